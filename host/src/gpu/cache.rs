@@ -1,0 +1,145 @@
+//! A disk cache for what is slow to make: SPIR-V, the driver's pipelines and the probe's verdict.
+//! It is only ever a shortcut, so a damaged entry is a miss and a failed write is dropped.
+
+use std::fs;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+/// Every specialised loop adds entries, so the oldest go once they pass this size together.
+const BUDGET_BYTES: u64 = 256 << 20;
+const EXTENSION: &str = "lateral-gpu";
+
+pub struct DiskCache {
+    folder: Option<PathBuf>,
+    /// Mixed into every key: the driver and the build that the entries are good for.
+    scope: u64,
+}
+
+impl DiskCache {
+    /// The user's cache: `LATERAL_CACHE_DIR`, or `lateral` in the platform's cache folder.
+    pub fn for_user(scope: impl Hash) -> Self {
+        let folder = std::env::var_os("LATERAL_CACHE_DIR")
+            .map(PathBuf::from)
+            .or_else(|| Some(dirs::cache_dir()?.join("lateral")));
+        Self::new(folder, scope)
+    }
+
+    fn new(folder: Option<PathBuf>, scope: impl Hash) -> Self {
+        let scope = digest((env!("CARGO_PKG_VERSION"), scope));
+        Self { folder, scope }
+    }
+
+    pub fn load(&self, kind: &str, key: impl Hash) -> Option<Vec<u8>> {
+        let file = fs::read(self.path(kind, key)?).ok()?;
+        let (checksum, data) = file.split_first_chunk()?;
+        (u64::from_le_bytes(*checksum) == digest(data)).then(|| data.to_vec())
+    }
+
+    pub fn store(&self, kind: &str, key: impl Hash, data: &[u8]) {
+        if let (Some(folder), Some(path)) = (&self.folder, self.path(kind, key)) {
+            let _ = write_entry(folder, &path, data).and_then(|()| prune(folder, BUDGET_BYTES));
+        }
+    }
+
+    fn path(&self, kind: &str, key: impl Hash) -> Option<PathBuf> {
+        let name = format!("{kind}-{:016x}.{EXTENSION}", digest((self.scope, key)));
+        Some(self.folder.as_ref()?.join(name))
+    }
+}
+
+fn digest(value: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
+}
+
+/// Writes beside the entry and renames, so that another process never sees half of it.
+fn write_entry(folder: &Path, path: &Path, data: &[u8]) -> io::Result<()> {
+    fs::create_dir_all(folder)?;
+    let mut file = tempfile::NamedTempFile::new_in(folder)?;
+    file.write_all(&digest(data).to_le_bytes())?;
+    file.write_all(data)?;
+    file.persist(path)?;
+    Ok(())
+}
+
+/// Keeps the newest entries that fit in `budget` bytes, and every file that is not an entry.
+fn prune(folder: &Path, budget: u64) -> io::Result<()> {
+    let mut entries = Vec::new();
+    for entry in fs::read_dir(folder)? {
+        let path = entry?.path();
+        if path.extension().is_some_and(|ending| ending == EXTENSION) {
+            let metadata = path.metadata()?;
+            entries.push((metadata.modified()?, metadata.len(), path));
+        }
+    }
+    entries.sort();
+    let mut total = 0;
+    for (_, size, path) in entries.iter().rev() {
+        total += size;
+        if total > budget {
+            fs::remove_file(path)?;
+        }
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::time::SystemTime;
+
+    fn cache_in(folder: &Path, driver: &str) -> DiskCache {
+        DiskCache::new(Some(folder.to_owned()), driver)
+    }
+
+    #[test]
+    fn an_entry_belongs_to_its_kind_key_and_driver() {
+        let folder = tempfile::tempdir().unwrap();
+        let cache = cache_in(folder.path(), "one");
+        cache.store("spirv", "source", b"words");
+        assert_eq!(cache.load("spirv", "source").unwrap(), b"words");
+        assert_eq!(cache.load("spirv", "other"), None);
+        assert_eq!(cache.load("pipeline", "source"), None);
+        assert_eq!(cache_in(folder.path(), "two").load("spirv", "source"), None);
+    }
+
+    #[test]
+    fn a_damaged_entry_is_a_miss() {
+        let folder = tempfile::tempdir().unwrap();
+        let cache = cache_in(folder.path(), "one");
+        cache.store("spirv", 1, b"words");
+        let path = cache.path("spirv", 1).unwrap();
+        let whole = fs::read(&path).unwrap();
+        for length in 0..whole.len() {
+            fs::write(&path, &whole[..length]).unwrap();
+            assert_eq!(cache.load("spirv", 1), None);
+        }
+    }
+
+    #[test]
+    fn an_unwritable_folder_is_ignored() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let cache = cache_in(&file.path().join("below-a-file"), "one");
+        cache.store("spirv", 1, b"words");
+        assert_eq!(cache.load("spirv", 1), None);
+    }
+
+    #[test]
+    fn pruning_drops_the_oldest_entries_only() {
+        let folder = tempfile::tempdir().unwrap();
+        let cache = cache_in(folder.path(), "one");
+        let foreign = folder.path().join("notes.txt");
+        fs::write(&foreign, [0; 500]).unwrap();
+        cache.store("spirv", "old", &[0; 100]);
+        cache.store("spirv", "new", &[0; 100]);
+        let old = cache.path("spirv", "old").unwrap();
+        let old = fs::File::options().write(true).open(old).unwrap();
+        old.set_modified(SystemTime::UNIX_EPOCH).unwrap();
+        prune(folder.path(), 150).unwrap();
+        assert_eq!(cache.load("spirv", "old"), None);
+        assert!(cache.load("spirv", "new").is_some());
+        assert!(foreign.exists());
+    }
+}

@@ -1,0 +1,373 @@
+//! Opening a GPU, and building compute pipelines whose arithmetic is exact.
+
+use super::cache::DiskCache;
+use super::probe;
+use super::spirv::{self, Target};
+use lateral_vm_shader::numbers::NumberForms;
+use std::fmt;
+use std::sync::{Arc, OnceLock};
+use wgpu::{DeviceType, Features};
+
+/// Requested wherever the adapter has them.
+const OPTIONAL_FEATURES: Features = Features::SHADER_F64
+    .union(Features::SUBGROUP)
+    .union(Features::SHADER_INT64_ATOMIC_ALL_OPS)
+    .union(Features::PASSTHROUGH_SHADERS)
+    .union(Features::PIPELINE_CACHE);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct GpuError(String);
+
+impl GpuError {
+    pub fn new(message: impl Into<String>) -> Self {
+        Self(message.into())
+    }
+}
+
+impl fmt::Display for GpuError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for GpuError {}
+
+/// An open device.
+pub struct Context {
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    pub info: wgpu::AdapterInfo,
+    pub limits: wgpu::Limits,
+    /// The forms that give exact results on this driver.
+    pub numbers: NumberForms,
+    pub has_subgroups: bool,
+    pub(super) cache: DiskCache,
+    vulkan: Option<Target>,
+    /// The first error that no scope caught. Later ones are usually its echoes.
+    failure: Arc<OnceLock<GpuError>>,
+}
+
+impl Context {
+    /// Opens the best adapter that works. A software one is a last resort, and only if allowed.
+    pub fn open(allow_software: bool) -> Result<Self, GpuError> {
+        let mut reasons = Vec::new();
+        for adapter in adapters() {
+            let info = adapter.get_info();
+            if info.device_type == DeviceType::Cpu && !allow_software {
+                reasons.push(format!("{}: it is a software adapter", info.name));
+                continue;
+            }
+            match Self::on(&adapter) {
+                Ok(context) => return Ok(context),
+                Err(error) => reasons.push(format!("{}: {error}", info.name)),
+            }
+        }
+        Err(GpuError::new(if reasons.is_empty() {
+            "no GPU was found: is a Vulkan, Metal or DirectX 12 driver installed?".to_owned()
+        } else {
+            format!("no usable GPU was found ({})", reasons.join("; "))
+        }))
+    }
+
+    fn on(adapter: &wgpu::Adapter) -> Result<Self, GpuError> {
+        if !adapter.features().contains(Features::SHADER_INT64) {
+            return Err(GpuError::new("its shaders have no 64-bit integers"));
+        }
+        let features = Features::SHADER_INT64 | (adapter.features() & OPTIONAL_FEATURES);
+        let (info, limits) = (adapter.get_info(), adapter.limits());
+        let (device, queue) = pollster::block_on(adapter.request_device(&wgpu::DeviceDescriptor {
+            label: Some("lateral"),
+            required_features: features,
+            required_limits: limits.clone(),
+            ..Default::default()
+        }))
+        .map_err(|error| GpuError::new(format!("cannot open it: {error}")))?;
+
+        let vulkan = Target::of(adapter);
+        let driver = (&info.name, &info.driver, &info.driver_info, info.backend);
+        let mut context = Self {
+            cache: DiskCache::for_user((driver, &vulkan, spirv::RECIPE)),
+            failure: record_failures(&device),
+            numbers: NumberForms::SOFT,
+            has_subgroups: features.contains(Features::SUBGROUP),
+            device,
+            queue,
+            info,
+            limits,
+            vulkan,
+        };
+        // Only patched SPIR-V can keep a driver from rewriting native arithmetic.
+        let may_be_native = context.vulkan.is_some()
+            && features.contains(Features::SHADER_F64)
+            && std::env::var_os("LATERAL_SOFT_FLOAT").is_none_or(|value| value != "1");
+        if may_be_native {
+            context.numbers = probe::exact_forms(&context)?;
+        }
+        Ok(context)
+    }
+
+    /// Fails once the device is lost or has had an error that no scope caught.
+    pub fn check(&self) -> Result<(), GpuError> {
+        self.failure.get().cloned().map_or(Ok(()), Err)
+    }
+
+    /// Builds a pipeline with no run-time checks. Several threads may call this at once.
+    ///
+    /// `wgsl` is Lateral's own: it stays in bounds, ends its loops and never divides by zero.
+    /// `layout` has one bind group, whose bindings count from 0 without gaps.
+    pub fn pipeline(
+        &self,
+        wgsl: &str,
+        entry_point: &str,
+        layout: &wgpu::PipelineLayout,
+    ) -> Result<wgpu::ComputePipeline, GpuError> {
+        self.check()?;
+        let key = (wgsl, entry_point);
+        let saved = self.cache.load("pipeline", key);
+        let (pipeline, driver_cache) = self.catch_errors(|| {
+            let module = match &self.vulkan {
+                Some(target) => self.spirv_module(target, wgsl, entry_point)?,
+                None => self.wgsl_module(wgsl),
+            };
+            let driver_cache = self.driver_cache(saved.as_deref());
+            let descriptor = wgpu::ComputePipelineDescriptor {
+                label: Some(entry_point),
+                layout: Some(layout),
+                module: &module,
+                entry_point: Some(entry_point),
+                compilation_options: Default::default(),
+                cache: driver_cache.as_ref(),
+            };
+            let pipeline = self.device.create_compute_pipeline(&descriptor);
+            Ok((pipeline, driver_cache))
+        })?;
+        if saved.is_none()
+            && let Some(data) = driver_cache.and_then(|cache| cache.get_data())
+        {
+            self.cache.store("pipeline", key, &data);
+        }
+        Ok(pipeline)
+    }
+
+    /// Runs `work`, and returns the device errors that it causes instead of recording them.
+    pub fn catch_errors<T>(
+        &self,
+        work: impl FnOnce() -> Result<T, GpuError>,
+    ) -> Result<T, GpuError> {
+        use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
+
+        let scopes = [Validation, Internal, OutOfMemory].map(|f| self.device.push_error_scope(f));
+        let mut result = work();
+        for scope in scopes.into_iter().rev() {
+            if let Some(error) = pollster::block_on(scope.pop()) {
+                result = result.and(Err(GpuError::new(error.to_string())));
+            }
+        }
+        self.check().and(result)
+    }
+
+    fn spirv_module(
+        &self,
+        target: &Target,
+        wgsl: &str,
+        entry_point: &str,
+    ) -> Result<wgpu::ShaderModule, GpuError> {
+        let key = (wgsl, entry_point);
+        let words = match self.cache.load("spirv", key) {
+            Some(bytes) => wgpu::util::make_spirv_raw(&bytes).into_owned(),
+            None => {
+                let words = target.compile(wgsl, entry_point)?;
+                self.cache.store("spirv", key, bytemuck::cast_slice(&words));
+                words
+            }
+        };
+        let entry_points = [wgpu::PassthroughShaderEntryPoint {
+            name: entry_point.into(),
+            // Vulkan reads the size from the module.
+            workgroup_size: (0, 0, 0),
+        }];
+        let descriptor = wgpu::ShaderModuleDescriptorPassthrough {
+            label: Some(entry_point),
+            entry_points: entry_points.as_slice().into(),
+            spirv: Some(words.into()),
+            ..Default::default()
+        };
+        // SAFETY: the words are naga's, from a module validated against this adapter's features,
+        // and `pipeline` states what its callers' shaders guarantee.
+        Ok(unsafe { self.device.create_shader_module_passthrough(descriptor) })
+    }
+
+    fn wgsl_module(&self, wgsl: &str) -> wgpu::ShaderModule {
+        let descriptor = wgpu::ShaderModuleDescriptor {
+            label: None,
+            source: wgpu::ShaderSource::Wgsl(wgsl.into()),
+        };
+        let checks = wgpu::ShaderRuntimeChecks::unchecked();
+        // SAFETY: `pipeline` states what its callers' shaders guarantee.
+        unsafe { self.device.create_shader_module_trusted(descriptor, checks) }
+    }
+
+    fn driver_cache(&self, data: Option<&[u8]>) -> Option<wgpu::PipelineCache> {
+        let descriptor = wgpu::PipelineCacheDescriptor {
+            label: None,
+            data,
+            fallback: true,
+        };
+        let supported = self.device.features().contains(Features::PIPELINE_CACHE);
+        // SAFETY: `data` came from `get_data` on this driver, and its checksum was verified.
+        supported.then(|| unsafe { self.device.create_pipeline_cache(&descriptor) })
+    }
+}
+
+/// Replaces wgpu's default reaction to an error, which is a panic.
+fn record_failures(device: &wgpu::Device) -> Arc<OnceLock<GpuError>> {
+    let failure = Arc::new(OnceLock::new());
+    let slot = Arc::clone(&failure);
+    device.on_uncaptured_error(Arc::new(move |error| {
+        slot.get_or_init(|| GpuError::new(format!("the GPU reported an error: {error}")));
+    }));
+    let slot = Arc::clone(&failure);
+    device.set_device_lost_callback(move |reason, message| {
+        slot.get_or_init(|| GpuError::new(format!("the GPU was lost ({reason:?}): {message}")));
+    });
+    failure
+}
+
+/// Every adapter, best first.
+fn adapters() -> Vec<wgpu::Adapter> {
+    let descriptor = wgpu::InstanceDescriptor {
+        flags: wgpu::InstanceFlags::empty(),
+        ..wgpu::InstanceDescriptor::new_without_display_handle()
+    };
+    let instance = wgpu::Instance::new(descriptor.with_env());
+    let mut adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
+    adapters.sort_by_key(|adapter| {
+        let info = adapter.get_info();
+        let rank = match info.device_type {
+            DeviceType::DiscreteGpu => 0,
+            DeviceType::IntegratedGpu => 1,
+            DeviceType::VirtualGpu | DeviceType::Other => 2,
+            DeviceType::Cpu => 3,
+        };
+        // Only Vulkan has doubles.
+        (rank, info.backend != wgpu::Backend::Vulkan)
+    });
+    adapters
+}
+
+/// One adapter, as `lateral devices` prints it.
+pub struct AdapterReport {
+    pub info: wgpu::AdapterInfo,
+    pub limits: wgpu::Limits,
+    /// How it does exact numbers, or why it cannot be used.
+    pub numbers: Result<NumberForms, GpuError>,
+    /// What its native doubles get wrong.
+    pub faults: Vec<String>,
+}
+
+/// Opens and probes every adapter, best first.
+pub fn describe_adapters() -> Vec<AdapterReport> {
+    let describe = |adapter: &wgpu::Adapter| {
+        let mut faults = Vec::new();
+        let numbers = Context::on(adapter).and_then(|context| {
+            if ![NumberForms::NATIVE, NumberForms::SOFT].contains(&context.numbers) {
+                faults = probe::native_faults(&context)?;
+            }
+            Ok(context.numbers)
+        });
+        AdapterReport {
+            info: adapter.get_info(),
+            limits: adapter.limits(),
+            numbers,
+            faults,
+        }
+    };
+    adapters().iter().map(describe).collect()
+}
+
+impl fmt::Display for AdapterReport {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { info, limits, .. } = self;
+        let kind = match info.device_type {
+            DeviceType::DiscreteGpu => "discrete GPU",
+            DeviceType::IntegratedGpu => "integrated GPU",
+            DeviceType::VirtualGpu => "virtual GPU",
+            DeviceType::Other => "GPU",
+            DeviceType::Cpu => "software",
+        };
+        writeln!(f, "{} ({kind}, {:?})", info.name, info.backend)?;
+        writeln!(f, "  driver:  {} {}", info.driver, info.driver_info)?;
+        writeln!(
+            f,
+            "  limits:  {} MiB a binding, {} storage bindings, {} lanes a workgroup",
+            limits.max_storage_buffer_binding_size >> 20,
+            limits.max_storage_buffers_per_shader_stage,
+            limits.max_compute_invocations_per_workgroup,
+        )?;
+        match &self.numbers {
+            Ok(forms) => write!(f, "  numbers: exact, by {forms}")?,
+            Err(error) => write!(f, "  not usable: {error}")?,
+        }
+        for fault in &self.faults {
+            write!(f, "\n    inexact if native: {fault}")?;
+        }
+        Ok(())
+    }
+}
+
+/// A device for a test, or `None` to skip it. `LATERAL_REQUIRE_GPU=1` turns a skip into a failure.
+#[cfg(test)]
+pub fn test_context() -> Option<Context> {
+    let required = std::env::var_os("LATERAL_REQUIRE_GPU").is_some_and(|value| value == "1");
+    match Context::open(true) {
+        Err(error) if required => panic!("{error}"),
+        opened => opened.ok(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const EMPTY: &str = "@compute @workgroup_size(1) fn main() {}";
+
+    #[test]
+    fn a_bad_shader_is_an_error_that_leaves_the_device_usable() {
+        let Some(mut context) = test_context() else {
+            return;
+        };
+        let layout = context.device.create_pipeline_layout(&Default::default());
+        // The second turn takes the path of Metal and DirectX 12.
+        for _ in 0..2 {
+            assert!(context.pipeline("fn main( {", "main", &layout).is_err());
+            assert!(context.pipeline(EMPTY, "missing", &layout).is_err());
+            assert_eq!(context.pipeline(EMPTY, "main", &layout).err(), None);
+            context.vulkan = None;
+        }
+    }
+
+    #[test]
+    fn an_uncaught_error_comes_back_from_check() {
+        let Some(context) = test_context() else {
+            return;
+        };
+        assert_eq!(context.check(), Ok(()));
+        let _oversized = context.device.create_buffer(&wgpu::BufferDescriptor {
+            label: None,
+            size: u64::MAX,
+            usage: wgpu::BufferUsages::STORAGE,
+            mapped_at_creation: false,
+        });
+        assert!(context.check().is_err());
+    }
+
+    #[test]
+    fn a_lost_device_comes_back_from_check() {
+        let Some(context) = test_context() else {
+            return;
+        };
+        context.device.destroy();
+        let _ = context.device.poll(wgpu::PollType::wait_indefinitely());
+        assert!(context.check().unwrap_err().to_string().contains("lost"));
+    }
+}

@@ -1,0 +1,74 @@
+use super::*;
+use crate::gpu::context::test_context;
+use lateral_vm_shader::numbers::Operation;
+
+fn assert_exact(inputs: &[Operands], results: &[u64]) {
+    assert_eq!(results.len(), inputs.len() * CHECKS.len());
+    let wrong: Vec<_> = failures(inputs, results)
+        .map(|(check, input)| check.describe(&input))
+        .collect();
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+/// The verdict on a driver that fails the checks which `is_wrong` picks.
+fn verdict(is_wrong: impl Fn(&Check, NumberForms) -> bool) -> Result<NumberForms, GpuError> {
+    narrow(|forms| Ok(CHECKS.iter().filter(|c| is_wrong(c, forms)).collect()))
+}
+
+#[test]
+fn every_operation_is_checked_alone() {
+    for &operation in Operation::ALL {
+        assert!(CHECKS.iter().any(|check| check.uses == [operation]));
+    }
+}
+
+#[test]
+fn only_the_inexact_operation_turns_soft() {
+    for &bad in Operation::ALL {
+        let forms = verdict(|check, forms| check.uses.contains(&bad) && forms.is_native(bad));
+        assert_eq!(forms, Ok(NumberForms::NATIVE.with_soft(bad)));
+    }
+}
+
+#[test]
+fn a_driver_that_fails_in_integers_is_refused() {
+    let error = verdict(|check, _| check.uses == [Operation::Div]).unwrap_err();
+    assert!(error.to_string().contains("float_div(a, b)"));
+}
+
+#[test]
+fn the_checks_notice_fusion_flushing_and_nan_payloads() {
+    let inputs = inputs::generate(INPUT_COUNT);
+    let catches = |wgsl: &str, wrong: fn([f64; 3]) -> f64| {
+        let check = CHECKS.iter().find(|check| check.wgsl == wgsl).unwrap();
+        let result = |input: &Operands| wrong(input.map(f64::from_bits)).to_bits();
+        inputs.iter().any(|i| !check.accepts(i, result(i)))
+    };
+    let fused = "float_add(float_mul(a, b), c)";
+    assert!(!catches(fused, |[a, b, c]| a * b + c));
+    assert!(catches(fused, |[a, b, c]| a.mul_add(b, c)));
+    assert!(catches("float_mul(a, b)", |[a, b, _]| match a * b {
+        product if product.is_subnormal() => 0f64.copysign(product),
+        product => product,
+    }));
+    assert!(catches("float_sqrt(a)", |[a, ..]| match a.sqrt() {
+        root if root.is_nan() => f64::from_bits(u64::MAX),
+        root => root,
+    }));
+}
+
+#[test]
+fn the_gpu_is_exact_with_its_probed_forms_and_with_soft_float() {
+    let Some(context) = test_context() else {
+        return;
+    };
+    let inputs = inputs::generate(8 * INPUT_COUNT);
+    std::thread::scope(|scope| {
+        for forms in [context.numbers, NumberForms::SOFT] {
+            let (context, inputs) = (&context, &inputs);
+            scope.spawn(move || {
+                assert_exact(inputs, &run(context, &shader(forms), inputs).unwrap())
+            });
+        }
+    });
+}
