@@ -1,0 +1,16 @@
+//! Lateral's machine: the opcode table, the value and heap layout, the kernel in WGSL and the
+//! built-ins in JavaScript. It knows neither the parser nor any device.
+
+#[macro_use]
+mod constants;
+
+pub mod bytecode;
+pub mod layout;
+pub mod opcodes;
+pub mod runtime;
+pub mod value;
+
+/// Every named constant that the kernel and the built-ins share with Rust.
+pub fn shared_constants() -> impl Iterator<Item = (&'static str, u32)> {
+    layout::ALL.iter().copied()
+}

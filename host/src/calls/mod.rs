@@ -1,0 +1,70 @@
+//! Host calls: what the built-ins ask of Rust, as `__host.name(...)`.
+
+use lateral_vm_shader::value::Value;
+
+/// One function that the built-ins can call.
+pub struct HostCall {
+    pub name: &'static str,
+    /// Whether it has no effect that a script could see, so that lanes may call it in any order.
+    pub pure: bool,
+    pub run: fn(&dyn Arguments) -> Reply,
+}
+
+impl HostCall {
+    pub const fn pure(name: &'static str, run: fn(&dyn Arguments) -> Reply) -> Self {
+        Self { name, pure: true, run }
+    }
+
+    pub const fn effectful(name: &'static str, run: fn(&dyn Arguments) -> Reply) -> Self {
+        Self { name, pure: false, run }
+    }
+}
+
+/// The arguments of a call. The built-ins have already converted them.
+pub trait Arguments {
+    /// `undefined` past the last argument.
+    fn value(&self, index: usize) -> Value;
+    /// The units of a flat string, or none for anything else.
+    fn text(&self, index: usize) -> &[u16];
+    /// The contents of a BigInt or a bytes cell, or none for anything else.
+    fn bytes(&self, index: usize) -> &[u8];
+
+    /// NaN for anything but a number.
+    fn number(&self, index: usize) -> f64 {
+        self.value(index).as_number().unwrap_or(f64::NAN)
+    }
+
+    fn string(&self, index: usize) -> String {
+        String::from_utf16_lossy(self.text(index))
+    }
+}
+
+/// What a call gives back. The machine allocates it.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Reply {
+    /// Anything that is not a pointer to a movable cell.
+    Value(Value),
+    Text(Vec<u16>),
+    Bytes(Vec<u8>),
+    BigInt(Vec<u8>),
+    /// Becomes a block.
+    List(Vec<Reply>),
+}
+
+impl Reply {
+    pub const UNDEFINED: Self = Self::Value(Value::UNDEFINED);
+    pub const NULL: Self = Self::Value(Value::NULL);
+
+    pub fn number(number: f64) -> Self {
+        Self::Value(Value::number(number))
+    }
+
+    pub fn string(text: &str) -> Self {
+        Self::Text(text.encode_utf16().collect())
+    }
+}
+
+/// The calls of every file in this folder.
+pub const LIBRARIES: &[&[HostCall]] = &[
+    // One line for each file.
+];

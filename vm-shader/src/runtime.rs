@@ -1,0 +1,160 @@
+//! The top-level bindings of the built-ins that the kernel, compiled code and the host use by
+//! number. Entry `n` is the built-ins' cell `n`, and its JavaScript name is the variant's name
+//! with a small first letter. `opcodes.rs` says how slow paths are called.
+
+use serde::{Deserialize, Serialize};
+
+macro_rules! runtime {
+    ($($(#[$doc:meta])* $name:ident,)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+        pub enum Runtime { $($(#[$doc])* $name),* }
+
+        impl Runtime {
+            pub const ALL: &[Runtime] = &[$(Runtime::$name),*];
+
+            /// The name of the binding in the built-ins.
+            pub fn binding(self) -> String {
+                let name = match self { $(Runtime::$name => stringify!($name)),* };
+                name[..1].to_lowercase() + &name[1..]
+            }
+        }
+    };
+}
+
+runtime! {
+    // ---- Objects that the kernel needs. ----
+    GlobalObject,
+    ObjectPrototype,
+    FunctionPrototype,
+    ArrayPrototype,
+    StringPrototype,
+
+    // ---- Slow paths of operators. ----
+    SlowAdd,
+    SlowSubtract,
+    SlowMultiply,
+    SlowDivide,
+    SlowRemainder,
+    SlowBitAnd,
+    SlowBitOr,
+    SlowBitXor,
+    SlowShiftLeft,
+    SlowShiftRight,
+    SlowShiftRightUnsigned,
+    SlowIncrement,
+    SlowNegate,
+    SlowBitNot,
+    ToNumber,
+    ToNumeric,
+    ToText,
+    SlowLess,
+    SlowLessEqual,
+    SlowGreater,
+    SlowGreaterEqual,
+    SlowSame,
+    SlowEqual,
+    SlowLoopLess,
+    SlowLoopLessEqual,
+    LoadPatchedMath,
+    SlowSqrt,
+    SlowFloor,
+    SlowAbs,
+    SlowImul,
+    SlowMin,
+    SlowMax,
+
+    // ---- Slow paths of access, iteration and calls. ----
+    ThrowUninitialized,
+    SlowGetGlobal,
+    SlowGet,
+    SlowSet,
+    SlowDefine,
+    SlowGetPresent,
+    SlowAppend,
+    SlowGetUnit,
+    SlowOpenIterator,
+    SlowIteratorBound,
+    SlowIteratorValue,
+    SlowIteratorTake,
+    SlowCloseIterator,
+    /// Also reached by calling a class without `new`.
+    ThrowNotCallable,
+    ThrowNotConstructor,
+    ThrowValue,
+    SlowCoerceThis,
+    /// `(newTarget)`: the prototype for a new instance, when the kernel finds no object in
+    /// `newTarget`'s prototype slot. It fills a lazy slot. The kernel then constructs with it.
+    SlowInstancePrototype,
+    /// Throws the RangeError. It may use the stack's reserve until it unwinds.
+    ThrowStackOverflow,
+    /// Throws the RangeError for an allocation that the heap cannot hold.
+    ThrowOutOfMemory,
+
+    // ---- Called by compiled code. ----
+    /// `(base, exponent)`: the `**` operator.
+    Exponentiate,
+    /// `(value, target)`
+    InstanceOf,
+    /// `(key, object)`: the `in` operator. The key may be a private name.
+    HasIn,
+    /// `(object, key, strict)`
+    DeleteOperator,
+    /// `(value)`
+    ToPropertyKey,
+    /// `(name, value, strict)`: assigns to a name that no scope declares.
+    SetGlobal,
+    /// `(name, isFunction, value)`: a classic script's top-level `var` or function.
+    DeclareGlobal,
+    /// `(message)`
+    ThrowTypeError,
+    /// `(message)`
+    ThrowReferenceError,
+    /// `(message)`
+    ThrowSyntaxError,
+    /// `(feature)`: names something that Lateral does not have.
+    ThrowUnsupported,
+    /// `(value)`: throws if it cannot be destructured.
+    RequireDestructurable,
+    /// `(target, source, excludedKeyArray or undefined)`: object spread and rest. Returns `target`.
+    CopyDataProperties,
+    /// `(array, iterable)`: appends each value. Returns `array`.
+    AppendSpread,
+    /// `(source, index)`: an array of what is left of an iteration source.
+    IteratorRest,
+    /// `(object, value)`: `__proto__: value` in a literal.
+    SetLiteralPrototype,
+    /// `(object, key, closure, kind, enumerable)`, where kind is 0 for a method, 1 for a getter and 2
+    /// for a setter. The key may be a private name, and then a second method of that name throws.
+    DefineMethod,
+    /// `(closure, key, prefix or undefined)`: names an anonymous function after a computed key.
+    SetFunctionName,
+    /// `(closure)`: gives a new generator or async closure its prototypes. Returns it.
+    FinishClosure,
+    /// `(constructorClosure, heritage or hole)`: makes it a class. Returns the new prototype object.
+    DefineClass,
+    /// `(description)`
+    NewPrivateName,
+    /// `(homeObject, key, receiver)`
+    SuperGet,
+    /// `(homeObject, key, value, receiver, strict)`
+    SuperSet,
+    /// `(argumentArray, callee or undefined if unmapped, scope, array of each parameter's word in
+    /// the scope or -1)`
+    CreateArguments,
+    /// `(value)`: an array of the keys that `for…in` visits.
+    ForInKeys,
+    /// `(value, key)`: whether `for…in` still visits that key.
+    ForInHas,
+    /// `(pattern, flags)`
+    CreateRegExp,
+    /// `(cookedArray, rawArray)`: a frozen template object.
+    CreateTemplate,
+    /// `(decimalText)`
+    CreateBigInt,
+
+    // ---- Called by compiled generators and async functions. ----
+
+    // ---- Called by the host. ----
+    /// `(mainClosure, isClassicScript, path)`: runs a script and its jobs. Returns the exit status.
+    RunMain,
+}
