@@ -1,0 +1,56 @@
+//! Runs a WGSL compute entry point as native code.
+//!
+//! [`compile`] turns WGSL into position-independent machine code, which can be stored, and
+//! [`Kernel`] runs that code one invocation at a time.
+//!
+//! Every call is inlined. A condition that is constant, even only along some of the paths that
+//! reach it, costs nothing on those paths. Calling a function named `unlikely` marks the code
+//! around and after the call as cold.
+//!
+//! Floating-point operations follow IEEE 754 and are never fused. Float to integer conversion
+//! saturates, as Rust's `as` does. Indexes are not checked.
+
+mod error;
+mod image;
+mod kernel;
+mod target;
+mod tidy;
+mod translate;
+
+use cranelift_codegen::{Context, control::ControlPlane};
+use naga::valid::{Capabilities, ValidationFlags, Validator};
+
+pub use error::Error;
+pub use kernel::Kernel;
+pub use target::Target;
+
+/// Compiles the compute entry point `entry_point` of `wgsl` to code for [`Kernel::load`].
+pub fn compile(wgsl: &str, entry_point: &str, target: Target) -> Result<Vec<u8>, Error> {
+    let module =
+        naga::front::wgsl::parse_str(wgsl).map_err(|e| Error::Wgsl(e.emit_to_string(wgsl)))?;
+    let info = Validator::new(ValidationFlags::all(), Capabilities::all())
+        .validate(&module)
+        .map_err(|e| Error::Wgsl(e.emit_to_string(wgsl)))?;
+    let entry_index = module
+        .entry_points
+        .iter()
+        .position(|entry| entry.name == entry_point && entry.stage == naga::ShaderStage::Compute)
+        .ok_or_else(|| Error::NoEntryPoint(entry_point.to_owned()))?;
+
+    let isa = target.isa()?;
+    let (mut function, tables) =
+        translate::entry_point(&module, &info, entry_index, isa.default_call_conv())?;
+    tidy::run(&mut function);
+
+    let mut context = Context::for_function(function);
+    let compiled = context
+        .compile(&*isa, &mut ControlPlane::default())
+        .map_err(|e| Error::Codegen(format!("{:?}", e.inner)))?;
+    if let Some(relocation) = compiled.buffer.relocs().first() {
+        return Err(Error::Unsupported(format!(
+            "an operation that this CPU needs a library for ({})",
+            relocation.target.display(None)
+        )));
+    }
+    Ok(image::pack(compiled.code_buffer(), &tables))
+}

@@ -1,0 +1,51 @@
+use std::io;
+
+use memmap2::{Mmap, MmapMut};
+
+use crate::{Error, image};
+
+type Entry = unsafe extern "C" fn(bindings: *const *mut u8, invocation: u32, tables: *const u8);
+
+/// A compiled entry point in executable memory.
+#[derive(Debug)]
+pub struct Kernel {
+    image: Mmap,
+    tables_offset: usize,
+}
+
+impl Kernel {
+    /// Maps `code` into executable memory.
+    ///
+    /// # Safety
+    /// `code` must come from [`compile`](crate::compile), for a target that this CPU satisfies.
+    pub unsafe fn load(code: &[u8]) -> Result<Kernel, Error> {
+        let tables_offset = image::tables_offset(code)
+            .ok_or_else(|| Error::Load(io::Error::other("the bytes are not a compiled kernel")))?;
+        let mut memory = MmapMut::map_anon(code.len()).map_err(Error::Load)?;
+        memory.copy_from_slice(code);
+        let image = memory.make_exec().map_err(Error::Load)?;
+        Ok(Kernel {
+            image,
+            tables_offset,
+        })
+    }
+
+    /// Runs the one invocation whose `global_invocation_id.x` is `invocation`.
+    ///
+    /// `bindings[n]` is the start of the buffer at `@group(0) @binding(n)`. Storage buffers may
+    /// overlap, and several threads may invoke kernels on the same buffers at once.
+    ///
+    /// # Safety
+    /// Every binding that the entry point mentions must be present and aligned for its type, and
+    /// every index that the invocation uses must be in bounds. A uniform buffer must not change
+    /// during the call.
+    pub unsafe fn invoke(&self, bindings: &[*mut u8], invocation: u32) {
+        let tables = self.image[self.tables_offset..].as_ptr();
+        // SAFETY: `load`'s caller promised that the image starts with a function of this type, and
+        // this function's caller promised that its memory accesses are valid.
+        unsafe {
+            let entry = std::mem::transmute::<*const u8, Entry>(self.image.as_ptr());
+            entry(bindings.as_ptr(), invocation, tables);
+        }
+    }
+}

@@ -1,0 +1,64 @@
+use std::fmt::Display;
+
+use cranelift_codegen::isa::{self, OwnedTargetIsa};
+use cranelift_codegen::settings::{self, Configurable};
+
+use crate::error::{Error, Result};
+
+/// The CPU that will run the code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Target<'a> {
+    /// This CPU, with all its features.
+    Native,
+    /// Any CPU of this target triple. On x86-64 it must have SSE4.2 and `popcnt`.
+    Portable(&'a str),
+}
+
+const X86_BASELINE: [&str; 5] = [
+    "has_sse3",
+    "has_ssse3",
+    "has_sse41",
+    "has_sse42",
+    "has_popcnt",
+];
+
+const SETTINGS: [(&str, &str); 5] = [
+    ("opt_level", "speed"),
+    ("is_pic", "true"),
+    ("unwind_info", "false"),
+    // Local arrays can make a frame larger than the stack's guard page.
+    ("enable_probestack", "true"),
+    ("probestack_strategy", "inline"),
+];
+
+impl Target<'_> {
+    pub(crate) fn isa(self) -> Result<OwnedTargetIsa> {
+        let builder = match self {
+            Self::Native => cranelift_native::builder().map_err(|e| self.error(e))?,
+            Self::Portable(name) => {
+                let mut builder = isa::lookup(name.parse().map_err(|e| self.error(e))?)
+                    .map_err(|e| self.error(e))?;
+                if name.starts_with("x86_64") {
+                    for feature in X86_BASELINE {
+                        builder.enable(feature).map_err(|e| self.error(e))?;
+                    }
+                }
+                builder
+            }
+        };
+        let mut flags = settings::builder();
+        for (name, value) in SETTINGS {
+            flags.set(name, value).map_err(|e| self.error(e))?;
+        }
+        builder
+            .finish(settings::Flags::new(flags))
+            .map_err(|e| self.error(e))
+    }
+
+    fn error(self, reason: impl Display) -> Error {
+        match self {
+            Self::Native => Error::Target(format!("this CPU: {reason}")),
+            Self::Portable(name) => Error::Target(format!("`{name}`: {reason}")),
+        }
+    }
+}
