@@ -1,3 +1,5 @@
+#![allow(dead_code, reason = "each test file uses some of these")]
+
 use wgsl_cpu::{Kernel, Target, compile};
 
 pub fn load(wgsl: &str, target: Target) -> Kernel {
