@@ -1,5 +1,8 @@
 //! Host calls: what the built-ins ask of Rust, as `__host.name(...)`.
 
+mod bigint;
+mod numbers;
+
 use lateral_vm_shader::value::Value;
 
 /// One function that the built-ins can call.
@@ -67,4 +70,6 @@ impl Reply {
 /// The calls of every file in this folder.
 pub const LIBRARIES: &[&[HostCall]] = &[
     // One line for each file.
+    bigint::CALLS,
+    numbers::CALLS,
 ];

@@ -72,3 +72,30 @@ fn the_gpu_is_exact_with_its_probed_forms_and_with_soft_float() {
         }
     });
 }
+
+#[test]
+fn both_forms_are_exact_on_the_cpu() {
+    let inputs = inputs::generate(32 * INPUT_COUNT);
+    for forms in [NumberForms::NATIVE, NumberForms::SOFT] {
+        let wgsl = evaluator(forms)
+            + "@group(0) @binding(0) var<storage, read> input: array<u64>;
+                @group(0) @binding(1) var<storage, read_write> result: array<u64>;
+                @compute @workgroup_size(1) fn main(@builtin(global_invocation_id) id: vec3u) {
+                    result[0] = evaluate(id.x, input[0], input[1], input[2]);
+                }";
+        let code = wgsl_cpu::compile(&wgsl, "main", wgsl_cpu::Target::Native).unwrap();
+        // SAFETY: the code was just compiled for this CPU.
+        let kernel = unsafe { wgsl_cpu::Kernel::load(&code) }.unwrap();
+        let evaluate = |check: usize, mut input: Operands| {
+            let mut result = 0u64;
+            let bindings = [input.as_mut_ptr().cast(), (&raw mut result).cast()];
+            // SAFETY: the shader reads three words of the first binding and writes one of the second.
+            unsafe { kernel.invoke(&bindings, check as u32) };
+            result
+        };
+        let results: Vec<_> = (0..CHECKS.len())
+            .flat_map(|check| inputs.iter().map(move |&input| evaluate(check, input)))
+            .collect();
+        assert_exact(&inputs, &results);
+    }
+}
