@@ -1,0 +1,96 @@
+// Array iterators, and the protectors that let compiled code do without them.
+
+const ITERATE_KEYS = 0;
+const ITERATE_VALUES = 1;
+const ITERATE_ENTRIES = 2;
+
+// `undefined` once the iterator is done.
+const ARRAY_ITERATOR_TARGET = OBJECT_FIELDS;
+const ARRAY_ITERATOR_INDEX = OBJECT_FIELDS + 1;
+const ARRAY_ITERATOR_KIND = OBJECT_FIELDS + 2;
+
+const METHOD_ALIAS_ATTRIBUTES = PROPERTY_WRITABLE | PROPERTY_CONFIGURABLE;
+
+const arrayIteratorPrototype = newObject(iteratorPrototype);
+
+function newArrayIterator(target, kind) {
+  const iterator = __allocateObject(CLASS_ARRAY_ITERATOR, arrayIteratorPrototype, 0);
+  __store(iterator, ARRAY_ITERATOR_TARGET, target);
+  __poke(iterator, ARRAY_ITERATOR_INDEX, 0);
+  __poke(iterator, ARRAY_ITERATOR_KIND, kind);
+  return iterator;
+}
+
+function throwWrongReceiver(method, receiver) {
+  throwTypeError(`Method ${method} called on incompatible receiver ${describeValue(receiver)}`);
+}
+
+function iteratedLength(target) {
+  return isTypedArray(target) ? __peek(target, TYPED_LENGTH) : lengthOfArrayLike(target);
+}
+
+defineMethods(arrayIteratorPrototype, {
+  next() {
+    if (__class(this) !== CLASS_ARRAY_ITERATOR) {
+      throwWrongReceiver("Array Iterator.prototype.next", this);
+    }
+    const target = __load(this, ARRAY_ITERATOR_TARGET);
+    if (target === undefined) return { value: undefined, done: true };
+    const index = __load(this, ARRAY_ITERATOR_INDEX);
+    if (index >= (__class(target) === CLASS_ARRAY ? target.length : iteratedLength(target))) {
+      __store(this, ARRAY_ITERATOR_TARGET, undefined);
+      return { value: undefined, done: true };
+    }
+    __store(this, ARRAY_ITERATOR_INDEX, index + 1);
+    const kind = __peek(this, ARRAY_ITERATOR_KIND);
+    if (kind === ITERATE_KEYS) return { value: index, done: false };
+    const value = target[index];
+    return { value: kind === ITERATE_VALUES ? value : [index, value], done: false };
+  },
+});
+defineToStringTag(arrayIteratorPrototype, "Array Iterator");
+
+defineMethods(arrayPrototype, {
+  keys() {
+    return newArrayIterator(toObject(this), ITERATE_KEYS);
+  },
+  entries() {
+    return newArrayIterator(toObject(this), ITERATE_ENTRIES);
+  },
+  values() {
+    return newArrayIterator(toObject(this), ITERATE_VALUES);
+  },
+});
+defineData(arrayPrototype, symbolIterator, arrayPrototype.values, METHOD_ALIAS_ATTRIBUTES);
+defineData(
+  arrayPrototype,
+  symbolUnscopables,
+  {
+    __proto__: null,
+    at: true,
+    copyWithin: true,
+    entries: true,
+    fill: true,
+    find: true,
+    findIndex: true,
+    findLast: true,
+    findLastIndex: true,
+    flat: true,
+    flatMap: true,
+    includes: true,
+    keys: true,
+    toReversed: true,
+    toSorted: true,
+    toSpliced: true,
+    values: true,
+  },
+  PROPERTY_CONFIGURABLE,
+);
+
+protect(arrayPrototype, symbolIterator, PROTECT_ARRAY_ITERATION);
+protect(arrayIteratorPrototype, "next", PROTECT_ARRAY_ITERATION);
+protect(arrayIteratorPrototype, "return", PROTECT_ARRAY_ITERATION);
+protect(iteratorPrototype, "return", PROTECT_ARRAY_ITERATION);
+protect(objectPrototype, "return", PROTECT_ARRAY_ITERATION);
+protect(arrayPrototype, "constructor", PROTECT_ARRAY_SPECIES);
+protect(Array, symbolSpecies, PROTECT_ARRAY_SPECIES);
