@@ -2,6 +2,8 @@
 
 mod bigint;
 mod numbers;
+mod regexp;
+mod text;
 
 use lateral_vm_shader::value::Value;
 
@@ -15,11 +17,19 @@ pub struct HostCall {
 
 impl HostCall {
     pub const fn pure(name: &'static str, run: fn(&dyn Arguments) -> Reply) -> Self {
-        Self { name, pure: true, run }
+        Self {
+            name,
+            pure: true,
+            run,
+        }
     }
 
     pub const fn effectful(name: &'static str, run: fn(&dyn Arguments) -> Reply) -> Self {
-        Self { name, pure: false, run }
+        Self {
+            name,
+            pure: false,
+            run,
+        }
     }
 }
 
@@ -72,4 +82,6 @@ pub const LIBRARIES: &[&[HostCall]] = &[
     // One line for each file.
     bigint::CALLS,
     numbers::CALLS,
+    regexp::CALLS,
+    text::CALLS,
 ];

@@ -116,7 +116,15 @@ function substring(s, start, end) {
 
 // The first `length` units of a new flat string that was made with room to spare.
 function finishString(text, length) {
-  return length === 1 ? text[0] : substring(text, 0, length);
+  return length === __length(text) && length > 1 ? text : substring(text, 0, length);
+}
+
+// A new flat string of `capacity` units that starts with the first `length` units of `text`.
+function widenedString(text, length, capacity) {
+  if (capacity > MAX_STRING_LENGTH) throwStringTooLong();
+  const wider = __allocate(KIND_STRING, capacity | 0);
+  __copyUnits(wider, 0, text, 0, length);
+  return wider;
 }
 
 function repeatString(s, count) {

@@ -1,0 +1,218 @@
+// `JSON.parse`. It keeps its own stack, so nesting is limited only by memory.
+
+// How many units of the text an error shows on each side of the place.
+const JSON_ERROR_CONTEXT = 10;
+
+function throwJsonError(problem, at) {
+  throwSyntaxError(`${problem} JSON at position ${at}`);
+}
+
+// `expectation` is what was wanted there, if that says more than the token does.
+function throwJsonUnexpected(s, at, expectation = undefined) {
+  if (expectation !== undefined) throwJsonError(expectation + " in", at);
+  const unit = __unit(s, at);
+  if (unit < 0) throwSyntaxError("Unexpected end of JSON input");
+  if (unit === 34) throwJsonError("Unexpected string in", at);
+  if (unit === 45 || (unit >= 48 && unit <= 57)) throwJsonError("Unexpected number in", at);
+  if (s === "undefined" || s === "NaN" || s === "Infinity" || s === "[object Object]") {
+    throwSyntaxError(`"${s}" is not valid JSON`);
+  }
+  const length = __length(s);
+  const isLong = length > 2 * JSON_ERROR_CONTEXT;
+  const cutsStart = isLong && at >= JSON_ERROR_CONTEXT;
+  const cutsEnd = isLong && at < length - JSON_ERROR_CONTEXT;
+  const start = cutsStart ? at - JSON_ERROR_CONTEXT : 0;
+  const shown = substring(s, start, cutsEnd ? at + JSON_ERROR_CONTEXT : length);
+  const quoted = `${cutsStart ? "..." : ""}"${shown}"${cutsEnd ? "..." : ""}`;
+  throwSyntaxError(`Unexpected token '${s[at]}', ${quoted} is not valid JSON`);
+}
+
+function skipJsonSpace(s, at) {
+  for (; ; at++) {
+    const unit = __unit(s, at);
+    if (unit !== 32 && unit !== 10 && unit !== 13 && unit !== 9) return at;
+  }
+}
+
+// The position after the digits at `at`, of which there must be one.
+function skipJsonDigits(s, at, problem) {
+  let end = at;
+  for (let unit; (unit = __unit(s, end)) >= 48 && unit <= 57; ) end++;
+  if (end === at) throwJsonError(problem, at);
+  return end;
+}
+
+// The position after a number's fraction and exponent, either of which may be missing.
+function skipJsonNumberTail(s, at) {
+  if (__unit(s, at) === 46) at = skipJsonDigits(s, at + 1, "Unterminated fractional number in");
+  if ((__unit(s, at) | 32) !== 101) return at;
+  const sign = __unit(s, ++at);
+  if (sign === 43 || sign === 45) at++;
+  return skipJsonDigits(s, at, "Exponent part is missing a number in");
+}
+
+function skipJsonWord(s, at, word) {
+  for (let i = 1; i < __length(word); i++) {
+    if (__unit(s, at + i) !== __unit(word, i)) throwJsonUnexpected(s, at + i);
+  }
+  return at + __length(word);
+}
+
+// The position of the quote that ends a string, whose escapes it checks.
+function jsonStringEnd(s, at) {
+  for (let unit; (unit = __unit(s, at)) !== 34; at++) {
+    if (unit < 0) throwJsonError("Unterminated string in", at);
+    if (unit < 32) throwJsonError("Bad control character in string literal in", at);
+    if (unit !== 92) continue;
+    unit = __unit(s, ++at);
+    if (unit === 117) {
+      for (let i = 0; i < 4; i++) {
+        if (digitWorth(__unit(s, ++at)) > 15) throwJsonError("Bad Unicode escape in", at);
+      }
+    } else if (unit < 0 || unit > 255) {
+      throwJsonUnexpected(s, at);
+    } else if (stringIndexOf(JSON_ESCAPE_LETTERS, s[at], 0) < 0) {
+      throwJsonError("Bad escaped character in", at);
+    }
+  }
+  return at;
+}
+
+function unescapeJsonString(s, at, end) {
+  const text = __allocate(KIND_STRING, end - at);
+  let length = 0;
+  while (at < end) {
+    let unit = __unit(s, at++);
+    if (unit === 92) {
+      const letter = s[at++];
+      if (letter === "u") {
+        unit = hexValueAt(s, at, 4);
+        at += 4;
+      } else {
+        unit = __unit(JSON_ESCAPED_UNITS, stringIndexOf(JSON_ESCAPE_LETTERS, letter, 0));
+      }
+    }
+    __setUnit(text, length++, unit);
+  }
+  return finishString(text, length);
+}
+
+function parseJson(s) {
+  // The array or object being filled. `key` is null in an array, and a hole while an object's next
+  // key is being read. `outer` lists the same for those around it.
+  let container = undefined;
+  let key = undefined;
+  let outer = undefined;
+  let at = 0;
+  for (;;) {
+    let value;
+    let unit = __unit(s, at);
+    if (unit <= 32) unit = __unit(s, (at = skipJsonSpace(s, at)));
+    if (unit === 34) {
+      const start = ++at;
+      while ((unit = __unit(s, at)) > 34 ? unit !== 92 : unit >= 32 && unit !== 34) at++;
+      if (unit === 34) value = substring(s, start, at);
+      else value = unescapeJsonString(s, start, (at = jsonStringEnd(s, at)));
+      at++;
+      if (__hasTag(key, TAG_HOLE)) {
+        key = value;
+        if (__unit(s, at) !== 58 && __unit(s, (at = skipJsonSpace(s, at))) !== 58) {
+          throwJsonUnexpected(s, at, outer.isFirst ? "Expected ':' after property name" : undefined);
+        }
+        at++;
+        continue;
+      }
+    } else if (__hasTag(key, TAG_HOLE)) {
+      const wanted = outer.isFirst ? "property name or '}'" : "double-quoted property name";
+      throwJsonUnexpected(s, at, "Expected " + wanted);
+    } else if (unit <= 57 && (unit >= 48 || unit === 45)) {
+      const start = at;
+      const isNegative = unit === 45;
+      if (isNegative) unit = __unit(s, ++at);
+      if (unit < 48 || unit > 57) throwJsonError("No number after minus sign in", at);
+      value = unit - 48;
+      while ((unit = __unit(s, ++at)) >= 48 && unit <= 57) {
+        if (value === 0) throwJsonUnexpected(s, at);
+        value = value * 10 + (unit - 48);
+      }
+      if (unit === 46 || (unit | 32) === 101 || value > LARGEST_SAFE_INTEGER) {
+        at = skipJsonNumberTail(s, at);
+        value = decimalPrefixValue(substring(s, start, at), true);
+      } else if (isNegative) {
+        value = -value;
+      }
+    } else if (unit === 91 || unit === 123) {
+      value = unit === 91 ? [] : {};
+      if (__unit(s, ++at) <= 32) at = skipJsonSpace(s, at);
+      // Both closing brackets come two places after their opening ones.
+      if (__unit(s, at) !== unit + 2) {
+        outer = { container, key, outer, isFirst: true };
+        container = value;
+        key = unit === 91 ? null : __hole;
+        continue;
+      }
+      at++;
+    } else if (unit === 116 || unit === 102) {
+      value = unit === 116;
+      at = skipJsonWord(s, at, value ? "true" : "false");
+    } else if (unit === 110) {
+      value = null;
+      at = skipJsonWord(s, at, "null");
+    } else {
+      throwJsonUnexpected(s, at);
+    }
+
+    // Store the value, and with it each container that ends here.
+    for (;;) {
+      unit = __unit(s, at);
+      if (unit <= 32) unit = __unit(s, (at = skipJsonSpace(s, at)));
+      if (key === null) {
+        __append(container, value);
+        if (unit === 44) break;
+        if (unit !== 93) throwJsonUnexpected(s, at, "Expected ',' or ']' after array element");
+      } else if (key !== undefined) {
+        __define(container, key, value);
+        if (unit === 44) {
+          key = __hole;
+          outer.isFirst = false;
+          break;
+        }
+        if (unit !== 125) throwJsonUnexpected(s, at, "Expected ',' or '}' after property value");
+      } else {
+        if (unit >= 0) throwJsonError("Unexpected non-whitespace character after", at);
+        return value;
+      }
+      at++;
+      value = container;
+      container = outer.container;
+      key = outer.key;
+      outer = outer.outer;
+    }
+    at++;
+  }
+}
+
+function reviveJson(holder, key, reviver) {
+  const value = holder[key];
+  if (__hasTag(value, TAG_OBJECT)) {
+    const keys = isArray(value) ? undefined : enumerableOwnKeys(value);
+    const count = keys === undefined ? lengthOfArrayLike(value) : keys.length;
+    for (let i = 0; i < count; i++) {
+      const name = keys === undefined ? `${i}` : keys[i];
+      const revived = reviveJson(value, name, reviver);
+      if (revived === undefined) {
+        deleteProperty(value, name);
+        continue;
+      }
+      defineOwnProperty(value, name, {
+        value: revived,
+        writable: true,
+        get: __hole,
+        set: __hole,
+        enumerable: true,
+        configurable: true,
+      });
+    }
+  }
+  return __call(reviver, holder, key, value);
+}
