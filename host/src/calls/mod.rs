@@ -1,6 +1,8 @@
 //! Host calls: what the built-ins ask of Rust, as `__host.name(...)`.
 
 mod bigint;
+mod clock;
+mod environment;
 mod numbers;
 mod regexp;
 mod text;
@@ -81,6 +83,8 @@ impl Reply {
 pub const LIBRARIES: &[&[HostCall]] = &[
     // One line for each file.
     bigint::CALLS,
+    clock::CALLS,
+    environment::CALLS,
     numbers::CALLS,
     regexp::CALLS,
     text::CALLS,

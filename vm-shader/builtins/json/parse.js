@@ -37,7 +37,7 @@ function skipJsonSpace(s, at) {
 // The position after the digits at `at`, of which there must be one.
 function skipJsonDigits(s, at, problem) {
   let end = at;
-  for (let unit; (unit = __unit(s, end)) >= 48 && unit <= 57; ) end++;
+  for (let unit; (unit = __unit(s, end)) >= 48 && unit <= 57;) end++;
   if (end === at) throwJsonError(problem, at);
   return end;
 }
@@ -117,7 +117,11 @@ function parseJson(s) {
       if (__hasTag(key, TAG_HOLE)) {
         key = value;
         if (__unit(s, at) !== 58 && __unit(s, (at = skipJsonSpace(s, at))) !== 58) {
-          throwJsonUnexpected(s, at, outer.isFirst ? "Expected ':' after property name" : undefined);
+          throwJsonUnexpected(
+            s,
+            at,
+            outer.isFirst ? "Expected ':' after property name" : undefined,
+          );
         }
         at++;
         continue;

@@ -54,7 +54,7 @@ function writeEscapedJsonString(writer, at, s, from) {
     at = writeJsonText(writer, at, substring(s, copied, i));
     const known = stringIndexOf(JSON_ESCAPED_UNITS, s[i], 0);
     const escape =
-      known < 0 ? hexEscape("\\u", unit, 4, "0123456789abcdef") : "\\" + JSON_ESCAPE_LETTERS[known];
+      known < 0 ? hexEscape("\\u", unit, 4, SMALL_HEX_DIGITS) : "\\" + JSON_ESCAPE_LETTERS[known];
     at = writeJsonText(writer, at, escape);
     copied = i + 1;
   }
@@ -154,7 +154,10 @@ function describeJsonObject(object) {
 function throwCircularJson(closing) {
   const steps = [];
   for (let step = closing.outer; step.object !== closing.object; step = step.outer) {
-    __append(steps, `\n    |     ${describeJsonKey(step.key)} -> ${describeJsonObject(step.object)}`);
+    __append(
+      steps,
+      `\n    |     ${describeJsonKey(step.key)} -> ${describeJsonObject(step.object)}`,
+    );
   }
   const count = steps.length;
   let message = "Converting circular structure to JSON";

@@ -35,7 +35,7 @@ function matchByProtocol(regExp, s) {
   const byCodePoint = flagsGoByCodePoint(flags);
   regExp.lastIndex = 0;
   const texts = [];
-  for (let result; (result = callExec(regExp, s)) !== null; ) {
+  for (let result; (result = callExec(regExp, s)) !== null;) {
     __append(texts, stepPastMatch(regExp, result, s, byCodePoint));
   }
   return texts.length === 0 ? null : texts;
@@ -47,7 +47,7 @@ function replaceByProtocol(regExp, s, replacement) {
   const byCodePoint = flagsGoByCodePoint(flags);
   if (isGlobal) regExp.lastIndex = 0;
   const results = [];
-  for (let result; (result = callExec(regExp, s)) !== null; ) {
+  for (let result; (result = callExec(regExp, s)) !== null;) {
     __append(results, result);
     if (!isGlobal) break;
     stepPastMatch(regExp, result, s, byCodePoint);
@@ -83,7 +83,7 @@ function splitByProtocol(regExp, s, limit) {
   if (length === 0) return callExec(splitter, s) === null ? [s] : [];
   const parts = [];
   let copied = 0;
-  for (let at = 0; at < length; ) {
+  for (let at = 0; at < length;) {
     splitter.lastIndex = at;
     const result = callExec(splitter, s);
     const end = result === null ? copied : __min(toLength(splitter.lastIndex), length);

@@ -16,7 +16,8 @@ function hasNoCase(unit) {
   if (unit < 0x2c00) return unit < 0x2126 || (unit >= 0x2190 && (unit < 0x24b6 || unit > 0x24e9));
   if (unit < 0xabc0) return unit >= 0x2d30 && unit < 0xa640;
   // Only four lead surrogates start letters with a case.
-  if (unit < 0xfb00) return unit !== 0xd801 && unit !== 0xd803 && unit !== 0xd81b && unit !== 0xd83a;
+  if (unit < 0xfb00)
+    return unit !== 0xd801 && unit !== 0xd803 && unit !== 0xd81b && unit !== 0xd83a;
   return unit > 0xfb17 && (unit < 0xff21 || unit > 0xff5a);
 }
 

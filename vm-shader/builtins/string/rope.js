@@ -159,7 +159,7 @@ function joinStrings(array, separator) {
   if (gap >= ROPE_MIN_LENGTH) separator = flatten(separator);
   const text = __allocate(KIND_STRING, total | 0);
   let at = 0;
-  for (let i = 0; ; ) {
+  for (let i = 0; ;) {
     const part = array[i];
     const length = __length(part);
     if (length < ROPE_MIN_LENGTH) __copyUnits(text, at, part, 0, length);

@@ -4,7 +4,7 @@ function String(value) {
   if (!__hasTag(value, TAG_STRING)) {
     if (__argumentCount() === 0) value = "";
     else if (!__hasTag(value, TAG_SYMBOL) || new.target !== undefined) value = `${value}`;
-    else return `Symbol(${__peek(value, SYMBOL_DESCRIPTION) ?? ""})`;
+    else return showSymbol(value);
   }
   if (new.target === undefined) return value;
   const prototype = prototypeFromConstructor(new.target, stringPrototype);
@@ -198,5 +198,15 @@ defineMethods(stringPrototype, {
     return thisString(this, "valueOf");
   },
 });
-defineData(stringPrototype, "trimLeft", stringPrototype.trimStart, PROPERTY_WRITABLE | PROPERTY_CONFIGURABLE);
-defineData(stringPrototype, "trimRight", stringPrototype.trimEnd, PROPERTY_WRITABLE | PROPERTY_CONFIGURABLE);
+defineData(
+  stringPrototype,
+  "trimLeft",
+  stringPrototype.trimStart,
+  PROPERTY_WRITABLE | PROPERTY_CONFIGURABLE,
+);
+defineData(
+  stringPrototype,
+  "trimRight",
+  stringPrototype.trimEnd,
+  PROPERTY_WRITABLE | PROPERTY_CONFIGURABLE,
+);

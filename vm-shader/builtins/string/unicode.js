@@ -63,7 +63,9 @@ function collatorOption(options, name, choices) {
   if (value === undefined) return "";
   const choice = flatten(toText(value));
   if (listHasWord(choices, choice)) return choice;
-  throwRangeError(`Value ${choice} out of range for String.prototype.localeCompare options property ${name}`);
+  throwRangeError(
+    `Value ${choice} out of range for String.prototype.localeCompare options property ${name}`,
+  );
 }
 
 function compareInLocale(a, b, locales, options) {

@@ -1,5 +1,6 @@
 // Percent-encoding: the URI functions, `escape` and `unescape`.
 
+const SMALL_HEX_DIGITS = "0123456789abcdef";
 const URI_MARKS = "-_.!~*'()";
 const URI_SEPARATORS = ";/?:@&=+$,#";
 
@@ -62,7 +63,7 @@ function escapedByteAt(s, at) {
 function percentDecode(s, keptEscaped) {
   const text = __allocate(KIND_STRING, __length(s));
   let length = 0;
-  for (let i = 0; i < __length(s); ) {
+  for (let i = 0; i < __length(s);) {
     let point = __unit(s, i) === 37 ? escapedByteAt(s, i) : -1;
     if (point < 0 || (point < 128 && stringIndexOf(keptEscaped, unitString(point), 0) >= 0)) {
       __setUnit(text, length++, __unit(s, i++));
