@@ -1,0 +1,77 @@
+import { readFileSync } from "node:fs";
+import js from "@eslint/js";
+import globals from "globals";
+
+const read = (path) => readFileSync(new URL(`vm-shader/${path}`, import.meta.url), "utf8");
+const namesIn = (text, pattern) => Array.from(text.matchAll(pattern), (match) => match[1]);
+const allSetTo = (value, names) => Object.fromEntries(names.map((name) => [name, value]));
+
+const dialect = {
+  ...allSetTo("off", Object.keys(globals.builtin)),
+  ...allSetTo("readonly", [
+    ...namesIn(read("src/layout.rs"), /^ +([A-Z][A-Z\d_]*) = /gm),
+    ...namesIn(read("src/opcodes.rs"), /as "(\w+)"/g),
+    ...["undefined", "NaN", "Infinity", "__call", "__construct", "__hole", "__host"],
+  ]),
+};
+
+const builtIns = namesIn(read("builtins/order.txt"), /^([^#\s]+)/gm).map((file) => {
+  const source = read(`builtins/${file}`);
+  const declared = {
+    ...allSetTo("readonly", namesIn(source, /^(?:function|const) (\w+)/gm)),
+    ...allSetTo("writable", namesIn(source, /^let (\w+)/gm)),
+  };
+  return { path: `vm-shader/builtins/${file}`, declared };
+});
+
+// The built-ins are one script. Each file gets the top-level names of the others as its globals, so
+// `no-undef` finds a name that no file declares, and `no-redeclare` one that two files do.
+function builtInScope(file) {
+  const others = builtIns.filter((other) => other !== file).map((other) => other.declared);
+  return {
+    files: [file.path],
+    languageOptions: { sourceType: "script", globals: Object.assign({}, dialect, ...others) },
+  };
+}
+
+export default [
+  { ignores: ["target/", ".tools/"] },
+  js.configs.recommended,
+  {
+    files: ["**/*.mjs"],
+    languageOptions: { globals: globals.nodeBuiltin },
+  },
+  ...builtIns.map(builtInScope),
+  {
+    files: ["vm-shader/builtins/**/*.js"],
+    rules: {
+      // A parameter may be there only to give a function its `length`.
+      "no-unused-vars": ["error", { vars: "local", args: "none" }],
+      // `splittable:` is a mark for the compiler.
+      "no-unused-labels": "off",
+      "no-var": "error",
+      "prefer-const": ["error", { destructuring: "all" }],
+    },
+  },
+  {
+    files: ["benches/workloads/*.js", "examples/**/*.js", "tests/**/*.js"],
+    languageOptions: { sourceType: "commonjs", globals: globals.node },
+    rules: { "no-unused-vars": ["error", { args: "none" }] },
+  },
+  {
+    // These scripts do odd things on purpose, to see that Lateral does as node does.
+    files: ["tests/**/*.js"],
+    rules: allSetTo("off", [
+      "no-control-regex",
+      "no-fallthrough",
+      "no-loss-of-precision",
+      "no-new-native-nonconstructor",
+      "no-prototype-builtins",
+      "no-sparse-arrays",
+      "no-unsafe-finally",
+      "no-unused-private-class-members",
+      "no-unused-vars",
+      "use-isnan",
+    ]),
+  },
+];
