@@ -1,0 +1,154 @@
+// The error classes. An error records pcs, and its `stack` is a hole until someone reads it.
+
+// The first line of the stack, as it was when the frames were captured.
+const ERROR_SUMMARY = OBJECT_FIELDS;
+const ERROR_FRAMES = OBJECT_FIELDS + 1;
+
+const errorPrototype = newObject(objectPrototype);
+
+function joinErrorText(name, message) {
+  if (name === "") return message;
+  return message === "" ? name : name + ": " + message;
+}
+
+function errorSummary(error) {
+  const name = error.name;
+  const title = name === undefined ? "Error" : toText(name);
+  const message = error.message;
+  return joinErrorText(title, message === undefined ? "" : toText(message));
+}
+
+// `hidden` is as for `captureFrames`. Without a numeric limit there is no stack at all.
+function framesForStack(hidden) {
+  const limit = peekProperty(Error, "stackTraceLimit");
+  return __isNumber(limit) ? captureFrames(limit, hidden) : undefined;
+}
+
+function stackText(summary, frames) {
+  if (frames === undefined) return undefined;
+  let text = summary;
+  for (let k = 0; k < frames.length; k++) {
+    const place = __host.framePlace(__abs(frames[k]) | 0);
+    if (place === null) continue;
+    const position = `${__load(place, 1)}:${__load(place, 2)}:${__load(place, 3)}`;
+    const name = (frames[k] < 0 ? "new " : "") + (__load(place, 4) ?? "");
+    text += name === "" ? `\n    at ${position}` : `\n    at ${name} (${position})`;
+  }
+  return text;
+}
+
+function formatStack(error) {
+  return stackText(__load(error, ERROR_SUMMARY), __load(error, ERROR_FRAMES));
+}
+
+function recordStack(error, hidden) {
+  __store(error, ERROR_FRAMES, framesForStack(hidden));
+  __store(error, ERROR_SUMMARY, errorSummary(error));
+}
+
+function newError(prototype, message, options, hidden) {
+  const error = __allocateObject(CLASS_ERROR, prototype, SPARE_SLOTS);
+  addOwn(error, "stack", __hole, PROPERTY_HIDDEN);
+  if (message !== undefined) addOwn(error, "message", toText(message), PROPERTY_HIDDEN);
+  if (__hasTag(options, TAG_OBJECT) && hasProperty(options, "cause")) {
+    addOwn(error, "cause", options.cause, PROPERTY_HIDDEN);
+  }
+  recordStack(error, hidden);
+  return error;
+}
+
+// The constructors of a script's subclass stay out of the stack.
+function constructError(newTarget, standard, message, options) {
+  if (newTarget === undefined) return newError(standard, message, options, undefined);
+  const prototype = prototypeFromConstructor(newTarget, standard);
+  return newError(prototype, message, options, __class(newTarget) === CLASS_FUNCTION ? newTarget : undefined);
+}
+
+function Error(message, options = undefined) {
+  return constructError(new.target, errorPrototype, message, options);
+}
+
+function AggregateError(errors, message, options = undefined) {
+  const error = constructError(new.target, aggregateErrorPrototype, message, options);
+  const list = [];
+  for (const each of errors) __append(list, each);
+  defineData(error, "errors", list, PROPERTY_HIDDEN);
+  return error;
+}
+
+function installErrorClass(constructor, prototype, name) {
+  __store(constructor, FUNCTION_NAME, name);
+  if (constructor !== Error) __store(constructor, OBJECT_PROTOTYPE, Error);
+  defineConstructor(constructor, prototype);
+  defineMethods(prototype, { name, message: "" });
+  defineGlobal(name, constructor);
+  return prototype;
+}
+
+// Returns the prototype.
+function defineErrorClass(name) {
+  const prototype = newObject(errorPrototype);
+  const constructor = function (message, options = undefined) {
+    return constructError(new.target, prototype, message, options);
+  };
+  return installErrorClass(constructor, prototype, name);
+}
+
+installErrorClass(Error, errorPrototype, "Error");
+defineMethods(errorPrototype, {
+  toString() {
+    if (!__hasTag(this, TAG_OBJECT)) throwWrongReceiver("Error.prototype.toString", this);
+    return errorSummary(this);
+  },
+});
+defineMethods(Error, {
+  captureStackTrace(object, constructor) {
+    if (!__hasTag(object, TAG_OBJECT)) throwTypeError("Invalid argument " + describeValue(object));
+    const hidden = __class(constructor) === CLASS_FUNCTION ? constructor : undefined;
+    const found = findOwn(object, "stack");
+    if (__class(object) === CLASS_ERROR && found >= 0 && found & FOUND_WRITABLE) {
+      recordStack(object, hidden);
+      writeOwn(object, "stack", found, __hole);
+    } else {
+      const stack = stackText(errorSummary(object), framesForStack(hidden));
+      definePropertyOrThrow(object, "stack", dataDescriptor(stack, PROPERTY_HIDDEN));
+    }
+  },
+});
+defineData(Error, "stackTraceLimit", 10, PROPERTY_DEFAULT);
+
+const aggregateErrorPrototype = installErrorClass(AggregateError, newObject(errorPrototype), "AggregateError");
+defineErrorClass("EvalError");
+const rangeErrorPrototype = defineErrorClass("RangeError");
+const referenceErrorPrototype = defineErrorClass("ReferenceError");
+const syntaxErrorPrototype = defineErrorClass("SyntaxError");
+const typeErrorPrototype = defineErrorClass("TypeError");
+const uriErrorPrototype = defineErrorClass("URIError");
+
+function newTypeError(message) {
+  return newError(typeErrorPrototype, message);
+}
+
+function throwTypeError(message) {
+  throw newError(typeErrorPrototype, message);
+}
+
+function throwRangeError(message) {
+  throw newError(rangeErrorPrototype, message);
+}
+
+function throwReferenceError(message) {
+  throw newError(referenceErrorPrototype, message);
+}
+
+function throwSyntaxError(message) {
+  throw newError(syntaxErrorPrototype, message);
+}
+
+function throwUriError(message) {
+  throw newError(uriErrorPrototype, message);
+}
+
+function throwUnsupported(feature) {
+  throw newError(errorPrototype, "Lateral does not support " + feature);
+}

@@ -1,0 +1,93 @@
+// The slow paths of iteration. A *source* is an array or typed array that is read by index, or a
+// block with these words.
+
+const SOURCE_ITERATOR = 1;
+const SOURCE_NEXT = 2;
+const SOURCE_VALUE = 3;
+// Also true while the iterator is being stepped, since one that throws must not be closed.
+const SOURCE_IS_DONE = 4;
+
+const iteratorPrototype = newObject(objectPrototype);
+defineMethods(iteratorPrototype, {
+  [symbolIterator]() {
+    return this;
+  },
+});
+
+function iteratorResult(value, done) {
+  return { value, done };
+}
+
+function throwNotIterable(value, label) {
+  if (label !== undefined) throwTypeError(label + " is not iterable");
+  let subject = typeof value;
+  if (__hasTag(value, TAG_STRING)) subject += ` "${value}"`;
+  else if (value !== undefined && !__hasTag(value, TAG_OBJECT)) subject += " " + describeValue(value);
+  throwTypeError(subject + " is not iterable (cannot read property Symbol(Symbol.iterator))");
+}
+
+function throwBadIteratorResult(result) {
+  throwTypeError(`Iterator result ${describeValue(result)} is not an object`);
+}
+
+function slowOpenIterator(iterable) {
+  const method = iterable === undefined || iterable === null ? undefined : iterable[symbolIterator];
+  if (!isCallable(method)) throwNotIterable(iterable, calleeLabel(__frameBase()));
+  const iterator = __call(method, iterable);
+  if (!__hasTag(iterator, TAG_OBJECT)) {
+    throwTypeError("Result of the Symbol.iterator method is not an object");
+  }
+  const next = iterator.next;
+  const source = __allocate(KIND_BLOCK, SOURCE_IS_DONE);
+  __poke(source, SOURCE_ITERATOR, iterator);
+  __poke(source, SOURCE_NEXT, next);
+  __poke(source, SOURCE_IS_DONE, false);
+  return source;
+}
+
+function slowIteratorBound(source, index) {
+  if (!__hasTag(source, TAG_BLOCK)) return iteratedLength(source);
+  if (__load(source, SOURCE_IS_DONE)) return 0;
+  __store(source, SOURCE_IS_DONE, true);
+  const result = __call(__peek(source, SOURCE_NEXT), __peek(source, SOURCE_ITERATOR));
+  if (!__hasTag(result, TAG_OBJECT)) throwBadIteratorResult(result);
+  if (result.done) return 0;
+  __store(source, SOURCE_VALUE, result.value);
+  __store(source, SOURCE_IS_DONE, false);
+  return index + 1;
+}
+
+function slowIteratorValue(source, index) {
+  return __hasTag(source, TAG_BLOCK) ? __load(source, SOURCE_VALUE) : source[index];
+}
+
+function slowIteratorTake(source, index) {
+  return slowIteratorBound(source, index) > index ? slowIteratorValue(source, index) : undefined;
+}
+
+function iteratorRest(source, index) {
+  const rest = [];
+  for (; slowIteratorBound(source, index) > index; index++) {
+    __append(rest, slowIteratorValue(source, index));
+  }
+  return rest;
+}
+
+function slowCloseIterator(source, unused, unusedThird, isThrowing) {
+  if (!__hasTag(source, TAG_BLOCK) || __load(source, SOURCE_IS_DONE)) return;
+  __store(source, SOURCE_IS_DONE, true);
+  const iterator = __peek(source, SOURCE_ITERATOR);
+  if (!isThrowing) return closeIteratorObject(iterator);
+  try {
+    closeIteratorObject(iterator);
+  } catch {
+    // The exception that is already on its way wins.
+  }
+}
+
+function closeIteratorObject(iterator) {
+  const method = getMethod(iterator, "return");
+  if (method === undefined) return;
+  const result = __call(method, iterator);
+  if (!__hasTag(result, TAG_OBJECT)) throwBadIteratorResult(result);
+}

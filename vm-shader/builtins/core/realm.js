@@ -1,0 +1,82 @@
+// The first objects, and the helpers with which the other files set up theirs.
+
+/* eslint-disable no-unassigned-vars -- the host makes these two before any code runs */
+var objectPrototype;
+var functionPrototype;
+/* eslint-enable no-unassigned-vars */
+
+const arrayPrototype = __allocateObject(CLASS_ARRAY, objectPrototype, 1);
+__poke(arrayPrototype, ARRAY_ELEMENTS, __fromBits(TAG_BLOCK, EMPTY_BLOCK));
+__poke(arrayPrototype, ARRAY_LENGTH, 0);
+setShape(arrayPrototype, ARRAY_SHAPE);
+addObjectFlags(arrayPrototype, OBJECT_SPARSE);
+
+const globalObject = newObject(objectPrototype);
+const stringPrototype = newWrapper(objectPrototype, "");
+
+const symbolAsyncIterator = createSymbol("Symbol.asyncIterator", false);
+const symbolHasInstance = createSymbol("Symbol.hasInstance", false);
+const symbolIsConcatSpreadable = createSymbol("Symbol.isConcatSpreadable", false);
+const symbolIterator = createSymbol("Symbol.iterator", false);
+const symbolMatch = createSymbol("Symbol.match", false);
+const symbolMatchAll = createSymbol("Symbol.matchAll", false);
+const symbolReplace = createSymbol("Symbol.replace", false);
+const symbolSearch = createSymbol("Symbol.search", false);
+const symbolSpecies = createSymbol("Symbol.species", false);
+const symbolSplit = createSymbol("Symbol.split", false);
+const symbolToPrimitive = createSymbol("Symbol.toPrimitive", false);
+const symbolToStringTag = createSymbol("Symbol.toStringTag", false);
+const symbolUnscopables = createSymbol("Symbol.unscopables", false);
+
+protect(objectPrototype, 0, PROTECT_NO_INHERITED_ELEMENTS);
+protect(arrayPrototype, 0, PROTECT_NO_INHERITED_ELEMENTS);
+protect(stringPrototype, 0, PROTECT_NO_INHERITED_ELEMENTS);
+
+defineGlobal("globalThis", globalObject);
+defineConstants(globalObject, { Infinity: Infinity, NaN: NaN, undefined: undefined });
+defineToStringTag(globalObject, "global");
+
+function defineGlobal(name, value) {
+  defineData(globalObject, name, value, PROPERTY_HIDDEN);
+}
+
+// Copies a literal's properties, with those of their attributes that are in `keep`.
+function copyLiteral(target, literal, keep) {
+  const keys = [];
+  appendStoredKeys(keys, literal, TAG_STRING, 0);
+  appendStoredKeys(keys, literal, TAG_SYMBOL, 0);
+  for (let k = 0; k < keys.length; k++) {
+    const key = keys[k];
+    const found = findOwn(literal, key);
+    defineData(target, key, readOwn(literal, key, found), foundAttributes(found) & keep);
+  }
+}
+
+function defineMethods(target, literal) {
+  copyLiteral(target, literal, ~PROPERTY_ENUMERABLE);
+}
+
+function defineConstants(target, literal) {
+  copyLiteral(target, literal, 0);
+}
+
+function defineConstructor(constructor, prototype) {
+  defineData(constructor, "prototype", prototype, 0);
+  const isInSlot =
+    findOwn(constructor, "prototype") === FUNCTION_PROTOTYPE &&
+    objectFlags(constructor) >> OBJECT_SIZE_SHIFT >= FUNCTION_WORDS;
+  addObjectFlags(constructor, OBJECT_CONSTRUCTOR | (isInSlot ? OBJECT_PROTOTYPE_IN_SLOT : 0));
+  defineData(prototype, "constructor", constructor, PROPERTY_HIDDEN);
+}
+
+function defineToStringTag(target, tag) {
+  defineData(target, symbolToStringTag, tag, PROPERTY_CONFIGURABLE);
+}
+
+function defineSpecies(constructor) {
+  defineMethods(constructor, {
+    get [symbolSpecies]() {
+      return this;
+    },
+  });
+}
