@@ -18,7 +18,7 @@ const dialect = {
 const builtIns = namesIn(read("builtins/order.txt"), /^([^#\s]+)/gm).map((file) => {
   const source = read(`builtins/${file}`);
   const declared = {
-    ...allSetTo("readonly", namesIn(source, /^(?:function|const) (\w+)/gm)),
+    ...allSetTo("readonly", namesIn(source, /^(?:function|const|var) (\w+)/gm)),
     ...allSetTo("writable", namesIn(source, /^let (\w+)/gm)),
   };
   return { path: `vm-shader/builtins/${file}`, declared };

@@ -9,8 +9,6 @@ const ARRAY_ITERATOR_TARGET = OBJECT_FIELDS;
 const ARRAY_ITERATOR_INDEX = OBJECT_FIELDS + 1;
 const ARRAY_ITERATOR_KIND = OBJECT_FIELDS + 2;
 
-const METHOD_ALIAS_ATTRIBUTES = PROPERTY_WRITABLE | PROPERTY_CONFIGURABLE;
-
 const arrayIteratorPrototype = newObject(iteratorPrototype);
 
 function newArrayIterator(target, kind) {
@@ -61,7 +59,8 @@ defineMethods(arrayPrototype, {
     return newArrayIterator(toObject(this), ITERATE_VALUES);
   },
 });
-defineData(arrayPrototype, symbolIterator, arrayPrototype.values, METHOD_ALIAS_ATTRIBUTES);
+const originalArrayValues = arrayPrototype.values;
+defineData(arrayPrototype, symbolIterator, originalArrayValues, PROPERTY_HIDDEN);
 defineData(
   arrayPrototype,
   symbolUnscopables,

@@ -37,8 +37,6 @@ function joinElements(object, length, separator, isLocale) {
   return joinStrings(arrayFromBlock(parts, length), separator);
 }
 
-const originalObjectToString = objectPrototype.toString;
-
 defineMethods(arrayPrototype, {
   join(separator) {
     const object = toObject(this);

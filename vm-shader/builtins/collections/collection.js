@@ -23,13 +23,16 @@ function collectionAdder(collection, name) {
   throwTypeError(subject + " is not a function");
 }
 
+function requireEntry(entry) {
+  if (__hasTag(entry, TAG_OBJECT)) return;
+  throwTypeError(`Iterator value ${describeValue(entry)} is not an entry object`);
+}
+
 function addEntriesFrom(map, iterable) {
   if (iterable === undefined || iterable === null) return map;
   const adder = collectionAdder(map, "set");
   for (const entry of iterable) {
-    if (!__hasTag(entry, TAG_OBJECT)) {
-      throwTypeError(`Iterator value ${describeValue(entry)} is not an entry object`);
-    }
+    requireEntry(entry);
     __call(adder, map, entry[0], entry[1]);
   }
   return map;

@@ -61,5 +61,5 @@ defineCollection(Map, mapPrototype, {
     return newMapIterator(this, ITERATE_VALUES, "values");
   },
 });
-defineData(mapPrototype, symbolIterator, mapPrototype.entries, METHOD_ALIAS_ATTRIBUTES);
+defineData(mapPrototype, symbolIterator, mapPrototype.entries, PROPERTY_HIDDEN);
 defineSpecies(Map);

@@ -49,6 +49,6 @@ defineCollection(Set, setPrototype, {
     return newSetIterator(this, ITERATE_KEYS, "values");
   },
 });
-defineData(setPrototype, "keys", setPrototype.values, METHOD_ALIAS_ATTRIBUTES);
-defineData(setPrototype, symbolIterator, setPrototype.values, METHOD_ALIAS_ATTRIBUTES);
+defineData(setPrototype, "keys", setPrototype.values, PROPERTY_HIDDEN);
+defineData(setPrototype, symbolIterator, setPrototype.values, PROPERTY_HIDDEN);
 defineSpecies(Set);

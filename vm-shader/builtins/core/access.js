@@ -165,5 +165,9 @@ function declareGlobal(name, isFunction, value) {
   const found = findOwn(globalObject, name);
   if (found >= 0 && !isFunction) return;
   const attributes = PROPERTY_WRITABLE | PROPERTY_ENUMERABLE;
-  definePropertyOrThrow(globalObject, name, dataDescriptor(isFunction ? value : undefined, attributes));
+  definePropertyOrThrow(
+    globalObject,
+    name,
+    dataDescriptor(isFunction ? value : undefined, attributes),
+  );
 }

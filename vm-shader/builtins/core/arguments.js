@@ -53,7 +53,8 @@ function argumentMapping(object, index) {
 }
 
 function unmapArgument(object, index) {
-  if (argumentMapping(object, index) >= 0) __store(__peek(object, ARGUMENTS_MAPPINGS), index + 1, -1);
+  if (argumentMapping(object, index) >= 0)
+    __store(__peek(object, ARGUMENTS_MAPPINGS), index + 1, -1);
 }
 
 function findArgument(object, index) {

@@ -9,7 +9,8 @@ function isConstructor(value) {
 }
 
 function isArray(value) {
-  for (; __class(value) === CLASS_PROXY; value = proxyTargetOf(value)) liveHandlerOf(value, "IsArray");
+  for (; __class(value) === CLASS_PROXY; value = proxyTargetOf(value))
+    liveHandlerOf(value, "IsArray");
   return __class(value) === CLASS_ARRAY;
 }
 
@@ -19,7 +20,8 @@ function requireCallable(value) {
 }
 
 function requireObjectCoercible(value, method) {
-  if (value === undefined || value === null) throwTypeError(method + " called on null or undefined");
+  if (value === undefined || value === null)
+    throwTypeError(method + " called on null or undefined");
   return value;
 }
 
@@ -69,7 +71,9 @@ function toNumber(value) {
   if (value === undefined) return NaN;
   if (value === null) return 0;
   if (__hasTag(value, TAG_OBJECT)) return toNumber(toPrimitive(value, "number"));
-  throwTypeError(`Cannot convert a ${__hasTag(value, TAG_SYMBOL) ? "Symbol" : "BigInt"} value to a number`);
+  throwTypeError(
+    `Cannot convert a ${__hasTag(value, TAG_SYMBOL) ? "Symbol" : "BigInt"} value to a number`,
+  );
 }
 
 function toNumeric(value) {

@@ -111,7 +111,9 @@ function isCompatibleDescriptor(descriptor, current) {
     return false;
   }
   if (current.writable === true) return true;
-  return keepsField(descriptor.writable, current.writable) && keepsField(descriptor.value, current.value);
+  return (
+    keepsField(descriptor.writable, current.writable) && keepsField(descriptor.value, current.value)
+  );
 }
 
 function withAttribute(attributes, attribute, flag) {
@@ -144,13 +146,23 @@ function defineOwnProperty(object, key, descriptor) {
 
   const wasAccessor = attributes & PROPERTY_ACCESSOR;
   if (isAccessorDescriptor(descriptor)) {
-    const getter = fieldOr(descriptor.get, wasAccessor ? __load(value, ACCESSOR_GETTER) : undefined);
-    const setter = fieldOr(descriptor.set, wasAccessor ? __load(value, ACCESSOR_SETTER) : undefined);
+    const getter = fieldOr(
+      descriptor.get,
+      wasAccessor ? __load(value, ACCESSOR_GETTER) : undefined,
+    );
+    const setter = fieldOr(
+      descriptor.set,
+      wasAccessor ? __load(value, ACCESSOR_SETTER) : undefined,
+    );
     value = newAccessor(getter, setter);
     attributes = (attributes & ~PROPERTY_WRITABLE) | PROPERTY_ACCESSOR;
   } else if (isDataDescriptor(descriptor)) {
     value = fieldOr(descriptor.value, wasAccessor ? undefined : value);
-    attributes = withAttribute(attributes & ~PROPERTY_ACCESSOR, PROPERTY_WRITABLE, descriptor.writable);
+    attributes = withAttribute(
+      attributes & ~PROPERTY_ACCESSOR,
+      PROPERTY_WRITABLE,
+      descriptor.writable,
+    );
   }
   attributes = withAttribute(attributes, PROPERTY_ENUMERABLE, descriptor.enumerable);
   attributes = withAttribute(attributes, PROPERTY_CONFIGURABLE, descriptor.configurable);

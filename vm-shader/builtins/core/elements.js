@@ -12,9 +12,13 @@ function findVirtual(object, key) {
   const isTyped = kind >= CLASS_INT8 && kind <= CLASS_BIGUINT64;
   if (!__hasTag(key, TAG_INT)) {
     if (kind === CLASS_ARRAY && key === "length") {
-      return objectFlags(object) & OBJECT_ODD_LENGTH ? PLACE_VIRTUAL : FOUND_WRITABLE | PLACE_VIRTUAL;
+      return objectFlags(object) & OBJECT_ODD_LENGTH
+        ? PLACE_VIRTUAL
+        : FOUND_WRITABLE | PLACE_VIRTUAL;
     }
-    return isTyped && __hasTag(key, TAG_STRING) && spellsNumber(key) ? FOUND_BAD_INDEX : FOUND_NOTHING;
+    return isTyped && __hasTag(key, TAG_STRING) && spellsNumber(key)
+      ? FOUND_BAD_INDEX
+      : FOUND_NOTHING;
   }
   if (kind === CLASS_ARRAY) {
     const block = __load(object, ARRAY_ELEMENTS);
@@ -141,7 +145,8 @@ function resizeArray(array, length) {
       return true;
     }
   }
-  const reached = length < oldLength && isDictionary(array) ? cutSparseArray(array, length) : length;
+  const reached =
+    length < oldLength && isDictionary(array) ? cutSparseArray(array, length) : length;
   storeArrayLength(array, reached);
   return reached === length;
 }

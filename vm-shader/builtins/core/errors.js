@@ -61,7 +61,12 @@ function newError(prototype, message, options, hidden) {
 function constructError(newTarget, standard, message, options) {
   if (newTarget === undefined) return newError(standard, message, options, undefined);
   const prototype = prototypeFromConstructor(newTarget, standard);
-  return newError(prototype, message, options, __class(newTarget) === CLASS_FUNCTION ? newTarget : undefined);
+  return newError(
+    prototype,
+    message,
+    options,
+    __class(newTarget) === CLASS_FUNCTION ? newTarget : undefined,
+  );
 }
 
 function Error(message, options = undefined) {
@@ -117,7 +122,11 @@ defineMethods(Error, {
 });
 defineData(Error, "stackTraceLimit", 10, PROPERTY_DEFAULT);
 
-const aggregateErrorPrototype = installErrorClass(AggregateError, newObject(errorPrototype), "AggregateError");
+const aggregateErrorPrototype = installErrorClass(
+  AggregateError,
+  newObject(errorPrototype),
+  "AggregateError",
+);
 defineErrorClass("EvalError");
 const rangeErrorPrototype = defineErrorClass("RangeError");
 const referenceErrorPrototype = defineErrorClass("ReferenceError");

@@ -4,7 +4,9 @@
 const boundTargetName = createSymbol("#target", true);
 
 function Function(body) {
-  throwUnsupported(body === undefined ? "the Function constructor" : "compiling text with Function");
+  throwUnsupported(
+    body === undefined ? "the Function constructor" : "compiling text with Function",
+  );
 }
 
 // The `prototype` of a plain function, made when it is first needed.
@@ -58,13 +60,25 @@ function requireApplicable(target) {
   if (isCallable(target)) return;
   const type = target === null ? "object" : typeof target;
   const subject = "Function.prototype.apply was called on " + describeValue(target);
-  throwTypeError(`${subject}, which is ${type === "undefined" ? "" : "a "}${type} and not a function`);
+  throwTypeError(
+    `${subject}, which is ${type === "undefined" ? "" : "a "}${type} and not a function`,
+  );
 }
 
 defineData(functionPrototype, "length", 0, PROPERTY_CONFIGURABLE);
 defineData(functionPrototype, "name", "", PROPERTY_CONFIGURABLE);
-defineData(functionPrototype, "arguments", restrictedAccessor, PROPERTY_ACCESSOR | PROPERTY_CONFIGURABLE);
-defineData(functionPrototype, "caller", restrictedAccessor, PROPERTY_ACCESSOR | PROPERTY_CONFIGURABLE);
+defineData(
+  functionPrototype,
+  "arguments",
+  restrictedAccessor,
+  PROPERTY_ACCESSOR | PROPERTY_CONFIGURABLE,
+);
+defineData(
+  functionPrototype,
+  "caller",
+  restrictedAccessor,
+  PROPERTY_ACCESSOR | PROPERTY_CONFIGURABLE,
+);
 defineConstructor(Function, functionPrototype);
 defineMethods(functionPrototype, {
   apply(receiver, values) {

@@ -22,7 +22,8 @@ function throwNotIterable(value, label) {
   if (label !== undefined) throwTypeError(label + " is not iterable");
   let subject = typeof value;
   if (__hasTag(value, TAG_STRING)) subject += ` "${value}"`;
-  else if (value !== undefined && !__hasTag(value, TAG_OBJECT)) subject += " " + describeValue(value);
+  else if (value !== undefined && !__hasTag(value, TAG_OBJECT))
+    subject += " " + describeValue(value);
   throwTypeError(subject + " is not iterable (cannot read property Symbol(Symbol.iterator))");
 }
 

@@ -51,7 +51,9 @@ function throwSetFailure(receiver, key) {
       throwTypeError(`Cannot set property ${name} of ${subject} which has only a getter`);
     }
     if (!(found & FOUND_WRITABLE)) {
-      throwTypeError(`Cannot assign to read only property '${name}' of ${typeof receiver} '${subject}'`);
+      throwTypeError(
+        `Cannot assign to read only property '${name}' of ${typeof receiver} '${subject}'`,
+      );
     }
     // Only an array's length can be writable and still refuse.
     if (link === receiver) throwDeleteFailure(link, link.length - 1);
@@ -60,7 +62,8 @@ function throwSetFailure(receiver, key) {
   if (!__hasTag(receiver, TAG_OBJECT)) {
     throwTypeError(`Cannot create property '${name}' on ${typeof receiver} '${subject}'`);
   }
-  if (isExtensible(receiver) && isPastFixedLength(receiver, key)) throwSetFailure(receiver, "length");
+  if (isExtensible(receiver) && isPastFixedLength(receiver, key))
+    throwSetFailure(receiver, "length");
   throwTypeError(`Cannot add property ${name}, object is not extensible`);
 }
 

@@ -94,7 +94,9 @@ function builtinTagOf(object) {
 function defineLegacyAccessor(receiver, key, method, part) {
   const object = toObject(receiver);
   if (!isCallable(method)) {
-    throwTypeError(`Object.prototype.__define${part === "get" ? "G" : "S"}etter__: Expecting function`);
+    throwTypeError(
+      `Object.prototype.__define${part === "get" ? "G" : "S"}etter__: Expecting function`,
+    );
   }
   const descriptor = accessorDescriptor(__hole, __hole, PROPERTY_DEFAULT);
   descriptor[part] = method;

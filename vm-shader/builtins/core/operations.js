@@ -69,7 +69,8 @@ function getFromChain(object, key, receiver) {
   for (; object !== null; object = __load(object, OBJECT_PROTOTYPE)) {
     const found = findOwn(object, key);
     if (found === FOUND_NOTHING) continue;
-    if (found < 0) return found === FOUND_PROXY ? proxyGet(object, visibleKey(key), receiver) : undefined;
+    if (found < 0)
+      return found === FOUND_PROXY ? proxyGet(object, visibleKey(key), receiver) : undefined;
     const value = readOwn(object, key, found);
     if (!(found & FOUND_ACCESSOR)) return value;
     const getter = __load(value, ACCESSOR_GETTER);
@@ -161,7 +162,8 @@ function listFromArrayLike(object) {
 function speciesConstructor(object, fallback) {
   const constructor = object.constructor;
   if (constructor === undefined) return fallback;
-  if (!__hasTag(constructor, TAG_OBJECT)) throwTypeError("The .constructor property is not an object");
+  if (!__hasTag(constructor, TAG_OBJECT))
+    throwTypeError("The .constructor property is not an object");
   const species = constructor[symbolSpecies] ?? fallback;
   if (isConstructor(species)) return species;
   throwTypeError("object.constructor[Symbol.species] is not a constructor");

@@ -89,7 +89,9 @@ function slowShiftRightUnsigned(a, b) {
 
 function slowIncrement(value, step) {
   value = toNumeric(value);
-  return __isNumber(value) ? value + step : bigIntArithmetic("+", value, __host.bigIntFromNumber(step));
+  return __isNumber(value)
+    ? value + step
+    : bigIntArithmetic("+", value, __host.bigIntFromNumber(step));
 }
 
 function slowNegate(value) {
@@ -163,7 +165,8 @@ function slowEqual(a, b) {
 }
 
 function instanceOf(value, target) {
-  if (!__hasTag(target, TAG_OBJECT)) throwTypeError("Right-hand side of 'instanceof' is not an object");
+  if (!__hasTag(target, TAG_OBJECT))
+    throwTypeError("Right-hand side of 'instanceof' is not an object");
   const test = target[symbolHasInstance];
   if (test === functionHasInstance) return ordinaryHasInstance(target, value);
   if (test !== undefined && test !== null) return !!__call(requireCallable(test), target, value);
@@ -179,7 +182,9 @@ function ordinaryHasInstance(target, value) {
   if (!__hasTag(value, TAG_OBJECT)) return false;
   const prototype = target.prototype;
   if (!__hasTag(prototype, TAG_OBJECT)) {
-    throwTypeError(`Function has non-object prototype '${describeValue(prototype)}' in instanceof check`);
+    throwTypeError(
+      `Function has non-object prototype '${describeValue(prototype)}' in instanceof check`,
+    );
   }
   return __load(value, OBJECT_PROTOTYPE) === prototype || hasInChain(value, prototype);
 }
@@ -187,7 +192,9 @@ function ordinaryHasInstance(target, value) {
 function hasInChain(object, prototype) {
   do {
     object =
-      __class(object) === CLASS_PROXY ? proxyGetPrototypeOf(object) : __load(object, OBJECT_PROTOTYPE);
+      __class(object) === CLASS_PROXY
+        ? proxyGetPrototypeOf(object)
+        : __load(object, OBJECT_PROTOTYPE);
     if (object === prototype) return true;
   } while (object !== null);
   return false;

@@ -56,7 +56,8 @@ function appendStoredKeys(keys, object, tag, required) {
     const table = __load(object, OBJECT_SPILL);
     for (let entry = 0, end = tableEnd(table); entry < end; entry++) {
       const key = tableKey(table, entry);
-      if (__highBits(key) !== tag || (tableAttributes(table, entry) & required) !== required) continue;
+      if (__highBits(key) !== tag || (tableAttributes(table, entry) & required) !== required)
+        continue;
       if (tag === TAG_SYMBOL ? !isPrivateName(key) : arrayIndexOfKey(key) < 0) __append(keys, key);
     }
     return;

@@ -48,7 +48,9 @@ defineMethods(Symbol, {
   },
   keyFor(symbol) {
     if (!__hasTag(symbol, TAG_SYMBOL)) throwTypeError(describeValue(symbol) + " is not a symbol");
-    return __load(symbol, SYMBOL_IS_REGISTERED) === true ? __peek(symbol, SYMBOL_DESCRIPTION) : undefined;
+    return __load(symbol, SYMBOL_IS_REGISTERED) === true
+      ? __peek(symbol, SYMBOL_DESCRIPTION)
+      : undefined;
   },
 });
 defineConstants(Symbol, {
@@ -81,7 +83,6 @@ defineToStringTag(symbolPrototype, "Symbol");
 copyLiteral(
   symbolPrototype,
   {
-    // eslint-disable-next-line no-unused-vars -- the parameter gives the method its length
     [symbolToPrimitive](hint) {
       return thisPrimitive(this, TAG_SYMBOL, "Symbol", " [ @@toPrimitive ]");
     },

@@ -18,7 +18,12 @@ function protect(object, key, protector) {
   addObjectFlags(object, OBJECT_WATCHED);
   const entry = tableFind(watchesByKey, key);
   if (entry < 0) tableAdd(watchesByKey, key, { object, protector, next: undefined }, 0);
-  else tableSetValue(watchesByKey, entry, { object, protector, next: tableValue(watchesByKey, entry) });
+  else
+    tableSetValue(watchesByKey, entry, {
+      object,
+      protector,
+      next: tableValue(watchesByKey, entry),
+    });
 }
 
 function breakWatches(entry, object) {

@@ -21,7 +21,10 @@ function checkAbsence(trapName, answer, target, key, actual) {
   if (actual === undefined) return;
   const before = `trap returned ${answer} for property`;
   if (!actual.configurable) {
-    const state = trapName === "has" ? "exists in the proxy target as non-configurable" : "is non-configurable in the proxy target";
+    const state =
+      trapName === "has"
+        ? "exists in the proxy target as non-configurable"
+        : "is non-configurable in the proxy target";
     throwBrokenInvariant(trapName, before, key, "which " + state);
   }
   if (!isExtensible(target)) {
@@ -36,7 +39,11 @@ function checkPresence(trapName, before, key, claimed, actual, extensible) {
     problem = "that is incompatible with the existing property in the proxy target";
   } else if (claimed.configurable === false && actual?.configurable !== false) {
     problem = "which is either non-existent or configurable in the proxy target";
-  } else if (claimed.writable === false && actual?.configurable === false && actual.writable === true) {
+  } else if (
+    claimed.writable === false &&
+    actual?.configurable === false &&
+    actual.writable === true
+  ) {
     problem = "which is non-configurable and writable in the proxy target";
   }
   if (problem !== undefined) throwBrokenInvariant(trapName, before, key, problem);
@@ -48,7 +55,10 @@ function proxyGetOwnProperty(proxy, key) {
   if (trap === undefined) return getOwnProperty(target, key);
   const result = __call(trap, handler, target, key);
   if (result !== undefined && !__hasTag(result, TAG_OBJECT)) {
-    throwProxyError(name, `trap returned neither object nor undefined for property '${describeValue(key)}'`);
+    throwProxyError(
+      name,
+      `trap returned neither object nor undefined for property '${describeValue(key)}'`,
+    );
   }
   const actual = getOwnProperty(target, key);
   if (result === undefined) return checkAbsence(name, "undefined", target, key, actual);
@@ -121,7 +131,9 @@ function proxySet(proxy, key, value, receiver) {
   if (fixed === undefined) return true;
   const isChanged = fixed.writable === false && !sameValue(value, fixed.value);
   if (!isChanged && fixed.set !== undefined) return true;
-  const kind = isChanged ? "data property with a different value" : "accessor property without a setter";
+  const kind = isChanged
+    ? "data property with a different value"
+    : "accessor property without a setter";
   const problem = "which exists in the proxy target as a non-configurable and non-writable " + kind;
   throwBrokenInvariant("set", "trap returned truish for property", key, problem);
 }

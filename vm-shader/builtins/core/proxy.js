@@ -56,7 +56,13 @@ function newProxy(target, handler) {
       if (new.target === undefined) return proxyCall(proxy, this, values);
       return proxyConstruct(proxy, new.target, values);
     };
-    __copyWords(proxy, FUNCTION_CODE, entry, FUNCTION_CODE, FUNCTION_INSTANCE_SLOTS - FUNCTION_CODE);
+    __copyWords(
+      proxy,
+      FUNCTION_CODE,
+      entry,
+      FUNCTION_CODE,
+      FUNCTION_INSTANCE_SLOTS - FUNCTION_CODE,
+    );
     addObjectFlags(proxy, objectFlags(target) & (OBJECT_CALLABLE | OBJECT_CONSTRUCTOR));
   }
   return proxy;

@@ -1,9 +1,9 @@
 // The first objects, and the helpers with which the other files set up theirs.
 
-/* eslint-disable no-unassigned-vars -- the host makes these two before any code runs */
+/* eslint-disable no-var -- the host makes these two before any code runs */
 var objectPrototype;
 var functionPrototype;
-/* eslint-enable no-unassigned-vars */
+/* eslint-enable no-var */
 
 const arrayPrototype = __allocateObject(CLASS_ARRAY, objectPrototype, 1);
 __poke(arrayPrototype, ARRAY_ELEMENTS, __fromBits(TAG_BLOCK, EMPTY_BLOCK));

@@ -210,7 +210,8 @@ function shapeWithAttributes(shape, atom, keep, add) {
   if (isBareShape(shape)) return shape;
   const key = shapeLastKey(shape);
   let attributes = shapeLastAttributes(shape);
-  if (atom === undefined ? !isPrivateName(key) : key === atom) attributes = (attributes & keep) | add;
+  if (atom === undefined ? !isPrivateName(key) : key === atom)
+    attributes = (attributes & keep) | add;
   let base = shapeParent(shape);
   if (key !== atom) base = shapeWithAttributes(base, atom, keep, add);
   return base < 0 ? -1 : nextShape(base, key, attributes);
@@ -239,7 +240,8 @@ function changeAttributes(object, key, keep, add) {
 function replaceOwn(object, key, found, value, attributes) {
   if (foundAttributes(found) !== attributes) {
     if ((found & FOUND_SLOT_MASK) === PLACE_VIRTUAL) {
-      if (__class(object) === CLASS_ARGUMENTS) return replaceArgument(object, key, value, attributes);
+      if (__class(object) === CLASS_ARGUMENTS)
+        return replaceArgument(object, key, value, attributes);
       becomeSparse(object);
     }
     changeAttributes(object, key, PROPERTY_WATCHED, attributes);

@@ -45,7 +45,7 @@ function findHandler(record, pc) {
 function throwValue(value) {
   const floor = __inLane() ? iterationBase() : -1;
   let site = undefined;
-  for (let base = __frameBase(); ; ) {
+  for (let base = __frameBase(); ;) {
     const link = __stackLoad(base);
     if (linkMode(link) === RETURN_TO_HOST) failStartUp(value);
     const pc = linkPc(link);

@@ -163,20 +163,16 @@ function newTypedOfSpecies(array, length, method) {
   return result;
 }
 
-function requireTypedConstructor(value) {
-  if (!isConstructor(value)) throwTypeError(describeValue(value) + " is not a constructor");
-}
-
 defineConstructor(TypedArray, typedArrayPrototype);
 defineMethods(TypedArray, {
   of(...items) {
-    requireTypedConstructor(this);
+    requireConstructor(this);
     const result = constructTypedArray(this, items.length, "%TypedArray%.of");
     for (let k = 0; k < items.length; k++) result[k] = items[k];
     return result;
   },
   from(source, callback = undefined, thisArg = undefined) {
-    requireTypedConstructor(this);
+    requireConstructor(this);
     if (callback !== undefined) requireCallable(callback);
     const runsScriptCode = callback !== undefined || !isStandardTypedConstructor(this);
     const values = valuesForTypedArray(source, runsScriptCode);

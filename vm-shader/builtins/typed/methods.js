@@ -170,13 +170,8 @@ defineMethods(typedArrayPrototype, {
     return result;
   },
 });
-defineData(typedArrayPrototype, "toString", arrayPrototype.toString, METHOD_ALIAS_ATTRIBUTES);
-defineData(
-  typedArrayPrototype,
-  symbolIterator,
-  typedArrayPrototype.values,
-  METHOD_ALIAS_ATTRIBUTES,
-);
+defineData(typedArrayPrototype, "toString", arrayPrototype.toString, PROPERTY_HIDDEN);
+defineData(typedArrayPrototype, symbolIterator, typedArrayPrototype.values, PROPERTY_HIDDEN);
 
 protect(typedArrayPrototype, "length", PROTECT_TYPED_LENGTH);
 protect(typedArrayPrototype, symbolIterator, PROTECT_ARRAY_ITERATION);
