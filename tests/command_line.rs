@@ -188,15 +188,15 @@ fn a_missing_feature_is_named() {
     assert_fails(
         &run("Buffer.from('a');", &[]),
         1,
-        &["script.js:1", "Error: Buffer"],
+        &["script.js:1", "does not support Buffer"],
     );
-    assert_fails(&run("new TextEncoder();", &[]), 1, &["Error: TextEncoder"]);
+    assert_fails(&run("new TextEncoder();", &[]), 1, &["does not support TextEncoder"]);
     assert_fails(
         &run("process.memoryUsage();", &[]),
         1,
-        &["Error: process.memoryUsage"],
+        &["does not support process.memoryUsage"],
     );
-    assert_fails(&run("require(\"fs\");", &[]), 1, &["Error: require('fs')"]);
+    assert_fails(&run("require(\"fs\");", &[]), 1, &["does not support require('fs')"]);
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 // What `String(value)` gives.
 function plainText(value) {
-  return __hasTag(value, TAG_SYMBOL) ? showSymbol(value) : `${value}`;
+  return __hasTag(value, TAG_SYMBOL) ? symbolText(value) : `${value}`;
 }
 
 // How an argument that no specifier takes is shown.

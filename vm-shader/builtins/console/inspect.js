@@ -30,9 +30,9 @@ function limitOption(option, fallback) {
 
 function applyViewOptions(view, options) {
   if (!__hasTag(options, TAG_OBJECT)) return view;
-  if (options.getters) throwUnsupported("The inspector's getters option");
-  if (options.numericSeparator) throwUnsupported("The inspector's numericSeparator option");
-  if (options.compact === true) throwUnsupported("The inspector's compact: true option");
+  if (options.getters) throwUnsupported("the inspector's getters option");
+  if (options.numericSeparator) throwUnsupported("the inspector's numericSeparator option");
+  if (options.compact === true) throwUnsupported("the inspector's compact: true option");
   view.depth = limitOption(options.depth, view.depth);
   view.compact = limitOption(options.compact, view.compact);
   view.breakLength = limitOption(options.breakLength, view.breakLength);

@@ -22,10 +22,6 @@ function showNumber(number) {
   return number === 0 && 1 / number < 0 ? "-0" : `${number}`;
 }
 
-function showSymbol(symbol) {
-  return `Symbol(${__peek(symbol, SYMBOL_DESCRIPTION) ?? ""})`;
-}
-
 function escapeSequence(unit) {
   if (unit >= 8 && unit <= 13 && unit !== 11) return "\\" + "btn fr"[unit - 8];
   if (unit === 0x27 || unit === 0x5c) return "\\" + unitString(unit);
@@ -83,7 +79,7 @@ function showPrimitive(view, value) {
   if (__hasTag(value, TAG_STRING)) return showString(view, value);
   if (value === undefined) return paint(view, "undefined", STYLE_ABSENT);
   if (value === null) return paint(view, "null", STYLE_NULL);
-  if (__hasTag(value, TAG_SYMBOL)) return paint(view, showSymbol(value), STYLE_TEXT);
+  if (__hasTag(value, TAG_SYMBOL)) return paint(view, symbolText(value), STYLE_TEXT);
   return paint(view, __hasTag(value, TAG_BIGINT) ? `${value}n` : `${value}`, STYLE_SCALAR);
 }
 
@@ -98,7 +94,7 @@ function isBareKey(key) {
 
 function showKey(view, key, isEnumerable) {
   if (__hasTag(key, TAG_SYMBOL)) {
-    return `[${paint(view, escapeForDisplay(showSymbol(key), true), STYLE_TEXT)}]`;
+    return `[${paint(view, escapeForDisplay(symbolText(key), true), STYLE_TEXT)}]`;
   }
   if (key === "__proto__") return "['__proto__']";
   if (!isEnumerable) return `[${escapeForDisplay(key, true)}]`;

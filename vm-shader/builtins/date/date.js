@@ -86,7 +86,7 @@ function defineDateField(name, field, isLocal) {
 function localeDateText(date, format, locales, options) {
   const time = thisTime(date);
   if ((locales !== undefined && locales !== "en-US") || options !== undefined) {
-    throwUnsupported("Formatting a date with a locale or options (Intl)");
+    throwUnsupported("formatting a date with a locale or options (Intl)");
   }
   return textOfTime(time, format);
 }
@@ -163,10 +163,7 @@ defineMethods(datePrototype, {
 
 const dateConversion = {
   [symbolToPrimitive](hint) {
-    if (!__hasTag(this, TAG_OBJECT)) {
-      const method = "Method Date.prototype [ @@toPrimitive ]";
-      throwTypeError(`${method} called on incompatible receiver ${describeValue(this)}`);
-    }
+    if (!__hasTag(this, TAG_OBJECT)) throwWrongReceiver("Date.prototype [ @@toPrimitive ]", this);
     if (hint !== "number" && hint !== "string" && hint !== "default") {
       throwTypeError("Invalid hint: " + describeValue(hint));
     }
@@ -174,12 +171,7 @@ const dateConversion = {
   },
 }[symbolToPrimitive];
 defineData(datePrototype, symbolToPrimitive, dateConversion, PROPERTY_CONFIGURABLE);
-defineData(
-  datePrototype,
-  "toGMTString",
-  datePrototype.toUTCString,
-  PROPERTY_WRITABLE | PROPERTY_CONFIGURABLE,
-);
+defineData(datePrototype, "toGMTString", datePrototype.toUTCString, PROPERTY_HIDDEN);
 
 const DATE_FIELD_NAMES = [
   "FullYear",

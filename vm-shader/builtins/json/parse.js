@@ -204,18 +204,8 @@ function reviveJson(holder, key, reviver) {
     for (let i = 0; i < count; i++) {
       const name = keys === undefined ? `${i}` : keys[i];
       const revived = reviveJson(value, name, reviver);
-      if (revived === undefined) {
-        deleteProperty(value, name);
-        continue;
-      }
-      defineOwnProperty(value, name, {
-        value: revived,
-        writable: true,
-        get: __hole,
-        set: __hole,
-        enumerable: true,
-        configurable: true,
-      });
+      if (revived === undefined) deleteProperty(value, name);
+      else defineOwnProperty(value, name, dataDescriptor(revived, PROPERTY_DEFAULT));
     }
   }
   return __call(reviver, holder, key, value);

@@ -139,15 +139,8 @@ function describeJsonKey(key) {
 
 // Runs no getters.
 function describeJsonObject(object) {
-  let name = "Object";
-  for (let o = object; o !== null && __class(o) !== CLASS_PROXY; o = getPrototypeOf(o)) {
-    const maker = getOwnProperty(o, "constructor")?.value;
-    if (__class(maker) !== CLASS_FUNCTION) continue;
-    const found = getOwnProperty(maker, "name")?.value;
-    if (!__hasTag(found, TAG_STRING) || found === "") continue;
-    name = found;
-    break;
-  }
+  const maker = peekProperty(object, "constructor");
+  const name = (isCallable(maker) && peekText(maker, "name")) || "Object";
   return `object with constructor '${name}'`;
 }
 

@@ -1,79 +1,31 @@
-// What node has and Lateral lacks. `typeof` answers as in node, so that a script which only looks
-// still runs, and any use fails with the name.
+// What node has and Lateral lacks. Any use fails with the name. The globals are absent, so that a
+// script which tests `typeof` first takes its other way.
 
-function missingFeature(name, isFunction) {
-  const fail = () => throwUnsupported(name);
-  const traps = {
-    __proto__: null,
-    apply: fail,
-    construct: fail,
-    get: fail,
-    has: fail,
-    ownKeys: fail,
-  };
-  return new Proxy(isFunction ? missingFunction : {}, traps);
+const MISSING_GLOBALS =
+  " AbortController AbortSignal Atomics Blob BroadcastChannel Buffer CompressionStream" +
+  " CustomEvent DOMException DecompressionStream Event EventTarget File FinalizationRegistry" +
+  " FormData Headers Intl MessageChannel PerformanceObserver ReadableStream Request Response" +
+  " SharedArrayBuffer TextDecoder TextEncoder TransformStream URL URLSearchParams WeakRef" +
+  " WebAssembly WritableStream atob btoa crypto eval fetch structuredClone ";
+
+// For reading a name that nothing declares.
+function throwMissingGlobal(name) {
+  if (listHasWord(MISSING_GLOBALS, name)) throwUnsupported(name);
+  throwReferenceError(name + " is not defined");
 }
 
-function missingFunction() {}
-defineConstructor(missingFunction, {});
-
-function declareMissing(holder, prefix, isFunction, names) {
+// Reading one of the properties fails.
+function declareMissing(holder, owner, names) {
   for (let k = 0; k < names.length; k++) {
     const name = names[k];
-    if (hasOwn(holder, name)) continue;
-    defineData(
-      holder,
-      name,
-      missingFeature(prefix + name, isFunction),
-      PROPERTY_WRITABLE | PROPERTY_CONFIGURABLE,
-    );
+    const accessor = newAccessor(() => throwUnsupported(`${owner}.${name}`), undefined);
+    defineData(holder, name, accessor, PROPERTY_ACCESSOR | PROPERTY_CONFIGURABLE);
   }
 }
 
-declareMissing(globalObject, "", false, ["Atomics", "Intl", "WebAssembly", "crypto"]);
-declareMissing(globalObject, "", true, [
-  "AbortController",
-  "AbortSignal",
-  "Blob",
-  "BroadcastChannel",
-  "Buffer",
-  "CompressionStream",
-  "CustomEvent",
-  "DOMException",
-  "DecompressionStream",
-  "Event",
-  "EventTarget",
-  "File",
-  "FinalizationRegistry",
-  "FormData",
-  "Headers",
-  "MessageChannel",
-  "PerformanceObserver",
-  "ReadableStream",
-  "Request",
-  "Response",
-  "SharedArrayBuffer",
-  "TextDecoder",
-  "TextEncoder",
-  "TransformStream",
-  "URL",
-  "URLSearchParams",
-  "WeakRef",
-  "WritableStream",
-  "atob",
-  "btoa",
-  "eval",
-  "fetch",
-  "structuredClone",
-]);
-declareMissing(processObject, "process.", false, ["stdin", "versions"]);
-declareMissing(processObject, "process.", true, [
-  "chdir",
-  "cpuUsage",
-  "cwd",
-  "emit",
-  "emitWarning",
-  "kill",
-  "memoryUsage",
-]);
-declareMissing(performanceObject, "performance.", true, ["mark", "measure"]);
+declareMissing(processObject, "process", ["cpuUsage", "cwd", "memoryUsage", "stdin", "versions"]);
+
+// Remembering the last match would make every match a write to shared state, and so every loop
+// that matches serial.
+declareMissing(RegExp, "RegExp", ["$1", "$2", "$3", "$4", "$5", "$6", "$7", "$8", "$9", "$&"]);
+declareMissing(RegExp, "RegExp", ["lastMatch", "lastParen", "leftContext", "rightContext"]);

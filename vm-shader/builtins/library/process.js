@@ -13,7 +13,7 @@ const processListeners = {
 };
 
 function listenersOf(event) {
-  return processListeners[event] ?? throwUnsupported(`The process event '${plainText(event)}'`);
+  return processListeners[event] ?? throwUnsupported(`the process event '${plainText(event)}'`);
 }
 
 function addProcessListener(event, listener, isOnce) {
@@ -64,7 +64,7 @@ function announceExit() {
 
 const streamMethods = {
   write(text, encoding = undefined, callback = undefined) {
-    if (isTypedArray(text)) throwUnsupported("Writing bytes to a stream");
+    if (isTypedArray(text)) throwUnsupported("writing bytes to a stream");
     if (typeof text !== "string") {
       throwArgumentType(
         "chunk",

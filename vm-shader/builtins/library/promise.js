@@ -161,10 +161,7 @@ defineConstructor(Promise, promisePrototype);
 defineSpecies(Promise);
 defineMethods(promisePrototype, {
   then(onFulfilled, onRejected) {
-    if (__class(this) !== CLASS_PROMISE) {
-      const receiver = describeValue(this);
-      throwTypeError("Method Promise.prototype.then called on incompatible receiver " + receiver);
-    }
+    if (__class(this) !== CLASS_PROMISE) throwWrongReceiver("Promise.prototype.then", this);
     const constructor = speciesConstructor(this, Promise);
     const derived = constructor === Promise ? newPromise() : newPromiseCapability(constructor);
     if (!isCallable(onFulfilled)) onFulfilled = undefined;

@@ -137,10 +137,10 @@ function defineTimerClass(constructor, prototype) {
 }
 
 defineTimerClass(function Timeout() {
-  throwUnsupported("The Timeout constructor");
+  throwUnsupported("the Timeout constructor");
 }, timeoutPrototype);
 defineTimerClass(function Immediate() {
-  throwUnsupported("The Immediate constructor");
+  throwUnsupported("the Immediate constructor");
 }, immediatePrototype);
 defineMethods(timeoutPrototype, {
   refresh() {

@@ -201,7 +201,7 @@ function splitPlainly(regExp, s, limit) {
 defineMethods(regExpPrototype, {
   exec(string) {
     if (__class(this) !== CLASS_REGEXP) {
-      throwIncompatibleTextReceiver("RegExp.prototype.exec", this);
+      throwWrongReceiver("RegExp.prototype.exec", this);
     }
     return execRegExp(this, `${string}`);
   },

@@ -107,7 +107,7 @@ const regExpIteratorPrototype = newObject(iteratorPrototype);
 defineMethods(regExpIteratorPrototype, {
   next() {
     if (__class(this) !== CLASS_REGEXP_ITERATOR) {
-      throwIncompatibleTextReceiver("%RegExpStringIterator%.prototype.next", this);
+      throwWrongReceiver("%RegExpStringIterator%.prototype.next", this);
     }
     if (__load(this, REGEXP_ITERATOR_IS_DONE)) return iteratorResult(undefined, true);
     const matcher = __load(this, REGEXP_ITERATOR_MATCHER);

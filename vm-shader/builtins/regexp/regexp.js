@@ -149,7 +149,7 @@ function hasRegExpFlag(regExp, bit, name) {
 
 function requireRegExpReceiver(receiver, method) {
   if (__hasTag(receiver, TAG_OBJECT)) return;
-  throwIncompatibleTextReceiver("RegExp.prototype." + method, receiver);
+  throwWrongReceiver("RegExp.prototype." + method, receiver);
 }
 
 defineConstructor(RegExp, regExpPrototype);
@@ -200,7 +200,7 @@ defineMethods(regExpPrototype, {
   },
   compile(pattern, flags) {
     if (__class(this) !== CLASS_REGEXP) {
-      throwIncompatibleTextReceiver("RegExp.prototype.compile", this);
+      throwWrongReceiver("RegExp.prototype.compile", this);
     }
     if (__class(pattern) !== CLASS_REGEXP) return initializeRegExp(this, pattern, flags);
     if (flags !== undefined) {
@@ -214,20 +214,3 @@ defineMethods(regExpPrototype, {
     return `/${this.source}/${this.flags}`;
   },
 });
-
-// Remembering the last match would make every match a write to shared state, and so every loop
-// that matches serial. Scripts that ask for it are told, and not given `undefined`.
-function refuseLastMatchProperties() {
-  const accessor = {
-    value: __hole,
-    writable: __hole,
-    get: () => throwUnsupported("RegExp.$1 and the other properties of the last match"),
-    set: undefined,
-    enumerable: false,
-    configurable: true,
-  };
-  const names = "$1 $2 $3 $4 $5 $6 $7 $8 $9 $& lastMatch lastParen leftContext rightContext";
-  const keys = splitAtUnit(names, 32);
-  for (let i = 0; i < keys.length; i++) defineOwnProperty(RegExp, keys[i], accessor);
-}
-refuseLastMatchProperties();

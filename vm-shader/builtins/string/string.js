@@ -4,13 +4,10 @@ function String(value) {
   if (!__hasTag(value, TAG_STRING)) {
     if (__argumentCount() === 0) value = "";
     else if (!__hasTag(value, TAG_SYMBOL) || new.target !== undefined) value = `${value}`;
-    else return showSymbol(value);
+    else return symbolText(value);
   }
   if (new.target === undefined) return value;
-  const prototype = prototypeFromConstructor(new.target, stringPrototype);
-  const wrapper = toObject(value);
-  __store(wrapper, OBJECT_PROTOTYPE, prototype);
-  return wrapper;
+  return newWrapper(prototypeFromConstructor(new.target, stringPrototype), value);
 }
 
 function requireStringReceiver(value, method) {
@@ -24,12 +21,6 @@ function receiverText(value, method) {
   if (__hasTag(value, TAG_STRING)) return value;
   requireStringReceiver(value, method);
   return toText(value);
-}
-
-function thisString(value, method) {
-  if (__class(value) === CLASS_WRAPPER) value = __load(value, OBJECT_FIELDS);
-  if (__hasTag(value, TAG_STRING)) return value;
-  throwTypeError("String.prototype." + method + " requires that 'this' be a String");
 }
 
 // An argument as an int from 0 to `length`.
@@ -181,7 +172,7 @@ defineMethods(stringPrototype, {
     return start <= end ? substring(s, start, end) : substring(s, end, start);
   },
   toString() {
-    return thisString(this, "toString");
+    return thisPrimitive(this, TAG_STRING, "String", ".toString");
   },
   trim() {
     return trimString(__hasTag(this, TAG_STRING) ? this : receiverText(this, "trim"));
@@ -195,18 +186,8 @@ defineMethods(stringPrototype, {
     return substring(s, 0, trimmedEnd(s));
   },
   valueOf() {
-    return thisString(this, "valueOf");
+    return thisPrimitive(this, TAG_STRING, "String", ".valueOf");
   },
 });
-defineData(
-  stringPrototype,
-  "trimLeft",
-  stringPrototype.trimStart,
-  PROPERTY_WRITABLE | PROPERTY_CONFIGURABLE,
-);
-defineData(
-  stringPrototype,
-  "trimRight",
-  stringPrototype.trimEnd,
-  PROPERTY_WRITABLE | PROPERTY_CONFIGURABLE,
-);
+defineData(stringPrototype, "trimLeft", stringPrototype.trimStart, PROPERTY_HIDDEN);
+defineData(stringPrototype, "trimRight", stringPrototype.trimEnd, PROPERTY_HIDDEN);

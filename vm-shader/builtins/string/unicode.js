@@ -89,7 +89,7 @@ const stringIteratorPrototype = newObject(iteratorPrototype);
 defineMethods(stringIteratorPrototype, {
   next() {
     if (__class(this) !== CLASS_STRING_ITERATOR) {
-      throwIncompatibleTextReceiver("String Iterator.prototype.next", this);
+      throwWrongReceiver("String Iterator.prototype.next", this);
     }
     const s = __load(this, STRING_ITERATOR_TEXT);
     const start = __load(this, STRING_ITERATOR_POSITION);
@@ -104,10 +104,6 @@ defineMethods(stringIteratorPrototype, {
   },
 });
 defineToStringTag(stringIteratorPrototype, "String Iterator");
-
-function throwIncompatibleTextReceiver(method, receiver) {
-  throwTypeError(`Method ${method} called on incompatible receiver ${describeValue(receiver)}`);
-}
 
 defineMethods(stringPrototype, {
   isWellFormed() {
