@@ -23,7 +23,7 @@ function slowGet(object, key) {
     const place = tableLocate(table, key);
     if (place === 0) return getFromChain(__load(object, OBJECT_PROTOTYPE), key, object);
     const value = __load(__load(table, TABLE_STORE), place + ENTRY_VALUE);
-    if (!__hasTag(value, TAG_BLOCK)) return value;
+    if (!__hasTag(value, TAG_BLOCK) && !__hasTag(value, TAG_HOLE)) return value;
   }
   return getFromChain(object, key, object);
 }
@@ -151,7 +151,7 @@ function deleteOperator(value, key, strict) {
 
 function slowGetGlobal(name, unused, unusedThird, mayBeMissing) {
   if (hasProperty(globalObject, name)) return getFromChain(globalObject, name, globalObject);
-  if (!mayBeMissing) throwReferenceError(name + " is not defined");
+  if (!mayBeMissing) throwMissingGlobal(name);
   return undefined;
 }
 

@@ -140,6 +140,8 @@ function defineOwnProperty(object, key, descriptor) {
       if (isTypedArray(object)) return defineTypedElement(object, key, descriptor);
     }
     value = readOwn(object, key, found);
+    // Making a lazy `stack` can run a script's getters.
+    if (findOwn(object, key) !== found) return defineOwnProperty(object, key, descriptor);
     attributes = foundAttributes(found);
     if (!isCompatibleDescriptor(descriptor, descriptorOf(value, attributes))) return false;
   }

@@ -1,8 +1,8 @@
 // The error classes. An error records pcs, and its `stack` is a hole until someone reads it.
 
-// The first line of the stack, as it was when the frames were captured.
-const ERROR_SUMMARY = OBJECT_FIELDS;
-const ERROR_FRAMES = OBJECT_FIELDS + 1;
+const ERROR_FRAMES = OBJECT_FIELDS;
+// The private field with the frames of an object that is not an error.
+const capturedFramesName = createSymbol("#frames", true);
 
 const errorPrototype = newObject(objectPrototype);
 
@@ -37,13 +37,16 @@ function stackText(summary, frames) {
   return text;
 }
 
-function formatStack(error) {
-  return stackText(__load(error, ERROR_SUMMARY), __load(error, ERROR_FRAMES));
-}
-
-function recordStack(error, hidden) {
-  __store(error, ERROR_FRAMES, framesForStack(hidden));
-  __store(error, ERROR_SUMMARY, errorSummary(error));
+// As in node, the first line shows the name and message of this moment. Their getters may change
+// the object, or read the stack again.
+function fillStack(object, found) {
+  writeOwn(object, "stack", found, undefined);
+  const frames =
+    __class(object) === CLASS_ERROR ? __load(object, ERROR_FRAMES) : object[capturedFramesName];
+  const stack = stackText(errorSummary(object), frames);
+  found = findOwn(object, "stack");
+  if (found >= 0 && !(found & FOUND_ACCESSOR)) writeOwn(object, "stack", found, stack);
+  return stack;
 }
 
 function newError(prototype, message, options, hidden) {
@@ -53,7 +56,7 @@ function newError(prototype, message, options, hidden) {
   if (__hasTag(options, TAG_OBJECT) && hasProperty(options, "cause")) {
     addOwn(error, "cause", options.cause, PROPERTY_HIDDEN);
   }
-  recordStack(error, hidden);
+  __store(error, ERROR_FRAMES, framesForStack(hidden));
   return error;
 }
 
@@ -108,16 +111,15 @@ defineMethods(errorPrototype, {
 });
 defineMethods(Error, {
   captureStackTrace(object, constructor) {
-    if (!__hasTag(object, TAG_OBJECT)) throwTypeError("Invalid argument " + describeValue(object));
-    const hidden = __class(constructor) === CLASS_FUNCTION ? constructor : undefined;
-    const found = findOwn(object, "stack");
-    if (__class(object) === CLASS_ERROR && found >= 0 && found & FOUND_WRITABLE) {
-      recordStack(object, hidden);
-      writeOwn(object, "stack", found, __hole);
-    } else {
-      const stack = stackText(errorSummary(object), framesForStack(hidden));
-      definePropertyOrThrow(object, "stack", dataDescriptor(stack, PROPERTY_HIDDEN));
+    if (!__hasTag(object, TAG_OBJECT) || __class(object) === CLASS_PROXY) {
+      throwTypeError("Invalid argument " + describeValue(object));
     }
+    const hidden = __class(constructor) === CLASS_FUNCTION ? constructor : undefined;
+    definePropertyOrThrow(object, "stack", dataDescriptor(undefined, PROPERTY_HIDDEN));
+    const frames = framesForStack(hidden);
+    if (__class(object) === CLASS_ERROR) __store(object, ERROR_FRAMES, frames);
+    else defineData(object, capturedFramesName, frames, PROPERTY_DEFAULT);
+    defineData(object, "stack", __hole, PROPERTY_HIDDEN);
   },
 });
 defineData(Error, "stackTraceLimit", 10, PROPERTY_DEFAULT);

@@ -117,11 +117,13 @@ function readOwn(object, key, found) {
   const shape = __lowBits(__load(object, 0));
   const value =
     shape < ARRAY_SHAPE ? tableValue(__load(object, OBJECT_SPILL), place) : readSlot(object, place);
+  if (!__hasTag(value, TAG_HOLE)) return value;
+  if (key === "stack") return fillStack(object, found);
   // A descriptor's absent fields are holes too, and they stay so.
-  if (!__hasTag(value, TAG_HOLE) || __class(object) === CLASS_OBJECT) return value;
-  const made = __class(object) === CLASS_ERROR ? formatStack(object) : newPrototypeFor(object);
-  writeOwn(object, key, found, made);
-  return made;
+  if (key !== "prototype") return value;
+  const prototype = newPrototypeFor(object);
+  writeOwn(object, key, found, prototype);
+  return prototype;
 }
 
 function writeOwn(object, key, found, value) {
