@@ -166,9 +166,10 @@ function addOwn(object, key, value, attributes) {
   tableAdd(__load(object, OBJECT_SPILL), key, value, attributes);
 }
 
-// -1 if the object should become a dictionary. Shapes hold no indexes, so their keys need no sorting.
+// -1 if the object should become a dictionary. Shapes hold no indexes, so their keys need no
+// sorting, and no negative numbers, so the kernel need not look for those.
 function shapeForNewKey(object, key, attributes) {
-  if (arrayIndexOfKey(key) >= 0) return -1;
+  if (arrayIndexOfKey(key) >= 0 || (__hasTag(key, TAG_STRING) && __unit(key, 0) === 45)) return -1;
   const shape = shapeOf(object);
   let atom = findAtom(key);
   if (atom === undefined) {
