@@ -1,0 +1,84 @@
+//! Compiles JavaScript to Lateral's register bytecode. It knows no device and does no I/O.
+//!
+//! `parse` gets a syntax tree from boa. `lower` turns that into the much smaller `tree`, with names
+//! resolved and classes spelled out. `storage` decides where each variable lives, and `generate`
+//! emits the instructions and finds what each loop carries.
+
+mod bindings;
+mod disassemble;
+mod error;
+mod fold;
+mod generate;
+mod lower;
+mod parse;
+mod source;
+mod storage;
+mod tree;
+mod verify;
+
+pub use disassemble::disassemble;
+pub use error::CompileError;
+pub use verify::verify;
+
+use lateral_vm_shader::bytecode::Unit;
+
+/// The parser and the passes recurse. Together with the nesting limits, this keeps them in bounds.
+const STACK_BYTES: usize = 1 << 30;
+
+/// How a script's top level behaves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Goal {
+    /// The body of a function of `exports`, `require`, `module`, `__filename` and `__dirname`.
+    CommonJs,
+    /// A global script: its top-level `var`s and functions are properties of the global object.
+    Classic,
+}
+
+/// Compiles a script. Function 0 is its top level, which must run at most once.
+pub fn compile_script(source: &[u16], goal: Goal) -> Result<Unit, CompileError> {
+    on_large_stack(|| finish(lower::script(source, goal)?))
+}
+
+/// Compiles the built-ins, given as paths and texts, as one script in their dialect.
+pub fn compile_builtins(files: &[(&str, &str)]) -> Result<Unit, CompileError> {
+    on_large_stack(|| {
+        let (program, name_errors) = lower::builtins(files)?;
+        match name_errors.into_iter().next() {
+            Some(error) => Err(error),
+            None => finish(program),
+        }
+    })
+}
+
+/// Like [`compile_builtins`], but lists undeclared and repeated names instead of failing. Reading
+/// an undeclared name throws.
+pub fn compile_builtins_leniently(
+    files: &[(&str, &str)],
+) -> Result<(Unit, Vec<String>), CompileError> {
+    on_large_stack(|| {
+        let (program, name_errors) = lower::builtins(files)?;
+        let problems = name_errors.iter().map(ToString::to_string).collect();
+        Ok((finish(program)?, problems))
+    })
+}
+
+fn finish(mut program: tree::Program) -> Result<Unit, CompileError> {
+    storage::assign(&mut program);
+    let unit = generate::unit(&program)?;
+    debug_assert_eq!(verify(&unit), Ok(()));
+    Ok(unit)
+}
+
+fn on_large_stack<T: Send>(
+    work: impl FnOnce() -> Result<T, CompileError> + Send,
+) -> Result<T, CompileError> {
+    std::thread::scope(|threads| {
+        let builder = std::thread::Builder::new().stack_size(STACK_BYTES);
+        let thread = builder.spawn_scoped(threads, work).map_err(|error| {
+            let message = format!("Cannot start the compiler's thread: {error}");
+            CompileError::new(message, source::Place::START)
+        })?;
+        let outcome = thread.join();
+        outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}

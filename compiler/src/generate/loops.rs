@@ -1,0 +1,276 @@
+//! Loops, in the form that a launch can split wherever that is possible.
+
+use super::exits::{Exit, Route};
+use super::liveness::Liveness;
+use super::*;
+use crate::bindings::{Reference, Shared};
+use crate::tree::{Expr, ExprKind, Logic, LoopHead};
+
+pub const SUSPENDS: &str = "its body has a yield or an await";
+
+/// A splittable loop of the function being emitted. Its test's `extra` is its index.
+pub struct OpenLoop {
+    line: u32,
+    counter: Register,
+    /// The variable in each register outside it.
+    owners: Vec<Option<BindingId>>,
+}
+
+/// A test that starts by comparing a counter with a bound.
+struct Counted<'a> {
+    comparison: &'a Expr,
+    op: Op,
+    operands: &'a [Expr],
+    counter: Reference,
+    /// What must also be true.
+    conditions: Vec<&'a Expr>,
+}
+
+impl Generator<'_> {
+    pub(super) fn note_serial(&mut self, head: &LoopHead, reason: &str) {
+        if !self.program.is_builtins {
+            let (line, reason) = (head.place.line, reason.to_owned());
+            self.tables.serial_loops.push(SerialLoop { line, reason });
+        }
+    }
+
+    /// Finds the counter, or says why there is none.
+    fn counted<'t>(&self, node: &'t tree::Loop) -> Result<Counted<'t>, &'static str> {
+        const NO_COUNTER: &str = "its test does not compare a counter with a bound";
+        let mut comparison = node.test.as_ref().ok_or("it has no test")?;
+        if !node.tests_first {
+            return Err("it is a do...while loop");
+        } else if node.head.suspends || !node.head.may_split {
+            return Err(SUSPENDS);
+        }
+        let mut conditions = Vec::new();
+        while let ExprKind::Logical(Logic::And, left, right) = &comparison.kind {
+            conditions.insert(0, &**right);
+            comparison = left;
+        }
+        let ExprKind::Opcode(op, operands) = &comparison.kind else {
+            return Err(NO_COUNTER);
+        };
+        let changing = operands.iter().filter_map(|operand| match operand.kind {
+            ExprKind::Variable(reference) => Some(reference),
+            _ => None,
+        });
+        let binding = |reference: &Reference| self.program.binding(reference.binding);
+        let changing: Vec<_> = changing.filter(|r| binding(r).is_written_during(node.period)).collect();
+        let counter = match changing[..] {
+            _ if selections::relation_number(*op).is_none() => return Err(NO_COUNTER),
+            [] => return Err(NO_COUNTER),
+            [counter] => counter,
+            _ => return Err("both sides of its test change"),
+        };
+        let variable = binding(&counter);
+        if counter.is_inner || variable.is_written_from_afar {
+            Err("other functions can change its counter")
+        } else if variable.scope == node.head.scope && self.register_of(counter).is_none() {
+            Err("closures share its counter with its body or its header")
+        } else if variable.is_written_during(comparison.period) || self.needs_check(counter) {
+            Err(NO_COUNTER)
+        } else {
+            Ok(Counted {
+                comparison,
+                op: *op,
+                operands,
+                counter,
+                conditions,
+            })
+        }
+    }
+
+    /// The variables of a `for (let …)` that closures capture, and their words.
+    fn captured_by_iteration(&self, head: &LoopHead) -> Vec<(BindingId, u32)> {
+        let bindings = self.program.scopes[head.scope.0].bindings.iter();
+        let words = bindings.filter_map(|&id| match self.program.binding(id).shared {
+            Some(Shared::Word(word)) => Some((id, word)),
+            _ => None,
+        });
+        words.collect()
+    }
+
+    pub(super) fn tested_loop(&mut self, node: &tree::Loop) {
+        let (scope, captured) = (node.head.scope, self.captured_by_iteration(&node.head));
+        // If only the header changes them, closures can be given copies.
+        let is_detached = !node.header_has_closures
+            && captured.iter().all(|&(id, _)| {
+                let binding = self.program.binding(id);
+                !binding.is_written_from_afar && !binding.is_written_during(node.body_period)
+            });
+        let outer_count = self.detached.len();
+        if is_detached {
+            self.detached.extend(captured.iter().map(|&(id, _)| id));
+        } else {
+            self.make_block(scope);
+        }
+        self.allocate_variables(scope);
+        node.start.as_ref().inspect(|start| self.statement(start));
+        if node.header_has_closures {
+            self.renew_block(&node.head, &captured);
+        }
+        let iteration = |this: &mut Self| {
+            this.ending_at(Route::Continue(node.head.id), |this| {
+                this.scoped(|this| {
+                    if is_detached {
+                        this.copy_to_new_block(&node.head, &captured);
+                    }
+                    this.statement(&node.body);
+                });
+            });
+            if !is_detached {
+                this.renew_block(&node.head, &captured);
+            }
+            node.update.as_ref().inspect(|update| this.effect(update));
+        };
+        self.ending_at(Route::Break(node.head.id), |this| match this.counted(node) {
+            Ok(counted) => this.counted_loop(&node.head, &counted, iteration),
+            Err(reason) => {
+                this.note_serial(&node.head, reason);
+                let tests_first = node.tests_first && node.test.is_some();
+                this.repeat(tests_first, iteration, |this, body| match &node.test {
+                    Some(test) => this.branch(test, true, body),
+                    None => this.jump(body),
+                });
+            }
+        });
+        self.detached.truncate(outer_count);
+    }
+
+    fn copy_to_new_block(&mut self, head: &LoopHead, captured: &[(BindingId, u32)]) {
+        self.make_block(head.scope);
+        for &(id, word) in captured {
+            let places = self.tables.variables[id.0].zip(self.tables.blocks[head.scope.0]);
+            let (register, block) = places.expect("a detached variable has both");
+            self.emit(Op::SetScoped, register, held(block), int(word));
+        }
+    }
+
+    /// Gives the next iteration its own copy of the loop's block.
+    fn renew_block(&mut self, head: &LoopHead, captured: &[(BindingId, u32)]) {
+        let Some(block) = self.tables.blocks[head.scope.0] else {
+            return;
+        };
+        self.scoped(|this| {
+            let (copy, spare) = (this.temporary(), this.temporary());
+            this.new_block(head.scope, copy);
+            for &(_, word) in captured {
+                this.emit(Op::GetScoped, spare, held(block), int(word));
+                this.emit(Op::SetScoped, spare, held(copy), int(word));
+            }
+            this.copy(block, held(copy));
+        });
+    }
+
+    /// Emits a loop with its test at the bottom. `test` jumps back to the label that it is given.
+    pub(super) fn repeat(
+        &mut self,
+        tests_first: bool,
+        iteration: impl FnOnce(&mut Self),
+        test: impl FnOnce(&mut Self, Label),
+    ) {
+        let (body, bottom) = (self.code.label(), self.code.label());
+        if tests_first {
+            self.jump(bottom);
+        }
+        self.code.bind(body);
+        self.scoped(iteration);
+        self.code.bind(bottom);
+        self.scoped(|this| test(this, body));
+    }
+
+    /// `test` computes the bound, and gives the opcode, its operands and its flag.
+    pub(super) fn splittable(
+        &mut self,
+        head: &LoopHead,
+        counter: Register,
+        iteration: impl FnOnce(&mut Self),
+        test: impl FnOnce(&mut Self) -> (Op, Operand, Operand, bool),
+    ) {
+        let watch = self.temporary();
+        self.copy(watch, value(Value::int(-1)));
+        let iteration = |this: &mut Self| drop(this.within(Exit::Splittable(watch), iteration));
+        self.repeat(true, iteration, |this, body| {
+            let ((op, b, c, is_mirrored), index) = (test(this), this.loops.len());
+            let line = this.jump_if(op, b, c, !is_mirrored, body);
+            line.instruction.extra = index as u32;
+            line.watch = Some(watch);
+            this.loops.push(OpenLoop {
+                line: head.place.line,
+                counter,
+                owners: this.owners.clone(),
+            });
+        });
+    }
+
+    fn counted_loop(&mut self, head: &LoopHead, test: &Counted, iteration: impl FnOnce(&mut Self)) {
+        // A counter that closures only read gets a register too, for the length of the loop.
+        let own_register = self.register_of(test.counter);
+        let counter = own_register.unwrap_or_else(|| {
+            let register = self.temporary();
+            self.load_variable(test.counter, register);
+            self.own(test.counter.binding, register);
+            register
+        });
+        let iteration = |this: &mut Self| {
+            if let Some((last, others)) = test.conditions.split_last() {
+                let (stop, go_on) = (this.code.label(), this.code.label());
+                others.iter().for_each(|other| this.branch(other, false, stop));
+                this.branch(last, true, go_on);
+                this.code.bind(stop);
+                this.leave(Route::Break(head.id), NONE);
+                this.code.bind(go_on);
+            }
+            iteration(this);
+        };
+        self.at(test.comparison.place, |this| {
+            this.splittable(head, counter, iteration, |this| {
+                let [left, right] = [0, 1].map(|side| this.operand(&test.operands[side], test.comparison.period));
+                match test.op {
+                    Op::JumpIfLess => (Op::LoopIfLess, left, right, false),
+                    Op::JumpIfLessEqual => (Op::LoopIfLessEqual, left, right, false),
+                    Op::JumpIfGreater => (Op::LoopIfLess, right, left, true),
+                    _ => (Op::LoopIfLessEqual, right, left, true),
+                }
+            });
+        });
+        self.tables.variables[test.counter.binding.0] = own_register;
+    }
+
+    /// Adds the function's splittable loops to the unit, once its code is final.
+    pub(super) fn record_loops(&mut self) {
+        let liveness = Liveness::new(&self.code, self.frame_size);
+        let mut found = Vec::new();
+        for (test, line) in self.code.lines.iter().enumerate() {
+            if let Some((watch, body)) = line.watch.zip(line.jump) {
+                let body = self.code.position(body);
+                found.push((body, test, watch, liveness.carried(body..=test)));
+            }
+        }
+        for (body, test, watch, mut carried) in found {
+            let extra = &mut self.code.lines[test].instruction.extra;
+            let index = std::mem::replace(extra, self.tables.loops.len() as u32) as usize;
+            let OpenLoop { line, counter, .. } = self.loops[index];
+            carried.retain(|&register| register != counter && register != watch);
+            let carried = carried.into_iter().map(|register| {
+                let owner = self.loops[index].owners.get(usize::from(register.0));
+                let name = owner.copied().flatten().map(|id| &self.program.binding(id).name);
+                let name = name.map(|name| self.text_id(name));
+                Carried { register, name }
+            });
+            let carried = carried.collect();
+            let goes_back = |at| self.code.successors(at).any(|next| next <= at);
+            self.tables.loops.push(Loop {
+                function: self.id.0 as u32,
+                line,
+                body: body as u32,
+                test: test as u32,
+                watch,
+                counter,
+                carried,
+                may_nest: (body..test).any(|at| self.code.lines[at].is_call() || goes_back(at)),
+            });
+        }
+    }
+}

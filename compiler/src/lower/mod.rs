@@ -1,0 +1,213 @@
+//! Turns boa's syntax tree into [`crate::tree`]. It resolves names, reports the early errors that
+//! the parser leaves, and spells out classes and object literals in simpler terms.
+
+mod calls;
+mod classes;
+mod declarations;
+mod dialect;
+mod expressions;
+mod functions;
+mod loops;
+mod objects;
+mod patterns;
+mod scopes;
+mod statements;
+
+pub use dialect::builtins;
+
+use crate::Goal;
+use crate::bindings::{BindingId, BindingKind, Period};
+use crate::error::CompileError;
+use crate::parse::{Grammar, parse};
+use crate::source::{Outline, Place};
+use crate::tree::*;
+use boa_ast::Spanned;
+use boa_interner::{Interner, Sym};
+use functions::{FunctionState, Signature};
+use lateral_vm_shader::layout::*;
+use lateral_vm_shader::opcodes::Op;
+use lateral_vm_shader::runtime::Runtime;
+use lateral_vm_shader::value::Value;
+use scopes::{Name, OpenScope};
+
+const COMMON_JS_PARAMETERS: [&str; 5] = ["exports", "require", "module", "__filename", "__dirname"];
+
+struct Lowerer<'a> {
+    interner: Interner,
+    outline: &'a Outline,
+    file: Option<&'a str>,
+    /// Present when lowering the built-ins.
+    dialect: Option<dialect::Dialect>,
+    /// Whether the top level's `var`s and functions belong to the global object.
+    is_classic: bool,
+    program: Program,
+    scopes: Vec<OpenScope>,
+    functions: Vec<FunctionState>,
+    /// See [`crate::bindings`].
+    clock: u32,
+    jump_count: usize,
+    /// The furthest place seen so far.
+    cursor: Place,
+    /// Makes the values that exist once for each place in the source.
+    prelude: Vec<Stmt>,
+    error: Option<CompileError>,
+}
+
+pub fn script(source: &[u16], goal: Goal) -> Result<Program, CompileError> {
+    let grammar = match goal {
+        Goal::CommonJs => Grammar::FunctionBody,
+        Goal::Classic => Grammar::Script,
+    };
+    let mut interner = Interner::new();
+    let parsed = parse(source, grammar, &mut interner)?;
+    let mut lowerer = Lowerer::new(interner, &parsed.outline);
+    lowerer.is_classic = goal == Goal::Classic;
+    let flags = if parsed.body.strict() {
+        FUNCTION_IS_STRICT
+    } else {
+        0
+    };
+    lowerer.begin_function(Signature::new(text(""), flags, Place::START));
+    if goal == Goal::CommonJs {
+        for name in COMMON_JS_PARAMETERS {
+            let name = Name::Plain(lowerer.interner.get_or_intern(name));
+            let binding = lowerer.declare(name, BindingKind::Parameter);
+            let target = lowerer.initialization(binding);
+            let default = None;
+            lowerer.function().parameters.push(Element { target, default });
+        }
+    }
+    let statements = lowerer.function_body(&parsed.body, goal == Goal::CommonJs);
+    lowerer.finish(statements)
+}
+
+fn start_of(node: &impl Spanned) -> Place {
+    node.span().start().into()
+}
+
+impl<'a> Lowerer<'a> {
+    fn new(interner: Interner, outline: &'a Outline) -> Self {
+        Self {
+            interner,
+            outline,
+            file: None,
+            dialect: None,
+            is_classic: false,
+            program: Program::default(),
+            scopes: Vec::new(),
+            functions: Vec::new(),
+            clock: 0,
+            jump_count: 0,
+            cursor: Place::START,
+            prelude: Vec::new(),
+            error: None,
+        }
+    }
+
+    fn finish(mut self, statements: Vec<Stmt>) -> Result<Program, CompileError> {
+        let mut body = std::mem::take(&mut self.prelude);
+        body.extend(statements);
+        self.end_function(body);
+        self.error.map_or(Ok(self.program), Err)
+    }
+
+    /// Keeps the first error. Lowering goes on, but its result is dropped.
+    fn fail(&mut self, message: impl Into<String>, place: Place) {
+        let error = CompileError::new(message, place).in_file(self.file);
+        self.error.get_or_insert(error);
+    }
+
+    fn text_of(&self, symbol: Sym) -> Text {
+        self.interner.resolve_expect(symbol).utf16().into()
+    }
+
+    fn string_of(&self, symbol: Sym) -> String {
+        self.interner.resolve_expect(symbol).to_string()
+    }
+
+    fn since(&self, start: u32) -> Period {
+        let end = self.clock;
+        Period { start, end }
+    }
+
+    /// Makes an expression from parts that were lowered inside `build`.
+    fn node(&mut self, place: Place, build: impl FnOnce(&mut Self) -> ExprKind) -> Expr {
+        let start = self.clock;
+        self.cursor = self.cursor.max(place);
+        let kind = build(self);
+        let period = self.since(start);
+        Expr {
+            kind,
+            place,
+            period,
+        }
+    }
+
+    /// Makes an expression that has no parts.
+    fn leaf(&self, kind: ExprKind) -> Expr {
+        Expr {
+            kind,
+            place: self.cursor,
+            period: self.since(self.clock),
+        }
+    }
+
+    /// Makes an expression from parts that were just lowered.
+    fn over(&self, parts: Vec<Expr>, build: impl FnOnce(Vec<Expr>) -> ExprKind) -> Expr {
+        let start = parts.iter().map(|part| part.period.start).min();
+        Expr {
+            place: parts.first().map_or(self.cursor, |part| part.place),
+            period: self.since(start.unwrap_or(self.clock)),
+            kind: build(parts),
+        }
+    }
+
+    fn value(&self, value: Value) -> Expr {
+        self.leaf(ExprKind::Literal(Literal::Value(value)))
+    }
+
+    fn int(&self, value: u32) -> Expr {
+        self.value(Value::int(value as i32))
+    }
+
+    fn string(&self, text: Text) -> Expr {
+        self.leaf(ExprKind::Literal(Literal::Text(text)))
+    }
+
+    fn runtime(&self, function: Runtime, arguments: Vec<Expr>) -> Expr {
+        self.over(arguments, |parts| ExprKind::Runtime(function, parts))
+    }
+
+    fn opcode(&self, op: Op, inputs: Vec<Expr>) -> Expr {
+        self.over(inputs, |parts| ExprKind::Opcode(op, parts))
+    }
+
+    fn unsupported(&self, feature: &str) -> Expr {
+        self.runtime(Runtime::ThrowUnsupported, vec![self.string(text(feature))])
+    }
+
+    fn assign(&self, target: Pattern, value: Expr) -> Expr {
+        Expr {
+            place: value.place,
+            period: self.since(value.period.start),
+            kind: ExprKind::Assign(Box::new(target), Box::new(value)),
+        }
+    }
+
+    fn initialize(&mut self, binding: BindingId, value: Expr) -> Expr {
+        let target = self.initialization(binding);
+        self.assign(target, value)
+    }
+
+    /// Stands for `value`, which is made once, when the script starts.
+    fn made_at_start(&mut self, value: Expr) -> ExprKind {
+        if self.dialect.is_some() {
+            return value.kind;
+        }
+        let binding = self.add_binding(0, text(""), BindingKind::Hidden);
+        self.program.bindings[binding.0].ready = Period::ALWAYS;
+        let statement = Stmt::Expr(self.assign(Pattern::Initialize(binding), value));
+        self.prelude.push(statement);
+        ExprKind::Variable(self.refer(binding))
+    }
+}

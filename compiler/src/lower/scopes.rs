@@ -1,0 +1,248 @@
+//! Declares and resolves names.
+
+use super::Lowerer;
+use crate::bindings::*;
+use crate::source::Place;
+use crate::tree::*;
+use boa_ast::expression::Identifier;
+use boa_ast::function::PrivateName;
+use boa_interner::Sym;
+use lateral_vm_shader::layout::*;
+use lateral_vm_shader::value::Value;
+use std::collections::HashMap;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Name {
+    Plain(Sym),
+    Private(Sym),
+    This,
+    NewTarget,
+    Callee,
+}
+
+pub struct OpenScope {
+    pub id: ScopeId,
+    pub names: HashMap<Name, BindingId>,
+    /// Makes the closures of its function declarations.
+    pub hoisted: Vec<Stmt>,
+}
+
+impl Lowerer<'_> {
+    pub(super) fn open_scope(&mut self) -> ScopeId {
+        let id = ScopeId(self.program.scopes.len());
+        let state = self.state();
+        let scope = Scope {
+            parent: self.scopes.last().map(|scope| scope.id),
+            function: state.id,
+            bindings: Vec::new(),
+            runs_once: self.functions.len() == 1 && state.loop_depth == 0,
+            block_length: 0,
+        };
+        self.program.scopes.push(scope);
+        self.scopes.push(OpenScope {
+            id,
+            names: HashMap::new(),
+            hoisted: Vec::new(),
+        });
+        id
+    }
+
+    pub(super) fn close_scope(&mut self) {
+        self.scopes.pop();
+    }
+
+    pub(super) fn innermost(&mut self) -> &mut OpenScope {
+        self.scopes.last_mut().expect("a scope is open")
+    }
+
+    /// Adds a variable to the open scope at `depth`, where no name leads to it yet.
+    pub(super) fn add_binding(&mut self, depth: usize, name: Text, kind: BindingKind) -> BindingId {
+        let id = BindingId(self.program.bindings.len());
+        let scope_id = self.scopes[depth].id;
+        let scope = &mut self.program.scopes[scope_id.0];
+        scope.bindings.push(id);
+        let binding = Binding::new(name, kind, scope_id, scope.function);
+        self.program.bindings.push(binding);
+        id
+    }
+
+    pub(super) fn hidden(&mut self) -> BindingId {
+        self.add_binding(self.scopes.len() - 1, text(""), BindingKind::Hidden)
+    }
+
+    pub(super) fn declare(&mut self, name: Name, kind: BindingKind) -> BindingId {
+        self.declare_at(self.scopes.len() - 1, name, kind)
+    }
+
+    fn declare_at(&mut self, depth: usize, name: Name, kind: BindingKind) -> BindingId {
+        let spelling = match name {
+            Name::Plain(symbol) => self.text_of(symbol),
+            Name::Private(symbol) => self.private_text(symbol),
+            Name::This => text("this"),
+            Name::NewTarget | Name::Callee => text(""),
+        };
+        let id = self.add_binding(depth, spelling, kind);
+        self.scopes[depth].names.insert(name, id);
+        id
+    }
+
+    pub(super) fn private_text(&self, description: Sym) -> Text {
+        [text("#"), self.text_of(description)].concat().into()
+    }
+
+    /// Finds a name. A function's implicit variables come into being when they are first sought.
+    pub(super) fn lookup(&mut self, name: Name) -> Option<BindingId> {
+        let mut function = self.functions.len() - 1;
+        for depth in (0..self.scopes.len()).rev() {
+            if let Some(&binding) = self.scopes[depth].names.get(&name) {
+                return Some(binding);
+            }
+            if depth == self.functions[function].scope_depth {
+                if let Some(kind) = self.implicit_kind(function, name) {
+                    let binding = self.declare_at(depth, name, kind);
+                    let flags = self.program.functions[self.functions[function].id.0].flags;
+                    if kind == BindingKind::This && flags & FUNCTION_IS_DERIVED == 0 {
+                        self.program.bindings[binding.0].ready = Period::ALWAYS;
+                    }
+                    return Some(binding);
+                }
+                function = function.saturating_sub(1);
+            }
+        }
+        None
+    }
+
+    fn implicit_kind(&self, function: usize, name: Name) -> Option<BindingKind> {
+        let state = &self.functions[function];
+        let is_arrow = self.program.functions[state.id.0].is(FUNCTION_IS_ARROW);
+        let is_global = function == 0 && self.is_classic;
+        match name {
+            _ if is_arrow => None,
+            Name::This => Some(BindingKind::This),
+            _ if is_global => None,
+            Name::NewTarget => Some(BindingKind::NewTarget),
+            Name::Callee => Some(BindingKind::Callee),
+            Name::Plain(Sym::ARGUMENTS) if self.dialect.is_none() => Some(BindingKind::Arguments),
+            Name::Plain(symbol) if state.own_name == Some(symbol) => Some(BindingKind::OwnName),
+            _ => None,
+        }
+    }
+
+    /// Records a mention of a variable, which needs no more of `arguments` than `usage`.
+    pub(super) fn refer_for(&mut self, binding: BindingId, usage: ArgumentsUse) -> Reference {
+        let owner = self.program.binding(binding).function;
+        let level = self.functions.partition_point(|state| state.id.0 <= owner.0);
+        let inner = self.functions.get(level);
+        let reference = Reference {
+            binding,
+            time: self.clock,
+            is_inner: inner.is_some(),
+            hoisted_in: inner.filter(|state| state.is_hoisted).map(|state| state.id),
+        };
+        let is_in_loop = inner.is_none() && self.state().loop_depth > 0;
+        let binding = &mut self.program.bindings[binding.0];
+        binding.references.push(reference);
+        binding.is_used_in_loop |= is_in_loop;
+        if binding.kind == BindingKind::Arguments {
+            let usage = if reference.is_inner {
+                ArgumentsUse::Object
+            } else {
+                usage
+            };
+            let known = &mut self.program.functions[owner.0].arguments_use;
+            *known = usage.max(*known);
+        }
+        reference
+    }
+
+    pub(super) fn refer(&mut self, binding: BindingId) -> Reference {
+        self.refer_for(binding, ArgumentsUse::Object)
+    }
+
+    pub(super) fn read(&mut self, binding: BindingId) -> Expr {
+        let reference = self.refer(binding);
+        self.leaf(ExprKind::Variable(reference))
+    }
+
+    /// Records a write, at the time when the value has been computed.
+    pub(super) fn note_write(&mut self, target: &Expr) {
+        if let ExprKind::Variable(reference) = target.kind {
+            let binding = &mut self.program.bindings[reference.binding.0];
+            binding.writes.push(self.clock);
+            binding.is_written_from_afar |= reference.is_inner;
+            self.clock += 1;
+        }
+    }
+
+    pub(super) fn write(&mut self, binding: BindingId) -> Pattern {
+        let target = self.read(binding);
+        self.note_write(&target);
+        Pattern::Target(target)
+    }
+
+    /// The target that gives a variable its first value. Later mentions find it ready.
+    pub(super) fn initialization(&mut self, binding: BindingId) -> Pattern {
+        self.clock += 1;
+        let ready = &mut self.program.bindings[binding.0].ready;
+        if *ready == Period::NEVER {
+            *ready = Period::from(self.clock);
+        }
+        Pattern::Initialize(binding)
+    }
+
+    /// A name that is about to be assigned, or deleted.
+    pub(super) fn name_target(&mut self, identifier: Identifier) -> Expr {
+        self.node(super::start_of(&identifier), |this| {
+            match this.lookup(Name::Plain(identifier.sym())) {
+                Some(binding) => ExprKind::Variable(this.refer(binding)),
+                None if this.dialect.is_some() => this.builtin_name(identifier),
+                None => ExprKind::Global(this.text_of(identifier.sym())),
+            }
+        })
+    }
+
+    pub(super) fn name_value(&mut self, identifier: Identifier) -> Expr {
+        let mut expr = self.name_target(identifier);
+        if let ExprKind::Global(name) = &expr.kind
+            && let Some(value) = global_constant(name)
+        {
+            expr.kind = ExprKind::Literal(Literal::Value(value));
+        }
+        expr
+    }
+
+    /// Reads a name that is there whenever the syntax is valid.
+    pub(super) fn required(&mut self, name: Name, place: Place, complaint: &str) -> Expr {
+        self.node(place, |this| match this.lookup(name) {
+            Some(binding) => ExprKind::Variable(this.refer(binding)),
+            None => {
+                this.fail(complaint, place);
+                this.value(Value::UNDEFINED).kind
+            }
+        })
+    }
+
+    pub(super) fn this(&mut self, place: Place) -> Expr {
+        self.required(Name::This, place, "'this' is not allowed here")
+    }
+
+    pub(super) fn private_name(&mut self, name: PrivateName) -> Expr {
+        let complaint = format!(
+            "Private field '#{}' must be declared in an enclosing class",
+            self.string_of(name.description())
+        );
+        let place = super::start_of(&name);
+        self.required(Name::Private(name.description()), place, &complaint)
+    }
+}
+
+/// The global object's properties that can never change.
+pub fn global_constant(name: &[u16]) -> Option<Value> {
+    let constants = [
+        ("undefined", Value::UNDEFINED),
+        ("NaN", Value::NAN),
+        ("Infinity", Value::number(f64::INFINITY)),
+    ];
+    let found = constants.iter().find(|(known, _)| spells(name, known));
+    found.map(|&(_, value)| value)
+}

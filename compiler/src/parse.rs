@@ -1,0 +1,73 @@
+//! Runs boa's parser, and words its errors.
+
+use crate::error::CompileError;
+use crate::source::{self, Outline, Place};
+use boa_ast::function::FunctionBody;
+use boa_ast::{Span, StatementList};
+use boa_interner::Interner;
+use boa_parser::{Error, Parser, Source, lexer};
+use std::borrow::Cow;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Grammar {
+    Script,
+    StrictScript,
+    FunctionBody,
+}
+
+pub struct Parsed {
+    pub body: FunctionBody,
+    pub outline: Outline,
+}
+
+pub fn parse(
+    text: &[u16],
+    grammar: Grammar,
+    interner: &mut Interner,
+) -> Result<Parsed, CompileError> {
+    let text = without_hashbang(text);
+    let (outline, end) = source::scan(&text)?;
+    let mut parser = Parser::new(Source::from_utf16(&text));
+    if grammar == Grammar::StrictScript {
+        parser.set_strict();
+    }
+    let function_body = (grammar == Grammar::FunctionBody)
+        .then(|| parser.parse_function_body(interner, false, false))
+        .transpose()
+        .map_err(|error| describe(error, end))?;
+    // A function body stops quietly at a stray `}`, which this then reports. The `eval` grammar
+    // skips boa's scope analysis, and leaves to `lower` some checks that boa reports with no place.
+    let (mut script, _) = parser
+        .parse_eval(true, interner)
+        .map_err(|error| describe(error, end))?;
+    let body = function_body.unwrap_or_else(|| {
+        let statements: StatementList = std::mem::take(script.statements_mut());
+        FunctionBody::new(statements, Span::new((1, 1), (1, 1)))
+    });
+    Ok(Parsed { body, outline })
+}
+
+fn without_hashbang(text: &[u16]) -> Cow<'_, [u16]> {
+    let mut text = Cow::Borrowed(text);
+    if text.starts_with(&[b'#', b'!'].map(u16::from)) {
+        text.to_mut()[..2].fill(b'/'.into());
+    }
+    text
+}
+
+fn describe(error: Error, end: Place) -> CompileError {
+    let (message, place) = match error {
+        Error::Expected { found, span, .. } | Error::Unexpected { found, span, .. } => {
+            (format!("Unexpected token '{found}'"), span.start().into())
+        }
+        Error::AbruptEnd => ("Unexpected end of input".to_owned(), end),
+        Error::General { message, position }
+        | Error::Lex {
+            err: lexer::Error::Syntax(message, position),
+        } => (message.into(), position.into()),
+        other => (other.to_string(), end),
+    };
+    let mut characters = message.chars();
+    let first = characters.next().map(|first| first.to_ascii_uppercase());
+    CompileError::new(first.into_iter().chain(characters).collect::<String>(), place)
+}

@@ -1,0 +1,307 @@
+//! A rough scan of the text before it is parsed. It refuses nesting that would overflow the
+//! parser's stack, and notes the places that boa's tree lacks.
+
+use crate::error::CompileError;
+use std::ops::Range;
+
+const MAX_BRACKET_DEPTH: usize = 2_000;
+/// The most operators and statement keywords that may be open at once, as in `a + b + c + …`.
+const MAX_CHAIN_LENGTH: usize = 20_000;
+
+/// A line and a column, both counted from 1. Columns count code points.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Place {
+    pub line: u32,
+    pub column: u32,
+}
+
+impl Place {
+    pub const START: Self = Self { line: 1, column: 1 };
+}
+
+impl From<boa_ast::Position> for Place {
+    fn from(position: boa_ast::Position) -> Self {
+        let (line, column) = (position.line_number(), position.column_number());
+        Self { line, column }
+    }
+}
+
+/// The tokens whose places are noted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Landmark {
+    For,
+    While,
+    Do,
+    Throw,
+    Class,
+    OpenBrace,
+}
+
+#[derive(Clone, Copy)]
+struct Sighting {
+    place: Place,
+    offset: u32,
+    /// For a brace, the offset after its partner.
+    end: u32,
+}
+
+/// Where the landmarks of one text are.
+#[derive(Default)]
+pub struct Outline {
+    sightings: [Vec<Sighting>; 6],
+}
+
+impl Outline {
+    fn split(&self, landmark: Landmark, place: Place) -> (&[Sighting], &[Sighting]) {
+        let all = &self.sightings[landmark as usize];
+        all.split_at(all.partition_point(|sighting| sighting.place < place))
+    }
+
+    /// The last `landmark` before `place`.
+    pub fn before(&self, landmark: Landmark, place: Place) -> Place {
+        let last = self.split(landmark, place).0.last();
+        last.map_or(place, |sighting| sighting.place)
+    }
+
+    /// The first `landmark` from `place` on.
+    pub fn after(&self, landmark: Landmark, place: Place) -> Place {
+        let first = self.split(landmark, place).1.first();
+        first.map_or(place, |sighting| sighting.place)
+    }
+
+    /// The text of the class whose keyword is at `start` and whose body is the first brace from
+    /// `head_end` on.
+    pub fn class_text(&self, start: Place, head_end: Place) -> Range<u32> {
+        let keyword = self.split(Landmark::Class, start).1.first();
+        let body = self.split(Landmark::OpenBrace, head_end).1.first();
+        match (keyword, body) {
+            (Some(keyword), Some(body)) if keyword.offset < body.end => keyword.offset..body.end,
+            _ => 0..0,
+        }
+    }
+}
+
+enum Opener {
+    Brace(usize),
+    /// The `${` of a template.
+    Substitution,
+    /// The parenthesis after `if`, `while` or `for`. A statement follows its partner.
+    Header,
+    Other,
+}
+
+struct Scanner<'a> {
+    text: &'a [u16],
+    offset: usize,
+    place: Place,
+    outline: Outline,
+    /// Each open bracket, with the chain length outside it.
+    open: Vec<(Opener, usize)>,
+    chain: usize,
+    /// Whether the last token ended an operand, so that `/` divides.
+    after_operand: bool,
+    last_word: &'a [u16],
+    after_dot: bool,
+}
+
+/// Scans `text`, and returns its outline and the place of its end.
+pub fn scan(text: &[u16]) -> Result<(Outline, Place), CompileError> {
+    let mut scanner = Scanner {
+        text,
+        offset: 0,
+        place: Place::START,
+        outline: Outline::default(),
+        open: Vec::new(),
+        chain: 0,
+        after_operand: false,
+        last_word: &[],
+        after_dot: false,
+    };
+    while scanner.offset < text.len() {
+        let place = scanner.place;
+        scanner.token();
+        if scanner.open.len() > MAX_BRACKET_DEPTH {
+            let message = format!("Brackets are nested more than {MAX_BRACKET_DEPTH} deep");
+            return Err(CompileError::new(message, place));
+        }
+        if scanner.chain > MAX_CHAIN_LENGTH {
+            let message = format!("A statement chains more than {MAX_CHAIN_LENGTH} operators");
+            return Err(CompileError::new(message, place));
+        }
+    }
+    Ok((scanner.outline, scanner.place))
+}
+
+fn is_line_end(character: char) -> bool {
+    matches!(character, '\n' | '\r' | '\u{2028}' | '\u{2029}')
+}
+
+fn is_space(character: char) -> bool {
+    character.is_whitespace() || character == '\u{FEFF}'
+}
+
+fn is_word_part(character: char) -> bool {
+    character.is_ascii_alphanumeric()
+        || matches!(character, '_' | '$' | '#' | '\\')
+        || !character.is_ascii() && !is_space(character)
+}
+
+fn is_one_of(word: &[u16], choices: &[&str]) -> bool {
+    let spells = |choice: &&str| choice.bytes().map(u16::from).eq(word.iter().copied());
+    choices.iter().any(spells)
+}
+
+impl Scanner<'_> {
+    fn peek(&self) -> Option<char> {
+        let unit = *self.text.get(self.offset)?;
+        Some(char::from_u32(unit.into()).unwrap_or(char::REPLACEMENT_CHARACTER))
+    }
+
+    fn next(&mut self) -> Option<char> {
+        let character = self.peek()?;
+        let is_low_surrogate = (0xDC00..0xE000).contains(&self.text[self.offset]);
+        self.offset += 1;
+        if is_line_end(character) && !(character == '\r' && self.peek() == Some('\n')) {
+            self.place.line += 1;
+            self.place.column = 1;
+        } else if !is_low_surrogate {
+            self.place.column += 1;
+        }
+        Some(character)
+    }
+
+    fn skip_while(&mut self, wanted: impl Fn(char) -> bool) {
+        while self.peek().is_some_and(&wanted) {
+            self.next();
+        }
+    }
+
+    fn token(&mut self) {
+        let sighting = Sighting {
+            place: self.place,
+            offset: self.offset as u32,
+            end: 0,
+        };
+        match (self.next().unwrap_or(' '), self.peek()) {
+            (first, _) if is_space(first) => {}
+            ('/', Some('/')) => self.skip_while(|character| !is_line_end(character)),
+            ('/', Some('*')) => {
+                self.next();
+                while self.next().is_some_and(|c| c != '*' || self.peek() != Some('/')) {}
+                self.next();
+            }
+            (first, _) if is_word_part(first) => self.word(sighting),
+            (first, _) => {
+                self.after_operand = self.punctuation(first, sighting);
+                self.after_dot = first == '.';
+                self.last_word = &[];
+            }
+        }
+    }
+
+    fn word(&mut self, sighting: Sighting) {
+        self.skip_while(is_word_part);
+        let word = &self.text[sighting.offset as usize..self.offset];
+        let is_property = std::mem::take(&mut self.after_dot);
+        let is = |choices: &[&str]| !is_property && is_one_of(word, choices);
+        let landmarks = ["for", "while", "do", "throw", "class"];
+        if let Some(landmark) = landmarks.iter().position(|name| is(&[name])) {
+            self.outline.sightings[landmark].push(sighting);
+        }
+        let continues = is(&["in", "instanceof", "of", "else"]);
+        if self.after_operand && !continues {
+            // Two operands meet only where a statement ends without a semicolon.
+            self.end_chain();
+        }
+        let prefixes = [
+            "return", "typeof", "void", "delete", "new", "throw", "case", "do", "yield", "await",
+        ];
+        self.after_operand = !continues && !is(&prefixes);
+        self.chain += usize::from(!self.after_operand);
+        self.last_word = if is_property { &[] } else { word };
+    }
+
+    /// Returns whether the token ends an operand.
+    fn punctuation(&mut self, first: char, sighting: Sighting) -> bool {
+        match first {
+            '"' | '\'' => self.literal(first),
+            '/' if !self.after_operand => self.literal(first),
+            '`' => return self.template(),
+            '{' => {
+                let braces = &mut self.outline.sightings[Landmark::OpenBrace as usize];
+                braces.push(sighting);
+                let opener = Opener::Brace(braces.len() - 1);
+                self.enter(opener);
+            }
+            '(' if is_one_of(self.last_word, &["if", "while", "for"]) => self.enter(Opener::Header),
+            '(' | '[' => self.enter(Opener::Other),
+            ')' | ']' | '}' => return self.leave(),
+            ';' | ',' => self.end_chain(),
+            '+' | '-' if self.peek() == Some(first) => {
+                self.next();
+                self.chain += 1;
+                return self.after_operand;
+            }
+            _ => self.chain += 1,
+        }
+        matches!(first, '"' | '\'') || first == '/' && !self.after_operand
+    }
+
+    fn end_chain(&mut self) {
+        self.chain = self.open.last().map_or(0, |&(_, outside)| outside);
+    }
+
+    fn enter(&mut self, opener: Opener) {
+        self.chain += 1;
+        self.open.push((opener, self.chain));
+    }
+
+    fn leave(&mut self) -> bool {
+        self.end_chain();
+        match self.open.pop() {
+            Some((Opener::Brace(index), _)) => {
+                let braces = &mut self.outline.sightings[Landmark::OpenBrace as usize];
+                braces[index].end = self.offset as u32;
+                true
+            }
+            Some((Opener::Substitution, _)) => self.template(),
+            Some((Opener::Header, _)) => false,
+            _ => true,
+        }
+    }
+
+    /// Skips the rest of a string or regular expression.
+    fn literal(&mut self, quote: char) {
+        let mut in_class = false;
+        while let Some(character) = self.next() {
+            match character {
+                '\\' => {
+                    if self.next() == Some('\r') && self.peek() == Some('\n') {
+                        self.next();
+                    }
+                }
+                '[' | ']' if quote == '/' => in_class = character == '[',
+                '\n' | '\r' => return,
+                _ if character == quote && !in_class => return,
+                _ => {}
+            }
+        }
+    }
+
+    /// Skips template text. Returns whether the template ended, as opposed to a `${`.
+    fn template(&mut self) -> bool {
+        while let Some(character) = self.next() {
+            match character {
+                '\\' => drop(self.next()),
+                '`' => break,
+                '$' if self.peek() == Some('{') => {
+                    self.next();
+                    self.enter(Opener::Substitution);
+                    return false;
+                }
+                _ => {}
+            }
+        }
+        true
+    }
+}
