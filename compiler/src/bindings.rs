@@ -128,7 +128,9 @@ impl Binding {
 
     pub fn is_written_during(&self, period: Period) -> bool {
         let first = self.writes.partition_point(|&time| time < period.start);
-        self.writes.get(first).is_some_and(|&time| time < period.end)
+        self.writes
+            .get(first)
+            .is_some_and(|&time| time < period.end)
     }
 
     /// Whether it keeps its first value.

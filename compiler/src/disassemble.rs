@@ -18,12 +18,19 @@ pub fn disassemble(unit: &Unit) -> String {
         list_code(unit, function, &mut lines);
         lines.push(String::new());
     }
-    let splittable = unit.loops.iter().map(|found| (found.line, describe_loop(unit, found)));
+    let splittable = unit
+        .loops
+        .iter()
+        .map(|found| (found.line, describe_loop(unit, found)));
     let serial = unit.serial_loops.iter();
     let serial = serial.map(|found| (found.line, format!("serial, because {}", found.reason)));
     let mut loops: Vec<_> = splittable.chain(serial).collect();
     loops.sort_by_key(|&(line, _)| line);
-    lines.extend(loops.iter().map(|(line, finding)| format!("loop at line {line}: {finding}")));
+    lines.extend(
+        loops
+            .iter()
+            .map(|(line, finding)| format!("loop at line {line}: {finding}")),
+    );
     lines.join("\n").trim_end().to_owned() + "\n"
 }
 
@@ -38,8 +45,16 @@ fn list_code(unit: &Unit, function: &Function, lines: &mut Vec<String>) {
         }
         lines.push(row);
     }
-    for Handler { covers, target, exception } in &function.handlers {
-        lines.push(format!("  exceptions in {covers:?} go to {target} in r{}", exception.0));
+    for Handler {
+        covers,
+        target,
+        exception,
+    } in &function.handlers
+    {
+        lines.push(format!(
+            "  exceptions in {covers:?} go to {target} in r{}",
+            exception.0
+        ));
     }
 }
 
@@ -65,7 +80,14 @@ fn text(unit: &Unit, id: TextId) -> String {
 }
 
 fn spell(unit: &Unit, instruction: &Instruction, at: u32) -> String {
-    let Instruction { op, flag, a, b, c, extra } = *instruction;
+    let Instruction {
+        op,
+        flag,
+        a,
+        b,
+        c,
+        extra,
+    } = *instruction;
     let info = op.info();
     let mut parts = Vec::new();
     match info.a {
@@ -73,12 +95,23 @@ fn spell(unit: &Unit, instruction: &Instruction, at: u32) -> String {
         FieldA::Offset => parts.push(format!("@{}", at as i32 + a)),
         FieldA::Unused => {}
     }
-    parts.extend([b, c].into_iter().filter_map(|operand| spell_operand(unit, operand)));
+    parts.extend(
+        [b, c]
+            .into_iter()
+            .filter_map(|operand| spell_operand(unit, operand)),
+    );
     let (first, count) = (extra & 0xFFFF, extra >> 16);
-    let list = |first: u32| (first..first + count).map(|r| format!("r{r}")).collect::<Vec<_>>();
+    let list = |first: u32| {
+        (first..first + count)
+            .map(|r| format!("r{r}"))
+            .collect::<Vec<_>>()
+    };
     parts.extend(match info.extra {
         Extra::Registers => Some(format!("[{}]", list(first).join(" "))),
-        Extra::Window => Some(format!("r{first}({})", list(first + FRAME_ARGUMENTS).join(" "))),
+        Extra::Window => Some(format!(
+            "r{first}({})",
+            list(first + FRAME_ARGUMENTS).join(" ")
+        )),
         Extra::Register => Some(format!("r{extra}")),
         Extra::Guard if extra != 0 => Some(format!("guard r{extra}")),
         Extra::Count => Some(extra.to_string()),
@@ -104,7 +137,9 @@ fn spell_operand(unit: &Unit, operand: Operand) -> Option<String> {
         Constant::Runtime(entry) => entry.binding(),
         Constant::Function(function) => format!("function {function}"),
         Constant::Shape(shape) => {
-            let keys = unit.shapes[shape as usize].iter().map(|&key| text(unit, key));
+            let keys = unit.shapes[shape as usize]
+                .iter()
+                .map(|&key| text(unit, key));
             format!("{{{}}}", keys.collect::<Vec<_>>().join(" "))
         }
         Constant::HostCall(name) => format!("host {}", text(unit, name)),

@@ -69,5 +69,8 @@ fn describe(error: Error, end: Place) -> CompileError {
     };
     let mut characters = message.chars();
     let first = characters.next().map(|first| first.to_ascii_uppercase());
-    CompileError::new(first.into_iter().chain(characters).collect::<String>(), place)
+    CompileError::new(
+        first.into_iter().chain(characters).collect::<String>(),
+        place,
+    )
 }

@@ -187,7 +187,10 @@ impl Scanner<'_> {
             ('/', Some('/')) => self.skip_while(|character| !is_line_end(character)),
             ('/', Some('*')) => {
                 self.next();
-                while self.next().is_some_and(|c| c != '*' || self.peek() != Some('/')) {}
+                while self
+                    .next()
+                    .is_some_and(|c| c != '*' || self.peek() != Some('/'))
+                {}
                 self.next();
             }
             (first, _) if is_word_part(first) => self.word(sighting),
@@ -292,7 +295,7 @@ impl Scanner<'_> {
     fn template(&mut self) -> bool {
         while let Some(character) = self.next() {
             match character {
-                '\\' => drop(self.next()),
+                '\\' => _ = self.next(),
                 '`' => break,
                 '$' if self.peek() == Some('{') => {
                     self.next();

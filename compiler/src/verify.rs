@@ -7,7 +7,9 @@ use lateral_vm_shader::value::Value;
 
 /// The registers that an instruction reads, apart from a loop's watch register.
 pub(crate) fn reads(instruction: &Instruction) -> impl Iterator<Item = Register> + use<> {
-    let Instruction { op, a, b, c, extra, .. } = *instruction;
+    let Instruction {
+        op, a, b, c, extra, ..
+    } = *instruction;
     let (first, count) = (extra & 0xFFFF, extra >> 16);
     let listed = match op.info().extra {
         Extra::Registers => first..first + count,
@@ -32,23 +34,44 @@ fn require(condition: bool, complaint: &str) -> Result<(), String> {
 /// that no code runs off its end.
 pub fn verify(unit: &Unit) -> Result<(), String> {
     for (index, function) in unit.functions.iter().enumerate() {
-        verify_function(unit, index, function).map_err(|fault| format!("function {index}: {fault}"))?;
+        verify_function(unit, index, function)
+            .map_err(|fault| format!("function {index}: {fault}"))?;
     }
     Ok(())
 }
 
 fn verify_function(unit: &Unit, index: usize, function: &Function) -> Result<(), String> {
     let code = &function.code;
-    require(code.last().is_some_and(|last| !last.op.falls_through()), "runs off its end")?;
+    require(
+        code.last().is_some_and(|last| !last.op.falls_through()),
+        "runs off its end",
+    )?;
     for parameter in 0..usize::from(function.parameter_count) {
         let undefined = Operand::Constant(Constant::Value(Value::UNDEFINED));
-        let expected = (Op::Move, FRAME_ARGUMENTS as i32 + parameter as i32, undefined);
-        let found = code.get(parameter).map(|first| (first.op, first.a, first.b));
-        require(found == Some(expected), "does not start by clearing its parameters")?;
+        let expected = (
+            Op::Move,
+            FRAME_ARGUMENTS as i32 + parameter as i32,
+            undefined,
+        );
+        let found = code
+            .get(parameter)
+            .map(|first| (first.op, first.a, first.b));
+        require(
+            found == Some(expected),
+            "does not start by clearing its parameters",
+        )?;
     }
-    for Handler { covers, target, exception } in &function.handlers {
+    for Handler {
+        covers,
+        target,
+        exception,
+    } in &function.handlers
+    {
         let is_inside = covers.end as usize <= code.len() && (*target as usize) < code.len();
-        require(is_inside && exception.0 < function.frame_size, "has a stray handler")?;
+        require(
+            is_inside && exception.0 < function.frame_size,
+            "has a stray handler",
+        )?;
     }
     for (at, instruction) in code.iter().enumerate() {
         verify_instruction(unit, index, at)
@@ -60,15 +83,26 @@ fn verify_function(unit: &Unit, index: usize, function: &Function) -> Result<(),
 fn verify_instruction(unit: &Unit, index: usize, at: usize) -> Result<(), String> {
     let function = &unit.functions[index];
     let instruction = &function.code[at];
-    let Instruction { op, a, b, c, extra, .. } = *instruction;
+    let Instruction {
+        op, a, b, c, extra, ..
+    } = *instruction;
     let (info, frame_size) = (op.info(), u32::from(function.frame_size));
     let lands = |distance: i32| (0..function.code.len() as i32).contains(&(at as i32 + distance));
 
     let given = [b, c].map(|operand| operand != Operand::Unused);
-    require(given == [info.operands > 0, info.operands > 1], "has the wrong operands")?;
-    require(reads(instruction).all(|read| read.0 < function.frame_size), "reads past the frame")?;
+    require(
+        given == [info.operands > 0, info.operands > 1],
+        "has the wrong operands",
+    )?;
+    require(
+        reads(instruction).all(|read| read.0 < function.frame_size),
+        "reads past the frame",
+    )?;
     match info.a {
-        FieldA::Result => require((1..frame_size as i32).contains(&a), "writes outside the frame")?,
+        FieldA::Result => require(
+            (1..frame_size as i32).contains(&a),
+            "writes outside the frame",
+        )?,
         FieldA::Offset => require(lands(a), "jumps outside the function")?,
         FieldA::Source | FieldA::Unused => {}
     }
@@ -80,7 +114,10 @@ fn verify_instruction(unit: &Unit, index: usize, at: usize) -> Result<(), String
         _ => {}
     }
     match info.extra {
-        Extra::Window => require((extra & 0xFFFF) + FRAME_ARGUMENTS <= frame_size, "has no window"),
+        Extra::Window => require(
+            (extra & 0xFFFF) + FRAME_ARGUMENTS <= frame_size,
+            "has no window",
+        ),
         Extra::FoldOffset => require(lands(extra as i32), "folds outside the function"),
         Extra::Loop => {
             let describes_it = |found: &Loop| {
@@ -88,7 +125,10 @@ fn verify_instruction(unit: &Unit, index: usize, at: usize) -> Result<(), String
                     && found.body as i32 == at as i32 + a
                     && [b, c].contains(&Operand::Register(found.counter))
             };
-            require(unit.loops.get(extra as usize).is_some_and(describes_it), "has no loop")
+            require(
+                unit.loops.get(extra as usize).is_some_and(describes_it),
+                "has no loop",
+            )
         }
         _ => Ok(()),
     }

@@ -103,6 +103,8 @@ runtime! {
     ToPropertyKey,
     /// `(name, value, strict)`: assigns to a name that no scope declares.
     SetGlobal,
+    /// `(name)`: deletes a name that no scope declares.
+    DeleteGlobal,
     /// `(name, isFunction, value)`: a classic script's top-level `var` or function.
     DeclareGlobal,
     /// `(message)`
@@ -113,11 +115,12 @@ runtime! {
     ThrowSyntaxError,
     /// `(feature)`: names something that Lateral does not have.
     ThrowUnsupported,
-    /// `(value)`: throws if it cannot be destructured.
+    /// `(value, firstKey, sourceText)`: throws, since the value is nullish. The others may be
+    /// `undefined`.
     RequireDestructurable,
     /// `(target, source, excludedKeyArray or undefined)`: object spread and rest. Returns `target`.
     CopyDataProperties,
-    /// `(array, iterable)`: appends each value. Returns `array`.
+    /// `(array, source)`: appends each value of an iteration source.
     AppendSpread,
     /// `(source, index)`: an array of what is left of an iteration source.
     IteratorRest,
@@ -151,8 +154,35 @@ runtime! {
     CreateTemplate,
     /// `(decimalText)`
     CreateBigInt,
+    /// `(relation, b, c, chosen, otherwise)`: `b relation c ? chosen : otherwise`, where `b` or `c` is
+    /// a token. The relations are 0 for `<`, 1 for `<=`, 2 for `>` and 3 for `>=`.
+    FoldSelect,
 
     // ---- Called by compiled generators and async functions. ----
+    /// `(frameBlock, callee)`
+    CreateGenerator,
+    /// `(frameBlock, callee)`
+    CreateAsyncGenerator,
+    /// `(frameBlock)`: the record of one call of an async function.
+    CreateAsyncCall,
+    /// `(call, value)`: returns the call's promise.
+    ResolveAsyncCall,
+    /// `(call, exception)`: returns the call's promise.
+    RejectAsyncCall,
+    /// `(call or generator, value)`: resumes it once the value settles. Returns what to suspend with.
+    AwaitValue,
+    /// `(generator, iterable)`: starts `yield*`, which goes on once the generator has suspended.
+    DelegateTo,
+    /// `(iterable)`: an iteration source for `for await`.
+    OpenAsyncIterator,
+    /// `(source)`: what its `next` returns.
+    StepAsyncIterator,
+    /// `(source)`: what its `return` returns, or a hole if it has none.
+    ReturnAsyncIterator,
+    /// `(result)`: an iterator result's value, or a hole if it is done.
+    ValueOrHole,
+    /// `(result)`: throws if it is not an object.
+    RequireIteratorResult,
 
     // ---- Called by the host. ----
     /// `(mainClosure, isClassicScript, path)`: runs a script and its jobs. Returns the exit status.

@@ -103,7 +103,9 @@ impl Assembler {
             }
             for _ in 0..MAX_HOPS {
                 match self.lines.get(self.position(label)) {
-                    Some(next) if next.instruction.op == Op::Jump => label = next.jump.unwrap_or(label),
+                    Some(next) if next.instruction.op == Op::Jump => {
+                        label = next.jump.unwrap_or(label)
+                    }
                     _ => break,
                 }
             }
@@ -166,7 +168,9 @@ impl Assembler {
             instruction.a = line.jump.map_or(instruction.a, distance);
             instruction.extra = line.fold.map_or(instruction.extra, |l| distance(l) as u32);
             function.code.push(instruction);
-            function.labels.extend(line.subject.map(|subject| (at, subject)));
+            function
+                .labels
+                .extend(line.subject.map(|subject| (at, subject)));
 
             let previous = index.checked_sub(1).map(|index| &self.lines[index]);
             if has_positions && previous.map(|line| line.place) != Some(line.place) {

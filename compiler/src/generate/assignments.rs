@@ -17,7 +17,10 @@ pub enum Target {
 /// The element that a key such as `"12"` names.
 fn index_of(key: &[u16]) -> Option<u32> {
     let key = String::from_utf16(key).ok()?;
-    let index = key.parse::<i32>().ok().filter(|index| index.to_string() == key)?;
+    let index = key
+        .parse::<i32>()
+        .ok()
+        .filter(|index| index.to_string() == key)?;
     index.try_into().ok()
 }
 
@@ -27,13 +30,19 @@ impl Generator<'_> {
         match &expr.kind {
             ExprKind::Variable(reference) => Target::Variable(*reference),
             ExprKind::Global(name) => Target::Global(self.text(name)),
-            ExprKind::Member(object, key) => {
-                Target::Member(self.operand(object, later), self.operand(key, later), expr.place)
-            }
+            ExprKind::Member(object, key) => Target::Member(
+                self.operand(object, later),
+                self.operand(key, later),
+                expr.place,
+            ),
             ExprKind::SuperMember(parts) => {
                 let [home, key, receiver] = &**parts;
                 let receiver = self.operand(receiver, later);
-                Target::Super([self.operand(home, later), self.operand(key, later), receiver])
+                Target::Super([
+                    self.operand(home, later),
+                    self.operand(key, later),
+                    receiver,
+                ])
             }
             _ => unreachable!("lowering makes no other targets"),
         }
@@ -72,7 +81,7 @@ impl Generator<'_> {
     pub(super) fn load(&mut self, target: &Target, result: Register) {
         match *target {
             Target::Variable(reference) => self.load_variable(reference, result),
-            Target::Global(name) => drop(self.emit(Op::GetGlobal, result, name, NONE)),
+            Target::Global(name) => _ = self.emit(Op::GetGlobal, result, name, NONE),
             Target::Member(object, key, place) => {
                 self.at(place, |this| this.get_member(result, object, key));
             }
@@ -84,7 +93,9 @@ impl Generator<'_> {
         let is_strict = boolean(self.is_strict());
         match *target {
             Target::Variable(reference) => self.store_variable(reference, source),
-            Target::Global(name) => self.perform_runtime(Runtime::SetGlobal, &[name, source, is_strict]),
+            Target::Global(name) => {
+                self.perform_runtime(Runtime::SetGlobal, &[name, source, is_strict])
+            }
             Target::Member(object, key, _) => self.scoped(|this| {
                 let source = this.in_register(source);
                 this.set_member(Op::SetElement, source, object, key);
@@ -106,7 +117,10 @@ impl Generator<'_> {
     /// The target's value, which must last while the code of `later` runs.
     pub(super) fn current(&mut self, target: &Target, later: Period) -> Register {
         if let Target::Variable(reference) = *target
-            && !self.program.binding(reference.binding).is_written_during(later)
+            && !self
+                .program
+                .binding(reference.binding)
+                .is_written_during(later)
             && let Some(register) = self.checked_register(reference)
         {
             return register;
@@ -118,7 +132,8 @@ impl Generator<'_> {
 
     /// Where to compute a new value from `old`.
     fn register_for_new(&mut self, target: &Target, old: Register) -> Register {
-        self.direct_register(target).unwrap_or_else(|| self.scratch(old))
+        self.direct_register(target)
+            .unwrap_or_else(|| self.scratch(old))
     }
 
     /// Emits any kind of assignment. Its value goes to `result`, if that is wanted.
@@ -136,7 +151,9 @@ impl Generator<'_> {
             }
             ExprKind::LogicalAssign(logic, target, source) => {
                 let (target, end) = (self.target(target, expr.period), self.code.label());
-                let register = self.direct_register(&target).unwrap_or_else(|| self.temporary());
+                let register = self
+                    .direct_register(&target)
+                    .unwrap_or_else(|| self.temporary());
                 self.load(&target, register);
                 self.short_circuit(*logic, held(register), end);
                 self.compute(source, register);

@@ -60,7 +60,9 @@ impl Generator<'_> {
             self.reach(window, FRAME_NEW_TARGET);
             self.consecutive(&call.arguments);
             let range = register_range(window.0, call.arguments.len());
-            self.emit(call.op, result, callee, receiver).instruction.extra = range;
+            self.emit(call.op, result, callee, receiver)
+                .instruction
+                .extra = range;
         }
         self.name_subject(self.describe(&call.callee));
     }
@@ -111,16 +113,28 @@ impl Generator<'_> {
             push(this);
             let range = register_range(window.0, this.owners.len() - first);
             let callee = window.slot(FRAME_CALLEE);
-            this.emit(Op::GetCell, callee, Operand::Constant(Constant::Runtime(function)), NONE);
-            this.emit(Op::Call, result, held(callee), UNDEFINED).instruction.extra = range;
+            this.emit(
+                Op::GetCell,
+                callee,
+                Operand::Constant(Constant::Runtime(function)),
+                NONE,
+            );
+            this.emit(Op::Call, result, held(callee), UNDEFINED)
+                .instruction
+                .extra = range;
         });
     }
 
     pub(super) fn runtime(&mut self, function: Runtime, arguments: &[Expr], result: Register) {
-        self.runtime_call(function, result, |this| drop(this.consecutive(arguments)));
+        self.runtime_call(function, result, |this| _ = this.consecutive(arguments));
     }
 
-    pub(super) fn call_runtime(&mut self, function: Runtime, arguments: &[Operand], result: Register) {
+    pub(super) fn call_runtime(
+        &mut self,
+        function: Runtime,
+        arguments: &[Operand],
+        result: Register,
+    ) {
         self.runtime_call(function, result, |this| this.push_all(arguments));
     }
 
@@ -140,11 +154,23 @@ impl Generator<'_> {
         });
     }
 
-    pub(super) fn math(&mut self, op: Op, name: &Text, arguments: &[Expr], period: Period, result: Register) {
+    pub(super) fn math(
+        &mut self,
+        op: Op,
+        name: &Text,
+        arguments: &[Expr],
+        period: Period,
+        result: Register,
+    ) {
         let (guard, name) = (self.temporary(), self.text(name));
-        self.emit(Op::MathGuard, guard, name, NONE).instruction.extra = arguments.len() as u32;
+        self.emit(Op::MathGuard, guard, name, NONE)
+            .instruction
+            .extra = arguments.len() as u32;
         let mut so_far = self.operand_in(&arguments[0], period, result);
-        let mut others: Vec<_> = arguments[1..].iter().map(|e| self.operand(e, period)).collect();
+        let mut others: Vec<_> = arguments[1..]
+            .iter()
+            .map(|e| self.operand(e, period))
+            .collect();
         let last = others.pop().unwrap_or(NONE);
         for operand in others {
             let partial = self.scratch(result);

@@ -20,7 +20,8 @@ pub struct Coroutine {
 
 impl Generator<'_> {
     fn coroutine(&self) -> Coroutine {
-        self.coroutine.expect("the parser allows suspending only in coroutines")
+        self.coroutine
+            .expect("the parser allows suspending only in coroutines")
     }
 
     fn create_coroutine(&mut self, creator: Runtime) -> Coroutine {
@@ -51,7 +52,12 @@ impl Generator<'_> {
         });
         self.scoped(|this| {
             let unused = this.temporary();
-            this.emit(Op::Suspend, unused, held(coroutine.frame), held(coroutine.state));
+            this.emit(
+                Op::Suspend,
+                unused,
+                held(coroutine.frame),
+                held(coroutine.state),
+            );
         });
     }
 
@@ -62,7 +68,11 @@ impl Generator<'_> {
         self.catching(Some(catcher), body);
         self.code.bind(catcher.target);
         let promise = catcher.exception;
-        self.call_runtime(Runtime::RejectAsyncCall, &[held(state), held(catcher.exception)], promise);
+        self.call_runtime(
+            Runtime::RejectAsyncCall,
+            &[held(state), held(catcher.exception)],
+            promise,
+        );
         self.perform(Op::Return, held(promise), NONE);
     }
 
@@ -91,7 +101,8 @@ impl Generator<'_> {
 
     /// Emits `await`, `yield` or `yield*`. `sent` must be scratch.
     pub(super) fn suspension(&mut self, expr: &Expr, sent: Register) {
-        let (ExprKind::Await(inner) | ExprKind::Yield(inner) | ExprKind::YieldEach(inner)) = &expr.kind
+        let (ExprKind::Await(inner) | ExprKind::Yield(inner) | ExprKind::YieldEach(inner)) =
+            &expr.kind
         else {
             unreachable!("the caller has seen one of these");
         };
@@ -125,7 +136,9 @@ impl Generator<'_> {
             let is = |wanted| (Op::JumpIfSame, held(mode), int(wanted));
             this.only_if(is(RESUME_NEXT), false, |this| {
                 if may_return {
-                    this.only_if(is(RESUME_RETURN), true, |this| this.leave(Route::Return, held(register)));
+                    this.only_if(is(RESUME_RETURN), true, |this| {
+                        this.leave(Route::Return, held(register))
+                    });
                 }
                 this.rethrow(register);
             });

@@ -34,7 +34,9 @@ impl Generator<'_> {
                 let is_optional = matches!(object.kind, ExprKind::Optional(_));
                 inner(object) + &self.spell_key(key, is_optional, depth)
             }
-            ExprKind::SuperMember(parts) => UNKNOWN.to_owned() + &self.spell_key(&parts[1], false, depth),
+            ExprKind::SuperMember(parts) => {
+                UNKNOWN.to_owned() + &self.spell_key(&parts[1], false, depth)
+            }
             ExprKind::Call(call) if call.op == Op::Call => inner(&call.callee) + "(...)",
             ExprKind::Math(_, name, _) => format!("Math.{}(...)", String::from_utf16_lossy(name)),
             ExprKind::Chain(body, _) | ExprKind::Optional(body) => inner(body),
@@ -50,8 +52,12 @@ impl Generator<'_> {
     fn spell_key(&self, key: &Expr, is_optional: bool, depth: usize) -> String {
         let (dot, before_bracket) = if is_optional { ("?.", "?.") } else { (".", "") };
         match &key.kind {
-            ExprKind::Literal(Literal::Text(name)) => dot.to_owned() + &String::from_utf16_lossy(name),
-            ExprKind::Variable(private) if self.program.binding(private.binding).kind == BindingKind::Hidden => {
+            ExprKind::Literal(Literal::Text(name)) => {
+                dot.to_owned() + &String::from_utf16_lossy(name)
+            }
+            ExprKind::Variable(private)
+                if self.program.binding(private.binding).kind == BindingKind::Hidden =>
+            {
                 dot.to_owned() + &self.spell(key, depth)
             }
             _ => format!("{before_bracket}[{}]", self.spell(key, depth - 1)),

@@ -52,22 +52,31 @@ impl Generator<'_> {
                     return self.jump(label);
                 }
                 Exit::Destination(..) => {}
-                Exit::Splittable(watch) => drop(self.perform(Op::LeaveLoop, held(watch), NONE)),
+                Exit::Splittable(watch) => _ = self.perform(Op::LeaveLoop, held(watch), NONE),
                 Exit::Iterator {
                     source,
                     is_async,
                     catcher,
                 } => self.catching(catcher, |this| match is_async {
                     true => this.close_async_iterator(source),
-                    false => drop(this.perform(Op::CloseIterator, held(source), NONE)),
+                    false => _ = this.perform(Op::CloseIterator, held(source), NONE),
                 }),
                 Exit::Finally(ref mut finally) => {
                     if !finally.routes.contains(&route) {
                         finally.routes.push(route);
                     }
                     let number = finally.routes.iter().take_while(|&&r| r != route).count();
-                    let Finally { start, then, value, .. } = *finally;
-                    self.copy(value, if route == Route::Return { result } else { UNDEFINED });
+                    let Finally {
+                        start, then, value, ..
+                    } = *finally;
+                    self.copy(
+                        value,
+                        if route == Route::Return {
+                            result
+                        } else {
+                            UNDEFINED
+                        },
+                    );
                     self.copy(then, int(FIRST_ROUTE + number as u32));
                     return self.jump(start);
                 }
@@ -100,7 +109,9 @@ impl Generator<'_> {
         let is = |number| (Op::JumpIfSame, held(then), int(number));
         self.only_if(is(FALL_THROUGH), false, |this| {
             for (number, &route) in (FIRST_ROUTE..).zip(&finally.routes) {
-                this.only_if(is(number), true, |this| this.leave(route, held(finally.value)));
+                this.only_if(is(number), true, |this| {
+                    this.leave(route, held(finally.value))
+                });
             }
             this.rethrow(finally.value);
         });
@@ -108,13 +119,17 @@ impl Generator<'_> {
 
     /// Throws an exception again. The flag tells the slow path that this is not its origin.
     pub(super) fn rethrow(&mut self, exception: Register) {
-        self.perform(Op::Throw, held(exception), NONE).instruction.flag = true;
+        self.perform(Op::Throw, held(exception), NONE)
+            .instruction
+            .flag = true;
     }
 
     /// Emits the handler that closes an iteration source.
     pub(super) fn close_and_rethrow(&mut self, catcher: Catcher, source: Register) {
         self.code.bind(catcher.target);
-        self.perform(Op::CloseIterator, held(source), NONE).instruction.flag = true;
+        self.perform(Op::CloseIterator, held(source), NONE)
+            .instruction
+            .flag = true;
         self.rethrow(catcher.exception);
     }
 }

@@ -25,15 +25,21 @@ impl Generator<'_> {
         let ExprKind::Variable(reference) = expr.kind else {
             return None;
         };
-        if self.program.binding(reference.binding).is_written_during(later) {
+        if self
+            .program
+            .binding(reference.binding)
+            .is_written_during(later)
+        {
             return None;
         }
-        self.at(expr.place, |this| this.checked_register(reference)).map(held)
+        self.at(expr.place, |this| this.checked_register(reference))
+            .map(held)
     }
 
     /// Computes a value that must last while the code of the period `later` runs.
     pub(super) fn operand(&mut self, expr: &Expr, later: Period) -> Operand {
-        self.ready_operand(expr, later).unwrap_or_else(|| held(self.fresh(expr)))
+        self.ready_operand(expr, later)
+            .unwrap_or_else(|| held(self.fresh(expr)))
     }
 
     /// Like `operand`, but it may use `spare` instead of a new register.
@@ -58,7 +64,12 @@ impl Generator<'_> {
     }
 
     /// Computes two operands in order, on the way to `result`.
-    pub(super) fn pair(&mut self, left: &Expr, right: &Expr, result: Register) -> (Operand, Operand) {
+    pub(super) fn pair(
+        &mut self,
+        left: &Expr,
+        right: &Expr,
+        result: Register,
+    ) -> (Operand, Operand) {
         let b = self.operand_in(left, right.period, result);
         if b == held(result) {
             (b, self.immediate(right))
@@ -82,7 +93,9 @@ impl Generator<'_> {
                 let constant = self.literal(&constant);
                 self.copy(result, constant);
             }
-            None => self.at(expr.place, |this| this.scoped(|this| this.compute_kind(expr, result))),
+            None => self.at(expr.place, |this| {
+                this.scoped(|this| this.compute_kind(expr, result))
+            }),
         }
     }
 
@@ -92,7 +105,9 @@ impl Generator<'_> {
             ExprKind::Variable(reference) => self.load_variable(*reference, result),
             ExprKind::GlobalOrUndefined(name) => {
                 let name = self.text(name);
-                self.emit(Op::GetGlobal, result, name, NONE).instruction.flag = true;
+                self.emit(Op::GetGlobal, result, name, NONE)
+                    .instruction
+                    .flag = true;
             }
             ExprKind::Member(object, key) => self.member(object, key, result),
             ExprKind::Global(_) | ExprKind::SuperMember(_) => {
@@ -104,7 +119,9 @@ impl Generator<'_> {
                 let keys = keys.iter().map(|key| self.text_id(key)).collect();
                 let shape = Constant::Shape(self.tables.shapes.insert_full(keys).0 as u32);
                 let range = self.consecutive(values);
-                self.emit(Op::NewObject, result, Operand::Constant(shape), NONE).instruction.extra = range;
+                self.emit(Op::NewObject, result, Operand::Constant(shape), NONE)
+                    .instruction
+                    .extra = range;
             }
             ExprKind::Closure(function) => self.closure(*function, result),
             ExprKind::Binary(operator, left, right) => {
@@ -131,9 +148,13 @@ impl Generator<'_> {
             ExprKind::HostCall(name, arguments) => {
                 let name = Operand::Constant(Constant::HostCall(self.text_id(name)));
                 let range = self.consecutive(arguments);
-                self.emit(Op::HostCall, result, name, NONE).instruction.extra = range;
+                self.emit(Op::HostCall, result, name, NONE)
+                    .instruction
+                    .extra = range;
             }
-            ExprKind::Math(op, name, arguments) => self.math(*op, name, arguments, expr.period, result),
+            ExprKind::Math(op, name, arguments) => {
+                self.math(*op, name, arguments, expr.period, result)
+            }
             ExprKind::Chain(body, if_cut) => {
                 let compute = |this: &mut Self| this.compute(body, result);
                 self.chain(compute, |this| this.copy(result, value(*if_cut)));
@@ -163,7 +184,9 @@ impl Generator<'_> {
 
     /// Evaluates an expression whose value is not needed.
     pub(super) fn effect(&mut self, expr: &Expr) {
-        self.at(expr.place, |this| this.scoped(|this| this.effect_kind(expr)));
+        self.at(expr.place, |this| {
+            this.scoped(|this| this.effect_kind(expr))
+        });
     }
 
     fn effect_kind(&mut self, expr: &Expr) {
@@ -187,7 +210,7 @@ impl Generator<'_> {
                 self.effect(right);
                 self.code.bind(end);
             }
-            _ => drop(self.immediate(expr)),
+            _ => _ = self.immediate(expr),
         }
     }
 
@@ -214,7 +237,11 @@ impl Generator<'_> {
     /// Emits an opcode that is not a jump. It writes `result` only if it has one.
     fn opcode(&mut self, op: Op, inputs: &[Expr], period: Period, result: Register) {
         let info = op.info();
-        let a = if info.a == FieldA::Result { result } else { Register(0) };
+        let a = if info.a == FieldA::Result {
+            result
+        } else {
+            Register(0)
+        };
         match inputs {
             _ if info.extra == Extra::Registers => {
                 let range = self.consecutive(inputs);
@@ -237,7 +264,9 @@ impl Generator<'_> {
                 self.emit(op, a, b, c);
             }
             _ => {
-                let b = inputs.first().map(|b| self.operand_in(b, Period::NEVER, result));
+                let b = inputs
+                    .first()
+                    .map(|b| self.operand_in(b, Period::NEVER, result));
                 self.emit(op, a, b.unwrap_or(NONE), NONE);
             }
         }
@@ -260,9 +289,16 @@ impl Generator<'_> {
     fn array(&mut self, elements: &[Expr], result: Register) {
         self.scoped(|this| {
             let is_spread = |element: &Expr| matches!(element.kind, ExprKind::Spread(_));
-            let plain = elements.iter().take(MAX_INITIAL_ELEMENTS).take_while(|e| !is_spread(e));
+            let plain = elements
+                .iter()
+                .take(MAX_INITIAL_ELEMENTS)
+                .take_while(|e| !is_spread(e));
             let (first, others) = elements.split_at(plain.count());
-            let array = if others.is_empty() { result } else { this.scratch(result) };
+            let array = if others.is_empty() {
+                result
+            } else {
+                this.scratch(result)
+            };
             let range = this.scoped(|this| this.consecutive(first));
             this.emit(Op::NewArray, array, NONE, NONE).instruction.extra = range;
             for element in others {
@@ -284,9 +320,10 @@ impl Generator<'_> {
         if let ExprKind::Spread(source) = &element.kind {
             let iterable = self.operand_in(source, Period::NEVER, spare);
             self.at(source.place, |this| {
-                this.call_runtime(Runtime::AppendSpread, &[held(array), iterable], spare);
+                this.emit(Op::OpenIterator, spare, iterable, NONE);
+                this.name_subject(this.describe(source));
+                this.call_runtime(Runtime::AppendSpread, &[held(array), held(spare)], spare);
             });
-            self.name_subject(self.describe(source));
         } else {
             let element = self.operand_in(element, Period::NEVER, spare);
             self.emit(Op::Append, spare, held(array), element);
@@ -302,7 +339,11 @@ impl Generator<'_> {
             let spare = self.scratch(result);
             self.block(outer, spare)
         });
-        let closure = if is_coroutine { self.scratch(result) } else { result };
+        let closure = if is_coroutine {
+            self.scratch(result)
+        } else {
+            result
+        };
         let code = Operand::Constant(Constant::Function(id.0 as u32));
         self.emit(Op::NewClosure, closure, code, held(scope));
         if is_coroutine {

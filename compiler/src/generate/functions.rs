@@ -19,15 +19,27 @@ fn parameter_register(index: usize) -> Register {
 impl Generator<'_> {
     pub(super) fn generate(mut self) -> Result<Function, CompileError> {
         let function = self.function;
-        self.check_limit("parameters", function.parameters.len(), CODE_PARAMETERS_MASK as usize)?;
+        self.check_limit(
+            "parameters",
+            function.parameters.len(),
+            CODE_PARAMETERS_MASK as usize,
+        )?;
         self.emit_function();
-        self.check_limit("variables and arguments at once", self.frame_size, CODE_FRAME_MASK as usize)?;
+        self.check_limit(
+            "variables and arguments at once",
+            self.frame_size,
+            CODE_FRAME_MASK as usize,
+        )?;
         self.fill_in_frame_size();
         self.code.tidy();
         let first_local = parameter_register(function.parameters.len());
         let needed = Liveness::new(&self.code, self.frame_size).needed_lines(first_local);
         self.code.retain(&needed);
-        self.check_limit("instructions", self.code.lines.len(), Instruction::MAX_PER_FUNCTION)?;
+        self.check_limit(
+            "instructions",
+            self.code.lines.len(),
+            Instruction::MAX_PER_FUNCTION,
+        )?;
         if !self.loops.is_empty() {
             self.record_loops();
         }
@@ -67,7 +79,10 @@ impl Generator<'_> {
         self.enter(function.scope);
         self.initialize_implicit(arguments);
         let emit_rest = |this: &mut Self| {
-            function.prologue.as_ref().inspect(|prologue| this.effect(prologue));
+            function
+                .prologue
+                .as_ref()
+                .inspect(|prologue| this.effect(prologue));
             this.parameters(rest);
             if function.is(FUNCTION_IS_GENERATOR) {
                 this.start_generator();
@@ -88,21 +103,24 @@ impl Generator<'_> {
         let usage = self.function.arguments_use;
         let first_surplus = int(self.function.parameters.len() as u32);
         let all = (usage >= ArgumentsUse::Elements).then(|| self.temporary());
-        all.inspect(|&all| drop(self.emit(Op::PackArguments, all, int(0), NONE)));
+        all.inspect(|&all| _ = self.emit(Op::PackArguments, all, int(0), NONE));
         let rest = self.function.rest.is_some().then(|| self.temporary());
         rest.inspect(|&rest| match all {
-            Some(all) => self.call_runtime(Runtime::IteratorRest, &[held(all), first_surplus], rest),
-            None => drop(self.emit(Op::PackArguments, rest, first_surplus, NONE)),
+            Some(all) => {
+                self.call_runtime(Runtime::IteratorRest, &[held(all), first_surplus], rest)
+            }
+            None => _ = self.emit(Op::PackArguments, rest, first_surplus, NONE),
         });
         let count = (usage == ArgumentsUse::Length).then(|| self.temporary());
-        count.inspect(|&count| drop(self.emit(Op::ArgumentCount, count, NONE, NONE)));
+        count.inspect(|&count| _ = self.emit(Op::ArgumentCount, count, NONE, NONE));
         (all.or(count), rest)
     }
 
     /// Lets variables stay in the registers that their values arrive in.
     fn adopt_registers(&mut self, arguments: Option<Register>, rest: Option<Register>) {
         let parameters = self.function.parameters.iter().enumerate();
-        let parameters = parameters.map(|(index, element)| (&element.target, parameter_register(index)));
+        let parameters =
+            parameters.map(|(index, element)| (&element.target, parameter_register(index)));
         for (target, register) in parameters.chain(self.function.rest.as_ref().zip(rest)) {
             if let Pattern::Initialize(id) = *target
                 && self.program.binding(id).has_register
@@ -119,7 +137,9 @@ impl Generator<'_> {
                 BindingKind::Arguments => arguments,
                 _ => None,
             };
-            register.filter(|_| binding.has_register).inspect(|&register| self.own(id, register));
+            register
+                .filter(|_| binding.has_register)
+                .inspect(|&register| self.own(id, register));
         }
     }
 
@@ -159,7 +179,9 @@ impl Generator<'_> {
             }
         }
         if let Some((pattern, rest)) = self.function.rest.as_ref().zip(rest) {
-            self.scoped(|this| this.assign(pattern, Source::Operand(held(rest)), None, Period::ALWAYS));
+            self.scoped(|this| {
+                this.assign(pattern, Source::Operand(held(rest)), None, Period::ALWAYS)
+            });
         }
     }
 
@@ -178,7 +200,12 @@ impl Generator<'_> {
     fn arguments_object(&mut self, array: Register) {
         let is_mapped = self.function.maps_arguments;
         let is_live = is_mapped && self.function.arguments_use == ArgumentsUse::Object;
-        let parameters = self.function.parameters.iter().enumerate().filter(|_| is_live);
+        let parameters = self
+            .function
+            .parameters
+            .iter()
+            .enumerate()
+            .filter(|_| is_live);
         let words = parameters.map(|(index, element)| match element.target {
             Pattern::Initialize(id) if !self.is_repeated_later(index) => {
                 match self.program.binding(id).shared {
@@ -192,7 +219,11 @@ impl Generator<'_> {
         self.list_of(&words, list);
         let callee = if is_mapped { held(CALLEE) } else { UNDEFINED };
         let block = self.tables.blocks[self.function.scope.0].map_or(UNDEFINED, held);
-        self.call_runtime(Runtime::CreateArguments, &[held(array), callee, block, held(list)], array);
+        self.call_runtime(
+            Runtime::CreateArguments,
+            &[held(array), callee, block, held(list)],
+            array,
+        );
     }
 
     /// Reads `arguments[key]` when the variable holds an array. Only a number finds the same there.

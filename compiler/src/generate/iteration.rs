@@ -98,7 +98,9 @@ impl Generator<'_> {
         };
         let iteration = |this: &mut Self| {
             this.within(exit, |this| {
-                this.catching(Some(catcher), |this| this.visit(node, Source::Operand(held(next))));
+                this.catching(Some(catcher), |this| {
+                    this.visit(node, Source::Operand(held(next)))
+                });
             });
         };
         self.repeat(true, iteration, |this, body| {

@@ -23,7 +23,10 @@ impl RegisterSet {
     }
 
     fn add_all(&mut self, other: &Self) {
-        self.0.iter_mut().zip(&other.0).for_each(|(mine, theirs)| *mine |= theirs);
+        self.0
+            .iter_mut()
+            .zip(&other.0)
+            .for_each(|(mine, theirs)| *mine |= theirs);
     }
 }
 
@@ -42,7 +45,9 @@ impl<'a> Liveness<'a> {
         let mut blocks: Vec<Range<usize>> = Vec::new();
         for (index, &is_target) in is_target.iter().enumerate() {
             match blocks.last_mut() {
-                Some(block) if !is_target && code.successors(index - 1).eq([index]) => block.end += 1,
+                Some(block) if !is_target && code.successors(index - 1).eq([index]) => {
+                    block.end += 1
+                }
                 _ => blocks.push(index..index + 1),
             }
         }
@@ -105,7 +110,8 @@ impl<'a> Liveness<'a> {
             self.walk_back(block, |index, live| {
                 let line = &self.code.lines[index];
                 let is_dead = |result| result >= first_local && !live.contains(result);
-                needed[index] = line.instruction.op != Op::Move || !line.result().is_some_and(is_dead);
+                needed[index] =
+                    line.instruction.op != Op::Move || !line.result().is_some_and(is_dead);
             });
         }
         needed
@@ -117,7 +123,11 @@ impl<'a> Liveness<'a> {
         let mut written = RegisterSet::new(self.frame_size);
         for index in lines.clone() {
             let line = &self.code.lines[index];
-            for successor in self.code.successors(index).filter(|next| !lines.contains(next)) {
+            for successor in self
+                .code
+                .successors(index)
+                .filter(|next| !lines.contains(next))
+            {
                 live.add_all(self.at(successor));
             }
             match line.catcher {
@@ -131,6 +141,7 @@ impl<'a> Liveness<'a> {
             }
         }
         let all = (0..self.frame_size as u16).map(Register);
-        all.filter(|&r| live.contains(r) && written.contains(r)).collect()
+        all.filter(|&r| live.contains(r) && written.contains(r))
+            .collect()
     }
 }

@@ -56,7 +56,9 @@ impl Generator<'_> {
             _ => None,
         });
         let binding = |reference: &Reference| self.program.binding(reference.binding);
-        let changing: Vec<_> = changing.filter(|r| binding(r).is_written_during(node.period)).collect();
+        let changing: Vec<_> = changing
+            .filter(|r| binding(r).is_written_during(node.period))
+            .collect();
         let counter = match changing[..] {
             _ if selections::relation_number(*op).is_none() => return Err(NO_COUNTER),
             [] => return Err(NO_COUNTER),
@@ -124,15 +126,17 @@ impl Generator<'_> {
             }
             node.update.as_ref().inspect(|update| this.effect(update));
         };
-        self.ending_at(Route::Break(node.head.id), |this| match this.counted(node) {
-            Ok(counted) => this.counted_loop(&node.head, &counted, iteration),
-            Err(reason) => {
-                this.note_serial(&node.head, reason);
-                let tests_first = node.tests_first && node.test.is_some();
-                this.repeat(tests_first, iteration, |this, body| match &node.test {
-                    Some(test) => this.branch(test, true, body),
-                    None => this.jump(body),
-                });
+        self.ending_at(Route::Break(node.head.id), |this| {
+            match this.counted(node) {
+                Ok(counted) => this.counted_loop(&node.head, &counted, iteration),
+                Err(reason) => {
+                    this.note_serial(&node.head, reason);
+                    let tests_first = node.tests_first && node.test.is_some();
+                    this.repeat(tests_first, iteration, |this, body| match &node.test {
+                        Some(test) => this.branch(test, true, body),
+                        None => this.jump(body),
+                    });
+                }
             }
         });
         self.detached.truncate(outer_count);
@@ -190,7 +194,7 @@ impl Generator<'_> {
     ) {
         let watch = self.temporary();
         self.copy(watch, value(Value::int(-1)));
-        let iteration = |this: &mut Self| drop(this.within(Exit::Splittable(watch), iteration));
+        let iteration = |this: &mut Self| _ = this.within(Exit::Splittable(watch), iteration);
         self.repeat(true, iteration, |this, body| {
             let ((op, b, c, is_mirrored), index) = (test(this), this.loops.len());
             let line = this.jump_if(op, b, c, !is_mirrored, body);
@@ -216,7 +220,9 @@ impl Generator<'_> {
         let iteration = |this: &mut Self| {
             if let Some((last, others)) = test.conditions.split_last() {
                 let (stop, go_on) = (this.code.label(), this.code.label());
-                others.iter().for_each(|other| this.branch(other, false, stop));
+                others
+                    .iter()
+                    .for_each(|other| this.branch(other, false, stop));
                 this.branch(last, true, go_on);
                 this.code.bind(stop);
                 this.leave(Route::Break(head.id), NONE);
@@ -226,7 +232,8 @@ impl Generator<'_> {
         };
         self.at(test.comparison.place, |this| {
             this.splittable(head, counter, iteration, |this| {
-                let [left, right] = [0, 1].map(|side| this.operand(&test.operands[side], test.comparison.period));
+                let [left, right] =
+                    [0, 1].map(|side| this.operand(&test.operands[side], test.comparison.period));
                 match test.op {
                     Op::JumpIfLess => (Op::LoopIfLess, left, right, false),
                     Op::JumpIfLessEqual => (Op::LoopIfLessEqual, left, right, false),
@@ -255,7 +262,10 @@ impl Generator<'_> {
             carried.retain(|&register| register != counter && register != watch);
             let carried = carried.into_iter().map(|register| {
                 let owner = self.loops[index].owners.get(usize::from(register.0));
-                let name = owner.copied().flatten().map(|id| &self.program.binding(id).name);
+                let name = owner
+                    .copied()
+                    .flatten()
+                    .map(|id| &self.program.binding(id).name);
                 let name = name.map(|name| self.text_id(name));
                 Carried { register, name }
             });

@@ -262,6 +262,7 @@ impl<'a> Generator<'a> {
     }
 
     fn is_strict(&self) -> bool {
-        self.function.is(lateral_vm_shader::layout::FUNCTION_IS_STRICT)
+        self.function
+            .is(lateral_vm_shader::layout::FUNCTION_IS_STRICT)
     }
 }

@@ -21,7 +21,12 @@ fn may_throw(element: &Element) -> bool {
 }
 
 impl Generator<'_> {
-    pub(super) fn assign_expr(&mut self, pattern: &Pattern, source: &Expr, period: Period) -> Operand {
+    pub(super) fn assign_expr(
+        &mut self,
+        pattern: &Pattern,
+        source: &Expr,
+        period: Period,
+    ) -> Operand {
         // Nothing reads this variable, so its value is needed only if computing it has effects.
         if let Pattern::Initialize(id) = pattern
             && self.tables.variables[id.0].is_none()
@@ -43,7 +48,9 @@ impl Generator<'_> {
     ) -> Operand {
         let fetch = |this: &mut Self, register, later| this.fetch(source, default, register, later);
         let subject = match source {
-            Source::Expr(expr) if !matches!(pattern, Pattern::Initialize(_) | Pattern::Target(_)) => {
+            Source::Expr(expr)
+                if !matches!(pattern, Pattern::Initialize(_) | Pattern::Target(_)) =>
+            {
                 self.describe(expr)
             }
             _ => None,
@@ -99,8 +106,10 @@ impl Generator<'_> {
             Source::Expr(expr) => self.compute(expr, register),
             Source::Operand(operand) => self.copy(register, operand),
             Source::Step(Op::GetElement, object, key) => self.get_member(register, object, key),
-            Source::Step(op, b, c) => drop(self.emit(op, register, b, c)),
-            Source::Runtime(function, arguments) => self.call_runtime(function, arguments, register),
+            Source::Step(op, b, c) => _ = self.emit(op, register, b, c),
+            Source::Runtime(function, arguments) => {
+                self.call_runtime(function, arguments, register)
+            }
         }
         self.apply_default(register, default);
         held(register)
@@ -117,7 +126,9 @@ impl Generator<'_> {
         subject: Option<Text>,
     ) {
         let source = self.temporary();
-        self.at(pattern.place, |this| drop(this.emit(Op::OpenIterator, source, iterable, NONE)));
+        self.at(pattern.place, |this| {
+            _ = this.emit(Op::OpenIterator, source, iterable, NONE)
+        });
         self.name_subject(subject);
         let take_all = |this: &mut Self| {
             for (index, item) in (0..).map(int).zip(&pattern.items) {
@@ -162,14 +173,19 @@ impl Generator<'_> {
             };
             let subject = subject.map_or(UNDEFINED, |subject| this.text(&subject));
             this.at(pattern.place, |this| {
-                this.perform_runtime(Runtime::RequireDestructurable, &[object, first_key, subject]);
+                this.perform_runtime(
+                    Runtime::RequireDestructurable,
+                    &[object, first_key, subject],
+                );
             });
         });
         let mut keys = Vec::new();
         for (key, element) in &pattern.items {
             let operand = self.operand(key, pattern.period);
             let get = Source::Step(Op::GetElement, object, operand);
-            self.at(key.place, |this| this.assign_element(element, get, pattern.period));
+            self.at(key.place, |this| {
+                this.assign_element(element, get, pattern.period)
+            });
             keys.push(operand);
         }
         let Some(rest) = &pattern.rest else {
@@ -187,6 +203,8 @@ impl Generator<'_> {
     pub(super) fn list_of(&mut self, elements: &[Operand], result: Register) {
         let range = super::expressions::register_range(self.next_register(), elements.len());
         self.scoped(|this| this.push_all(elements));
-        self.emit(Op::NewArray, result, NONE, NONE).instruction.extra = range;
+        self.emit(Op::NewArray, result, NONE, NONE)
+            .instruction
+            .extra = range;
     }
 }

@@ -12,8 +12,15 @@ use lateral_vm_shader::runtime::Runtime;
 /// What `foldSelect` calls the relation that an opcode tests.
 pub fn relation_number(op: Op) -> Option<u32> {
     use Op::*;
-    let relations = [JumpIfLess, JumpIfLessEqual, JumpIfGreater, JumpIfGreaterEqual];
-    (0..).zip(relations).find_map(|(number, relation)| (relation == op).then_some(number))
+    let relations = [
+        JumpIfLess,
+        JumpIfLessEqual,
+        JumpIfGreater,
+        JumpIfGreaterEqual,
+    ];
+    (0..)
+        .zip(relations)
+        .find_map(|(number, relation)| (relation == op).then_some(number))
 }
 
 struct Comparison<'a> {
@@ -63,7 +70,9 @@ fn is_same(one: &Expr, other: &Expr) -> bool {
 /// Collects `variable = value` steps. Fails if the expression does anything else.
 fn plain_assignments<'a>(expr: &'a Expr, found: &mut Vec<(&'a Expr, &'a Expr)>) -> Option<()> {
     match &expr.kind {
-        ExprKind::Sequence(None, steps) => steps.iter().try_for_each(|e| plain_assignments(e, found)),
+        ExprKind::Sequence(None, steps) => {
+            steps.iter().try_for_each(|e| plain_assignments(e, found))
+        }
         ExprKind::Assign(pattern, source) => {
             let Pattern::Target(target) = &**pattern else {
                 return None;
@@ -129,7 +138,8 @@ impl Generator<'_> {
     fn compare(&mut self, test: &Comparison, otherwise: Label) -> ([Operand; 2], Label) {
         let operands = test.sides.map(|side| self.operand(side, Period::NEVER));
         let fold = self.code.label();
-        self.jump_if(test.op, operands[0], operands[1], false, otherwise).fold = Some(fold);
+        self.jump_if(test.op, operands[0], operands[1], false, otherwise)
+            .fold = Some(fold);
         (operands, fold)
     }
 
@@ -158,7 +168,13 @@ impl Generator<'_> {
                     Some(side) => [b, c][side],
                     None => this.immediate(source),
                 };
-                let arguments = [int(comparison.relation), b, c, chosen, this.immediate(target)];
+                let arguments = [
+                    int(comparison.relation),
+                    b,
+                    c,
+                    chosen,
+                    this.immediate(target),
+                ];
                 let (target, outcome) = (this.target(target, Period::NEVER), this.temporary());
                 this.call_runtime(Runtime::FoldSelect, &arguments, outcome);
                 this.store(&target, held(outcome));
@@ -175,7 +191,8 @@ impl Generator<'_> {
             return false;
         };
         let sides = [if_true, if_false].map(|outcome| comparison.side_like(outcome));
-        let ([Some(chosen @ 0), Some(other @ 1)] | [Some(chosen @ 1), Some(other @ 0)]) = sides else {
+        let ([Some(chosen @ 0), Some(other @ 1)] | [Some(chosen @ 1), Some(other @ 0)]) = sides
+        else {
             return false;
         };
         let (otherwise, end) = (self.code.label(), self.code.label());
@@ -183,7 +200,13 @@ impl Generator<'_> {
         self.compute(if_true, result);
         self.jump(end);
         self.code.bind(fold);
-        let arguments = [int(comparison.relation), b, c, [b, c][chosen], [b, c][other]];
+        let arguments = [
+            int(comparison.relation),
+            b,
+            c,
+            [b, c][chosen],
+            [b, c][other],
+        ];
         self.call_runtime(Runtime::FoldSelect, &arguments, result);
         self.jump(end);
         self.code.bind(otherwise);

@@ -8,7 +8,9 @@ use crate::tree::{Catch, Expr, Stmt, Switch};
 
 impl Generator<'_> {
     pub(super) fn statements(&mut self, statements: &[Stmt]) {
-        statements.iter().for_each(|statement| self.statement(statement));
+        statements
+            .iter()
+            .for_each(|statement| self.statement(statement));
     }
 
     pub(super) fn statement(&mut self, statement: &Stmt) {
@@ -38,7 +40,7 @@ impl Generator<'_> {
             }),
             Stmt::Throw(expr, place) => {
                 let operand = self.immediate(expr);
-                self.at(*place, |this| drop(this.perform(Op::Throw, operand, NONE)));
+                self.at(*place, |this| _ = this.perform(Op::Throw, operand, NONE));
             }
             Stmt::Catch(body, catch) => self.try_catch(body, catch),
             Stmt::Finally(body, last) => self.try_finally(body, last),

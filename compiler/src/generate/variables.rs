@@ -32,9 +32,13 @@ impl Generator<'_> {
 
     pub(super) fn new_block(&mut self, scope: ScopeId, result: Register) {
         let scope = &self.program.scopes[scope.0];
-        let parent = self.with_block(scope.parent).map(|parent| self.block(parent, result));
+        let parent = self
+            .with_block(scope.parent)
+            .map(|parent| self.block(parent, result));
         let parent = parent.map_or(UNDEFINED, held);
-        self.emit(Op::NewScope, result, parent, NONE).instruction.extra = scope.block_length;
+        self.emit(Op::NewScope, result, parent, NONE)
+            .instruction
+            .extra = scope.block_length;
     }
 
     pub(super) fn allocate_variables(&mut self, scope: ScopeId) {
@@ -117,9 +121,16 @@ impl Generator<'_> {
         let binding = self.program.binding(reference.binding);
         match binding.shared {
             Some(Shared::Cell(cell)) => {
-                self.emit(Op::GetCell, result, Operand::Constant(Constant::Cell(cell)), NONE);
+                self.emit(
+                    Op::GetCell,
+                    result,
+                    Operand::Constant(Constant::Cell(cell)),
+                    NONE,
+                );
             }
-            Some(Shared::Word(word)) if self.block_around(self.function.scope) == Some(binding.scope) => {
+            Some(Shared::Word(word))
+                if self.block_around(self.function.scope) == Some(binding.scope) =>
+            {
                 self.emit(Op::GetCaptured, result, int(word), NONE);
             }
             Some(Shared::Word(word)) => self.scoped(|this| {
@@ -128,7 +139,10 @@ impl Generator<'_> {
                 this.emit(Op::GetScoped, result, held(block), int(word));
             }),
             None => {
-                let constant = binding.constant.as_ref().expect("it has a place or a value");
+                let constant = binding
+                    .constant
+                    .as_ref()
+                    .expect("it has a place or a value");
                 let constant = self.literal(constant);
                 return self.copy(result, constant);
             }
@@ -148,7 +162,12 @@ impl Generator<'_> {
             let source = this.in_register(source);
             match shared {
                 Shared::Cell(cell) => {
-                    this.emit(Op::SetCell, source, Operand::Constant(Constant::Cell(cell)), NONE);
+                    this.emit(
+                        Op::SetCell,
+                        source,
+                        Operand::Constant(Constant::Cell(cell)),
+                        NONE,
+                    );
                 }
                 Shared::Word(word) => {
                     let spare = this.temporary();
@@ -210,10 +229,14 @@ impl Generator<'_> {
             self.emit(Op::Load, spare, held(block), int(word));
             spare
         });
-        self.only_if((Op::JumpIfTag, held(current), int(TAG_HOLE)), false, |this| {
-            let message = "Super constructor may only be called once";
-            this.throw_error(Runtime::ThrowReferenceError, message);
-        });
+        self.only_if(
+            (Op::JumpIfTag, held(current), int(TAG_HOLE)),
+            false,
+            |this| {
+                let message = "Super constructor may only be called once";
+                this.throw_error(Runtime::ThrowReferenceError, message);
+            },
+        );
         if let Some(register) = self.register_of(this) {
             self.copy(register, held(instance));
         }

@@ -44,10 +44,13 @@ impl Lowerer<'_> {
     /// A property that may be assigned, deleted or called.
     pub(super) fn access(&mut self, access: &PropertyAccess) -> Expr {
         let (object, key) = match access {
-            PropertyAccess::Simple(node) => (self.expression(node.target()), self.field(node.field())),
-            PropertyAccess::Private(node) => {
-                (self.expression(node.target()), self.private_name(node.field()))
+            PropertyAccess::Simple(node) => {
+                (self.expression(node.target()), self.field(node.field()))
             }
+            PropertyAccess::Private(node) => (
+                self.expression(node.target()),
+                self.private_name(node.field()),
+            ),
             PropertyAccess::Super(node) => return self.super_member(node.field(), start_of(node)),
         };
         self.member(object, key)
@@ -122,7 +125,12 @@ impl Lowerer<'_> {
 
     pub(super) fn construction(&mut self, node: &New) -> ExprKind {
         let callee = self.expression(node.constructor());
-        call_of(Op::Construct, callee, None, self.expressions(node.arguments()))
+        call_of(
+            Op::Construct,
+            callee,
+            None,
+            self.expressions(node.arguments()),
+        )
     }
 
     /// The inside of an optional chain.
@@ -182,7 +190,11 @@ impl Lowerer<'_> {
         }
     }
 
-    pub(super) fn super_call(&mut self, place: Place, call: impl FnOnce(&mut Self) -> ExprKind) -> ExprKind {
+    pub(super) fn super_call(
+        &mut self,
+        place: Place,
+        call: impl FnOnce(&mut Self) -> ExprKind,
+    ) -> ExprKind {
         let constructor = &self.program.functions[self.this_function().id.0];
         if !constructor.is(FUNCTION_IS_DERIVED) {
             self.fail(UNEXPECTED_SUPER, place);
@@ -215,11 +227,14 @@ fn math_opcode(callee: &Expr, arguments: &[Expr]) -> Option<(Op, Text)> {
     let ExprKind::Member(object, key) = &callee.kind else {
         return None;
     };
-    let (ExprKind::Global(global), ExprKind::Literal(Literal::Text(name))) = (&object.kind, &key.kind)
+    let (ExprKind::Global(global), ExprKind::Literal(Literal::Text(name))) =
+        (&object.kind, &key.kind)
     else {
         return None;
     };
-    let has_spread = arguments.iter().any(|e| matches!(e.kind, ExprKind::Spread(_)));
+    let has_spread = arguments
+        .iter()
+        .any(|e| matches!(e.kind, ExprKind::Spread(_)));
     if !spells(global, "Math") || has_spread {
         return None;
     }

@@ -99,7 +99,11 @@ impl Lowerer<'_> {
         let own_name = class.own_name.map(|name| Name::Plain(name.sym()));
         let own_name = own_name.map(|name| self.declare(name, BindingKind::Const));
         let [parent, constructor, prototype] = [(); 3].map(|()| self.hidden());
-        let field_count = class.elements.iter().filter(|e| is_instance_member(e)).count();
+        let field_count = class
+            .elements
+            .iter()
+            .filter(|e| is_instance_member(e))
+            .count();
         let fields = (field_count > 0).then(|| self.hidden());
 
         let heritage = class.heritage.map(|heritage| self.expression(heritage));
@@ -118,7 +122,11 @@ impl Lowerer<'_> {
             members: Vec::new(),
         });
         for element in class.elements {
-            self.class_element(element, &mut sides[usize::from(is_static(element))], &mut steps);
+            self.class_element(
+                element,
+                &mut sides[usize::from(is_static(element))],
+                &mut steps,
+            );
         }
         let [instance_side, static_side] = sides;
         if let Some(fields) = fields {
@@ -147,7 +155,10 @@ impl Lowerer<'_> {
         }
         let binding = self.declare(key, BindingKind::Hidden);
         let description = self.string(self.private_text(name.description()));
-        Some(self.initialize(binding, self.runtime(Runtime::NewPrivateName, vec![description])))
+        Some(self.initialize(
+            binding,
+            self.runtime(Runtime::NewPrivateName, vec![description]),
+        ))
     }
 
     fn private_key(&mut self, name: &PrivateName) -> Key {
@@ -205,14 +216,23 @@ impl Lowerer<'_> {
                 let closure = self.method(&key, method.kind(), syntax!(method), side.home);
                 if !method.is_private() {
                     let home = self.read(side.home);
-                    return steps.push(self.define_method(home, &key, closure, method.kind(), false));
+                    return steps.push(self.define_method(
+                        home,
+                        &key,
+                        closure,
+                        method.kind(),
+                        false,
+                    ));
                 }
                 let holder = self.hidden();
                 steps.push(self.initialize(holder, closure));
                 Member::PrivateMethod(key, method.kind(), holder)
             }
             ClassElement::FieldDefinition(field) | ClassElement::StaticFieldDefinition(field) => {
-                Member::Field(self.key(field.name(), steps, Self::hidden), field.initializer())
+                Member::Field(
+                    self.key(field.name(), steps, Self::hidden),
+                    field.initializer(),
+                )
             }
             ClassElement::PrivateFieldDefinition(field)
             | ClassElement::PrivateStaticFieldDefinition(field) => {

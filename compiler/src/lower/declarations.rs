@@ -152,7 +152,10 @@ impl Lowerer<'_> {
 
     fn repeated_name(&mut self, symbol: Sym, place: Place) {
         let name = self.string_of(symbol);
-        self.name_error(format!("Identifier '{name}' has already been declared"), place);
+        self.name_error(
+            format!("Identifier '{name}' has already been declared"),
+            place,
+        );
     }
 
     fn declare_function(&mut self, name: Identifier) {
@@ -160,9 +163,9 @@ impl Lowerer<'_> {
             Some(id) if self.is_lexical(id) || self.dialect.is_some() => {
                 self.repeated_name(name.sym(), start_of(&name));
             }
-            Some(id) => drop(self.write(id)),
+            Some(id) => _ = self.write(id),
             None if self.is_global_scope() => {}
-            None => drop(self.declare(Name::Plain(name.sym()), BindingKind::Function)),
+            None => _ = self.declare(Name::Plain(name.sym()), BindingKind::Function),
         }
     }
 

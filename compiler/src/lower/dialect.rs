@@ -163,7 +163,11 @@ impl<'a> Lowerer<'a> {
 
     fn plain_arguments(&mut self, call: &expression::Call, count: Option<usize>) -> Vec<Expr> {
         let place = start_of(call.function());
-        if call.args().iter().any(|e| matches!(e, Expression::Spread(_))) {
+        if call
+            .args()
+            .iter()
+            .any(|e| matches!(e, Expression::Spread(_)))
+        {
             self.fail("An intrinsic cannot take a spread", place);
         }
         if let Some(count) = count.filter(|&count| count != call.args().len()) {

@@ -48,7 +48,9 @@ impl Lowerer<'_> {
             Expression::This(node) => self.this(start_of(node)),
             Expression::PropertyAccess(access) => self.access_value(access),
             Expression::Call(call) => self.call(call),
-            _ => self.node(start_of(expression), |this| this.expression_kind(expression)),
+            _ => self.node(start_of(expression), |this| {
+                this.expression_kind(expression)
+            }),
         };
         self.cursor = self.cursor.max(expression.span().end().into());
         lowered
@@ -81,12 +83,10 @@ impl Lowerer<'_> {
             Expression::Spread(spread) => ExprKind::Spread(self.boxed(spread.target())),
             Expression::TemplateLiteral(template) => self.template(template),
             Expression::New(node) => self.construction(node),
-            Expression::SuperCall(node) => {
-                self.super_call(place, |this| {
-                    let arguments = this.expressions(node.arguments());
-                    this.parent_call(place, arguments, Op::Construct)
-                })
-            }
+            Expression::SuperCall(node) => self.super_call(place, |this| {
+                let arguments = this.expressions(node.arguments());
+                this.parent_call(place, arguments, Op::Construct)
+            }),
             Expression::ImportCall(_) => self.unsupported("import()").kind,
             Expression::ImportMeta(_) => self.unsupported("import.meta").kind,
             Expression::Optional(node) => {
@@ -288,7 +288,9 @@ impl Lowerer<'_> {
                 let target = self.name_target(*name);
                 (target, self.named(node.rhs(), self.text_of(name.sym())))
             }
-            AssignTarget::Identifier(name) => (self.name_target(*name), self.expression(node.rhs())),
+            AssignTarget::Identifier(name) => {
+                (self.name_target(*name), self.expression(node.rhs()))
+            }
         };
         self.note_write(&target);
         self.note_instance_key(&target);

@@ -223,7 +223,11 @@ impl Lowerer<'_> {
         }
     }
 
-    pub(super) fn lower_function(&mut self, mut signature: Signature, syntax: Syntax) -> FunctionId {
+    pub(super) fn lower_function(
+        &mut self,
+        mut signature: Signature,
+        syntax: Syntax,
+    ) -> FunctionId {
         if syntax.body.strict() {
             signature.flags |= FUNCTION_IS_STRICT;
         }

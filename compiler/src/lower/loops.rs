@@ -40,7 +40,9 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn while_loop(&mut self, node: &WhileLoop, labels: Vec<Sym>) -> Stmt {
-        let place = self.outline.before(Landmark::While, start_of(node.condition()));
+        let place = self
+            .outline
+            .before(Landmark::While, start_of(node.condition()));
         let syntax = LoopSyntax::plain(node.condition(), node.body(), true);
         self.tested_loop(syntax, labels, place)
     }
@@ -134,7 +136,10 @@ impl Lowerer<'_> {
         };
         let start = self.var_declaration(start, false);
         let parts = (node.initializer(), node.target(), node.body());
-        Stmt::Block(None, vec![start, self.for_each(Iteration::Keys, parts, labels)])
+        Stmt::Block(
+            None,
+            vec![start, self.for_each(Iteration::Keys, parts, labels)],
+        )
     }
 
     pub(super) fn for_of_loop(&mut self, node: &ForOfLoop, labels: Vec<Sym>) -> Stmt {
@@ -151,7 +156,9 @@ impl Lowerer<'_> {
     fn declare_loop_variables(&mut self, variables: &IterableLoopInitializer) {
         match variables {
             IterableLoopInitializer::Let(names) => self.declare_pattern(names, BindingKind::Let),
-            IterableLoopInitializer::Const(names) => self.declare_pattern(names, BindingKind::Const),
+            IterableLoopInitializer::Const(names) => {
+                self.declare_pattern(names, BindingKind::Const)
+            }
             _ => {}
         }
     }
@@ -183,7 +190,9 @@ impl Lowerer<'_> {
             Target::Identifier(name) => self.name_pattern(*name, Mode::Assign),
             Target::Access(access) => Pattern::Target(self.access(access)),
             Target::Var(variable) => self.binding_pattern(variable.binding(), Mode::Assign),
-            Target::Let(names) | Target::Const(names) => self.binding_pattern(names, Mode::Initialize),
+            Target::Let(names) | Target::Const(names) => {
+                self.binding_pattern(names, Mode::Initialize)
+            }
             Target::Pattern(pattern) => self.pattern(pattern, Mode::Assign),
         };
         let body = self.statement(body);

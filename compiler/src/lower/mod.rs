@@ -74,7 +74,10 @@ pub fn script(source: &[u16], goal: Goal) -> Result<Program, CompileError> {
             let binding = lowerer.declare(name, BindingKind::Parameter);
             let target = lowerer.initialization(binding);
             let default = None;
-            lowerer.function().parameters.push(Element { target, default });
+            lowerer
+                .function()
+                .parameters
+                .push(Element { target, default });
         }
     }
     let statements = lowerer.function_body(&parsed.body, goal == Goal::CommonJs);

@@ -88,11 +88,12 @@ impl Lowerer<'_> {
         home: BindingId,
     ) -> Expr {
         let prefix = match kind {
-            MethodDefinitionKind::Get => Some("get "),
-            MethodDefinitionKind::Set => Some("set "),
+            MethodDefinitionKind::Get => Some("get"),
+            MethodDefinitionKind::Set => Some("set"),
             _ => None,
         };
-        let name = key.name().map(|name| [text(prefix.unwrap_or("")), name].concat());
+        let lead = prefix.map_or(String::new(), |word| format!("{word} "));
+        let name = key.name().map(|name| [text(&lead), name].concat());
         let place = start_of(syntax.body);
         let signature = Signature {
             home: Some(home),
@@ -165,7 +166,9 @@ impl Lowerer<'_> {
                 if spells(&self.text_of(name.sym()), "__proto__") =>
             {
                 let arguments = vec![self.read(home), self.expression(value)];
-                return parts.steps.push(self.runtime(Runtime::SetLiteralPrototype, arguments));
+                return parts
+                    .steps
+                    .push(self.runtime(Runtime::SetLiteralPrototype, arguments));
             }
             PropertyDefinition::Property(name, value) => {
                 let key = self.key(name, &mut parts.steps, |_| holder);
@@ -178,14 +181,18 @@ impl Lowerer<'_> {
                 let closure = self.method(&key, kind, syntax!(method), home);
                 if matches!(kind, MethodDefinitionKind::Get | MethodDefinitionKind::Set) {
                     let object = self.read(home);
-                    return parts.steps.push(self.define_method(object, &key, closure, kind, true));
+                    return parts
+                        .steps
+                        .push(self.define_method(object, &key, closure, kind, true));
                 }
                 (key, closure)
             }
             PropertyDefinition::SpreadObject(source) => {
                 let excluded = self.value(Value::UNDEFINED);
                 let arguments = vec![self.read(home), self.expression(source), excluded];
-                return parts.steps.push(self.runtime(Runtime::CopyDataProperties, arguments));
+                return parts
+                    .steps
+                    .push(self.runtime(Runtime::CopyDataProperties, arguments));
             }
             PropertyDefinition::CoverInitializedName(name, _) => {
                 return self.fail("Invalid shorthand property initializer", start_of(name));

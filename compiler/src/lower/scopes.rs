@@ -131,7 +131,9 @@ impl Lowerer<'_> {
     /// Records a mention of a variable, which needs no more of `arguments` than `usage`.
     pub(super) fn refer_for(&mut self, binding: BindingId, usage: ArgumentsUse) -> Reference {
         let owner = self.program.binding(binding).function;
-        let level = self.functions.partition_point(|state| state.id.0 <= owner.0);
+        let level = self
+            .functions
+            .partition_point(|state| state.id.0 <= owner.0);
         let inner = self.functions.get(level);
         let reference = Reference {
             binding,

@@ -16,7 +16,11 @@ use lateral_vm_shader::layout::FUNCTION_IS_DERIVED;
 
 impl Lowerer<'_> {
     /// Lowers the statements of the innermost scope, whose names have been declared.
-    pub(super) fn statement_list(&mut self, items: &[StatementListItem], is_body: bool) -> Vec<Stmt> {
+    pub(super) fn statement_list(
+        &mut self,
+        items: &[StatementListItem],
+        is_body: bool,
+    ) -> Vec<Stmt> {
         let statements = self.items(items, is_body);
         let mut all = std::mem::take(&mut self.innermost().hoisted);
         all.extend(statements);
@@ -77,7 +81,9 @@ impl Lowerer<'_> {
             Statement::ForInLoop(node) => self.for_in_loop(node, labels),
             Statement::ForOfLoop(node) => self.for_of_loop(node, labels),
             Statement::Switch(node) => self.breakable(labels, true, |this| this.switch(node)),
-            _ if !labels.is_empty() => self.breakable(labels, false, |this| this.statement(statement)),
+            _ if !labels.is_empty() => {
+                self.breakable(labels, false, |this| this.statement(statement))
+            }
             Statement::Block(block) => self.block(block),
             Statement::Var(declaration) => self.var_declaration(declaration.0.as_ref(), false),
             Statement::Empty | Statement::Debugger => Stmt::Block(None, Vec::new()),
@@ -85,7 +91,8 @@ impl Lowerer<'_> {
             Statement::If(node) => Stmt::If(
                 self.expression(node.cond()),
                 Box::new(self.statement(node.body())),
-                node.else_node().map(|other| Box::new(self.statement(other))),
+                node.else_node()
+                    .map(|other| Box::new(self.statement(other))),
             ),
             Statement::Break(node) => {
                 Stmt::Break(self.jump_target(node.label(), |target| target.is_breakable))
@@ -95,7 +102,9 @@ impl Lowerer<'_> {
             }
             Statement::Return(node) => Stmt::Return(node.target().map(|e| self.expression(e))),
             Statement::Throw(node) => {
-                let place = self.outline.before(Landmark::Throw, start_of(node.target()));
+                let place = self
+                    .outline
+                    .before(Landmark::Throw, start_of(node.target()));
                 Stmt::Throw(self.expression(node.target()), place)
             }
             Statement::Try(node) => self.try_statement(node),
@@ -114,7 +123,12 @@ impl Lowerer<'_> {
         Stmt::Block(Some(scope), statements)
     }
 
-    pub(super) fn push_target(&mut self, labels: Vec<Sym>, is_breakable: bool, is_loop: bool) -> JumpId {
+    pub(super) fn push_target(
+        &mut self,
+        labels: Vec<Sym>,
+        is_breakable: bool,
+        is_loop: bool,
+    ) -> JumpId {
         let id = JumpId(self.jump_count);
         self.jump_count += 1;
         self.state_mut().targets.push(JumpTarget {

@@ -42,7 +42,7 @@ function findHandler(record, pc) {
   return 0;
 }
 
-function throwValue(value) {
+function throwValue(value, unused, unusedThird, isRethrow) {
   const floor = __inLane() ? iterationBase() : -1;
   let site = undefined;
   for (let base = __frameBase(); ;) {
@@ -59,7 +59,7 @@ function throwValue(value) {
     }
     const target = __programWord(handler + 1);
     if (base === floor && isOutsideIteration(__lowBits(target))) leaveIteration();
-    if (site !== undefined) __stackStore(LANE_THROWN_AT, site);
+    if (site !== undefined && !isRethrow) __stackStore(LANE_THROWN_AT, site);
     __stackStore(base + __highBits(target), value);
     __unwind(base, __lowBits(target));
   }
