@@ -270,7 +270,7 @@ constants! {
     LANE_SCRATCH = 2;
     /// The first of the slots that the launch driver uses.
     LANE_DRIVER_SLOTS = 4;
-    LANE_SLOTS = 24;
+    LANE_SLOTS = 8;
 
     // ---- Fixed heap addresses. ----
     EMPTY_BLOCK = 0;

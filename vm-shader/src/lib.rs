@@ -4,13 +4,18 @@
 #[macro_use]
 mod constants;
 
+pub mod builtins;
 pub mod bytecode;
+pub mod kernel;
+pub mod lane;
 pub mod layout;
+pub mod numbers;
 pub mod opcodes;
 pub mod runtime;
 pub mod value;
 
 /// Every named constant that the kernel and the built-ins share with Rust.
 pub fn shared_constants() -> impl Iterator<Item = (&'static str, u32)> {
-    layout::ALL.iter().copied()
+    let declared = layout::ALL.iter().chain(lane::ALL).copied();
+    declared.chain(kernel::opcode_constants())
 }

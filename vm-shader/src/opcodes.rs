@@ -340,6 +340,12 @@ opcodes! {
     JumpIfShared: Offset, 1, Unused, as "__isShared";
     /// The launch driver's request `B` (a `REQUEST_*`), with the argument `C`.
     LaneRequest: Result, 2, Unused, as "__request";
+    /// Registers: operation, target, operand. Adds them to the launch's log.
+    Record: Unused, 0, Registers, as "__record";
+    /// Registers: `FOLD_*`, accumulator, int. Folds the int in, in no particular order.
+    Accumulate: Unused, 0, Registers, as "__accumulate";
+    /// Starts the lane's next iteration. Only the host writes this instruction.
+    NextIteration: Unused, 0, Unused;
 }
 
 impl Op {

@@ -184,6 +184,20 @@ runtime! {
     /// `(result)`: throws if it is not an object.
     RequireIteratorResult,
 
+    // ---- The launch driver, which the kernel calls in lanes. ----
+    /// `(B, C, third, opcode)`: stands in for the slow path when an operand is a token.
+    FoldOperation,
+    /// `(address, element)`: reads a folded place.
+    FoldLoad,
+    /// `(address, element, value)`
+    FoldStore,
+    /// `(array, index, value)`: records an element past the end of a shared array.
+    FoldAppend,
+    /// Records what the iteration did to each folded register and place.
+    FlushFolds,
+    /// `(stackTop)`: saves an iteration that has reached its inner loop.
+    ParkIteration,
+
     // ---- Called by the host. ----
     /// `(mainClosure, isClassicScript, path)`: runs a script and its jobs. Returns the exit status.
     RunMain,

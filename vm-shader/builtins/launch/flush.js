@@ -1,0 +1,144 @@
+// Folded heap places, and the end of an iteration, when each chain goes to an accumulator or to
+// the log. An iteration's writes to folded places wait in an overlay, a list of these blocks:
+
+const OVERLAY_NEXT = 1;
+const OVERLAY_ADDRESS = 2;
+const OVERLAY_ELEMENT = 3;
+const OVERLAY_VALUE = 4;
+// An iteration that writes more is using the places as scratch space, and searching would be slow.
+const MAX_OVERLAY_LENGTH = 256;
+
+function findOverlay(address, element) {
+  let entry = __stackLoad(LANE_OVERLAY);
+  for (let length = 0; entry !== undefined; length++) {
+    if (__peek(entry, OVERLAY_ADDRESS) === address) {
+      const other = __peek(entry, OVERLAY_ELEMENT);
+      if (other === element) break;
+      // Views of two types may overlap.
+      if (other >> 3 !== element >> 3) refuseToken(foldedLength());
+    }
+    if (length === MAX_OVERLAY_LENGTH) refuseToken(foldedLength());
+    entry = __peek(entry, OVERLAY_NEXT);
+  }
+  return entry;
+}
+
+function rootLink(address, element) {
+  const ranges = __peek(__request(REQUEST_PLAN, undefined), PLAN_FOLDED_RANGES);
+  let range = __peek(ranges, 1);
+  for (let k = 2; address < __peek(range, RANGE_START) || address >= __peek(range, RANGE_END); k++) {
+    range = __peek(ranges, k);
+  }
+  let accumulator = __peek(range, RANGE_FIRST_ACCUMULATOR);
+  if (accumulator >= 0) {
+    const byte = ((address - __peek(range, RANGE_START)) << 3) | (element & 7);
+    accumulator += byte >> __peek(range, RANGE_SHIFT);
+  }
+  if (element >> 3 !== __peek(range, RANGE_CLASS)) refuseToken(foldedLength());
+  const link = __allocate(KIND_BLOCK, LINK_ACCUMULATOR);
+  __poke(link, LINK_PREVIOUS, undefined);
+  __poke(link, LINK_TARGET, address);
+  __poke(link, LINK_OPERATION, element << FOLD_ELEMENT_SHIFT);
+  __poke(link, LINK_FAMILY, FOLD_NONE);
+  __poke(link, LINK_ACCUMULATOR, accumulator);
+  return link;
+}
+
+function foldLoad(address, element) {
+  const entry = findOverlay(address, element);
+  return entry === undefined ? tokenOf(rootLink(address, element)) : __peek(entry, OVERLAY_VALUE);
+}
+
+function foldStore(address, element, value) {
+  if (element !== 0) {
+    // A typed array converts what it is given.
+    const link =
+      usableLink(value) ?? usableLink(extendChain(rootLink(address, element), FOLD_SET, value, FOLD_SET));
+    value = extendChain(link, FOLD_CONVERT, 1, __peek(link, LINK_FAMILY));
+  }
+  let entry = findOverlay(address, element);
+  if (entry === undefined) {
+    entry = __allocate(KIND_BLOCK, OVERLAY_VALUE);
+    __poke(entry, OVERLAY_NEXT, __stackLoad(LANE_OVERLAY));
+    __poke(entry, OVERLAY_ADDRESS, address);
+    __poke(entry, OVERLAY_ELEMENT, element);
+    __stackStore(LANE_OVERLAY, entry);
+  }
+  __poke(entry, OVERLAY_VALUE, value);
+}
+
+function flushFolds() {
+  const roots = __peek(__request(REQUEST_PLAN, undefined), PLAN_FOLDED_REGISTERS);
+  for (let k = __length(roots); k > 0; k--) {
+    const root = __peek(roots, k);
+    const target = __peek(root, LINK_TARGET);
+    const slot = LANE_FRAME - target;
+    const value = __stackLoad(slot);
+    if (__request(REQUEST_LINK, value) === root) continue;
+    flushTarget(target, 0, value);
+    __stackStore(slot, __fromBits(TAG_TOKEN, __lowBits(root)));
+  }
+  let entry = __stackLoad(LANE_OVERLAY);
+  for (; entry !== undefined; entry = __peek(entry, OVERLAY_NEXT)) {
+    const element = __peek(entry, OVERLAY_ELEMENT) << FOLD_ELEMENT_SHIFT;
+    flushTarget(__peek(entry, OVERLAY_ADDRESS), element, __peek(entry, OVERLAY_VALUE));
+  }
+  __stackStore(LANE_OVERLAY, undefined);
+  __stackStore(LANE_DECISIONS, undefined);
+  __stackStore(LANE_LAST_COMPARED, undefined);
+}
+
+function flushTarget(target, elementBits, value) {
+  let link = __request(REQUEST_LINK, value);
+  if (link === undefined) {
+    __record(FOLD_SET, target, value);
+    return;
+  }
+  // One variable's history cannot become another's.
+  if (__lowBits(link) === EMPTY_BLOCK || __peek(link, LINK_TARGET) !== target) refuseToken(value);
+  if ((__peek(link, LINK_OPERATION) & ELEMENT_BITS) !== elementBits) refuseToken(value);
+  // Links are taken newest first while their order cannot matter. If one then needs the log, the
+  // host finds that both were used, and asks for everything in order.
+  const accumulator = __peek(link, LINK_ACCUMULATOR);
+  const whole = link;
+  let hasTerm = false;
+  while (accumulator >= 0) {
+    const operation = __peek(link, LINK_OPERATION) & FOLD_MASK;
+    if (operation === FOLD_NONE) {
+      if (hasTerm) return;
+      break;
+    }
+    if (operation !== FOLD_CONVERT) {
+      const fold = unorderedFold(operation);
+      const operand = __peek(link, LINK_OPERAND);
+      if (fold === FOLD_NONE || !__hasTag(operand, TAG_INT)) break;
+      if (__peek(link, LINK_ACCUMULATOR) < 0) break;
+      __accumulate(fold, accumulator, operand);
+      hasTerm = true;
+    }
+    link = __peek(link, LINK_PREVIOUS);
+  }
+  logChain(target, whole);
+}
+
+// What an accumulator can do in place of the operation, given an int.
+function unorderedFold(operation) {
+  if (operation <= FOLD_ADD_NUMBER || operation === FOLD_ADD_MERGED) return FOLD_ADD;
+  if (operation === FOLD_XOR || operation === FOLD_MIN || operation === FOLD_MAX) return operation;
+  if (operation < FOLD_SELECT || operation >= FOLD_FOLLOW) return FOLD_NONE;
+  return operation < FOLD_SELECT + 2 ? FOLD_MIN : FOLD_MAX;
+}
+
+// Turns the chain around, since the log wants the oldest link first.
+function logChain(target, link) {
+  let later = undefined;
+  while (__peek(link, LINK_PREVIOUS) !== undefined) {
+    const previous = __peek(link, LINK_PREVIOUS);
+    __poke(link, LINK_PREVIOUS, later);
+    later = link;
+    link = previous;
+  }
+  for (; later !== undefined; later = __peek(later, LINK_PREVIOUS)) {
+    __record(__peek(later, LINK_OPERATION), target, __peek(later, LINK_OPERAND));
+  }
+}

@@ -1,0 +1,116 @@
+// The kernel's part in folds. It passes tokens to the launch driver, and keeps the driver's records.
+
+fn raise_token(token: u64) {
+    // A token with no link stands for a value that can be passed around but never used.
+    raise(STATUS_TOKEN, select(low(peek(low(token) + LINK_TARGET)), 0u, low(token) == 0u));
+}
+
+// Stands in for the slow path of an instruction that has a token as an operand.
+fn divert_token(mode: u32, third: u64) -> u32 {
+    let is_relation = opcode() - OP_JUMP_IF_LESS <= OP_JUMP_IF_GREATER_EQUAL - OP_JUMP_IF_LESS;
+    if is_relation && extra() != 0u {
+        pc += extra() * INSTRUCTION_WORDS;
+        return CONTINUE;
+    }
+    if mode != RETURN_VALUE {
+        raise_token(select(c, b, is_token(b)));
+        return STOP;
+    }
+    filler = box_bits(opcode());
+    return call_builtin(CELL_FOLD_OPERATION, b, c, third, RETURN_VALUE);
+}
+
+// Hands a read or a write of the folded `place` to the driver.
+fn call_fold(binding: u32, element: u32) -> u32 {
+    trap = 0u;
+    let mode = select(RETURN_NOTHING, RETURN_VALUE, binding == CELL_FOLD_LOAD);
+    return call_builtin(binding, box_bits(place), box_bits(element), source(), mode);
+}
+
+// Takes words from one of the regions that the host provides. Returns 0 if it is used up.
+fn take_from_region(region: u32, words: u32) -> u32 {
+    let end = atomicLoad(&control[region + 1u]);
+    // Looking first keeps the counter from running away while lanes wait.
+    if atomicLoad(&control[region]) + words > end {
+        return 0u;
+    }
+    let start = atomicAdd(&control[region], words);
+    return select(0u, start, start + words <= end);
+}
+
+fn op_record() -> u32 {
+    if !IN_LANE || !has_room_to_remember(1u) {
+        return STOP;
+    }
+    let record = take_from_region(CONTROL_LOG, LOG_RECORD_WORDS);
+    if record == 0u {
+        return halt(STATUS_NEEDS_LOG);
+    }
+    heap[record] = join(row(ROW_ITERATION), low(listed(0u)));
+    heap[record + 1u] = listed(1u);
+    put(record + 2u, listed(2u));
+    return advance_unless_trapped();
+}
+
+fn op_accumulate() -> u32 {
+    if !IN_LANE {
+        return advance();
+    }
+    let operation = low(listed(0u));
+    let entry = CONTROL_ACCUMULATORS + low(listed(1u)) * ACCUMULATOR_ENTRIES;
+    let term = low(listed(2u));
+    if operation == FOLD_ADD {
+        let is_negative = term >= 0x80000000u;
+        let sum = select(entry, entry + ACCUMULATOR_NEGATIVE, is_negative);
+        let magnitude = select(term, 0u - term, is_negative);
+        if atomicAdd(&control[sum], magnitude) > ~magnitude {
+            atomicAdd(&control[sum + 1u], 1u);
+        }
+    } else if operation == FOLD_XOR {
+        atomicXor(&control[entry + ACCUMULATOR_XOR], term);
+    } else {
+        let extreme = entry + select(ACCUMULATOR_MIN, ACCUMULATOR_MAX, operation == FOLD_MAX);
+        let ranked = term ^ select(0x7FFFFFFFu, 0x80000000u, operation == FOLD_MAX);
+        if ranked > atomicLoad(&control[extreme]) {
+            atomicMax(&control[extreme], ranked);
+        }
+    }
+    if (atomicLoad(&control[entry + ACCUMULATOR_USED]) & (1u << operation)) == 0u {
+        atomicOr(&control[entry + ACCUMULATOR_USED], 1u << operation);
+    }
+    return advance();
+}
+
+fn op_lane_request() -> u32 {
+    if !IN_LANE {
+        return give(UNDEFINED);
+    }
+    switch low(b) {
+        case REQUEST_PLAN: {
+            return give(join(TAG_BLOCK, launch.plan));
+        }
+        case REQUEST_LINK: {
+            return give(select(UNDEFINED, join(TAG_BLOCK, low(c)), is_token(c)));
+        }
+        case REQUEST_REFUSE: {
+            raise_token(c);
+            return STOP;
+        }
+        case REQUEST_APPEND: {
+            if launch.folds_appends != 0u {
+                claim_for_appends(low(c) + ARRAY_ELEMENTS);
+                claim_for_appends(low(c) + ARRAY_LENGTH);
+            }
+            if trap != 0u {
+                return STOP;
+            }
+            return give(box_boolean(launch.folds_appends != 0u));
+        }
+        case REQUEST_EPOCH: {
+            return give(box_bits(~(launch.first_epoch + row(ROW_COLLECTIONS))));
+        }
+        default: {
+            return halt(STATUS_LEFT_LOOP);
+        }
+    }
+}

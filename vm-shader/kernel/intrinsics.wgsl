@@ -1,0 +1,130 @@
+// Raw access for the built-ins.
+
+const NO_UNIT = 0xFFFFFFFFu;
+const UNIT_IN_ROPE = 0xFFFFFFFEu;
+
+fn op_load() -> u32 {
+    place = low(b) + low(c);
+    return LOAD;
+}
+
+fn op_store() -> u32 {
+    place = low(b) + low(c);
+    return STORE;
+}
+
+fn op_peek() -> u32 {
+    // The header of a large cell is valid on both devices.
+    if low(c) != 0u && !is_here(low(b) + low(c)) {
+        return STOP;
+    }
+    return give(peek(low(b) + low(c)));
+}
+
+fn op_poke() -> u32 {
+    let address = low(b) + low(c);
+    if !IN_LANE && !may_change(address) {
+        return STOP;
+    }
+    poke(address, source());
+    return advance();
+}
+
+fn give_unless_token(value: u64) -> u32 {
+    if is_token(b) {
+        raise_token(b);
+        return STOP;
+    }
+    return give(value);
+}
+
+fn op_cell_length() -> u32 {
+    return give(box_bits(low(peek(low(b)))));
+}
+
+fn op_class_of() -> u32 {
+    if is_object(b) {
+        return give(box_bits(class_of(peek(low(b)))));
+    }
+    return give_unless_token(box_int(-1));
+}
+
+fn op_high_bits() -> u32 {
+    return give_unless_token(box_bits(high(b)));
+}
+
+fn op_low_bits() -> u32 {
+    return give_unless_token(box_bits(low(b)));
+}
+
+fn op_from_bits() -> u32 {
+    return give(join(low(b), low(c)));
+}
+
+fn op_to_double() -> u32 {
+    return give(double_of(b));
+}
+
+fn op_to_float32_bits() -> u32 {
+    return give(box_bits(float_to_f32(double_of(b))));
+}
+
+fn op_from_float32_bits() -> u32 {
+    return give(float_from_f32(low(b)));
+}
+
+fn op_leading_zeros() -> u32 {
+    return give(box_bits(countLeadingZeros(low(b))));
+}
+
+fn unit_at(text: u32, index: u32) -> u32 {
+    let header = peek(text);
+    if index >= low(header) {
+        return NO_UNIT;
+    }
+    var units = text + STRING_UNITS;
+    if kind_of(header) != KIND_STRING {
+        // Lanes never flatten a shared rope in place, so these words need no check.
+        if !is_hole(peek(text + ROPE_RIGHT)) {
+            return UNIT_IN_ROPE;
+        }
+        units = low(peek(text + ROPE_LEFT)) + STRING_UNITS;
+    }
+    return low(peek(units + (index >> 2u)) >> ((index & 3u) * 16u)) & 0xFFFFu;
+}
+
+fn op_get_unit() -> u32 {
+    if !is_int(c) {
+        return SLOW_PATH;
+    }
+    let unit = unit_at(low(b), low(c));
+    if unit == UNIT_IN_ROPE {
+        return SLOW_PATH;
+    }
+    return give(box_bits(unit));
+}
+
+fn op_set_unit() -> u32 {
+    let address = low(b) + STRING_UNITS + (low(c) >> 2u);
+    let position = (low(c) & 3u) * 16u;
+    let word = peek(address);
+    poke(address, word ^ ((((word >> position) ^ source()) & 0xFFFFlu) << position));
+    return advance();
+}
+
+fn op_program_word() -> u32 {
+    return give(program[low(b)]);
+}
+
+fn op_stack_load() -> u32 {
+    return give(slot(low(b)));
+}
+
+fn op_stack_store() -> u32 {
+    set_slot(low(b), source());
+    return advance();
+}
+
+fn op_frame_base() -> u32 {
+    return give(box_bits(base));
+}

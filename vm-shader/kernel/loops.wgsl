@@ -1,0 +1,159 @@
+// The tests of splittable loops: where the spine offers a loop to the host, and where a lane goes
+// from one iteration to the next.
+//
+// The instruction's third word holds the loop's record (low) and its watch register (high). The
+// record holds the least trip count that interests the host (low), and the watch for shorter runs.
+
+fn watch_slot() -> u32 {
+    return base + high(program[pc + 2u]);
+}
+
+fn test_loop(or_equal: bool) -> u32 {
+    let is_watched = low(slot(watch_slot())) != WATCH_IDLE;
+    if is_watched {
+        return LOOP_EVENT;
+    }
+    if !both_numbers() {
+        return SLOW_PATH;
+    }
+    if IN_LANE && !ON_GPU {
+        set_row(ROW_INNER_TURNS, row(ROW_INNER_TURNS) + 1u);
+    }
+    return jump_if(is_less(b, c, or_equal));
+}
+
+fn op_loop_if_less() -> u32 {
+    return test_loop(false);
+}
+
+fn op_loop_if_less_equal() -> u32 {
+    return test_loop(true);
+}
+
+fn handle_loop_event() -> u32 {
+    let watch = low(slot(watch_slot()));
+    if IN_LANE && watch == WATCH_LAUNCHED {
+        return finish_iteration();
+    }
+    if !both_numbers() {
+        return SLOW_PATH;
+    }
+    let goes_on = is_less(b, c, opcode() == OP_LOOP_IF_LESS_EQUAL);
+    if IN_LANE {
+        set_slot(watch_slot(), box_bits(WATCH_IDLE));
+        if goes_on && pc == launch.park_pc && base == launch.park_base {
+            let top = box_bits(base + frame_size());
+            return call_builtin(CELL_PARK_ITERATION, top, UNDEFINED, UNDEFINED, RETURN_TO_HOST);
+        }
+        return jump_if(goes_on);
+    }
+    if !goes_on {
+        return advance();
+    }
+    var counter = watch;
+    if watch == WATCH_ENTERING {
+        let record = program[extra()];
+        if float_less_equal(float_from_u32(low(record)), float_sub(double_of(c), double_of(b))) {
+            return halt(STATUS_AT_LOOP);
+        }
+        counter = high(record);
+        set_slot(watch_slot(), box_bits(counter));
+    }
+    // A counter is the turns so far, then the turn at which the host wants another look.
+    if counter != WATCH_IDLE {
+        if program[counter] >= program[counter + 1u] {
+            return halt(STATUS_AT_LOOP);
+        }
+        program[counter] += 1lu;
+    }
+    return jump_if(true);
+}
+
+fn op_leave_loop() -> u32 {
+    if IN_LANE && low(b) == WATCH_LAUNCHED {
+        return halt(STATUS_LEFT_LOOP);
+    }
+    return advance();
+}
+
+// The guessed value of a stepped register after `turns` turns from the frame at `origin`.
+fn stepped_value(entry: u64, origin: u32, turns: u32) -> u64 {
+    let start = heap[origin + low(entry)];
+    return join(high(start), low(start) + turns * high(entry));
+}
+
+// The counter and the bound are among the stepped registers, so checking them also settles the test.
+fn finish_iteration() -> u32 {
+    let origin = row(ROW_ORIGIN);
+    let turns = row(ROW_TURN) + 1u;
+    for (var index = 0u; index < launch.stepped_count; index++) {
+        let entry = heap[launch.stepped + index];
+        if slot(base + low(entry)) != stepped_value(entry, origin, turns) {
+            raise(STATUS_MISGUESSED, low(entry));
+        }
+    }
+    if trap != 0u {
+        return STOP;
+    }
+    if launch.has_folds != 0u {
+        return call_builtin(CELL_FLUSH_FOLDS, UNDEFINED, UNDEFINED, UNDEFINED, RETURN_TO_HOST);
+    }
+    return end_iteration();
+}
+
+fn end_iteration() -> u32 {
+    base = LANE_FRAME;
+    pc = NEXT_ITERATION_PC;
+    return CONTINUE;
+}
+
+// The last parent whose first iteration is not above this one.
+fn find_parent(iteration: u32) -> u32 {
+    var first = 0u;
+    var span = launch.parent_count;
+    while span > 1u {
+        let half = span >> 1u;
+        if high(heap[launch.parents + (first + half) * PARENT_WORDS]) <= iteration {
+            first += half;
+        }
+        span -= half;
+    }
+    return launch.parents + first * PARENT_WORDS;
+}
+
+fn op_next_iteration() -> u32 {
+    if !IN_LANE {
+        return halt(STATUS_UNSUITED);
+    }
+    let iteration = atomicAdd(&control[CONTROL_NEXT], 1u);
+    set_row(ROW_ITERATION, iteration);
+    if iteration >= atomicLoad(&control[CONTROL_END]) {
+        let has_results = row(ROW_LIMIT) != row(ROW_REMEMBERED_END);
+        return halt(select(STATUS_DONE, STATUS_FINISHING, has_results));
+    }
+    let parent = find_parent(iteration);
+    let frame = low(heap[parent]);
+    // An iteration leaves the registers that matter as it found them, or they are stepped.
+    if frame != row(ROW_ORIGIN) {
+        for (var index = 0u; index < launch.copied_slots; index++) {
+            set_slot(LANE_FRAME + index, heap[frame + index]);
+        }
+    }
+    let outer = select(low(heap[parent + 1u]), iteration, launch.phase == PHASE_PLAIN);
+    set_row(ROW_OUTER, outer);
+    base = launch.start_base;
+    pc = launch.start_pc;
+    if launch.phase == PHASE_RESUME {
+        set_row(ROW_ORIGIN, launch.root_frame);
+        set_row(ROW_TURN, outer);
+        return CONTINUE;
+    }
+    let turn = iteration - high(heap[parent]);
+    set_row(ROW_ORIGIN, frame);
+    set_row(ROW_TURN, turn);
+    for (var index = 0u; index < launch.stepped_count; index++) {
+        let entry = heap[launch.stepped + index];
+        set_slot(base + low(entry), stepped_value(entry, frame, turn));
+    }
+    return CONTINUE;
+}

@@ -1,0 +1,68 @@
+// The run-time test for conflicts between iterations. A place may have many readers, or one
+// iteration that uses it freely. A claim that fails changes no data.
+
+fn granule_of(page: u32) -> u32 {
+    return (page >> PAGE_GRANULE_SHIFT) & 3u;
+}
+
+fn mark_index(page: u32, address: u32, byte: u32) -> u32 {
+    let in_page = (((address & (PAGE_WORDS - 1u)) << 3u) | byte) >> granule_of(page);
+    return ((page >> PAGE_MARKS_SHIFT) << PAGE_SHIFT) + in_page;
+}
+
+// Returns 0, or the mark that stands in the way.
+fn claim_mark(index: u32, iteration: u32, writes: bool) -> u32 {
+    let mine = (iteration + 1u) << 2u;
+    let wanted = select(mine, mine | MARK_WRITTEN, writes);
+    var seen = atomicLoad(&marks[index]);
+    if seen == 0u {
+        let swap = atomicCompareExchangeWeak(&marks[index], 0u, wanted);
+        if swap.exchanged {
+            return 0u;
+        }
+        // A spurious failure must not pass for a claim.
+        seen = select(swap.old_value, MARK_WRITTEN, swap.old_value == 0u);
+    }
+    let joins_readers = !writes && (seen & 3u) == MARK_MANY_READERS;
+    if seen == wanted || seen == (mine | MARK_WRITTEN) || joins_readers {
+        return 0u;
+    }
+    if (seen & MARK_WRITTEN) != 0u || (writes && seen != mine) {
+        return seen;
+    }
+    // Of a writer and a second reader, whichever comes last sees the other's flag.
+    let before = atomicOr(&marks[index], select(MARK_MANY_READERS, MARK_WRITTEN, writes));
+    let opposed = select(MARK_WRITTEN, MARK_MANY_READERS, writes);
+    return select(0u, before, (before & opposed) != 0u);
+}
+
+// Claims a place on a tracked page, and raises a trap if that fails.
+fn claim(page: u32, address: u32, byte: u32, writes: bool) -> bool {
+    let index = mark_index(page, address, byte);
+    var obstacle = claim_mark(index, row(ROW_OUTER), writes);
+    if launch.inner_marks != 0u && obstacle == 0u {
+        obstacle = claim_mark(index + launch.inner_marks, row(ROW_ITERATION), writes);
+    }
+    if obstacle == 0u {
+        return true;
+    }
+    let status = select(STATUS_CONFLICT, STATUS_APPENDED, obstacle == MARK_APPENDED);
+    raise(select(status, STATUS_FOLDED, obstacle == MARK_FOLDED), address);
+    return false;
+}
+
+// Any number of iterations may append through a place, as long as none uses it otherwise.
+fn claim_for_appends(address: u32) {
+    let page = pages[address >> PAGE_SHIFT];
+    if (page & PAGE_TRACKED) == 0u {
+        raise(STATUS_UNTRACKED, address);
+        return;
+    }
+    let index = mark_index(page, address, 0u);
+    if atomicLoad(&marks[index]) != MARK_APPENDED {
+        let swap = atomicCompareExchangeWeak(&marks[index], 0u, MARK_APPENDED);
+        if !swap.exchanged && swap.old_value != MARK_APPENDED {
+            raise(STATUS_APPENDED, address);
+        }
+    }
+}

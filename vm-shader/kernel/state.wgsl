@@ -1,0 +1,130 @@
+// The buffers, the running lane's registers, and the instruction in progress.
+
+@group(0) @binding(0) var<storage, read_write> program: array<u64>;
+@group(0) @binding(1) var<storage, read_write> heap: array<u64>;
+@group(0) @binding(2) var<storage, read_write> heap_halves: array<atomic<u32>>;
+@group(0) @binding(3) var<storage, read_write> arena: array<u64>;
+@group(0) @binding(4) var<storage, read_write> stack: array<u64>;
+@group(0) @binding(5) var<storage, read_write> pages: array<u32>;
+@group(0) @binding(6) var<storage, read_write> marks: array<atomic<u32>>;
+@group(0) @binding(7) var<storage, read_write> control: array<atomic<u32>>;
+@group(0) @binding(8) var<storage, read_write> rows: array<u32>;
+@group(0) @binding(9) var<uniform> launch: Parameters;
+
+var<private> pc: u32;
+var<private> base: u32;
+
+// The low half of the instruction's first word, and its operands.
+var<private> code: u32;
+var<private> b: u64;
+var<private> c: u64;
+// The status with which the lane must stop, or 0.
+var<private> trap: u32;
+
+// A handler has no loops and returns what is left to do. The driver inlines everything, so each
+// heavy routine has one call site, in `step`. Each routine's file says what it must be given.
+const CONTINUE = 0u;
+const STOP = 1u;
+const SLOW_PATH = 2u;
+const CALL_BUILTIN = 3u;
+const CALL = 4u;
+const RETURN = 5u;
+const GET_ELEMENT = 6u;
+const SET_ELEMENT = 7u;
+const GET_PROPERTY = 8u;
+const SET_PROPERTY = 9u;
+const LOOK_UP = 10u;
+const READ_SLOT = 11u;
+const ADD_SLOT = 12u;
+const LOAD = 13u;
+const STORE = 14u;
+const TYPED_ACCESS = 15u;
+const INITIALISE = 16u;
+const COPY = 17u;
+const UNPACK = 18u;
+const CONSTRUCT = 19u;
+const COMPARE_SAME = 20u;
+const LOOP_EVENT = 21u;
+const PROBE_SHAPE = 22u;
+
+// Marks a path as cold for the CPU's compiler.
+fn unlikely() {}
+
+fn row(name: u32) -> u32 {
+    return rows[row_index(name)];
+}
+
+fn set_row(name: u32, value: u32) {
+    rows[row_index(name)] = value;
+}
+
+fn slot(number: u32) -> u64 {
+    return stack[slot_index(number)];
+}
+
+fn set_slot(number: u32, value: u64) {
+    stack[slot_index(number)] = value;
+}
+
+fn opcode() -> u32 {
+    return code & 127u;
+}
+
+fn has_flag() -> bool {
+    return (code & 512u) != 0u;
+}
+
+fn field_a() -> u32 {
+    return code >> 10u;
+}
+
+fn extra() -> u32 {
+    return low(program[pc + 2u]);
+}
+
+// The value that a storing instruction stores.
+fn source() -> u64 {
+    return slot(base + field_a());
+}
+
+// One of the consecutive registers that `extra` names.
+fn listed(index: u32) -> u64 {
+    return slot(base + (extra() & 0xFFFFu) + index);
+}
+
+fn advance() -> u32 {
+    pc += INSTRUCTION_WORDS;
+    return CONTINUE;
+}
+
+fn give(value: u64) -> u32 {
+    set_slot(base + field_a(), value);
+    return advance();
+}
+
+fn jump_if(taken: bool) -> u32 {
+    if taken {
+        pc += bitcast<u32>(bitcast<i32>(code) >> 10u) * INSTRUCTION_WORDS;
+        return CONTINUE;
+    }
+    return advance();
+}
+
+fn branch(condition: bool) -> u32 {
+    return jump_if(condition != has_flag());
+}
+
+fn halt(status: u32) -> u32 {
+    unlikely();
+    trap = status;
+    return STOP;
+}
+
+// Notes why the instruction cannot finish. Only the first reason counts, since it causes the rest.
+fn raise(status: u32, detail: u32) {
+    unlikely();
+    if trap == 0u {
+        trap = status;
+        set_row(ROW_DETAIL, detail);
+    }
+}

@@ -1,0 +1,129 @@
+//! Assembles the kernel's WGSL from its files and from the Rust tables.
+
+use crate::layout::BUILTIN_CELLS;
+use crate::numbers::{self, NumberForms};
+use crate::opcodes::Op;
+use crate::runtime::Runtime;
+use crate::{lane, shared_constants};
+use std::fmt::Write;
+
+/// The entry point that runs bytecode.
+pub const RUN: &str = "run";
+/// The entry point that collects garbage.
+pub const COLLECT: &str = "collect";
+/// Threads in a workgroup.
+pub const WORKGROUP_SIZE: u32 = 64;
+
+/// The kernel's buffers, in the order of their binding numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Binding {
+    Program,
+    Heap,
+    /// The heap again, as atomic halves of words.
+    HeapHalves,
+    Arena,
+    Stack,
+    Pages,
+    Marks,
+    Control,
+    Rows,
+    Parameters,
+}
+
+pub const BINDING_COUNT: usize = Binding::Parameters as usize + 1;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Processor {
+    Cpu,
+    Gpu { has_subgroups: bool },
+}
+
+/// One way to build the kernel. All of them share every handler.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Variant {
+    pub processor: Processor,
+    /// Whether it runs the iterations of a launch, and not the spine.
+    pub in_lane: bool,
+    pub numbers: NumberForms,
+}
+
+macro_rules! files {
+    ($($name:literal),*) => { concat!($(include_str!(concat!("../kernel/", $name, ".wgsl"))),*) };
+}
+
+const SHARED: &str = files!(
+    "state",
+    "values",
+    "marks",
+    "memory",
+    "arithmetic",
+    "branches",
+    "variables",
+    "properties",
+    "elements",
+    "typed",
+    "allocation",
+    "bulk",
+    "calls",
+    "intrinsics",
+    "loops",
+    "folds",
+    "interpreter",
+    "collector"
+);
+
+impl Variant {
+    pub fn source(self) -> String {
+        let mut text = numbers::source(self.numbers);
+        let on_gpu = self.processor != Processor::Cpu;
+        let _ = writeln!(text, "const ON_GPU = {on_gpu};\nconst IN_LANE = {};", self.in_lane);
+        let _ = writeln!(text, "const WORKGROUP_SIZE = {WORKGROUP_SIZE}u;");
+        text += &tables();
+        text += if on_gpu { files!("device/gpu") } else { files!("device/cpu") };
+        let aligns = self.in_lane && self.processor == Processor::Gpu { has_subgroups: true };
+        text += if aligns { files!("device/aligned") } else { files!("device/unaligned") };
+        text + SHARED
+    }
+}
+
+/// The constants, the parameter block and the dispatch.
+fn tables() -> String {
+    let mut text = String::new();
+    for (name, value) in shared_constants() {
+        let _ = writeln!(text, "const {name} = {value}u;");
+    }
+    for &binding in Runtime::ALL {
+        let name = snake_case(&binding.binding()).to_uppercase();
+        let _ = writeln!(text, "const CELL_{name} = {}u;", BUILTIN_CELLS + binding as u32);
+    }
+    text += "struct Parameters {\n";
+    for name in lane::PARAMETER_NAMES {
+        let _ = writeln!(text, "    {name}: u32,");
+    }
+    text += "}\nfn dispatch() -> u32 {\n    switch opcode() {\n";
+    for &op in Op::ALL {
+        let name = snake_case(op.info().name);
+        let _ = writeln!(text, "        case {}u: {{ return op_{name}(); }}", op as u32);
+    }
+    text + "        default: { return halt(STATUS_UNSUITED); }\n    }\n}\n"
+}
+
+/// The name of each opcode's number in WGSL and in the built-ins.
+pub(crate) fn opcode_constants() -> impl Iterator<Item = (&'static str, u32)> {
+    static NAMES: std::sync::LazyLock<Vec<String>> = std::sync::LazyLock::new(|| {
+        let name = |op: &Op| format!("OP_{}", snake_case(op.info().name).to_uppercase());
+        Op::ALL.iter().map(name).collect()
+    });
+    NAMES.iter().map(String::as_str).zip(0..)
+}
+
+fn snake_case(name: &str) -> String {
+    let mut snake = String::new();
+    for letter in name.chars() {
+        if letter.is_ascii_uppercase() && !snake.is_empty() {
+            snake.push('_');
+        }
+        snake.push(letter.to_ascii_lowercase());
+    }
+    snake
+}

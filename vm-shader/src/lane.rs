@@ -1,0 +1,327 @@
+//! What the kernel and the host say to each other: a lane's saved state, why it stopped, the page
+//! table, conflict marks, and the records of folds. `docs/launches.md` explains how they are used.
+//!
+//! The spine is a lane too, as far as its saved state goes.
+
+use crate::layout::*;
+
+constants! {
+    // ---- A lane's state. Row `r` of lane `n` is entry `r * lane_count + n`. ----
+    /// A `STATUS_*`.
+    ROW_STATUS = 0;
+    ROW_PC = 1;
+    /// The iteration, counted through all parents of this phase.
+    ROW_ITERATION = 2;
+    /// What the status is about: an address, a register or a number of words.
+    ROW_DETAIL = 3;
+    /// The block or bytes whose element was being used, or 0.
+    ROW_CELL = 4;
+    /// The typed array class of that element, or 0. For `STATUS_STALE`, a number of words.
+    ROW_ACCESS = 5;
+    ROW_BASE = 6;
+    /// The next free word, and the end of the free words.
+    ROW_TOP = 7;
+    ROW_LIMIT = 8;
+    /// Heap places that point into the arena are listed from the limit up to here.
+    ROW_REMEMBERED_END = 9;
+    /// Every stack slot below this one holds a valid value.
+    ROW_HIGH_WATER = 10;
+    ROW_STACK_LIMIT = 11;
+    /// The iteration of the outermost launched loop.
+    ROW_OUTER = 12;
+    /// The heap copy of the frame that the iteration started from, and how many turns later.
+    ROW_ORIGIN = 13;
+    ROW_TURN = 14;
+    ROW_FUEL_LEFT = 15;
+    /// Turns of loops inside the iteration. Only CPU lanes count them.
+    ROW_INNER_TURNS = 16;
+    /// Where results go when they leave the arena.
+    ROW_FRESH_TOP = 17;
+    ROW_FRESH_LIMIT = 18;
+    ROW_COLLECTIONS = 19;
+    /// The collector's place: a `ROOTS_*`, the next root, the words left to scan, the cells
+    /// waiting to be scanned, and where the next copy goes.
+    ROW_ROOTS = 20;
+    ROW_NEXT_ROOT = 21;
+    ROW_SCAN = 22;
+    ROW_SCAN_END = 23;
+    ROW_WORK = 24;
+    ROW_COPY_TOP = 25;
+    /// The end of the running frame when the lane stopped.
+    ROW_STACK_TOP = 26;
+    /// How many large cells the main heap's collection has listed in the marks.
+    ROW_LARGE_COUNT = 27;
+    ROW_COUNT = 28;
+
+    ROOTS_NONE = 0;
+    ROOTS_REMEMBERED = 1;
+    ROOTS_STACK = 2;
+
+    // ---- Statuses. Unless one says otherwise, resuming runs the same instruction again. ----
+    STATUS_NEW = 0;
+    /// Out of fuel.
+    STATUS_RUNNING = 1;
+    STATUS_DONE = 2;
+    /// It wants `ROW_DETAIL` free words.
+    STATUS_NEEDS_ROOM = 3;
+    /// It has no more iterations, but results are still in its arena.
+    STATUS_FINISHING = 4;
+    STATUS_NEEDS_LOG = 5;
+    /// The words from `ROW_DETAIL` on are not on the CPU.
+    STATUS_STALE = 6;
+    /// The spine is at the test of a loop that the host wants to see.
+    STATUS_AT_LOOP = 7;
+    /// The spine is at an `Allocate` of a large cell.
+    STATUS_LARGE_CELL = 8;
+    /// On the GPU, this status and the next four cancel the whole launch.
+    STATUS_HOST_CALL = 9;
+    /// It wants to write `ROW_DETAIL`, on a page that has no marks.
+    STATUS_UNTRACKED = 10;
+    STATUS_NO_STACK = 11;
+    STATUS_NO_ARENA = 12;
+    /// The driver ended a loop early, or a single instruction would take too long.
+    STATUS_UNSUITED = 13;
+    /// This status and all later ones cancel the iterations from this one on.
+    STATUS_CONFLICT = 14;
+    /// It used a place that is being folded, in some other way.
+    STATUS_FOLDED = 15;
+    /// It used an array that is being appended to, or the reverse.
+    STATUS_APPENDED = 16;
+    /// It needed the value of a token, whose target is `ROW_DETAIL`.
+    STATUS_TOKEN = 17;
+    /// The register `ROW_DETAIL` did not end the iteration with the guessed value.
+    STATUS_MISGUESSED = 18;
+    /// `break`, `return` or an exception.
+    STATUS_LEFT_LOOP = 19;
+
+    // ---- The page table. ----
+    /// The CPU's copy is out of date. Unless the page is also clean, nobody has filled it yet.
+    PAGE_STALE = 1;
+    /// The GPU's copy is up to date.
+    PAGE_CLEAN = 2;
+    /// Holds what lanes of this launch made, so each cell there is private to one of them.
+    PAGE_FRESH = 4;
+    /// Has marks, one for every `1 << granule` bytes.
+    PAGE_TRACKED = 8;
+    PAGE_GRANULE_SHIFT = 4;
+    /// The collection in progress moves its cells.
+    PAGE_MOVING = 64;
+    /// Starts a large cell that the collection in progress has not reached.
+    PAGE_UNREACHED = 128;
+    PAGE_FREE = 256;
+    /// Where its marks start, in units of `PAGE_WORDS` marks.
+    PAGE_MARKS_SHIFT = 10;
+
+    // ---- Marks: the first iteration to use a place, plus one, above these two flags. ----
+    MARK_WRITTEN = 1;
+    MARK_MANY_READERS = 2;
+    MARK_FOLDED = 0xFFFF_FFFD;
+    MARK_APPENDED = 0xFFFF_FFF9;
+    MAX_LAUNCH_ITERATIONS = 1 << 29;
+
+    // ---- Counters that all lanes of a GPU share. Each CPU lane has its own. ----
+    CONTROL_NEXT = 0;
+    /// No iteration from here on may run.
+    CONTROL_END = 1;
+    /// How many lanes have finished or failed.
+    CONTROL_RETIRED = 2;
+    CONTROL_FAILED = 3;
+    /// A region is its next free word, then its end.
+    CONTROL_FRESH = 4;
+    CONTROL_LOG = 6;
+    /// The largest cell that did not fit in the fresh region.
+    CONTROL_WANTED = 8;
+    CONTROL_ACCUMULATORS = 16;
+    /// An accumulator starts with two 64-bit sums, of the positive and the negative terms.
+    ACCUMULATOR_NEGATIVE = 2;
+    ACCUMULATOR_XOR = 4;
+    /// Both extremes are kept as an unsigned maximum, for which zero is the identity.
+    ACCUMULATOR_MIN = 5;
+    ACCUMULATOR_MAX = 6;
+    /// Bit `n` is set once fold `n` has been used.
+    ACCUMULATOR_USED = 7;
+    ACCUMULATOR_ENTRIES = 8;
+
+    // ---- Phases of a launch. ----
+    PHASE_PLAIN = 0;
+    /// The inner iterations of all parked outer iterations.
+    PHASE_INNER = 1;
+    /// The rest of each parked outer iteration.
+    PHASE_RESUME = 2;
+    /// Word 0, low: the heap copy of a frame. High: its first iteration. Word 1: its outer iteration.
+    PARENT_WORDS = 2;
+
+    // ---- A lane's stack. ----
+    /// What the last call with `RETURN_RETRY` gave, until it is used.
+    LANE_RETRY_RESULT = LANE_DRIVER_SLOTS;
+    /// The folded places that this iteration has set.
+    LANE_OVERLAY = LANE_DRIVER_SLOTS + 1;
+    /// How many selections this iteration has made, and the token of the last one.
+    LANE_DECISIONS = LANE_DRIVER_SLOTS + 2;
+    LANE_LAST_COMPARED = LANE_DRIVER_SLOTS + 3;
+    /// Where the bottom frame starts.
+    LANE_FRAME = LANE_SLOTS;
+    /// Slots above a frame that a slow path's arguments may take.
+    FRAME_SLACK = 8;
+
+    // ---- A loop's watch register. Larger values are the address of a turn counter. ----
+    WATCH_IDLE = 0;
+    WATCH_LAUNCHED = 1;
+    WATCH_ENTERING = 0xFFFF_FFFF;
+
+    // ---- Fixed addresses in program memory. ----
+    EMPTY_TABLE = 2;
+    /// A `NextIteration` instruction.
+    NEXT_ITERATION_PC = 4;
+    /// For each opcode, low: the cell of its slow path. High: `RETURN_*`, and `THIRD_*` flags.
+    SLOW_PATHS = CONSTRUCTOR_SHAPE + SHAPE_WORDS;
+    THIRD_IS_SOURCE = 8;
+    THIRD_IS_GUARD = 16;
+    THIRD_IS_COUNT = 32;
+    /// No shape has this address, so no object matches a cache that holds it.
+    EMPTY_CACHE = 1;
+    CACHE_SLOT_BITS = 10;
+    /// A shape's tables start probing at `(atom * TABLE_FACTOR >> 12) & mask`.
+    TABLE_FACTOR = 0x9E37_79B1;
+
+    // ---- `LaneRequest`. ----
+    /// The plan of the running phase.
+    REQUEST_PLAN = 0;
+    /// The link of the token `C`, or `undefined` for any other value.
+    REQUEST_LINK = 1;
+    /// Ends the iteration, because it leaves the loop.
+    REQUEST_LEAVE = 2;
+    /// Ends the iteration, because it needs the value of the token `C`.
+    REQUEST_REFUSE = 3;
+    /// Claims the right to append to the shared array `C`. False if appends are not being folded.
+    REQUEST_APPEND = 4;
+    /// A negative number that changes whenever the arena's cells move.
+    REQUEST_EPOCH = 5;
+
+    // ---- The plan: a block that the launch driver reads. ----
+    PLAN_BODY_PC = 1;
+    PLAN_TEST_PC = 2;
+    /// A block of the root links of the folded registers.
+    PLAN_FOLDED_REGISTERS = 3;
+    /// A block of the `RANGE_*` blocks of the folded heap places.
+    PLAN_FOLDED_RANGES = 4;
+    RANGE_START = 1;
+    RANGE_END = 2;
+    /// Elements take `1 << shift` bytes.
+    RANGE_SHIFT = 3;
+    /// -1 if its folds must keep their order.
+    RANGE_FIRST_ACCUMULATOR = 4;
+    /// The class of the typed array, or 0 for places that hold values.
+    RANGE_CLASS = 5;
+
+    // ---- A token points at a link: one operation, and the links before it. ----
+    /// The root has `undefined`.
+    LINK_PREVIOUS = 1;
+    /// A heap address, or minus the number of a register.
+    LINK_TARGET = 2;
+    /// A `FOLD_*`, and the fields above it. The root has `FOLD_NONE`.
+    LINK_OPERATION = 3;
+    LINK_OPERAND = 4;
+    /// The first of the chain's operations that combines values, or `FOLD_NONE`.
+    LINK_FAMILY = 5;
+    /// Where int terms may go in any order, or -1.
+    LINK_ACCUMULATOR = 6;
+
+    // ---- The log. Word 0, high: the iteration. Low: the operation. Then the target and operand. ----
+    LOG_RECORD_WORDS = 3;
+    FOLD_MASK = 255;
+    /// For a typed element: its class times 8, plus its byte in the word.
+    FOLD_ELEMENT_SHIFT = 8;
+    /// For a selection: its number in the iteration. For a write: the stream.
+    FOLD_NUMBER_SHIFT = 16;
+    FOLD_NONE = 0;
+    /// The target comes first, so this may join strings.
+    FOLD_ADD = 1;
+    FOLD_ADD_NUMBER = 2;
+    FOLD_MULTIPLY = 3;
+    FOLD_XOR = 4;
+    FOLD_OR = 5;
+    FOLD_AND = 6;
+    FOLD_MIN = 7;
+    FOLD_MAX = 8;
+    /// Takes the operand if it is less than the target. The next three are `<=`, `>` and `>=`.
+    FOLD_SELECT = 9;
+    /// Takes the operand if the selection did.
+    FOLD_FOLLOW = 13;
+    FOLD_SET = 14;
+    FOLD_REMAINDER = 15;
+    FOLD_TO_UINT32 = 16;
+    /// Requires a number. With the operand 1, rounds it as a store to the typed target does.
+    FOLD_CONVERT = 17;
+    /// The target is an array, and the operand is its next element.
+    FOLD_PUSH = 18;
+    /// The operand is the index at which the next push goes.
+    FOLD_PUSH_AT = 19;
+    FOLD_WRITE = 20;
+    /// The operand is the stack of an iteration that has reached its inner loop.
+    FOLD_PARK = 21;
+    /// The sum of several int terms. Only an accumulator can take it.
+    FOLD_ADD_MERGED = 22;
+    /// In a parked stack, the payload of a hole that stands for a token.
+    PARKED_TOKEN = 1;
+}
+
+macro_rules! parameters {
+    ($($(#[$doc:meta])* $name:ident,)*) => {
+        /// What stays the same for all lanes of a dispatch.
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, encase::ShaderType)]
+        pub struct Parameters { $($(#[$doc])* pub $name: u32),* }
+
+        pub(crate) const PARAMETER_NAMES: &[&str] = &[$(stringify!($name)),*];
+    };
+}
+
+parameters! {
+    lane_count,
+    /// Of each 32 GPU threads, `1 << group_shift` are lanes, and they interleave their memory.
+    group_shift,
+    /// How many instructions a dispatch may run.
+    fuel,
+    /// With this much fuel left, lanes stop waiting for each other, so that none starves.
+    unaligned_fuel,
+    stack_slots,
+    /// Where the arena's first half starts, and the words in each half.
+    arena_start,
+    arena_half,
+    /// The least number of words that a lane takes from the fresh region.
+    fresh_chunk,
+    /// No page outside these words is tracked.
+    tracked_start,
+    tracked_span,
+    /// The distance to the second set of marks, which tells inner iterations apart. 0 without it.
+    inner_marks,
+    phase,
+    parents,
+    parent_count,
+    /// How many slots an iteration copies from its parent, and where it then starts.
+    copied_slots,
+    start_base,
+    start_pc,
+    /// The heap copy of the spine's frame.
+    root_frame,
+    /// Words whose low half is a register and whose high half is what each turn adds to it.
+    stepped,
+    stepped_count,
+    plan,
+    /// Whether each iteration ends by flushing its folds.
+    has_folds,
+    folds_appends,
+    /// An iteration parks when it enters the loop with this test, in the frame at this slot.
+    park_pc,
+    park_base,
+    first_epoch,
+}
+
+impl Parameters {
+    /// The bytes of the kernel's uniform buffer.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let mut buffer = encase::UniformBuffer::new(Vec::new());
+        buffer.write(self).expect("a vector grows as needed");
+        buffer.into_inner()
+    }
+}
