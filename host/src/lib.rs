@@ -1,1 +1,42 @@
-pub mod calls;
+//! Lateral runs ordinary JavaScript, and splits its independent loops across the GPU or the CPU's
+//! cores. It prints what node prints.
+//!
+//! ```
+//! use lateral::{DeviceChoice, Engine, Options, Source};
+//!
+//! let mut options = Options::default();
+//! options.parallel = true;
+//! options.device = DeviceChoice::Cpu;
+//! options.captures_output = true;
+//! let mut engine = Engine::with_options(options)?;
+//! let script = "let sum = 0; for (let i = 0; i < 1000; i++) sum += i; console.log(sum);";
+//! assert_eq!(engine.run(Source::new("sum.js", script))?, 0);
+//! assert_eq!(engine.take_output(), "499500\n");
+//! assert_eq!(engine.report().loops[0].iterations.cpu, 1000);
+//! # Ok::<(), lateral::Error>(())
+//! ```
+
+mod calls;
+mod engine;
+mod error;
+mod gpu;
+mod launch;
+mod machine;
+mod options;
+mod report;
+mod source;
+
+pub use engine::{Engine, inspect};
+pub use error::Error;
+pub use options::{DeviceChoice, Options};
+pub use report::{Iterations, LoopReport, Report};
+pub use source::Source;
+
+/// A description of each adapter: its limits, and how it does exact numbers.
+pub fn devices() -> Vec<String> {
+    gpu::describe_adapters().iter().map(ToString::to_string).collect()
+}
+
+pub(crate) fn tune(name: &str, default: u32) -> u32 {
+    std::env::var(format!("TUNE_{name}")).ok().and_then(|v| v.parse().ok()).unwrap_or(default)
+}

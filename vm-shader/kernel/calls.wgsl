@@ -9,9 +9,6 @@ var<private> return_mode: u32;
 // For `CALL_BUILTIN`: its cell. It gets `b`, `c`, `made` and `filler`.
 var<private> builtin_cell: u32;
 
-const LINK_WINDOW_SHIFT = 29u;
-const LINK_COUNT_SHIFT = 45u;
-
 fn link_word(mode: u32, distance: u32, passed: u32) -> u64 {
     return u64(pc | (mode << LINK_MODE_SHIFT))
         | (u64(distance) << LINK_WINDOW_SHIFT)

@@ -44,6 +44,7 @@ fn op_record() -> u32 {
     }
     let record = take_from_region(CONTROL_LOG, LOG_RECORD_WORDS);
     if record == 0u {
+        atomicStore(&control[CONTROL_WANTS_LOG], 1u);
         return halt(STATUS_NEEDS_LOG);
     }
     heap[record] = join(row(ROW_ITERATION), low(listed(0u)));

@@ -131,6 +131,8 @@ constants! {
     CONTROL_LOG = 6;
     /// The largest cell that did not fit in the fresh region.
     CONTROL_WANTED = 8;
+    /// Set when the log region is full.
+    CONTROL_WANTS_LOG = 9;
     CONTROL_ACCUMULATORS = 16;
     /// An accumulator starts with two 64-bit sums, of the positive and the negative terms.
     ACCUMULATOR_NEGATIVE = 2;

@@ -248,6 +248,8 @@ constants! {
     FRAME_ARGUMENTS = 4;
     LINK_PC_MASK = (1 << 26) - 1;
     LINK_MODE_SHIFT = 26;
+    LINK_WINDOW_SHIFT = 29;
+    LINK_COUNT_SHIFT = 45;
     MAX_ARGUMENTS = (1 << 18) - 1;
 
     /// The result goes to the calling instruction's register `a`.

@@ -5,6 +5,9 @@ var objectPrototype;
 var functionPrototype;
 /* eslint-enable no-var */
 
+// The host makes `Function.prototype` from the code of this function.
+function doNothing() {}
+
 const arrayPrototype = __allocateObject(CLASS_ARRAY, objectPrototype, 1);
 __poke(arrayPrototype, ARRAY_ELEMENTS, __fromBits(TAG_BLOCK, EMPTY_BLOCK));
 __poke(arrayPrototype, ARRAY_LENGTH, 0);

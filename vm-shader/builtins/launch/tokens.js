@@ -59,10 +59,15 @@ function foldOperation(left, right, guard, opcode) {
   if (opcode === OP_TO_NUMERIC || opcode === OP_TO_NUMBER) {
     return extendChain(link, FOLD_CONVERT, 0, __peek(link, LINK_FAMILY));
   }
-  const operand = comesFirst ? right : left;
+  let operand = comesFirst ? right : left;
   if (!__isNumber(operand)) {
     if (opcode !== OP_ADD || !comesFirst || !__hasTag(operand, TAG_STRING)) refuseToken(token);
     return combine(token, link, FOLD_ADD, flatten(operand), FOLD_ADD);
+  }
+  if (!__hasTag(operand, TAG_INT)) {
+    // Only ints can go to an accumulator.
+    const isWhole = operand !== 0 && (operand | 0) === operand;
+    if (isWhole || opcode === OP_BIT_XOR) operand |= 0;
   }
   if (opcode === OP_ADD || opcode === OP_INCREMENT) {
     const operation = comesFirst && opcode === OP_ADD ? FOLD_ADD : FOLD_ADD_NUMBER;

@@ -1,0 +1,89 @@
+//! Lays lanes out on the GPU, and runs them a dispatch at a time.
+
+use super::{Device, GpuError};
+use lateral_vm_shader::kernel::{Binding, WORKGROUP_SIZE};
+use lateral_vm_shader::lane::*;
+use lateral_vm_shader::layout::ARENA_BASE;
+
+/// A dispatch of this many steps takes about ten milliseconds.
+pub(super) const FUEL: u32 = 1 << 15;
+const GROUP_THREADS: u32 = 32;
+/// What the largest cards run at once.
+const MAX_LANES: u32 = 1 << 17;
+const MAX_SOFTWARE_LANES: u32 = 512;
+/// With few lanes, each group gets fewer of them until there are this many groups. Lanes that
+/// have a group to themselves never wait for each other.
+const WANTED_GROUPS: u32 = 2048;
+/// For all stacks and arenas together.
+const MAX_LANE_BYTES: u64 = 2 << 30;
+
+#[derive(Clone, Copy)]
+pub struct Geometry {
+    pub lanes: u32,
+    group_shift: u32,
+    stack_slots: u32,
+    arena_half: u32,
+}
+
+impl Geometry {
+    pub fn parameters(&self, what_to_run: &Parameters) -> Parameters {
+        Parameters {
+            lane_count: self.lanes,
+            group_shift: self.group_shift,
+            fuel: FUEL,
+            stack_slots: self.stack_slots,
+            arena_start: ARENA_BASE,
+            arena_half: self.arena_half,
+            ..*what_to_run
+        }
+    }
+}
+
+impl Device {
+    fn is_software(&self) -> bool {
+        self.buffers.context.info.device_type == wgpu::DeviceType::Cpu
+    }
+
+    pub fn max_lanes(&self) -> u32 {
+        if self.is_software() { MAX_SOFTWARE_LANES } else { crate::tune("LANES", MAX_LANES) }
+    }
+
+    /// As many lanes as the iterations can use and the buffers can hold, or `None` if not even one
+    /// group fits.
+    pub fn geometry(&self, iterations: u32, stack_slots: u32, arena_half: u32) -> Option<Geometry> {
+        let (stack_bytes, arena_bytes) = (u64::from(stack_slots) * 8, u64::from(arena_half) * 16);
+        let fitting = (MAX_LANE_BYTES / (stack_bytes + arena_bytes)).min(self.buffers.max_bytes() / stack_bytes.max(arena_bytes));
+        let most = (fitting as u32).min(self.max_lanes());
+        let most = if most >= GROUP_THREADS { most / GROUP_THREADS * GROUP_THREADS } else { 1 << most.checked_ilog2()? };
+        // Even waves, so that the last one is not nearly empty.
+        let lanes = iterations.div_ceil(iterations.div_ceil(most));
+        let groups = if self.is_software() { 1 } else { crate::tune("GROUPS", WANTED_GROUPS) };
+        let group_shift = lanes.div_ceil(groups).next_power_of_two().min(GROUP_THREADS).ilog2();
+        Some(Geometry { lanes, group_shift, stack_slots, arena_half })
+    }
+
+    /// Makes room for new lanes. Returns false if the device has none.
+    pub fn prepare_lanes(&mut self, geometry: &Geometry) -> bool {
+        let lanes = u64::from(geometry.lanes.next_multiple_of(1 << geometry.group_shift));
+        let fits = self.buffers.reserve(Binding::Stack.into(), lanes * u64::from(geometry.stack_slots) * 8, 0)
+            && self.buffers.reserve(Binding::Arena.into(), lanes * u64::from(geometry.arena_half) * 16, 0)
+            && self.buffers.reserve(Binding::Rows.into(), lanes * u64::from(ROW_COUNT) * 4, 0)
+            && self.buffers.reserve(Binding::Control.into(), u64::from(crate::launch::MAX_CONTROL_ENTRIES) * 4, 0);
+        if fits {
+            self.buffers.clear(Binding::Rows.into(), 0..lanes * u64::from(ROW_ACCESS + 1) * 4);
+        }
+        fits
+    }
+
+    /// Runs the lanes for a while, with a collection after each dispatch, and returns their counters.
+    pub fn run_lanes(&mut self, parameters: &Parameters, round: u32, counters: u32) -> Result<Vec<u32>, GpuError> {
+        // A lane that never ends must not keep those that wait for it from cancelling it.
+        let unaligned_fuel = if round % 16 == 15 { FUEL / 4 } else { 0 };
+        let unaligned_fuel = unaligned_fuel.max(crate::tune("UNALIGNED", 0));
+        self.buffers.write(Binding::Parameters.into(), 0, &Parameters { unaligned_fuel, ..*parameters }.to_bytes());
+        let threads = parameters.lane_count.div_ceil(1 << parameters.group_shift) * GROUP_THREADS;
+        let pipelines = [&self.run, &self.collect].repeat(if round == 0 { 1 } else { 3 });
+        self.buffers.dispatch(&pipelines, threads.div_ceil(WORKGROUP_SIZE));
+        self.read(Binding::Control, counters)
+    }
+}

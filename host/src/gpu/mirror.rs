@@ -1,0 +1,159 @@
+//! The GPU's copy of the heap and the program. Only pages that have changed move.
+
+use super::buffers::Slot;
+use super::{Device, GpuError};
+use crate::machine::heap::{Heap, blank_word, pages_for, words_of};
+use crate::machine::program::Program;
+use crate::machine::residency::copy_words;
+use lateral_vm_shader::kernel::Binding;
+use lateral_vm_shader::lane::*;
+use lateral_vm_shader::layout::*;
+use lateral_vm_shader::value::Value;
+use std::ops::Range;
+
+const HOLES_BYTES: u64 = 4 << 20;
+
+#[derive(Default)]
+pub struct Mirror {
+    pub(super) program_version: Option<u64>,
+    /// What the GPU's page table holds.
+    pub(super) pages: Vec<u32>,
+}
+
+pub(super) fn bytes_of(pages: &Range<u32>) -> Range<u64> {
+    let words = words_of(pages);
+    u64::from(words.start) * 8..u64::from(words.end) * 8
+}
+
+fn stale_runs(heap: &Heap, runs: &[Range<u32>]) -> Vec<Range<u32>> {
+    runs.iter().flat_map(|pages| heap.runs_where(pages.clone(), |flags| flags & PAGE_STALE != 0)).collect()
+}
+
+impl Device {
+    /// Brings the GPU up to date for lanes. Returns false if it cannot hold everything.
+    pub fn upload(&mut self, heap: &mut Heap, program: &Program) -> Result<bool, GpuError> {
+        // Lanes care only for what launches set.
+        self.upload_with(heap, program, |flags| flags & !(PAGE_STALE | PAGE_CLEAN | PAGE_FREE))
+    }
+
+    pub(super) fn upload_with(&mut self, heap: &mut Heap, program: &Program, entry: fn(u32) -> u32) -> Result<bool, GpuError> {
+        let table_bytes = u64::from(heap.end_page) * 4;
+        let fits = self.buffers.reserve(Binding::Heap.into(), bytes_of(&(0..heap.end_page)).end, u64::MAX)
+            && self.buffers.reserve(Binding::Pages.into(), table_bytes, u64::MAX)
+            && self.buffers.reserve(Binding::Program.into(), u64::from(program.end) * 8, u64::MAX);
+        if !fits {
+            return Ok(false);
+        }
+        if self.mirror.program_version.replace(program.version) != Some(program.version) {
+            self.buffers.write(Binding::Program.into(), 0, bytemuck::cast_slice(&program.words[0..program.end]));
+        }
+
+        let unused = pages_for(heap.room.start)..pages_for(heap.room.end);
+        let mut blank = Vec::new();
+        for in_use in [0..unused.start, unused.end..heap.end_page] {
+            for pages in heap.runs_where(in_use, |flags| flags & (PAGE_CLEAN | PAGE_FREE) == 0) {
+                for changed in heap.runs_where(pages.clone(), |flags| flags & PAGE_STALE == 0) {
+                    let words = &heap.words[words_of(&changed)];
+                    self.buffers.write(Binding::Heap.into(), bytes_of(&changed).start, bytemuck::cast_slice(words));
+                }
+                blank.extend(heap.runs_where(pages.clone(), |flags| flags & PAGE_STALE != 0));
+                heap.update_flags(pages, 0, PAGE_CLEAN);
+            }
+        }
+
+        self.mirror.pages.resize(heap.end_page as usize, 0);
+        let mut changed: Option<Range<usize>> = None;
+        for (page, (known, &flags)) in self.mirror.pages.iter_mut().zip(&heap.pages[0..heap.end_page]).enumerate() {
+            if std::mem::replace(known, entry(flags)) != entry(flags) {
+                changed.get_or_insert(page..page).end = page + 1;
+            }
+        }
+        if let Some(changed) = changed {
+            self.buffers.write(Binding::Pages.into(), changed.start as u64 * 4, bytemuck::cast_slice(&self.mirror.pages[changed]));
+        }
+        for pages in blank {
+            self.fill_blank(heap, &pages)?;
+        }
+        Ok(true)
+    }
+
+    fn fill_blank(&mut self, heap: &Heap, pages: &Range<u32>) -> Result<(), GpuError> {
+        let cell = heap.large_cell_at(pages.start).map_or(0, |cell| cell.start << PAGE_SHIFT);
+        let bytes = bytes_of(pages);
+        if blank_word(heap.words[cell]) == 0 {
+            self.buffers.clear(Binding::Heap.into(), bytes);
+            return Ok(());
+        }
+        if self.buffers.size(Slot::HOLES) < HOLES_BYTES {
+            if !self.buffers.reserve(Slot::HOLES, HOLES_BYTES, 0) {
+                return Err(GpuError::new("the GPU is out of memory"));
+            }
+            self.buffers.write(Slot::HOLES, 0, bytemuck::cast_slice(&vec![Value::HOLE; HOLES_BYTES as usize / 8]));
+        }
+        for start in bytes.clone().step_by(HOLES_BYTES as usize) {
+            self.buffers.copy(Slot::HOLES, 0..HOLES_BYTES.min(bytes.end - start), Binding::Heap.into(), start);
+        }
+        Ok(())
+    }
+
+    /// Copies pages to the CPU, and leaves their flags alone.
+    pub fn download(&mut self, heap: &mut Heap, runs: &[Range<u32>]) -> Result<(), GpuError> {
+        let ranges: Vec<_> = runs.iter().map(|pages| (Binding::Heap.into(), bytes_of(pages))).collect();
+        self.buffers.read(&ranges, |_, offset, bytes| {
+            let start = (offset / 8) as u32;
+            copy_words(bytemuck::cast_slice_mut(&mut heap.words[start..start + (bytes.len() / 8) as u32]), bytes);
+        })
+    }
+
+    /// Clears these marks and keeps those before them. Returns false if they do not fit.
+    pub fn clear_marks(&mut self, marks: Range<u32>) -> Result<bool, GpuError> {
+        let bytes = u64::from(marks.start) * 4..u64::from(marks.end) * 4;
+        let fits = self.buffers.reserve(Binding::Marks.into(), bytes.end, bytes.start);
+        if fits && !bytes.is_empty() {
+            self.buffers.clear(Binding::Marks.into(), bytes);
+        }
+        Ok(fits)
+    }
+
+    /// Copies those of the pages that the CPU has no copy of. Returns false if there is no room.
+    pub fn save_pages(&mut self, heap: &Heap, runs: &[Range<u32>]) -> Result<bool, GpuError> {
+        let stale = stale_runs(heap, runs);
+        let pages: u32 = stale.iter().map(|pages| pages.end - pages.start).sum();
+        if !self.buffers.reserve(Slot::UNDO, bytes_of(&(0..pages)).end, 0) {
+            return Ok(false);
+        }
+        let mut offset = 0;
+        for bytes in stale.iter().map(bytes_of) {
+            self.buffers.copy(Binding::Heap.into(), bytes.clone(), Slot::UNDO, offset);
+            offset += bytes.end - bytes.start;
+        }
+        Ok(true)
+    }
+
+    /// Undoes what lanes have written to the pages since [`Self::save_pages`].
+    pub fn restore_pages(&mut self, heap: &mut Heap, runs: &[Range<u32>]) {
+        let mut offset = 0;
+        for bytes in stale_runs(heap, runs).iter().map(bytes_of) {
+            let end = offset + bytes.end - bytes.start;
+            self.buffers.copy(Slot::UNDO, offset..end, Binding::Heap.into(), bytes.start);
+            offset = end;
+        }
+        for pages in runs {
+            for here in heap.runs_where(pages.clone(), |flags| flags & PAGE_STALE == 0) {
+                heap.update_flags(here, PAGE_CLEAN, 0);
+            }
+        }
+    }
+
+    /// Accepts what lanes have written to the pages. The spine reads small cells and the headers of
+    /// large ones unchecked, so those come back now. The rest stays until it is touched.
+    pub fn keep_pages(&mut self, heap: &mut Heap, runs: &[Range<u32>]) -> Result<(), GpuError> {
+        let mut wanted = Vec::new();
+        for pages in runs {
+            let end = heap.large_cell_at(pages.start).map_or(pages.end, |cell| pages.start.max(cell.start + 1));
+            heap.update_flags(end..pages.end, 0, PAGE_STALE);
+            wanted.push(pages.start..end);
+        }
+        self.download(heap, &wanted)
+    }
+}

@@ -1,0 +1,177 @@
+//! One try at splitting a loop: what it guesses, and how the guesses change when it fails.
+
+use super::failure::{Cause, Failure};
+use super::loop_code::{LoopCode, Stepped};
+use super::site::SiteKey;
+use crate::machine::Machine;
+use crate::machine::heap::cell_words;
+use lateral_vm_shader::lane::*;
+use lateral_vm_shader::layout::*;
+use lateral_vm_shader::value::Value;
+use std::ops::Range;
+
+/// A loop with fewer iterations, counting those of its nest, is never split.
+pub const MIN_ITERATIONS: u32 = 64;
+pub const MAX_ACCUMULATORS: u32 = 1 << 14;
+const MAX_FOLDED_RANGES: usize = 8;
+/// A nest that keeps updating a longer array is a series of time steps, and not a histogram.
+const MAX_FOLDED_WORDS_IN_NEST: u32 = 4096;
+
+/// What a site has learnt about its loop.
+#[derive(Clone, Default)]
+pub struct Strategy {
+    /// Carried registers that step or stay the same. The others are folded.
+    pub stepped: Vec<u32>,
+    /// Folds that cannot use accumulators: registers, or 0 for all heap places.
+    pub ordered: Vec<u32>,
+    pub appends_in_place: bool,
+    pub never_folds_places: bool,
+    pub has_looked_for_nest: bool,
+    pub nest: Option<Nest>,
+}
+
+/// The inner loop at which outer iterations park.
+#[derive(Clone)]
+pub struct Nest {
+    pub code: LoopCode,
+    /// The slot of its frame in a lane's stack.
+    pub base: u32,
+    pub site: SiteKey,
+}
+
+/// Heap places that iterations fold into, such as a captured sum or the bins of a histogram.
+#[derive(Clone)]
+pub struct FoldedRange {
+    pub words: Range<u32>,
+    /// The typed array's class, or 0 if the words are values.
+    pub class: u32,
+    pub first_accumulator: Option<u32>,
+}
+
+impl FoldedRange {
+    pub fn element_count(&self) -> u32 {
+        (self.words.end - self.words.start) << (3 - element_shift(self.class))
+    }
+}
+
+/// Elements of the class take `1 << shift` bytes.
+pub fn element_shift(class: u32) -> u32 {
+    match class {
+        CLASS_INT8..=CLASS_UINT8_CLAMPED => 0,
+        CLASS_INT16 | CLASS_UINT16 => 1,
+        CLASS_INT32..=CLASS_FLOAT32 => 2,
+        _ => 3,
+    }
+}
+
+pub struct Attempt {
+    pub code: LoopCode,
+    /// The spine's registers.
+    pub frame: Vec<Value>,
+    /// How many iterations to launch.
+    pub count: u32,
+    pub strategy: Strategy,
+    /// The counter first.
+    pub stepped: Vec<Stepped>,
+    /// Register `n` of this list has accumulator `n`.
+    pub folded_registers: Vec<u32>,
+    pub folded_ranges: Vec<FoldedRange>,
+}
+
+impl Attempt {
+    /// `None` if the loop's counter does not step evenly towards its bound.
+    pub fn new(code: LoopCode, mut frame: Vec<Value>, strategy: Strategy) -> Option<Self> {
+        let stepped = code.test_registers(&mut frame);
+        let count = code.trips(stepped[0], &frame)?.min(MAX_LAUNCH_ITERATIONS);
+        let is_tested = |register: &u32| stepped.iter().any(|it| it.register == *register);
+        let folded_registers = code.carried().filter(|it| !is_tested(it)).collect();
+        let mut attempt = Self { code, frame, count, strategy, stepped, folded_registers, folded_ranges: Vec::new() };
+        for register in std::mem::take(&mut attempt.strategy.stepped) {
+            attempt.step_instead_of_folding(register);
+        }
+        Some(attempt)
+    }
+
+    pub fn accumulator_count(&self) -> u32 {
+        let in_ranges = self.folded_ranges.iter().filter(|range| range.first_accumulator.is_some());
+        self.folded_registers.len() as u32 + in_ranges.map(FoldedRange::element_count).sum::<u32>()
+    }
+
+    /// Whether the nest's inner loop carries nothing but what the outer loop folds.
+    pub fn can_flatten(&self, nest: &Nest) -> bool {
+        let is_outer_fold = |register| nest.base == LANE_FRAME && self.folded_registers.contains(&register);
+        nest.code.carried().all(is_outer_fold)
+    }
+
+    fn step_instead_of_folding(&mut self, register: u32) -> bool {
+        let Some(position) = self.folded_registers.iter().position(|&it| it == register) else {
+            return false;
+        };
+        self.folded_registers.remove(position);
+        self.strategy.stepped.push(register);
+        let stepped = self.code.guess_step(register, &mut self.frame);
+        self.count = self.count.min(stepped.max_turns(&self.frame));
+        self.stepped.push(stepped);
+        self.number_accumulators();
+        true
+    }
+
+    fn number_accumulators(&mut self) {
+        let mut next = self.folded_registers.len() as u32;
+        for range in &mut self.folded_ranges {
+            // Rounding and clamping depend on the order.
+            let is_exact = !matches!(range.class, CLASS_UINT8_CLAMPED | CLASS_FLOAT32);
+            let fits = next + range.element_count() <= MAX_ACCUMULATORS;
+            range.first_accumulator = (is_exact && fits && !self.strategy.ordered.contains(&0)).then_some(next);
+            next += range.first_accumulator.map_or(0, |_| range.element_count());
+        }
+    }
+
+    /// Changes a guess that the failure has shown to be wrong. Returns false if there is none.
+    pub fn adapt(&mut self, machine: &Machine, failure: &Failure) -> bool {
+        // A guess that held this long is better kept, with the spine running the odd iteration.
+        let is_early = failure.iteration < MIN_ITERATIONS.max(self.count / 64);
+        match failure.cause {
+            Cause::NeedsOrder(target) if !self.strategy.ordered.contains(&target) => {
+                self.strategy.ordered.push(target);
+                self.number_accumulators();
+                true
+            }
+            Cause::Token(register @ 1..) | Cause::BadFold(register @ 1..) => is_early && self.step_instead_of_folding(register),
+            Cause::Token(_) | Cause::BadFold(_) if !self.folded_ranges.is_empty() => {
+                self.folded_ranges.clear();
+                self.strategy.never_folds_places = true;
+                true
+            }
+            // The token went somewhere that it cannot go, and it is not known whose it was.
+            Cause::Token(_) if is_early => {
+                self.folded_registers.first().copied().is_some_and(|register| self.step_instead_of_folding(register))
+            }
+            Cause::Appended if !self.strategy.appends_in_place => {
+                self.strategy.appends_in_place = true;
+                true
+            }
+            Cause::Conflict { address, cell, class } if failure.iteration <= self.count / 2 + 1 => {
+                self.fold_place(machine, address, cell, class)
+            }
+            _ => false,
+        }
+    }
+
+    fn fold_place(&mut self, machine: &Machine, address: u32, cell: u32, class: u32) -> bool {
+        let heap = &machine.heap;
+        // What the launch itself made is gone once it is undone.
+        if address == 0 || heap.pages[address >> PAGE_SHIFT] & PAGE_FREE != 0 {
+            return false;
+        }
+        let elements = cell + 1..cell + cell_words(heap.words[cell]);
+        let words = if elements.contains(&address) { elements } else { address..address + 1 };
+        let is_time_step = self.strategy.nest.is_some() && words.end - words.start > MAX_FOLDED_WORDS_IN_NEST;
+        if self.strategy.never_folds_places || self.folded_ranges.len() == MAX_FOLDED_RANGES || is_time_step {
+            return false;
+        }
+        self.folded_ranges.push(FoldedRange { words, class, first_accumulator: None });
+        self.number_accumulators();
+        true
+    }
+}

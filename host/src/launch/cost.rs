@@ -1,0 +1,37 @@
+//! Estimates of how long a launch would take in each place. `docs/launches.md` says where the
+//! figures come from.
+
+use super::probe::Forecast;
+
+const CPU_INSTRUCTION: f64 = 3e-9;
+/// Lanes check their accesses, and the pages that they write are copied first.
+const CPU_LANE_OVERHEAD: f64 = 1.25;
+const CPU_LAUNCH: f64 = 2e-4;
+/// One GPU lane's step, and the share of a step that each instruction takes when the card is full.
+const GPU_STEP: f64 = 3e-7;
+const GPU_INSTRUCTION: f64 = 2.5e-11;
+const GPU_PHASE: f64 = 3e-4;
+const UPLOAD_BYTE: f64 = 3e-10;
+/// The host sorts and applies each record of the log.
+const RECORD: f64 = 2e-8;
+/// What the launch driver spends on each folded variable in an iteration, and the spine does not.
+const FOLD_INSTRUCTIONS: f64 = 70.0;
+
+/// Seconds.
+pub struct Estimate {
+    pub spine: f64,
+    pub cpu: f64,
+    pub gpu: f64,
+}
+
+pub fn estimate(forecast: &Forecast, count: u32, folds: usize, cores: usize, upload_bytes: u64) -> Estimate {
+    let instructions = forecast.total(count, |cost| cost.instructions);
+    let serial = |instructions: f64| (instructions - FOLD_INSTRUCTIONS * folds as f64).max(instructions / 16.0);
+    let replay = forecast.total(count, |cost| cost.records) * RECORD;
+    let (mut cpu, mut gpu) = (replay, replay + upload_bytes as f64 * UPLOAD_BYTE + instructions * GPU_INSTRUCTION);
+    for (iterations, cost) in forecast.phases(count).filter(|(_, cost)| cost.instructions > 0.0) {
+        cpu += CPU_LAUNCH + (iterations / cores as f64).ceil() * cost.instructions * CPU_INSTRUCTION * CPU_LANE_OVERHEAD;
+        gpu += GPU_PHASE + cost.instructions * GPU_STEP;
+    }
+    Estimate { spine: forecast.total(count, |cost| serial(cost.instructions)) * CPU_INSTRUCTION, cpu, gpu }
+}

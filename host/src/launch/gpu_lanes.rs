@@ -1,0 +1,204 @@
+//! Runs a launch on the GPU.
+
+use super::failure::{Cause, Failure};
+use super::lanes::{Lanes, Ledger, Phase, PhaseCost};
+use super::replay::Totals;
+use super::tracking::{TrackedRun, Tracking, marks_of};
+use crate::error::{Error, Result};
+use crate::gpu::{Device, Geometry};
+use crate::machine::Machine;
+use crate::machine::heap::{Heap, pages_of};
+use lateral_vm_shader::kernel::Binding;
+use lateral_vm_shader::lane::*;
+use lateral_vm_shader::layout::*;
+use std::ops::Range;
+
+const MIN_ARENA_HALF: u32 = 64;
+/// More than this for garbage alone saves few collections, and costs memory.
+const ROOMY_ARENA_HALF: u32 = 1024;
+/// An iteration that needs more runs on a CPU lane.
+const MAX_ARENA_HALF: u32 = 1 << 21;
+const MAX_STACK_SLOTS: u32 = 1 << 17;
+const FRESH_CHUNK_WORDS: u32 = 8;
+const MIN_REGION_WORDS: f64 = (3 * PAGE_WORDS) as f64;
+const MAX_REGION_WORDS: f64 = (96 << 20) as f64;
+const TOO_BIG: Cause = Cause::Unsuited("its data does not fit in the GPU's buffers");
+
+/// How many times a site's lanes have had their room doubled, over what its samples needed.
+#[derive(Clone, Copy, Default)]
+pub struct Room {
+    stack_doublings: u32,
+    arena_doublings: u32,
+}
+
+impl Room {
+    /// Returns false once there is no more to give.
+    pub fn grow(&mut self, cause: Cause) -> bool {
+        let doublings = if cause == Cause::NoStack { &mut self.stack_doublings } else { &mut self.arena_doublings };
+        // The first step is small, since the samples are usually nearly right.
+        *doublings += if *doublings == 0 { 1 } else { 3 };
+        *doublings <= 13
+    }
+
+    fn stack_slots(self, cost: &PhaseCost, parameters: &Parameters) -> u32 {
+        let seen = cost.stack_slots.max(LANE_FRAME + parameters.copied_slots + FRAME_SLACK);
+        (u64::from(seen + seen / 2 + 64) << self.stack_doublings).min(MAX_STACK_SLOTS.max(seen).into()) as u32
+    }
+
+    fn arena_half(self, cost: &PhaseCost, iterations_each: f64) -> u32 {
+        let garbage = ((cost.allocated_words * iterations_each * 1.5) as u32).min(ROOMY_ARENA_HALF);
+        let wanted = garbage.max(cost.peak_live_words.saturating_mul(2)).max(MIN_ARENA_HALF);
+        ((u64::from(wanted) << self.arena_doublings).min(MAX_ARENA_HALF.into()) as u32).next_multiple_of(8)
+    }
+}
+
+pub struct GpuLanes {
+    costs: [PhaseCost; 3],
+    room: Room,
+    /// The tracked pages that were there before the launch, once they have been saved.
+    saved: Vec<Range<u32>>,
+}
+
+/// The words that lanes take their fresh cells or their records from.
+struct Supply {
+    /// `CONTROL_FRESH` or `CONTROL_LOG`.
+    counter: u32,
+    region: Range<u32>,
+    next_words: f64,
+    used: Vec<Range<u32>>,
+}
+
+impl Supply {
+    fn new(counter: u32, expected_words: f64) -> Self {
+        Self { counter, region: 0..0, next_words: expected_words, used: Vec::new() }
+    }
+
+    /// Notes how much of the region the lanes have used, and gives back the rest.
+    fn close(&mut self, heap: &mut Heap, ledger: &mut Ledger, control: &[u32]) {
+        let top = control[self.counter as usize].min(self.region.end);
+        self.used.push(self.region.start..top);
+        if self.counter == CONTROL_FRESH {
+            ledger.workspace.trim(heap, top..self.region.end);
+        }
+    }
+
+    fn renew(&mut self, heap: &mut Heap, ledger: &mut Ledger, control: &mut [u32], least: u32) -> Result<()> {
+        self.close(heap, ledger, control);
+        let words = self.next_words.clamp(MIN_REGION_WORDS, MAX_REGION_WORDS).max(least.into());
+        self.next_words = words * 2.0;
+        // Whole records fill a log region exactly.
+        let words = (words as u32).next_multiple_of(LOG_RECORD_WORDS * PAGE_WORDS);
+        self.region = match self.counter {
+            CONTROL_FRESH => ledger.workspace.fresh_region(heap, words)?,
+            _ => ledger.workspace.log_region(heap, words)?,
+        };
+        // There is nothing in it to upload.
+        heap.update_flags(pages_of(&self.region), 0, PAGE_CLEAN);
+        control[self.counter as usize..][..2].copy_from_slice(&[self.region.start, self.region.end]);
+        Ok(())
+    }
+}
+
+fn device(gpu: &mut Option<Device>) -> Result<&mut Device> {
+    gpu.as_mut().ok_or_else(|| Error::Internal("the GPU is not open".to_owned()))
+}
+
+impl GpuLanes {
+    pub fn new(costs: [PhaseCost; 3], room: Room) -> Self {
+        Self { costs, room, saved: Vec::new() }
+    }
+
+    fn geometry(&self, gpu: &Device, phase: &Phase) -> Option<Geometry> {
+        let cost = &self.costs[phase.parameters.phase as usize];
+        let iterations_each = f64::from(phase.count.div_ceil(gpu.max_lanes()));
+        gpu.geometry(phase.count, self.room.stack_slots(cost, &phase.parameters), self.room.arena_half(cost, iterations_each))
+    }
+}
+
+/// The failure that says most: one that cancelled everything, or else that of the lowest iteration.
+fn worst_failure(gpu: &mut Device, lanes: u32) -> Result<Option<Failure>> {
+    let rows = gpu.read(Binding::Rows, (ROW_ACCESS + 1) * lanes)?;
+    let row = |row: u32, lane: u32| rows[(row * lanes + lane) as usize];
+    let failed = (0..lanes).filter(|&lane| row(ROW_STATUS, lane) >= STATUS_HOST_CALL);
+    let worst = failed.min_by_key(|&lane| (row(ROW_STATUS, lane) >= STATUS_CONFLICT, row(ROW_ITERATION, lane)));
+    Ok(worst.map(|lane| Failure::of_lane(|name| row(name, lane))))
+}
+
+impl Lanes for GpuLanes {
+    fn begin(&mut self, machine: &mut Machine, tracking: &Tracking, folded: &[Range<u32>]) -> Result<Option<Failure>> {
+        let gpu = device(&mut machine.gpu)?;
+        let tracked: Vec<Range<u32>> = tracking.runs.iter().map(|run| run.pages.clone()).collect();
+        let is_ready = gpu.upload(&mut machine.heap, &machine.program)?
+            && gpu.clear_marks(0..tracking.mark_count)?
+            && gpu.save_pages(&machine.heap, &tracked)?;
+        if !is_ready {
+            return Ok(Some(Failure::new(TOO_BIG)));
+        }
+        for marks in folded.iter().flat_map(|words| marks_of(&machine.heap, words.clone())) {
+            gpu.write(Binding::Marks, marks.start, &vec![MARK_FOLDED; marks.len()]);
+        }
+        self.saved = tracked;
+        Ok(None)
+    }
+
+    fn add_inner_marks(&mut self, machine: &mut Machine, tracking: &Tracking, added: &[TrackedRun]) -> Result<Option<u32>> {
+        let first_new = added.first().map_or(tracking.mark_count, |run| run.marks.start);
+        let fits = device(&mut machine.gpu)?.clear_marks(first_new..tracking.mark_count.saturating_mul(2))?;
+        Ok(fits.then_some(tracking.mark_count))
+    }
+
+    fn run(&mut self, machine: &mut Machine, ledger: &mut Ledger, phase: &Phase) -> Result<Option<Failure>> {
+        let (gpu, heap) = (device(&mut machine.gpu)?, &mut machine.heap);
+        let Some(geometry) = self.geometry(gpu, phase).filter(|geometry| gpu.prepare_lanes(geometry)) else {
+            return Ok(Some(Failure::new(TOO_BIG)));
+        };
+        let parameters = Parameters { fresh_chunk: FRESH_CHUNK_WORDS, ..geometry.parameters(&phase.parameters) };
+        let mut control = vec![0; CONTROL_ACCUMULATORS as usize + ledger.totals.len() * ACCUMULATOR_ENTRIES as usize];
+        control[CONTROL_END as usize] = phase.count;
+
+        let cost = &self.costs[parameters.phase as usize];
+        let expected = |each: f64| each * f64::from(phase.count) * 1.25;
+        let mut fresh = Supply::new(CONTROL_FRESH, expected(cost.escaped_words) + f64::from(geometry.lanes * FRESH_CHUNK_WORDS));
+        let mut log = Supply::new(CONTROL_LOG, expected(cost.records * f64::from(LOG_RECORD_WORDS)));
+        let (mut wants_fresh, mut wants_log) = (u32::from(cost.escaped_words > 0.0), cost.records > 0.0);
+        for round in 0.. {
+            if wants_fresh != 0 {
+                fresh.renew(heap, ledger, &mut control, wants_fresh)?;
+            }
+            if wants_log {
+                log.renew(heap, ledger, &mut control, 0)?;
+            }
+            if round == 0 || wants_fresh != 0 || wants_log {
+                control[CONTROL_WANTED as usize..=CONTROL_WANTS_LOG as usize].fill(0);
+                if !gpu.upload(heap, &machine.program)? {
+                    return Ok(Some(Failure::new(TOO_BIG)));
+                }
+                gpu.write(Binding::Control, 0, &control);
+            }
+            control = gpu.run_lanes(&parameters, round, control.len() as u32)?;
+            if control[CONTROL_RETIRED as usize] == geometry.lanes {
+                break;
+            }
+            (wants_fresh, wants_log) = (control[CONTROL_WANTED as usize], control[CONTROL_WANTS_LOG as usize] != 0);
+        }
+        if control[CONTROL_FAILED as usize] != 0 {
+            return worst_failure(gpu, geometry.lanes);
+        }
+
+        fresh.close(heap, ledger, &control);
+        log.close(heap, ledger, &control);
+        Totals::merge(&mut ledger.totals, &control);
+        // An earlier phase's results may have changed too. Without any, these pages are only plans.
+        let mut pages = if ledger.workspace.has_results() { ledger.workspace.pages.clone() } else { Vec::new() };
+        pages.extend(log.used.iter().map(pages_of));
+        gpu.download(heap, &pages)?;
+        ledger.log = log.used;
+        Ok(None)
+    }
+
+    fn end(&mut self, machine: &mut Machine, commits: bool) -> Result<()> {
+        let gpu = device(&mut machine.gpu)?;
+        if commits { gpu.keep_pages(&mut machine.heap, &self.saved)? } else { gpu.restore_pages(&mut machine.heap, &self.saved) }
+        Ok(())
+    }
+}

@@ -1,0 +1,78 @@
+//! What a launch needs from whatever runs its iterations.
+
+use super::failure::Failure;
+use super::replay::Totals;
+use super::tracking::{TrackedRun, Tracking};
+use super::workspace::Workspace;
+use crate::error::Result;
+use crate::machine::Machine;
+use lateral_vm_shader::lane::Parameters;
+use std::ops::Range;
+
+/// What a phase's sampled iterations used.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct PhaseCost {
+    /// These five are averages for one iteration.
+    pub instructions: f64,
+    pub inner_turns: f64,
+    pub allocated_words: f64,
+    pub escaped_words: f64,
+    pub records: f64,
+    pub peak_live_words: u32,
+    pub stack_slots: u32,
+}
+
+impl PhaseCost {
+    pub fn max(&self, other: &Self) -> Self {
+        self.combine(other, f64::max)
+    }
+
+    /// The cost of this, and then of `times` iterations of the other.
+    pub fn followed_by(&self, other: &Self, times: f64) -> Self {
+        self.combine(other, |own, other| own + other * times)
+    }
+
+    fn combine(&self, other: &Self, join: impl Fn(f64, f64) -> f64) -> Self {
+        Self {
+            instructions: join(self.instructions, other.instructions),
+            inner_turns: join(self.inner_turns, other.inner_turns),
+            allocated_words: join(self.allocated_words, other.allocated_words),
+            escaped_words: join(self.escaped_words, other.escaped_words),
+            records: join(self.records, other.records),
+            peak_live_words: self.peak_live_words.max(other.peak_live_words),
+            stack_slots: self.stack_slots.max(other.stack_slots),
+        }
+    }
+}
+
+/// Iterations that may all run at once.
+pub struct Phase {
+    /// Those that say what to run. The lanes fill in those that say where.
+    pub parameters: Parameters,
+    pub count: u32,
+}
+
+/// The state of a launch in progress.
+#[derive(Default)]
+pub struct Ledger {
+    pub tracking: Tracking,
+    pub workspace: Workspace,
+    /// The words of the records that the last phase made. One lane's records are in order.
+    pub log: Vec<Range<u32>>,
+    pub totals: Vec<Totals>,
+}
+
+pub trait Lanes {
+    /// Saves the tracked pages and clears their marks, then marks the `folded` words as such.
+    fn begin(&mut self, machine: &mut Machine, tracking: &Tracking, folded: &[Range<u32>]) -> Result<Option<Failure>>;
+
+    /// Clears the marks of pages that the launch has made, and the whole second set of marks.
+    /// Returns the distance to that set.
+    fn add_inner_marks(&mut self, machine: &mut Machine, tracking: &Tracking, added: &[TrackedRun]) -> Result<Option<u32>>;
+
+    /// Unless it fails, the workspace is on the CPU afterwards.
+    fn run(&mut self, machine: &mut Machine, ledger: &mut Ledger, phase: &Phase) -> Result<Option<Failure>>;
+
+    /// Keeps or undoes every write to the pages that `begin` saved.
+    fn end(&mut self, machine: &mut Machine, commits: bool) -> Result<()>;
+}

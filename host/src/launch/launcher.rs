@@ -1,0 +1,219 @@
+//! What happens when the spine stops at a loop: probe, place, launch, and try again or give up.
+
+use super::attempt::{Attempt, MIN_ITERATIONS};
+use super::cpu_lanes::{CpuLanes, UndoCopy};
+use super::failure::{Cause, Failure};
+use super::gpu_lanes::GpuLanes;
+use super::loop_code::LoopCode;
+use super::placement::{Placement, Placer};
+use super::probe::{Forecast, MAX_TRIES, Refusal, probe};
+use super::sampler::Coverage;
+use super::site::{Site, SiteKey};
+use super::transaction::{Outcome, transact};
+use super::worker::Worker;
+use crate::error::{Error, Result};
+use crate::machine::Machine;
+use crate::machine::link::Linked;
+use crate::machine::thread::Thread;
+use crate::options::DeviceChoice;
+use indexmap::IndexMap;
+use lateral_vm_shader::lane::*;
+use lateral_vm_shader::value::{Value, word};
+use rustc_hash::FxBuildHasher;
+use std::time::Instant;
+
+/// A launch that would make more records or results than this is taken in slices.
+const MAX_RECORDS: f64 = 8e6;
+const MAX_ESCAPED_WORDS: f64 = 6.4e7;
+/// A launch that was cut short still counts as a success with this many iterations.
+const WORTHWHILE_ITERATIONS: u32 = 1024;
+
+pub struct Launcher {
+    pub(super) sites: IndexMap<SiteKey, Site, FxBuildHasher>,
+    pub(super) placer: Placer,
+    workers: Vec<Worker>,
+}
+
+/// How an attempt ended.
+enum End {
+    /// With a reason if an iteration that the spine must run cut it short.
+    Launched { frame: Vec<Value>, inner_iterations: u64, on_gpu: bool, cut_by: Option<String> },
+    TooShort,
+    Refused(String),
+}
+
+impl Launcher {
+    pub fn new(choice: DeviceChoice) -> Self {
+        Self { sites: IndexMap::default(), placer: Placer::new(choice), workers: Vec::new() }
+    }
+
+    /// Makes the spine stop at the unit's loops. With `counts`, it also counts the turns of runs
+    /// that are too short to stop for.
+    pub fn watch(machine: &mut Machine, linked: &Linked, counts: bool) {
+        for (found, record) in linked.loops() {
+            let watch = if counts && linked.source.is_some() { record + 1 } else { WATCH_IDLE };
+            // The kernel measures the gap, which for `<=` is one short of the trip count.
+            machine.program.words[record] = word(watch, if found.may_nest { 2 } else { MIN_ITERATIONS - 1 });
+        }
+    }
+
+    pub fn at_loop(&mut self, machine: &mut Machine, spine: &mut Thread) -> Result<()> {
+        let code = LoopCode::at(machine, spine.row(ROW_PC)).ok_or_else(|| Error::Internal("a loop is not listed".to_owned()))?;
+        let key = SiteKey::new(machine, &code, spine.frames());
+        let mut site = self.take_site(machine, key)?;
+        spine.set_register(code.watch() as u32, Value::int(site.counter as i32));
+        let [left, right] = machine.operands(spine).map(|value| value.as_number().unwrap_or(0.0));
+        let has_grown = site.too_short_at.is_some_and(|trips| right - left >= 4.0 * f64::from(trips));
+        if site.is_due(machine) || has_grown {
+            let started = Instant::now();
+            self.try_launch(machine, spine, &mut site, code)?;
+            site.time += started.elapsed();
+        }
+        self.sites.insert(key, site);
+        Ok(())
+    }
+
+    fn take_site(&mut self, machine: &mut Machine, key: SiteKey) -> Result<Site> {
+        self.sites.swap_remove(&key).map_or_else(|| Site::new(machine), Ok)
+    }
+
+    fn try_launch(&mut self, machine: &mut Machine, spine: &mut Thread, site: &mut Site, code: LoopCode) -> Result<()> {
+        // Launches allocate too, and the spine may not stop for room between them.
+        if machine.heap.wants_collection(0) {
+            machine.collect(spine)?;
+        }
+        machine.heap.retire_page();
+        let frame = (0..code.frame_size()).map(|register| spine.register(register)).collect();
+        let Some(mut attempt) = Attempt::new(code, frame, site.strategy.clone()) else {
+            site.reason = Some("its counter does not move in even steps".to_owned());
+            site.back_off(machine);
+            return Ok(());
+        };
+        let trips = attempt.count;
+        site.too_short_at = None;
+        match self.attempt(machine, site, &mut attempt)? {
+            End::Launched { frame, inner_iterations, on_gpu, cut_by } => {
+                for (register, value) in (0..).zip(frame) {
+                    spine.set_register(register, value);
+                }
+                site.launched.add(on_gpu, attempt.count.into());
+                site.launches += 1;
+                if let Some(nest) = &attempt.strategy.nest {
+                    let mut inner = self.take_site(machine, nest.site)?;
+                    inner.launched.add(on_gpu, inner_iterations);
+                    self.sites.insert(nest.site, inner);
+                }
+                if cut_by.is_none() || attempt.count >= WORTHWHILE_ITERATIONS {
+                    site.trust_again();
+                }
+                site.strategy = attempt.strategy;
+                site.wait(machine, 0);
+                if cut_by.is_some() {
+                    site.back_off(machine);
+                    site.reason = cut_by;
+                }
+            }
+            End::TooShort => {
+                if site.launches == 0 {
+                    site.reason.get_or_insert_with(|| "it is too short to gain from a launch".to_owned());
+                }
+                site.too_short_at = Some(trips.max(1));
+                site.back_off(machine);
+                if trips < MIN_ITERATIONS {
+                    // Stopping at every short run would cost more than any of them could gain.
+                    let record = machine.program.low(attempt.code.test_pc + 2);
+                    let least = machine.program.low(record).max(trips * 2).min(MIN_ITERATIONS - 1);
+                    machine.program.words[record] = word(machine.program.high(record), least);
+                }
+            }
+            End::Refused(reason) => {
+                site.reason = Some(reason);
+                site.back_off(machine);
+            }
+        }
+        Ok(())
+    }
+
+    fn attempt(&mut self, machine: &mut Machine, site: &mut Site, attempt: &mut Attempt) -> Result<End> {
+        if attempt.count < if attempt.code.info().may_nest { 2 } else { MIN_ITERATIONS } {
+            return Ok(End::TooShort);
+        }
+        if self.workers.is_empty() {
+            let cores = self.placer.cores as u32;
+            self.workers = (0..cores).map(|index| Worker::new(machine, index, cores)).collect::<Result<_>>()?;
+        }
+        let inner_loop_instead = |line| End::Refused(format!("the loop inside it, on line {line}, is tried instead"));
+        let mut forecast = match probe(machine, &mut self.workers[0], attempt, site.coverage)? {
+            Ok(forecast) => forecast,
+            Err(Refusal::Failed(failure)) => return Ok(End::Refused(failure.explain(machine, &attempt.code))),
+            Err(Refusal::InnerLoopInstead(line)) => return Ok(inner_loop_instead(line)),
+        };
+        if site.coverage == Coverage::Thorough {
+            site.costs = forecast.costs;
+        }
+        forecast.costs = std::array::from_fn(|phase| forecast.costs[phase].max(&site.costs[phase]));
+        if site.writes_widely {
+            forecast.writes.widen(&machine.heap, false);
+        }
+        for (limit, each) in [
+            (MAX_RECORDS, forecast.total(1, |cost| cost.records)),
+            (MAX_ESCAPED_WORDS, forecast.total(1, |cost| cost.escaped_words)),
+            (f64::from(MAX_LAUNCH_ITERATIONS / 2), forecast.inner_trips),
+        ] {
+            attempt.count = attempt.count.min(((limit / each) as u32).max(1));
+        }
+        let on_gpu = match self.placer.place(machine, site, attempt, &forecast) {
+            Placement::TooShort => return Ok(End::TooShort),
+            Placement::InnerLoop(line) => return Ok(inner_loop_instead(line)),
+            placement => matches!(placement, Placement::Gpu),
+        };
+        if site.coverage == Coverage::Thorough {
+            site.coverage = if forecast.fills_arrays { Coverage::First } else { Coverage::Ends };
+        }
+        self.launch(machine, site, attempt, forecast, on_gpu)
+    }
+
+    fn launch(&mut self, machine: &mut Machine, site: &mut Site, attempt: &mut Attempt, mut forecast: Forecast, mut on_gpu: bool) -> Result<End> {
+        let mut cut_by = None;
+        let mut last_failure = Failure::new(Cause::NotFlat);
+        for _ in 0..MAX_TRIES {
+            let Forecast { costs, writes, .. } = &mut forecast;
+            let Outcome { result, nest_size } = if on_gpu {
+                transact(machine, &mut GpuLanes::new(*costs, site.room), attempt, writes, false)?
+            } else {
+                let mut lanes = CpuLanes { workers: &mut self.workers, costs: *costs, undo: UndoCopy::default() };
+                transact(machine, &mut lanes, attempt, writes, false)?
+            };
+            let failure = match result {
+                Ok(frame) => return Ok(End::Launched { frame, inner_iterations: nest_size.iterations, on_gpu, cut_by }),
+                Err(failure) => failure,
+            };
+            last_failure = failure;
+            let heap = &machine.heap;
+            match failure.cause {
+                Cause::Untracked { address, class } if writes.note(heap, address, class, true) => site.writes_widely = true,
+                Cause::Conflict { address, class, .. } if writes.refine(heap, address, class) => {}
+                Cause::NoStack | Cause::NoArena if on_gpu && site.room.grow(failure.cause) => {}
+                Cause::HostCall | Cause::NoStack | Cause::NoArena | Cause::Unsuited(_) if on_gpu => {
+                    site.kept_off_gpu = Some(failure.explain(machine, &attempt.code));
+                    on_gpu = false;
+                }
+                _ if attempt.adapt(machine, &failure) => {}
+                // The inner iterations may depend on each other even though the outer ones do not.
+                _ if attempt.strategy.nest.is_some() && (failure.phase == PHASE_INNER || failure.cause == Cause::NotFlat) => {
+                    attempt.strategy.nest = None;
+                    forecast.unflatten();
+                    site.costs = forecast.costs;
+                }
+                _ => {
+                    cut_by = Some(failure.explain(machine, &attempt.code));
+                    attempt.count = failure.iteration;
+                    if attempt.count < 2 || forecast.nest_iterations(attempt.count) < MIN_ITERATIONS.into() {
+                        break;
+                    }
+                }
+            }
+        }
+        Ok(End::Refused(last_failure.explain(machine, &attempt.code)))
+    }
+}

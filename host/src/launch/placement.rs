@@ -1,0 +1,95 @@
+//! Chooses between the spine, CPU lanes and the GPU, and opens the GPU when it is first wanted.
+
+use super::attempt::{Attempt, MIN_ITERATIONS};
+use super::cost;
+use super::probe::Forecast;
+use super::site::Site;
+use crate::gpu::{Device, GpuError};
+use crate::machine::Machine;
+use crate::options::DeviceChoice;
+use std::thread::{self, JoinHandle};
+
+/// Shorter work would be over before the GPU was open.
+const WORTH_OPENING_SECONDS: f64 = 0.02;
+/// While the GPU opens, CPU lanes take the loop in slices this long.
+const SLICE_SECONDS: f64 = 0.1;
+/// A launch must promise to take at most this share of the spine's time.
+const WORTHWHILE_SHARE: f64 = 0.8;
+/// With fewer iterations, a GPU is better used by launching the long loop inside.
+const NARROW_LOOP: u32 = 1024;
+
+pub enum Placement {
+    TooShort,
+    /// The loop on this line should be launched instead.
+    InnerLoop(u32),
+    Cpu,
+    Gpu,
+}
+
+enum Opening {
+    NotStarted,
+    InProgress(JoinHandle<Result<Device, GpuError>>),
+    Over,
+}
+
+pub struct Placer {
+    choice: DeviceChoice,
+    pub cores: usize,
+    opening: Opening,
+    /// Why there is no GPU, once that is known.
+    pub no_gpu: Option<String>,
+}
+
+impl Placer {
+    pub fn new(choice: DeviceChoice) -> Self {
+        let cores = thread::available_parallelism().map_or(1, usize::from);
+        Self { choice, cores, opening: Opening::NotStarted, no_gpu: None }
+    }
+
+    /// Takes the device if it has opened, or with `waits` once it has.
+    pub fn collect_device(&mut self, machine: &mut Machine, waits: bool) {
+        if matches!(&self.opening, Opening::InProgress(opener) if waits || opener.is_finished())
+            && let Opening::InProgress(opener) = std::mem::replace(&mut self.opening, Opening::Over)
+        {
+            match opener.join().unwrap_or_else(|_| Err(GpuError::new("the driver failed"))) {
+                Ok(device) => machine.gpu = Some(device),
+                Err(error) => self.no_gpu = Some(error.to_string()),
+            }
+        }
+    }
+
+    /// It may shorten the attempt.
+    pub fn place(&mut self, machine: &mut Machine, site: &Site, attempt: &mut Attempt, forecast: &Forecast) -> Placement {
+        let is_long = forecast.nest_iterations(attempt.count) >= MIN_ITERATIONS.into();
+        match (self.choice, forecast.long_inner_loop) {
+            (DeviceChoice::Auto, _) => self.place_by_cost(machine, site, attempt, forecast),
+            _ if !is_long => Placement::TooShort,
+            (DeviceChoice::Gpu, Some(line)) if attempt.count < NARROW_LOOP => Placement::InnerLoop(line),
+            (DeviceChoice::Gpu, _) if site.kept_off_gpu.is_none() => Placement::Gpu,
+            _ => Placement::Cpu,
+        }
+    }
+
+    fn place_by_cost(&mut self, machine: &mut Machine, site: &Site, attempt: &mut Attempt, forecast: &Forecast) -> Placement {
+        self.collect_device(machine, false);
+        let folds = attempt.folded_registers.len() + attempt.folded_ranges.len();
+        let estimate = cost::estimate(forecast, attempt.count, folds, self.cores, machine.heap.bytes_not_on_gpu());
+        let on_cpu = estimate.spine.min(estimate.cpu);
+        let prefers_gpu = site.kept_off_gpu.is_none() && estimate.gpu < on_cpu * WORTHWHILE_SHARE;
+        if prefers_gpu && machine.gpu.is_some() {
+            return Placement::Gpu;
+        }
+        let work_so_far = site.time.as_secs_f64() + estimate.spine;
+        if work_so_far > WORTH_OPENING_SECONDS && machine.gpu.is_none() && matches!(self.opening, Opening::NotStarted) {
+            self.opening = Opening::InProgress(thread::spawn(|| Device::open(false, false)));
+        }
+        if estimate.cpu > estimate.spine * WORTHWHILE_SHARE {
+            return Placement::TooShort;
+        }
+        if prefers_gpu && matches!(self.opening, Opening::InProgress(_)) {
+            let slice = (f64::from(attempt.count) * SLICE_SECONDS / estimate.cpu) as u32;
+            attempt.count = attempt.count.min(slice.max(self.cores as u32));
+        }
+        Placement::Cpu
+    }
+}

@@ -1,0 +1,123 @@
+//! Settles an attempt's guesses by rehearsal, and decides whether to flatten its nest.
+
+use super::attempt::{Attempt, MIN_ITERATIONS, Nest};
+use super::failure::{Cause, Failure};
+use super::lanes::PhaseCost;
+use super::sampler::{Coverage, Sampler};
+use super::tracking::Writes;
+use super::transaction::transact;
+use super::worker::Worker;
+use crate::error::Result;
+use crate::machine::Machine;
+use lateral_vm_shader::lane::*;
+
+/// An attempt that still fails after this many changes of guess is given up.
+pub const MAX_TRIES: u32 = 16;
+/// A loop with this many iterations fills a GPU by itself.
+const WIDE_LOOP: f64 = 32_768.0;
+/// With nothing known of its writes, a launch tracks all of a heap that is no larger than this.
+const SMALL_HEAP_PAGES: u32 = 8192;
+
+/// What a launch is expected to do.
+#[derive(Clone)]
+pub struct Forecast {
+    pub costs: [PhaseCost; 3],
+    /// For each outer iteration, on average. 0 unless the nest is flattened.
+    pub inner_trips: f64,
+    pub writes: Writes,
+    /// Whether it writes nothing but large arrays, and most of each.
+    pub fills_arrays: bool,
+    /// The line of an inner loop that is much longer than the loop itself, and cannot be flattened.
+    pub long_inner_loop: Option<u32>,
+}
+
+impl Forecast {
+    /// How many iterations each phase has, and what one of them costs.
+    pub fn phases(&self, count: u32) -> impl Iterator<Item = (f64, &PhaseCost)> {
+        let count = f64::from(count);
+        [count, count * self.inner_trips, count].into_iter().zip(&self.costs)
+    }
+
+    pub fn total(&self, count: u32, measure: impl Fn(&PhaseCost) -> f64) -> f64 {
+        self.phases(count).map(|(iterations, cost)| iterations * measure(cost)).sum()
+    }
+
+    /// Makes it the forecast of the same loop with its nest left whole.
+    pub fn unflatten(&mut self) {
+        let [outer, inner, rest] = std::mem::take(&mut self.costs);
+        self.costs[0] = outer.followed_by(&inner, self.inner_trips).followed_by(&rest, 1.0);
+        self.costs[0].inner_turns += std::mem::take(&mut self.inner_trips);
+    }
+
+    /// The iterations of the whole nest.
+    pub fn nest_iterations(&self, count: u32) -> f64 {
+        f64::from(count).max(f64::from(count) * self.inner_trips + self.total(count, |cost| cost.inner_turns))
+    }
+}
+
+pub enum Refusal {
+    Failed(Failure),
+    /// Launching the inner loop on this line each turn is the better way.
+    InnerLoopInstead(u32),
+}
+
+pub fn probe(machine: &mut Machine, worker: &mut Worker, attempt: &mut Attempt, coverage: Coverage) -> Result<std::result::Result<Forecast, Refusal>> {
+    let mut long_inner_loop = None;
+    let mut last_failure = Failure::new(Cause::NotFlat);
+    for _ in 0..MAX_TRIES {
+        let seeks_nest = !attempt.strategy.has_looked_for_nest && f64::from(attempt.count) < WIDE_LOOP;
+        let nest = attempt.strategy.nest.clone();
+        let mut sampler = Sampler::new(worker, coverage, seeks_nest || nest.is_some());
+        let outcome = transact(machine, &mut sampler, attempt, &Writes::default(), true)?;
+        let inner_trips = outcome.nest_size.iterations as f64 / f64::from(sampler.outer_samples.max(1));
+        let count = f64::from(attempt.count);
+        let inner_line = |nest: &Nest| nest.site.place(machine).map_or(0, |(_, line)| line);
+        let can_flatten = nest.as_ref().is_some_and(|nest| attempt.can_flatten(nest));
+        if let Some(nest) = nest.as_ref().filter(|_| can_flatten && inner_trips >= WIDE_LOOP.max(count)) {
+            return Ok(Err(Refusal::InnerLoopInstead(inner_line(nest))));
+        }
+
+        let failure = outcome.result.err();
+        let mut is_unseen = false;
+        if let Some(failure) = failure {
+            last_failure = failure;
+            if attempt.adapt(machine, &failure) {
+                continue;
+            }
+            let is_unfinished = failure.cause == Cause::Unfinished;
+            if is_unfinished && seeks_nest {
+                attempt.strategy.has_looked_for_nest = true;
+                attempt.strategy.nest = sampler.inner_loop;
+                continue;
+            }
+            if let Some(nest) = nest.filter(|_| !is_unfinished || failure.phase != PHASE_INNER) {
+                let is_longer = inner_trips > count.max(MIN_ITERATIONS.into());
+                if can_flatten && is_longer && failure.phase != PHASE_INNER {
+                    return Ok(Err(Refusal::InnerLoopInstead(inner_line(&nest))));
+                }
+                long_inner_loop = (is_longer && inner_trips > 16.0 * count).then(|| inner_line(&nest));
+                attempt.strategy.nest = None;
+                continue;
+            }
+            if !is_unfinished {
+                if failure.iteration < MIN_ITERATIONS {
+                    return Ok(Err(Refusal::Failed(failure)));
+                }
+                attempt.count = failure.iteration;
+            }
+            is_unseen = is_unfinished;
+        }
+
+        let mut writes = sampler.writes;
+        let fills_arrays = writes.fills_large_cells(&machine.heap);
+        if is_unseen && machine.heap.end_page <= SMALL_HEAP_PAGES {
+            writes.note_everything(&machine.heap);
+        } else if !sampler.reached_ends || failure.is_some() {
+            writes.widen(&machine.heap, false);
+        } else if fills_arrays {
+            writes.widen(&machine.heap, true);
+        }
+        return Ok(Ok(Forecast { costs: sampler.costs, inner_trips, writes, fills_arrays, long_inner_loop }));
+    }
+    Ok(Err(Refusal::Failed(last_failure)))
+}

@@ -1,0 +1,177 @@
+//! Rehearses a few of a launch's iterations on one CPU lane. That fills the caches and shapes,
+//! measures the body, finds the pages that it writes, and catches most wrong guesses cheaply.
+
+use super::attempt::Nest;
+use super::cpu_lanes::{UndoCopy, add_inner_marks_on_cpu, begin_on_cpu, clear_marks};
+use super::failure::{Cause, Failure};
+use super::lanes::{Lanes, Ledger, Phase, PhaseCost};
+use super::loop_code::LoopCode;
+use super::site::SiteKey;
+use super::tracking::{TrackedRun, Tracking, Writes};
+use super::worker::{FUEL, Services, Worker, lock};
+use crate::error::Result;
+use crate::machine::thread::Frame;
+use crate::machine::{MAX_MARKS, Machine};
+use lateral_vm_shader::lane::*;
+use lateral_vm_shader::layout::*;
+use std::ops::Range;
+use std::sync::Mutex;
+
+/// An iteration that runs longer is worth flattening, if it has an inner loop.
+const LIGHT_INSTRUCTIONS: u64 = FUEL as u64;
+const MAX_INSTRUCTIONS: u64 = 1_000_000;
+/// Once a phase's samples have taken this long, the rest are skipped.
+const ENOUGH_INSTRUCTIONS: u64 = 200_000;
+/// What an iteration that did not finish is taken to cost, in multiples of what was seen of it.
+const UNSEEN_FACTOR: f64 = 4.0;
+const MAX_TRACKED_PAGES: usize = 2048;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Coverage {
+    /// Neighbours at the start and in the middle, and the last iteration.
+    Thorough,
+    /// For a site that has launched before: the first and the last.
+    Ends,
+    /// For a site that is known to write whole arrays: only the first.
+    First,
+}
+
+pub struct Sampler<'a> {
+    worker: &'a mut Worker,
+    coverage: Coverage,
+    /// Whether an outer iteration must be light.
+    wants_light: bool,
+    undo: UndoCopy,
+    pub costs: [PhaseCost; 3],
+    pub writes: Writes,
+    /// Whether every phase got as far as its last iteration.
+    pub reached_ends: bool,
+    /// How many iterations of the first phase it ran.
+    pub outer_samples: u32,
+    /// The outermost inner loop that an unfinished iteration was in.
+    pub inner_loop: Option<Nest>,
+}
+
+impl<'a> Sampler<'a> {
+    pub fn new(worker: &'a mut Worker, coverage: Coverage, wants_light: bool) -> Self {
+        Self {
+            worker,
+            coverage,
+            wants_light,
+            undo: UndoCopy::default(),
+            costs: Default::default(),
+            writes: Writes::default(),
+            reached_ends: coverage != Coverage::First,
+            outer_samples: 0,
+            inner_loop: None,
+        }
+    }
+
+    fn samples(&self, count: u32) -> Vec<u32> {
+        // An uneven middle, so that a grid's samples are not all on its edge.
+        let middle = count / 2 + count / 19;
+        let mut samples = match self.coverage {
+            Coverage::Thorough => vec![0, 1, middle, middle + 1, count - 1],
+            Coverage::Ends => vec![0, count - 1],
+            Coverage::First => vec![0],
+        };
+        samples.retain(|&sample| sample < count);
+        samples.sort_unstable();
+        samples.dedup();
+        samples
+    }
+
+    /// Runs one iteration, and tracks each page as it is first written.
+    fn run_sample(&mut self, services: &Mutex<Services>, sample: u32, budget: u64) -> Result<bool> {
+        let limit = self.worker.usage.instructions + budget;
+        self.worker.assign(sample..sample + 1);
+        while !self.worker.run(services, |worker| worker.usage.instructions < limit)? {
+            let Services { machine, ledger } = &mut *lock(services);
+            let Cause::Untracked { address, class } = Failure::of_lane(|row| self.worker.thread.row(row)).cause else {
+                return Ok(false);
+            };
+            self.worker.thread.set_row(ROW_ACCESS, 0);
+            if !self.writes.note(&machine.heap, address, class, false) && !self.writes.covers(&machine.heap, address) {
+                return Ok(false);
+            }
+            if ledger.tracking.runs.len() > MAX_TRACKED_PAGES {
+                self.worker.thread.set_row(ROW_STATUS, STATUS_RUNNING);
+                return Ok(false);
+            }
+            let page = address >> PAGE_SHIFT;
+            let runs = ledger.tracking.add(&mut machine.heap, page..page + 1, 0);
+            self.undo.protect(machine, runs)?;
+            clear_marks(machine, runs, MAX_MARKS);
+        }
+        Ok(true)
+    }
+
+    fn find_inner_loop(&self, machine: &Machine, launched_test: u32) -> Option<Nest> {
+        let frames: Vec<Frame> = self.worker.thread.frames().collect();
+        (0..frames.len()).rev().find_map(|depth| {
+            let Frame { base, pc } = frames[depth];
+            let mut loops = LoopCode::around(&machine.place(pc)?).into_iter();
+            let code = loops.find(|code| base != LANE_FRAME || code.test_pc < launched_test)?;
+            let site = SiteKey::new(machine, &code, frames[depth..].iter().copied());
+            Some(Nest { code, base, site })
+        })
+    }
+}
+
+impl Lanes for Sampler<'_> {
+    fn begin(&mut self, machine: &mut Machine, tracking: &Tracking, folded: &[Range<u32>]) -> Result<Option<Failure>> {
+        begin_on_cpu(&mut self.undo, machine, tracking, folded)
+    }
+
+    fn add_inner_marks(&mut self, machine: &mut Machine, tracking: &Tracking, added: &[TrackedRun]) -> Result<Option<u32>> {
+        Ok(add_inner_marks_on_cpu(machine, tracking, added))
+    }
+
+    fn run(&mut self, machine: &mut Machine, ledger: &mut Ledger, phase: &Phase) -> Result<Option<Failure>> {
+        let parameters = Parameters { tracked_start: 0, tracked_span: ARENA_BASE, ..phase.parameters };
+        self.worker.begin_phase(&parameters, ledger.totals.len());
+        let budget = if self.wants_light && parameters.phase != PHASE_INNER { LIGHT_INSTRUCTIONS } else { MAX_INSTRUCTIONS };
+        let least_samples = if self.coverage == Coverage::Thorough { 2 } else { 1 };
+        let services = Mutex::new(Services { machine, ledger });
+        let (mut taken, mut is_fine) = (0, true);
+        for sample in self.samples(phase.count) {
+            if !is_fine || (taken >= least_samples && self.worker.usage.instructions > ENOUGH_INSTRUCTIONS) {
+                self.reached_ends = false;
+                break;
+            }
+            taken += 1;
+            is_fine = self.run_sample(&services, sample, budget)?;
+        }
+        is_fine = is_fine && self.worker.finish(&services)?;
+        let thread = &self.worker.thread;
+        let failure = (!is_fine).then(|| Failure::of_lane(|row| thread.row(row)));
+        let is_unfinished = failure.is_some_and(|failure| failure.cause == Cause::Unfinished);
+
+        let Services { machine, ledger } = &mut *lock(&services);
+        if parameters.phase == PHASE_PLAIN {
+            self.outer_samples = taken;
+            if is_unfinished {
+                let launched_test = machine.heap.value(parameters.plan + PLAN_TEST_PC).payload();
+                self.inner_loop = self.find_inner_loop(machine, launched_test);
+            }
+        }
+        let usage = self.worker.usage;
+        let average = |total: u64| total as f64 / f64::from(taken) * if is_unfinished { UNSEEN_FACTOR } else { 1.0 };
+        let log_words: usize = ledger.log.iter().map(ExactSizeIterator::len).sum();
+        self.costs[parameters.phase as usize] = PhaseCost {
+            instructions: average(usage.instructions),
+            inner_turns: average(thread.row(ROW_INNER_TURNS).into()),
+            allocated_words: average(usage.allocated_words),
+            escaped_words: average(usage.escaped_words),
+            records: average(log_words as u64 / u64::from(LOG_RECORD_WORDS)),
+            peak_live_words: usage.peak_live_words,
+            stack_slots: thread.row(ROW_HIGH_WATER),
+        };
+        Ok(failure)
+    }
+
+    fn end(&mut self, machine: &mut Machine, _commits: bool) -> Result<()> {
+        self.undo.end(machine, false);
+        Ok(())
+    }
+}

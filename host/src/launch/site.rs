@@ -1,0 +1,109 @@
+//! The history of one loop, or of one call of a built-in that has a loop.
+
+use super::attempt::Strategy;
+use super::gpu_lanes::Room;
+use super::lanes::PhaseCost;
+use super::loop_code::LoopCode;
+use super::sampler::Coverage;
+use crate::error::Result;
+use crate::machine::Machine;
+use crate::machine::thread::Frame;
+use crate::report::Iterations;
+use std::time::Duration;
+
+/// After each failure, the spine runs this many times more turns before the next attempt.
+const BACK_OFF_FACTOR: u64 = 8;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct SiteKey {
+    pub test_pc: u32,
+    /// For a loop in a built-in, the script's call that led to it. Otherwise 0.
+    pub caller_pc: u32,
+}
+
+impl SiteKey {
+    /// `frames` starts with the loop's own.
+    pub fn new(machine: &Machine, code: &LoopCode, frames: impl Iterator<Item = Frame>) -> Self {
+        let is_in_script = |frame: &Frame| machine.place(frame.pc).is_some_and(|place| place.linked.source.is_some());
+        let mut callers = frames.take_while(|_| code.path().is_none());
+        Self { test_pc: code.test_pc, caller_pc: callers.find(is_in_script).map_or(0, |frame| frame.pc) }
+    }
+
+    /// The file and line to report it at.
+    pub fn place(self, machine: &Machine) -> Option<(String, u32)> {
+        let code = LoopCode::at(machine, self.test_pc)?;
+        if let Some(path) = code.path() {
+            return Some((path.to_owned(), code.info().line));
+        }
+        let caller = machine.place(self.caller_pc)?;
+        caller.position().map(|(source, line, _)| (source.path.clone(), line))
+    }
+}
+
+pub struct Site {
+    /// In program memory: the turns that the spine has run, then the turn of the next attempt.
+    pub counter: u32,
+    pub strategy: Strategy,
+    pub coverage: Coverage,
+    /// From its last thorough probe.
+    pub costs: [PhaseCost; 3],
+    /// Whether a launch has written outside the pages that its samples spanned.
+    pub writes_widely: bool,
+    pub room: Room,
+    /// Why its launches cannot run on the GPU.
+    pub kept_off_gpu: Option<String>,
+    /// Why the spine last had to run it.
+    pub reason: Option<String>,
+    /// If it was too short to launch, its trip count then.
+    pub too_short_at: Option<u32>,
+    pub launched: Iterations,
+    pub launches: u64,
+    /// Spent on probes and launches, kept or not.
+    pub time: Duration,
+    back_off: u64,
+}
+
+impl Site {
+    pub fn new(machine: &mut Machine) -> Result<Self> {
+        Ok(Self {
+            counter: machine.program.allocate(2)?,
+            strategy: Strategy::default(),
+            coverage: Coverage::Thorough,
+            costs: Default::default(),
+            writes_widely: false,
+            room: Room::default(),
+            kept_off_gpu: None,
+            reason: None,
+            too_short_at: None,
+            launched: Iterations::default(),
+            launches: 0,
+            time: Duration::ZERO,
+            back_off: 1,
+        })
+    }
+
+    pub fn serial_turns(&self, machine: &Machine) -> u64 {
+        machine.program.words[self.counter]
+    }
+
+    pub fn is_due(&self, machine: &Machine) -> bool {
+        self.serial_turns(machine) >= machine.program.words[self.counter + 1]
+    }
+
+    /// Lets the spine run this many turns before it stops at the loop again.
+    pub fn wait(&self, machine: &mut Machine, turns: u64) {
+        machine.program.words[self.counter + 1] = self.serial_turns(machine).saturating_add(turns);
+    }
+
+    /// Waits longer than after the last failure, so that a wrong guess costs little in all.
+    pub fn back_off(&mut self, machine: &mut Machine) {
+        self.wait(machine, self.back_off);
+        self.back_off = self.back_off.saturating_mul(BACK_OFF_FACTOR);
+        self.strategy = Strategy::default();
+        self.coverage = Coverage::Thorough;
+    }
+
+    pub fn trust_again(&mut self) {
+        self.back_off = 1;
+    }
+}

@@ -1,0 +1,170 @@
+//! Which pages a launch may write, and where their marks are.
+
+use super::attempt::element_shift;
+use crate::machine::heap::{Heap, pages_of, words_of};
+use lateral_vm_shader::lane::*;
+use lateral_vm_shader::layout::*;
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+const WORD_GRANULE: u32 = 3;
+/// The page-table bits that a launch sets and clears.
+pub const LAUNCH_FLAGS: u32 = PAGE_FRESH | PAGE_TRACKED | 3 << PAGE_GRANULE_SHIFT | u32::MAX << PAGE_MARKS_SHIFT;
+
+/// Consecutive tracked pages, whose marks are consecutive too.
+#[derive(Clone)]
+pub struct TrackedRun {
+    pub pages: Range<u32>,
+    pub marks: Range<u32>,
+}
+
+/// The tracked pages of a launch in progress.
+#[derive(Default)]
+pub struct Tracking {
+    pub runs: Vec<TrackedRun>,
+    pub mark_count: u32,
+}
+
+impl Tracking {
+    /// Gives marks to those of the pages that have none, and returns the runs that this adds.
+    pub fn add(&mut self, heap: &mut Heap, pages: Range<u32>, granule: u32) -> &[TrackedRun] {
+        let first_new = self.runs.len();
+        for pages in heap.runs_where(pages, |flags| flags & PAGE_TRACKED == 0) {
+            let first_mark = self.mark_count;
+            for flags in &mut heap.pages[pages.clone()] {
+                let place = self.mark_count >> PAGE_SHIFT << PAGE_MARKS_SHIFT;
+                *flags = *flags & !LAUNCH_FLAGS | PAGE_TRACKED | granule << PAGE_GRANULE_SHIFT | place;
+                self.mark_count = self.mark_count.saturating_add(PAGE_WORDS << (WORD_GRANULE - granule));
+            }
+            self.runs.push(TrackedRun { pages, marks: first_mark..self.mark_count });
+        }
+        &self.runs[first_new..]
+    }
+
+    /// The words from the first tracked page to the last.
+    pub fn span(&self) -> Range<u32> {
+        words_of(&self.runs.iter().map(|run| run.pages.clone()).reduce(hull).unwrap_or(0..0))
+    }
+
+    pub fn clear(&self, heap: &mut Heap) {
+        for run in &self.runs {
+            heap.update_flags(run.pages.clone(), LAUNCH_FLAGS, 0);
+        }
+    }
+}
+
+/// The marks of tracked words, a page at a time.
+pub fn marks_of(heap: &Heap, words: Range<u32>) -> impl Iterator<Item = Range<u32>> {
+    pages_of(&words).map(move |page| {
+        let flags = heap.pages[page];
+        let shift = WORD_GRANULE - (flags >> PAGE_GRANULE_SHIFT & 3);
+        let mark = |address: u32| (flags >> PAGE_MARKS_SHIFT << PAGE_SHIFT) + ((address - (page << PAGE_SHIFT)) << shift);
+        mark(words.start.max(page << PAGE_SHIFT))..mark(words.end.min((page + 1) << PAGE_SHIFT))
+    })
+}
+
+fn hull(a: Range<u32>, b: Range<u32>) -> Range<u32> {
+    a.start.min(b.start)..a.end.max(b.end)
+}
+
+#[derive(Clone)]
+struct Area {
+    pages: Range<u32>,
+    granule: u32,
+}
+
+/// A guess at the pages that a launch will write, from those that some iterations did write.
+#[derive(Clone, Default)]
+pub struct Writes {
+    /// By the first page of a large cell or of top-level variables, or `SMALL_CELLS`.
+    areas: BTreeMap<u32, Area>,
+}
+
+const SMALL_CELLS: u32 = 0;
+
+/// The key and the whole extent of the area that has this page. `None` for a page of atoms.
+fn area_of(heap: &Heap, page: u32) -> Option<(u32, Range<u32>)> {
+    if heap.small.iter().any(|pages| pages.contains(&page)) {
+        return Some((SMALL_CELLS, 0..heap.end_page));
+    }
+    let roots = heap.roots.iter().map(pages_of).find(|pages| pages.contains(&page));
+    roots.or_else(|| heap.large_cell_at(page)).map(|pages| (pages.start, pages))
+}
+
+impl Writes {
+    /// Takes in a write, and all that lies between it and the others in its area, or with `widely`
+    /// the whole area. Returns whether that changed anything.
+    pub fn note(&mut self, heap: &Heap, address: u32, class: u32, widely: bool) -> bool {
+        let page = address >> PAGE_SHIFT;
+        let Some((key, whole)) = area_of(heap, page) else {
+            return false;
+        };
+        let pages = if widely { whole } else { page..page + 1 };
+        let granule = element_shift(class);
+        let old = self.areas.get(&key).cloned();
+        let new = old.clone().map_or(Area { pages: pages.clone(), granule }, |old| Area {
+            pages: hull(old.pages, pages),
+            granule: old.granule.min(granule),
+        });
+        let changes = old.is_none_or(|old| old.pages != new.pages || old.granule != new.granule);
+        self.areas.insert(key, new);
+        changes
+    }
+
+    pub fn covers(&self, heap: &Heap, address: u32) -> bool {
+        area_of(heap, address >> PAGE_SHIFT).is_some_and(|(key, _)| self.areas.contains_key(&key))
+    }
+
+    /// Gives neighbouring elements of this class marks of their own. Returns false if they had them.
+    pub fn refine(&mut self, heap: &Heap, address: u32, class: u32) -> bool {
+        // A page that the launch made is in no area, and takes the granule of the small cells.
+        let key = area_of(heap, address >> PAGE_SHIFT).map_or(SMALL_CELLS, |(key, _)| key);
+        let area = self.areas.entry(key).or_insert(Area { pages: 0..0, granule: WORD_GRANULE });
+        let granule = area.granule.min(element_shift(class));
+        std::mem::replace(&mut area.granule, granule) != granule
+    }
+
+    /// Takes in the whole of each area that is written, or with `large_only` each large cell.
+    pub fn widen(&mut self, heap: &Heap, large_only: bool) {
+        for (&key, area) in &mut self.areas {
+            if let Some((_, whole)) = area_of(heap, area.pages.start).filter(|_| key != SMALL_CELLS || !large_only) {
+                area.pages = whole;
+            }
+        }
+    }
+
+    /// Whether every large cell that is written is mostly written.
+    pub fn fills_large_cells(&self, heap: &Heap) -> bool {
+        self.areas.iter().all(|(&key, area)| {
+            key != SMALL_CELLS && heap.large_cell_at(key).is_some_and(|cell| area.pages.len() * 2 > cell.len())
+        })
+    }
+
+    /// For when nothing is known: takes in every page that a script can write.
+    pub fn note_everything(&mut self, heap: &Heap) {
+        let firsts = heap.large.keys().copied().chain(heap.small.first().map(|pages| pages.start));
+        for page in firsts.collect::<Vec<_>>() {
+            self.note(heap, page << PAGE_SHIFT, 0, true);
+        }
+    }
+
+    /// The granule for pages that the launch itself makes.
+    pub fn small_granule(&self) -> u32 {
+        self.areas.get(&SMALL_CELLS).map_or(WORD_GRANULE, |area| area.granule)
+    }
+
+    pub fn track(&self, heap: &mut Heap, tracking: &mut Tracking) {
+        for (&key, area) in &self.areas {
+            let runs = if key == SMALL_CELLS { heap.small.clone() } else { vec![area.pages.clone()] };
+            for pages in runs {
+                // The unused end of the spine's chunk is on neither device.
+                let unused = pages_of(&heap.room);
+                let end = if pages.end == unused.end && pages.contains(&unused.start) { unused.start } else { pages.end };
+                let pages = pages.start.max(area.pages.start)..end.min(area.pages.end);
+                if !pages.is_empty() {
+                    tracking.add(heap, pages, area.granule);
+                }
+            }
+        }
+    }
+}

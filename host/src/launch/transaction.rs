@@ -1,0 +1,183 @@
+//! Runs an attempt's phases, and then commits it whole or undoes it whole.
+
+use super::attempt::{Attempt, element_shift};
+use super::failure::Failure;
+use super::lanes::{Lanes, Ledger, Phase};
+use super::loop_code::{LoopCode, Stepped};
+use super::replay::{self, Effects, Record, Totals};
+use super::tracking::Writes;
+use crate::error::Result;
+use crate::machine::Machine;
+use crate::machine::heap::pages_of;
+use lateral_vm_shader::lane::*;
+use lateral_vm_shader::layout::*;
+use lateral_vm_shader::value::{Value, word};
+
+/// More than a lane can collect in one phase, in all likelihood, and harmless if it is not.
+const EPOCHS_PER_PHASE: u32 = 1 << 10;
+
+pub struct Transaction<'a> {
+    pub machine: &'a mut Machine,
+    pub lanes: &'a mut dyn Lanes,
+    pub attempt: &'a Attempt,
+    pub ledger: Ledger,
+    /// What is to be applied at the end.
+    pub records: Vec<Record>,
+    /// The token that each folded register starts with.
+    pub root_tokens: Vec<Value>,
+    pub root_frame: u32,
+    pub nest_size: NestSize,
+}
+
+/// How many outer iterations parked, and how many inner iterations they had.
+#[derive(Clone, Copy, Default)]
+pub struct NestSize {
+    pub parents: u32,
+    pub iterations: u64,
+}
+
+/// The frame that some iterations start from.
+pub struct Parent {
+    pub frame: u32,
+    pub first_iteration: u32,
+    pub outer: u32,
+}
+
+pub struct Outcome {
+    /// The spine's registers after a launch that succeeded.
+    pub result: std::result::Result<Vec<Value>, Failure>,
+    pub nest_size: NestSize,
+}
+
+/// A rehearsal is undone even if it succeeds.
+pub fn transact(machine: &mut Machine, lanes: &mut dyn Lanes, attempt: &Attempt, writes: &Writes, is_rehearsal: bool) -> Result<Outcome> {
+    let mut ledger = Ledger { totals: vec![Totals::default(); attempt.accumulator_count() as usize], ..Ledger::default() };
+    writes.track(&mut machine.heap, &mut ledger.tracking);
+    let folded: Vec<_> = attempt.folded_ranges.iter().map(|range| range.words.clone()).collect();
+    for range in &attempt.folded_ranges {
+        // Their old values are needed before it is known whether the launch will commit.
+        machine.bring_here(range.words.clone())?;
+        ledger.tracking.add(&mut machine.heap, pages_of(&range.words), element_shift(range.class).min(writes.small_granule()));
+    }
+    let refusal = lanes.begin(machine, &ledger.tracking, &folded)?;
+    let mut transaction = Transaction {
+        machine,
+        lanes,
+        attempt,
+        ledger,
+        records: Vec::new(),
+        root_tokens: Vec::new(),
+        root_frame: 0,
+        nest_size: NestSize::default(),
+    };
+    let effects = match refusal {
+        Some(failure) => Err(failure),
+        None => transaction.run(writes.small_granule())?,
+    };
+
+    let Transaction { machine, lanes, ledger, nest_size, .. } = transaction;
+    let commits = effects.is_ok() && !is_rehearsal;
+    lanes.end(machine, commits)?;
+    ledger.tracking.clear(&mut machine.heap);
+    ledger.workspace.close(&mut machine.heap, commits);
+    let mut frame = attempt.frame.clone();
+    let result = match effects {
+        Ok(effects) if commits => {
+            effects.apply(machine, &mut frame)?;
+            attempt.stepped.iter().for_each(|stepped| stepped.advance(&mut frame, attempt.count));
+            Ok(frame)
+        }
+        other => other.map(|_| frame),
+    };
+    Ok(Outcome { result, nest_size })
+}
+
+impl Transaction<'_> {
+    fn run(&mut self, granule: u32) -> Result<std::result::Result<Effects, Failure>> {
+        let attempt = self.attempt;
+        let mut frame = attempt.frame.clone();
+        frame[attempt.code.watch()] = Value::int(WATCH_LAUNCHED as i32);
+        for (index, &register) in attempt.folded_registers.iter().enumerate() {
+            let accumulator = if attempt.strategy.ordered.contains(&register) { -1 } else { index as i32 };
+            let mut link = [Value::int(FOLD_NONE as i32); LINK_ACCUMULATOR as usize];
+            link[LINK_PREVIOUS as usize - 1] = Value::UNDEFINED;
+            link[LINK_TARGET as usize - 1] = Value::int(-(register as i32));
+            link[LINK_ACCUMULATOR as usize - 1] = Value::int(accumulator);
+            let token = Value::tagged(TAG_TOKEN, self.block(&link)?.payload());
+            frame[register as usize] = token;
+            self.root_tokens.push(token);
+        }
+        self.root_frame = self.block(&frame)?.payload() + 1;
+
+        let parents = [Parent { frame: self.root_frame, first_iteration: 0, outer: 0 }];
+        let mut parameters = self.parameters(&attempt.code, &attempt.stepped, &parents, true)?;
+        if let Some(nest) = &attempt.strategy.nest {
+            (parameters.park_pc, parameters.park_base) = (nest.code.test_pc, nest.base);
+        }
+        let mut failure = self.run_phase(parameters, attempt.count, |iteration| (iteration, 0))?;
+        if let (None, Some(nest)) = (failure, &attempt.strategy.nest) {
+            failure = self.run_nest(nest, granule)?;
+        }
+        Ok(match failure {
+            Some(failure) => Err(failure),
+            None => replay::evaluate(&self.machine.heap, attempt, &mut self.records, &self.ledger.totals),
+        })
+    }
+
+    pub fn block(&mut self, values: &[Value]) -> Result<Value> {
+        self.ledger.workspace.block(&mut self.machine.heap, values)
+    }
+
+    /// Writes the plan and tables for running this loop's iterations.
+    pub fn parameters(&mut self, code: &LoopCode, stepped: &[Stepped], parents: &[Parent], folds_registers: bool) -> Result<Parameters> {
+        let int = |number: u32| Value::int(number as i32);
+        let attempt = self.attempt;
+        let tokens = if folds_registers { &self.root_tokens[..] } else { &[] };
+        let roots: Vec<Value> = tokens.iter().map(|token| Value::tagged(TAG_BLOCK, token.payload())).collect();
+        let mut ranges = Vec::new();
+        for range in &attempt.folded_ranges {
+            let accumulator = range.first_accumulator.unwrap_or(u32::MAX);
+            let fields = [range.words.start, range.words.end, element_shift(range.class), accumulator, range.class];
+            ranges.push(self.block(&fields.map(int))?);
+        }
+        let plan = [int(code.body_pc), int(code.test_pc), self.block(&roots)?, self.block(&ranges)?];
+        // Nothing points at these two blocks, so the collector never sees their raw words.
+        let steps: Vec<Value> = stepped.iter().map(|it| Value(word(it.step as u32, it.register))).collect();
+        let table: Vec<Value> = parents.iter().flat_map(|it| [Value(word(it.first_iteration, it.frame)), Value(it.outer.into())]).collect();
+        Ok(Parameters {
+            phase: PHASE_PLAIN,
+            parents: self.block(&table)?.payload() + 1,
+            parent_count: parents.len() as u32,
+            copied_slots: code.frame_size(),
+            start_base: LANE_FRAME,
+            start_pc: code.body_pc,
+            root_frame: self.root_frame,
+            stepped: self.block(&steps)?.payload() + 1,
+            stepped_count: steps.len() as u32,
+            plan: self.block(&plan)?.payload(),
+            has_folds: (roots.len() + ranges.len()) as u32,
+            folds_appends: (!attempt.strategy.appends_in_place).into(),
+            ..Parameters::default()
+        })
+    }
+
+    /// `order` gives an iteration's outer iteration, and its place among the others of that one.
+    pub fn run_phase(&mut self, mut parameters: Parameters, count: u32, order: impl Fn(u32) -> (u32, u32)) -> Result<Option<Failure>> {
+        let span = self.ledger.tracking.span();
+        (parameters.tracked_start, parameters.tracked_span) = (span.start, span.end - span.start);
+        parameters.first_epoch = self.machine.take_lane_epochs(EPOCHS_PER_PHASE);
+        let phase = Phase { parameters, count };
+        if let Some(failure) = self.lanes.run(self.machine, &mut self.ledger, &phase)? {
+            let iteration = order(failure.iteration.min(count - 1)).0;
+            return Ok(Some(Failure { iteration, phase: parameters.phase, ..failure }));
+        }
+        for words in std::mem::take(&mut self.ledger.log) {
+            let entries = self.machine.heap.words[words].chunks_exact(LOG_RECORD_WORDS as usize);
+            self.records.extend(entries.map(|entry| {
+                let (outer, inner) = order(Value(entry[0]).tag());
+                Record { order: word(outer, inner), operation: entry[0] as u32, target: entry[1] as u32, operand: Value(entry[2]) }
+            }));
+        }
+        Ok(None)
+    }
+}

@@ -1,0 +1,202 @@
+//! One CPU lane: runs batches of iterations, and is served each time it stops.
+
+use super::lanes::Ledger;
+use super::replay::Totals;
+use crate::error::Result;
+use crate::machine::Machine;
+use crate::machine::cells::reply_words;
+use crate::machine::thread::{STACK_SLOTS, Thread};
+use lateral_vm_shader::lane::*;
+use lateral_vm_shader::layout::*;
+use std::ops::Range;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// How many instructions a lane runs before it asks whether to go on.
+pub const FUEL: u32 = 20_000;
+/// A lane collects after at least this much allocation, which is little enough to stay in cache.
+const NURSERY_WORDS: u32 = 1 << 15;
+const FRESH_CHUNK_WORDS: u32 = 256;
+const FIRST_REGION_WORDS: u32 = 3 * PAGE_WORDS;
+const MAX_REGION_WORDS: u32 = 96 * PAGE_WORDS;
+
+/// What lanes take turns to use.
+pub struct Services<'a> {
+    pub machine: &'a mut Machine,
+    pub ledger: &'a mut Ledger,
+}
+
+pub fn lock<'a, T>(shared: &'a Mutex<T>) -> MutexGuard<'a, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// What a lane has used in this phase.
+#[derive(Clone, Copy, Default)]
+pub struct Usage {
+    pub instructions: u64,
+    pub allocated_words: u64,
+    pub escaped_words: u64,
+    pub peak_live_words: u32,
+}
+
+pub struct Worker {
+    pub thread: Thread,
+    pub usage: Usage,
+    arena: Range<u32>,
+    /// The start of the log region in use, and the records in earlier ones.
+    log_start: u32,
+    log: Vec<Range<u32>>,
+    region_words: u32,
+}
+
+impl Worker {
+    /// Lane `index` of `count`.
+    pub fn new(machine: &Machine, index: u32, count: u32) -> Result<Self> {
+        let share = ((1 << 30) - ARENA_BASE) / count / PAGE_WORDS * PAGE_WORDS;
+        let start = ARENA_BASE + index * share;
+        let thread = machine.new_thread(true)?;
+        Ok(Self { thread, usage: Usage::default(), arena: start..start + share, log_start: 0, log: Vec::new(), region_words: 0 })
+    }
+
+    pub fn begin_phase(&mut self, parameters: &Parameters, accumulators: usize) {
+        let mut parameters = Parameters {
+            lane_count: 1,
+            stack_slots: STACK_SLOTS / 2,
+            arena_start: self.arena.start,
+            arena_half: self.arena.len() as u32 / 2,
+            fresh_chunk: FRESH_CHUNK_WORDS,
+            ..*parameters
+        };
+        self.thread.control[0..CONTROL_ACCUMULATORS + accumulators as u32 * ACCUMULATOR_ENTRIES].fill(0);
+        self.thread.rows.fill(0);
+        // With no fuel, it only sets itself up.
+        self.thread.set_parameters(&parameters);
+        self.thread.run();
+        parameters.fuel = FUEL;
+        self.thread.set_parameters(&parameters);
+        self.limit_room(NURSERY_WORDS);
+        (self.usage, self.log_start, self.region_words) = (Usage::default(), 0, FIRST_REGION_WORDS);
+        self.log.clear();
+    }
+
+    pub fn assign(&mut self, iterations: Range<u32>) {
+        self.thread.control[CONTROL_NEXT] = iterations.start;
+        self.thread.control[CONTROL_END] = iterations.end;
+    }
+
+    /// Returns true once the batch is done. Otherwise the lane has failed, or `goes_on` said no,
+    /// and it can be resumed.
+    pub fn run(&mut self, services: &Mutex<Services>, goes_on: impl Fn(&Self) -> bool) -> Result<bool> {
+        loop {
+            let top = self.thread.row(ROW_TOP);
+            let status = self.thread.run();
+            self.usage.instructions += u64::from(FUEL - self.thread.row(ROW_FUEL_LEFT));
+            self.usage.allocated_words += u64::from(self.thread.row(ROW_TOP) - top);
+            let detail = self.thread.row(ROW_DETAIL);
+            let is_served = match status {
+                STATUS_DONE | STATUS_FINISHING => return Ok(true),
+                STATUS_RUNNING => true,
+                STATUS_NEEDS_ROOM => self.collect(services)?,
+                STATUS_NEEDS_LOG => self.replace_log_region(services).map(|()| true)?,
+                STATUS_STALE => {
+                    lock(services).machine.bring_nearby(detail..detail + self.thread.row(ROW_ACCESS))?;
+                    self.thread.set_row(ROW_ACCESS, 0);
+                    true
+                }
+                STATUS_HOST_CALL => self.call_host(services)?,
+                _ => false,
+            };
+            if !is_served {
+                return Ok(false);
+            }
+            if !goes_on(self) {
+                self.thread.set_row(ROW_STATUS, STATUS_RUNNING);
+                return Ok(false);
+            }
+        }
+    }
+
+    /// Moves its results out of the arena, and hands in its log and accumulators. Returns false if
+    /// a result turns out to hold a token.
+    pub fn finish(&mut self, services: &Mutex<Services>) -> Result<bool> {
+        if self.thread.row(ROW_STATUS) == STATUS_FINISHING && !self.collect(services)? {
+            return Ok(false);
+        }
+        self.close_log_region();
+        let control = &self.thread.control;
+        let Services { machine, ledger } = &mut *lock(services);
+        let fresh = control[CONTROL_FRESH]..control[CONTROL_FRESH + 1];
+        self.usage.escaped_words -= u64::from(fresh.end.saturating_sub(fresh.start));
+        self.usage.escaped_words -= u64::from(self.thread.row(ROW_FRESH_LIMIT) - self.thread.row(ROW_FRESH_TOP));
+        ledger.workspace.trim(&mut machine.heap, fresh);
+        ledger.log.append(&mut self.log);
+        let entries = CONTROL_ACCUMULATORS + ledger.totals.len() as u32 * ACCUMULATOR_ENTRIES;
+        Totals::merge(&mut ledger.totals, &control[0..entries]);
+        Ok(true)
+    }
+
+    fn limit_room(&mut self, words: u32) {
+        let limit = self.thread.row(ROW_LIMIT).min(self.thread.row(ROW_TOP).saturating_add(words));
+        self.thread.set_row(ROW_LIMIT, limit);
+        self.thread.set_row(ROW_REMEMBERED_END, limit);
+    }
+
+    fn next_region_words(&mut self) -> u32 {
+        self.region_words = (self.region_words * 2).min(MAX_REGION_WORDS);
+        self.region_words
+    }
+
+    /// Returns whether the lane can go on.
+    fn collect(&mut self, services: &Mutex<Services>) -> Result<bool> {
+        while !self.thread.collect() {
+            if self.thread.row(ROW_STATUS) == STATUS_TOKEN {
+                return Ok(false);
+            }
+            let words = std::mem::take(&mut self.thread.control[CONTROL_WANTED]).max(self.next_region_words());
+            let Services { machine, ledger } = &mut *lock(services);
+            let region = ledger.workspace.fresh_region(&mut machine.heap, words)?;
+            self.usage.escaped_words += region.len() as u64;
+            self.thread.control[CONTROL_FRESH..CONTROL_FRESH + 2].copy_from_slice(&[region.start, region.end]);
+        }
+        let live = (self.thread.row(ROW_TOP) - self.arena.start) % (self.arena.len() as u32 / 2);
+        let wanted = if self.thread.row(ROW_STATUS) == STATUS_DONE { 0 } else { self.thread.row(ROW_DETAIL) };
+        self.usage.peak_live_words = self.usage.peak_live_words.max(live + wanted);
+        self.limit_room(NURSERY_WORDS.max(live * 4) + wanted);
+        Ok(self.thread.row(ROW_STATUS) != STATUS_NO_ARENA)
+    }
+
+    fn close_log_region(&mut self) {
+        self.log.push(self.log_start..self.thread.control[CONTROL_LOG]);
+    }
+
+    fn replace_log_region(&mut self, services: &Mutex<Services>) -> Result<()> {
+        self.close_log_region();
+        let words = self.next_region_words();
+        let Services { machine, ledger } = &mut *lock(services);
+        let region = ledger.workspace.log_region(&mut machine.heap, words)?;
+        self.log_start = region.start;
+        self.thread.control[CONTROL_LOG..CONTROL_LOG + 2].copy_from_slice(&[region.start, region.end]);
+        Ok(())
+    }
+
+    /// Returns false for a call that only the spine may make.
+    fn call_host(&mut self, services: &Mutex<Services>) -> Result<bool> {
+        let Some(reply) = Machine::host_call(&self.thread, true, |work| work(lock(services).machine))? else {
+            return Ok(false);
+        };
+        let Some(words) = reply_words(&reply) else {
+            return Ok(false);
+        };
+        let mut top = self.thread.row(ROW_TOP);
+        if self.thread.row(ROW_LIMIT) - top < words {
+            // The call is pure, so it can simply be made again.
+            self.thread.set_row(ROW_STATUS, STATUS_NEEDS_ROOM);
+            self.thread.set_row(ROW_DETAIL, words);
+            return self.collect(services);
+        }
+        let machine = &mut lock(services).machine;
+        let result = machine.heap.write_reply(&reply, &mut top);
+        self.thread.set_row(ROW_TOP, top);
+        machine.complete_instruction(&mut self.thread, result);
+        Ok(true)
+    }
+}

@@ -1,0 +1,257 @@
+//! The main heap: which pages are in use, and for what.
+//!
+//! Small cells are bump-allocated in chunks and move in a collection. A large cell has pages of its
+//! own, and stays put. Atoms and top-level variables never move or die.
+
+use super::region::Region;
+use crate::error::{Error, Result};
+use lateral_vm_shader::lane::*;
+use lateral_vm_shader::layout::*;
+use lateral_vm_shader::value::{Value, word};
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+/// The heap and, above it, the arenas of the CPU lanes.
+const ADDRESS_SPACE: u32 = 1 << 30;
+/// A collection may need as much again for its copies, but large cells are never copied.
+const MAX_PAGES_IN_USE: u32 = 1 << 19;
+const CHUNK_PAGES: u32 = 32;
+/// Less allocation than this never starts a collection.
+const MIN_PAGES_BETWEEN_COLLECTIONS: u32 = 2048;
+
+pub fn pages_for(words: u32) -> u32 {
+    words.div_ceil(PAGE_WORDS)
+}
+
+pub fn words_of(pages: &Range<u32>) -> Range<u32> {
+    pages.start << PAGE_SHIFT..pages.end << PAGE_SHIFT
+}
+
+pub fn pages_of(words: &Range<u32>) -> Range<u32> {
+    words.start >> PAGE_SHIFT..pages_for(words.end)
+}
+
+pub struct Heap {
+    pub words: Region<u64>,
+    /// `PAGE_*` flags.
+    pub pages: Region<u32>,
+    /// No page from here on has ever been used.
+    pub end_page: u32,
+    /// The free words of the current chunk.
+    pub room: Range<u32>,
+    /// The pages of small cells.
+    pub small: Vec<Range<u32>>,
+    /// The first page of each large cell, and its end.
+    pub large: BTreeMap<u32, u32>,
+    /// The words that hold top-level variables.
+    pub roots: Vec<Range<u32>>,
+    atom_room: Range<u32>,
+    free: BTreeMap<u32, u32>,
+    pages_in_use: u32,
+    collect_at: u32,
+}
+
+impl Heap {
+    pub fn new() -> Result<Self> {
+        Ok(Self {
+            words: Region::new(ADDRESS_SPACE as usize)?,
+            pages: Region::new((ADDRESS_SPACE >> PAGE_SHIFT) as usize)?,
+            end_page: 1,
+            room: 0..0,
+            small: Vec::new(),
+            large: BTreeMap::new(),
+            roots: Vec::new(),
+            atom_room: 0..0,
+            free: BTreeMap::new(),
+            pages_in_use: 1,
+            collect_at: MIN_PAGES_BETWEEN_COLLECTIONS,
+        })
+    }
+
+    pub fn value(&self, address: u32) -> Value {
+        Value(self.words[address])
+    }
+
+    /// Writes a word that is on the CPU, and notes that the GPU's copy is out of date.
+    pub fn set(&mut self, address: u32, value: Value) {
+        self.pages[address >> PAGE_SHIFT] &= !PAGE_CLEAN;
+        self.words[address] = value.0;
+    }
+
+    /// Like [`Self::set`], for many words.
+    pub fn change(&mut self, words: Range<u32>) -> &mut [u64] {
+        for page in &mut self.pages[pages_of(&words)] {
+            *page &= !PAGE_CLEAN;
+        }
+        &mut self.words[words]
+    }
+
+    /// The lowest free run that fits, so that the GPU's copy of the heap stays short.
+    pub fn take_pages(&mut self, count: u32) -> Result<Range<u32>> {
+        let fitting = self.free.iter().find(|&(start, end)| end - start >= count);
+        let start = match fitting.map(|(&start, &end)| (start, end)) {
+            Some((start, end)) => {
+                self.free.remove(&start);
+                if start + count < end {
+                    self.free.insert(start + count, end);
+                }
+                start
+            }
+            None if self.end_page + count <= ARENA_BASE >> PAGE_SHIFT => {
+                self.end_page += count;
+                self.end_page - count
+            }
+            None => return Err(Error::Limit("the heap is full".to_owned())),
+        };
+        self.pages_in_use += count;
+        self.pages[start..start + count].fill(0);
+        Ok(start..start + count)
+    }
+
+    pub fn release_pages(&mut self, mut pages: Range<u32>) {
+        if pages.is_empty() {
+            return;
+        }
+        self.pages_in_use -= pages.end - pages.start;
+        self.pages[pages.clone()].fill(PAGE_FREE);
+        if let Some(end) = self.free.remove(&pages.end) {
+            pages.end = end;
+        }
+        match self.free.range_mut(..pages.start).next_back() {
+            Some((_, end)) if *end == pages.start => *end = pages.end,
+            _ => drop(self.free.insert(pages.start, pages.end)),
+        }
+    }
+
+    /// A new chunk of at least this many words for small cells.
+    pub fn take_chunk(&mut self, words: u32) -> Result<Range<u32>> {
+        let pages = self.take_pages(pages_for(words).max(CHUNK_PAGES))?;
+        let chunk = words_of(&pages);
+        self.adopt(pages);
+        Ok(chunk)
+    }
+
+    /// Counts pages that were taken earlier among those of small cells.
+    pub fn adopt(&mut self, pages: Range<u32>) {
+        match self.small.last_mut() {
+            Some(last) if last.end == pages.start => last.end = pages.end,
+            _ if pages.is_empty() => {}
+            _ => self.small.push(pages),
+        }
+    }
+
+    /// Room for small cells. It never collects, so addresses that the caller holds stay good.
+    pub fn allocate(&mut self, words: u32) -> Result<u32> {
+        if self.room.end - self.room.start < words {
+            self.room = self.take_chunk(words)?;
+        }
+        self.room.start += words;
+        Ok(self.room.start - words)
+    }
+
+    /// A block of holes or a cell of zero bytes. Only its first page is filled. The others wait
+    /// for whichever device first uses them.
+    pub fn allocate_large(&mut self, kind: u32, length: u32) -> Result<u32> {
+        let header = word(kind, length);
+        let pages = self.take_pages(pages_for(cell_words(header)))?;
+        self.pages[pages.start + 1..pages.end].fill(PAGE_STALE);
+        self.large.insert(pages.start, pages.end);
+        let address = pages.start << PAGE_SHIFT;
+        self.words[address..address + PAGE_WORDS].fill(blank_word(header));
+        self.words[address] = header;
+        Ok(address)
+    }
+
+    /// Room on the CPU for a block that the caller will fill.
+    pub fn allocate_block(&mut self, length: u32) -> Result<u32> {
+        if length < LARGE_CELL_WORDS {
+            return self.allocate(1 + length);
+        }
+        let block = self.allocate_large(KIND_BLOCK, length)?;
+        self.update_flags(pages_of(&(block..block + 1 + length)), PAGE_STALE, 0);
+        Ok(block)
+    }
+
+    /// Moves on to the next page, since new cells do not mark their page as changed.
+    pub fn retire_page(&mut self) {
+        self.room.start = self.room.start.next_multiple_of(PAGE_WORDS);
+    }
+
+    pub fn bytes_not_on_gpu(&self) -> u64 {
+        let is_only_here = |flags: &&u32| **flags & (PAGE_CLEAN | PAGE_STALE | PAGE_FREE) == 0;
+        self.pages[0..self.end_page].iter().filter(is_only_here).count() as u64 * u64::from(PAGE_WORDS) * 8
+    }
+
+    pub fn large_cell_at(&self, page: u32) -> Option<Range<u32>> {
+        let (&start, &end) = self.large.range(..=page).next_back()?;
+        (page < end).then_some(start..end)
+    }
+
+    pub fn allocate_atom(&mut self, words: u32) -> Result<u32> {
+        if self.atom_room.end - self.atom_room.start < words {
+            self.atom_room = words_of(&self.take_pages(pages_for(words).max(4))?);
+        }
+        self.atom_room.start += words;
+        Ok(self.atom_room.start - words)
+    }
+
+    /// Top-level variables, which start as holes.
+    pub fn allocate_roots(&mut self, count: u32) -> Result<u32> {
+        let start = self.take_pages(pages_for(count.max(1)))?.start << PAGE_SHIFT;
+        self.words[start..start + count].fill(Value::HOLE.0);
+        self.roots.push(start..start + count);
+        Ok(start)
+    }
+
+    pub fn wants_collection(&self, words: u32) -> bool {
+        self.pages_in_use + pages_for(words) >= self.collect_at
+    }
+
+    pub fn has_space_for(&self, words: u32) -> bool {
+        self.pages_in_use + pages_for(words) <= MAX_PAGES_IN_USE
+    }
+
+    /// Lets the heap double before the next collection.
+    pub fn plan_next_collection(&mut self) {
+        let growth = self.pages_in_use.max(MIN_PAGES_BETWEEN_COLLECTIONS);
+        self.collect_at = (self.pages_in_use + growth).min(MAX_PAGES_IN_USE);
+    }
+
+    /// The runs of consecutive pages in the range whose flags pass the test.
+    pub fn runs_where(&self, pages: Range<u32>, test: impl Fn(u32) -> bool) -> Vec<Range<u32>> {
+        let mut runs: Vec<Range<u32>> = Vec::new();
+        for (page, &flags) in pages.clone().zip(&self.pages[pages]) {
+            match runs.last_mut() {
+                _ if !test(flags) => {}
+                Some(run) if run.end == page => run.end += 1,
+                _ => runs.push(page..page + 1),
+            }
+        }
+        runs
+    }
+
+    pub fn update_flags(&mut self, pages: Range<u32>, clear: u32, set: u32) {
+        for flags in &mut self.pages[pages] {
+            *flags = *flags & !clear | set;
+        }
+    }
+}
+
+pub fn kind_of(header: u64) -> u32 {
+    Value(header).tag() & KIND_MASK
+}
+
+/// The size of a block, bytes or a flat string.
+pub fn cell_words(header: u64) -> u32 {
+    let length = header as u32;
+    match kind_of(header) {
+        KIND_BLOCK => 1 + length,
+        KIND_BYTES => 1 + length.div_ceil(8),
+        _ => STRING_UNITS + length.div_ceil(4),
+    }
+}
+
+/// What a new block or cell of bytes holds.
+pub fn blank_word(header: u64) -> u64 {
+    if kind_of(header) == KIND_BLOCK { Value::HOLE.0 } else { 0 }
+}

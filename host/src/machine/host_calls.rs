@@ -1,0 +1,202 @@
+//! Runs the `HostCall` instruction, and holds the calls that need the machine itself.
+
+use super::Machine;
+use super::heap::cell_words;
+use super::link::Place;
+use super::thread::Thread;
+use crate::calls::{Arguments, HostCall, LIBRARIES, Reply};
+use crate::error::Result;
+use lateral_vm_shader::lane::*;
+use lateral_vm_shader::layout::*;
+use lateral_vm_shader::value::Value;
+
+struct MachineCall {
+    name: &'static str,
+    /// Whether lanes may call it, in any order and more than once.
+    pure: bool,
+    run: fn(&mut Machine, &[Value]) -> Result<Reply>,
+}
+
+macro_rules! calls {
+    ($($name:literal $pure:literal $run:expr;)*) => { &[$(MachineCall { name: $name, pure: $pure, run: $run }),*] };
+}
+
+const CALLS: &[MachineCall] = calls! {
+    "addShape" true add_shape;
+    "intern" true intern;
+    "guardKey" true guard_key;
+    "guardAllKeys" true |machine, _| {
+        machine.guard_all_keys();
+        Ok(Reply::UNDEFINED)
+    };
+    "newSymbol" true new_symbol;
+    "framePlace" true |machine, values| Ok(place(machine, values).and_then(frame_place).unwrap_or(Reply::NULL));
+    "frameLabel" true |machine, values| Ok(text_or_undefined(place(machine, values), label));
+    "sourceLine" true |machine, values| Ok(text_or_undefined(place(machine, values), source_line));
+    "functionSource" true |machine, values| Ok(text_or_undefined(place(machine, values), function_source));
+    "write" false |machine, values| {
+        machine.write_output(values[0].payload(), values[1]);
+        Ok(Reply::UNDEFINED)
+    };
+    "exit" false |machine, values| {
+        machine.exit_status = Some(values[0].as_int().unwrap_or(1));
+        Ok(Reply::UNDEFINED)
+    };
+    "now" false |machine, _| Ok(Reply::number(machine.started.elapsed().as_secs_f64() * 1e3));
+    "arguments" true |machine, _| Ok(Reply::List(machine.arguments.iter().map(|text| Reply::string(text)).collect()));
+};
+
+fn library_calls() -> impl Iterator<Item = &'static HostCall> {
+    LIBRARIES.iter().copied().flatten()
+}
+
+/// The number by which code names the call.
+pub fn number_of(name: &str) -> Option<u32> {
+    let mut names = CALLS.iter().map(|call| call.name).chain(library_calls().map(|call| call.name));
+    names.position(|known| known == name).map(|number| number as u32)
+}
+
+impl Machine {
+    /// Makes the call at which the thread has stopped. A lane gets `None` for a call with effects.
+    ///
+    /// `with_machine` lends the machine once. A library's work comes after that, so lanes can do
+    /// it side by side.
+    pub fn host_call(thread: &Thread, in_lane: bool, with_machine: impl FnOnce(&mut dyn FnMut(&mut Self) -> Result<Step>) -> Result<Step>) -> Result<Option<Reply>> {
+        Ok(match with_machine(&mut |machine| machine.start_call_to_host(thread, in_lane))? {
+            Step::Refused => None,
+            Step::Replied(reply) => Some(reply),
+            Step::Library(call, arguments) => Some((call.run)(&arguments)),
+        })
+    }
+
+    fn start_call_to_host(&mut self, thread: &Thread, in_lane: bool) -> Result<Step> {
+        let pc = thread.row(ROW_PC);
+        let number = self.program.low(pc + 1) as usize;
+        let registers = self.program.low(pc + 2);
+        let (first, count) = (registers & 0xFFFF, registers >> 16);
+        let values: Vec<Value> = (first..first + count).map(|register| thread.register(register)).collect();
+        if let Some(call) = CALLS.get(number) {
+            return if call.pure || !in_lane { (call.run)(self, &values).map(Step::Replied) } else { Ok(Step::Refused) };
+        }
+        let Some(call) = library_calls().nth(number - CALLS.len()).filter(|call| call.pure || !in_lane) else {
+            return Ok(Step::Refused);
+        };
+        let mut contents = Vec::with_capacity(values.len());
+        for &value in &values {
+            if value.tag() == TAG_BLOCK && value.payload() < ARENA_BASE {
+                self.bring_here(value.payload()..value.payload() + cell_words(self.heap.words[value.payload()]))?;
+            }
+            let text = self.heap.flat_text(value).map(bytemuck::cast_slice);
+            contents.push(std::ptr::from_ref(text.or_else(|| self.heap.bytes(value)).unwrap_or_default()));
+        }
+        Ok(Step::Library(call, Passed { values, contents }))
+    }
+
+    /// Gives the instruction at which the thread has stopped its result, and moves past it.
+    pub fn complete_instruction(&self, thread: &mut Thread, result: Value) {
+        let pc = thread.row(ROW_PC);
+        thread.set_register(self.program.result_register(pc), result);
+        thread.set_row(ROW_PC, pc + INSTRUCTION_WORDS);
+    }
+
+    pub fn write_output(&mut self, stream: u32, text: Value) {
+        self.output.write(stream, &String::from_utf16_lossy(self.heap.flat_text(text).unwrap_or_default()));
+    }
+}
+
+/// How far a call got while it had the machine.
+pub enum Step {
+    Refused,
+    Replied(Reply),
+    Library(&'static HostCall, Passed),
+}
+
+pub struct Passed {
+    values: Vec<Value>,
+    /// The units of each flat string, or the bytes of each BigInt or cell of bytes.
+    contents: Vec<*const [u8]>,
+}
+
+impl Passed {
+    fn contents_if(&self, index: usize, is_text: bool) -> &[u8] {
+        match self.contents.get(index).filter(|_| (self.value(index).tag() == TAG_STRING) == is_text) {
+            // SAFETY: the cell neither moves nor changes while its thread waits for the reply.
+            Some(&contents) => unsafe { &*contents },
+            None => &[],
+        }
+    }
+}
+
+impl Arguments for Passed {
+    fn value(&self, index: usize) -> Value {
+        self.values.get(index).copied().unwrap_or(Value::UNDEFINED)
+    }
+
+    fn text(&self, index: usize) -> &[u16] {
+        bytemuck::try_cast_slice(self.contents_if(index, true)).unwrap_or_default()
+    }
+
+    fn bytes(&self, index: usize) -> &[u8] {
+        self.contents_if(index, false)
+    }
+}
+
+fn owned_text(machine: &Machine, value: Value) -> Option<Vec<u16>> {
+    machine.heap.flat_text(value).map(<[u16]>::to_vec)
+}
+
+fn add_shape(machine: &mut Machine, values: &[Value]) -> Result<Reply> {
+    let shape = machine.next_shape_within_budget(values[0].payload(), values[1], values[2].payload())?;
+    Ok(Reply::Value(Value::int(shape.map_or(-1, |shape| shape as i32))))
+}
+
+fn intern(machine: &mut Machine, values: &[Value]) -> Result<Reply> {
+    let units = owned_text(machine, values[0]).unwrap_or_default();
+    machine.intern_within_budget(&units).map(Reply::Value)
+}
+
+fn guard_key(machine: &mut Machine, values: &[Value]) -> Result<Reply> {
+    let atom = owned_text(machine, values[0]).map_or(Ok(values[0]), |units| machine.intern(&units))?;
+    machine.guard_key(atom.payload());
+    Ok(Reply::UNDEFINED)
+}
+
+fn new_symbol(machine: &mut Machine, values: &[Value]) -> Result<Reply> {
+    let description = owned_text(machine, values[0]);
+    let is_private = values.get(1) == Some(&Value::boolean(true));
+    machine.new_symbol(description.as_deref(), is_private).map(Reply::Value)
+}
+
+fn place(machine: &Machine, values: &[Value]) -> Option<Place> {
+    machine.place(values[0].as_int()? as u32)
+}
+
+fn text_or_undefined(place: Option<Place>, text: fn(&Place) -> Option<&[u16]>) -> Reply {
+    place.as_ref().and_then(text).map_or(Reply::UNDEFINED, |units| Reply::Text(units.to_vec()))
+}
+
+fn frame_place(place: Place) -> Option<Reply> {
+    let (source, line, column) = place.position()?;
+    let name = place.linked.unit.texts[place.function().name.0 as usize].clone();
+    Some(Reply::List(vec![
+        Reply::string(&source.path),
+        Reply::number(line.into()),
+        Reply::number(column.into()),
+        Reply::Text(name),
+    ]))
+}
+
+fn label(place: &Place) -> Option<&[u16]> {
+    let labels = &place.function().labels;
+    let found = labels.binary_search_by_key(&place.instruction, |&(at, _)| at).ok()?;
+    Some(&place.linked.unit.texts[labels[found].1.0 as usize])
+}
+
+fn source_line(place: &Place) -> Option<&[u16]> {
+    place.position().map(|(source, line, _)| source.line(line))
+}
+
+fn function_source(place: &Place) -> Option<&[u16]> {
+    let range = &place.function().source;
+    place.linked.source.as_ref()?.units.get(range.start as usize..range.end as usize)
+}

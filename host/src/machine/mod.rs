@@ -1,0 +1,95 @@
+//! The host's side of the machine: its memory, and the services that the kernel stops for.
+
+mod atoms;
+mod boot;
+pub mod cells;
+mod collect;
+pub mod heap;
+mod host_calls;
+pub mod link;
+mod output;
+pub mod program;
+pub mod region;
+pub mod residency;
+mod shapes;
+mod spine;
+pub mod thread;
+
+pub use output::Output;
+pub use spine::Pause;
+
+use crate::error::Result;
+use crate::gpu::Device;
+use heap::Heap;
+use link::Linked;
+use program::Program;
+use region::Region;
+use std::sync::Arc;
+use std::time::Instant;
+use thread::{SharedMemory, Thread};
+
+/// The most marks in one set. A flattened launch has two.
+pub const MAX_MARKS: u32 = 1 << 30;
+
+pub struct Machine {
+    pub heap: Heap,
+    pub program: Program,
+    /// The marks of CPU launches. Between launches the collector borrows them.
+    pub marks: Region<u32>,
+    pub units: Vec<Arc<Linked>>,
+    pub gpu: Option<Device>,
+    /// Whether the spine runs on the GPU.
+    pub is_resident: bool,
+    /// Whether the spine keeps turn counters for the launcher.
+    pub counts_turns: bool,
+    pub output: Output,
+    /// `process.argv`
+    pub arguments: Vec<String>,
+    /// The record, unit and index of every function, by address.
+    functions: Vec<(u32, Arc<Linked>, u32)>,
+    atoms: atoms::Atoms,
+    run_time_shape_words: u32,
+    lane_epoch: u32,
+    started: Instant,
+    exit_status: Option<i32>,
+}
+
+impl Machine {
+    pub fn new(output: Output) -> Result<Self> {
+        Ok(Self {
+            heap: Heap::new()?,
+            program: Program::new()?,
+            marks: Region::new(2 * MAX_MARKS as usize)?,
+            units: Vec::new(),
+            gpu: None,
+            is_resident: false,
+            counts_turns: false,
+            lane_epoch: 0,
+            output,
+            arguments: Vec::new(),
+            functions: Vec::new(),
+            atoms: atoms::Atoms::default(),
+            run_time_shape_words: 0,
+            started: Instant::now(),
+            exit_status: None,
+        })
+    }
+
+    /// The first of some numbers that no recent lane has used as the epoch of its arena.
+    pub fn take_lane_epochs(&mut self, count: u32) -> u32 {
+        self.lane_epoch = (self.lane_epoch + count) % (1 << 30);
+        self.lane_epoch
+    }
+
+    pub fn new_thread(&self, in_lane: bool) -> Result<Thread> {
+        let shared = SharedMemory {
+            program: self.program.words.pointer(),
+            heap: self.heap.words.pointer(),
+            pages: self.heap.pages.pointer(),
+            marks: self.marks.pointer(),
+        };
+        // SAFETY: the mappings never move. The engine owns the machine and all its threads, and
+        // runs a thread only on that machine's behalf.
+        unsafe { Thread::new(shared, in_lane) }
+    }
+}

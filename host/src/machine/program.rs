@@ -1,0 +1,80 @@
+//! Program memory: code, shapes and tables. Nothing in it moves or dies.
+
+use super::region::Region;
+use crate::error::{Error, Result};
+use lateral_vm_shader::bytecode::{Instruction, Operand};
+use lateral_vm_shader::lane::*;
+use lateral_vm_shader::layout::*;
+use lateral_vm_shader::opcodes::{Extra, FieldA, Op};
+use lateral_vm_shader::value::{Value, word};
+
+/// A link word holds a pc in this many bits.
+const CAPACITY: u32 = LINK_PC_MASK + 1;
+
+pub struct Program {
+    pub words: Region<u64>,
+    pub end: u32,
+    /// Grows with each change that the GPU's copy must follow.
+    pub version: u64,
+}
+
+impl Program {
+    pub fn new() -> Result<Self> {
+        let mut words = Region::new(CAPACITY as usize)?;
+        // A load that fails gives shape 0, which must send the kernel to a slow path.
+        words[0] = SHAPE_OPAQUE.into();
+        let next_iteration = Instruction {
+            op: Op::NextIteration,
+            flag: false,
+            a: 0,
+            b: Operand::Unused,
+            c: Operand::Unused,
+            extra: 0,
+        };
+        words[NEXT_ITERATION_PC..NEXT_ITERATION_PC + INSTRUCTION_WORDS]
+            .copy_from_slice(&next_iteration.encode(|_| Value::UNDEFINED));
+        for &op in Op::ALL {
+            words[SLOW_PATHS + op as u32] = slow_path_word(op);
+        }
+        Ok(Self { words, end: SLOW_PATHS + Op::ALL.len() as u32, version: 0 })
+    }
+
+    /// Zeroed words.
+    pub fn allocate(&mut self, count: usize) -> Result<u32> {
+        if count > (CAPACITY - self.end) as usize {
+            return Err(Error::Limit("the program is too large".to_owned()));
+        }
+        self.version += 1;
+        self.end += count as u32;
+        Ok(self.end - count as u32)
+    }
+
+    pub fn low(&self, address: u32) -> u32 {
+        self.words[address] as u32
+    }
+
+    pub fn high(&self, address: u32) -> u32 {
+        (self.words[address] >> 32) as u32
+    }
+
+    /// The register that the instruction at `pc` writes.
+    pub fn result_register(&self, pc: u32) -> u32 {
+        self.low(pc) >> 10
+    }
+}
+
+fn slow_path_word(op: Op) -> u64 {
+    let info = op.info();
+    let mode = match info.a {
+        FieldA::Result => RETURN_VALUE,
+        FieldA::Offset => RETURN_BRANCH,
+        FieldA::Unused | FieldA::Source => RETURN_NOTHING,
+    };
+    let third = match (info.a, info.extra) {
+        (FieldA::Source, _) => THIRD_IS_SOURCE,
+        (_, Extra::Guard) => THIRD_IS_GUARD,
+        (_, Extra::Count) => THIRD_IS_COUNT,
+        _ => 0,
+    };
+    word(mode | third, info.slow.map_or(EMPTY_BLOCK, |binding| BUILTIN_CELLS + binding as u32))
+}

@@ -1,0 +1,62 @@
+//! A large array that costs nothing until it is touched, and never moves.
+
+use bytemuck::Pod;
+use memmap2::{MmapOptions, MmapRaw};
+use std::io;
+use std::marker::PhantomData;
+use std::ops::{Index, IndexMut, Range};
+
+/// Kernels use it through [`Region::pointer`]. While lanes run, the host touches only entries that
+/// they do not write, and only borrows those entries.
+pub struct Region<T> {
+    mapping: MmapRaw,
+    entry: PhantomData<T>,
+}
+
+impl<T: Pod> Region<T> {
+    /// `length` zeros.
+    pub fn new(length: usize) -> io::Result<Self> {
+        let mapping = MmapOptions::new().len(length * size_of::<T>()).no_reserve_swap().map_anon()?;
+        Ok(Self { mapping: mapping.into(), entry: PhantomData })
+    }
+
+    pub fn pointer(&self) -> *mut u8 {
+        self.mapping.as_mut_ptr()
+    }
+
+    fn checked(&self, range: Range<u32>) -> *mut [T] {
+        let (start, end) = (range.start as usize, range.end as usize);
+        assert!(start <= end && end <= self.mapping.len() / size_of::<T>());
+        std::ptr::slice_from_raw_parts_mut(self.pointer().cast::<T>().wrapping_add(start), end - start)
+    }
+}
+
+impl<T: Pod> Index<Range<u32>> for Region<T> {
+    type Output = [T];
+
+    fn index(&self, range: Range<u32>) -> &[T] {
+        // SAFETY: the range lies in the mapping, which is page-aligned, and any bits are a valid `T`.
+        unsafe { &*self.checked(range) }
+    }
+}
+
+impl<T: Pod> IndexMut<Range<u32>> for Region<T> {
+    fn index_mut(&mut self, range: Range<u32>) -> &mut [T] {
+        // SAFETY: as for `index`, and `&mut self` rules out other borrows.
+        unsafe { &mut *self.checked(range) }
+    }
+}
+
+impl<T: Pod> Index<u32> for Region<T> {
+    type Output = T;
+
+    fn index(&self, index: u32) -> &T {
+        &self[index..index + 1][0]
+    }
+}
+
+impl<T: Pod> IndexMut<u32> for Region<T> {
+    fn index_mut(&mut self, index: u32) -> &mut T {
+        &mut self[index..index + 1][0]
+    }
+}

@@ -1,0 +1,56 @@
+//! Brings stale pages to the CPU: from the GPU if they are there, and otherwise by filling them.
+
+use super::Machine;
+use super::heap::{blank_word, pages_of, words_of};
+use crate::error::{Error, Result};
+use lateral_vm_shader::lane::*;
+use lateral_vm_shader::layout::PAGE_SHIFT;
+use rayon::prelude::*;
+use std::ops::Range;
+
+/// Below this many words, waking other threads costs more than it saves.
+pub const PARALLEL_WORDS: usize = 1 << 20;
+
+/// Copies the bytes of heap words, with all cores if there are many.
+pub fn copy_words(target: &mut [u8], source: &[u8]) {
+    if source.len() < PARALLEL_WORDS * 4 {
+        return target.copy_from_slice(source);
+    }
+    let parts = target.par_chunks_mut(PARALLEL_WORDS).zip(source.par_chunks(PARALLEL_WORDS));
+    parts.for_each(|(target, source)| target.copy_from_slice(source));
+}
+
+impl Machine {
+    pub fn bring_here(&mut self, words: Range<u32>) -> Result<()> {
+        let pages = pages_of(&words);
+        let state = |flags: u32| flags & (PAGE_STALE | PAGE_CLEAN);
+        for blank in self.heap.runs_where(pages.clone(), |flags| state(flags) == PAGE_STALE) {
+            let cell = self.heap.large_cell_at(blank.start).map_or(0, |cell| cell.start << PAGE_SHIFT);
+            let filler = blank_word(self.heap.words[cell]);
+            match &mut self.heap.words[words_of(&blank)] {
+                few if few.len() < 4 * PARALLEL_WORDS => few.fill(filler),
+                many => many.par_chunks_mut(PARALLEL_WORDS).for_each(|part| part.fill(filler)),
+            }
+        }
+        let remote = self.heap.runs_where(pages.clone(), |flags| state(flags) == PAGE_STALE | PAGE_CLEAN);
+        if !remote.is_empty() {
+            let no_gpu = || Error::Internal("a page is on a GPU that is not open".to_owned());
+            self.gpu.as_mut().ok_or_else(no_gpu)?.download(&mut self.heap, &remote)?;
+        }
+        self.heap.update_flags(pages, PAGE_STALE, 0);
+        Ok(())
+    }
+
+    /// Serves `STATUS_STALE`. A thread that keeps asking gets more each time, so a scan takes few
+    /// round trips and a glance moves little.
+    pub fn bring_nearby(&mut self, words: Range<u32>) -> Result<()> {
+        let wanted = pages_of(&words);
+        let Some(cell) = self.heap.large_cell_at(wanted.start) else {
+            return self.bring_here(words);
+        };
+        let here = self.heap.pages[cell.clone()].iter().filter(|&flags| flags & PAGE_STALE == 0).count();
+        let reach = (here as u32).clamp(2, 4096);
+        let start = wanted.start.saturating_sub(reach / 4).max(cell.start);
+        self.bring_here(words_of(&(start..(wanted.end + reach).min(cell.end))))
+    }
+}

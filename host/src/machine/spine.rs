@@ -1,0 +1,163 @@
+//! Runs the program's serial part, and serves it each time it stops.
+
+use super::Machine;
+use super::cells::reply_words;
+use super::heap::cell_words;
+use super::thread::{STACK_RESERVE, STACK_SLOTS, Thread};
+use crate::error::{Error, Result};
+use lateral_vm_shader::bytecode::{Constant, Operand};
+use lateral_vm_shader::lane::*;
+use lateral_vm_shader::layout::*;
+use lateral_vm_shader::runtime::Runtime;
+use lateral_vm_shader::value::{Value, word};
+
+/// Why [`Machine::run_spine`] came back.
+pub enum Pause {
+    /// The bottom frame returned this.
+    Returned(Value),
+    Exited(i32),
+    /// The spine is at the test of a loop that may be worth launching.
+    AtLoop,
+}
+
+impl Machine {
+    pub fn new_spine(&self) -> Result<Thread> {
+        let mut spine = self.new_thread(false)?;
+        spine.set_parameters(&Parameters { stack_slots: STACK_SLOTS, ..Parameters::default() });
+        spine.set_row(ROW_STACK_LIMIT, STACK_SLOTS);
+        Ok(spine)
+    }
+
+    pub fn runtime(&self, binding: Runtime) -> Value {
+        self.heap.value(BUILTIN_CELLS + binding as u32)
+    }
+
+    /// Makes a call the spine's bottom frame.
+    pub fn start_call(&self, spine: &mut Thread, callee: Value, arguments: &[Value]) {
+        spine.set_row(ROW_BASE, LANE_FRAME);
+        self.push_frame(spine, 0, RETURN_TO_HOST, callee, arguments);
+    }
+
+    fn push_frame(&self, spine: &mut Thread, distance: u32, mode: u32, callee: Value, arguments: &[Value]) {
+        let code = self.heap.value(callee.payload() + FUNCTION_CODE);
+        let count = arguments.len() as u32;
+        let base = spine.row(ROW_BASE) + distance;
+        let high_water = spine.row(ROW_HIGH_WATER);
+        let end = (base + (code.tag() & CODE_FRAME_MASK) + count + FRAME_SLACK).max(high_water);
+        spine.stack[high_water..end].fill(Value::UNDEFINED.0);
+        spine.set_row(ROW_HIGH_WATER, end);
+        spine.set_row(ROW_BASE, base);
+        let link = u64::from(spine.row(ROW_PC) | mode << LINK_MODE_SHIFT)
+            | u64::from(distance) << LINK_WINDOW_SHIFT
+            | u64::from(count) << LINK_COUNT_SHIFT;
+        let start = [Value(link), callee, Value::UNDEFINED, Value::UNDEFINED];
+        for (register, &value) in (0..).zip(start.iter().chain(arguments)) {
+            spine.set_register(register, value);
+        }
+        let parameters = code.tag() >> CODE_PARAMETERS_SHIFT & CODE_PARAMETERS_MASK;
+        spine.set_row(ROW_PC, code.payload() + RECORD_WORDS + count.min(parameters) * INSTRUCTION_WORDS);
+    }
+
+    /// Makes the running instruction call a built-in that throws.
+    fn throw_with(&self, spine: &mut Thread, thrower: Runtime) {
+        let frame_size = self.heap.value(spine.register(FRAME_CALLEE).payload() + FUNCTION_CODE).tag() & CODE_FRAME_MASK;
+        spine.set_row(ROW_STACK_LIMIT, STACK_SLOTS + STACK_RESERVE);
+        self.push_frame(spine, frame_size, RETURN_NOTHING, self.runtime(thrower), &[]);
+    }
+
+    pub fn run_spine(&mut self, spine: &mut Thread) -> Result<Pause> {
+        loop {
+            spine.set_row(ROW_TOP, self.heap.room.start);
+            spine.set_row(ROW_LIMIT, self.heap.room.end);
+            let status = match &mut self.gpu {
+                Some(gpu) if self.is_resident => gpu.run_spine(&mut self.heap, &mut self.program, spine, self.counts_turns)?,
+                _ => spine.run(),
+            };
+            self.heap.room.start = spine.row(ROW_TOP);
+            let detail = spine.row(ROW_DETAIL);
+            match status {
+                STATUS_DONE => return Ok(Pause::Returned(spine.register(FRAME_THIS))),
+                STATUS_AT_LOOP => return Ok(Pause::AtLoop),
+                STATUS_STALE => self.bring_nearby(detail..detail + spine.row(ROW_ACCESS))?,
+                STATUS_NEEDS_ROOM => {
+                    if self.make_space(spine, detail)? && self.heap.room.len() < detail as usize {
+                        self.heap.room = self.heap.take_chunk(detail)?;
+                    }
+                }
+                STATUS_LARGE_CELL => self.allocate_for(spine)?,
+                STATUS_HOST_CALL => self.call_for(spine)?,
+                STATUS_NO_STACK if spine.row(ROW_STACK_LIMIT) == STACK_SLOTS => {
+                    self.throw_with(spine, Runtime::ThrowStackOverflow);
+                }
+                STATUS_NO_STACK => return Err(Error::Limit("Maximum call stack size exceeded".to_owned())),
+                _ => {
+                    let place = self.describe_pc(spine.row(ROW_PC));
+                    return Err(Error::Internal(format!("the spine stopped with status {status} in {place}")));
+                }
+            }
+            if let Some(status) = self.exit_status.take() {
+                return Ok(Pause::Exited(status));
+            }
+        }
+    }
+
+    fn describe_pc(&self, pc: u32) -> String {
+        let describe = |place: super::link::Place| {
+            let name = String::from_utf16_lossy(&place.linked.unit.texts[place.function().name.0 as usize]);
+            format!("{name} at {:?}", place.function().code.get(place.instruction as usize))
+        };
+        self.place(pc).map_or_else(|| format!("pc {pc}"), describe)
+    }
+
+    /// Collects if it is time to. Returns false, having started to throw, if the words cannot fit.
+    fn make_space(&mut self, spine: &mut Thread, words: u32) -> Result<bool> {
+        if self.heap.wants_collection(words) {
+            self.collect(spine)?;
+        }
+        if self.heap.has_space_for(words) {
+            return Ok(true);
+        }
+        // There is no room to make an error in, unless it was this one request that was too much.
+        if words < LARGE_CELL_WORDS {
+            return Err(Error::Limit("the heap is full".to_owned()));
+        }
+        self.throw_with(spine, Runtime::ThrowOutOfMemory);
+        Ok(false)
+    }
+
+    fn allocate_for(&mut self, spine: &mut Thread) -> Result<()> {
+        let [kind, length] = self.operands(spine).map(Value::payload);
+        if self.make_space(spine, cell_words(word(kind, length)))? {
+            let cell = self.heap.allocate_large(kind, length)?;
+            self.complete_instruction(spine, Value::tagged(TAG_BLOCK, cell));
+        }
+        Ok(())
+    }
+
+    fn call_for(&mut self, spine: &mut Thread) -> Result<()> {
+        let reply = Machine::host_call(spine, false, |work| work(self))?;
+        let sized = reply.and_then(|reply| Some((reply_words(&reply)?, reply)));
+        let Some((words, reply)) = sized else {
+            self.throw_with(spine, Runtime::ThrowOutOfMemory);
+            return Ok(());
+        };
+        if self.heap.room.len() >= words as usize || self.make_space(spine, words)? {
+            let mut next = self.heap.allocate(words)?;
+            let result = self.heap.write_reply(&reply, &mut next);
+            self.complete_instruction(spine, result);
+        }
+        Ok(())
+    }
+
+    /// `B` and `C` of the instruction at which the thread has stopped.
+    pub fn operands(&self, thread: &Thread) -> [Value; 2] {
+        let pc = thread.row(ROW_PC);
+        let instruction = self.place(pc).map(|place| place.function().code[place.instruction as usize]);
+        let read = |operand| match operand {
+            Operand::Register(register) => thread.register(register.0.into()),
+            Operand::Constant(Constant::Value(value)) => value,
+            _ => Value::UNDEFINED,
+        };
+        instruction.map_or([Value::UNDEFINED; 2], |it| [read(it.b), read(it.c)])
+    }
+}

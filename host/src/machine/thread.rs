@@ -1,0 +1,151 @@
+//! The spine or a lane, as the CPU runs it.
+
+use super::region::Region;
+use crate::error::{Error, Result};
+use lateral_vm_shader::kernel::{BINDING_COUNT, Binding};
+use lateral_vm_shader::lane::*;
+use lateral_vm_shader::layout::*;
+use lateral_vm_shader::value::Value;
+use std::sync::OnceLock;
+use wgsl_cpu::Kernel;
+
+/// How deep the spine's stack may get.
+pub const STACK_SLOTS: u32 = 1 << 19;
+/// What it may use beyond that to throw the error.
+pub const STACK_RESERVE: u32 = 1 << 16;
+/// The kernel may read any register of a frame that reaches the limit.
+pub const STACK_MAPPING: u32 = STACK_SLOTS + STACK_RESERVE + (1 << 16);
+
+/// The two entry points of one variant of the kernel.
+struct EntryPoints {
+    run: Kernel,
+    collect: Kernel,
+}
+
+macro_rules! built {
+    ($name:literal) => {
+        include_bytes!(concat!(env!("OUT_DIR"), "/", $name, ".bin")).as_slice()
+    };
+}
+
+fn entry_points(in_lane: bool) -> Result<&'static EntryPoints> {
+    static LOADED: [OnceLock<Result<EntryPoints>>; 2] = [OnceLock::new(), OnceLock::new()];
+    let load = |code| {
+        // SAFETY: the build script compiled the code for every CPU of this target.
+        unsafe { Kernel::load(code) }.map_err(|error| Error::System(error.to_string()))
+    };
+    let loaded = LOADED[usize::from(in_lane)].get_or_init(|| {
+        let (run, collect) = match in_lane {
+            true => (built!("lane-run"), built!("lane-collect")),
+            false => (built!("spine-run"), built!("spine-collect")),
+        };
+        Ok(EntryPoints { run: load(run)?, collect: load(collect)? })
+    });
+    loaded.as_ref().map_err(Clone::clone)
+}
+
+/// The memory that all threads of a machine share.
+#[derive(Clone, Copy)]
+pub struct SharedMemory {
+    pub program: *mut u8,
+    pub heap: *mut u8,
+    pub pages: *mut u8,
+    pub marks: *mut u8,
+}
+
+// SAFETY: only kernels follow the pointers, and their marks keep threads off each other's data.
+unsafe impl Send for SharedMemory {}
+// SAFETY: as for `Send`.
+unsafe impl Sync for SharedMemory {}
+
+/// Aligned so that no two threads share a cache line.
+#[repr(align(128))]
+pub struct Thread {
+    pub rows: [u32; ROW_COUNT as usize],
+    pub stack: Region<u64>,
+    pub control: Region<u32>,
+    parameters: Vec<u32>,
+    shared: SharedMemory,
+    entry_points: &'static EntryPoints,
+}
+
+/// One frame of a stack.
+#[derive(Clone, Copy)]
+pub struct Frame {
+    pub base: u32,
+    pub pc: u32,
+}
+
+impl Thread {
+    /// # Safety
+    /// The memory must outlive the thread, and hold a program and a heap that the host laid out.
+    pub unsafe fn new(shared: SharedMemory, in_lane: bool) -> Result<Self> {
+        Ok(Self {
+            rows: [0; ROW_COUNT as usize],
+            stack: Region::new(STACK_MAPPING as usize)?,
+            control: Region::new(crate::launch::MAX_CONTROL_ENTRIES as usize)?,
+            parameters: Vec::new(),
+            shared,
+            entry_points: entry_points(in_lane)?,
+        })
+    }
+
+    pub fn row(&self, row: u32) -> u32 {
+        self.rows[row as usize]
+    }
+
+    pub fn set_row(&mut self, row: u32, value: u32) {
+        self.rows[row as usize] = value;
+    }
+
+    pub fn set_parameters(&mut self, parameters: &Parameters) {
+        self.parameters = bytemuck::pod_collect_to_vec(&parameters.to_bytes());
+    }
+
+    /// A register of the running frame.
+    pub fn register(&self, number: u32) -> Value {
+        Value(self.stack[self.row(ROW_BASE) + number])
+    }
+
+    pub fn set_register(&mut self, number: u32, value: Value) {
+        let slot = self.row(ROW_BASE) + number;
+        self.stack[slot] = value.0;
+    }
+
+    /// The frames from the running one down to the bottom one.
+    pub fn frames(&self) -> impl Iterator<Item = Frame> {
+        let running = Frame { base: self.row(ROW_BASE), pc: self.row(ROW_PC) };
+        std::iter::successors(Some(running), |frame| {
+            let link = self.stack[frame.base + FRAME_LINK];
+            let distance = (link >> LINK_WINDOW_SHIFT) as u16;
+            let caller = Frame { base: frame.base.wrapping_sub(distance.into()), pc: link as u32 & LINK_PC_MASK };
+            (frame.base > LANE_FRAME).then_some(caller)
+        })
+    }
+
+    /// Runs bytecode until the thread stops, and returns its status.
+    pub fn run(&mut self) -> u32 {
+        self.invoke(&self.entry_points.run);
+        self.row(ROW_STATUS)
+    }
+
+    /// Returns whether the collection is finished. If not, it needs room or has failed.
+    pub fn collect(&mut self) -> bool {
+        self.invoke(&self.entry_points.collect);
+        self.row(ROW_ROOTS) == ROOTS_NONE
+    }
+
+    fn invoke(&mut self, kernel: &Kernel) {
+        let mut bindings = [self.shared.heap; BINDING_COUNT];
+        bindings[Binding::Program as usize] = self.shared.program;
+        bindings[Binding::Pages as usize] = self.shared.pages;
+        bindings[Binding::Marks as usize] = self.shared.marks;
+        bindings[Binding::Stack as usize] = self.stack.pointer();
+        bindings[Binding::Control as usize] = self.control.pointer();
+        bindings[Binding::Rows as usize] = self.rows.as_mut_ptr().cast();
+        bindings[Binding::Parameters as usize] = self.parameters.as_mut_ptr().cast();
+        // SAFETY: `new`'s caller vouched for the shared memory. The kernel follows only addresses
+        // that it or the host made, and checks the stack's limit before it pushes a frame.
+        unsafe { kernel.invoke(&bindings, 0) }
+    }
+}

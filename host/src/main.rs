@@ -1,0 +1,136 @@
+//! The `lateral` command.
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use lateral::{DeviceChoice, Engine, Error, Options, Source};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+/// Runs JavaScript, and splits its independent loops across the GPU.
+#[derive(Parser)]
+#[command(name = "lateral", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run a script
+    Run(Run),
+    /// List the adapters, their limits, and how each does exact numbers
+    Devices,
+    /// Show a script's bytecode and loop analysis
+    Inspect(Script),
+}
+
+#[derive(Args)]
+struct Script {
+    #[arg(value_name = "SCRIPT")]
+    path: PathBuf,
+    /// Treat it as a classic global script, and not as a CommonJS module
+    #[arg(long = "script")]
+    classic: bool,
+}
+
+#[derive(Args)]
+struct Run {
+    #[command(flatten)]
+    script: Script,
+    /// Split independent loops
+    #[arg(long)]
+    parallel: bool,
+    /// Where launches go
+    #[arg(long, value_enum, default_value_t)]
+    device: DeviceChoice,
+    /// How code runs
+    #[arg(long, value_enum, default_value_t)]
+    tier: Tier,
+    /// Run the serial part on the GPU too
+    #[arg(long)]
+    resident: bool,
+    /// Say on stderr where each hot loop ran and what it cost, or what blocked it
+    #[arg(long)]
+    explain: bool,
+    /// Write the same to a file, as JSON
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
+    /// These start at process.argv[2]
+    #[arg(last = true, value_name = "ARGS")]
+    arguments: Vec<String>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+enum Tier {
+    /// The fastest tier there is, which is the interpreter
+    #[default]
+    Auto,
+    Interpreter,
+    /// Not available yet
+    Compiled,
+}
+
+fn main() {
+    let result = match Cli::parse().command {
+        Command::Run(run) => run_script(run),
+        Command::Devices => print(&describe_devices()),
+        Command::Inspect(script) => read(&script.path).and_then(|source| print(&lateral::inspect(&source, script.classic)?)),
+    };
+    let status = result.unwrap_or_else(|error| {
+        let _ = writeln!(io::stderr(), "{error}");
+        1
+    });
+    // SAFETY: all output has been flushed. Skipping the exit handlers is the point: a driver's can
+    // crash while another thread is still opening the device.
+    unsafe { libc::_exit(status) }
+}
+
+fn print(text: &str) -> Result<i32, Error> {
+    // A reader that has seen enough is no error.
+    let _ = io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush());
+    Ok(0)
+}
+
+fn describe_devices() -> String {
+    match lateral::devices() {
+        none if none.is_empty() => "No GPU was found. Launches will use CPU lanes.\n".to_owned(),
+        adapters => adapters.join("\n") + "\n",
+    }
+}
+
+fn file_error(verb: &str, path: &Path, error: &io::Error) -> Error {
+    Error::System(format!("cannot {verb} {}: {error}", path.display()))
+}
+
+fn read(path: &Path) -> Result<Source, Error> {
+    let bytes = fs::read(path).map_err(|error| file_error("read", path, &error))?;
+    Ok(Source::new(&std::path::absolute(path)?.to_string_lossy(), &String::from_utf8_lossy(&bytes)))
+}
+
+fn run_script(run: Run) -> Result<i32, Error> {
+    if run.tier == Tier::Compiled {
+        return Err(Error::System("the compiled tier is not supported yet".to_owned()));
+    }
+    let source = read(&run.script.path)?;
+    let mut options = Options::default();
+    options.parallel = run.parallel;
+    options.device = run.device;
+    options.resident = run.resident;
+    options.classic = run.script.classic;
+    options.counts_iterations = run.explain || run.report.is_some();
+    options.arguments = vec![env::current_exe()?.to_string_lossy().into_owned(), source.path.clone()];
+    options.arguments.extend(run.arguments);
+
+    // The process is about to end, so tearing the device down would only take time.
+    let mut engine = std::mem::ManuallyDrop::new(Engine::with_options(options)?);
+    let status = engine.run(source)?;
+    if run.explain {
+        let hint = if run.parallel { "" } else { "Every loop ran on the spine. Pass --parallel to split them.\n" };
+        let _ = write!(io::stderr(), "{}{hint}", engine.report());
+    }
+    if let Some(path) = &run.report {
+        let json = serde_json::to_vec_pretty(&engine.report()).map_err(io::Error::from)?;
+        fs::write(path, json).map_err(|error| file_error("write", path, &error))?;
+    }
+    Ok(status)
+}

@@ -1,0 +1,31 @@
+//! How to run a script.
+
+/// Where launches go.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum DeviceChoice {
+    /// Wherever they are expected to be fastest, but never on a software GPU
+    #[default]
+    Auto,
+    /// Every loop that can split goes to the GPU, which must exist
+    Gpu,
+    /// Every loop that can split goes to CPU lanes
+    Cpu,
+}
+
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// Whether to split independent loops.
+    pub parallel: bool,
+    pub device: DeviceChoice,
+    /// Whether the spine runs on the GPU too.
+    pub resident: bool,
+    /// Whether the script is a classic global script, and not a CommonJS module.
+    pub classic: bool,
+    /// Whether the report must count every iteration, which slows short loops a little.
+    pub counts_iterations: bool,
+    /// Whether output is kept for [`Engine::take_output`](crate::Engine::take_output), and not printed.
+    pub captures_output: bool,
+    /// `process.argv`
+    pub arguments: Vec<String>,
+}

@@ -1,0 +1,99 @@
+//! Where each hot loop ran, as `--report` and `--explain` show it.
+
+use crate::gpu::Device;
+use serde::Serialize;
+use std::fmt;
+
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Report {
+    /// The GPU, if one was opened.
+    pub adapter: Option<String>,
+    /// Why there is none, if one was wanted.
+    pub no_gpu: Option<String>,
+    /// The most GPU memory in use at once.
+    pub gpu_bytes: u64,
+    /// How long the GPU's kernel took to compile, or to load from the cache.
+    pub gpu_compile_ms: f64,
+    pub loops: Vec<LoopReport>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct LoopReport {
+    pub file: String,
+    /// Where the loop or the call of the array method starts.
+    pub line: u32,
+    pub tier: &'static str,
+    /// Why some or all of it ran on the spine, or on CPU lanes in place of the GPU.
+    pub reason: Option<String>,
+    pub iterations: Iterations,
+    pub launches: u64,
+    /// The time taken by its probes and launches, including those that were undone.
+    pub launch_ms: f64,
+}
+
+/// The iterations whose results were kept, by where they ran.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Iterations {
+    pub serial: u64,
+    pub cpu: u64,
+    pub gpu: u64,
+}
+
+impl Iterations {
+    pub fn total(&self) -> u64 {
+        self.serial + self.cpu + self.gpu
+    }
+
+    pub(crate) fn add(&mut self, on_gpu: bool, count: u64) {
+        *if on_gpu { &mut self.gpu } else { &mut self.cpu } += count;
+    }
+}
+
+impl LoopReport {
+    pub(crate) fn new(file: &str, line: u32) -> Self {
+        Self { file: file.to_owned(), line, tier: "interpreter", reason: None, iterations: Iterations::default(), launches: 0, launch_ms: 0.0 }
+    }
+}
+
+impl Report {
+    pub(crate) fn of_device(device: Option<&Device>) -> Self {
+        device.map_or_else(Self::default, |device| Self {
+            adapter: Some(device.name().to_owned()),
+            gpu_bytes: device.peak_bytes(),
+            gpu_compile_ms: device.compile_time.as_secs_f64() * 1e3,
+            ..Self::default()
+        })
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(adapter) = &self.adapter {
+            writeln!(f, "GPU: {adapter}, kernel ready in {:.0} ms, {} MiB used", self.gpu_compile_ms, self.gpu_bytes >> 20)?;
+        }
+        if let Some(why) = &self.no_gpu {
+            writeln!(f, "No GPU, so launches use CPU lanes: {why}")?;
+        }
+        self.loops.iter().try_for_each(|entry| writeln!(f, "{entry}"))
+    }
+}
+
+impl fmt::Display for LoopReport {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Iterations { serial, cpu, gpu } = self.iterations;
+        let places = [(gpu, "on the GPU"), (cpu, "on CPU lanes"), (serial, "on the spine")];
+        let used: Vec<String> = places.iter().filter(|(count, _)| *count > 0).map(|(count, place)| format!("{count} {place}")).collect();
+        write!(f, "{}:{}: ", self.file, self.line)?;
+        match used.is_empty() {
+            true => write!(f, "always on the spine")?,
+            false => write!(f, "iterations: {}", used.join(", "))?,
+        }
+        if self.launches > 0 {
+            let plural = if self.launches == 1 { "" } else { "es" };
+            write!(f, " ({} launch{plural}, {:.1} ms)", self.launches, self.launch_ms)?;
+        }
+        self.reason.iter().try_for_each(|reason| write!(f, "; {reason}"))
+    }
+}
