@@ -18,19 +18,26 @@ fn build() -> Result<(), Box<dyn Error>> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
     let triple = env::var("TARGET")?;
     for (role, in_lane) in [("spine", false), ("lane", true)] {
-        let variant = Variant { processor: Processor::Cpu, in_lane, numbers: NumberForms::NATIVE };
+        let variant = Variant {
+            processor: Processor::Cpu,
+            in_lane,
+            numbers: NumberForms::NATIVE,
+        };
         let source = variant.source();
         for entry_point in [RUN, COLLECT] {
-            let code = wgsl_cpu::compile(&source, entry_point, wgsl_cpu::Target::Portable(&triple))?;
+            let code =
+                wgsl_cpu::compile(&source, entry_point, wgsl_cpu::Target::Portable(&triple))?;
             fs::write(out.join(format!("{role}-{entry_point}.bin")), code)?;
         }
     }
 
     println!("cargo::rerun-if-changed={}", builtins::FOLDER);
     let files = builtins::read(Path::new(builtins::FOLDER))?;
-    let files: Vec<(&str, &str)> = files.iter().map(|(path, text)| (&**path, &**text)).collect();
-    let (unit, missing) = lateral_compiler::compile_builtins_leniently(&files).map_err(|error| error.to_string())?;
-    if !missing.is_empty() { println!("cargo::warning=missing: {missing:?}"); }
+    let files: Vec<(&str, &str)> = files
+        .iter()
+        .map(|(path, text)| (&**path, &**text))
+        .collect();
+    let unit = lateral_compiler::compile_builtins(&files).map_err(|error| error.to_string())?;
     fs::write(out.join("builtins.bin"), postcard::to_stdvec(&unit)?)?;
     Ok(())
 }

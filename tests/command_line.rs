@@ -190,13 +190,21 @@ fn a_missing_feature_is_named() {
         1,
         &["script.js:1", "does not support Buffer"],
     );
-    assert_fails(&run("new TextEncoder();", &[]), 1, &["does not support TextEncoder"]);
+    assert_fails(
+        &run("new TextEncoder();", &[]),
+        1,
+        &["does not support TextEncoder"],
+    );
     assert_fails(
         &run("process.memoryUsage();", &[]),
         1,
         &["does not support process.memoryUsage"],
     );
-    assert_fails(&run("require(\"fs\");", &[]), 1, &["does not support require('fs')"]);
+    assert_fails(
+        &run("require(\"fs\");", &[]),
+        1,
+        &["does not support require('fs')"],
+    );
 }
 
 #[test]

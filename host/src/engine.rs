@@ -22,7 +22,11 @@ pub struct Engine {
 }
 
 fn compile(source: &Source, classic: bool) -> Result<Unit> {
-    let goal = if classic { Goal::Classic } else { Goal::CommonJs };
+    let goal = if classic {
+        Goal::Classic
+    } else {
+        Goal::CommonJs
+    };
     compile_script(&source.units, goal).map_err(|error| source.syntax_error(&error))
 }
 
@@ -34,7 +38,11 @@ pub fn inspect(source: &Source, classic: bool) -> Result<String> {
 impl Engine {
     /// Starts a machine with the built-ins loaded. It opens the GPU if the options require one.
     pub fn with_options(options: Options) -> Result<Self> {
-        let mut machine = Machine::new(if options.captures_output { Output::Captured(String::new()) } else { Output::Standard })?;
+        let mut machine = Machine::new(if options.captures_output {
+            Output::Captured(String::new())
+        } else {
+            Output::Standard
+        })?;
         let mut spine = machine.new_spine()?;
         machine.boot(&mut spine)?;
         if options.resident || options.device == DeviceChoice::Gpu {
@@ -43,7 +51,12 @@ impl Engine {
         machine.arguments.clone_from(&options.arguments);
         machine.is_resident = options.resident;
         machine.counts_turns = options.parallel;
-        let mut engine = Self { launcher: Launcher::new(options.device), options, machine, spine };
+        let mut engine = Self {
+            launcher: Launcher::new(options.device),
+            options,
+            machine,
+            spine,
+        };
         engine.watch_last_unit();
         Ok(engine)
     }
@@ -56,7 +69,11 @@ impl Engine {
         let main = self.machine.load(unit, source)?;
         self.watch_last_unit();
         let arguments = [main, Value::boolean(self.options.classic), path];
-        self.machine.start_call(&mut self.spine, self.machine.runtime(Runtime::RunMain), &arguments);
+        self.machine.start_call(
+            &mut self.spine,
+            self.machine.runtime(Runtime::RunMain),
+            &arguments,
+        );
         loop {
             match self.machine.run_spine(&mut self.spine)? {
                 Pause::Returned(status) => return Ok(status.as_int().unwrap_or(0)),
@@ -80,7 +97,13 @@ impl Engine {
     }
 
     fn watch_last_unit(&mut self) {
-        if let Some(linked) = self.machine.units.last().map(Arc::clone).filter(|_| self.options.parallel) {
+        if let Some(linked) = self
+            .machine
+            .units
+            .last()
+            .map(Arc::clone)
+            .filter(|_| self.options.parallel)
+        {
             Launcher::watch(&mut self.machine, &linked, self.options.counts_iterations);
         }
     }

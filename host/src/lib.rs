@@ -34,9 +34,15 @@ pub use source::Source;
 
 /// A description of each adapter: its limits, and how it does exact numbers.
 pub fn devices() -> Vec<String> {
-    gpu::describe_adapters().iter().map(ToString::to_string).collect()
+    gpu::describe_adapters()
+        .iter()
+        .map(ToString::to_string)
+        .collect()
 }
 
 pub(crate) fn tune(name: &str, default: u32) -> u32 {
-    std::env::var(format!("TUNE_{name}")).ok().and_then(|v| v.parse().ok()).unwrap_or(default)
+    std::env::var(format!("TUNE_{name}"))
+        .ok()
+        .and_then(|v| v.parse().ok())
+        .unwrap_or(default)
 }

@@ -74,7 +74,9 @@ fn main() {
     let result = match Cli::parse().command {
         Command::Run(run) => run_script(run),
         Command::Devices => print(&describe_devices()),
-        Command::Inspect(script) => read(&script.path).and_then(|source| print(&lateral::inspect(&source, script.classic)?)),
+        Command::Inspect(script) => {
+            read(&script.path).and_then(|source| print(&lateral::inspect(&source, script.classic)?))
+        }
     };
     let status = result.unwrap_or_else(|error| {
         let _ = writeln!(io::stderr(), "{error}");
@@ -87,7 +89,9 @@ fn main() {
 
 fn print(text: &str) -> Result<i32, Error> {
     // A reader that has seen enough is no error.
-    let _ = io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush());
+    let _ = io::stdout()
+        .write_all(text.as_bytes())
+        .and_then(|()| io::stdout().flush());
     Ok(0)
 }
 
@@ -104,12 +108,17 @@ fn file_error(verb: &str, path: &Path, error: &io::Error) -> Error {
 
 fn read(path: &Path) -> Result<Source, Error> {
     let bytes = fs::read(path).map_err(|error| file_error("read", path, &error))?;
-    Ok(Source::new(&std::path::absolute(path)?.to_string_lossy(), &String::from_utf8_lossy(&bytes)))
+    Ok(Source::new(
+        &std::path::absolute(path)?.to_string_lossy(),
+        &String::from_utf8_lossy(&bytes),
+    ))
 }
 
 fn run_script(run: Run) -> Result<i32, Error> {
     if run.tier == Tier::Compiled {
-        return Err(Error::System("the compiled tier is not supported yet".to_owned()));
+        return Err(Error::System(
+            "the compiled tier is not supported yet".to_owned(),
+        ));
     }
     let source = read(&run.script.path)?;
     let mut options = Options::default();
@@ -118,14 +127,21 @@ fn run_script(run: Run) -> Result<i32, Error> {
     options.resident = run.resident;
     options.classic = run.script.classic;
     options.counts_iterations = run.explain || run.report.is_some();
-    options.arguments = vec![env::current_exe()?.to_string_lossy().into_owned(), source.path.clone()];
+    options.arguments = vec![
+        env::current_exe()?.to_string_lossy().into_owned(),
+        source.path.clone(),
+    ];
     options.arguments.extend(run.arguments);
 
     // The process is about to end, so tearing the device down would only take time.
     let mut engine = std::mem::ManuallyDrop::new(Engine::with_options(options)?);
     let status = engine.run(source)?;
     if run.explain {
-        let hint = if run.parallel { "" } else { "Every loop ran on the spine. Pass --parallel to split them.\n" };
+        let hint = if run.parallel {
+            ""
+        } else {
+            "Every loop ran on the spine. Pass --parallel to split them.\n"
+        };
         let _ = write!(io::stderr(), "{}{hint}", engine.report());
     }
     if let Some(path) = &run.report {

@@ -53,7 +53,15 @@ impl Iterations {
 
 impl LoopReport {
     pub(crate) fn new(file: &str, line: u32) -> Self {
-        Self { file: file.to_owned(), line, tier: "interpreter", reason: None, iterations: Iterations::default(), launches: 0, launch_ms: 0.0 }
+        Self {
+            file: file.to_owned(),
+            line,
+            tier: "interpreter",
+            reason: None,
+            iterations: Iterations::default(),
+            launches: 0,
+            launch_ms: 0.0,
+        }
     }
 }
 
@@ -71,20 +79,35 @@ impl Report {
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if let Some(adapter) = &self.adapter {
-            writeln!(f, "GPU: {adapter}, kernel ready in {:.0} ms, {} MiB used", self.gpu_compile_ms, self.gpu_bytes >> 20)?;
+            writeln!(
+                f,
+                "GPU: {adapter}, kernel ready in {:.0} ms, {} MiB used",
+                self.gpu_compile_ms,
+                self.gpu_bytes >> 20
+            )?;
         }
         if let Some(why) = &self.no_gpu {
             writeln!(f, "No GPU, so launches use CPU lanes: {why}")?;
         }
-        self.loops.iter().try_for_each(|entry| writeln!(f, "{entry}"))
+        self.loops
+            .iter()
+            .try_for_each(|entry| writeln!(f, "{entry}"))
     }
 }
 
 impl fmt::Display for LoopReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Iterations { serial, cpu, gpu } = self.iterations;
-        let places = [(gpu, "on the GPU"), (cpu, "on CPU lanes"), (serial, "on the spine")];
-        let used: Vec<String> = places.iter().filter(|(count, _)| *count > 0).map(|(count, place)| format!("{count} {place}")).collect();
+        let places = [
+            (gpu, "on the GPU"),
+            (cpu, "on CPU lanes"),
+            (serial, "on the spine"),
+        ];
+        let used: Vec<String> = places
+            .iter()
+            .filter(|(count, _)| *count > 0)
+            .map(|(count, place)| format!("{count} {place}"))
+            .collect();
         write!(f, "{}:{}: ", self.file, self.line)?;
         match used.is_empty() {
             true => write!(f, "always on the spine")?,
@@ -92,8 +115,14 @@ impl fmt::Display for LoopReport {
         }
         if self.launches > 0 {
             let plural = if self.launches == 1 { "" } else { "es" };
-            write!(f, " ({} launch{plural}, {:.1} ms)", self.launches, self.launch_ms)?;
+            write!(
+                f,
+                " ({} launch{plural}, {:.1} ms)",
+                self.launches, self.launch_ms
+            )?;
         }
-        self.reason.iter().try_for_each(|reason| write!(f, "; {reason}"))
+        self.reason
+            .iter()
+            .try_for_each(|reason| write!(f, "; {reason}"))
     }
 }

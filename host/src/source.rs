@@ -13,7 +13,10 @@ pub struct Source {
 impl Source {
     pub fn new(path: &str, text: &str) -> Self {
         let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-        Self { path: path.to_owned(), units: text.encode_utf16().collect() }
+        Self {
+            path: path.to_owned(),
+            units: text.encode_utf16().collect(),
+        }
     }
 
     /// Line `number`, counted from 1 as JavaScript counts them.
@@ -21,7 +24,11 @@ impl Source {
         const CR: u16 = b'\r' as u16;
         const LF: u16 = b'\n' as u16;
         let mut rest = &self.units[..];
-        let length = |text: &[u16]| text.iter().take_while(|unit| !matches!(**unit, CR | LF | 0x2028 | 0x2029)).count();
+        let length = |text: &[u16]| {
+            text.iter()
+                .take_while(|unit| !matches!(**unit, CR | LF | 0x2028 | 0x2029))
+                .count()
+        };
         for _ in 1..number {
             rest = match &rest[length(rest)..] {
                 [CR, LF, after @ ..] | [_, after @ ..] => after,
@@ -42,6 +49,9 @@ impl Source {
         let blank = |letter| if letter == '\t' { letter } else { ' ' };
         let margin: String = shown.chars().take(column - skipped).map(blank).collect();
         let Self { path, .. } = self;
-        Error::Syntax(format!("{path}:{}\n{shown}\n{margin}^\n\nSyntaxError: {}", error.line, error.message))
+        Error::Syntax(format!(
+            "{path}:{}\n{shown}\n{margin}^\n\nSyntaxError: {}",
+            error.line, error.message
+        ))
     }
 }

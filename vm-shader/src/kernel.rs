@@ -76,12 +76,28 @@ impl Variant {
     pub fn source(self) -> String {
         let mut text = numbers::source(self.numbers);
         let on_gpu = self.processor != Processor::Cpu;
-        let _ = writeln!(text, "const ON_GPU = {on_gpu};\nconst IN_LANE = {};", self.in_lane);
+        let _ = writeln!(
+            text,
+            "const ON_GPU = {on_gpu};\nconst IN_LANE = {};",
+            self.in_lane
+        );
         let _ = writeln!(text, "const WORKGROUP_SIZE = {WORKGROUP_SIZE}u;");
         text += &tables();
-        text += if on_gpu { files!("device/gpu") } else { files!("device/cpu") };
-        let aligns = self.in_lane && self.processor == Processor::Gpu { has_subgroups: true };
-        text += if aligns { files!("device/aligned") } else { files!("device/unaligned") };
+        text += if on_gpu {
+            files!("device/gpu")
+        } else {
+            files!("device/cpu")
+        };
+        let aligns = self.in_lane
+            && self.processor
+                == Processor::Gpu {
+                    has_subgroups: true,
+                };
+        text += if aligns {
+            files!("device/aligned")
+        } else {
+            files!("device/unaligned")
+        };
         text + SHARED
     }
 }
@@ -94,7 +110,11 @@ fn tables() -> String {
     }
     for &binding in Runtime::ALL {
         let name = snake_case(&binding.binding()).to_uppercase();
-        let _ = writeln!(text, "const CELL_{name} = {}u;", BUILTIN_CELLS + binding as u32);
+        let _ = writeln!(
+            text,
+            "const CELL_{name} = {}u;",
+            BUILTIN_CELLS + binding as u32
+        );
     }
     text += "struct Parameters {\n";
     for name in lane::PARAMETER_NAMES {
@@ -103,7 +123,11 @@ fn tables() -> String {
     text += "}\nfn dispatch() -> u32 {\n    switch opcode() {\n";
     for &op in Op::ALL {
         let name = snake_case(op.info().name);
-        let _ = writeln!(text, "        case {}u: {{ return op_{name}(); }}", op as u32);
+        let _ = writeln!(
+            text,
+            "        case {}u: {{ return op_{name}(); }}",
+            op as u32
+        );
     }
     text + "        default: { return halt(STATUS_UNSUITED); }\n    }\n}\n"
 }

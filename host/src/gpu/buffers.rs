@@ -22,7 +22,11 @@ impl Slot {
 
 impl From<Binding> for Slot {
     fn from(binding: Binding) -> Self {
-        Self(if binding == Binding::HeapHalves { Binding::Heap } else { binding } as usize)
+        Self(if binding == Binding::HeapHalves {
+            Binding::Heap
+        } else {
+            binding
+        } as usize)
     }
 }
 
@@ -41,20 +45,44 @@ fn create(context: &Context, slot: Slot, size: u64) -> Result<wgpu::Buffer, GpuE
         _ if slot == Binding::Parameters.into() => BufferUsages::UNIFORM,
         _ => BufferUsages::STORAGE | BufferUsages::COPY_SRC,
     } | BufferUsages::COPY_DST;
-    let descriptor = wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false };
+    let descriptor = wgpu::BufferDescriptor {
+        label: None,
+        size,
+        usage,
+        mapped_at_creation: false,
+    };
     context.catch_errors(|| Ok(context.device.create_buffer(&descriptor)))
 }
 
 impl Buffers {
     pub fn new(context: Context, layout: wgpu::BindGroupLayout) -> Result<Self, GpuError> {
-        let size = |slot| if Slot(slot) == Binding::Parameters.into() { 256 } else { MIN_BYTES };
-        let slots = (0..=Slot::READBACK.0).map(|slot| create(&context, Slot(slot), size(slot))).collect::<Result<_, _>>()?;
-        Ok(Self { context, peak_bytes: 0, slots, layout, bind_group: None, pending: None })
+        let size = |slot| {
+            if Slot(slot) == Binding::Parameters.into() {
+                256
+            } else {
+                MIN_BYTES
+            }
+        };
+        let slots = (0..=Slot::READBACK.0)
+            .map(|slot| create(&context, Slot(slot), size(slot)))
+            .collect::<Result<_, _>>()?;
+        Ok(Self {
+            context,
+            peak_bytes: 0,
+            slots,
+            layout,
+            bind_group: None,
+            pending: None,
+        })
     }
 
     pub fn max_bytes(&self) -> u64 {
         let limits = &self.context.limits;
-        limits.max_storage_buffer_binding_size.min(limits.max_buffer_size) / MIN_BYTES * MIN_BYTES
+        limits
+            .max_storage_buffer_binding_size
+            .min(limits.max_buffer_size)
+            / MIN_BYTES
+            * MIN_BYTES
     }
 
     pub fn size(&self, slot: Slot) -> u64 {
@@ -72,24 +100,37 @@ impl Buffers {
         }
         // What keeps its contents grows in larger steps, since each step is a copy.
         let wanted = if kept == 0 { bytes } else { bytes + bytes / 2 };
-        let Ok(grown) = create(&self.context, slot, wanted.next_multiple_of(MIN_BYTES).min(self.max_bytes())) else {
+        let Ok(grown) = create(
+            &self.context,
+            slot,
+            wanted.next_multiple_of(MIN_BYTES).min(self.max_bytes()),
+        ) else {
             return false;
         };
         let old = std::mem::replace(&mut self.slots[slot.0], grown.clone());
-        self.peak_bytes = self.peak_bytes.max(old.size() + self.slots.iter().map(wgpu::Buffer::size).sum::<u64>());
+        self.peak_bytes = self
+            .peak_bytes
+            .max(old.size() + self.slots.iter().map(wgpu::Buffer::size).sum::<u64>());
         if kept > 0 {
-            self.encoder().copy_buffer_to_buffer(&old, 0, &grown, 0, kept.min(old.size()));
+            self.encoder()
+                .copy_buffer_to_buffer(&old, 0, &grown, 0, kept.min(old.size()));
         }
         self.bind_group = None;
         true
     }
 
     fn encoder(&mut self) -> &mut wgpu::CommandEncoder {
-        self.pending.get_or_insert_with(|| self.context.device.create_command_encoder(&Default::default()))
+        self.pending.get_or_insert_with(|| {
+            self.context
+                .device
+                .create_command_encoder(&Default::default())
+        })
     }
 
     fn submit(&mut self) {
-        self.context.queue.submit(self.pending.take().map(wgpu::CommandEncoder::finish));
+        self.context
+            .queue
+            .submit(self.pending.take().map(wgpu::CommandEncoder::finish));
     }
 
     pub fn write(&mut self, slot: Slot, offset: u64, bytes: &[u8]) {
@@ -98,29 +139,53 @@ impl Buffers {
             if self.pending.is_some() || index > 0 {
                 self.submit();
             }
-            self.context.queue.write_buffer(&self.slots[slot.0], offset + index * TRANSFER_BYTES, piece);
+            self.context.queue.write_buffer(
+                &self.slots[slot.0],
+                offset + index * TRANSFER_BYTES,
+                piece,
+            );
         }
     }
 
     pub fn clear(&mut self, slot: Slot, bytes: Range<u64>) {
         let buffer = self.slots[slot.0].clone();
-        self.encoder().clear_buffer(&buffer, bytes.start, Some(bytes.end - bytes.start));
+        self.encoder()
+            .clear_buffer(&buffer, bytes.start, Some(bytes.end - bytes.start));
     }
 
     pub fn copy(&mut self, from: Slot, bytes: Range<u64>, to: Slot, offset: u64) {
         let (from, to) = (self.slots[from.0].clone(), self.slots[to.0].clone());
-        self.encoder().copy_buffer_to_buffer(&from, bytes.start, &to, offset, bytes.end - bytes.start);
+        self.encoder().copy_buffer_to_buffer(
+            &from,
+            bytes.start,
+            &to,
+            offset,
+            bytes.end - bytes.start,
+        );
     }
 
     /// Runs the pipelines one after the other.
     pub fn dispatch(&mut self, pipelines: &[&wgpu::ComputePipeline], workgroups: u32) {
         let bind_group = self.bind_group.get_or_insert_with(|| {
             let entry = |binding: usize| {
-                let slot = if binding == Binding::HeapHalves as usize { Binding::Heap as usize } else { binding };
-                wgpu::BindGroupEntry { binding: binding as u32, resource: self.slots[slot].as_entire_binding() }
+                let slot = if binding == Binding::HeapHalves as usize {
+                    Binding::Heap as usize
+                } else {
+                    binding
+                };
+                wgpu::BindGroupEntry {
+                    binding: binding as u32,
+                    resource: self.slots[slot].as_entire_binding(),
+                }
             };
             let entries: Vec<_> = (0..BINDING_COUNT).map(entry).collect();
-            self.context.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout: &self.layout, entries: &entries })
+            self.context
+                .device
+                .create_bind_group(&wgpu::BindGroupDescriptor {
+                    label: None,
+                    layout: &self.layout,
+                    entries: &entries,
+                })
         });
         let bind_group = bind_group.clone();
         let mut pass = self.encoder().begin_compute_pass(&Default::default());
@@ -133,25 +198,44 @@ impl Buffers {
 
     /// Waits for everything asked for so far. Then passes each part of each range to `take`, with
     /// its buffer and offset.
-    pub fn read(&mut self, ranges: &[(Slot, Range<u64>)], mut take: impl FnMut(Slot, u64, &[u8])) -> Result<(), GpuError> {
+    pub fn read(
+        &mut self,
+        ranges: &[(Slot, Range<u64>)],
+        mut take: impl FnMut(Slot, u64, &[u8]),
+    ) -> Result<(), GpuError> {
         let mut batch = Vec::new();
         let mut batch_bytes = 0;
         for (slot, range) in ranges {
             for start in range.clone().step_by(TRANSFER_BYTES as usize) {
                 let piece = start..range.end.min(start + TRANSFER_BYTES);
                 if batch_bytes + (piece.end - start) > TRANSFER_BYTES {
-                    self.read_batch(&std::mem::take(&mut batch), std::mem::take(&mut batch_bytes), &mut take)?;
+                    self.read_batch(
+                        &std::mem::take(&mut batch),
+                        std::mem::take(&mut batch_bytes),
+                        &mut take,
+                    )?;
                 }
                 batch_bytes += piece.end - start;
                 batch.push((*slot, piece));
             }
         }
-        if batch.is_empty() { Ok(()) } else { self.read_batch(&batch, batch_bytes, &mut take) }
+        if batch.is_empty() {
+            Ok(())
+        } else {
+            self.read_batch(&batch, batch_bytes, &mut take)
+        }
     }
 
-    fn read_batch(&mut self, batch: &[(Slot, Range<u64>)], bytes: u64, take: &mut impl FnMut(Slot, u64, &[u8])) -> Result<(), GpuError> {
+    fn read_batch(
+        &mut self,
+        batch: &[(Slot, Range<u64>)],
+        bytes: u64,
+        take: &mut impl FnMut(Slot, u64, &[u8]),
+    ) -> Result<(), GpuError> {
         if !self.reserve(Slot::READBACK, bytes.next_power_of_two(), 0) {
-            return Err(GpuError::new("there is no memory to read the GPU's results into"));
+            return Err(GpuError::new(
+                "there is no memory to read the GPU's results into",
+            ));
         }
         let mut offset = 0;
         for (slot, piece) in batch {
@@ -161,10 +245,17 @@ impl Buffers {
         self.submit();
         let readback = &self.slots[Slot::READBACK.0];
         readback.map_async(wgpu::MapMode::Read, ..bytes, |_| {});
-        let failed = |error: &dyn std::fmt::Display| GpuError::new(format!("the GPU did not answer: {error}"));
-        self.context.device.poll(wgpu::PollType::wait_indefinitely()).map_err(|error| failed(&error))?;
+        let failed = |error: &dyn std::fmt::Display| {
+            GpuError::new(format!("the GPU did not answer: {error}"))
+        };
+        self.context
+            .device
+            .poll(wgpu::PollType::wait_indefinitely())
+            .map_err(|error| failed(&error))?;
         self.context.check()?;
-        let mapped = readback.get_mapped_range(..bytes).map_err(|error| failed(&error))?;
+        let mapped = readback
+            .get_mapped_range(..bytes)
+            .map_err(|error| failed(&error))?;
         let mut rest = &mapped[..];
         for (slot, piece) in batch {
             let (part, after) = rest.split_at((piece.end - piece.start) as usize);

@@ -23,18 +23,36 @@ impl Device {
         let started = Instant::now();
         let (bindings, layout) = context.catch_errors(|| Ok(layouts(&context.device)))?;
         let compile = |in_lane, entry_point| {
-            let processor = Processor::Gpu { has_subgroups: context.has_subgroups };
-            let source = Variant { processor, in_lane, numbers: context.numbers }.source();
+            let processor = Processor::Gpu {
+                has_subgroups: context.has_subgroups,
+            };
+            let source = Variant {
+                processor,
+                in_lane,
+                numbers: context.numbers,
+            }
+            .source();
             context.pipeline(&source, entry_point, &layout)
         };
         let (run, collect, spine) = std::thread::scope(|scope| {
             let collect = scope.spawn(|| compile(true, COLLECT));
             let spine = scope.spawn(|| runs_spine.then(|| compile(false, RUN)).transpose());
             let crashed = |_| GpuError::new("the driver failed to compile the kernel");
-            Ok::<_, GpuError>((compile(true, RUN)?, collect.join().map_err(crashed)??, spine.join().map_err(crashed)??))
+            Ok::<_, GpuError>((
+                compile(true, RUN)?,
+                collect.join().map_err(crashed)??,
+                spine.join().map_err(crashed)??,
+            ))
         })?;
         let compile_time = started.elapsed();
-        Ok(Self { buffers: Buffers::new(context, bindings)?, mirror: Mirror::default(), run, collect, spine, compile_time })
+        Ok(Self {
+            buffers: Buffers::new(context, bindings)?,
+            mirror: Mirror::default(),
+            run,
+            collect,
+            spine,
+            compile_time,
+        })
     }
 
     pub fn name(&self) -> &str {
@@ -48,7 +66,11 @@ impl Device {
 
     /// Writes 32-bit entries from `first` on, after everything asked for so far.
     pub fn write(&mut self, binding: Binding, first: u32, entries: &[u32]) {
-        self.buffers.write(binding.into(), u64::from(first) * 4, bytemuck::cast_slice(entries));
+        self.buffers.write(
+            binding.into(),
+            u64::from(first) * 4,
+            bytemuck::cast_slice(entries),
+        );
     }
 
     /// Waits for the first 32-bit entries of a buffer.
@@ -56,7 +78,8 @@ impl Device {
         let mut entries = vec![0; count as usize];
         let piece = (binding.into(), 0..u64::from(count) * 4);
         self.buffers.read(&[piece], |_, offset, bytes| {
-            bytemuck::cast_slice_mut(&mut entries)[offset as usize..][..bytes.len()].copy_from_slice(bytes);
+            bytemuck::cast_slice_mut(&mut entries)[offset as usize..][..bytes.len()]
+                .copy_from_slice(bytes);
         })?;
         Ok(entries)
     }
@@ -77,8 +100,14 @@ fn layouts(device: &wgpu::Device) -> (wgpu::BindGroupLayout, wgpu::PipelineLayou
         count: None,
     };
     let entries: Vec<_> = (0..BINDING_COUNT as u32).map(entry).collect();
-    let bindings = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries });
-    let descriptor = wgpu::PipelineLayoutDescriptor { bind_group_layouts: &[Some(&bindings)], ..Default::default() };
+    let bindings = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
+        label: None,
+        entries: &entries,
+    });
+    let descriptor = wgpu::PipelineLayoutDescriptor {
+        bind_group_layouts: &[Some(&bindings)],
+        ..Default::default()
+    };
     let layout = device.create_pipeline_layout(&descriptor);
     (bindings, layout)
 }

@@ -45,45 +45,97 @@ impl Device {
     }
 
     pub fn max_lanes(&self) -> u32 {
-        if self.is_software() { MAX_SOFTWARE_LANES } else { crate::tune("LANES", MAX_LANES) }
+        if self.is_software() {
+            MAX_SOFTWARE_LANES
+        } else {
+            crate::tune("LANES", MAX_LANES)
+        }
     }
 
     /// As many lanes as the iterations can use and the buffers can hold, or `None` if not even one
     /// group fits.
     pub fn geometry(&self, iterations: u32, stack_slots: u32, arena_half: u32) -> Option<Geometry> {
         let (stack_bytes, arena_bytes) = (u64::from(stack_slots) * 8, u64::from(arena_half) * 16);
-        let fitting = (MAX_LANE_BYTES / (stack_bytes + arena_bytes)).min(self.buffers.max_bytes() / stack_bytes.max(arena_bytes));
+        let fitting = (MAX_LANE_BYTES / (stack_bytes + arena_bytes))
+            .min(self.buffers.max_bytes() / stack_bytes.max(arena_bytes));
         let most = (fitting as u32).min(self.max_lanes());
-        let most = if most >= GROUP_THREADS { most / GROUP_THREADS * GROUP_THREADS } else { 1 << most.checked_ilog2()? };
+        let most = if most >= GROUP_THREADS {
+            most / GROUP_THREADS * GROUP_THREADS
+        } else {
+            1 << most.checked_ilog2()?
+        };
         // Even waves, so that the last one is not nearly empty.
         let lanes = iterations.div_ceil(iterations.div_ceil(most));
-        let groups = if self.is_software() { 1 } else { crate::tune("GROUPS", WANTED_GROUPS) };
-        let group_shift = lanes.div_ceil(groups).next_power_of_two().min(GROUP_THREADS).ilog2();
-        Some(Geometry { lanes, group_shift, stack_slots, arena_half })
+        let groups = if self.is_software() {
+            1
+        } else {
+            crate::tune("GROUPS", WANTED_GROUPS)
+        };
+        let group_shift = lanes
+            .div_ceil(groups)
+            .next_power_of_two()
+            .min(GROUP_THREADS)
+            .ilog2();
+        Some(Geometry {
+            lanes,
+            group_shift,
+            stack_slots,
+            arena_half,
+        })
     }
 
     /// Makes room for new lanes. Returns false if the device has none.
     pub fn prepare_lanes(&mut self, geometry: &Geometry) -> bool {
         let lanes = u64::from(geometry.lanes.next_multiple_of(1 << geometry.group_shift));
-        let fits = self.buffers.reserve(Binding::Stack.into(), lanes * u64::from(geometry.stack_slots) * 8, 0)
-            && self.buffers.reserve(Binding::Arena.into(), lanes * u64::from(geometry.arena_half) * 16, 0)
-            && self.buffers.reserve(Binding::Rows.into(), lanes * u64::from(ROW_COUNT) * 4, 0)
-            && self.buffers.reserve(Binding::Control.into(), u64::from(crate::launch::MAX_CONTROL_ENTRIES) * 4, 0);
+        let fits = self.buffers.reserve(
+            Binding::Stack.into(),
+            lanes * u64::from(geometry.stack_slots) * 8,
+            0,
+        ) && self.buffers.reserve(
+            Binding::Arena.into(),
+            lanes * u64::from(geometry.arena_half) * 16,
+            0,
+        ) && self.buffers.reserve(
+            Binding::Rows.into(),
+            lanes * u64::from(ROW_COUNT) * 4,
+            0,
+        ) && self.buffers.reserve(
+            Binding::Control.into(),
+            u64::from(crate::launch::MAX_CONTROL_ENTRIES) * 4,
+            0,
+        );
         if fits {
-            self.buffers.clear(Binding::Rows.into(), 0..lanes * u64::from(ROW_ACCESS + 1) * 4);
+            self.buffers.clear(
+                Binding::Rows.into(),
+                0..lanes * u64::from(ROW_ACCESS + 1) * 4,
+            );
         }
         fits
     }
 
     /// Runs the lanes for a while, with a collection after each dispatch, and returns their counters.
-    pub fn run_lanes(&mut self, parameters: &Parameters, round: u32, counters: u32) -> Result<Vec<u32>, GpuError> {
+    pub fn run_lanes(
+        &mut self,
+        parameters: &Parameters,
+        round: u32,
+        counters: u32,
+    ) -> Result<Vec<u32>, GpuError> {
         // A lane that never ends must not keep those that wait for it from cancelling it.
         let unaligned_fuel = if round % 16 == 15 { FUEL / 4 } else { 0 };
         let unaligned_fuel = unaligned_fuel.max(crate::tune("UNALIGNED", 0));
-        self.buffers.write(Binding::Parameters.into(), 0, &Parameters { unaligned_fuel, ..*parameters }.to_bytes());
+        self.buffers.write(
+            Binding::Parameters.into(),
+            0,
+            &Parameters {
+                unaligned_fuel,
+                ..*parameters
+            }
+            .to_bytes(),
+        );
         let threads = parameters.lane_count.div_ceil(1 << parameters.group_shift) * GROUP_THREADS;
         let pipelines = [&self.run, &self.collect].repeat(if round == 0 { 1 } else { 3 });
-        self.buffers.dispatch(&pipelines, threads.div_ceil(WORKGROUP_SIZE));
+        self.buffers
+            .dispatch(&pipelines, threads.div_ceil(WORKGROUP_SIZE));
         self.read(Binding::Control, counters)
     }
 }

@@ -26,26 +26,48 @@ pub(super) fn bytes_of(pages: &Range<u32>) -> Range<u64> {
 }
 
 fn stale_runs(heap: &Heap, runs: &[Range<u32>]) -> Vec<Range<u32>> {
-    runs.iter().flat_map(|pages| heap.runs_where(pages.clone(), |flags| flags & PAGE_STALE != 0)).collect()
+    runs.iter()
+        .flat_map(|pages| heap.runs_where(pages.clone(), |flags| flags & PAGE_STALE != 0))
+        .collect()
 }
 
 impl Device {
     /// Brings the GPU up to date for lanes. Returns false if it cannot hold everything.
     pub fn upload(&mut self, heap: &mut Heap, program: &Program) -> Result<bool, GpuError> {
         // Lanes care only for what launches set.
-        self.upload_with(heap, program, |flags| flags & !(PAGE_STALE | PAGE_CLEAN | PAGE_FREE))
+        self.upload_with(heap, program, |flags| {
+            flags & !(PAGE_STALE | PAGE_CLEAN | PAGE_FREE)
+        })
     }
 
-    pub(super) fn upload_with(&mut self, heap: &mut Heap, program: &Program, entry: fn(u32) -> u32) -> Result<bool, GpuError> {
+    pub(super) fn upload_with(
+        &mut self,
+        heap: &mut Heap,
+        program: &Program,
+        entry: fn(u32) -> u32,
+    ) -> Result<bool, GpuError> {
         let table_bytes = u64::from(heap.end_page) * 4;
-        let fits = self.buffers.reserve(Binding::Heap.into(), bytes_of(&(0..heap.end_page)).end, u64::MAX)
-            && self.buffers.reserve(Binding::Pages.into(), table_bytes, u64::MAX)
-            && self.buffers.reserve(Binding::Program.into(), u64::from(program.end) * 8, u64::MAX);
+        let fits = self.buffers.reserve(
+            Binding::Heap.into(),
+            bytes_of(&(0..heap.end_page)).end,
+            u64::MAX,
+        ) && self
+            .buffers
+            .reserve(Binding::Pages.into(), table_bytes, u64::MAX)
+            && self.buffers.reserve(
+                Binding::Program.into(),
+                u64::from(program.end) * 8,
+                u64::MAX,
+            );
         if !fits {
             return Ok(false);
         }
         if self.mirror.program_version.replace(program.version) != Some(program.version) {
-            self.buffers.write(Binding::Program.into(), 0, bytemuck::cast_slice(&program.words[0..program.end]));
+            self.buffers.write(
+                Binding::Program.into(),
+                0,
+                bytemuck::cast_slice(&program.words[0..program.end]),
+            );
         }
 
         let unused = pages_for(heap.room.start)..pages_for(heap.room.end);
@@ -54,7 +76,11 @@ impl Device {
             for pages in heap.runs_where(in_use, |flags| flags & (PAGE_CLEAN | PAGE_FREE) == 0) {
                 for changed in heap.runs_where(pages.clone(), |flags| flags & PAGE_STALE == 0) {
                     let words = &heap.words[words_of(&changed)];
-                    self.buffers.write(Binding::Heap.into(), bytes_of(&changed).start, bytemuck::cast_slice(words));
+                    self.buffers.write(
+                        Binding::Heap.into(),
+                        bytes_of(&changed).start,
+                        bytemuck::cast_slice(words),
+                    );
                 }
                 blank.extend(heap.runs_where(pages.clone(), |flags| flags & PAGE_STALE != 0));
                 heap.update_flags(pages, 0, PAGE_CLEAN);
@@ -63,13 +89,23 @@ impl Device {
 
         self.mirror.pages.resize(heap.end_page as usize, 0);
         let mut changed: Option<Range<usize>> = None;
-        for (page, (known, &flags)) in self.mirror.pages.iter_mut().zip(&heap.pages[0..heap.end_page]).enumerate() {
+        for (page, (known, &flags)) in self
+            .mirror
+            .pages
+            .iter_mut()
+            .zip(&heap.pages[0..heap.end_page])
+            .enumerate()
+        {
             if std::mem::replace(known, entry(flags)) != entry(flags) {
                 changed.get_or_insert(page..page).end = page + 1;
             }
         }
         if let Some(changed) = changed {
-            self.buffers.write(Binding::Pages.into(), changed.start as u64 * 4, bytemuck::cast_slice(&self.mirror.pages[changed]));
+            self.buffers.write(
+                Binding::Pages.into(),
+                changed.start as u64 * 4,
+                bytemuck::cast_slice(&self.mirror.pages[changed]),
+            );
         }
         for pages in blank {
             self.fill_blank(heap, &pages)?;
@@ -78,7 +114,9 @@ impl Device {
     }
 
     fn fill_blank(&mut self, heap: &Heap, pages: &Range<u32>) -> Result<(), GpuError> {
-        let cell = heap.large_cell_at(pages.start).map_or(0, |cell| cell.start << PAGE_SHIFT);
+        let cell = heap
+            .large_cell_at(pages.start)
+            .map_or(0, |cell| cell.start << PAGE_SHIFT);
         let bytes = bytes_of(pages);
         if blank_word(heap.words[cell]) == 0 {
             self.buffers.clear(Binding::Heap.into(), bytes);
@@ -88,27 +126,44 @@ impl Device {
             if !self.buffers.reserve(Slot::HOLES, HOLES_BYTES, 0) {
                 return Err(GpuError::new("the GPU is out of memory"));
             }
-            self.buffers.write(Slot::HOLES, 0, bytemuck::cast_slice(&vec![Value::HOLE; HOLES_BYTES as usize / 8]));
+            self.buffers.write(
+                Slot::HOLES,
+                0,
+                bytemuck::cast_slice(&vec![Value::HOLE; HOLES_BYTES as usize / 8]),
+            );
         }
         for start in bytes.clone().step_by(HOLES_BYTES as usize) {
-            self.buffers.copy(Slot::HOLES, 0..HOLES_BYTES.min(bytes.end - start), Binding::Heap.into(), start);
+            self.buffers.copy(
+                Slot::HOLES,
+                0..HOLES_BYTES.min(bytes.end - start),
+                Binding::Heap.into(),
+                start,
+            );
         }
         Ok(())
     }
 
     /// Copies pages to the CPU, and leaves their flags alone.
     pub fn download(&mut self, heap: &mut Heap, runs: &[Range<u32>]) -> Result<(), GpuError> {
-        let ranges: Vec<_> = runs.iter().map(|pages| (Binding::Heap.into(), bytes_of(pages))).collect();
+        let ranges: Vec<_> = runs
+            .iter()
+            .map(|pages| (Binding::Heap.into(), bytes_of(pages)))
+            .collect();
         self.buffers.read(&ranges, |_, offset, bytes| {
             let start = (offset / 8) as u32;
-            copy_words(bytemuck::cast_slice_mut(&mut heap.words[start..start + (bytes.len() / 8) as u32]), bytes);
+            copy_words(
+                bytemuck::cast_slice_mut(&mut heap.words[start..start + (bytes.len() / 8) as u32]),
+                bytes,
+            );
         })
     }
 
     /// Clears these marks and keeps those before them. Returns false if they do not fit.
     pub fn clear_marks(&mut self, marks: Range<u32>) -> Result<bool, GpuError> {
         let bytes = u64::from(marks.start) * 4..u64::from(marks.end) * 4;
-        let fits = self.buffers.reserve(Binding::Marks.into(), bytes.end, bytes.start);
+        let fits = self
+            .buffers
+            .reserve(Binding::Marks.into(), bytes.end, bytes.start);
         if fits && !bytes.is_empty() {
             self.buffers.clear(Binding::Marks.into(), bytes);
         }
@@ -119,12 +174,16 @@ impl Device {
     pub fn save_pages(&mut self, heap: &Heap, runs: &[Range<u32>]) -> Result<bool, GpuError> {
         let stale = stale_runs(heap, runs);
         let pages: u32 = stale.iter().map(|pages| pages.end - pages.start).sum();
-        if !self.buffers.reserve(Slot::UNDO, bytes_of(&(0..pages)).end, 0) {
+        if !self
+            .buffers
+            .reserve(Slot::UNDO, bytes_of(&(0..pages)).end, 0)
+        {
             return Ok(false);
         }
         let mut offset = 0;
         for bytes in stale.iter().map(bytes_of) {
-            self.buffers.copy(Binding::Heap.into(), bytes.clone(), Slot::UNDO, offset);
+            self.buffers
+                .copy(Binding::Heap.into(), bytes.clone(), Slot::UNDO, offset);
             offset += bytes.end - bytes.start;
         }
         Ok(true)
@@ -135,7 +194,8 @@ impl Device {
         let mut offset = 0;
         for bytes in stale_runs(heap, runs).iter().map(bytes_of) {
             let end = offset + bytes.end - bytes.start;
-            self.buffers.copy(Slot::UNDO, offset..end, Binding::Heap.into(), bytes.start);
+            self.buffers
+                .copy(Slot::UNDO, offset..end, Binding::Heap.into(), bytes.start);
             offset = end;
         }
         for pages in runs {
@@ -150,7 +210,9 @@ impl Device {
     pub fn keep_pages(&mut self, heap: &mut Heap, runs: &[Range<u32>]) -> Result<(), GpuError> {
         let mut wanted = Vec::new();
         for pages in runs {
-            let end = heap.large_cell_at(pages.start).map_or(pages.end, |cell| pages.start.max(cell.start + 1));
+            let end = heap
+                .large_cell_at(pages.start)
+                .map_or(pages.end, |cell| pages.start.max(cell.start + 1));
             heap.update_flags(end..pages.end, 0, PAGE_STALE);
             wanted.push(pages.start..end);
         }

@@ -85,7 +85,15 @@ impl Attempt {
         let count = code.trips(stepped[0], &frame)?.min(MAX_LAUNCH_ITERATIONS);
         let is_tested = |register: &u32| stepped.iter().any(|it| it.register == *register);
         let folded_registers = code.carried().filter(|it| !is_tested(it)).collect();
-        let mut attempt = Self { code, frame, count, strategy, stepped, folded_registers, folded_ranges: Vec::new() };
+        let mut attempt = Self {
+            code,
+            frame,
+            count,
+            strategy,
+            stepped,
+            folded_registers,
+            folded_ranges: Vec::new(),
+        };
         for register in std::mem::take(&mut attempt.strategy.stepped) {
             attempt.step_instead_of_folding(register);
         }
@@ -93,13 +101,17 @@ impl Attempt {
     }
 
     pub fn accumulator_count(&self) -> u32 {
-        let in_ranges = self.folded_ranges.iter().filter(|range| range.first_accumulator.is_some());
+        let in_ranges = self
+            .folded_ranges
+            .iter()
+            .filter(|range| range.first_accumulator.is_some());
         self.folded_registers.len() as u32 + in_ranges.map(FoldedRange::element_count).sum::<u32>()
     }
 
     /// Whether the nest's inner loop carries nothing but what the outer loop folds.
     pub fn can_flatten(&self, nest: &Nest) -> bool {
-        let is_outer_fold = |register| nest.base == LANE_FRAME && self.folded_registers.contains(&register);
+        let is_outer_fold =
+            |register| nest.base == LANE_FRAME && self.folded_registers.contains(&register);
         nest.code.carried().all(is_outer_fold)
     }
 
@@ -122,7 +134,8 @@ impl Attempt {
             // Rounding and clamping depend on the order.
             let is_exact = !matches!(range.class, CLASS_UINT8_CLAMPED | CLASS_FLOAT32);
             let fits = next + range.element_count() <= MAX_ACCUMULATORS;
-            range.first_accumulator = (is_exact && fits && !self.strategy.ordered.contains(&0)).then_some(next);
+            range.first_accumulator =
+                (is_exact && fits && !self.strategy.ordered.contains(&0)).then_some(next);
             next += range.first_accumulator.map_or(0, |_| range.element_count());
         }
     }
@@ -137,21 +150,29 @@ impl Attempt {
                 self.number_accumulators();
                 true
             }
-            Cause::Token(register @ 1..) | Cause::BadFold(register @ 1..) => is_early && self.step_instead_of_folding(register),
+            Cause::Token(register @ 1..) | Cause::BadFold(register @ 1..) => {
+                is_early && self.step_instead_of_folding(register)
+            }
             Cause::Token(_) | Cause::BadFold(_) if !self.folded_ranges.is_empty() => {
                 self.folded_ranges.clear();
                 self.strategy.never_folds_places = true;
                 true
             }
             // The token went somewhere that it cannot go, and it is not known whose it was.
-            Cause::Token(_) if is_early => {
-                self.folded_registers.first().copied().is_some_and(|register| self.step_instead_of_folding(register))
-            }
+            Cause::Token(_) if is_early => self
+                .folded_registers
+                .first()
+                .copied()
+                .is_some_and(|register| self.step_instead_of_folding(register)),
             Cause::Appended if !self.strategy.appends_in_place => {
                 self.strategy.appends_in_place = true;
                 true
             }
-            Cause::Conflict { address, cell, class } if failure.iteration <= self.count / 2 + 1 => {
+            Cause::Conflict {
+                address,
+                cell,
+                class,
+            } if failure.iteration <= self.count / 2 + 1 => {
                 self.fold_place(machine, address, cell, class)
             }
             _ => false,
@@ -165,12 +186,24 @@ impl Attempt {
             return false;
         }
         let elements = cell + 1..cell + cell_words(heap.words[cell]);
-        let words = if elements.contains(&address) { elements } else { address..address + 1 };
-        let is_time_step = self.strategy.nest.is_some() && words.end - words.start > MAX_FOLDED_WORDS_IN_NEST;
-        if self.strategy.never_folds_places || self.folded_ranges.len() == MAX_FOLDED_RANGES || is_time_step {
+        let words = if elements.contains(&address) {
+            elements
+        } else {
+            address..address + 1
+        };
+        let is_time_step =
+            self.strategy.nest.is_some() && words.end - words.start > MAX_FOLDED_WORDS_IN_NEST;
+        if self.strategy.never_folds_places
+            || self.folded_ranges.len() == MAX_FOLDED_RANGES
+            || is_time_step
+        {
             return false;
         }
-        self.folded_ranges.push(FoldedRange { words, class, first_accumulator: None });
+        self.folded_ranges.push(FoldedRange {
+            words,
+            class,
+            first_accumulator: None,
+        });
         self.number_accumulators();
         true
     }

@@ -24,14 +24,36 @@ pub struct Estimate {
     pub gpu: f64,
 }
 
-pub fn estimate(forecast: &Forecast, count: u32, folds: usize, cores: usize, upload_bytes: u64) -> Estimate {
+pub fn estimate(
+    forecast: &Forecast,
+    count: u32,
+    folds: usize,
+    cores: usize,
+    upload_bytes: u64,
+) -> Estimate {
     let instructions = forecast.total(count, |cost| cost.instructions);
-    let serial = |instructions: f64| (instructions - FOLD_INSTRUCTIONS * folds as f64).max(instructions / 16.0);
+    let serial = |instructions: f64| {
+        (instructions - FOLD_INSTRUCTIONS * folds as f64).max(instructions / 16.0)
+    };
     let replay = forecast.total(count, |cost| cost.records) * RECORD;
-    let (mut cpu, mut gpu) = (replay, replay + upload_bytes as f64 * UPLOAD_BYTE + instructions * GPU_INSTRUCTION);
-    for (iterations, cost) in forecast.phases(count).filter(|(_, cost)| cost.instructions > 0.0) {
-        cpu += CPU_LAUNCH + (iterations / cores as f64).ceil() * cost.instructions * CPU_INSTRUCTION * CPU_LANE_OVERHEAD;
+    let (mut cpu, mut gpu) = (
+        replay,
+        replay + upload_bytes as f64 * UPLOAD_BYTE + instructions * GPU_INSTRUCTION,
+    );
+    for (iterations, cost) in forecast
+        .phases(count)
+        .filter(|(_, cost)| cost.instructions > 0.0)
+    {
+        cpu += CPU_LAUNCH
+            + (iterations / cores as f64).ceil()
+                * cost.instructions
+                * CPU_INSTRUCTION
+                * CPU_LANE_OVERHEAD;
         gpu += GPU_PHASE + cost.instructions * GPU_STEP;
     }
-    Estimate { spine: forecast.total(count, |cost| serial(cost.instructions)) * CPU_INSTRUCTION, cpu, gpu }
+    Estimate {
+        spine: forecast.total(count, |cost| serial(cost.instructions)) * CPU_INSTRUCTION,
+        cpu,
+        gpu,
+    }
 }

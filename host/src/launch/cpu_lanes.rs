@@ -53,25 +53,41 @@ pub fn clear_marks(machine: &mut Machine, runs: &[TrackedRun], offset: u32) {
     for run in runs {
         match &mut machine.marks[run.marks.start + offset..run.marks.end + offset] {
             few if few.len() < PARALLEL_WORDS => few.fill(0),
-            many => many.par_chunks_mut(PARALLEL_WORDS / 4).for_each(|part| part.fill(0)),
+            many => many
+                .par_chunks_mut(PARALLEL_WORDS / 4)
+                .for_each(|part| part.fill(0)),
         }
     }
 }
 
 /// The part of `Lanes::begin` that the probe shares.
-pub fn begin_on_cpu(undo: &mut UndoCopy, machine: &mut Machine, tracking: &Tracking, folded: &[Range<u32>]) -> Result<Option<Failure>> {
+pub fn begin_on_cpu(
+    undo: &mut UndoCopy,
+    machine: &mut Machine,
+    tracking: &Tracking,
+    folded: &[Range<u32>],
+) -> Result<Option<Failure>> {
     if tracking.mark_count > MAX_MARKS {
-        return Ok(Some(Failure::new(super::failure::Cause::Unsuited("it writes too much memory to check"))));
+        return Ok(Some(Failure::new(super::failure::Cause::Unsuited(
+            "it writes too much memory to check",
+        ))));
     }
     undo.protect(machine, &tracking.runs)?;
-    for marks in folded.iter().flat_map(|words| marks_of(&machine.heap, words.clone())) {
+    for marks in folded
+        .iter()
+        .flat_map(|words| marks_of(&machine.heap, words.clone()))
+    {
         machine.marks[marks].fill(MARK_FOLDED);
     }
     Ok(None)
 }
 
 /// The part of `Lanes::add_inner_marks` that the probe shares.
-pub fn add_inner_marks_on_cpu(machine: &mut Machine, tracking: &Tracking, added: &[TrackedRun]) -> Option<u32> {
+pub fn add_inner_marks_on_cpu(
+    machine: &mut Machine,
+    tracking: &Tracking,
+    added: &[TrackedRun],
+) -> Option<u32> {
     (tracking.mark_count <= MAX_MARKS).then(|| {
         clear_marks(machine, added, 0);
         clear_marks(machine, &tracking.runs, MAX_MARKS);
@@ -106,7 +122,11 @@ impl Queue {
                 return Ok(self.fail(worker));
             }
         }
-        Ok(if worker.finish(services)? { None } else { self.fail(worker) })
+        Ok(if worker.finish(services)? {
+            None
+        } else {
+            self.fail(worker)
+        })
     }
 
     fn fail(&self, worker: &Worker) -> Option<Failure> {
@@ -114,27 +134,52 @@ impl Queue {
         (status != STATUS_RUNNING).then(|| {
             let failure = Failure::of_lane(|row| worker.thread.row(row));
             // The whole launch will be tried again with more pages tracked.
-            let is_retried = status == STATUS_UNTRACKED && worker.thread.row(ROW_DETAIL) >> PAGE_SHIFT != 0;
-            self.end.fetch_min(if is_retried { 0 } else { failure.iteration }, Relaxed);
+            let is_retried =
+                status == STATUS_UNTRACKED && worker.thread.row(ROW_DETAIL) >> PAGE_SHIFT != 0;
+            self.end
+                .fetch_min(if is_retried { 0 } else { failure.iteration }, Relaxed);
             failure
         })
     }
 }
 
 impl Lanes for CpuLanes<'_> {
-    fn begin(&mut self, machine: &mut Machine, tracking: &Tracking, folded: &[Range<u32>]) -> Result<Option<Failure>> {
+    fn begin(
+        &mut self,
+        machine: &mut Machine,
+        tracking: &Tracking,
+        folded: &[Range<u32>],
+    ) -> Result<Option<Failure>> {
         begin_on_cpu(&mut self.undo, machine, tracking, folded)
     }
 
-    fn add_inner_marks(&mut self, machine: &mut Machine, tracking: &Tracking, added: &[TrackedRun]) -> Result<Option<u32>> {
+    fn add_inner_marks(
+        &mut self,
+        machine: &mut Machine,
+        tracking: &Tracking,
+        added: &[TrackedRun],
+    ) -> Result<Option<u32>> {
         Ok(add_inner_marks_on_cpu(machine, tracking, added))
     }
 
-    fn run(&mut self, machine: &mut Machine, ledger: &mut Ledger, phase: &Phase) -> Result<Option<Failure>> {
-        let instructions = self.costs[phase.parameters.phase as usize].instructions.max(1.0);
+    fn run(
+        &mut self,
+        machine: &mut Machine,
+        ledger: &mut Ledger,
+        phase: &Phase,
+    ) -> Result<Option<Failure>> {
+        let instructions = self.costs[phase.parameters.phase as usize]
+            .instructions
+            .max(1.0);
         let fair_share = phase.count / (self.workers.len() as u32 * BATCHES_PER_WORKER);
-        let batch = fair_share.min((f64::from(4 * FUEL) / instructions) as u32).max(1);
-        let queue = Queue { next: AtomicU32::new(0), end: AtomicU32::new(phase.count), batch };
+        let batch = fair_share
+            .min((f64::from(4 * FUEL) / instructions) as u32)
+            .max(1);
+        let queue = Queue {
+            next: AtomicU32::new(0),
+            end: AtomicU32::new(phase.count),
+            batch,
+        };
         let accumulators = ledger.totals.len();
         let services = Mutex::new(Services { machine, ledger });
         let ends = Mutex::new(Vec::new());
@@ -155,9 +200,15 @@ impl Lanes for CpuLanes<'_> {
             }
             own.map(work);
         });
-        let failures: Vec<Option<Failure>> = std::mem::take(&mut *lock(&ends)).into_iter().collect::<Result<_>>()?;
-        let is_cut = |failure: &Failure| !matches!(failure.cause, super::failure::Cause::Untracked { .. });
-        Ok(failures.into_iter().flatten().min_by_key(|failure| (is_cut(failure), failure.iteration)))
+        let failures: Vec<Option<Failure>> = std::mem::take(&mut *lock(&ends))
+            .into_iter()
+            .collect::<Result<_>>()?;
+        let is_cut =
+            |failure: &Failure| !matches!(failure.cause, super::failure::Cause::Untracked { .. });
+        Ok(failures
+            .into_iter()
+            .flatten()
+            .min_by_key(|failure| (is_cut(failure), failure.iteration)))
     }
 
     fn end(&mut self, machine: &mut Machine, commits: bool) -> Result<()> {

@@ -7,7 +7,11 @@ use lateral_vm_shader::lane::*;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cause {
     /// Two iterations used the place, and one wrote it. `cell` holds it if it is an element.
-    Conflict { address: u32, cell: u32, class: u32 },
+    Conflict {
+        address: u32,
+        cell: u32,
+        class: u32,
+    },
     /// An iteration needed the value of this folded register, or with 0 of some other fold.
     Token(u32),
     /// The fold of this register, or with 0 of a heap place, cannot be applied to its value.
@@ -18,7 +22,10 @@ pub enum Cause {
     Misguessed(u32),
     LeftLoop,
     /// A write to a page that has no marks.
-    Untracked { address: u32, class: u32 },
+    Untracked {
+        address: u32,
+        class: u32,
+    },
     HostCall,
     NoStack,
     NoArena,
@@ -42,7 +49,12 @@ pub struct Failure {
 
 impl Failure {
     pub fn new(cause: Cause) -> Self {
-        Self { cause, iteration: 0, phase: PHASE_PLAIN, pc: 0 }
+        Self {
+            cause,
+            iteration: 0,
+            phase: PHASE_PLAIN,
+            pc: 0,
+        }
     }
 
     /// Reads the rows of a lane that has failed. The iteration is still that of its phase.
@@ -51,30 +63,46 @@ impl Failure {
         // The kernel writes a class only for typed elements, which always have a cell.
         let class = if cell == 0 { 0 } else { class };
         let cause = match row(ROW_STATUS) {
-            STATUS_CONFLICT => Cause::Conflict { address: detail, cell, class },
+            STATUS_CONFLICT => Cause::Conflict {
+                address: detail,
+                cell,
+                class,
+            },
             STATUS_TOKEN => Cause::Token((detail as i32).min(0).unsigned_abs()),
             STATUS_FOLDED => Cause::Token(0),
             STATUS_APPENDED => Cause::Appended,
             STATUS_MISGUESSED => Cause::Misguessed(detail),
             STATUS_LEFT_LOOP => Cause::LeftLoop,
-            STATUS_UNTRACKED => Cause::Untracked { address: detail, class },
+            STATUS_UNTRACKED => Cause::Untracked {
+                address: detail,
+                class,
+            },
             STATUS_HOST_CALL => Cause::HostCall,
             STATUS_NO_STACK => Cause::NoStack,
             STATUS_NO_ARENA => Cause::NoArena,
             STATUS_RUNNING => Cause::Unfinished,
             _ => Cause::Unsuited("the driver cut a loop short, or one step would take too long"),
         };
-        Self { cause, iteration: row(ROW_ITERATION), phase: PHASE_PLAIN, pc: row(ROW_PC) }
+        Self {
+            cause,
+            iteration: row(ROW_ITERATION),
+            phase: PHASE_PLAIN,
+            pc: row(ROW_PC),
+        }
     }
 
     /// What `--explain` says, with the line of the script that it happened on, if it was on one.
     pub fn explain(&self, machine: &Machine, code: &LoopCode) -> String {
         let what = match self.cause {
             Cause::Conflict { .. } => "one iteration uses what another writes".to_owned(),
-            Cause::Token(register @ 1..) | Cause::BadFold(register @ 1..) | Cause::Misguessed(register) => {
+            Cause::Token(register @ 1..)
+            | Cause::BadFold(register @ 1..)
+            | Cause::Misguessed(register) => {
                 return format!("{} depends on earlier iterations", code.describe(register));
             }
-            Cause::Token(_) | Cause::BadFold(_) | Cause::NeedsOrder(_) => "an iteration needs a running result".to_owned(),
+            Cause::Token(_) | Cause::BadFold(_) | Cause::NeedsOrder(_) => {
+                "an iteration needs a running result".to_owned()
+            }
             Cause::Appended => "an array is read while it grows".to_owned(),
             Cause::LeftLoop => "an iteration leaves the loop".to_owned(),
             Cause::Untracked { .. } => "an iteration changes the built-ins".to_owned(),
@@ -84,7 +112,10 @@ impl Failure {
             Cause::Unsuited(why) => why.to_owned(),
             Cause::NotFlat | Cause::Unfinished => "its inner loop cannot be flattened".to_owned(),
         };
-        match machine.place(self.pc).and_then(|place| Some(place.position()?.1)) {
+        match machine
+            .place(self.pc)
+            .and_then(|place| Some(place.position()?.1))
+        {
             Some(line) => format!("line {line}: {what}"),
             None => what,
         }

@@ -34,21 +34,31 @@ pub struct Room {
 impl Room {
     /// Returns false once there is no more to give.
     pub fn grow(&mut self, cause: Cause) -> bool {
-        let doublings = if cause == Cause::NoStack { &mut self.stack_doublings } else { &mut self.arena_doublings };
+        let doublings = if cause == Cause::NoStack {
+            &mut self.stack_doublings
+        } else {
+            &mut self.arena_doublings
+        };
         // The first step is small, since the samples are usually nearly right.
         *doublings += if *doublings == 0 { 1 } else { 3 };
         *doublings <= 13
     }
 
     fn stack_slots(self, cost: &PhaseCost, parameters: &Parameters) -> u32 {
-        let seen = cost.stack_slots.max(LANE_FRAME + parameters.copied_slots + FRAME_SLACK);
-        (u64::from(seen + seen / 2 + 64) << self.stack_doublings).min(MAX_STACK_SLOTS.max(seen).into()) as u32
+        let seen = cost
+            .stack_slots
+            .max(LANE_FRAME + parameters.copied_slots + FRAME_SLACK);
+        (u64::from(seen + seen / 2 + 64) << self.stack_doublings)
+            .min(MAX_STACK_SLOTS.max(seen).into()) as u32
     }
 
     fn arena_half(self, cost: &PhaseCost, iterations_each: f64) -> u32 {
         let garbage = ((cost.allocated_words * iterations_each * 1.5) as u32).min(ROOMY_ARENA_HALF);
-        let wanted = garbage.max(cost.peak_live_words.saturating_mul(2)).max(MIN_ARENA_HALF);
-        ((u64::from(wanted) << self.arena_doublings).min(MAX_ARENA_HALF.into()) as u32).next_multiple_of(8)
+        let wanted = garbage
+            .max(cost.peak_live_words.saturating_mul(2))
+            .max(MIN_ARENA_HALF);
+        ((u64::from(wanted) << self.arena_doublings).min(MAX_ARENA_HALF.into()) as u32)
+            .next_multiple_of(8)
     }
 }
 
@@ -70,7 +80,12 @@ struct Supply {
 
 impl Supply {
     fn new(counter: u32, expected_words: f64) -> Self {
-        Self { counter, region: 0..0, next_words: expected_words, used: Vec::new() }
+        Self {
+            counter,
+            region: 0..0,
+            next_words: expected_words,
+            used: Vec::new(),
+        }
     }
 
     /// Notes how much of the region the lanes have used, and gives back the rest.
@@ -82,9 +97,18 @@ impl Supply {
         }
     }
 
-    fn renew(&mut self, heap: &mut Heap, ledger: &mut Ledger, control: &mut [u32], least: u32) -> Result<()> {
+    fn renew(
+        &mut self,
+        heap: &mut Heap,
+        ledger: &mut Ledger,
+        control: &mut [u32],
+        least: u32,
+    ) -> Result<()> {
         self.close(heap, ledger, control);
-        let words = self.next_words.clamp(MIN_REGION_WORDS, MAX_REGION_WORDS).max(least.into());
+        let words = self
+            .next_words
+            .clamp(MIN_REGION_WORDS, MAX_REGION_WORDS)
+            .max(least.into());
         self.next_words = words * 2.0;
         // Whole records fill a log region exactly.
         let words = (words as u32).next_multiple_of(LOG_RECORD_WORDS * PAGE_WORDS);
@@ -94,24 +118,34 @@ impl Supply {
         };
         // There is nothing in it to upload.
         heap.update_flags(pages_of(&self.region), 0, PAGE_CLEAN);
-        control[self.counter as usize..][..2].copy_from_slice(&[self.region.start, self.region.end]);
+        control[self.counter as usize..][..2]
+            .copy_from_slice(&[self.region.start, self.region.end]);
         Ok(())
     }
 }
 
 fn device(gpu: &mut Option<Device>) -> Result<&mut Device> {
-    gpu.as_mut().ok_or_else(|| Error::Internal("the GPU is not open".to_owned()))
+    gpu.as_mut()
+        .ok_or_else(|| Error::Internal("the GPU is not open".to_owned()))
 }
 
 impl GpuLanes {
     pub fn new(costs: [PhaseCost; 3], room: Room) -> Self {
-        Self { costs, room, saved: Vec::new() }
+        Self {
+            costs,
+            room,
+            saved: Vec::new(),
+        }
     }
 
     fn geometry(&self, gpu: &Device, phase: &Phase) -> Option<Geometry> {
         let cost = &self.costs[phase.parameters.phase as usize];
         let iterations_each = f64::from(phase.count.div_ceil(gpu.max_lanes()));
-        gpu.geometry(phase.count, self.room.stack_slots(cost, &phase.parameters), self.room.arena_half(cost, iterations_each))
+        gpu.geometry(
+            phase.count,
+            self.room.stack_slots(cost, &phase.parameters),
+            self.room.arena_half(cost, iterations_each),
+        )
     }
 }
 
@@ -120,12 +154,22 @@ fn worst_failure(gpu: &mut Device, lanes: u32) -> Result<Option<Failure>> {
     let rows = gpu.read(Binding::Rows, (ROW_ACCESS + 1) * lanes)?;
     let row = |row: u32, lane: u32| rows[(row * lanes + lane) as usize];
     let failed = (0..lanes).filter(|&lane| row(ROW_STATUS, lane) >= STATUS_HOST_CALL);
-    let worst = failed.min_by_key(|&lane| (row(ROW_STATUS, lane) >= STATUS_CONFLICT, row(ROW_ITERATION, lane)));
+    let worst = failed.min_by_key(|&lane| {
+        (
+            row(ROW_STATUS, lane) >= STATUS_CONFLICT,
+            row(ROW_ITERATION, lane),
+        )
+    });
     Ok(worst.map(|lane| Failure::of_lane(|name| row(name, lane))))
 }
 
 impl Lanes for GpuLanes {
-    fn begin(&mut self, machine: &mut Machine, tracking: &Tracking, folded: &[Range<u32>]) -> Result<Option<Failure>> {
+    fn begin(
+        &mut self,
+        machine: &mut Machine,
+        tracking: &Tracking,
+        folded: &[Range<u32>],
+    ) -> Result<Option<Failure>> {
         let gpu = device(&mut machine.gpu)?;
         let tracked: Vec<Range<u32>> = tracking.runs.iter().map(|run| run.pages.clone()).collect();
         let is_ready = gpu.upload(&mut machine.heap, &machine.program)?
@@ -134,33 +178,66 @@ impl Lanes for GpuLanes {
         if !is_ready {
             return Ok(Some(Failure::new(TOO_BIG)));
         }
-        for marks in folded.iter().flat_map(|words| marks_of(&machine.heap, words.clone())) {
+        for marks in folded
+            .iter()
+            .flat_map(|words| marks_of(&machine.heap, words.clone()))
+        {
             gpu.write(Binding::Marks, marks.start, &vec![MARK_FOLDED; marks.len()]);
         }
         self.saved = tracked;
         Ok(None)
     }
 
-    fn add_inner_marks(&mut self, machine: &mut Machine, tracking: &Tracking, added: &[TrackedRun]) -> Result<Option<u32>> {
-        let first_new = added.first().map_or(tracking.mark_count, |run| run.marks.start);
-        let fits = device(&mut machine.gpu)?.clear_marks(first_new..tracking.mark_count.saturating_mul(2))?;
+    fn add_inner_marks(
+        &mut self,
+        machine: &mut Machine,
+        tracking: &Tracking,
+        added: &[TrackedRun],
+    ) -> Result<Option<u32>> {
+        let first_new = added
+            .first()
+            .map_or(tracking.mark_count, |run| run.marks.start);
+        let fits = device(&mut machine.gpu)?
+            .clear_marks(first_new..tracking.mark_count.saturating_mul(2))?;
         Ok(fits.then_some(tracking.mark_count))
     }
 
-    fn run(&mut self, machine: &mut Machine, ledger: &mut Ledger, phase: &Phase) -> Result<Option<Failure>> {
+    fn run(
+        &mut self,
+        machine: &mut Machine,
+        ledger: &mut Ledger,
+        phase: &Phase,
+    ) -> Result<Option<Failure>> {
         let (gpu, heap) = (device(&mut machine.gpu)?, &mut machine.heap);
-        let Some(geometry) = self.geometry(gpu, phase).filter(|geometry| gpu.prepare_lanes(geometry)) else {
+        let Some(geometry) = self
+            .geometry(gpu, phase)
+            .filter(|geometry| gpu.prepare_lanes(geometry))
+        else {
             return Ok(Some(Failure::new(TOO_BIG)));
         };
-        let parameters = Parameters { fresh_chunk: FRESH_CHUNK_WORDS, ..geometry.parameters(&phase.parameters) };
-        let mut control = vec![0; CONTROL_ACCUMULATORS as usize + ledger.totals.len() * ACCUMULATOR_ENTRIES as usize];
+        let parameters = Parameters {
+            fresh_chunk: FRESH_CHUNK_WORDS,
+            ..geometry.parameters(&phase.parameters)
+        };
+        let mut control = vec![
+            0;
+            CONTROL_ACCUMULATORS as usize
+                + ledger.totals.len() * ACCUMULATOR_ENTRIES as usize
+        ];
         control[CONTROL_END as usize] = phase.count;
 
         let cost = &self.costs[parameters.phase as usize];
         let expected = |each: f64| each * f64::from(phase.count) * 1.25;
-        let mut fresh = Supply::new(CONTROL_FRESH, expected(cost.escaped_words) + f64::from(geometry.lanes * FRESH_CHUNK_WORDS));
-        let mut log = Supply::new(CONTROL_LOG, expected(cost.records * f64::from(LOG_RECORD_WORDS)));
-        let (mut wants_fresh, mut wants_log) = (u32::from(cost.escaped_words > 0.0), cost.records > 0.0);
+        let mut fresh = Supply::new(
+            CONTROL_FRESH,
+            expected(cost.escaped_words) + f64::from(geometry.lanes * FRESH_CHUNK_WORDS),
+        );
+        let mut log = Supply::new(
+            CONTROL_LOG,
+            expected(cost.records * f64::from(LOG_RECORD_WORDS)),
+        );
+        let (mut wants_fresh, mut wants_log) =
+            (u32::from(cost.escaped_words > 0.0), cost.records > 0.0);
         for round in 0.. {
             if wants_fresh != 0 {
                 fresh.renew(heap, ledger, &mut control, wants_fresh)?;
@@ -179,7 +256,10 @@ impl Lanes for GpuLanes {
             if control[CONTROL_RETIRED as usize] == geometry.lanes {
                 break;
             }
-            (wants_fresh, wants_log) = (control[CONTROL_WANTED as usize], control[CONTROL_WANTS_LOG as usize] != 0);
+            (wants_fresh, wants_log) = (
+                control[CONTROL_WANTED as usize],
+                control[CONTROL_WANTS_LOG as usize] != 0,
+            );
         }
         if control[CONTROL_FAILED as usize] != 0 {
             return worst_failure(gpu, geometry.lanes);
@@ -189,7 +269,11 @@ impl Lanes for GpuLanes {
         log.close(heap, ledger, &control);
         Totals::merge(&mut ledger.totals, &control);
         // An earlier phase's results may have changed too. Without any, these pages are only plans.
-        let mut pages = if ledger.workspace.has_results() { ledger.workspace.pages.clone() } else { Vec::new() };
+        let mut pages = if ledger.workspace.has_results() {
+            ledger.workspace.pages.clone()
+        } else {
+            Vec::new()
+        };
         pages.extend(log.used.iter().map(pages_of));
         gpu.download(heap, &pages)?;
         ledger.log = log.used;
@@ -198,7 +282,11 @@ impl Lanes for GpuLanes {
 
     fn end(&mut self, machine: &mut Machine, commits: bool) -> Result<()> {
         let gpu = device(&mut machine.gpu)?;
-        if commits { gpu.keep_pages(&mut machine.heap, &self.saved)? } else { gpu.restore_pages(&mut machine.heap, &self.saved) }
+        if commits {
+            gpu.keep_pages(&mut machine.heap, &self.saved)?
+        } else {
+            gpu.restore_pages(&mut machine.heap, &self.saved)
+        }
         Ok(())
     }
 }

@@ -64,14 +64,29 @@ pub struct Ledger {
 
 pub trait Lanes {
     /// Saves the tracked pages and clears their marks, then marks the `folded` words as such.
-    fn begin(&mut self, machine: &mut Machine, tracking: &Tracking, folded: &[Range<u32>]) -> Result<Option<Failure>>;
+    fn begin(
+        &mut self,
+        machine: &mut Machine,
+        tracking: &Tracking,
+        folded: &[Range<u32>],
+    ) -> Result<Option<Failure>>;
 
     /// Clears the marks of pages that the launch has made, and the whole second set of marks.
     /// Returns the distance to that set.
-    fn add_inner_marks(&mut self, machine: &mut Machine, tracking: &Tracking, added: &[TrackedRun]) -> Result<Option<u32>>;
+    fn add_inner_marks(
+        &mut self,
+        machine: &mut Machine,
+        tracking: &Tracking,
+        added: &[TrackedRun],
+    ) -> Result<Option<u32>>;
 
     /// Unless it fails, the workspace is on the CPU afterwards.
-    fn run(&mut self, machine: &mut Machine, ledger: &mut Ledger, phase: &Phase) -> Result<Option<Failure>>;
+    fn run(
+        &mut self,
+        machine: &mut Machine,
+        ledger: &mut Ledger,
+        phase: &Phase,
+    ) -> Result<Option<Failure>>;
 
     /// Keeps or undoes every write to the pages that `begin` saved.
     fn end(&mut self, machine: &mut Machine, commits: bool) -> Result<()>;

@@ -37,33 +37,58 @@ pub struct Launcher {
 /// How an attempt ended.
 enum End {
     /// With a reason if an iteration that the spine must run cut it short.
-    Launched { frame: Vec<Value>, inner_iterations: u64, on_gpu: bool, cut_by: Option<String> },
+    Launched {
+        frame: Vec<Value>,
+        inner_iterations: u64,
+        on_gpu: bool,
+        cut_by: Option<String>,
+    },
     TooShort,
     Refused(String),
 }
 
 impl Launcher {
     pub fn new(choice: DeviceChoice) -> Self {
-        Self { sites: IndexMap::default(), placer: Placer::new(choice), workers: Vec::new() }
+        Self {
+            sites: IndexMap::default(),
+            placer: Placer::new(choice),
+            workers: Vec::new(),
+        }
     }
 
     /// Makes the spine stop at the unit's loops. With `counts`, it also counts the turns of runs
     /// that are too short to stop for.
     pub fn watch(machine: &mut Machine, linked: &Linked, counts: bool) {
         for (found, record) in linked.loops() {
-            let watch = if counts && linked.source.is_some() { record + 1 } else { WATCH_IDLE };
+            let watch = if counts && linked.source.is_some() {
+                record + 1
+            } else {
+                WATCH_IDLE
+            };
             // The kernel measures the gap, which for `<=` is one short of the trip count.
-            machine.program.words[record] = word(watch, if found.may_nest { 2 } else { MIN_ITERATIONS - 1 });
+            machine.program.words[record] = word(
+                watch,
+                if found.may_nest {
+                    2
+                } else {
+                    MIN_ITERATIONS - 1
+                },
+            );
         }
     }
 
     pub fn at_loop(&mut self, machine: &mut Machine, spine: &mut Thread) -> Result<()> {
-        let code = LoopCode::at(machine, spine.row(ROW_PC)).ok_or_else(|| Error::Internal("a loop is not listed".to_owned()))?;
+        let code = LoopCode::at(machine, spine.row(ROW_PC))
+            .ok_or_else(|| Error::Internal("a loop is not listed".to_owned()))?;
         let key = SiteKey::new(machine, &code, spine.frames());
         let mut site = self.take_site(machine, key)?;
         spine.set_register(code.watch() as u32, Value::int(site.counter as i32));
-        let [left, right] = machine.operands(spine).map(|value| value.as_number().unwrap_or(0.0));
-        let has_grown = site.too_short_at.is_some_and(|trips| right - left >= 4.0 * f64::from(trips));
+        let [left, right] = machine
+            .operands(spine)
+            .map(|value| value.as_number().unwrap_or(0.0));
+        let has_grown = site
+            .too_short_at
+            .is_some_and(|trips| right - left >= 4.0 * f64::from(trips));
         if site.is_due(machine) || has_grown {
             let started = Instant::now();
             self.try_launch(machine, spine, &mut site, code)?;
@@ -74,16 +99,26 @@ impl Launcher {
     }
 
     fn take_site(&mut self, machine: &mut Machine, key: SiteKey) -> Result<Site> {
-        self.sites.swap_remove(&key).map_or_else(|| Site::new(machine), Ok)
+        self.sites
+            .swap_remove(&key)
+            .map_or_else(|| Site::new(machine), Ok)
     }
 
-    fn try_launch(&mut self, machine: &mut Machine, spine: &mut Thread, site: &mut Site, code: LoopCode) -> Result<()> {
+    fn try_launch(
+        &mut self,
+        machine: &mut Machine,
+        spine: &mut Thread,
+        site: &mut Site,
+        code: LoopCode,
+    ) -> Result<()> {
         // Launches allocate too, and the spine may not stop for room between them.
         if machine.heap.wants_collection(0) {
             machine.collect(spine)?;
         }
         machine.heap.retire_page();
-        let frame = (0..code.frame_size()).map(|register| spine.register(register)).collect();
+        let frame = (0..code.frame_size())
+            .map(|register| spine.register(register))
+            .collect();
         let Some(mut attempt) = Attempt::new(code, frame, site.strategy.clone()) else {
             site.reason = Some("its counter does not move in even steps".to_owned());
             site.back_off(machine);
@@ -92,7 +127,12 @@ impl Launcher {
         let trips = attempt.count;
         site.too_short_at = None;
         match self.attempt(machine, site, &mut attempt)? {
-            End::Launched { frame, inner_iterations, on_gpu, cut_by } => {
+            End::Launched {
+                frame,
+                inner_iterations,
+                on_gpu,
+                cut_by,
+            } => {
                 for (register, value) in (0..).zip(frame) {
                     spine.set_register(register, value);
                 }
@@ -115,14 +155,19 @@ impl Launcher {
             }
             End::TooShort => {
                 if site.launches == 0 {
-                    site.reason.get_or_insert_with(|| "it is too short to gain from a launch".to_owned());
+                    site.reason
+                        .get_or_insert_with(|| "it is too short to gain from a launch".to_owned());
                 }
                 site.too_short_at = Some(trips.max(1));
                 site.back_off(machine);
                 if trips < MIN_ITERATIONS {
                     // Stopping at every short run would cost more than any of them could gain.
                     let record = machine.program.low(attempt.code.test_pc + 2);
-                    let least = machine.program.low(record).max(trips * 2).min(MIN_ITERATIONS - 1);
+                    let least = machine
+                        .program
+                        .low(record)
+                        .max(trips * 2)
+                        .min(MIN_ITERATIONS - 1);
                     machine.program.words[record] = word(machine.program.high(record), least);
                 }
             }
@@ -134,18 +179,37 @@ impl Launcher {
         Ok(())
     }
 
-    fn attempt(&mut self, machine: &mut Machine, site: &mut Site, attempt: &mut Attempt) -> Result<End> {
-        if attempt.count < if attempt.code.info().may_nest { 2 } else { MIN_ITERATIONS } {
+    fn attempt(
+        &mut self,
+        machine: &mut Machine,
+        site: &mut Site,
+        attempt: &mut Attempt,
+    ) -> Result<End> {
+        if attempt.count
+            < if attempt.code.info().may_nest {
+                2
+            } else {
+                MIN_ITERATIONS
+            }
+        {
             return Ok(End::TooShort);
         }
         if self.workers.is_empty() {
             let cores = self.placer.cores as u32;
-            self.workers = (0..cores).map(|index| Worker::new(machine, index, cores)).collect::<Result<_>>()?;
+            self.workers = (0..cores)
+                .map(|index| Worker::new(machine, index, cores))
+                .collect::<Result<_>>()?;
         }
-        let inner_loop_instead = |line| End::Refused(format!("the loop inside it, on line {line}, is tried instead"));
+        let inner_loop_instead = |line| {
+            End::Refused(format!(
+                "the loop inside it, on line {line}, is tried instead"
+            ))
+        };
         let mut forecast = match probe(machine, &mut self.workers[0], attempt, site.coverage)? {
             Ok(forecast) => forecast,
-            Err(Refusal::Failed(failure)) => return Ok(End::Refused(failure.explain(machine, &attempt.code))),
+            Err(Refusal::Failed(failure)) => {
+                return Ok(End::Refused(failure.explain(machine, &attempt.code)));
+            }
             Err(Refusal::InnerLoopInstead(line)) => return Ok(inner_loop_instead(line)),
         };
         if site.coverage == Coverage::Thorough {
@@ -157,7 +221,10 @@ impl Launcher {
         }
         for (limit, each) in [
             (MAX_RECORDS, forecast.total(1, |cost| cost.records)),
-            (MAX_ESCAPED_WORDS, forecast.total(1, |cost| cost.escaped_words)),
+            (
+                MAX_ESCAPED_WORDS,
+                forecast.total(1, |cost| cost.escaped_words),
+            ),
             (f64::from(MAX_LAUNCH_ITERATIONS / 2), forecast.inner_trips),
         ] {
             attempt.count = attempt.count.min(((limit / each) as u32).max(1));
@@ -168,39 +235,73 @@ impl Launcher {
             placement => matches!(placement, Placement::Gpu),
         };
         if site.coverage == Coverage::Thorough {
-            site.coverage = if forecast.fills_arrays { Coverage::First } else { Coverage::Ends };
+            site.coverage = if forecast.fills_arrays {
+                Coverage::First
+            } else {
+                Coverage::Ends
+            };
         }
         self.launch(machine, site, attempt, forecast, on_gpu)
     }
 
-    fn launch(&mut self, machine: &mut Machine, site: &mut Site, attempt: &mut Attempt, mut forecast: Forecast, mut on_gpu: bool) -> Result<End> {
+    fn launch(
+        &mut self,
+        machine: &mut Machine,
+        site: &mut Site,
+        attempt: &mut Attempt,
+        mut forecast: Forecast,
+        mut on_gpu: bool,
+    ) -> Result<End> {
         let mut cut_by = None;
         let mut last_failure = Failure::new(Cause::NotFlat);
         for _ in 0..MAX_TRIES {
             let Forecast { costs, writes, .. } = &mut forecast;
             let Outcome { result, nest_size } = if on_gpu {
-                transact(machine, &mut GpuLanes::new(*costs, site.room), attempt, writes, false)?
+                transact(
+                    machine,
+                    &mut GpuLanes::new(*costs, site.room),
+                    attempt,
+                    writes,
+                    false,
+                )?
             } else {
-                let mut lanes = CpuLanes { workers: &mut self.workers, costs: *costs, undo: UndoCopy::default() };
+                let mut lanes = CpuLanes {
+                    workers: &mut self.workers,
+                    costs: *costs,
+                    undo: UndoCopy::default(),
+                };
                 transact(machine, &mut lanes, attempt, writes, false)?
             };
             let failure = match result {
-                Ok(frame) => return Ok(End::Launched { frame, inner_iterations: nest_size.iterations, on_gpu, cut_by }),
+                Ok(frame) => {
+                    return Ok(End::Launched {
+                        frame,
+                        inner_iterations: nest_size.iterations,
+                        on_gpu,
+                        cut_by,
+                    });
+                }
                 Err(failure) => failure,
             };
             last_failure = failure;
             let heap = &machine.heap;
             match failure.cause {
-                Cause::Untracked { address, class } if writes.note(heap, address, class, true) => site.writes_widely = true,
+                Cause::Untracked { address, class } if writes.note(heap, address, class, true) => {
+                    site.writes_widely = true
+                }
                 Cause::Conflict { address, class, .. } if writes.refine(heap, address, class) => {}
                 Cause::NoStack | Cause::NoArena if on_gpu && site.room.grow(failure.cause) => {}
-                Cause::HostCall | Cause::NoStack | Cause::NoArena | Cause::Unsuited(_) if on_gpu => {
+                Cause::HostCall | Cause::NoStack | Cause::NoArena | Cause::Unsuited(_)
+                    if on_gpu =>
+                {
                     site.kept_off_gpu = Some(failure.explain(machine, &attempt.code));
                     on_gpu = false;
                 }
                 _ if attempt.adapt(machine, &failure) => {}
                 // The inner iterations may depend on each other even though the outer ones do not.
-                _ if attempt.strategy.nest.is_some() && (failure.phase == PHASE_INNER || failure.cause == Cause::NotFlat) => {
+                _ if attempt.strategy.nest.is_some()
+                    && (failure.phase == PHASE_INNER || failure.cause == Cause::NotFlat) =>
+                {
                     attempt.strategy.nest = None;
                     forecast.unflatten();
                     site.costs = forecast.costs;
@@ -208,7 +309,9 @@ impl Launcher {
                 _ => {
                     cut_by = Some(failure.explain(machine, &attempt.code));
                     attempt.count = failure.iteration;
-                    if attempt.count < 2 || forecast.nest_iterations(attempt.count) < MIN_ITERATIONS.into() {
+                    if attempt.count < 2
+                        || forecast.nest_iterations(attempt.count) < MIN_ITERATIONS.into()
+                    {
                         break;
                     }
                 }

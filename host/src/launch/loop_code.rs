@@ -26,27 +26,42 @@ impl Stepped {
     /// Moves the register on by this many turns, as the kernel does.
     pub fn advance(self, frame: &mut [Value], turns: u32) {
         let start = &mut frame[self.register as usize];
-        *start = Value::tagged(start.tag(), start.payload().wrapping_add(turns.wrapping_mul(self.step as u32)));
+        *start = Value::tagged(
+            start.tag(),
+            start
+                .payload()
+                .wrapping_add(turns.wrapping_mul(self.step as u32)),
+        );
     }
 
     /// How many turns it can take from this frame and still be an int.
     pub fn max_turns(self, frame: &[Value]) -> u32 {
         let start = i64::from(frame[self.register as usize].payload() as i32);
-        let room = if self.step > 0 { i64::from(i32::MAX) - start } else { i64::from(i32::MIN) - start };
-        room.checked_div(self.step.into()).map_or(u32::MAX, |turns| turns as u32)
+        let room = if self.step > 0 {
+            i64::from(i32::MAX) - start
+        } else {
+            i64::from(i32::MIN) - start
+        };
+        room.checked_div(self.step.into())
+            .map_or(u32::MAX, |turns| turns as u32)
     }
 }
 
 impl LoopCode {
     /// The loop whose test is at `pc`.
     pub fn at(machine: &Machine, pc: u32) -> Option<Self> {
-        Self::around(&machine.place(pc)?).into_iter().find(|code| code.test_pc == pc)
+        Self::around(&machine.place(pc)?)
+            .into_iter()
+            .find(|code| code.test_pc == pc)
     }
 
     /// The loops that contain the instruction, outermost first.
     pub fn around(place: &Place) -> Vec<Self> {
         let linked = &place.linked;
-        let contains = |found: &Loop| found.function == place.function && (found.body..=found.test).contains(&place.instruction);
+        let contains = |found: &Loop| {
+            found.function == place.function
+                && (found.body..=found.test).contains(&place.instruction)
+        };
         let mut loops: Vec<Self> = (linked.unit.loops.iter().enumerate())
             .filter(|(_, found)| contains(found))
             .map(|(index, found)| Self {
@@ -70,7 +85,9 @@ impl LoopCode {
     }
 
     pub fn frame_size(&self) -> u32 {
-        self.linked.unit.functions[self.info().function as usize].frame_size.into()
+        self.linked.unit.functions[self.info().function as usize]
+            .frame_size
+            .into()
     }
 
     pub fn watch(&self) -> usize {
@@ -78,14 +95,24 @@ impl LoopCode {
     }
 
     pub fn carried(&self) -> impl Iterator<Item = u32> {
-        self.info().carried.iter().map(|carried| carried.register.0.into())
+        self.info()
+            .carried
+            .iter()
+            .map(|carried| carried.register.0.into())
     }
 
     /// What to call a register in an explanation.
     pub fn describe(&self, register: u32) -> String {
-        let carried = self.info().carried.iter().find(|it| u32::from(it.register.0) == register);
+        let carried = self
+            .info()
+            .carried
+            .iter()
+            .find(|it| u32::from(it.register.0) == register);
         match carried.map(|it| it.name.filter(|_| self.path().is_some())) {
-            Some(Some(name)) => format!("`{}`", String::from_utf16_lossy(&self.linked.unit.texts[name.0 as usize])),
+            Some(Some(name)) => format!(
+                "`{}`",
+                String::from_utf16_lossy(&self.linked.unit.texts[name.0 as usize])
+            ),
             Some(None) => "the accumulator".to_owned(),
             None if register == u32::from(self.info().counter.0) => "the counter".to_owned(),
             None => "the bound".to_owned(),
@@ -95,7 +122,8 @@ impl LoopCode {
     /// The body, ending with the test.
     fn code(&self) -> &[Instruction] {
         let found = self.info();
-        &self.linked.unit.functions[found.function as usize].code[found.body as usize..=found.test as usize]
+        &self.linked.unit.functions[found.function as usize].code
+            [found.body as usize..=found.test as usize]
     }
 
     fn test(&self) -> &Instruction {
@@ -105,14 +133,21 @@ impl LoopCode {
     /// Guesses from the last instruction that writes the register. A stepping value is given its
     /// int form in the frame.
     pub fn guess_step(&self, register: u32, frame: &mut [Value]) -> Stepped {
-        let writes = |it: &&Instruction| it.op.info().a == FieldA::Result && it.a == register as i32;
-        let is_itself = |operand| matches!(operand, Operand::Register(it) if u32::from(it.0) == register);
-        let step = self.code().iter().rev().find(writes).and_then(|write| match write.op {
-            Op::Add if is_itself(write.c) => read(write.b, frame).as_int(),
-            Op::Add | Op::Increment => read(write.c, frame).as_int(),
-            Op::Subtract => read(write.c, frame).as_int()?.checked_neg(),
-            _ => None,
-        });
+        let writes =
+            |it: &&Instruction| it.op.info().a == FieldA::Result && it.a == register as i32;
+        let is_itself =
+            |operand| matches!(operand, Operand::Register(it) if u32::from(it.0) == register);
+        let step = self
+            .code()
+            .iter()
+            .rev()
+            .find(writes)
+            .and_then(|write| match write.op {
+                Op::Add if is_itself(write.c) => read(write.b, frame).as_int(),
+                Op::Add | Op::Increment => read(write.c, frame).as_int(),
+                Op::Subtract => read(write.c, frame).as_int()?.checked_neg(),
+                _ => None,
+            });
         let start = &mut frame[register as usize];
         match step.zip(start.as_int()) {
             Some((step, whole)) => {
@@ -131,7 +166,10 @@ impl LoopCode {
             if let Operand::Register(bound) = operand
                 && bound != counter
             {
-                stepped.push(Stepped { register: bound.0.into(), step: 0 });
+                stepped.push(Stepped {
+                    register: bound.0.into(),
+                    step: 0,
+                });
             }
         }
         stepped
@@ -143,16 +181,32 @@ impl LoopCode {
         let test = self.test();
         let gap = read(test.c, frame).as_number()? - read(test.b, frame).as_number()?;
         let counts_up = test.b == Operand::Register(self.info().counter);
-        let stride = if counts_up { f64::from(counter.step) } else { -f64::from(counter.step) };
+        let stride = if counts_up {
+            f64::from(counter.step)
+        } else {
+            -f64::from(counter.step)
+        };
         if stride <= 0.0 || frame[counter.register as usize].tag() != Value::int(0).tag() {
             return None;
         }
         // The bound becomes a whole number first, so that rounding cannot add a turn.
         let start = f64::from(frame[counter.register as usize].payload() as i32);
         let bound = read(if counts_up { test.c } else { test.b }, frame).as_number()?;
-        let (start, bound) = if counts_up { (start, bound) } else { (-start, -bound) };
-        let last = if test.op == Op::LoopIfLess { bound.ceil() - 1.0 } else { bound.floor() };
-        let trips = if gap >= 0.0 { ((last - start) / stride).floor() + 1.0 } else { 0.0 };
+        let (start, bound) = if counts_up {
+            (start, bound)
+        } else {
+            (-start, -bound)
+        };
+        let last = if test.op == Op::LoopIfLess {
+            bound.ceil() - 1.0
+        } else {
+            bound.floor()
+        };
+        let trips = if gap >= 0.0 {
+            ((last - start) / stride).floor() + 1.0
+        } else {
+            0.0
+        };
         Some((trips as u32).min(counter.max_turns(frame)))
     }
 }

@@ -26,4 +26,5 @@ pub use launcher::Launcher;
 use lateral_vm_shader::lane::{ACCUMULATOR_ENTRIES, CONTROL_ACCUMULATORS};
 
 /// The counters of a launch with the most accumulators, and one for each register of a frame.
-pub const MAX_CONTROL_ENTRIES: u32 = CONTROL_ACCUMULATORS + (attempt::MAX_ACCUMULATORS + (1 << 16)) * ACCUMULATOR_ENTRIES;
+pub const MAX_CONTROL_ENTRIES: u32 =
+    CONTROL_ACCUMULATORS + (attempt::MAX_ACCUMULATORS + (1 << 16)) * ACCUMULATOR_ENTRIES;

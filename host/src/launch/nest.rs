@@ -24,7 +24,11 @@ impl Transaction<'_> {
         let not_flat = Ok(Some(Failure::new(Cause::NotFlat)));
         let is_park = |record: &mut Record| record.operation == FOLD_PARK;
         let mut parked: Vec<Parked> = (self.records.extract_if(.., is_park))
-            .map(|record| Parked { outer: (record.order >> 32) as u32, stack: record.operand.payload() + 1, trips: 0 })
+            .map(|record| Parked {
+                outer: (record.order >> 32) as u32,
+                stack: record.operand.payload() + 1,
+                trips: 0,
+            })
             .collect();
         parked.sort_by_key(|it| it.outer);
         let Some(first) = parked.first() else {
@@ -34,12 +38,17 @@ impl Transaction<'_> {
         let code = &nest.code;
         let frame_offset = nest.base - LANE_FRAME;
         let slots = frame_offset + code.frame_size();
-        let stepped = code.test_registers(&mut self.saved_stack(first, slots)[frame_offset as usize..].to_vec());
-        let (folded_registers, root_tokens) = (&self.attempt.folded_registers, self.root_tokens.clone());
+        let stepped = code
+            .test_registers(&mut self.saved_stack(first, slots)[frame_offset as usize..].to_vec());
+        let (folded_registers, root_tokens) =
+            (&self.attempt.folded_registers, self.root_tokens.clone());
         let mut parents = Vec::new();
         for it in &mut parked {
             let stack = self.saved_stack(it, slots);
-            for value in stack.iter_mut().filter(|value| **value == Value::tagged(TAG_HOLE, PARKED_TOKEN)) {
+            for value in stack
+                .iter_mut()
+                .filter(|value| **value == Value::tagged(TAG_HOLE, PARKED_TOKEN))
+            {
                 *value = Value::tagged(TAG_TOKEN, 0);
             }
             for (&register, &token) in folded_registers.iter().zip(&root_tokens) {
@@ -53,7 +62,11 @@ impl Transaction<'_> {
             };
             it.trips = trips;
             let first_iteration = self.nest_size.iterations as u32;
-            parents.push(Parent { frame: it.stack + frame_offset, first_iteration, outer: it.outer });
+            parents.push(Parent {
+                frame: it.stack + frame_offset,
+                first_iteration,
+                outer: it.outer,
+            });
             self.nest_size.parents += 1;
             self.nest_size.iterations += u64::from(trips);
         }
@@ -67,18 +80,31 @@ impl Transaction<'_> {
         let made = self.ledger.workspace.pages.clone();
         let mut added = Vec::new();
         for pages in &made {
-            added.extend_from_slice(self.ledger.tracking.add(&mut self.machine.heap, pages.clone(), granule));
+            added.extend_from_slice(self.ledger.tracking.add(
+                &mut self.machine.heap,
+                pages.clone(),
+                granule,
+            ));
         }
-        let Some(inner_marks) = self.lanes.add_inner_marks(self.machine, &self.ledger.tracking, &added)? else {
+        let Some(inner_marks) =
+            self.lanes
+                .add_inner_marks(self.machine, &self.ledger.tracking, &added)?
+        else {
             return not_flat;
         };
         (parameters.phase, parameters.inner_marks) = (PHASE_INNER, inner_marks);
-        let outer_of = |iteration| parents[parents.partition_point(|it| it.first_iteration <= iteration) - 1].outer;
-        if let Some(failure) = self.run_phase(parameters, count as u32, |iteration| (outer_of(iteration), iteration + 1))? {
+        let outer_of = |iteration| {
+            parents[parents.partition_point(|it| it.first_iteration <= iteration) - 1].outer
+        };
+        if let Some(failure) = self.run_phase(parameters, count as u32, |iteration| {
+            (outer_of(iteration), iteration + 1)
+        })? {
             return Ok(Some(failure));
         }
         for pages in made {
-            self.machine.heap.update_flags(pages, LAUNCH_FLAGS, PAGE_FRESH);
+            self.machine
+                .heap
+                .update_flags(pages, LAUNCH_FLAGS, PAGE_FRESH);
         }
         if !self.append_to_parked_arrays()? {
             return not_flat;
@@ -98,7 +124,9 @@ impl Transaction<'_> {
             start_pc: code.test_pc,
             ..self.parameters(&attempt.code, &attempt.stepped, &parents, true)?
         };
-        self.run_phase(parameters, parents.len() as u32, |index| (parents[index as usize].outer, u32::MAX))
+        self.run_phase(parameters, parents.len() as u32, |index| {
+            (parents[index as usize].outer, u32::MAX)
+        })
     }
 
     fn saved_stack(&mut self, parked: &Parked, slots: u32) -> &mut [Value] {
@@ -109,14 +137,17 @@ impl Transaction<'_> {
     fn append_to_parked_arrays(&mut self) -> Result<bool> {
         let heap = &mut self.machine.heap;
         let is_for_parked_array = |record: &mut Record| {
-            matches!(record.operation, FOLD_PUSH | FOLD_PUSH_AT) && heap.pages[record.target >> PAGE_SHIFT] & PAGE_FRESH != 0
+            matches!(record.operation, FOLD_PUSH | FOLD_PUSH_AT)
+                && heap.pages[record.target >> PAGE_SHIFT] & PAGE_FRESH != 0
         };
         let mut records: Vec<Record> = self.records.extract_if(.., is_for_parked_array).collect();
         let Some(appends) = replay::Appends::gather(heap, &mut records) else {
             return Ok(false);
         };
         let workspace = &mut self.ledger.workspace;
-        appends.apply(self.machine, |heap, length| workspace.allocate(heap, 1 + length))?;
+        appends.apply(self.machine, |heap, length| {
+            workspace.allocate(heap, 1 + length)
+        })?;
         Ok(true)
     }
 }

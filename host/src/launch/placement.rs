@@ -43,7 +43,12 @@ pub struct Placer {
 impl Placer {
     pub fn new(choice: DeviceChoice) -> Self {
         let cores = thread::available_parallelism().map_or(1, usize::from);
-        Self { choice, cores, opening: Opening::NotStarted, no_gpu: None }
+        Self {
+            choice,
+            cores,
+            opening: Opening::NotStarted,
+            no_gpu: None,
+        }
     }
 
     /// Takes the device if it has opened, or with `waits` once it has.
@@ -51,7 +56,10 @@ impl Placer {
         if matches!(&self.opening, Opening::InProgress(opener) if waits || opener.is_finished())
             && let Opening::InProgress(opener) = std::mem::replace(&mut self.opening, Opening::Over)
         {
-            match opener.join().unwrap_or_else(|_| Err(GpuError::new("the driver failed"))) {
+            match opener
+                .join()
+                .unwrap_or_else(|_| Err(GpuError::new("the driver failed")))
+            {
                 Ok(device) => machine.gpu = Some(device),
                 Err(error) => self.no_gpu = Some(error.to_string()),
             }
@@ -59,28 +67,51 @@ impl Placer {
     }
 
     /// It may shorten the attempt.
-    pub fn place(&mut self, machine: &mut Machine, site: &Site, attempt: &mut Attempt, forecast: &Forecast) -> Placement {
+    pub fn place(
+        &mut self,
+        machine: &mut Machine,
+        site: &Site,
+        attempt: &mut Attempt,
+        forecast: &Forecast,
+    ) -> Placement {
         let is_long = forecast.nest_iterations(attempt.count) >= MIN_ITERATIONS.into();
         match (self.choice, forecast.long_inner_loop) {
             (DeviceChoice::Auto, _) => self.place_by_cost(machine, site, attempt, forecast),
             _ if !is_long => Placement::TooShort,
-            (DeviceChoice::Gpu, Some(line)) if attempt.count < NARROW_LOOP => Placement::InnerLoop(line),
+            (DeviceChoice::Gpu, Some(line)) if attempt.count < NARROW_LOOP => {
+                Placement::InnerLoop(line)
+            }
             (DeviceChoice::Gpu, _) if site.kept_off_gpu.is_none() => Placement::Gpu,
             _ => Placement::Cpu,
         }
     }
 
-    fn place_by_cost(&mut self, machine: &mut Machine, site: &Site, attempt: &mut Attempt, forecast: &Forecast) -> Placement {
+    fn place_by_cost(
+        &mut self,
+        machine: &mut Machine,
+        site: &Site,
+        attempt: &mut Attempt,
+        forecast: &Forecast,
+    ) -> Placement {
         self.collect_device(machine, false);
         let folds = attempt.folded_registers.len() + attempt.folded_ranges.len();
-        let estimate = cost::estimate(forecast, attempt.count, folds, self.cores, machine.heap.bytes_not_on_gpu());
+        let estimate = cost::estimate(
+            forecast,
+            attempt.count,
+            folds,
+            self.cores,
+            machine.heap.bytes_not_on_gpu(),
+        );
         let on_cpu = estimate.spine.min(estimate.cpu);
         let prefers_gpu = site.kept_off_gpu.is_none() && estimate.gpu < on_cpu * WORTHWHILE_SHARE;
         if prefers_gpu && machine.gpu.is_some() {
             return Placement::Gpu;
         }
         let work_so_far = site.time.as_secs_f64() + estimate.spine;
-        if work_so_far > WORTH_OPENING_SECONDS && machine.gpu.is_none() && matches!(self.opening, Opening::NotStarted) {
+        if work_so_far > WORTH_OPENING_SECONDS
+            && machine.gpu.is_none()
+            && matches!(self.opening, Opening::NotStarted)
+        {
             self.opening = Opening::InProgress(thread::spawn(|| Device::open(false, false)));
         }
         if estimate.cpu > estimate.spine * WORTHWHILE_SHARE {

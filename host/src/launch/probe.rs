@@ -35,23 +35,30 @@ impl Forecast {
     /// How many iterations each phase has, and what one of them costs.
     pub fn phases(&self, count: u32) -> impl Iterator<Item = (f64, &PhaseCost)> {
         let count = f64::from(count);
-        [count, count * self.inner_trips, count].into_iter().zip(&self.costs)
+        [count, count * self.inner_trips, count]
+            .into_iter()
+            .zip(&self.costs)
     }
 
     pub fn total(&self, count: u32, measure: impl Fn(&PhaseCost) -> f64) -> f64 {
-        self.phases(count).map(|(iterations, cost)| iterations * measure(cost)).sum()
+        self.phases(count)
+            .map(|(iterations, cost)| iterations * measure(cost))
+            .sum()
     }
 
     /// Makes it the forecast of the same loop with its nest left whole.
     pub fn unflatten(&mut self) {
         let [outer, inner, rest] = std::mem::take(&mut self.costs);
-        self.costs[0] = outer.followed_by(&inner, self.inner_trips).followed_by(&rest, 1.0);
+        self.costs[0] = outer
+            .followed_by(&inner, self.inner_trips)
+            .followed_by(&rest, 1.0);
         self.costs[0].inner_turns += std::mem::take(&mut self.inner_trips);
     }
 
     /// The iterations of the whole nest.
     pub fn nest_iterations(&self, count: u32) -> f64 {
-        f64::from(count).max(f64::from(count) * self.inner_trips + self.total(count, |cost| cost.inner_turns))
+        f64::from(count)
+            .max(f64::from(count) * self.inner_trips + self.total(count, |cost| cost.inner_turns))
     }
 }
 
@@ -61,19 +68,29 @@ pub enum Refusal {
     InnerLoopInstead(u32),
 }
 
-pub fn probe(machine: &mut Machine, worker: &mut Worker, attempt: &mut Attempt, coverage: Coverage) -> Result<std::result::Result<Forecast, Refusal>> {
+pub fn probe(
+    machine: &mut Machine,
+    worker: &mut Worker,
+    attempt: &mut Attempt,
+    coverage: Coverage,
+) -> Result<std::result::Result<Forecast, Refusal>> {
     let mut long_inner_loop = None;
     let mut last_failure = Failure::new(Cause::NotFlat);
     for _ in 0..MAX_TRIES {
-        let seeks_nest = !attempt.strategy.has_looked_for_nest && f64::from(attempt.count) < WIDE_LOOP;
+        let seeks_nest =
+            !attempt.strategy.has_looked_for_nest && f64::from(attempt.count) < WIDE_LOOP;
         let nest = attempt.strategy.nest.clone();
         let mut sampler = Sampler::new(worker, coverage, seeks_nest || nest.is_some());
         let outcome = transact(machine, &mut sampler, attempt, &Writes::default(), true)?;
-        let inner_trips = outcome.nest_size.iterations as f64 / f64::from(sampler.outer_samples.max(1));
+        let inner_trips =
+            outcome.nest_size.iterations as f64 / f64::from(sampler.outer_samples.max(1));
         let count = f64::from(attempt.count);
         let inner_line = |nest: &Nest| nest.site.place(machine).map_or(0, |(_, line)| line);
         let can_flatten = nest.as_ref().is_some_and(|nest| attempt.can_flatten(nest));
-        if let Some(nest) = nest.as_ref().filter(|_| can_flatten && inner_trips >= WIDE_LOOP.max(count)) {
+        if let Some(nest) = nest
+            .as_ref()
+            .filter(|_| can_flatten && inner_trips >= WIDE_LOOP.max(count))
+        {
             return Ok(Err(Refusal::InnerLoopInstead(inner_line(nest))));
         }
 
@@ -95,7 +112,8 @@ pub fn probe(machine: &mut Machine, worker: &mut Worker, attempt: &mut Attempt, 
                 if can_flatten && is_longer && failure.phase != PHASE_INNER {
                     return Ok(Err(Refusal::InnerLoopInstead(inner_line(&nest))));
                 }
-                long_inner_loop = (is_longer && inner_trips > 16.0 * count).then(|| inner_line(&nest));
+                long_inner_loop =
+                    (is_longer && inner_trips > 16.0 * count).then(|| inner_line(&nest));
                 attempt.strategy.nest = None;
                 continue;
             }
@@ -117,7 +135,13 @@ pub fn probe(machine: &mut Machine, worker: &mut Worker, attempt: &mut Attempt, 
         } else if fills_arrays {
             writes.widen(&machine.heap, true);
         }
-        return Ok(Ok(Forecast { costs: sampler.costs, inner_trips, writes, fills_arrays, long_inner_loop }));
+        return Ok(Ok(Forecast {
+            costs: sampler.costs,
+            inner_trips,
+            writes,
+            fills_arrays,
+            long_inner_loop,
+        }));
     }
     Ok(Err(Refusal::Failed(last_failure)))
 }

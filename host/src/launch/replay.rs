@@ -58,7 +58,12 @@ pub struct Effects {
     writes: Vec<(u32, Value)>,
 }
 
-pub fn evaluate(heap: &Heap, attempt: &Attempt, records: &mut [Record], totals: &[Totals]) -> std::result::Result<Effects, Failure> {
+pub fn evaluate(
+    heap: &Heap,
+    attempt: &Attempt,
+    records: &mut [Record],
+    totals: &[Totals],
+) -> std::result::Result<Effects, Failure> {
     let appends = Appends::gather(heap, records).ok_or(Failure::new(Cause::Appended))?;
     let mut results = Results::default();
     let mut writes = Vec::new();
@@ -67,43 +72,80 @@ pub fn evaluate(heap: &Heap, attempt: &Attempt, records: &mut [Record], totals: 
         decisions.clear();
         // A variable that follows a selection may have been flushed before the selection was.
         let follows = |record: &&Record| record.fold() == FOLD_FOLLOW;
-        let followers: Vec<u32> = iteration.iter().filter(follows).map(|record| record.target).collect();
-        let (late, early) = (|it: &&Record| followers.contains(&it.target), |it: &&Record| !followers.contains(&it.target));
-        for record in iteration.iter().filter(early).chain(iteration.iter().filter(late)) {
+        let followers: Vec<u32> = iteration
+            .iter()
+            .filter(follows)
+            .map(|record| record.target)
+            .collect();
+        let (late, early) = (
+            |it: &&Record| followers.contains(&it.target),
+            |it: &&Record| !followers.contains(&it.target),
+        );
+        for record in iteration
+            .iter()
+            .filter(early)
+            .chain(iteration.iter().filter(late))
+        {
             match record.fold() {
                 FOLD_PUSH | FOLD_PUSH_AT => {}
                 FOLD_WRITE => writes.push((record.number(), record.operand)),
                 _ => {
                     let target = Target::of(record);
-                    let running = results.entry(target).or_insert_with(|| Running::new(target.read(heap, &attempt.frame)));
+                    let running = results
+                        .entry(target)
+                        .or_insert_with(|| Running::new(target.read(heap, &attempt.frame)));
                     if !running.fold(heap, target, record, &mut decisions) {
                         let is_merged = record.fold() == FOLD_ADD_MERGED;
-                        let cause = if is_merged { Cause::NeedsOrder } else { Cause::BadFold }(target.register());
-                        return Err(Failure { iteration: (record.order >> 32) as u32, ..Failure::new(cause) });
+                        let cause = if is_merged {
+                            Cause::NeedsOrder
+                        } else {
+                            Cause::BadFold
+                        }(target.register());
+                        return Err(Failure {
+                            iteration: (record.order >> 32) as u32,
+                            ..Failure::new(cause)
+                        });
                     }
                 }
             }
         }
     }
-    for (target, total) in accumulator_targets(attempt).zip(totals).filter(|(_, total)| total.is_used()) {
+    for (target, total) in accumulator_targets(attempt)
+        .zip(totals)
+        .filter(|(_, total)| total.is_used())
+    {
         let value = total.apply_to(target.read(heap, &attempt.frame), target.class());
         if value.is_none_or(|value| results.insert(target, Running::new(value)).is_some()) {
             return Err(Failure::new(Cause::NeedsOrder(target.register())));
         }
     }
-    Ok(Effects { results, appends, writes })
+    Ok(Effects {
+        results,
+        appends,
+        writes,
+    })
 }
 
 /// The target of each accumulator, in order.
 fn accumulator_targets(attempt: &Attempt) -> impl Iterator<Item = Target> {
-    let ranges = attempt.folded_ranges.iter().filter(|range| range.first_accumulator.is_some());
+    let ranges = attempt
+        .folded_ranges
+        .iter()
+        .filter(|range| range.first_accumulator.is_some());
     let places = ranges.flat_map(|range| {
         (0..range.element_count()).map(|index| {
             let byte = index << element_shift(range.class);
-            Target::Place { address: range.words.start + byte / 8, element: range.class << 3 | byte % 8 }
+            Target::Place {
+                address: range.words.start + byte / 8,
+                element: range.class << 3 | byte % 8,
+            }
         })
     });
-    attempt.folded_registers.iter().map(|&register| Target::Register(register)).chain(places)
+    attempt
+        .folded_registers
+        .iter()
+        .map(|&register| Target::Register(register))
+        .chain(places)
 }
 
 impl Effects {
@@ -115,7 +157,9 @@ impl Effects {
                 Target::Place { address, element } => {
                     machine.bring_here(address..address + 1)?;
                     let old = machine.heap.words[address];
-                    machine.heap.set(address, folds::stored(old, element, value));
+                    machine
+                        .heap
+                        .set(address, folds::stored(old, element, value));
                 }
             }
         }

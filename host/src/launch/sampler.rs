@@ -85,13 +85,20 @@ impl<'a> Sampler<'a> {
     fn run_sample(&mut self, services: &Mutex<Services>, sample: u32, budget: u64) -> Result<bool> {
         let limit = self.worker.usage.instructions + budget;
         self.worker.assign(sample..sample + 1);
-        while !self.worker.run(services, |worker| worker.usage.instructions < limit)? {
+        while !self
+            .worker
+            .run(services, |worker| worker.usage.instructions < limit)?
+        {
             let Services { machine, ledger } = &mut *lock(services);
-            let Cause::Untracked { address, class } = Failure::of_lane(|row| self.worker.thread.row(row)).cause else {
+            let Cause::Untracked { address, class } =
+                Failure::of_lane(|row| self.worker.thread.row(row)).cause
+            else {
                 return Ok(false);
             };
             self.worker.thread.set_row(ROW_ACCESS, 0);
-            if !self.writes.note(&machine.heap, address, class, false) && !self.writes.covers(&machine.heap, address) {
+            if !self.writes.note(&machine.heap, address, class, false)
+                && !self.writes.covers(&machine.heap, address)
+            {
                 return Ok(false);
             }
             if ledger.tracking.runs.len() > MAX_TRACKED_PAGES {
@@ -119,23 +126,52 @@ impl<'a> Sampler<'a> {
 }
 
 impl Lanes for Sampler<'_> {
-    fn begin(&mut self, machine: &mut Machine, tracking: &Tracking, folded: &[Range<u32>]) -> Result<Option<Failure>> {
+    fn begin(
+        &mut self,
+        machine: &mut Machine,
+        tracking: &Tracking,
+        folded: &[Range<u32>],
+    ) -> Result<Option<Failure>> {
         begin_on_cpu(&mut self.undo, machine, tracking, folded)
     }
 
-    fn add_inner_marks(&mut self, machine: &mut Machine, tracking: &Tracking, added: &[TrackedRun]) -> Result<Option<u32>> {
+    fn add_inner_marks(
+        &mut self,
+        machine: &mut Machine,
+        tracking: &Tracking,
+        added: &[TrackedRun],
+    ) -> Result<Option<u32>> {
         Ok(add_inner_marks_on_cpu(machine, tracking, added))
     }
 
-    fn run(&mut self, machine: &mut Machine, ledger: &mut Ledger, phase: &Phase) -> Result<Option<Failure>> {
-        let parameters = Parameters { tracked_start: 0, tracked_span: ARENA_BASE, ..phase.parameters };
+    fn run(
+        &mut self,
+        machine: &mut Machine,
+        ledger: &mut Ledger,
+        phase: &Phase,
+    ) -> Result<Option<Failure>> {
+        let parameters = Parameters {
+            tracked_start: 0,
+            tracked_span: ARENA_BASE,
+            ..phase.parameters
+        };
         self.worker.begin_phase(&parameters, ledger.totals.len());
-        let budget = if self.wants_light && parameters.phase != PHASE_INNER { LIGHT_INSTRUCTIONS } else { MAX_INSTRUCTIONS };
-        let least_samples = if self.coverage == Coverage::Thorough { 2 } else { 1 };
+        let budget = if self.wants_light && parameters.phase != PHASE_INNER {
+            LIGHT_INSTRUCTIONS
+        } else {
+            MAX_INSTRUCTIONS
+        };
+        let least_samples = if self.coverage == Coverage::Thorough {
+            2
+        } else {
+            1
+        };
         let services = Mutex::new(Services { machine, ledger });
         let (mut taken, mut is_fine) = (0, true);
         for sample in self.samples(phase.count) {
-            if !is_fine || (taken >= least_samples && self.worker.usage.instructions > ENOUGH_INSTRUCTIONS) {
+            if !is_fine
+                || (taken >= least_samples && self.worker.usage.instructions > ENOUGH_INSTRUCTIONS)
+            {
                 self.reached_ends = false;
                 break;
             }
@@ -156,7 +192,9 @@ impl Lanes for Sampler<'_> {
             }
         }
         let usage = self.worker.usage;
-        let average = |total: u64| total as f64 / f64::from(taken) * if is_unfinished { UNSEEN_FACTOR } else { 1.0 };
+        let average = |total: u64| {
+            total as f64 / f64::from(taken) * if is_unfinished { UNSEEN_FACTOR } else { 1.0 }
+        };
         let log_words: usize = ledger.log.iter().map(ExactSizeIterator::len).sum();
         self.costs[parameters.phase as usize] = PhaseCost {
             instructions: average(usage.instructions),

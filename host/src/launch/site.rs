@@ -24,9 +24,16 @@ pub struct SiteKey {
 impl SiteKey {
     /// `frames` starts with the loop's own.
     pub fn new(machine: &Machine, code: &LoopCode, frames: impl Iterator<Item = Frame>) -> Self {
-        let is_in_script = |frame: &Frame| machine.place(frame.pc).is_some_and(|place| place.linked.source.is_some());
+        let is_in_script = |frame: &Frame| {
+            machine
+                .place(frame.pc)
+                .is_some_and(|place| place.linked.source.is_some())
+        };
         let mut callers = frames.take_while(|_| code.path().is_none());
-        Self { test_pc: code.test_pc, caller_pc: callers.find(is_in_script).map_or(0, |frame| frame.pc) }
+        Self {
+            test_pc: code.test_pc,
+            caller_pc: callers.find(is_in_script).map_or(0, |frame| frame.pc),
+        }
     }
 
     /// The file and line to report it at.
@@ -36,7 +43,9 @@ impl SiteKey {
             return Some((path.to_owned(), code.info().line));
         }
         let caller = machine.place(self.caller_pc)?;
-        caller.position().map(|(source, line, _)| (source.path.clone(), line))
+        caller
+            .position()
+            .map(|(source, line, _)| (source.path.clone(), line))
     }
 }
 

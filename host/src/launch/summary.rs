@@ -12,34 +12,67 @@ impl Launcher {
         // By file, line and site.
         let mut loops = BTreeMap::new();
         for linked in &machine.units {
-            let Some(source) = &linked.source else { continue };
+            let Some(source) = &linked.source else {
+                continue;
+            };
             for (found, record) in linked.loops() {
                 let mut entry = LoopReport::new(&source.path, found.line);
                 entry.iterations.serial = machine.program.words[record + 1];
-                entry.reason = Some(format!("it has fewer than {MIN_ITERATIONS} iterations at a time"));
-                loops.insert((source.path.clone(), found.line, linked.pc_of(found.function, found.test), 0), entry);
+                entry.reason = Some(format!(
+                    "it has fewer than {MIN_ITERATIONS} iterations at a time"
+                ));
+                loops.insert(
+                    (
+                        source.path.clone(),
+                        found.line,
+                        linked.pc_of(found.function, found.test),
+                        0,
+                    ),
+                    entry,
+                );
             }
         }
         for (key, site) in &self.sites {
-            let Some((file, line)) = key.place(machine) else { continue };
-            let entry = loops.entry((file.clone(), line, key.test_pc, key.caller_pc)).or_insert_with(|| LoopReport::new(&file, line));
-            entry.iterations = Iterations { serial: entry.iterations.serial + site.serial_turns(machine), ..site.launched };
+            let Some((file, line)) = key.place(machine) else {
+                continue;
+            };
+            let entry = loops
+                .entry((file.clone(), line, key.test_pc, key.caller_pc))
+                .or_insert_with(|| LoopReport::new(&file, line));
+            entry.iterations = Iterations {
+                serial: entry.iterations.serial + site.serial_turns(machine),
+                ..site.launched
+            };
             entry.launches = site.launches;
             entry.launch_ms = site.time.as_secs_f64() * 1e3;
-            let fallback = site.kept_off_gpu.as_ref().map(|why| format!("it is kept off the GPU: {why}"));
+            let fallback = site
+                .kept_off_gpu
+                .as_ref()
+                .map(|why| format!("it is kept off the GPU: {why}"));
             entry.reason = match (fallback, &site.reason) {
                 (Some(fallback), Some(reason)) => Some(format!("{fallback}; {reason}")),
                 (fallback, reason) => fallback.or_else(|| reason.clone()),
             };
         }
-        let is_hot = |entry: &LoopReport| entry.iterations.total() >= MIN_ITERATIONS.into() || entry.launches > 0;
+        let is_hot = |entry: &LoopReport| {
+            entry.iterations.total() >= MIN_ITERATIONS.into() || entry.launches > 0
+        };
         let mut loops: Vec<LoopReport> = loops.into_values().filter(is_hot).collect();
         for linked in &machine.units {
-            let Some(source) = &linked.source else { continue };
+            let Some(source) = &linked.source else {
+                continue;
+            };
             let serial = linked.unit.serial_loops.iter();
-            loops.extend(serial.map(|it| LoopReport { reason: Some(it.reason.clone()), ..LoopReport::new(&source.path, it.line) }));
+            loops.extend(serial.map(|it| LoopReport {
+                reason: Some(it.reason.clone()),
+                ..LoopReport::new(&source.path, it.line)
+            }));
         }
         loops.sort_by(|a, b| (&a.file, a.line).cmp(&(&b.file, b.line)));
-        Report { no_gpu: self.placer.no_gpu.clone(), loops, ..Report::of_device(machine.gpu.as_ref()) }
+        Report {
+            no_gpu: self.placer.no_gpu.clone(),
+            loops,
+            ..Report::of_device(machine.gpu.as_ref())
+        }
     }
 }

@@ -9,7 +9,8 @@ use std::ops::Range;
 
 const WORD_GRANULE: u32 = 3;
 /// The page-table bits that a launch sets and clears.
-pub const LAUNCH_FLAGS: u32 = PAGE_FRESH | PAGE_TRACKED | 3 << PAGE_GRANULE_SHIFT | u32::MAX << PAGE_MARKS_SHIFT;
+pub const LAUNCH_FLAGS: u32 =
+    PAGE_FRESH | PAGE_TRACKED | 3 << PAGE_GRANULE_SHIFT | u32::MAX << PAGE_MARKS_SHIFT;
 
 /// Consecutive tracked pages, whose marks are consecutive too.
 #[derive(Clone)]
@@ -33,17 +34,30 @@ impl Tracking {
             let first_mark = self.mark_count;
             for flags in &mut heap.pages[pages.clone()] {
                 let place = self.mark_count >> PAGE_SHIFT << PAGE_MARKS_SHIFT;
-                *flags = *flags & !LAUNCH_FLAGS | PAGE_TRACKED | granule << PAGE_GRANULE_SHIFT | place;
-                self.mark_count = self.mark_count.saturating_add(PAGE_WORDS << (WORD_GRANULE - granule));
+                *flags =
+                    *flags & !LAUNCH_FLAGS | PAGE_TRACKED | granule << PAGE_GRANULE_SHIFT | place;
+                self.mark_count = self
+                    .mark_count
+                    .saturating_add(PAGE_WORDS << (WORD_GRANULE - granule));
             }
-            self.runs.push(TrackedRun { pages, marks: first_mark..self.mark_count });
+            self.runs.push(TrackedRun {
+                pages,
+                marks: first_mark..self.mark_count,
+            });
         }
         &self.runs[first_new..]
     }
 
     /// The words from the first tracked page to the last.
     pub fn span(&self) -> Range<u32> {
-        words_of(&self.runs.iter().map(|run| run.pages.clone()).reduce(hull).unwrap_or(0..0))
+        words_of(
+            &self
+                .runs
+                .iter()
+                .map(|run| run.pages.clone())
+                .reduce(hull)
+                .unwrap_or(0..0),
+        )
     }
 
     pub fn clear(&self, heap: &mut Heap) {
@@ -58,7 +72,9 @@ pub fn marks_of(heap: &Heap, words: Range<u32>) -> impl Iterator<Item = Range<u3
     pages_of(&words).map(move |page| {
         let flags = heap.pages[page];
         let shift = WORD_GRANULE - (flags >> PAGE_GRANULE_SHIFT & 3);
-        let mark = |address: u32| (flags >> PAGE_MARKS_SHIFT << PAGE_SHIFT) + ((address - (page << PAGE_SHIFT)) << shift);
+        let mark = |address: u32| {
+            (flags >> PAGE_MARKS_SHIFT << PAGE_SHIFT) + ((address - (page << PAGE_SHIFT)) << shift)
+        };
         mark(words.start.max(page << PAGE_SHIFT))..mark(words.end.min((page + 1) << PAGE_SHIFT))
     })
 }
@@ -87,8 +103,14 @@ fn area_of(heap: &Heap, page: u32) -> Option<(u32, Range<u32>)> {
     if heap.small.iter().any(|pages| pages.contains(&page)) {
         return Some((SMALL_CELLS, 0..heap.end_page));
     }
-    let roots = heap.roots.iter().map(pages_of).find(|pages| pages.contains(&page));
-    roots.or_else(|| heap.large_cell_at(page)).map(|pages| (pages.start, pages))
+    let roots = heap
+        .roots
+        .iter()
+        .map(pages_of)
+        .find(|pages| pages.contains(&page));
+    roots
+        .or_else(|| heap.large_cell_at(page))
+        .map(|pages| (pages.start, pages))
 }
 
 impl Writes {
@@ -102,10 +124,16 @@ impl Writes {
         let pages = if widely { whole } else { page..page + 1 };
         let granule = element_shift(class);
         let old = self.areas.get(&key).cloned();
-        let new = old.clone().map_or(Area { pages: pages.clone(), granule }, |old| Area {
-            pages: hull(old.pages, pages),
-            granule: old.granule.min(granule),
-        });
+        let new = old.clone().map_or(
+            Area {
+                pages: pages.clone(),
+                granule,
+            },
+            |old| Area {
+                pages: hull(old.pages, pages),
+                granule: old.granule.min(granule),
+            },
+        );
         let changes = old.is_none_or(|old| old.pages != new.pages || old.granule != new.granule);
         self.areas.insert(key, new);
         changes
@@ -119,7 +147,10 @@ impl Writes {
     pub fn refine(&mut self, heap: &Heap, address: u32, class: u32) -> bool {
         // A page that the launch made is in no area, and takes the granule of the small cells.
         let key = area_of(heap, address >> PAGE_SHIFT).map_or(SMALL_CELLS, |(key, _)| key);
-        let area = self.areas.entry(key).or_insert(Area { pages: 0..0, granule: WORD_GRANULE });
+        let area = self.areas.entry(key).or_insert(Area {
+            pages: 0..0,
+            granule: WORD_GRANULE,
+        });
         let granule = area.granule.min(element_shift(class));
         std::mem::replace(&mut area.granule, granule) != granule
     }
@@ -127,7 +158,9 @@ impl Writes {
     /// Takes in the whole of each area that is written, or with `large_only` each large cell.
     pub fn widen(&mut self, heap: &Heap, large_only: bool) {
         for (&key, area) in &mut self.areas {
-            if let Some((_, whole)) = area_of(heap, area.pages.start).filter(|_| key != SMALL_CELLS || !large_only) {
+            if let Some((_, whole)) =
+                area_of(heap, area.pages.start).filter(|_| key != SMALL_CELLS || !large_only)
+            {
                 area.pages = whole;
             }
         }
@@ -136,13 +169,20 @@ impl Writes {
     /// Whether every large cell that is written is mostly written.
     pub fn fills_large_cells(&self, heap: &Heap) -> bool {
         self.areas.iter().all(|(&key, area)| {
-            key != SMALL_CELLS && heap.large_cell_at(key).is_some_and(|cell| area.pages.len() * 2 > cell.len())
+            key != SMALL_CELLS
+                && heap
+                    .large_cell_at(key)
+                    .is_some_and(|cell| area.pages.len() * 2 > cell.len())
         })
     }
 
     /// For when nothing is known: takes in every page that a script can write.
     pub fn note_everything(&mut self, heap: &Heap) {
-        let firsts = heap.large.keys().copied().chain(heap.small.first().map(|pages| pages.start));
+        let firsts = heap
+            .large
+            .keys()
+            .copied()
+            .chain(heap.small.first().map(|pages| pages.start));
         for page in firsts.collect::<Vec<_>>() {
             self.note(heap, page << PAGE_SHIFT, 0, true);
         }
@@ -150,16 +190,26 @@ impl Writes {
 
     /// The granule for pages that the launch itself makes.
     pub fn small_granule(&self) -> u32 {
-        self.areas.get(&SMALL_CELLS).map_or(WORD_GRANULE, |area| area.granule)
+        self.areas
+            .get(&SMALL_CELLS)
+            .map_or(WORD_GRANULE, |area| area.granule)
     }
 
     pub fn track(&self, heap: &mut Heap, tracking: &mut Tracking) {
         for (&key, area) in &self.areas {
-            let runs = if key == SMALL_CELLS { heap.small.clone() } else { vec![area.pages.clone()] };
+            let runs = if key == SMALL_CELLS {
+                heap.small.clone()
+            } else {
+                vec![area.pages.clone()]
+            };
             for pages in runs {
                 // The unused end of the spine's chunk is on neither device.
                 let unused = pages_of(&heap.room);
-                let end = if pages.end == unused.end && pages.contains(&unused.start) { unused.start } else { pages.end };
+                let end = if pages.end == unused.end && pages.contains(&unused.start) {
+                    unused.start
+                } else {
+                    pages.end
+                };
                 let pages = pages.start.max(area.pages.start)..end.min(area.pages.end);
                 if !pages.is_empty() {
                     tracking.add(heap, pages, area.granule);

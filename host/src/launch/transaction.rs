@@ -50,14 +50,31 @@ pub struct Outcome {
 }
 
 /// A rehearsal is undone even if it succeeds.
-pub fn transact(machine: &mut Machine, lanes: &mut dyn Lanes, attempt: &Attempt, writes: &Writes, is_rehearsal: bool) -> Result<Outcome> {
-    let mut ledger = Ledger { totals: vec![Totals::default(); attempt.accumulator_count() as usize], ..Ledger::default() };
+pub fn transact(
+    machine: &mut Machine,
+    lanes: &mut dyn Lanes,
+    attempt: &Attempt,
+    writes: &Writes,
+    is_rehearsal: bool,
+) -> Result<Outcome> {
+    let mut ledger = Ledger {
+        totals: vec![Totals::default(); attempt.accumulator_count() as usize],
+        ..Ledger::default()
+    };
     writes.track(&mut machine.heap, &mut ledger.tracking);
-    let folded: Vec<_> = attempt.folded_ranges.iter().map(|range| range.words.clone()).collect();
+    let folded: Vec<_> = attempt
+        .folded_ranges
+        .iter()
+        .map(|range| range.words.clone())
+        .collect();
     for range in &attempt.folded_ranges {
         // Their old values are needed before it is known whether the launch will commit.
         machine.bring_here(range.words.clone())?;
-        ledger.tracking.add(&mut machine.heap, pages_of(&range.words), element_shift(range.class).min(writes.small_granule()));
+        ledger.tracking.add(
+            &mut machine.heap,
+            pages_of(&range.words),
+            element_shift(range.class).min(writes.small_granule()),
+        );
     }
     let refusal = lanes.begin(machine, &ledger.tracking, &folded)?;
     let mut transaction = Transaction {
@@ -75,7 +92,13 @@ pub fn transact(machine: &mut Machine, lanes: &mut dyn Lanes, attempt: &Attempt,
         None => transaction.run(writes.small_granule())?,
     };
 
-    let Transaction { machine, lanes, ledger, nest_size, .. } = transaction;
+    let Transaction {
+        machine,
+        lanes,
+        ledger,
+        nest_size,
+        ..
+    } = transaction;
     let commits = effects.is_ok() && !is_rehearsal;
     lanes.end(machine, commits)?;
     ledger.tracking.clear(&mut machine.heap);
@@ -84,7 +107,10 @@ pub fn transact(machine: &mut Machine, lanes: &mut dyn Lanes, attempt: &Attempt,
     let result = match effects {
         Ok(effects) if commits => {
             effects.apply(machine, &mut frame)?;
-            attempt.stepped.iter().for_each(|stepped| stepped.advance(&mut frame, attempt.count));
+            attempt
+                .stepped
+                .iter()
+                .for_each(|stepped| stepped.advance(&mut frame, attempt.count));
             Ok(frame)
         }
         other => other.map(|_| frame),
@@ -98,7 +124,11 @@ impl Transaction<'_> {
         let mut frame = attempt.frame.clone();
         frame[attempt.code.watch()] = Value::int(WATCH_LAUNCHED as i32);
         for (index, &register) in attempt.folded_registers.iter().enumerate() {
-            let accumulator = if attempt.strategy.ordered.contains(&register) { -1 } else { index as i32 };
+            let accumulator = if attempt.strategy.ordered.contains(&register) {
+                -1
+            } else {
+                index as i32
+            };
             let mut link = [Value::int(FOLD_NONE as i32); LINK_ACCUMULATOR as usize];
             link[LINK_PREVIOUS as usize - 1] = Value::UNDEFINED;
             link[LINK_TARGET as usize - 1] = Value::int(-(register as i32));
@@ -109,7 +139,11 @@ impl Transaction<'_> {
         }
         self.root_frame = self.block(&frame)?.payload() + 1;
 
-        let parents = [Parent { frame: self.root_frame, first_iteration: 0, outer: 0 }];
+        let parents = [Parent {
+            frame: self.root_frame,
+            first_iteration: 0,
+            outer: 0,
+        }];
         let mut parameters = self.parameters(&attempt.code, &attempt.stepped, &parents, true)?;
         if let Some(nest) = &attempt.strategy.nest {
             (parameters.park_pc, parameters.park_base) = (nest.code.test_pc, nest.base);
@@ -120,7 +154,12 @@ impl Transaction<'_> {
         }
         Ok(match failure {
             Some(failure) => Err(failure),
-            None => replay::evaluate(&self.machine.heap, attempt, &mut self.records, &self.ledger.totals),
+            None => replay::evaluate(
+                &self.machine.heap,
+                attempt,
+                &mut self.records,
+                &self.ledger.totals,
+            ),
         })
     }
 
@@ -129,21 +168,56 @@ impl Transaction<'_> {
     }
 
     /// Writes the plan and tables for running this loop's iterations.
-    pub fn parameters(&mut self, code: &LoopCode, stepped: &[Stepped], parents: &[Parent], folds_registers: bool) -> Result<Parameters> {
+    pub fn parameters(
+        &mut self,
+        code: &LoopCode,
+        stepped: &[Stepped],
+        parents: &[Parent],
+        folds_registers: bool,
+    ) -> Result<Parameters> {
         let int = |number: u32| Value::int(number as i32);
         let attempt = self.attempt;
-        let tokens = if folds_registers { &self.root_tokens[..] } else { &[] };
-        let roots: Vec<Value> = tokens.iter().map(|token| Value::tagged(TAG_BLOCK, token.payload())).collect();
+        let tokens = if folds_registers {
+            &self.root_tokens[..]
+        } else {
+            &[]
+        };
+        let roots: Vec<Value> = tokens
+            .iter()
+            .map(|token| Value::tagged(TAG_BLOCK, token.payload()))
+            .collect();
         let mut ranges = Vec::new();
         for range in &attempt.folded_ranges {
             let accumulator = range.first_accumulator.unwrap_or(u32::MAX);
-            let fields = [range.words.start, range.words.end, element_shift(range.class), accumulator, range.class];
+            let fields = [
+                range.words.start,
+                range.words.end,
+                element_shift(range.class),
+                accumulator,
+                range.class,
+            ];
             ranges.push(self.block(&fields.map(int))?);
         }
-        let plan = [int(code.body_pc), int(code.test_pc), self.block(&roots)?, self.block(&ranges)?];
+        let plan = [
+            int(code.body_pc),
+            int(code.test_pc),
+            self.block(&roots)?,
+            self.block(&ranges)?,
+        ];
         // Nothing points at these two blocks, so the collector never sees their raw words.
-        let steps: Vec<Value> = stepped.iter().map(|it| Value(word(it.step as u32, it.register))).collect();
-        let table: Vec<Value> = parents.iter().flat_map(|it| [Value(word(it.first_iteration, it.frame)), Value(it.outer.into())]).collect();
+        let steps: Vec<Value> = stepped
+            .iter()
+            .map(|it| Value(word(it.step as u32, it.register)))
+            .collect();
+        let table: Vec<Value> = parents
+            .iter()
+            .flat_map(|it| {
+                [
+                    Value(word(it.first_iteration, it.frame)),
+                    Value(it.outer.into()),
+                ]
+            })
+            .collect();
         Ok(Parameters {
             phase: PHASE_PLAIN,
             parents: self.block(&table)?.payload() + 1,
@@ -162,20 +236,34 @@ impl Transaction<'_> {
     }
 
     /// `order` gives an iteration's outer iteration, and its place among the others of that one.
-    pub fn run_phase(&mut self, mut parameters: Parameters, count: u32, order: impl Fn(u32) -> (u32, u32)) -> Result<Option<Failure>> {
+    pub fn run_phase(
+        &mut self,
+        mut parameters: Parameters,
+        count: u32,
+        order: impl Fn(u32) -> (u32, u32),
+    ) -> Result<Option<Failure>> {
         let span = self.ledger.tracking.span();
         (parameters.tracked_start, parameters.tracked_span) = (span.start, span.end - span.start);
         parameters.first_epoch = self.machine.take_lane_epochs(EPOCHS_PER_PHASE);
         let phase = Phase { parameters, count };
         if let Some(failure) = self.lanes.run(self.machine, &mut self.ledger, &phase)? {
             let iteration = order(failure.iteration.min(count - 1)).0;
-            return Ok(Some(Failure { iteration, phase: parameters.phase, ..failure }));
+            return Ok(Some(Failure {
+                iteration,
+                phase: parameters.phase,
+                ..failure
+            }));
         }
         for words in std::mem::take(&mut self.ledger.log) {
             let entries = self.machine.heap.words[words].chunks_exact(LOG_RECORD_WORDS as usize);
             self.records.extend(entries.map(|entry| {
                 let (outer, inner) = order(Value(entry[0]).tag());
-                Record { order: word(outer, inner), operation: entry[0] as u32, target: entry[1] as u32, operand: Value(entry[2]) }
+                Record {
+                    order: word(outer, inner),
+                    operation: entry[0] as u32,
+                    target: entry[1] as u32,
+                    operand: Value(entry[2]),
+                }
             }));
         }
         Ok(None)

@@ -54,7 +54,14 @@ impl Worker {
         let share = ((1 << 30) - ARENA_BASE) / count / PAGE_WORDS * PAGE_WORDS;
         let start = ARENA_BASE + index * share;
         let thread = machine.new_thread(true)?;
-        Ok(Self { thread, usage: Usage::default(), arena: start..start + share, log_start: 0, log: Vec::new(), region_words: 0 })
+        Ok(Self {
+            thread,
+            usage: Usage::default(),
+            arena: start..start + share,
+            log_start: 0,
+            log: Vec::new(),
+            region_words: 0,
+        })
     }
 
     pub fn begin_phase(&mut self, parameters: &Parameters, accumulators: usize) {
@@ -66,7 +73,8 @@ impl Worker {
             fresh_chunk: FRESH_CHUNK_WORDS,
             ..*parameters
         };
-        self.thread.control[0..CONTROL_ACCUMULATORS + accumulators as u32 * ACCUMULATOR_ENTRIES].fill(0);
+        self.thread.control[0..CONTROL_ACCUMULATORS + accumulators as u32 * ACCUMULATOR_ENTRIES]
+            .fill(0);
         self.thread.rows.fill(0);
         // With no fuel, it only sets itself up.
         self.thread.set_parameters(&parameters);
@@ -85,7 +93,11 @@ impl Worker {
 
     /// Returns true once the batch is done. Otherwise the lane has failed, or `goes_on` said no,
     /// and it can be resumed.
-    pub fn run(&mut self, services: &Mutex<Services>, goes_on: impl Fn(&Self) -> bool) -> Result<bool> {
+    pub fn run(
+        &mut self,
+        services: &Mutex<Services>,
+        goes_on: impl Fn(&Self) -> bool,
+    ) -> Result<bool> {
         loop {
             let top = self.thread.row(ROW_TOP);
             let status = self.thread.run();
@@ -98,7 +110,9 @@ impl Worker {
                 STATUS_NEEDS_ROOM => self.collect(services)?,
                 STATUS_NEEDS_LOG => self.replace_log_region(services).map(|()| true)?,
                 STATUS_STALE => {
-                    lock(services).machine.bring_nearby(detail..detail + self.thread.row(ROW_ACCESS))?;
+                    lock(services)
+                        .machine
+                        .bring_nearby(detail..detail + self.thread.row(ROW_ACCESS))?;
                     self.thread.set_row(ROW_ACCESS, 0);
                     true
                 }
@@ -126,7 +140,8 @@ impl Worker {
         let Services { machine, ledger } = &mut *lock(services);
         let fresh = control[CONTROL_FRESH]..control[CONTROL_FRESH + 1];
         self.usage.escaped_words -= u64::from(fresh.end.saturating_sub(fresh.start));
-        self.usage.escaped_words -= u64::from(self.thread.row(ROW_FRESH_LIMIT) - self.thread.row(ROW_FRESH_TOP));
+        self.usage.escaped_words -=
+            u64::from(self.thread.row(ROW_FRESH_LIMIT) - self.thread.row(ROW_FRESH_TOP));
         ledger.workspace.trim(&mut machine.heap, fresh);
         ledger.log.append(&mut self.log);
         let entries = CONTROL_ACCUMULATORS + ledger.totals.len() as u32 * ACCUMULATOR_ENTRIES;
@@ -135,7 +150,10 @@ impl Worker {
     }
 
     fn limit_room(&mut self, words: u32) {
-        let limit = self.thread.row(ROW_LIMIT).min(self.thread.row(ROW_TOP).saturating_add(words));
+        let limit = self
+            .thread
+            .row(ROW_LIMIT)
+            .min(self.thread.row(ROW_TOP).saturating_add(words));
         self.thread.set_row(ROW_LIMIT, limit);
         self.thread.set_row(ROW_REMEMBERED_END, limit);
     }
@@ -151,21 +169,28 @@ impl Worker {
             if self.thread.row(ROW_STATUS) == STATUS_TOKEN {
                 return Ok(false);
             }
-            let words = std::mem::take(&mut self.thread.control[CONTROL_WANTED]).max(self.next_region_words());
+            let words = std::mem::take(&mut self.thread.control[CONTROL_WANTED])
+                .max(self.next_region_words());
             let Services { machine, ledger } = &mut *lock(services);
             let region = ledger.workspace.fresh_region(&mut machine.heap, words)?;
             self.usage.escaped_words += region.len() as u64;
-            self.thread.control[CONTROL_FRESH..CONTROL_FRESH + 2].copy_from_slice(&[region.start, region.end]);
+            self.thread.control[CONTROL_FRESH..CONTROL_FRESH + 2]
+                .copy_from_slice(&[region.start, region.end]);
         }
         let live = (self.thread.row(ROW_TOP) - self.arena.start) % (self.arena.len() as u32 / 2);
-        let wanted = if self.thread.row(ROW_STATUS) == STATUS_DONE { 0 } else { self.thread.row(ROW_DETAIL) };
+        let wanted = if self.thread.row(ROW_STATUS) == STATUS_DONE {
+            0
+        } else {
+            self.thread.row(ROW_DETAIL)
+        };
         self.usage.peak_live_words = self.usage.peak_live_words.max(live + wanted);
         self.limit_room(NURSERY_WORDS.max(live * 4) + wanted);
         Ok(self.thread.row(ROW_STATUS) != STATUS_NO_ARENA)
     }
 
     fn close_log_region(&mut self) {
-        self.log.push(self.log_start..self.thread.control[CONTROL_LOG]);
+        self.log
+            .push(self.log_start..self.thread.control[CONTROL_LOG]);
     }
 
     fn replace_log_region(&mut self, services: &Mutex<Services>) -> Result<()> {
@@ -174,13 +199,16 @@ impl Worker {
         let Services { machine, ledger } = &mut *lock(services);
         let region = ledger.workspace.log_region(&mut machine.heap, words)?;
         self.log_start = region.start;
-        self.thread.control[CONTROL_LOG..CONTROL_LOG + 2].copy_from_slice(&[region.start, region.end]);
+        self.thread.control[CONTROL_LOG..CONTROL_LOG + 2]
+            .copy_from_slice(&[region.start, region.end]);
         Ok(())
     }
 
     /// Returns false for a call that only the spine may make.
     fn call_host(&mut self, services: &Mutex<Services>) -> Result<bool> {
-        let Some(reply) = Machine::host_call(&self.thread, true, |work| work(lock(services).machine))? else {
+        let Some(reply) =
+            Machine::host_call(&self.thread, true, |work| work(lock(services).machine))?
+        else {
             return Ok(false);
         };
         let Some(words) = reply_words(&reply) else {

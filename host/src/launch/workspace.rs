@@ -58,7 +58,11 @@ impl Workspace {
     /// Gives back the whole pages in the unused end of a fresh region.
     pub fn trim(&mut self, heap: &mut Heap, unused: Range<u32>) {
         let spare = pages_for(unused.start)..unused.end >> PAGE_SHIFT;
-        if let Some(pages) = self.pages.iter_mut().find(|pages| pages.end == spare.end && pages.contains(&spare.start)) {
+        if let Some(pages) = self
+            .pages
+            .iter_mut()
+            .find(|pages| pages.end == spare.end && pages.contains(&spare.start))
+        {
             pages.end = spare.start;
             heap.release_pages(spare);
         }

@@ -37,7 +37,8 @@ impl Machine {
         for unit in 0..256 {
             self.add_atom(UNIT_STRINGS + unit * UNIT_STRING_WORDS, &[unit as u16])?;
         }
-        let names = "number undefined object boolean undefined string symbol bigint object function";
+        let names =
+            "number undefined object boolean undefined string symbol bigint object function";
         for (address, name) in (TYPE_NAMES..).zip(names.split(' ')) {
             let atom = self.atom_named(name)?;
             self.heap.set(address, atom);
@@ -68,24 +69,43 @@ impl Machine {
         }
     }
 
-    pub(super) fn new_symbol(&mut self, description: Option<&[u16]>, is_private: bool) -> Result<Value> {
+    pub(super) fn new_symbol(
+        &mut self,
+        description: Option<&[u16]>,
+        is_private: bool,
+    ) -> Result<Value> {
         let words = SYMBOL_IS_REGISTERED + 1;
         if !self.spend_on_atom(words + description.map_or(0, |units| string_words(units.len()))) {
             return Ok(Value::UNDEFINED);
         }
         let description = description.map_or(Ok(Value::UNDEFINED), |units| self.intern(units))?;
         let address = self.heap.allocate_atom(words)?;
-        let flags = if is_private { KEY_PRIVATE } else { self.default_key_flags() };
-        let key = word(address.wrapping_mul(HASH_FACTOR) & KEY_HASH_MASK | 1 | flags, address);
-        let cell = [word(KIND_PAIR, 0), key, description.0, Value::boolean(false).0];
-        self.heap.change(address..address + words).copy_from_slice(&cell);
+        let flags = if is_private {
+            KEY_PRIVATE
+        } else {
+            self.default_key_flags()
+        };
+        let key = word(
+            address.wrapping_mul(HASH_FACTOR) & KEY_HASH_MASK | 1 | flags,
+            address,
+        );
+        let cell = [
+            word(KIND_PAIR, 0),
+            key,
+            description.0,
+            Value::boolean(false).0,
+        ];
+        self.heap
+            .change(address..address + words)
+            .copy_from_slice(&cell);
         self.atoms.all.push(address);
         Ok(Value::tagged(TAG_SYMBOL, address))
     }
 
     pub(super) fn guard_key(&mut self, atom: u32) {
         let key = self.heap.words[atom + KEY_WORD];
-        self.heap.set(atom + KEY_WORD, Value(key | word(KEY_GUARDED, 0)));
+        self.heap
+            .set(atom + KEY_WORD, Value(key | word(KEY_GUARDED, 0)));
     }
 
     pub(super) fn guard_all_keys(&mut self) {
@@ -97,7 +117,11 @@ impl Machine {
     }
 
     fn default_key_flags(&self) -> u32 {
-        if self.atoms.guards_all { KEY_GUARDED } else { 0 }
+        if self.atoms.guards_all {
+            KEY_GUARDED
+        } else {
+            0
+        }
     }
 
     fn spend_on_atom(&mut self, words: u32) -> bool {
@@ -123,8 +147,13 @@ impl Machine {
 
     fn add_atom(&mut self, address: u32, units: &[u16]) -> Result<Value> {
         let atom = self.heap.write_string(address, units);
-        let numeric = if may_name_an_element(units) { KEY_NUMERIC } else { 0 };
-        self.heap.words[address + KEY_WORD] = word(hash(units) | numeric | self.default_key_flags(), address);
+        let numeric = if may_name_an_element(units) {
+            KEY_NUMERIC
+        } else {
+            0
+        };
+        self.heap.words[address + KEY_WORD] =
+            word(hash(units) | numeric | self.default_key_flags(), address);
         self.atoms.all.push(address);
         let table = self.program.low(ATOM_TABLE_POINTER);
         let size = self.program.low(table) + 1;
@@ -152,7 +181,9 @@ impl Machine {
 
     fn enter_atom(&mut self, table: u32, atom: u32) {
         let hash = self.heap.value(atom + KEY_WORD).tag() & KEY_HASH_MASK;
-        let free = self.atom_entries(table, hash).find(|&entry| self.program.low(entry) == 0);
+        let free = self
+            .atom_entries(table, hash)
+            .find(|&entry| self.program.low(entry) == 0);
         self.program.words[free.expect("the table is at most half full")] = word(hash, atom);
         self.program.version += 1;
     }

@@ -18,12 +18,18 @@ fn builtins_unit() -> Result<Unit> {
         return postcard::from_bytes(bytes).map_err(|error| Error::Internal(error.to_string()));
     };
     let files = builtins::read(Path::new(&folder))?;
-    let files: Vec<(&str, &str)> = files.iter().map(|(path, text)| (&**path, &**text)).collect();
-    lateral_compiler::compile_builtins_leniently(&files).map(|it| it.0).map_err(|error| Error::Syntax(error.to_string()))
+    let files: Vec<(&str, &str)> = files
+        .iter()
+        .map(|(path, text)| (&**path, &**text))
+        .collect();
+    lateral_compiler::compile_builtins(&files).map_err(|error| Error::Syntax(error.to_string()))
 }
 
 fn object_header(class: u32, flags: u32, words: u32, shape: u32) -> u64 {
-    word(KIND_OBJECT | class << OBJECT_CLASS_SHIFT | flags | words << OBJECT_SIZE_SHIFT, shape)
+    word(
+        KIND_OBJECT | class << OBJECT_CLASS_SHIFT | flags | words << OBJECT_SIZE_SHIFT,
+        shape,
+    )
 }
 
 impl Machine {
@@ -57,14 +63,24 @@ impl Machine {
     fn create_first_prototypes(&mut self) -> Result<()> {
         let header = object_header(CLASS_OBJECT, 0, OBJECT_FIELDS, ROOT_SHAPES);
         let object_prototype = self.new_object(&[header, Value::NULL.0, Value::UNDEFINED.0])?;
-        self.heap.set(BUILTIN_CELLS + Runtime::ObjectPrototype as u32, object_prototype);
+        self.heap.set(
+            BUILTIN_CELLS + Runtime::ObjectPrototype as u32,
+            object_prototype,
+        );
 
         let code = self.runtime_record("doNothing")?;
         let function_prototype = self.new_closure(code)?;
         let name = self.intern(&[])?;
-        self.heap.set(function_prototype.payload() + OBJECT_PROTOTYPE, object_prototype);
-        self.heap.set(function_prototype.payload() + FUNCTION_NAME, name);
-        self.heap.set(BUILTIN_CELLS + Runtime::FunctionPrototype as u32, function_prototype);
+        self.heap.set(
+            function_prototype.payload() + OBJECT_PROTOTYPE,
+            object_prototype,
+        );
+        self.heap
+            .set(function_prototype.payload() + FUNCTION_NAME, name);
+        self.heap.set(
+            BUILTIN_CELLS + Runtime::FunctionPrototype as u32,
+            function_prototype,
+        );
         Ok(())
     }
 
@@ -72,13 +88,24 @@ impl Machine {
     fn runtime_record(&self, name: &str) -> Result<u32> {
         let linked = &self.units[0];
         let is_named = |text: &[u16]| name.encode_utf16().eq(text.iter().copied());
-        let index = linked.unit.functions.iter().position(|it| is_named(&linked.unit.texts[it.name.0 as usize]));
-        index.map(|index| linked.records[index]).ok_or_else(|| Error::Internal(format!("no built-in is named {name}")))
+        let index = linked
+            .unit
+            .functions
+            .iter()
+            .position(|it| is_named(&linked.unit.texts[it.name.0 as usize]));
+        index
+            .map(|index| linked.records[index])
+            .ok_or_else(|| Error::Internal(format!("no built-in is named {name}")))
     }
 
     fn new_closure(&mut self, record: u32) -> Result<Value> {
         self.new_object(&[
-            object_header(CLASS_FUNCTION, OBJECT_CALLABLE, FUNCTION_WORDS, METHOD_SHAPE),
+            object_header(
+                CLASS_FUNCTION,
+                OBJECT_CALLABLE,
+                FUNCTION_WORDS,
+                METHOD_SHAPE,
+            ),
             self.runtime(Runtime::FunctionPrototype).0,
             Value::UNDEFINED.0,
             self.program.words[record + RECORD_CODE],
@@ -92,7 +119,9 @@ impl Machine {
 
     fn new_object(&mut self, words: &[u64]) -> Result<Value> {
         let address = self.heap.allocate(words.len() as u32)?;
-        self.heap.change(address..address + words.len() as u32).copy_from_slice(words);
+        self.heap
+            .change(address..address + words.len() as u32)
+            .copy_from_slice(words);
         Ok(Value::tagged(TAG_OBJECT, address))
     }
 }

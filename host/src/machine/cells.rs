@@ -15,11 +15,17 @@ pub fn reply_words(reply: &Reply) -> Option<u32> {
     let fits = |length: usize, most: u32| (length <= most as usize).then_some(length as u32);
     match reply {
         Reply::Value(_) => Some(0),
-        Reply::Text(units) => fits(units.len(), MAX_STRING_LENGTH).map(|_| string_words(units.len())),
-        Reply::Bytes(bytes) | Reply::BigInt(bytes) => Some(1 + fits(bytes.len(), 1 << 30)?.div_ceil(8)),
+        Reply::Text(units) => {
+            fits(units.len(), MAX_STRING_LENGTH).map(|_| string_words(units.len()))
+        }
+        Reply::Bytes(bytes) | Reply::BigInt(bytes) => {
+            Some(1 + fits(bytes.len(), 1 << 30)?.div_ceil(8))
+        }
         Reply::List(items) => {
             let own = 1 + fits(items.len(), MAX_BLOCK_LENGTH)?;
-            items.iter().try_fold(own, |sum, item| fits((sum + reply_words(item)?) as usize, 1 << 29))
+            items.iter().try_fold(own, |sum, item| {
+                fits((sum + reply_words(item)?) as usize, 1 << 29)
+            })
         }
     }
 }
@@ -41,7 +47,8 @@ impl Heap {
         let address = matches!(value.tag(), TAG_BIGINT | TAG_BLOCK).then_some(value.payload())?;
         let header = self.words[address];
         let words = &self.words[address + 1..address + cell_words(header)];
-        (kind_of(header) == KIND_BYTES).then(|| &bytemuck::cast_slice(words)[..header as u32 as usize])
+        (kind_of(header) == KIND_BYTES)
+            .then(|| &bytemuck::cast_slice(words)[..header as u32 as usize])
     }
 
     /// The length in a cell's header.
@@ -54,7 +61,8 @@ impl Heap {
         let last = words.len() - 1;
         (words[last], words[KEY_WORD as usize]) = (0, 0);
         words[0] = word(KIND_STRING, units.len() as u32);
-        bytemuck::cast_slice_mut(&mut words[STRING_UNITS as usize..])[..units.len()].copy_from_slice(units);
+        bytemuck::cast_slice_mut(&mut words[STRING_UNITS as usize..])[..units.len()]
+            .copy_from_slice(units);
         Value::tagged(TAG_STRING, address)
     }
 
@@ -71,7 +79,12 @@ impl Heap {
         }
         let right = self.new_string(suffix)?;
         let rope = self.allocate(ROPE_RIGHT + 1)?;
-        self.change(rope..rope + ROPE_RIGHT + 1).copy_from_slice(&[word(KIND_PAIR, length), 0, text.0, right.0]);
+        self.change(rope..rope + ROPE_RIGHT + 1).copy_from_slice(&[
+            word(KIND_PAIR, length),
+            0,
+            text.0,
+            right.0,
+        ]);
         Ok(Value::tagged(TAG_STRING, rope))
     }
 
@@ -92,7 +105,10 @@ impl Heap {
             Reply::Bytes(bytes) => Value::tagged(TAG_BLOCK, self.write_bytes(*next, bytes)),
             Reply::BigInt(bytes) => Value::tagged(TAG_BIGINT, self.write_bytes(*next, bytes)),
             Reply::List(items) => {
-                let values: Vec<Value> = items.iter().map(|item| self.write_reply(item, next)).collect();
+                let values: Vec<Value> = items
+                    .iter()
+                    .map(|item| self.write_reply(item, next))
+                    .collect();
                 self.write_block(*next, &values)
             }
         };

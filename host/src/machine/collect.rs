@@ -18,7 +18,13 @@ impl Machine {
         for &first_page in self.heap.large.keys() {
             self.heap.pages[first_page] |= PAGE_UNREACHED;
         }
-        for row in [ROW_NEXT_ROOT, ROW_WORK, ROW_FRESH_TOP, ROW_FRESH_LIMIT, ROW_LARGE_COUNT] {
+        for row in [
+            ROW_NEXT_ROOT,
+            ROW_WORK,
+            ROW_FRESH_TOP,
+            ROW_FRESH_LIMIT,
+            ROW_LARGE_COUNT,
+        ] {
             spine.set_row(row, 0);
         }
 
@@ -40,8 +46,14 @@ impl Machine {
         }
         spine.set_row(ROW_HIGH_WATER, high_water);
 
-        let is_dead = |first_page: &u32, _: &mut u32| self.heap.pages[*first_page] & PAGE_UNREACHED != 0;
-        let dead: Vec<_> = self.heap.large.extract_if(.., is_dead).map(|(start, end)| start..end).collect();
+        let is_dead =
+            |first_page: &u32, _: &mut u32| self.heap.pages[*first_page] & PAGE_UNREACHED != 0;
+        let dead: Vec<_> = self
+            .heap
+            .large
+            .extract_if(.., is_dead)
+            .map(|(start, end)| start..end)
+            .collect();
         for pages in old.into_iter().chain(dead) {
             self.heap.release_pages(pages);
         }
@@ -55,7 +67,10 @@ impl Machine {
     /// Pages that nobody has filled hold no pointers, and can stay that way.
     fn trace_large_block(&mut self, spine: &mut Thread, values: Range<u32>) -> Result<()> {
         let is_filled = |flags| flags & (PAGE_STALE | PAGE_CLEAN) != PAGE_STALE;
-        for pages in self.heap.runs_where(super::heap::pages_of(&values), is_filled) {
+        for pages in self
+            .heap
+            .runs_where(super::heap::pages_of(&values), is_filled)
+        {
             let words = super::heap::words_of(&pages);
             let words = words.start.max(values.start)..words.end.min(values.end);
             self.bring_here(words.clone())?;

@@ -179,7 +179,12 @@ impl Heap {
 
     pub fn bytes_not_on_gpu(&self) -> u64 {
         let is_only_here = |flags: &&u32| **flags & (PAGE_CLEAN | PAGE_STALE | PAGE_FREE) == 0;
-        self.pages[0..self.end_page].iter().filter(is_only_here).count() as u64 * u64::from(PAGE_WORDS) * 8
+        self.pages[0..self.end_page]
+            .iter()
+            .filter(is_only_here)
+            .count() as u64
+            * u64::from(PAGE_WORDS)
+            * 8
     }
 
     pub fn large_cell_at(&self, page: u32) -> Option<Range<u32>> {
@@ -253,5 +258,9 @@ pub fn cell_words(header: u64) -> u32 {
 
 /// What a new block or cell of bytes holds.
 pub fn blank_word(header: u64) -> u64 {
-    if kind_of(header) == KIND_BLOCK { Value::HOLE.0 } else { 0 }
+    if kind_of(header) == KIND_BLOCK {
+        Value::HOLE.0
+    } else {
+        0
+    }
 }

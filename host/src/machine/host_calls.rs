@@ -52,8 +52,13 @@ fn library_calls() -> impl Iterator<Item = &'static HostCall> {
 
 /// The number by which code names the call.
 pub fn number_of(name: &str) -> Option<u32> {
-    let mut names = CALLS.iter().map(|call| call.name).chain(library_calls().map(|call| call.name));
-    names.position(|known| known == name).map(|number| number as u32)
+    let mut names = CALLS
+        .iter()
+        .map(|call| call.name)
+        .chain(library_calls().map(|call| call.name));
+    names
+        .position(|known| known == name)
+        .map(|number| number as u32)
 }
 
 impl Machine {
@@ -61,12 +66,18 @@ impl Machine {
     ///
     /// `with_machine` lends the machine once. A library's work comes after that, so lanes can do
     /// it side by side.
-    pub fn host_call(thread: &Thread, in_lane: bool, with_machine: impl FnOnce(&mut dyn FnMut(&mut Self) -> Result<Step>) -> Result<Step>) -> Result<Option<Reply>> {
-        Ok(match with_machine(&mut |machine| machine.start_call_to_host(thread, in_lane))? {
-            Step::Refused => None,
-            Step::Replied(reply) => Some(reply),
-            Step::Library(call, arguments) => Some((call.run)(&arguments)),
-        })
+    pub fn host_call(
+        thread: &Thread,
+        in_lane: bool,
+        with_machine: impl FnOnce(&mut dyn FnMut(&mut Self) -> Result<Step>) -> Result<Step>,
+    ) -> Result<Option<Reply>> {
+        Ok(
+            match with_machine(&mut |machine| machine.start_call_to_host(thread, in_lane))? {
+                Step::Refused => None,
+                Step::Replied(reply) => Some(reply),
+                Step::Library(call, arguments) => Some((call.run)(&arguments)),
+            },
+        )
     }
 
     fn start_call_to_host(&mut self, thread: &Thread, in_lane: bool) -> Result<Step> {
@@ -74,20 +85,33 @@ impl Machine {
         let number = self.program.low(pc + 1) as usize;
         let registers = self.program.low(pc + 2);
         let (first, count) = (registers & 0xFFFF, registers >> 16);
-        let values: Vec<Value> = (first..first + count).map(|register| thread.register(register)).collect();
+        let values: Vec<Value> = (first..first + count)
+            .map(|register| thread.register(register))
+            .collect();
         if let Some(call) = CALLS.get(number) {
-            return if call.pure || !in_lane { (call.run)(self, &values).map(Step::Replied) } else { Ok(Step::Refused) };
+            return if call.pure || !in_lane {
+                (call.run)(self, &values).map(Step::Replied)
+            } else {
+                Ok(Step::Refused)
+            };
         }
-        let Some(call) = library_calls().nth(number - CALLS.len()).filter(|call| call.pure || !in_lane) else {
+        let Some(call) = library_calls()
+            .nth(number - CALLS.len())
+            .filter(|call| call.pure || !in_lane)
+        else {
             return Ok(Step::Refused);
         };
         let mut contents = Vec::with_capacity(values.len());
         for &value in &values {
             if value.tag() == TAG_BLOCK && value.payload() < ARENA_BASE {
-                self.bring_here(value.payload()..value.payload() + cell_words(self.heap.words[value.payload()]))?;
+                self.bring_here(
+                    value.payload()..value.payload() + cell_words(self.heap.words[value.payload()]),
+                )?;
             }
             let text = self.heap.flat_text(value).map(bytemuck::cast_slice);
-            contents.push(std::ptr::from_ref(text.or_else(|| self.heap.bytes(value)).unwrap_or_default()));
+            contents.push(std::ptr::from_ref(
+                text.or_else(|| self.heap.bytes(value)).unwrap_or_default(),
+            ));
         }
         Ok(Step::Library(call, Passed { values, contents }))
     }
@@ -100,7 +124,10 @@ impl Machine {
     }
 
     pub fn write_output(&mut self, stream: u32, text: Value) {
-        self.output.write(stream, &String::from_utf16_lossy(self.heap.flat_text(text).unwrap_or_default()));
+        self.output.write(
+            stream,
+            &String::from_utf16_lossy(self.heap.flat_text(text).unwrap_or_default()),
+        );
     }
 }
 
@@ -119,7 +146,11 @@ pub struct Passed {
 
 impl Passed {
     fn contents_if(&self, index: usize, is_text: bool) -> &[u8] {
-        match self.contents.get(index).filter(|_| (self.value(index).tag() == TAG_STRING) == is_text) {
+        match self
+            .contents
+            .get(index)
+            .filter(|_| (self.value(index).tag() == TAG_STRING) == is_text)
+        {
             // SAFETY: the cell neither moves nor changes while its thread waits for the reply.
             Some(&contents) => unsafe { &*contents },
             None => &[],
@@ -146,8 +177,11 @@ fn owned_text(machine: &Machine, value: Value) -> Option<Vec<u16>> {
 }
 
 fn add_shape(machine: &mut Machine, values: &[Value]) -> Result<Reply> {
-    let shape = machine.next_shape_within_budget(values[0].payload(), values[1], values[2].payload())?;
-    Ok(Reply::Value(Value::int(shape.map_or(-1, |shape| shape as i32))))
+    let shape =
+        machine.next_shape_within_budget(values[0].payload(), values[1], values[2].payload())?;
+    Ok(Reply::Value(Value::int(
+        shape.map_or(-1, |shape| shape as i32),
+    )))
 }
 
 fn intern(machine: &mut Machine, values: &[Value]) -> Result<Reply> {
@@ -156,7 +190,8 @@ fn intern(machine: &mut Machine, values: &[Value]) -> Result<Reply> {
 }
 
 fn guard_key(machine: &mut Machine, values: &[Value]) -> Result<Reply> {
-    let atom = owned_text(machine, values[0]).map_or(Ok(values[0]), |units| machine.intern(&units))?;
+    let atom =
+        owned_text(machine, values[0]).map_or(Ok(values[0]), |units| machine.intern(&units))?;
     machine.guard_key(atom.payload());
     Ok(Reply::UNDEFINED)
 }
@@ -164,7 +199,9 @@ fn guard_key(machine: &mut Machine, values: &[Value]) -> Result<Reply> {
 fn new_symbol(machine: &mut Machine, values: &[Value]) -> Result<Reply> {
     let description = owned_text(machine, values[0]);
     let is_private = values.get(1) == Some(&Value::boolean(true));
-    machine.new_symbol(description.as_deref(), is_private).map(Reply::Value)
+    machine
+        .new_symbol(description.as_deref(), is_private)
+        .map(Reply::Value)
 }
 
 fn place(machine: &Machine, values: &[Value]) -> Option<Place> {
@@ -172,7 +209,10 @@ fn place(machine: &Machine, values: &[Value]) -> Option<Place> {
 }
 
 fn text_or_undefined(place: Option<Place>, text: fn(&Place) -> Option<&[u16]>) -> Reply {
-    place.as_ref().and_then(text).map_or(Reply::UNDEFINED, |units| Reply::Text(units.to_vec()))
+    place
+        .as_ref()
+        .and_then(text)
+        .map_or(Reply::UNDEFINED, |units| Reply::Text(units.to_vec()))
 }
 
 fn frame_place(place: Place) -> Option<Reply> {
@@ -188,7 +228,9 @@ fn frame_place(place: Place) -> Option<Reply> {
 
 fn label(place: &Place) -> Option<&[u16]> {
     let labels = &place.function().labels;
-    let found = labels.binary_search_by_key(&place.instruction, |&(at, _)| at).ok()?;
+    let found = labels
+        .binary_search_by_key(&place.instruction, |&(at, _)| at)
+        .ok()?;
     Some(&place.linked.unit.texts[labels[found].1.0 as usize])
 }
 
@@ -198,5 +240,10 @@ fn source_line(place: &Place) -> Option<&[u16]> {
 
 fn function_source(place: &Place) -> Option<&[u16]> {
     let range = &place.function().source;
-    place.linked.source.as_ref()?.units.get(range.start as usize..range.end as usize)
+    place
+        .linked
+        .source
+        .as_ref()?
+        .units
+        .get(range.start as usize..range.end as usize)
 }

@@ -32,7 +32,10 @@ impl Linked {
 
     /// Each splittable loop, and the address of its record.
     pub fn loops(&self) -> impl Iterator<Item = (&Loop, u32)> {
-        self.unit.loops.iter().zip((self.first_loop_record..).step_by(LOOP_RECORD_WORDS as usize))
+        self.unit
+            .loops
+            .iter()
+            .zip((self.first_loop_record..).step_by(LOOP_RECORD_WORDS as usize))
     }
 }
 
@@ -53,7 +56,9 @@ impl Place {
     pub fn position(&self) -> Option<(&Source, u32, u32)> {
         let positions = &self.function().positions;
         let after = positions.partition_point(|position| position.at <= self.instruction);
-        let (line, column) = positions.get(after.saturating_sub(1)).map_or((1, 1), |at| (at.line, at.column));
+        let (line, column) = positions
+            .get(after.saturating_sub(1))
+            .map_or((1, 1), |at| (at.line, at.column));
         Some((self.linked.source.as_ref()?, line, column))
     }
 }
@@ -67,14 +72,29 @@ struct Constants {
 
 impl Machine {
     /// Returns the record of the unit's top level. `first_cell` is where its cells are.
-    pub(super) fn link(&mut self, unit: Unit, source: Option<Source>, first_cell: u32) -> Result<u32> {
-        let atoms: Vec<Value> = unit.texts.iter().map(|text| self.intern(text)).collect::<Result<_>>()?;
+    pub(super) fn link(
+        &mut self,
+        unit: Unit,
+        source: Option<Source>,
+        first_cell: u32,
+    ) -> Result<u32> {
+        let atoms: Vec<Value> = unit
+            .texts
+            .iter()
+            .map(|text| self.intern(text))
+            .collect::<Result<_>>()?;
         let mut shapes = Vec::new();
         for keys in &unit.shapes {
             let mut keys = keys.iter().map(|key| atoms[key.0 as usize]);
-            shapes.push(keys.try_fold(ROOT_SHAPES, |shape, key| self.next_shape(shape, key, PROPERTY_DEFAULT))?);
+            shapes.push(keys.try_fold(ROOT_SHAPES, |shape, key| {
+                self.next_shape(shape, key, PROPERTY_DEFAULT)
+            })?);
         }
-        let constants = Constants { atoms, shapes, first_cell };
+        let constants = Constants {
+            atoms,
+            shapes,
+            first_cell,
+        };
 
         // GPU lanes with the lowest pc go first. Putting a function before those around it, and
         // those after it, usually lets lanes in a callee catch up with those in the caller.
@@ -84,13 +104,23 @@ impl Machine {
         for &index in &order {
             let function = &unit.functions[index];
             let code_words = function.code.len() * INSTRUCTION_WORDS as usize;
-            records[index] = self.program.allocate(RECORD_WORDS as usize + code_words + function.handlers.len() * 2)?;
+            records[index] = self
+                .program
+                .allocate(RECORD_WORDS as usize + code_words + function.handlers.len() * 2)?;
         }
-        let first_loop_record = self.program.allocate(unit.loops.len() * LOOP_RECORD_WORDS as usize)?;
-        let linked = Arc::new(Linked { unit, source, records, first_loop_record });
+        let first_loop_record = self
+            .program
+            .allocate(unit.loops.len() * LOOP_RECORD_WORDS as usize)?;
+        let linked = Arc::new(Linked {
+            unit,
+            source,
+            records,
+            first_loop_record,
+        });
         for index in order {
             self.write_function(&linked, index as u32, &constants)?;
-            self.functions.push((linked.records[index], Arc::clone(&linked), index as u32));
+            self.functions
+                .push((linked.records[index], Arc::clone(&linked), index as u32));
         }
         for (found, record) in linked.loops() {
             let test = linked.pc_of(found.function, found.test);
@@ -127,10 +157,16 @@ impl Machine {
 
     /// The function that has this pc or record.
     pub fn place(&self, address: u32) -> Option<Place> {
-        let after = self.functions.partition_point(|&(record, ..)| record <= address);
+        let after = self
+            .functions
+            .partition_point(|&(record, ..)| record <= address);
         let (record, linked, function) = self.functions.get(after.checked_sub(1)?)?;
         let instruction = (address - record).saturating_sub(RECORD_WORDS) / INSTRUCTION_WORDS;
-        Some(Place { linked: Arc::clone(linked), function: *function, instruction })
+        Some(Place {
+            linked: Arc::clone(linked),
+            function: *function,
+            instruction,
+        })
     }
 }
 
@@ -139,7 +175,8 @@ fn encode(instruction: &Instruction, linked: &Linked, constants: &Constants) -> 
     let mut host_call = 0;
     if let Operand::Constant(Constant::HostCall(name)) = instruction.b {
         let name = String::from_utf16_lossy(&linked.unit.texts[name.0 as usize]);
-        host_call = host_calls::number_of(&name).ok_or_else(|| Error::Internal(format!("no host call is named {name}")))?;
+        host_call = host_calls::number_of(&name)
+            .ok_or_else(|| Error::Internal(format!("no host call is named {name}")))?;
     }
     let mut words = instruction.encode(|constant| match constant {
         Constant::Value(value) => value,

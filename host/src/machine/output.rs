@@ -17,7 +17,9 @@ impl Output {
         let _ = match self {
             Self::Captured(captured) => return captured.push_str(text),
             Self::Standard if stream == STDERR => io::stderr().write_all(text.as_bytes()),
-            Self::Standard => io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush()),
+            Self::Standard => io::stdout()
+                .write_all(text.as_bytes())
+                .and_then(|()| io::stdout().flush()),
         };
     }
 }

@@ -36,7 +36,11 @@ impl Program {
         for &op in Op::ALL {
             words[SLOW_PATHS + op as u32] = slow_path_word(op);
         }
-        Ok(Self { words, end: SLOW_PATHS + Op::ALL.len() as u32, version: 0 })
+        Ok(Self {
+            words,
+            end: SLOW_PATHS + Op::ALL.len() as u32,
+            version: 0,
+        })
     }
 
     /// Zeroed words.
@@ -76,5 +80,9 @@ fn slow_path_word(op: Op) -> u64 {
         (_, Extra::Count) => THIRD_IS_COUNT,
         _ => 0,
     };
-    word(mode | third, info.slow.map_or(EMPTY_BLOCK, |binding| BUILTIN_CELLS + binding as u32))
+    word(
+        mode | third,
+        info.slow
+            .map_or(EMPTY_BLOCK, |binding| BUILTIN_CELLS + binding as u32),
+    )
 }

@@ -16,8 +16,14 @@ pub struct Region<T> {
 impl<T: Pod> Region<T> {
     /// `length` zeros.
     pub fn new(length: usize) -> io::Result<Self> {
-        let mapping = MmapOptions::new().len(length * size_of::<T>()).no_reserve_swap().map_anon()?;
-        Ok(Self { mapping: mapping.into(), entry: PhantomData })
+        let mapping = MmapOptions::new()
+            .len(length * size_of::<T>())
+            .no_reserve_swap()
+            .map_anon()?;
+        Ok(Self {
+            mapping: mapping.into(),
+            entry: PhantomData,
+        })
     }
 
     pub fn pointer(&self) -> *mut u8 {
@@ -27,7 +33,10 @@ impl<T: Pod> Region<T> {
     fn checked(&self, range: Range<u32>) -> *mut [T] {
         let (start, end) = (range.start as usize, range.end as usize);
         assert!(start <= end && end <= self.mapping.len() / size_of::<T>());
-        std::ptr::slice_from_raw_parts_mut(self.pointer().cast::<T>().wrapping_add(start), end - start)
+        std::ptr::slice_from_raw_parts_mut(
+            self.pointer().cast::<T>().wrapping_add(start),
+            end - start,
+        )
     }
 }
 

@@ -16,7 +16,9 @@ pub fn copy_words(target: &mut [u8], source: &[u8]) {
     if source.len() < PARALLEL_WORDS * 4 {
         return target.copy_from_slice(source);
     }
-    let parts = target.par_chunks_mut(PARALLEL_WORDS).zip(source.par_chunks(PARALLEL_WORDS));
+    let parts = target
+        .par_chunks_mut(PARALLEL_WORDS)
+        .zip(source.par_chunks(PARALLEL_WORDS));
     parts.for_each(|(target, source)| target.copy_from_slice(source));
 }
 
@@ -24,18 +26,31 @@ impl Machine {
     pub fn bring_here(&mut self, words: Range<u32>) -> Result<()> {
         let pages = pages_of(&words);
         let state = |flags: u32| flags & (PAGE_STALE | PAGE_CLEAN);
-        for blank in self.heap.runs_where(pages.clone(), |flags| state(flags) == PAGE_STALE) {
-            let cell = self.heap.large_cell_at(blank.start).map_or(0, |cell| cell.start << PAGE_SHIFT);
+        for blank in self
+            .heap
+            .runs_where(pages.clone(), |flags| state(flags) == PAGE_STALE)
+        {
+            let cell = self
+                .heap
+                .large_cell_at(blank.start)
+                .map_or(0, |cell| cell.start << PAGE_SHIFT);
             let filler = blank_word(self.heap.words[cell]);
             match &mut self.heap.words[words_of(&blank)] {
                 few if few.len() < 4 * PARALLEL_WORDS => few.fill(filler),
-                many => many.par_chunks_mut(PARALLEL_WORDS).for_each(|part| part.fill(filler)),
+                many => many
+                    .par_chunks_mut(PARALLEL_WORDS)
+                    .for_each(|part| part.fill(filler)),
             }
         }
-        let remote = self.heap.runs_where(pages.clone(), |flags| state(flags) == PAGE_STALE | PAGE_CLEAN);
+        let remote = self.heap.runs_where(pages.clone(), |flags| {
+            state(flags) == PAGE_STALE | PAGE_CLEAN
+        });
         if !remote.is_empty() {
             let no_gpu = || Error::Internal("a page is on a GPU that is not open".to_owned());
-            self.gpu.as_mut().ok_or_else(no_gpu)?.download(&mut self.heap, &remote)?;
+            self.gpu
+                .as_mut()
+                .ok_or_else(no_gpu)?
+                .download(&mut self.heap, &remote)?;
         }
         self.heap.update_flags(pages, PAGE_STALE, 0);
         Ok(())
@@ -48,7 +63,10 @@ impl Machine {
         let Some(cell) = self.heap.large_cell_at(wanted.start) else {
             return self.bring_here(words);
         };
-        let here = self.heap.pages[cell.clone()].iter().filter(|&flags| flags & PAGE_STALE == 0).count();
+        let here = self.heap.pages[cell.clone()]
+            .iter()
+            .filter(|&flags| flags & PAGE_STALE == 0)
+            .count();
         let reach = (here as u32).clamp(2, 4096);
         let start = wanted.start.saturating_sub(reach / 4).max(cell.start);
         self.bring_here(words_of(&(start..(wanted.end + reach).min(cell.end))))

@@ -22,7 +22,9 @@ impl Program {
     }
 
     fn insert(&mut self, table: u32, entry: u64) {
-        let free = self.table_entries(table, entry as u32).find(|&at| self.low(at) == 0);
+        let free = self
+            .table_entries(table, entry as u32)
+            .find(|&at| self.low(at) == 0);
         self.words[free.expect("a table is at most half full")] = entry;
         self.words[table] += 1 << 32;
         self.version += 1;
@@ -30,7 +32,13 @@ impl Program {
 
     /// A table with the new entry and the old ones that pass the test. It is the old table if they
     /// all do and it has room.
-    fn table_with(&mut self, table: u32, kept: u32, keep: impl Fn(u64) -> bool, entry: u64) -> Result<u32> {
+    fn table_with(
+        &mut self,
+        table: u32,
+        kept: u32,
+        keep: impl Fn(u64) -> bool,
+        entry: u64,
+    ) -> Result<u32> {
         let size = self.low(table) + 1;
         let mut target = table;
         if kept != self.high(table) || (kept + 1) * 2 > size {
@@ -50,7 +58,9 @@ impl Program {
     fn transition(&self, shape: u32, atom: u32, attributes: u32) -> Option<u32> {
         self.table_entries(self.low(shape + 1), atom)
             .take_while(|&at| self.low(at) != 0)
-            .find(|&at| self.low(at) == atom && self.high(at) >> FOUND_ATTRIBUTES_SHIFT == attributes)
+            .find(|&at| {
+                self.low(at) == atom && self.high(at) >> FOUND_ATTRIBUTES_SHIFT == attributes
+            })
             .map(|at| self.high(at) & FOUND_SLOT_MASK)
     }
 
@@ -66,16 +76,36 @@ impl Machine {
         for class in 0..CLASS_COUNT {
             let end = OBJECT_FIELDS + class_fields(class);
             let empty = |flags| [word(EMPTY_TABLE, end | flags), word(0, EMPTY_TABLE), 0];
-            let flags = if class == CLASS_PROXY { SHAPE_OPAQUE } else { 0 };
+            let flags = if class == CLASS_PROXY {
+                SHAPE_OPAQUE
+            } else {
+                0
+            };
             self.program.write_shape(root(class), empty(flags));
-            self.program.write_shape(DICTIONARY_SHAPES + class * SHAPE_WORDS, empty(SHAPE_OPAQUE));
+            self.program
+                .write_shape(DICTIONARY_SHAPES + class * SHAPE_WORDS, empty(SHAPE_OPAQUE));
         }
         let with_length = METHOD_SHAPE - SHAPE_WORDS;
         for (shape, parent, name, attributes) in [
-            (ARRAY_SHAPE, root(CLASS_ARRAY), "length", PROPERTY_WRITABLE | PROPERTY_WATCHED),
-            (with_length, root(CLASS_FUNCTION), "length", PROPERTY_CONFIGURABLE),
+            (
+                ARRAY_SHAPE,
+                root(CLASS_ARRAY),
+                "length",
+                PROPERTY_WRITABLE | PROPERTY_WATCHED,
+            ),
+            (
+                with_length,
+                root(CLASS_FUNCTION),
+                "length",
+                PROPERTY_CONFIGURABLE,
+            ),
             (METHOD_SHAPE, with_length, "name", PROPERTY_CONFIGURABLE),
-            (CONSTRUCTOR_SHAPE, METHOD_SHAPE, "prototype", PROPERTY_WRITABLE),
+            (
+                CONSTRUCTOR_SHAPE,
+                METHOD_SHAPE,
+                "prototype",
+                PROPERTY_WRITABLE,
+            ),
         ] {
             let key = self.atom_named(name)?;
             self.derive_shape(shape, parent, key, attributes)?;
@@ -93,7 +123,12 @@ impl Machine {
     }
 
     /// Like [`Self::next_shape`], but `None` if the object should become a dictionary.
-    pub(super) fn next_shape_within_budget(&mut self, parent: u32, key: Value, attributes: u32) -> Result<Option<u32>> {
+    pub(super) fn next_shape_within_budget(
+        &mut self,
+        parent: u32,
+        key: Value,
+        attributes: u32,
+    ) -> Result<Option<u32>> {
         let is_full = self.program.low(parent) & SHAPE_END_MASK >= MAX_END_SLOT;
         if is_full || self.run_time_shape_words > RUN_TIME_WORDS {
             self.guard_if_special(key, attributes);
@@ -114,15 +149,34 @@ impl Machine {
     fn derive_shape(&mut self, shape: u32, parent: u32, key: Value, attributes: u32) -> Result<()> {
         self.guard_if_special(key, attributes);
         let program = &mut self.program;
-        let entry = |low_bits| word(attributes << FOUND_ATTRIBUTES_SHIFT | low_bits, key.payload());
+        let entry = |low_bits| {
+            word(
+                attributes << FOUND_ATTRIBUTES_SHIFT | low_bits,
+                key.payload(),
+            )
+        };
         let slot = program.low(parent) & SHAPE_END_MASK;
         let is_inherited = |entry: u64| Value(entry).tag() & FOUND_SLOT_MASK < slot;
-        let ancestors = std::iter::successors(Some(parent), |&at| Some(program.high(at + 1)).filter(|&up| up != 0));
+        let ancestors = std::iter::successors(Some(parent), |&at| {
+            Some(program.high(at + 1)).filter(|&up| up != 0)
+        });
         let inherited = ancestors.count() as u32 - 1;
-        let properties = program.table_with(program.high(parent), inherited, is_inherited, entry(slot))?;
-        let kind = if key.tag() == TAG_SYMBOL { SHAPE_KEY_IS_SYMBOL } else { 0 };
+        let properties =
+            program.table_with(program.high(parent), inherited, is_inherited, entry(slot))?;
+        let kind = if key.tag() == TAG_SYMBOL {
+            SHAPE_KEY_IS_SYMBOL
+        } else {
+            0
+        };
         let last_key = word(attributes | kind, key.payload());
-        program.write_shape(shape, [word(properties, slot + 1), word(parent, EMPTY_TABLE), last_key]);
+        program.write_shape(
+            shape,
+            [
+                word(properties, slot + 1),
+                word(parent, EMPTY_TABLE),
+                last_key,
+            ],
+        );
 
         let old = program.low(parent + 1);
         let transitions = program.table_with(old, program.high(old), |_| true, entry(shape))?;

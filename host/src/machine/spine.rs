@@ -23,7 +23,10 @@ pub enum Pause {
 impl Machine {
     pub fn new_spine(&self) -> Result<Thread> {
         let mut spine = self.new_thread(false)?;
-        spine.set_parameters(&Parameters { stack_slots: STACK_SLOTS, ..Parameters::default() });
+        spine.set_parameters(&Parameters {
+            stack_slots: STACK_SLOTS,
+            ..Parameters::default()
+        });
         spine.set_row(ROW_STACK_LIMIT, STACK_SLOTS);
         Ok(spine)
     }
@@ -38,7 +41,14 @@ impl Machine {
         self.push_frame(spine, 0, RETURN_TO_HOST, callee, arguments);
     }
 
-    fn push_frame(&self, spine: &mut Thread, distance: u32, mode: u32, callee: Value, arguments: &[Value]) {
+    fn push_frame(
+        &self,
+        spine: &mut Thread,
+        distance: u32,
+        mode: u32,
+        callee: Value,
+        arguments: &[Value],
+    ) {
         let code = self.heap.value(callee.payload() + FUNCTION_CODE);
         let count = arguments.len() as u32;
         let base = spine.row(ROW_BASE) + distance;
@@ -55,14 +65,27 @@ impl Machine {
             spine.set_register(register, value);
         }
         let parameters = code.tag() >> CODE_PARAMETERS_SHIFT & CODE_PARAMETERS_MASK;
-        spine.set_row(ROW_PC, code.payload() + RECORD_WORDS + count.min(parameters) * INSTRUCTION_WORDS);
+        spine.set_row(
+            ROW_PC,
+            code.payload() + RECORD_WORDS + count.min(parameters) * INSTRUCTION_WORDS,
+        );
     }
 
     /// Makes the running instruction call a built-in that throws.
     fn throw_with(&self, spine: &mut Thread, thrower: Runtime) {
-        let frame_size = self.heap.value(spine.register(FRAME_CALLEE).payload() + FUNCTION_CODE).tag() & CODE_FRAME_MASK;
+        let frame_size = self
+            .heap
+            .value(spine.register(FRAME_CALLEE).payload() + FUNCTION_CODE)
+            .tag()
+            & CODE_FRAME_MASK;
         spine.set_row(ROW_STACK_LIMIT, STACK_SLOTS + STACK_RESERVE);
-        self.push_frame(spine, frame_size, RETURN_NOTHING, self.runtime(thrower), &[]);
+        self.push_frame(
+            spine,
+            frame_size,
+            RETURN_NOTHING,
+            self.runtime(thrower),
+            &[],
+        );
     }
 
     pub fn run_spine(&mut self, spine: &mut Thread) -> Result<Pause> {
@@ -70,7 +93,9 @@ impl Machine {
             spine.set_row(ROW_TOP, self.heap.room.start);
             spine.set_row(ROW_LIMIT, self.heap.room.end);
             let status = match &mut self.gpu {
-                Some(gpu) if self.is_resident => gpu.run_spine(&mut self.heap, &mut self.program, spine, self.counts_turns)?,
+                Some(gpu) if self.is_resident => {
+                    gpu.run_spine(&mut self.heap, &mut self.program, spine, self.counts_turns)?
+                }
                 _ => spine.run(),
             };
             self.heap.room.start = spine.row(ROW_TOP);
@@ -89,10 +114,14 @@ impl Machine {
                 STATUS_NO_STACK if spine.row(ROW_STACK_LIMIT) == STACK_SLOTS => {
                     self.throw_with(spine, Runtime::ThrowStackOverflow);
                 }
-                STATUS_NO_STACK => return Err(Error::Limit("Maximum call stack size exceeded".to_owned())),
+                STATUS_NO_STACK => {
+                    return Err(Error::Limit("Maximum call stack size exceeded".to_owned()));
+                }
                 _ => {
                     let place = self.describe_pc(spine.row(ROW_PC));
-                    return Err(Error::Internal(format!("the spine stopped with status {status} in {place}")));
+                    return Err(Error::Internal(format!(
+                        "the spine stopped with status {status} in {place}"
+                    )));
                 }
             }
             if let Some(status) = self.exit_status.take() {
@@ -103,8 +132,13 @@ impl Machine {
 
     fn describe_pc(&self, pc: u32) -> String {
         let describe = |place: super::link::Place| {
-            let name = String::from_utf16_lossy(&place.linked.unit.texts[place.function().name.0 as usize]);
-            format!("{name} at {:?}", place.function().code.get(place.instruction as usize))
+            let name = String::from_utf16_lossy(
+                &place.linked.unit.texts[place.function().name.0 as usize],
+            );
+            format!(
+                "{name} at {:?}",
+                place.function().code.get(place.instruction as usize)
+            )
         };
         self.place(pc).map_or_else(|| format!("pc {pc}"), describe)
     }
@@ -152,7 +186,9 @@ impl Machine {
     /// `B` and `C` of the instruction at which the thread has stopped.
     pub fn operands(&self, thread: &Thread) -> [Value; 2] {
         let pc = thread.row(ROW_PC);
-        let instruction = self.place(pc).map(|place| place.function().code[place.instruction as usize]);
+        let instruction = self
+            .place(pc)
+            .map(|place| place.function().code[place.instruction as usize]);
         let read = |operand| match operand {
             Operand::Register(register) => thread.register(register.0.into()),
             Operand::Constant(Constant::Value(value)) => value,

@@ -39,7 +39,10 @@ fn entry_points(in_lane: bool) -> Result<&'static EntryPoints> {
             true => (built!("lane-run"), built!("lane-collect")),
             false => (built!("spine-run"), built!("spine-collect")),
         };
-        Ok(EntryPoints { run: load(run)?, collect: load(collect)? })
+        Ok(EntryPoints {
+            run: load(run)?,
+            collect: load(collect)?,
+        })
     });
     loaded.as_ref().map_err(Clone::clone)
 }
@@ -114,11 +117,17 @@ impl Thread {
 
     /// The frames from the running one down to the bottom one.
     pub fn frames(&self) -> impl Iterator<Item = Frame> {
-        let running = Frame { base: self.row(ROW_BASE), pc: self.row(ROW_PC) };
+        let running = Frame {
+            base: self.row(ROW_BASE),
+            pc: self.row(ROW_PC),
+        };
         std::iter::successors(Some(running), |frame| {
             let link = self.stack[frame.base + FRAME_LINK];
             let distance = (link >> LINK_WINDOW_SHIFT) as u16;
-            let caller = Frame { base: frame.base.wrapping_sub(distance.into()), pc: link as u32 & LINK_PC_MASK };
+            let caller = Frame {
+                base: frame.base.wrapping_sub(distance.into()),
+                pc: link as u32 & LINK_PC_MASK,
+            };
             (frame.base > LANE_FRAME).then_some(caller)
         })
     }

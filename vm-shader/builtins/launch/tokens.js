@@ -107,7 +107,16 @@ function foldSelect(relation, left, right, taken, kept) {
     compared = usableLink(left);
     relation ^= 2;
   }
-  const link = usableLink(kept);
+  let link = usableLink(kept);
+  if (link === undefined && usableLink(taken) === compared) {
+    // `best > x ? best : x` takes x if `x >= best`, unless one is NaN. The host checks the other.
+    if (!__isNumber(candidate) || candidate !== candidate) refuseToken(taken);
+    link = compared;
+    relation ^= 3;
+    const token = taken;
+    taken = kept;
+    kept = token;
+  }
   if (link === undefined || !__isNumber(candidate)) refuseToken(tokenOf(compared));
   const decisions = __stackLoad(LANE_DECISIONS) ?? 0;
   if (link !== compared) return followDecision(kept, link, compared, taken, decisions);

@@ -29,7 +29,9 @@ impl Appends {
             } else if record.operation == FOLD_PUSH {
                 let length = heap.value(record.target + ARRAY_LENGTH).payload();
                 let added = arrays.entry(record.target).or_default();
-                let position = next_index.take().map_or(added.len(), |index| (index - length) as usize);
+                let position = next_index
+                    .take()
+                    .map_or(added.len(), |index| (index - length) as usize);
                 holes += position.saturating_sub(added.len());
                 if holes > MAX_GAP || length as usize + position >= MAX_BLOCK_LENGTH as usize {
                     return None;
@@ -42,7 +44,11 @@ impl Appends {
     }
 
     /// `allocate` gives room on the CPU for a block of the given length.
-    pub fn apply(self, machine: &mut Machine, mut allocate: impl FnMut(&mut Heap, u32) -> Result<u32>) -> Result<()> {
+    pub fn apply(
+        self,
+        machine: &mut Machine,
+        mut allocate: impl FnMut(&mut Heap, u32) -> Result<u32>,
+    ) -> Result<()> {
         for (array, added) in self.0 {
             let old_length = machine.heap.value(array + ARRAY_LENGTH).payload();
             let length = old_length + added.len() as u32;
@@ -57,12 +63,19 @@ impl Appends {
                 words[0] = word(KIND_BLOCK, capacity);
                 words[1..=kept.len()].copy_from_slice(&kept);
                 words[1 + length as usize..].fill(Value::HOLE.0);
-                machine.heap.set(array + ARRAY_ELEMENTS, Value::tagged(TAG_BLOCK, block));
+                machine
+                    .heap
+                    .set(array + ARRAY_ELEMENTS, Value::tagged(TAG_BLOCK, block));
             }
             let new_part = block + 1 + old_length..block + 1 + length;
             machine.bring_here(new_part.clone())?;
-            machine.heap.change(new_part).copy_from_slice(bytemuck::cast_slice(&added));
-            machine.heap.set(array + ARRAY_LENGTH, Value::int(length as i32));
+            machine
+                .heap
+                .change(new_part)
+                .copy_from_slice(bytemuck::cast_slice(&added));
+            machine
+                .heap
+                .set(array + ARRAY_LENGTH, Value::int(length as i32));
         }
         Ok(())
     }

@@ -12,31 +12,51 @@ use lateral_vm_shader::value::Value;
 pub enum Target {
     Register(u32),
     /// `element` is 0 for a value, or a typed array's class times 8 plus the byte in the word.
-    Place { address: u32, element: u32 },
+    Place {
+        address: u32,
+        element: u32,
+    },
 }
 
 impl Target {
     pub fn of(record: &Record) -> Self {
         match record.target as i32 {
             negated @ ..0 => Self::Register(negated.unsigned_abs()),
-            _ => Self::Place { address: record.target, element: record.operation >> FOLD_ELEMENT_SHIFT & 0xFF },
+            _ => Self::Place {
+                address: record.target,
+                element: record.operation >> FOLD_ELEMENT_SHIFT & 0xFF,
+            },
         }
     }
 
     /// 0 for a heap place.
     pub fn register(self) -> u32 {
-        if let Self::Register(register) = self { register } else { 0 }
+        if let Self::Register(register) = self {
+            register
+        } else {
+            0
+        }
     }
 
     pub fn class(self) -> u32 {
-        if let Self::Place { element, .. } = self { element >> 3 } else { 0 }
+        if let Self::Place { element, .. } = self {
+            element >> 3
+        } else {
+            0
+        }
     }
 
     pub fn read(self, heap: &Heap, frame: &[Value]) -> Value {
         match self {
             Self::Register(register) => frame[register as usize],
-            Self::Place { address, element: 0 } => heap.value(address),
-            Self::Place { address, element } => Value::number(decode(element >> 3, heap.words[address] >> (element % 8 * 8))),
+            Self::Place {
+                address,
+                element: 0,
+            } => heap.value(address),
+            Self::Place { address, element } => Value::number(decode(
+                element >> 3,
+                heap.words[address] >> (element % 8 * 8),
+            )),
         }
     }
 }
@@ -51,7 +71,11 @@ pub fn extreme(a: f64, b: f64, wants_greater: bool) -> f64 {
     if a.is_nan() || b.is_nan() {
         return f64::NAN;
     }
-    if a.total_cmp(&b).is_gt() == wants_greater { a } else { b }
+    if a.total_cmp(&b).is_gt() == wants_greater {
+        a
+    } else {
+        b
+    }
 }
 
 fn decode(class: u32, bits: u64) -> f64 {
@@ -95,12 +119,21 @@ pub struct Running {
 
 impl Running {
     pub fn new(value: Value) -> Self {
-        Self { value, suffix: Vec::new() }
+        Self {
+            value,
+            suffix: Vec::new(),
+        }
     }
 
     /// Returns false for anything that could run the script's code or throw. `decisions` has the
     /// iteration's selections so far, and whether each took its operand.
-    pub fn fold(&mut self, heap: &Heap, target: Target, record: &Record, decisions: &mut Vec<(u32, bool)>) -> bool {
+    pub fn fold(
+        &mut self,
+        heap: &Heap,
+        target: Target,
+        record: &Record,
+        decisions: &mut Vec<(u32, bool)>,
+    ) -> bool {
         let operand = record.operand;
         // Writing a hole in the heap may have to throw, or call a setter.
         if self.value == Value::HOLE && target.register() == 0 {
@@ -108,17 +141,25 @@ impl Running {
         }
         let takes = match record.fold() {
             FOLD_SET => Some(true),
-            FOLD_FOLLOW => decisions.iter().find(|(number, _)| *number == record.number()).map(|&(_, taken)| taken),
+            FOLD_FOLLOW => decisions
+                .iter()
+                .find(|(number, _)| *number == record.number())
+                .map(|&(_, taken)| taken),
             FOLD_ADD if self.value.tag() == TAG_STRING => return self.append(heap, operand),
             fold @ FOLD_SELECT..FOLD_FOLLOW => {
-                let numbers = operand.as_number().zip(self.value.as_number());
-                let taken = numbers.map(|(new, old)| [new < old, new <= old, new > old, new >= old][(fold - FOLD_SELECT) as usize]);
+                let numbers = operand
+                    .as_number()
+                    .zip(self.value.as_number().filter(|old| !old.is_nan()));
+                let taken = numbers.map(|(new, old)| {
+                    [new < old, new <= old, new > old, new >= old][(fold - FOLD_SELECT) as usize]
+                });
                 decisions.extend(taken.map(|taken| (record.number(), taken)));
                 taken
             }
             fold => {
                 let numbers = self.value.as_number().zip(operand.as_number());
-                let result = numbers.and_then(|(old, operand)| calculate(fold, old, operand, target.class()));
+                let result = numbers
+                    .and_then(|(old, operand)| calculate(fold, old, operand, target.class()));
                 self.value = result.map_or(self.value, Value::number);
                 return result.is_some();
             }
@@ -131,14 +172,22 @@ impl Running {
 
     fn append(&mut self, heap: &Heap, operand: Value) -> bool {
         match operand.as_number() {
-            Some(number) => self.suffix.extend(ryu_js::Buffer::new().format(number).encode_utf16()),
-            None => self.suffix.extend_from_slice(heap.flat_text(operand).unwrap_or_default()),
+            Some(number) => self
+                .suffix
+                .extend(ryu_js::Buffer::new().format(number).encode_utf16()),
+            None => self
+                .suffix
+                .extend_from_slice(heap.flat_text(operand).unwrap_or_default()),
         }
         heap.length(self.value) as usize + self.suffix.len() <= MAX_STRING_LENGTH as usize
     }
 
     pub fn finish(self, heap: &mut Heap) -> Result<Value> {
-        if self.suffix.is_empty() { Ok(self.value) } else { heap.concatenate(self.value, &self.suffix) }
+        if self.suffix.is_empty() {
+            Ok(self.value)
+        } else {
+            heap.concatenate(self.value, &self.suffix)
+        }
     }
 }
 

@@ -22,7 +22,8 @@ pub struct Totals {
 impl Totals {
     /// Takes in the accumulators of one set of counters.
     pub fn merge(all: &mut [Self], counters: &[u32]) {
-        let accumulators = counters[CONTROL_ACCUMULATORS as usize..].chunks_exact(ACCUMULATOR_ENTRIES as usize);
+        let accumulators =
+            counters[CONTROL_ACCUMULATORS as usize..].chunks_exact(ACCUMULATOR_ENTRIES as usize);
         for (total, entries) in all.iter_mut().zip(accumulators) {
             let entry = |index: u32| entries[index as usize];
             total.positive += word(entry(1), entry(0));
@@ -40,9 +41,14 @@ impl Totals {
 
     /// The result, or `None` if the order of the terms could have changed it.
     pub fn apply_to(&self, initial: Value, class: u32) -> Option<Value> {
-        // A comparison cannot tell -0 from 0, though `Math.max` can.
-        let initial = initial.as_number().filter(|number| number.to_bits() != (-0.0f64).to_bits())?;
-        let fold = self.used.is_power_of_two().then_some(self.used.trailing_zeros())?;
+        // A comparison treats -0 and NaN differently from `Math.max`.
+        let initial = initial
+            .as_number()
+            .filter(|number| number.to_bits() != (-0.0f64).to_bits() && !number.is_nan())?;
+        let fold = self
+            .used
+            .is_power_of_two()
+            .then_some(self.used.trailing_zeros())?;
         // Wrapping after each term gives the same sum, but not the same extreme.
         if fold != FOLD_ADD && class != 0 && class != CLASS_FLOAT64 {
             return None;
@@ -50,12 +56,21 @@ impl Totals {
         Some(Value::number(match fold {
             FOLD_ADD => {
                 let (positive, negative) = (self.positive as f64, self.negative as f64);
-                let is_exact = initial.fract() == 0.0 && initial.abs() + positive + negative < EXACT_LIMIT;
+                let is_exact =
+                    initial.fract() == 0.0 && initial.abs() + positive + negative < EXACT_LIMIT;
                 is_exact.then_some(initial + positive - negative)?
             }
             FOLD_XOR => f64::from(wrap(initial) ^ self.xor as i32),
-            FOLD_MIN => extreme(initial, f64::from((self.min_rank ^ 0x7FFF_FFFF) as i32), false),
-            _ => extreme(initial, f64::from((self.max_rank ^ 0x8000_0000) as i32), true),
+            FOLD_MIN => extreme(
+                initial,
+                f64::from((self.min_rank ^ 0x7FFF_FFFF) as i32),
+                false,
+            ),
+            _ => extreme(
+                initial,
+                f64::from((self.max_rank ^ 0x8000_0000) as i32),
+                true,
+            ),
         }))
     }
 }
