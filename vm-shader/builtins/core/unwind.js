@@ -80,16 +80,18 @@ function thrownAt() {
 // constructor's. It skips the frames down to and including a call of `hidden`, if one is given.
 function captureFrames(limit, hidden) {
   const frames = [];
+  // A lane has only the frames of its iteration, and the lowest has no link.
+  const floor = __inLane() ? iterationBase() : -1;
   let base = __frameBase();
   let link = __stackLoad(base);
-  while (frames.length < limit && linkMode(link) !== RETURN_TO_HOST) {
+  while (frames.length < limit && base > floor && linkMode(link) !== RETURN_TO_HOST) {
     const pc = linkPc(link);
     base -= linkDistance(link);
     link = __stackLoad(base);
     if (hidden !== undefined) {
       if (__stackLoad(base + FRAME_CALLEE) === hidden) hidden = undefined;
     } else if (isScriptRecord(frameRecord(base))) {
-      __append(frames, linkMode(link) === RETURN_CONSTRUCTED ? -pc : pc);
+      __append(frames, base > floor && linkMode(link) === RETURN_CONSTRUCTED ? -pc : pc);
     }
   }
   return frames;
