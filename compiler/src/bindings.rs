@@ -4,6 +4,7 @@
 //! times then says whether a variable is surely initialised, or whether an expression may change it.
 
 use crate::tree::{Expr, FunctionId, Literal, Text};
+use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct BindingId(pub usize);
@@ -32,7 +33,7 @@ impl Period {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum BindingKind {
     Var,
     Let,

@@ -6,6 +6,7 @@
 
 mod bindings;
 mod disassemble;
+mod environment;
 mod error;
 mod fold;
 mod generate;
@@ -37,6 +38,27 @@ pub enum Goal {
 /// Compiles a script. Function 0 is its top level, which must run at most once.
 pub fn compile_script(source: &[u16], goal: Goal) -> Result<Unit, CompileError> {
     on_large_stack(|| finish(lower::script(source, goal)?))
+}
+
+/// What a text that a running script made is compiled as.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum EvalGoal {
+    Code,
+    /// One function in parentheses, whose body's brace comes after this many units.
+    Function {
+        head_length: usize,
+    },
+}
+
+/// Compiles a text for `eval` or `Function`. `environment` is what the calling code passed to
+/// `callEval` or `setGlobalScope`, or empty. Function 0 takes the block that was passed with it, and
+/// returns a closure that runs the text. The unit has no cells, so it may run any number of times.
+pub fn compile_eval(
+    source: &[u16],
+    environment: &[u16],
+    goal: EvalGoal,
+) -> Result<Unit, CompileError> {
+    on_large_stack(|| finish(lower::eval(source, environment, goal)?))
 }
 
 /// Compiles the built-ins, given as paths and texts, as one script in their dialect.

@@ -49,6 +49,8 @@ struct Sighting {
 #[derive(Default)]
 pub struct Outline {
     sightings: [Vec<Sighting>; 6],
+    /// Whether the word `eval` or `Function` is in it.
+    pub may_compile_text: bool,
 }
 
 impl Outline {
@@ -211,6 +213,7 @@ impl Scanner<'_> {
         if let Some(landmark) = landmarks.iter().position(|name| is(&[name])) {
             self.outline.sightings[landmark].push(sighting);
         }
+        self.outline.may_compile_text |= is_one_of(word, &["eval", "Function"]);
         let continues = is(&["in", "instanceof", "of", "else"]);
         if self.after_operand && !continues {
             // Two operands meet only where a statement ends without a semicolon.

@@ -1,6 +1,7 @@
 //! The program between `lower` and `generate`: a small tree whose names are resolved.
 
 use crate::bindings::{Binding, BindingId, Period, Reference, Scope, ScopeId};
+use crate::environment::Site;
 use crate::source::Place;
 use lateral_vm_shader::opcodes::Op;
 use lateral_vm_shader::runtime::Runtime;
@@ -67,6 +68,13 @@ pub enum ExprKind {
     Global(Text),
     /// The operand of `typeof`, when it is such a name.
     GlobalOrUndefined(Text),
+    /// A name that may be a property of a `with` object, or a `var` added by `eval`. The first
+    /// expression gives the object that has it, or `undefined`, and the second is what it means then.
+    Dynamic(Text, Box<[Expr; 2]>),
+    /// The description that `eval` code needs of a place.
+    Environment(Box<Site>),
+    /// The innermost block from this scope outwards, or `undefined`.
+    Block(ScopeId),
     /// An object and a key, which may be a private name.
     Member(Box<Expr>, Box<Expr>),
     /// The home object, the key and the receiver.
@@ -281,6 +289,7 @@ pub struct Program {
     pub scopes: Vec<Scope>,
     pub bindings: Vec<Binding>,
     pub is_builtins: bool,
+    pub is_eval: bool,
     pub cell_count: u32,
 }
 

@@ -103,8 +103,8 @@ runtime! {
     ToPropertyKey,
     /// `(name, value, strict)`: assigns to a name that no scope declares.
     SetGlobal,
-    /// `(name)`: deletes a name that no scope declares.
-    DeleteGlobal,
+    /// `(holder or undefined, name, isGlobal)`: `delete name`.
+    DeleteName,
     /// `(name, isFunction, value)`: a classic script's top-level `var` or function.
     DeclareGlobal,
     /// `(message)`
@@ -157,6 +157,24 @@ runtime! {
     /// `(relation, b, c, chosen, otherwise)`: `b relation c ? chosen : otherwise`, where `b` or `c` is
     /// a token. The relations are 0 for `<`, 1 for `<=`, 2 for `>` and 3 for `>=`.
     FoldSelect,
+
+    // ---- Called by compiled `with` and `eval`. ----
+    /// `(value)`
+    ToObject,
+    /// `(name, ...objects)`: the first object that has the name as a variable, or `undefined`.
+    FindHolder,
+    /// `(holder, name, value, strict)`
+    SetHeld,
+    /// `(holder)`: the `this` for a call of one of its variables.
+    ReceiverOf,
+    /// `()`: a holder for the `var`s that `eval` adds to a function.
+    NewVarObject,
+    /// `(holder or undefined for a global, name, function or undefined)`
+    DeclareEvalVariable,
+    /// `(callee, argumentArray, environment, block)`: a call spelled `eval(…)`.
+    CallEval,
+    /// `(environment, block)`: a classic script's top-level declarations.
+    SetGlobalScope,
 
     // ---- Called by compiled generators and async functions. ----
     /// `(frameBlock, callee)`

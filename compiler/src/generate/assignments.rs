@@ -8,7 +8,10 @@ use lateral_vm_shader::runtime::Runtime;
 /// Something that can be assigned, with its parts already computed.
 pub enum Target {
     Variable(Reference),
-    Global(Operand),
+    /// Its name, and whether a missing one reads as `undefined`.
+    Global(Operand, bool),
+    /// The object that has the name or `undefined`, the name, and what it means otherwise.
+    Dynamic(Operand, Operand, Box<Target>),
     Member(Operand, Operand, Place),
     /// The home object, the key and the receiver.
     Super([Operand; 3]),
@@ -29,7 +32,12 @@ impl Generator<'_> {
     pub(super) fn target(&mut self, expr: &Expr, later: Period) -> Target {
         match &expr.kind {
             ExprKind::Variable(reference) => Target::Variable(*reference),
-            ExprKind::Global(name) => Target::Global(self.text(name)),
+            ExprKind::Global(name) => Target::Global(self.text(name), false),
+            ExprKind::GlobalOrUndefined(name) => Target::Global(self.text(name), true),
+            ExprKind::Dynamic(name, parts) => {
+                let (holder, name) = (held(self.fresh(&parts[0])), self.text(name));
+                Target::Dynamic(holder, name, Box::new(self.target(&parts[1], later)))
+            }
             ExprKind::Member(object, key) => Target::Member(
                 self.operand(object, later),
                 self.operand(key, later),
@@ -81,7 +89,16 @@ impl Generator<'_> {
     pub(super) fn load(&mut self, target: &Target, result: Register) {
         match *target {
             Target::Variable(reference) => self.load_variable(reference, result),
-            Target::Global(name) => _ = self.emit(Op::GetGlobal, result, name, NONE),
+            Target::Global(name, may_be_missing) => {
+                self.emit(Op::GetGlobal, result, name, NONE)
+                    .instruction
+                    .flag = may_be_missing;
+            }
+            Target::Dynamic(holder, name, ref fixed) => self.either(
+                (Op::JumpIfSame, holder, UNDEFINED),
+                |this| this.load(fixed, result),
+                |this| this.get_member(result, holder, name),
+            ),
             Target::Member(object, key, place) => {
                 self.at(place, |this| this.get_member(result, object, key));
             }
@@ -93,9 +110,14 @@ impl Generator<'_> {
         let is_strict = boolean(self.is_strict());
         match *target {
             Target::Variable(reference) => self.store_variable(reference, source),
-            Target::Global(name) => {
+            Target::Global(name, _) => {
                 self.perform_runtime(Runtime::SetGlobal, &[name, source, is_strict])
             }
+            Target::Dynamic(holder, name, ref fixed) => self.either(
+                (Op::JumpIfSame, holder, UNDEFINED),
+                |this| this.store(fixed, source),
+                |this| this.perform_runtime(Runtime::SetHeld, &[holder, name, source, is_strict]),
+            ),
             Target::Member(object, key, _) => self.scoped(|this| {
                 let source = this.in_register(source);
                 this.set_member(Op::SetElement, source, object, key);

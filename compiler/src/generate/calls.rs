@@ -1,5 +1,6 @@
 //! Calls of every kind.
 
+use super::assignments::Target;
 use super::expressions::register_range;
 use super::*;
 use crate::bindings::Period;
@@ -82,6 +83,17 @@ impl Generator<'_> {
                 self.compute(callee, slot);
                 let this = self.reach(window, FRAME_THIS);
                 (held(slot), self.operand_in(&parts[2], period, this))
+            }
+            ExprKind::Dynamic(..) => {
+                let this = self.reach(window, FRAME_THIS);
+                self.scoped(|generator| {
+                    let target = generator.target(callee, period);
+                    generator.load(&target, slot);
+                    if let Target::Dynamic(holder, ..) = target {
+                        generator.call_runtime(Runtime::ReceiverOf, &[holder], this);
+                    }
+                });
+                (held(slot), held(this))
             }
             ExprKind::Optional(inner) => {
                 let (function, receiver) = self.callee(inner, period, window);

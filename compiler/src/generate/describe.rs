@@ -29,7 +29,7 @@ impl Generator<'_> {
             ExprKind::Variable(reference) => {
                 String::from_utf16_lossy(&self.program.binding(reference.binding).name)
             }
-            ExprKind::Global(name) => String::from_utf16_lossy(name),
+            ExprKind::Global(name) | ExprKind::Dynamic(name, _) => String::from_utf16_lossy(name),
             ExprKind::Member(object, key) => {
                 let is_optional = matches!(object.kind, ExprKind::Optional(_));
                 inner(object) + &self.spell_key(key, is_optional, depth)

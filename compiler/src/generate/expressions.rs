@@ -103,14 +103,21 @@ impl Generator<'_> {
         match &expr.kind {
             ExprKind::Literal(_) | ExprKind::Spread(_) => unreachable!("the caller handles these"),
             ExprKind::Variable(reference) => self.load_variable(*reference, result),
-            ExprKind::GlobalOrUndefined(name) => {
-                let name = self.text(name);
-                self.emit(Op::GetGlobal, result, name, NONE)
-                    .instruction
-                    .flag = true;
+            ExprKind::Environment(site) => {
+                let description = self.text(&site.encode(self.program));
+                self.copy(result, description);
+            }
+            ExprKind::Block(scope) => {
+                let block = self
+                    .with_block(Some(*scope))
+                    .map(|scope| self.block(scope, result));
+                self.copy(result, block.map_or(UNDEFINED, held));
             }
             ExprKind::Member(object, key) => self.member(object, key, result),
-            ExprKind::Global(_) | ExprKind::SuperMember(_) => {
+            ExprKind::Global(_)
+            | ExprKind::GlobalOrUndefined(_)
+            | ExprKind::Dynamic(..)
+            | ExprKind::SuperMember(_) => {
                 let target = self.target(expr, expr.period);
                 self.load(&target, result);
             }

@@ -24,7 +24,11 @@ impl Generator<'_> {
             function.parameters.len(),
             CODE_PARAMETERS_MASK as usize,
         )?;
-        self.emit_function();
+        if self.program.is_eval && self.id.0 == 0 {
+            self.emit_eval_entry();
+        } else {
+            self.emit_function();
+        }
         self.check_limit(
             "variables and arguments at once",
             self.frame_size,
@@ -66,6 +70,18 @@ impl Generator<'_> {
         }
         let message = format!("A function can have at most {limit} {things}");
         Err(CompileError::new(message, self.function.place))
+    }
+
+    /// Closes the code of `eval` over the block that is passed.
+    fn emit_eval_entry(&mut self) {
+        let [.., block] = [(); FRAME_ARGUMENTS as usize + 1].map(|()| self.temporary());
+        self.emit(
+            Op::NewClosure,
+            block,
+            Operand::Constant(Constant::Function(1)),
+            held(block),
+        );
+        self.perform(Op::Return, held(block), NONE);
     }
 
     fn emit_function(&mut self) {

@@ -6,6 +6,8 @@ use super::*;
 use crate::bindings::{Reference, Shared};
 use crate::tree::{Expr, ExprKind, Logic, LoopHead};
 
+use lateral_vm_shader::runtime::Runtime;
+
 pub const SUSPENDS: &str = "its body has a yield or an await";
 
 /// A splittable loop of the function being emitted. Its test's `extra` is its index.
@@ -270,6 +272,10 @@ impl Generator<'_> {
                 Carried { register, name }
             });
             let carried = carried.collect();
+            let fold_select = Operand::Constant(Constant::Runtime(Runtime::FoldSelect));
+            let lines = &self.code.lines;
+            let is_real_call =
+                |at: usize| lines[at].is_call() && lines[at - 1].instruction.b != fold_select;
             let goes_back = |at| self.code.successors(at).any(|next| next <= at);
             self.tables.loops.push(Loop {
                 function: self.id.0 as u32,
@@ -279,7 +285,7 @@ impl Generator<'_> {
                 watch,
                 counter,
                 carried,
-                may_nest: (body..test).any(|at| self.code.lines[at].is_call() || goes_back(at)),
+                may_nest: (body..test).any(|at| is_real_call(at) || goes_back(at)),
             });
         }
     }

@@ -256,6 +256,22 @@ impl<'a> Generator<'a> {
         self.code.bind(end);
     }
 
+    /// Emits code for each outcome of a test.
+    fn either(
+        &mut self,
+        test: (Op, Operand, Operand),
+        if_true: impl FnOnce(&mut Self),
+        if_false: impl FnOnce(&mut Self),
+    ) {
+        let end = self.code.label();
+        self.only_if(test, true, |this| {
+            if_true(this);
+            this.jump(end);
+        });
+        self.scoped(if_false);
+        self.code.bind(end);
+    }
+
     /// Notes what an error at the last instruction should name.
     fn name_subject(&mut self, subject: Option<Text>) {
         self.last_line().subject = subject.map(|subject| self.text_id(&subject));

@@ -54,7 +54,7 @@ impl Generator<'_> {
                 }
             }
             // The host fills some of the built-ins' exposed cells before they run.
-            if is_var && !binding.is_exposed {
+            if is_var && !(binding.is_exposed && self.program.is_builtins) {
                 self.store_shared(id, UNDEFINED);
             }
         }

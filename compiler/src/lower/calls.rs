@@ -78,7 +78,8 @@ impl Lowerer<'_> {
             _ => return None,
         };
         let binding = self.lookup(Name::Plain(Sym::ARGUMENTS))?;
-        if self.program.binding(binding).kind != BindingKind::Arguments {
+        let is_implicit = self.program.binding(binding).kind == BindingKind::Arguments;
+        if !is_implicit || !self.objects_before(Some(binding)).is_empty() {
             return None;
         }
         let reference = self.refer_for(binding, usage);
@@ -114,6 +115,10 @@ impl Lowerer<'_> {
             let callee = this.callee(node.function());
             place = callee.place;
             let arguments = this.expressions(node.args());
+            let names_eval = |callee: &Expression| matches!(callee, Expression::Identifier(name) if name.sym() == Sym::EVAL);
+            if this.dialect.is_none() && names_eval(node.function().flatten()) {
+                return this.direct_eval(callee, arguments);
+            }
             match math_opcode(&callee, &arguments) {
                 Some((op, name)) => ExprKind::Math(op, name, arguments),
                 None => call_of(Op::Call, callee, None, arguments),

@@ -250,6 +250,7 @@ impl Lowerer<'_> {
             home: Some(side.home),
             ..Signature::new(text(name), 0, place)
         });
+        self.state_mut().forbids_arguments = true;
         (side.members).sort_by_key(|member| !matches!(member, Member::PrivateMethod(..)));
         let members = side.members.iter();
         let body = members.map(|member| Stmt::Expr(self.add_member(member, place)));

@@ -5,13 +5,16 @@ use super::patterns::Mode;
 use super::scopes::Name;
 use super::{Lowerer, start_of};
 use crate::bindings::{BindingId, BindingKind, Period};
+use crate::environment::VarPolicy;
 use crate::fold::may_be_constant;
 use crate::source::Place;
 use crate::tree::*;
 use boa_ast::declaration::{Binding, LexicalDeclaration, Variable};
 use boa_ast::expression::Identifier;
 use boa_ast::function::{FunctionBody, FunctionDeclaration};
-use boa_ast::operations::{annex_b_function_declarations_names, bound_names, var_declared_names};
+use boa_ast::operations::{
+    ContainsSymbol, annex_b_function_declarations_names, bound_names, contains, var_declared_names,
+};
 use boa_ast::statement::LabelledItem;
 use boa_ast::{Declaration, Expression, Statement, StatementListItem};
 use boa_interner::Sym;
@@ -82,14 +85,24 @@ impl Lowerer<'_> {
         if has_own_scope {
             self.function().body_scope = Some(self.open_scope());
             self.state_mut().var_depth += 1;
+            self.innermost().vars = VarPolicy::Hold;
         }
         self.declare_lexicals(body.statements());
         self.declare_vars(body);
+        let setup = if !self.vars_live_outside() {
+            let needs_object = self.may_gain_vars(|| contains(body, ContainsSymbol::DirectEval));
+            needs_object.then(|| Stmt::Expr(self.add_var_object()))
+        } else {
+            let has_names = self.is_classic && !self.innermost().names.is_empty();
+            (has_names && self.outline.may_compile_text).then(|| self.expose_global_scope())
+        };
+        self.innermost().hoisted.extend(setup);
         self.statement_list(body.statements(), true)
     }
 
-    fn is_global_scope(&self) -> bool {
-        self.is_classic && self.scopes.len() == 1
+    /// Whether this is the top level of a classic script or of sloppy `eval` code.
+    fn vars_live_outside(&self) -> bool {
+        matches!(&self.scopes[self.top_depth..], [top] if top.vars == VarPolicy::PassOn)
     }
 
     /// Declares the `let`s, `const`s, classes and functions that are directly in a list.
@@ -164,7 +177,7 @@ impl Lowerer<'_> {
                 self.repeated_name(name.sym(), start_of(&name));
             }
             Some(id) => _ = self.write(id),
-            None if self.is_global_scope() => {}
+            None if self.vars_live_outside() => self.check_outer_var(name.sym(), start_of(&name)),
             None => _ = self.declare(Name::Plain(name.sym()), BindingKind::Function),
         }
     }
@@ -182,7 +195,12 @@ impl Lowerer<'_> {
             match self.declared_here(symbol) {
                 Some(id) if self.is_lexical(id) => self.repeated_name(symbol, self.cursor),
                 Some(_) => {}
-                None => self.declare_var(symbol),
+                None => {
+                    if self.vars_live_outside() {
+                        self.check_outer_var(symbol, self.cursor);
+                    }
+                    self.declare_var(symbol);
+                }
             }
         }
         if self.state().is_strict {
@@ -190,7 +208,11 @@ impl Lowerer<'_> {
         }
         for symbol in annex_b_function_declarations_names(body) {
             let existing = self.declared_here(symbol);
-            if self.parameter(symbol).is_some() || existing.is_some_and(|id| self.is_lexical(id)) {
+            let is_blocked = self.vars_live_outside() && self.var_is_blocked(symbol);
+            if is_blocked
+                || self.parameter(symbol).is_some()
+                || existing.is_some_and(|id| self.is_lexical(id))
+            {
                 continue;
             }
             if self.state_mut().block_functions.insert(symbol) && existing.is_none() {
@@ -206,8 +228,8 @@ impl Lowerer<'_> {
     }
 
     fn declare_var(&mut self, symbol: Sym) {
-        if self.is_global_scope() {
-            let statement = self.declare_global(symbol, None);
+        if self.vars_live_outside() {
+            let statement = self.declare_outside(symbol, None);
             return self.innermost().hoisted.push(statement);
         }
         let name = Name::Plain(symbol);
@@ -228,7 +250,16 @@ impl Lowerer<'_> {
         }
     }
 
-    fn declare_global(&mut self, symbol: Sym, function: Option<Expr>) -> Stmt {
+    fn check_outer_var(&mut self, symbol: Sym, place: Place) {
+        if self.var_is_blocked(symbol) {
+            self.repeated_name(symbol, place);
+        }
+    }
+
+    fn declare_outside(&mut self, symbol: Sym, function: Option<Expr>) -> Stmt {
+        if self.program.is_eval {
+            return self.declare_in_caller(symbol, function);
+        }
         let arguments = vec![
             self.string(self.text_of(symbol)),
             self.value(Value::boolean(function.is_some())),
@@ -250,7 +281,7 @@ impl Lowerer<'_> {
         self.program.functions[function.0].declared_as = binding;
         let statement = match binding {
             Some(binding) => Stmt::Expr(self.initialize(binding, closure)),
-            None => self.declare_global(symbol, Some(closure)),
+            None => self.declare_outside(symbol, Some(closure)),
         };
         self.innermost().hoisted.push(statement);
         let binding = binding.filter(|_| declared.flags == FUNCTION_IS_PLAIN)?;
@@ -269,6 +300,9 @@ impl Lowerer<'_> {
         let value = self.read(function);
         let target = match self.scopes[var_depth].names.get(&name) {
             Some(&variable) => self.write(variable),
+            None if self.program.is_eval => {
+                return Some(self.declare_in_caller(symbol, Some(value)));
+            }
             None => Pattern::Target(self.leaf(ExprKind::Global(self.text_of(symbol)))),
         };
         Some(Stmt::Expr(self.assign(target, value)))

@@ -172,8 +172,12 @@ impl Lowerer<'_> {
             UnaryOp::Tilde => Op::BitNot,
             UnaryOp::Not => return ExprKind::Not(Box::new(operand)),
             UnaryOp::TypeOf => {
-                if let ExprKind::Global(name) = operand.kind {
-                    operand.kind = ExprKind::GlobalOrUndefined(name);
+                let name = match &mut operand.kind {
+                    ExprKind::Dynamic(_, parts) => &mut parts[1].kind,
+                    other => other,
+                };
+                if let ExprKind::Global(global) = name {
+                    *name = ExprKind::GlobalOrUndefined(global.clone());
                 }
                 Op::TypeOf
             }
@@ -185,12 +189,17 @@ impl Lowerer<'_> {
     fn delete(&mut self, target: &Expression) -> ExprKind {
         let yes = Value::boolean(true);
         match target {
-            Expression::Identifier(name) => match self.name_target(*name).kind {
-                ExprKind::Global(name) => {
-                    ExprKind::Runtime(Runtime::DeleteGlobal, vec![self.string(name)])
-                }
-                _ => self.value(Value::boolean(false)).kind,
-            },
+            Expression::Identifier(name) => {
+                let target = self.name_target(*name);
+                let [holder, fixed] = match target.kind {
+                    ExprKind::Dynamic(_, parts) => *parts,
+                    _ => [self.value(Value::UNDEFINED), target],
+                };
+                let is_global =
+                    self.value(Value::boolean(matches!(fixed.kind, ExprKind::Global(_))));
+                let name = self.string(self.text_of(name.sym()));
+                ExprKind::Runtime(Runtime::DeleteName, vec![holder, name, is_global])
+            }
             Expression::PropertyAccess(access) => {
                 let target = self.access(access);
                 self.deletion(target).kind

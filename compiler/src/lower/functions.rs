@@ -4,11 +4,12 @@ use super::patterns::Mode;
 use super::scopes::Name;
 use super::{Lowerer, start_of};
 use crate::bindings::{BindingId, BindingKind, ScopeId};
+use crate::environment::VarPolicy;
 use crate::source::Place;
 use crate::tree::*;
 use boa_ast::expression::Identifier;
 use boa_ast::function::{FormalParameterList, FunctionBody};
-use boa_ast::operations::bound_names;
+use boa_ast::operations::{ContainsSymbol, bound_names, contains};
 use boa_ast::property::MethodDefinitionKind;
 use boa_ast::{Expression, LinearSpan};
 use boa_interner::Sym;
@@ -98,6 +99,9 @@ pub struct FunctionState {
     pub block_functions: HashSet<Sym>,
     /// The keys in `this.key = …`.
     pub assigned_keys: HashSet<Text>,
+    pub forbids_arguments: bool,
+    /// In `eval` code, the variable that holds the value of the last statement.
+    pub completion: Option<BindingId>,
 }
 
 pub fn method_flags(kind: MethodDefinitionKind) -> u32 {
@@ -170,8 +174,11 @@ impl Lowerer<'_> {
             targets: Vec::new(),
             block_functions: HashSet::new(),
             assigned_keys: HashSet::new(),
+            forbids_arguments: false,
+            completion: None,
         });
         let scope = self.open_scope();
+        self.innermost().vars = VarPolicy::Hold;
         self.program.functions.push(Function {
             name: signature.name,
             place: signature.place,
@@ -265,6 +272,12 @@ impl Lowerer<'_> {
                 self.declare(Name::Plain(symbol), BindingKind::Parameter);
             }
         }
+        if list.has_expressions() {
+            self.innermost().vars = VarPolicy::HoldApart;
+            if self.may_gain_vars(|| contains(list, ContainsSymbol::DirectEval)) {
+                self.function().prologue = Some(self.add_var_object());
+            }
+        }
         for parameter in list.as_ref() {
             let binding = parameter.variable().binding();
             let default = self.initializer(binding, parameter.init());
@@ -283,6 +296,20 @@ impl Lowerer<'_> {
 
     /// Lowers a function or class expression, which is called `name` unless it has its own.
     pub(super) fn function_expression(&mut self, expression: &Expression, name: Text) -> ExprKind {
+        self.function_with_name(expression, name, true)
+    }
+
+    /// Whether `eval` can add variables to the current function. `calls_eval` may be slow.
+    pub(super) fn may_gain_vars(&self, calls_eval: impl FnOnce() -> bool) -> bool {
+        self.outline.may_compile_text && !self.state().is_strict && calls_eval()
+    }
+
+    pub(super) fn function_with_name(
+        &mut self,
+        expression: &Expression,
+        name: Text,
+        binds_own_name: bool,
+    ) -> ExprKind {
         let (flags, own_name, syntax): (_, Option<Identifier>, _) = match expression {
             Expression::ArrowFunction(node) => (FUNCTION_IS_ARROW, None, syntax!(node)),
             Expression::AsyncArrowFunction(node) => {
@@ -301,7 +328,7 @@ impl Lowerer<'_> {
             Expression::ClassExpression(node) => return self.class_expression(node, name),
             _ => unreachable!("the caller has seen a function or a class"),
         };
-        let own_name = own_name.filter(|_| !is_anonymous(expression));
+        let own_name = own_name.filter(|_| binds_own_name && !is_anonymous(expression));
         let own_name = own_name.map(Identifier::sym);
         let name = own_name.map_or(name, |symbol| self.text_of(symbol));
         let signature = Signature {

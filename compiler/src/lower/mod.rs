@@ -5,6 +5,7 @@ mod calls;
 mod classes;
 mod declarations;
 mod dialect;
+mod eval;
 mod expressions;
 mod functions;
 mod loops;
@@ -14,9 +15,11 @@ mod scopes;
 mod statements;
 
 pub use dialect::builtins;
+pub use eval::eval;
 
 use crate::Goal;
 use crate::bindings::{BindingId, BindingKind, Period};
+use crate::environment::VarPolicy;
 use crate::error::CompileError;
 use crate::parse::{Grammar, parse};
 use crate::source::{Outline, Place};
@@ -43,6 +46,8 @@ struct Lowerer<'a> {
     program: Program,
     scopes: Vec<OpenScope>,
     functions: Vec<FunctionState>,
+    /// Where the text's outermost scope is among the open ones. Those before it surround `eval`.
+    top_depth: usize,
     /// See [`crate::bindings`].
     clock: u32,
     jump_count: usize,
@@ -68,7 +73,9 @@ pub fn script(source: &[u16], goal: Goal) -> Result<Program, CompileError> {
         0
     };
     lowerer.begin_function(Signature::new(text(""), flags, Place::START));
-    if goal == Goal::CommonJs {
+    if goal == Goal::Classic {
+        lowerer.innermost().vars = VarPolicy::PassOn;
+    } else {
         for name in COMMON_JS_PARAMETERS {
             let name = Name::Plain(lowerer.interner.get_or_intern(name));
             let binding = lowerer.declare(name, BindingKind::Parameter);
@@ -99,6 +106,7 @@ impl<'a> Lowerer<'a> {
             program: Program::default(),
             scopes: Vec::new(),
             functions: Vec::new(),
+            top_depth: 0,
             clock: 0,
             jump_count: 0,
             cursor: Place::START,
@@ -207,7 +215,7 @@ impl<'a> Lowerer<'a> {
         if self.dialect.is_some() {
             return value.kind;
         }
-        let binding = self.add_binding(0, text(""), BindingKind::Hidden);
+        let binding = self.add_binding(self.top_depth, text(""), BindingKind::Hidden);
         self.program.bindings[binding.0].ready = Period::ALWAYS;
         let statement = Stmt::Expr(self.assign(Pattern::Initialize(binding), value));
         self.prelude.push(statement);

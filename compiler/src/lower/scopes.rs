@@ -2,12 +2,15 @@
 
 use super::Lowerer;
 use crate::bindings::*;
+use crate::environment::VarPolicy;
 use crate::source::Place;
 use crate::tree::*;
 use boa_ast::expression::Identifier;
 use boa_ast::function::PrivateName;
 use boa_interner::Sym;
 use lateral_vm_shader::layout::*;
+use lateral_vm_shader::opcodes::Op;
+use lateral_vm_shader::runtime::Runtime;
 use lateral_vm_shader::value::Value;
 use std::collections::HashMap;
 
@@ -18,6 +21,8 @@ pub enum Name {
     This,
     NewTarget,
     Callee,
+    /// The object of `with`, or the one for the `var`s that `eval` adds.
+    Object,
 }
 
 pub struct OpenScope {
@@ -25,6 +30,7 @@ pub struct OpenScope {
     pub names: HashMap<Name, BindingId>,
     /// Makes the closures of its function declarations.
     pub hoisted: Vec<Stmt>,
+    pub vars: VarPolicy,
 }
 
 impl Lowerer<'_> {
@@ -43,6 +49,7 @@ impl Lowerer<'_> {
             id,
             names: HashMap::new(),
             hoisted: Vec::new(),
+            vars: VarPolicy::PassOn,
         });
         id
     }
@@ -79,7 +86,7 @@ impl Lowerer<'_> {
             Name::Plain(symbol) => self.text_of(symbol),
             Name::Private(symbol) => self.private_text(symbol),
             Name::This => text("this"),
-            Name::NewTarget | Name::Callee => text(""),
+            Name::NewTarget | Name::Callee | Name::Object => text(""),
         };
         let id = self.add_binding(depth, spelling, kind);
         self.scopes[depth].names.insert(name, id);
@@ -117,7 +124,7 @@ impl Lowerer<'_> {
         let is_arrow = self.program.functions[state.id.0].is(FUNCTION_IS_ARROW);
         let is_global = function == 0 && self.is_classic;
         match name {
-            _ if is_arrow => None,
+            _ if is_arrow || function == 0 && self.program.is_eval => None,
             Name::This => Some(BindingKind::This),
             _ if is_global => None,
             Name::NewTarget => Some(BindingKind::NewTarget),
@@ -168,7 +175,9 @@ impl Lowerer<'_> {
 
     /// Records a write, at the time when the value has been computed.
     pub(super) fn note_write(&mut self, target: &Expr) {
-        if let ExprKind::Variable(reference) = target.kind {
+        if let ExprKind::Dynamic(_, parts) = &target.kind {
+            self.note_write(&parts[1]);
+        } else if let ExprKind::Variable(reference) = target.kind {
             let binding = &mut self.program.bindings[reference.binding.0];
             binding.writes.push(self.clock);
             binding.is_written_from_afar |= reference.is_inner;
@@ -194,13 +203,44 @@ impl Lowerer<'_> {
 
     /// A name that is about to be assigned, or deleted.
     pub(super) fn name_target(&mut self, identifier: Identifier) -> Expr {
-        self.node(super::start_of(&identifier), |this| {
-            match this.lookup(Name::Plain(identifier.sym())) {
-                Some(binding) => ExprKind::Variable(this.refer(binding)),
-                None if this.dialect.is_some() => this.builtin_name(identifier),
-                None => ExprKind::Global(this.text_of(identifier.sym())),
+        let (symbol, place) = (identifier.sym(), super::start_of(&identifier));
+        if symbol == Sym::ARGUMENTS && self.this_function().forbids_arguments {
+            self.fail(
+                "'arguments' is not allowed in class field initializer",
+                place,
+            );
+        }
+        let binding = self.lookup(Name::Plain(symbol));
+        let fixed = self.node(place, |this| match binding {
+            Some(binding) => ExprKind::Variable(this.refer(binding)),
+            None if this.dialect.is_some() => this.builtin_name(identifier),
+            None => ExprKind::Global(this.text_of(symbol)),
+        });
+        let objects = self.objects_before(binding);
+        if objects.is_empty() {
+            return fixed;
+        }
+        let mut arguments = vec![self.string(self.text_of(symbol))];
+        arguments.extend(objects.into_iter().map(|object| self.read(object)));
+        let parts = Box::new([self.runtime(Runtime::FindHolder, arguments), fixed]);
+        self.node(place, |this| ExprKind::Dynamic(this.text_of(symbol), parts))
+    }
+
+    /// The objects whose properties hide a variable, or a global, innermost first.
+    pub(super) fn objects_before(&self, binding: Option<BindingId>) -> Vec<BindingId> {
+        let binding = binding.map(|id| self.program.binding(id));
+        let mut objects = Vec::new();
+        for scope in self.scopes.iter().rev() {
+            let own = binding.filter(|binding| binding.scope == scope.id);
+            // A function's own name is really just outside its scope.
+            if own.is_none_or(|binding| binding.kind == BindingKind::OwnName) {
+                objects.extend(scope.names.get(&Name::Object));
             }
-        })
+            if own.is_some() {
+                break;
+            }
+        }
+        objects
     }
 
     pub(super) fn name_value(&mut self, identifier: Identifier) -> Expr {
@@ -225,7 +265,11 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn this(&mut self, place: Place) -> Expr {
-        self.required(Name::This, place, "'this' is not allowed here")
+        self.node(place, |this| match this.lookup(Name::This) {
+            Some(binding) => ExprKind::Variable(this.refer(binding)),
+            // Only indirect `eval` has none, and it gets the global object.
+            None => ExprKind::Opcode(Op::CoerceThis, vec![this.value(Value::UNDEFINED)]),
+        })
     }
 
     pub(super) fn private_name(&mut self, name: PrivateName) -> Expr {

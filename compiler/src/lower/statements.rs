@@ -13,6 +13,7 @@ use boa_ast::statement::{self, Block, LabelledItem};
 use boa_ast::{Expression, Statement, StatementListItem};
 use boa_interner::Sym;
 use lateral_vm_shader::layout::FUNCTION_IS_DERIVED;
+use lateral_vm_shader::runtime::Runtime;
 
 impl Lowerer<'_> {
     /// Lowers the statements of the innermost scope, whose names have been declared.
@@ -59,7 +60,12 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn statement(&mut self, statement: &Statement) -> Stmt {
-        self.labelled(statement, Vec::new())
+        use Statement::*;
+        match statement {
+            Block(_) | Var(_) | Empty | Debugger | Expression(_) | Labelled(_) | Break(_)
+            | Continue(_) | Return(_) | Throw(_) => self.labelled(statement, Vec::new()),
+            _ => self.resetting_completion(|this| this.labelled(statement, Vec::new())),
+        }
     }
 
     fn labelled(&mut self, statement: &Statement, mut labels: Vec<Sym>) -> Stmt {
@@ -87,7 +93,10 @@ impl Lowerer<'_> {
             Statement::Block(block) => self.block(block),
             Statement::Var(declaration) => self.var_declaration(declaration.0.as_ref(), false),
             Statement::Empty | Statement::Debugger => Stmt::Block(None, Vec::new()),
-            Statement::Expression(expression) => Stmt::Expr(self.expression(expression)),
+            Statement::Expression(expression) => {
+                let value = self.expression(expression);
+                self.completed_by(value)
+            }
             Statement::If(node) => Stmt::If(
                 self.expression(node.cond()),
                 Box::new(self.statement(node.body())),
@@ -108,11 +117,20 @@ impl Lowerer<'_> {
                 Stmt::Throw(self.expression(node.target()), place)
             }
             Statement::Try(node) => self.try_statement(node),
-            Statement::With(node) => {
-                self.cursor = start_of(node.expression());
-                Stmt::Expr(self.unsupported("the with statement"))
-            }
+            Statement::With(node) => self.with(node),
         }
+    }
+
+    fn with(&mut self, node: &statement::With) -> Stmt {
+        let subject = self.expression(node.expression());
+        let (scope, object) = (
+            self.open_scope(),
+            self.declare(Name::Object, BindingKind::Hidden),
+        );
+        let start = self.initialize(object, self.runtime(Runtime::ToObject, vec![subject]));
+        let body = self.statement(node.statement());
+        self.close_scope();
+        Stmt::Block(Some(scope), vec![Stmt::Expr(start), body])
     }
 
     fn block(&mut self, block: &Block) -> Stmt {
@@ -206,7 +224,7 @@ impl Lowerer<'_> {
                 self.declare_pattern(parameter, kind);
                 self.binding_pattern(parameter, Mode::Initialize)
             });
-            let body = self.block(catch.block());
+            let body = self.resetting_completion(|this| this.block(catch.block()));
             self.close_scope();
             let catch = Catch {
                 scope,
@@ -216,7 +234,10 @@ impl Lowerer<'_> {
             statement = Stmt::Catch(Box::new(statement), Box::new(catch));
         }
         match node.finally() {
-            Some(last) => Stmt::Finally(Box::new(statement), Box::new(self.block(last.block()))),
+            Some(last) => {
+                let last = self.keeping_completion(|this| this.block(last.block()));
+                Stmt::Finally(Box::new(statement), Box::new(last))
+            }
             None => statement,
         }
     }

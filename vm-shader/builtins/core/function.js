@@ -3,10 +3,8 @@
 // The private field in which a bound function keeps its target.
 const boundTargetName = createSymbol("#target", true);
 
-function Function(body) {
-  throwUnsupported(
-    body === undefined ? "the Function constructor" : "compiling text with Function",
-  );
+function Function(...parts) {
+  return functionFromText("function", parts, new.target, functionPrototype);
 }
 
 // The `prototype` of a plain function, made when it is first needed.
@@ -79,6 +77,7 @@ defineData(
   restrictedAccessor,
   PROPERTY_ACCESSOR | PROPERTY_CONFIGURABLE,
 );
+__store(Function, FUNCTION_LENGTH, 1);
 defineConstructor(Function, functionPrototype);
 defineMethods(functionPrototype, {
   apply(receiver, values) {
@@ -105,9 +104,3 @@ defineConstants(functionPrototype, {
 });
 const functionHasInstance = functionPrototype[symbolHasInstance];
 defineGlobal("Function", Function);
-
-defineMethods(globalObject, {
-  eval(source) {
-    return __hasTag(source, TAG_STRING) ? throwUnsupported("eval") : source;
-  },
-});

@@ -9,17 +9,22 @@ const generatorPrototype = newObject(iteratorPrototype);
 const asyncIteratorPrototype = newObject(objectPrototype);
 const asyncGeneratorPrototype = newObject(asyncIteratorPrototype);
 
-const generatorFunctionPrototype = defineFunctionKind("GeneratorFunction", generatorPrototype);
-const asyncFunctionPrototype = defineFunctionKind("AsyncFunction", undefined);
+const generatorFunctionPrototype = defineFunctionKind(
+  "GeneratorFunction",
+  "function*",
+  generatorPrototype,
+);
+const asyncFunctionPrototype = defineFunctionKind("AsyncFunction", "async function", undefined);
 const asyncGeneratorFunctionPrototype = defineFunctionKind(
   "AsyncGeneratorFunction",
+  "async function*",
   asyncGeneratorPrototype,
 );
 
 // Makes the constructor of a kind of function, and returns the prototype of such functions.
-function defineFunctionKind(name, instancePrototype) {
-  const constructor = function () {
-    throwUnsupported(`the ${name} constructor`);
+function defineFunctionKind(name, keywords, instancePrototype) {
+  const constructor = function (...parts) {
+    return functionFromText(keywords, parts, new.target, prototype);
   };
   const prototype = newObject(functionPrototype);
   if (instancePrototype !== undefined) {

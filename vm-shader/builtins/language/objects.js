@@ -56,10 +56,6 @@ function createTemplate(cooked, raw) {
   return cooked;
 }
 
-function deleteGlobal(name) {
-  return deleteProperty(globalObject, name);
-}
-
 // Whether an object of the chain from `object` up to `holder` has the key itself.
 function isShadowed(object, holder, key) {
   for (; object !== holder && object !== null; object = getPrototypeOf(object)) {
