@@ -74,4 +74,9 @@ export default [
       "use-isnan",
     ]),
   },
+  {
+    // Breaking the language's rules is what these are for.
+    files: ["tests/scripts/language/*.js"],
+    rules: allSetTo("off", Object.keys(js.configs.recommended.rules)),
+  },
 ];

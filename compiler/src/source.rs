@@ -1,11 +1,14 @@
 //! A rough scan of the text before it is parsed. It refuses nesting that would overflow the
 //! parser's stack, and notes the places that boa's tree lacks.
 
+mod depth;
+
 use crate::error::CompileError;
+use depth::Depth;
 use std::ops::Range;
 
 const MAX_BRACKET_DEPTH: usize = 2_000;
-/// The most operators and statement keywords that may be open at once, as in `a + b + c + …`.
+/// How deep the syntax tree may be, as in `a + b + c + …`.
 const MAX_CHAIN_LENGTH: usize = 20_000;
 
 /// A line and a column, both counted from 1. Columns count code points.
@@ -89,6 +92,7 @@ enum Opener {
     Substitution,
     /// The parenthesis after `if`, `while` or `for`. A statement follows its partner.
     Header,
+    Array,
     Other,
 }
 
@@ -97,9 +101,9 @@ struct Scanner<'a> {
     offset: usize,
     place: Place,
     outline: Outline,
-    /// Each open bracket, with the chain length outside it.
-    open: Vec<(Opener, usize)>,
-    chain: usize,
+    /// Each open bracket, with the depth outside it.
+    open: Vec<(Opener, Depth)>,
+    depth: Depth,
     /// Whether the last token ended an operand, so that `/` divides.
     after_operand: bool,
     last_word: &'a [u16],
@@ -114,7 +118,7 @@ pub fn scan(text: &[u16]) -> Result<(Outline, Place), CompileError> {
         place: Place::START,
         outline: Outline::default(),
         open: Vec::new(),
-        chain: 0,
+        depth: Depth::default(),
         after_operand: false,
         last_word: &[],
         after_dot: false,
@@ -126,7 +130,7 @@ pub fn scan(text: &[u16]) -> Result<(Outline, Place), CompileError> {
             let message = format!("Brackets are nested more than {MAX_BRACKET_DEPTH} deep");
             return Err(CompileError::new(message, place));
         }
-        if scanner.chain > MAX_CHAIN_LENGTH {
+        if scanner.depth.total() > MAX_CHAIN_LENGTH {
             let message = format!("A statement chains more than {MAX_CHAIN_LENGTH} operators");
             return Err(CompileError::new(message, place));
         }
@@ -217,13 +221,18 @@ impl Scanner<'_> {
         let continues = is(&["in", "instanceof", "of", "else"]);
         if self.after_operand && !continues {
             // Two operands meet only where a statement ends without a semicolon.
-            self.end_chain();
+            self.depth.end_statement();
         }
         let prefixes = [
             "return", "typeof", "void", "delete", "new", "throw", "case", "do", "yield", "await",
         ];
         self.after_operand = !continues && !is(&prefixes);
-        self.chain += usize::from(!self.after_operand);
+        if is(&["else"]) {
+            self.depth.resume_statement();
+        }
+        if !self.after_operand {
+            self.depth.add_operator();
+        }
         self.last_word = if is_property { &[] } else { word };
     }
 
@@ -240,38 +249,43 @@ impl Scanner<'_> {
                 self.enter(opener);
             }
             '(' if is_one_of(self.last_word, &["if", "while", "for"]) => self.enter(Opener::Header),
+            '[' if !self.after_operand => self.enter(Opener::Array),
             '(' | '[' => self.enter(Opener::Other),
             ')' | ']' | '}' => return self.leave(),
-            ';' | ',' => self.end_chain(),
+            ';' => self.depth.end_statement(),
+            ',' => self
+                .depth
+                .end_item(!matches!(self.open.last(), Some((Opener::Array, _)))),
             '+' | '-' if self.peek() == Some(first) => {
                 self.next();
-                self.chain += 1;
+                self.depth.add_operator();
                 return self.after_operand;
             }
-            _ => self.chain += 1,
+            _ => self.depth.add_operator(),
         }
         matches!(first, '"' | '\'') || first == '/' && !self.after_operand
     }
 
-    fn end_chain(&mut self) {
-        self.chain = self.open.last().map_or(0, |&(_, outside)| outside);
-    }
-
     fn enter(&mut self, opener: Opener) {
-        self.chain += 1;
-        self.open.push((opener, self.chain));
+        let inner = self.depth.inside();
+        self.open
+            .push((opener, std::mem::replace(&mut self.depth, inner)));
     }
 
     fn leave(&mut self) -> bool {
-        self.end_chain();
-        match self.open.pop() {
-            Some((Opener::Brace(index), _)) => {
+        let Some((opener, outer)) = self.open.pop() else {
+            return true;
+        };
+        let inner = std::mem::replace(&mut self.depth, outer);
+        self.depth.absorb(inner);
+        match opener {
+            Opener::Brace(index) => {
                 let braces = &mut self.outline.sightings[Landmark::OpenBrace as usize];
                 braces[index].end = self.offset as u32;
                 true
             }
-            Some((Opener::Substitution, _)) => self.template(),
-            Some((Opener::Header, _)) => false,
+            Opener::Substitution => self.template(),
+            Opener::Header => false,
             _ => true,
         }
     }

@@ -1,0 +1,90 @@
+//! Bad sources get an error with their place.
+
+use lateral_compiler::{Goal, compile_builtins, compile_script};
+
+fn error(source: &str, goal: Goal) -> String {
+    let units: Vec<u16> = source.encode_utf16().collect();
+    compile_script(&units, goal).expect_err(source).to_string()
+}
+
+#[test]
+fn syntax_errors_have_their_place() {
+    for (source, expected) in [
+        (
+            "#!/usr/bin/env node\r\nlet é = ;",
+            "2:9: Unexpected token ';'",
+        ),
+        ("f(\n", "2:1: Unexpected end of input"),
+        ("f();\n} g();", "2:1: Unexpected token '}'"),
+        (
+            "let a;\nconst a = 1;",
+            "2:7: Identifier 'a' has already been declared",
+        ),
+        ("\n super.x", "2:2: 'super' keyword unexpected here"),
+        (
+            "f.#x",
+            "1:3: Private field '#x' must be declared in an enclosing class",
+        ),
+    ] {
+        assert_eq!(error(source, Goal::CommonJs), expected);
+    }
+    assert!(error("\nnew.target", Goal::Classic).starts_with("2:1: new.target"));
+}
+
+#[test]
+fn nesting_is_limited_before_it_overflows_the_stack() {
+    let nests = [
+        ("(", ")"),
+        ("[", "]"),
+        ("{", "}"),
+        ("`${", "}`"),
+        ("f(() => {", "})"),
+    ];
+    let chains = [
+        ("!", ""),
+        ("a + ", ""),
+        ("a = ", ""),
+        ("a => ", ""),
+        ("new ", ""),
+        ("if (a) ", ""),
+    ];
+    let ladders = [
+        ("if (a) b; else ", ""),
+        ("a ? b : ", ""),
+        ("", ".b"),
+        ("", "()"),
+        ("a, ", ""),
+    ];
+    for (open, close) in nests.into_iter().chain(chains).chain(ladders) {
+        let nested = |depth| format!("{}a{}", open.repeat(depth), close.repeat(depth));
+        let message = error(&nested(1_000_000), Goal::CommonJs);
+        assert!(message.contains("more than"), "{open}: {message}");
+
+        let units: Vec<u16> = nested(900).encode_utf16().collect();
+        assert!(compile_script(&units, Goal::CommonJs).is_ok(), "{open}");
+    }
+}
+
+#[test]
+fn frames_are_limited() {
+    let message = error(&format!("f({})", "0,".repeat(70_000)), Goal::CommonJs);
+    assert!(message.contains("at most 65535 variables"), "{message}");
+}
+
+#[test]
+fn the_dialect_is_checked() {
+    for (source, expected) in [
+        (
+            "const a = 1;",
+            "b.js:1:7: Identifier 'a' has already been declared",
+        ),
+        ("__load(a);", "b.js:1:1: This intrinsic takes 2 arguments"),
+        (
+            "class B {}",
+            "b.js:1:1: The built-ins have no classes, generators or async functions",
+        ),
+    ] {
+        let files = [("a.js", "let a;"), ("b.js", source)];
+        assert_eq!(compile_builtins(&files).unwrap_err().to_string(), expected);
+    }
+}
