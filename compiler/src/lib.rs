@@ -63,25 +63,7 @@ pub fn compile_eval(
 
 /// Compiles the built-ins, given as paths and texts, as one script in their dialect.
 pub fn compile_builtins(files: &[(&str, &str)]) -> Result<Unit, CompileError> {
-    on_large_stack(|| {
-        let (program, name_errors) = lower::builtins(files)?;
-        match name_errors.into_iter().next() {
-            Some(error) => Err(error),
-            None => finish(program),
-        }
-    })
-}
-
-/// Like [`compile_builtins`], but lists undeclared and repeated names instead of failing. Reading
-/// an undeclared name throws.
-pub fn compile_builtins_leniently(
-    files: &[(&str, &str)],
-) -> Result<(Unit, Vec<String>), CompileError> {
-    on_large_stack(|| {
-        let (program, name_errors) = lower::builtins(files)?;
-        let problems = name_errors.iter().map(ToString::to_string).collect();
-        Ok((finish(program)?, problems))
-    })
+    on_large_stack(|| finish(lower::builtins(files)?))
 }
 
 fn finish(mut program: tree::Program) -> Result<Unit, CompileError> {

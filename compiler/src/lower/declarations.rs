@@ -165,7 +165,7 @@ impl Lowerer<'_> {
 
     fn repeated_name(&mut self, symbol: Sym, place: Place) {
         let name = self.string_of(symbol);
-        self.name_error(
+        self.fail(
             format!("Identifier '{name}' has already been declared"),
             place,
         );

@@ -23,8 +23,6 @@ use std::collections::HashMap;
 pub struct Dialect {
     constants: HashMap<Sym, Value>,
     intrinsics: HashMap<Sym, Op>,
-    /// Names that are undeclared, or declared twice.
-    name_errors: Vec<CompileError>,
 }
 
 impl Dialect {
@@ -39,13 +37,11 @@ impl Dialect {
         Self {
             constants,
             intrinsics: intrinsics.collect(),
-            name_errors: Vec::new(),
         }
     }
 }
 
-/// Lowers the built-ins. Errors about names come separately, since the program stands despite them.
-pub fn builtins(files: &[(&str, &str)]) -> Result<(Program, Vec<CompileError>), CompileError> {
+pub fn builtins(files: &[(&str, &str)]) -> Result<Program, CompileError> {
     let mut interner = Interner::new();
     let mut parsed = Vec::new();
     for &(path, source) in files {
@@ -70,8 +66,7 @@ pub fn builtins(files: &[(&str, &str)]) -> Result<(Program, Vec<CompileError>), 
         statements.extend(lowerer.items(file.body.statements(), true));
     }
     statements.splice(0..0, std::mem::take(&mut lowerer.innermost().hoisted));
-    let name_errors = lowerer.dialect.take().map(|dialect| dialect.name_errors);
-    Ok((lowerer.finish(statements)?, name_errors.unwrap_or_default()))
+    lowerer.finish(statements)
 }
 
 /// How many arguments an intrinsic takes, or `None` if that is up to the opcode.
@@ -94,23 +89,13 @@ impl<'a> Lowerer<'a> {
         self.cursor = Place::START;
     }
 
-    pub(super) fn name_error(&mut self, message: String, place: Place) {
-        match &mut self.dialect {
-            Some(dialect) => {
-                let error = CompileError::new(message, place).in_file(self.file);
-                dialect.name_errors.push(error);
-            }
-            None => self.fail(message, place),
-        }
-    }
-
     /// Gives the first cells to the bindings of the `Runtime` table.
     fn bind_runtime(&mut self) {
         for (cell, entry) in Runtime::ALL.iter().enumerate() {
             let name = Name::Plain(self.interner.get_or_intern(entry.binding().as_str()));
             let id = self.lookup(name).unwrap_or_else(|| {
                 let message = format!("The runtime binding '{}' is missing", entry.binding());
-                self.name_error(message, Place::START);
+                self.fail(message, Place::START);
                 self.declare(name, BindingKind::Var)
             });
             let binding = &mut self.program.bindings[id.0];
@@ -128,10 +113,8 @@ impl<'a> Lowerer<'a> {
             return self.value(value).kind;
         }
         let message = format!("'{}' is not declared", self.string_of(symbol));
-        self.name_error(message, start_of(&identifier));
-        let binding = self.add_binding(0, name, BindingKind::Let);
-        self.scopes[0].names.insert(Name::Plain(symbol), binding);
-        ExprKind::Variable(self.refer(binding))
+        self.fail(message, start_of(&identifier));
+        ExprKind::Global(name)
     }
 
     pub(super) fn intrinsic_call(&mut self, call: &expression::Call) -> Option<ExprKind> {

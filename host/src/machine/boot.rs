@@ -54,7 +54,10 @@ impl Machine {
 
     /// Returns a closure of the unit's top level.
     pub fn load(&mut self, unit: Unit, source: Source) -> Result<Value> {
-        let first_cell = self.heap.allocate_roots(unit.cell_count)?;
+        let first_cell = match unit.cell_count {
+            0 => 0,
+            count => self.heap.allocate_roots(count)?,
+        };
         let top_level = self.link(unit, Some(source), first_cell)?;
         self.new_closure(top_level)
     }

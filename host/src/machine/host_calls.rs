@@ -6,6 +6,8 @@ use super::link::Place;
 use super::thread::Thread;
 use crate::calls::{Arguments, HostCall, LIBRARIES, Reply};
 use crate::error::Result;
+use crate::source::Source;
+use lateral_compiler::{EvalGoal, compile_eval};
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::*;
 use lateral_vm_shader::value::Value;
@@ -34,6 +36,7 @@ const CALLS: &[MachineCall] = calls! {
     "frameLabel" true |machine, values| Ok(text_or_undefined(place(machine, values), label));
     "sourceLine" true |machine, values| Ok(text_or_undefined(place(machine, values), source_line));
     "functionSource" true |machine, values| Ok(text_or_undefined(place(machine, values), function_source));
+    "compileText" false compile_text;
     "write" false |machine, values| {
         machine.write_output(values[0].payload(), values[1]);
         Ok(Reply::UNDEFINED)
@@ -202,6 +205,25 @@ fn new_symbol(machine: &mut Machine, values: &[Value]) -> Result<Reply> {
     machine
         .new_symbol(description.as_deref(), is_private)
         .map(Reply::Value)
+}
+
+/// Replies with a closure of the unit's function 0, or with the message of a syntax error.
+fn compile_text(machine: &mut Machine, values: &[Value]) -> Result<Reply> {
+    let [units, environment] =
+        [values[0], values[1]].map(|text| owned_text(machine, text).unwrap_or_default());
+    let head_length = values[2]
+        .as_int()
+        .and_then(|length| usize::try_from(length).ok());
+    let goal = head_length.map_or(EvalGoal::Code, |head_length| EvalGoal::Function {
+        head_length,
+    });
+    match compile_eval(&units, &environment, goal) {
+        Ok(unit) => {
+            let path = "<anonymous>".to_owned();
+            machine.load(unit, Source { path, units }).map(Reply::Value)
+        }
+        Err(error) => Ok(Reply::string(&error.message)),
+    }
 }
 
 fn place(machine: &Machine, values: &[Value]) -> Option<Place> {
