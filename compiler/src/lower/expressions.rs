@@ -1,5 +1,6 @@
 //! Literals, operators and assignments.
 
+use super::functions::is_named_by_parser;
 use super::patterns::Mode;
 use super::scopes::Name;
 use super::{Lowerer, start_of};
@@ -43,17 +44,46 @@ fn bitwise(op: BitwiseOp) -> Operator {
 impl Lowerer<'_> {
     pub(super) fn expression(&mut self, expression: &Expression) -> Expr {
         let expression = expression.flatten();
-        let lowered = match expression {
+        // boa finds the span of an operator or an access by walking its operands, so a long chain
+        // must not ask for it at each link.
+        match expression {
             Expression::Identifier(identifier) => self.name_value(*identifier),
             Expression::This(node) => self.this(start_of(node)),
             Expression::PropertyAccess(access) => self.access_value(access),
             Expression::Call(call) => self.call(call),
-            _ => self.node(start_of(expression), |this| {
-                this.expression_kind(expression)
+            Expression::Assign(node) => {
+                self.node(start_of(node.lhs()), |this| this.assignment(node))
+            }
+            Expression::Binary(node) => {
+                self.starting_with(node.lhs(), |this, left| this.binary(node, left))
+            }
+            Expression::Conditional(node) => self.starting_with(node.condition(), |this, test| {
+                let outcomes = [node.if_true(), node.if_false()];
+                let [if_true, if_false] = outcomes.map(|outcome| this.expression(outcome));
+                ExprKind::Conditional(Box::new([test, if_true, if_false]))
             }),
-        };
-        self.cursor = self.cursor.max(expression.span().end().into());
-        lowered
+            _ => {
+                let span = expression.span();
+                let lowered =
+                    self.node(span.start().into(), |this| this.expression_kind(expression));
+                self.cursor = self.cursor.max(span.end().into());
+                lowered
+            }
+        }
+    }
+
+    /// Makes an expression that takes its place from its first part.
+    fn starting_with(
+        &mut self,
+        first: &Expression,
+        build: impl FnOnce(&mut Self, Expr) -> ExprKind,
+    ) -> Expr {
+        let (start, first) = (self.clock, self.expression(first));
+        Expr {
+            place: first.place,
+            kind: build(self, first),
+            period: self.since(start),
+        }
     }
 
     pub(super) fn expressions(&mut self, expressions: &[Expression]) -> Vec<Expr> {
@@ -97,18 +127,15 @@ impl Lowerer<'_> {
                 let complaint = "new.target expression is not allowed here";
                 self.required(Name::NewTarget, place, complaint).kind
             }
-            Expression::Assign(node) => self.assignment(node),
+
             Expression::Unary(node) => self.unary(node),
             Expression::Update(node) => self.update(node),
-            Expression::Binary(node) => self.binary(node),
+
             Expression::BinaryInPrivate(node) => {
                 let operands = vec![self.private_name(*node.lhs()), self.expression(node.rhs())];
                 ExprKind::Runtime(Runtime::HasIn, operands)
             }
-            Expression::Conditional(node) => {
-                let parts = [node.condition(), node.if_true(), node.if_false()];
-                ExprKind::Conditional(Box::new(parts.map(|part| self.expression(part))))
-            }
+
             Expression::Await(node) => {
                 self.state_mut().suspensions += 1;
                 ExprKind::Await(self.boxed(node.target()))
@@ -229,8 +256,8 @@ impl Lowerer<'_> {
         self.over(steps, |steps| ExprKind::Sequence(None, steps))
     }
 
-    fn binary(&mut self, node: &Binary) -> ExprKind {
-        let (left, right) = (self.boxed(node.lhs()), self.boxed(node.rhs()));
+    fn binary(&mut self, node: &Binary, left: Expr) -> ExprKind {
+        let (left, right) = (Box::new(left), self.boxed(node.rhs()));
         match node.op() {
             BinaryOp::Arithmetic(op) => ExprKind::Binary(arithmetic(op), left, right),
             BinaryOp::Bitwise(op) => ExprKind::Binary(bitwise(op), left, right),
@@ -292,8 +319,7 @@ impl Lowerer<'_> {
                 return ExprKind::Assign(Box::new(target), self.boxed(node.rhs()));
             }
             AssignTarget::Access(access) => (self.access(access), self.expression(node.rhs())),
-            // A name in parentheses starts after the assignment does, and names nothing.
-            AssignTarget::Identifier(name) if names_value && start_of(name) == start_of(node) => {
+            AssignTarget::Identifier(name) if names_value && is_named_by_parser(node.rhs()) => {
                 let target = self.name_target(*name);
                 (target, self.named(node.rhs(), self.text_of(name.sym())))
             }

@@ -126,6 +126,11 @@ pub fn is_anonymous(expression: &Expression) -> bool {
     }
 }
 
+/// boa drops the parentheses in `(f) = function () {}`, but shows them by not naming the function.
+pub fn is_named_by_parser(expression: &Expression) -> bool {
+    !expression.flatten().is_anonymous_function_definition()
+}
+
 impl Lowerer<'_> {
     pub(super) fn state(&self) -> &FunctionState {
         self.functions.last().expect("a function is open")
