@@ -5,11 +5,13 @@ import globals from "globals";
 const read = (path) => readFileSync(new URL(`vm-shader/${path}`, import.meta.url), "utf8");
 const namesIn = (text, pattern) => Array.from(text.matchAll(pattern), (match) => match[1]);
 const allSetTo = (value, names) => Object.fromEntries(names.map((name) => [name, value]));
+const opcodeConstant = (name) => "OP" + name.replace(/[A-Z]/g, "_$&").toUpperCase();
 
 const dialect = {
   ...allSetTo("off", Object.keys(globals.builtin)),
   ...allSetTo("readonly", [
-    ...namesIn(read("src/layout.rs"), /^ +([A-Z][A-Z\d_]*) = /gm),
+    ...namesIn(read("src/layout.rs") + read("src/lane.rs"), /^ +([A-Z][A-Z\d_]*) = /gm),
+    ...namesIn(read("src/opcodes.rs"), /^ {4}([A-Z]\w*): [A-Z]/gm).map(opcodeConstant),
     ...namesIn(read("src/opcodes.rs"), /as "(\w+)"/g),
     ...["undefined", "NaN", "Infinity", "__call", "__construct", "__hole", "__host"],
   ]),

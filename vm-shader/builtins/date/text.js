@@ -11,8 +11,8 @@ function twoDigits(number) {
   return padWithZeros(`${number}`, 2);
 }
 
-function yearText(year) {
-  return year < 0 ? "-" + padWithZeros(`${-year}`, 6) : padWithZeros(`${year}`, 4);
+function yearText(year, width = 4) {
+  return (year < 0 ? "-" : "") + padWithZeros(`${__abs(year)}`, width);
 }
 
 function minutesAndSeconds(fields) {
@@ -26,7 +26,7 @@ function clockText(fields) {
 function isoDateText(time) {
   const fields = fieldsOfTime(time);
   const year = fields[FIELD_YEAR];
-  const yearPart = year > 9999 ? "+" + padWithZeros(`${year}`, 6) : yearText(year);
+  const yearPart = (year > 9999 ? "+" : "") + yearText(year, year < 0 || year > 9999 ? 6 : 4);
   const day = `${yearPart}-${twoDigits(fields[FIELD_MONTH] + 1)}-${twoDigits(fields[FIELD_DAY])}`;
   return `${day}T${clockText(fields)}.${padWithZeros(`${fields[FIELD_MILLISECOND]}`, 3)}Z`;
 }

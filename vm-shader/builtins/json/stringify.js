@@ -156,8 +156,9 @@ function throwCircularJson(closing) {
   let message = "Converting circular structure to JSON";
   message += "\n    --> starting at " + describeJsonObject(closing.object);
   if (count > 0) message += steps[count - 1];
-  if (count > 2) message += "\n    |     ...";
-  if (count > 1) message += steps[0];
+  if (count > 1) message += steps[count - 2];
+  if (count > 3) message += "\n    |     ...";
+  if (count > 2) message += steps[0];
   throwTypeError(`${message}\n    --- ${describeJsonKey(closing.key)} closes the circle`);
 }
 

@@ -26,7 +26,11 @@ function findOverlay(address, element) {
 function rootLink(address, element) {
   const ranges = __peek(__request(REQUEST_PLAN, undefined), PLAN_FOLDED_RANGES);
   let range = __peek(ranges, 1);
-  for (let k = 2; address < __peek(range, RANGE_START) || address >= __peek(range, RANGE_END); k++) {
+  for (
+    let k = 2;
+    address < __peek(range, RANGE_START) || address >= __peek(range, RANGE_END);
+    k++
+  ) {
     range = __peek(ranges, k);
   }
   let accumulator = __peek(range, RANGE_FIRST_ACCUMULATOR);
@@ -53,7 +57,8 @@ function foldStore(address, element, value) {
   if (element !== 0) {
     // A typed array converts what it is given.
     const link =
-      usableLink(value) ?? usableLink(extendChain(rootLink(address, element), FOLD_SET, value, FOLD_SET));
+      usableLink(value) ??
+      usableLink(extendChain(rootLink(address, element), FOLD_SET, value, FOLD_SET));
     value = extendChain(link, FOLD_CONVERT, 1, __peek(link, LINK_FAMILY));
   }
   let entry = findOverlay(address, element);

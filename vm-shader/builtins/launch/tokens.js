@@ -47,7 +47,8 @@ function combine(token, link, operation, operand, family) {
 
 function isIntTerm(link) {
   const operation = __peek(link, LINK_OPERATION) & FOLD_MASK;
-  const adds = operation === FOLD_ADD || operation === FOLD_ADD_NUMBER || operation === FOLD_ADD_MERGED;
+  const adds =
+    operation === FOLD_ADD || operation === FOLD_ADD_NUMBER || operation === FOLD_ADD_MERGED;
   return adds && __hasTag(__peek(link, LINK_OPERAND), TAG_INT);
 }
 
@@ -82,7 +83,8 @@ function foldOperation(left, right, guard, opcode) {
   // What is left keeps a sum or a product in range.
   let operation = FOLD_OR;
   if (opcode === OP_REMAINDER && comesFirst) operation = FOLD_REMAINDER;
-  else if (opcode === OP_SHIFT_RIGHT_UNSIGNED && comesFirst && operand === 0) operation = FOLD_TO_UINT32;
+  else if (opcode === OP_SHIFT_RIGHT_UNSIGNED && comesFirst && operand === 0)
+    operation = FOLD_TO_UINT32;
   else if (!wraps) refuseToken(token);
   if (__peek(link, LINK_FAMILY) === FOLD_NONE && !wraps) refuseToken(token);
   return extendChain(link, operation, operand, __peek(link, LINK_FAMILY));
@@ -120,7 +122,10 @@ function foldSelect(relation, left, right, taken, kept) {
   if (link === undefined || !__isNumber(candidate)) refuseToken(tokenOf(compared));
   const decisions = __stackLoad(LANE_DECISIONS) ?? 0;
   if (link !== compared) return followDecision(kept, link, compared, taken, decisions);
-  const isCandidate = __isNumber(taken) && __lowBits(taken) === __lowBits(candidate) && __highBits(taken) === __highBits(candidate);
+  const isCandidate =
+    __isNumber(taken) &&
+    __lowBits(taken) === __lowBits(candidate) &&
+    __highBits(taken) === __highBits(candidate);
   if (!isCandidate || decisions >= 0x7fff) refuseToken(kept);
   const operation = (FOLD_SELECT + relation) | ((decisions + 1) << FOLD_NUMBER_SHIFT);
   const token = combine(kept, link, operation, candidate, FOLD_SELECT);
