@@ -27,26 +27,19 @@ function iteratedLength(target) {
   return isTypedArray(target) ? __peek(target, TYPED_LENGTH) : lengthOfArrayLike(target);
 }
 
-defineMethods(arrayIteratorPrototype, {
-  next() {
-    if (__class(this) !== CLASS_ARRAY_ITERATOR) {
-      throwWrongReceiver("Array Iterator.prototype.next", this);
-    }
-    const target = __load(this, ARRAY_ITERATOR_TARGET);
-    if (target === undefined) return { value: undefined, done: true };
-    const index = __load(this, ARRAY_ITERATOR_INDEX);
-    if (index >= (__class(target) === CLASS_ARRAY ? target.length : iteratedLength(target))) {
-      __store(this, ARRAY_ITERATOR_TARGET, undefined);
-      return { value: undefined, done: true };
-    }
-    __store(this, ARRAY_ITERATOR_INDEX, index + 1);
-    const kind = __peek(this, ARRAY_ITERATOR_KIND);
-    if (kind === ITERATE_KEYS) return { value: index, done: false };
-    const value = target[index];
-    return { value: kind === ITERATE_VALUES ? value : [index, value], done: false };
-  },
+defineIterator(arrayIteratorPrototype, CLASS_ARRAY_ITERATOR, "Array Iterator", (iterator) => {
+  const target = __load(iterator, ARRAY_ITERATOR_TARGET);
+  if (target === undefined) return __hole;
+  const index = __load(iterator, ARRAY_ITERATOR_INDEX);
+  if (index >= (__class(target) === CLASS_ARRAY ? target.length : iteratedLength(target))) {
+    __store(iterator, ARRAY_ITERATOR_TARGET, undefined);
+    return __hole;
+  }
+  __store(iterator, ARRAY_ITERATOR_INDEX, index + 1);
+  const kind = __peek(iterator, ARRAY_ITERATOR_KIND);
+  if (kind === ITERATE_KEYS) return index;
+  return kind === ITERATE_VALUES ? target[index] : [index, target[index]];
 });
-defineToStringTag(arrayIteratorPrototype, "Array Iterator");
 
 defineMethods(arrayPrototype, {
   keys() {

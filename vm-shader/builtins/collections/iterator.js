@@ -20,7 +20,7 @@ function newTableIterator(iteratorClass, prototype, table, kind) {
 
 function stepTableIterator(iterator) {
   const table = __load(iterator, TABLE_ITERATOR_TABLE);
-  if (table === undefined) return { value: undefined, done: true };
+  if (table === undefined) return __hole;
   const state = __load(iterator, TABLE_ITERATOR_STATE);
   const store = __load(table, TABLE_STORE);
   let entry = state >> 2;
@@ -38,11 +38,11 @@ function stepTableIterator(iterator) {
     __store(iterator, TABLE_ITERATOR_STATE, (entry << 2) | kind);
     if (kind === ITERATE_ENTRIES) value = [value, __load(store, place + ENTRY_VALUE)];
     else if (kind === ITERATE_VALUES) value = __load(store, place + ENTRY_VALUE);
-    return { value, done: false };
+    return value;
   }
   __store(iterator, TABLE_ITERATOR_TABLE, undefined);
   __store(iterator, TABLE_ITERATOR_STORE, undefined);
-  return { value: undefined, done: true };
+  return __hole;
 }
 
 function forEachTableEntry(collection, callback, thisArg) {
@@ -72,24 +72,12 @@ function collectionIteratorRest(iterator) {
   const copy = __allocateObject(CLASS_MAP_ITERATOR, null, 0);
   __copyWords(copy, OBJECT_FIELDS, iterator, OBJECT_FIELDS, 3);
   const rest = [];
-  for (let step = stepTableIterator(copy); !step.done; step = stepTableIterator(copy)) {
-    __append(rest, step.value);
+  for (;;) {
+    const value = stepTableIterator(copy);
+    if (__hasTag(value, TAG_HOLE)) return rest;
+    __append(rest, value);
   }
-  return rest;
 }
 
-defineMethods(mapIteratorPrototype, {
-  next() {
-    if (__class(this) === CLASS_MAP_ITERATOR) return stepTableIterator(this);
-    throwWrongReceiver("Map Iterator.prototype.next", this);
-  },
-});
-defineToStringTag(mapIteratorPrototype, "Map Iterator");
-
-defineMethods(setIteratorPrototype, {
-  next() {
-    if (__class(this) === CLASS_SET_ITERATOR) return stepTableIterator(this);
-    throwWrongReceiver("Set Iterator.prototype.next", this);
-  },
-});
-defineToStringTag(setIteratorPrototype, "Set Iterator");
+defineIterator(mapIteratorPrototype, CLASS_MAP_ITERATOR, "Map Iterator", stepTableIterator);
+defineIterator(setIteratorPrototype, CLASS_SET_ITERATOR, "Set Iterator", stepTableIterator);

@@ -10,55 +10,89 @@ function primitivePrototype(value) {
   return __hasTag(value, TAG_SYMBOL) ? symbolPrototype : bigIntPrototype;
 }
 
+// The first test of each slow path is for an object that is used as a map. A string that does not
+// start with a digit is as good as canonical there, since tables take ropes too.
 function slowGet(object, key) {
   if (!__hasTag(object, TAG_OBJECT)) return getFromPrimitive(object, key);
-  if (!__hasTag(key, TAG_INT) || key < 0) {
-    // Adding zero turns -0 into 0, as printing it does.
-    if (__isNumber(key) && isTypedArray(object)) return typedGet(object, key + 0);
-    if (__hasTag(key, TAG_SYMBOL) && isPrivateName(key)) return getPrivate(object, key);
-    key = toPropertyKey(key);
-  }
-  if (__lowBits(__load(object, 0)) === PLAIN_DICTIONARY_SHAPE) {
+  if (
+    __lowBits(__load(object, 0)) === PLAIN_DICTIONARY_SHAPE &&
+    (__hasTag(key, TAG_STRING) ? __unit(key, 0) > LAST_DIGIT : __hasTag(key, TAG_INT) && key >= 0)
+  ) {
     const table = __load(object, OBJECT_SPILL);
     const place = tableLocate(table, key);
-    if (place === 0) return getFromChain(__load(object, OBJECT_PROTOTYPE), key, object);
+    if (place === 0)
+      return getFromChain(__load(object, OBJECT_PROTOTYPE), toPropertyKey(key), object);
     const value = __load(__load(table, TABLE_STORE), place + ENTRY_VALUE);
     if (!__hasTag(value, TAG_BLOCK) && !__hasTag(value, TAG_HOLE)) return value;
   }
-  return getFromChain(object, key, object);
+  // Adding zero turns -0 into 0, as printing it does.
+  if (__isNumber(key) && isTypedArray(object)) return typedGet(object, key + 0);
+  if (__hasTag(key, TAG_SYMBOL) && isPrivateName(key)) return getPrivate(object, key);
+  return getFromChain(object, toPropertyKey(key), object);
 }
 
 function getFromPrimitive(value, key) {
-  if (value === undefined || value === null) throwNullishAccess(value, key, "read", "reading");
+  if (__hasTag(value, TAG_STRING)) {
+    if (__isNumber(key) && (key | 0) === key) {
+      const unit = __unit(value, key | 0);
+      if (unit >= 0) return unitString(unit);
+      if (key >= 0 && isProtected(PROTECT_NO_INHERITED_ELEMENTS)) return undefined;
+    }
+  } else if (value === undefined || value === null) {
+    throwNullishAccess(value, key, "read", "reading");
+  }
   if (__hasTag(key, TAG_SYMBOL) && isPrivateName(key)) return getPrivate(toObject(value), key);
   key = toPropertyKey(key);
-  if (__hasTag(value, TAG_STRING)) {
-    if (__hasTag(key, TAG_INT) && key < __length(value)) return unitString(__unit(value, key));
-    if (key === "length") return __length(value);
-  }
-  return getFromChain(primitivePrototype(value), key, value);
+  const isOwn = __hasTag(value, TAG_STRING) && (__hasTag(key, TAG_INT) || key === "length");
+  return getFromChain(isOwn ? toObject(value) : primitivePrototype(value), key, value);
 }
 
 function slowSet(object, key, value, strict) {
   if (!__hasTag(object, TAG_OBJECT)) return setOnPrimitive(object, key, value, strict);
-  if (__hasTag(key, TAG_INT) && key >= 0) {
-    if (__isPlainArray(object) && storeDenseElement(object, key, value)) return;
-  } else {
-    if (__isNumber(key) && isTypedArray(object)) return typedSet(object, key + 0, value);
-    if (__hasTag(key, TAG_SYMBOL) && isPrivateName(key)) return setPrivate(object, key, value);
-    key = toPropertyKey(key);
-  }
   const header = __load(object, 0);
-  if (__lowBits(header) === PLAIN_DICTIONARY_SHAPE && !(__highBits(header) & OBJECT_WATCHED)) {
-    const table = __load(object, OBJECT_SPILL);
-    const place = tableLocate(table, key);
-    const store = __load(table, TABLE_STORE);
-    if (place !== 0 && __load(store, place + ENTRY_LINK) & PROPERTY_WRITABLE) {
-      __store(store, place + ENTRY_VALUE, value);
-      return;
+  if (__lowBits(header) === PLAIN_DICTIONARY_SHAPE) {
+    if (
+      !(__highBits(header) & (OBJECT_WATCHED | OBJECT_NOT_EXTENSIBLE)) &&
+      (__hasTag(key, TAG_STRING) ? __unit(key, 0) > LAST_DIGIT : __hasTag(key, TAG_INT) && key >= 0)
+    ) {
+      const table = __load(object, OBJECT_SPILL);
+      const place = tableLocate(table, key);
+      if (place === 0) {
+        if (inheritsNothing(object, key)) return tableAdd(table, key, value, PROPERTY_DEFAULT);
+      } else if (__load(__load(table, TABLE_STORE), place + ENTRY_LINK) & PROPERTY_WRITABLE) {
+        __store(__load(table, TABLE_STORE), place + ENTRY_VALUE, value);
+        return;
+      }
     }
+  } else if (__isPlainArray(object)) {
+    if (__hasTag(key, TAG_INT) && key >= 0 && storeDenseElement(object, key, value)) return;
+    if (key === "length" && __hasTag(value, TAG_INT) && value >= 0)
+      return resizeArray(object, value);
+  } else if (__hasTag(key, TAG_STRING) && needsOnlyRoom(header, key)) {
+    return addOwn(object, key, value, PROPERTY_DEFAULT);
   }
+  if (__isNumber(key) && isTypedArray(object)) return typedSet(object, key + 0, value);
+  if (__hasTag(key, TAG_SYMBOL) && isPrivateName(key)) return setPrivate(object, key, value);
+  key = toPropertyKey(key);
   if (!setThroughChain(object, key, value, object) && strict) throwSetFailure(object, key);
+}
+
+// Whether the object's prototypes surely lack the key, which is an index or a string that is none.
+function inheritsNothing(object, key) {
+  const prototype = __load(object, OBJECT_PROTOTYPE);
+  if (prototype !== objectPrototype) return prototype === null;
+  if (__hasTag(key, TAG_INT)) return isProtected(PROTECT_NO_INHERITED_ELEMENTS);
+  return findOwn(prototype, key) === FOUND_NOTHING;
+}
+
+// Whether the kernel would have added the property itself, had there been a slot for it.
+function needsOnlyRoom(header, key) {
+  const keyWord = __peek(key, KEY_WORD);
+  if (__lowBits(keyWord) !== __lowBits(key) || __highBits(keyWord) & (KEY_GUARDED | KEY_NUMERIC)) {
+    return false;
+  }
+  if (__highBits(header) & OBJECT_NOT_EXTENSIBLE) return false;
+  return __shapeNext(__lowBits(header), key, PROPERTY_DEFAULT) >= 0;
 }
 
 function setOnPrimitive(primitive, key, value, strict) {

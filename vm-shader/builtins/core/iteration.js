@@ -6,6 +6,11 @@ const SOURCE_NEXT = 2;
 const SOURCE_VALUE = 3;
 // Also true while the iterator is being stepped, since one that throws must not be closed.
 const SOURCE_IS_DONE = 4;
+// The `step` of `defineIterator` if the source's `next` is the original, or else a hole.
+const SOURCE_STEP = 5;
+
+// By class: `{next, step}` for the built-in iterators, and holes for the rest.
+const nativeIterators = __allocate(KIND_BLOCK, CLASS_COUNT);
 
 const iteratorPrototype = newObject(objectPrototype);
 defineMethods(iteratorPrototype, {
@@ -16,6 +21,20 @@ defineMethods(iteratorPrototype, {
 
 function iteratorResult(value, done) {
   return { value, done };
+}
+
+// Gives a built-in iterator's prototype its `next` and its tag. `step(iterator)` gives the next
+// value or a hole, so loops that call it need no result objects.
+function defineIterator(prototype, iteratorClass, tag, step) {
+  defineMethods(prototype, {
+    next() {
+      if (__class(this) !== iteratorClass) throwWrongReceiver(tag + ".prototype.next", this);
+      const value = step(this);
+      return __hasTag(value, TAG_HOLE) ? { value: undefined, done: true } : { value, done: false };
+    },
+  });
+  defineToStringTag(prototype, tag);
+  __store(nativeIterators, iteratorClass + 1, { next: prototype.next, step });
 }
 
 function throwNotIterable(value, label) {
@@ -39,10 +58,12 @@ function slowOpenIterator(iterable) {
     throwTypeError("Result of the Symbol.iterator method is not an object");
   }
   const next = iterator.next;
-  const source = __allocate(KIND_BLOCK, SOURCE_IS_DONE);
+  const source = __allocate(KIND_BLOCK, SOURCE_STEP);
   __poke(source, SOURCE_ITERATOR, iterator);
   __poke(source, SOURCE_NEXT, next);
   __poke(source, SOURCE_IS_DONE, false);
+  const native = __peek(nativeIterators, __class(iterator) + 1);
+  if (!__hasTag(native, TAG_HOLE) && native.next === next) __poke(source, SOURCE_STEP, native.step);
   return source;
 }
 
@@ -50,10 +71,17 @@ function slowIteratorBound(source, index) {
   if (!__hasTag(source, TAG_BLOCK)) return iteratedLength(source);
   if (__load(source, SOURCE_IS_DONE)) return 0;
   __store(source, SOURCE_IS_DONE, true);
-  const result = __call(__peek(source, SOURCE_NEXT), __peek(source, SOURCE_ITERATOR));
-  if (!__hasTag(result, TAG_OBJECT)) throwBadIteratorResult(result);
-  if (result.done) return 0;
-  __store(source, SOURCE_VALUE, result.value);
+  const step = __peek(source, SOURCE_STEP);
+  if (__hasTag(step, TAG_HOLE)) {
+    const result = __call(__peek(source, SOURCE_NEXT), __peek(source, SOURCE_ITERATOR));
+    if (!__hasTag(result, TAG_OBJECT)) throwBadIteratorResult(result);
+    if (result.done) return 0;
+    __store(source, SOURCE_VALUE, result.value);
+  } else {
+    const value = step(__peek(source, SOURCE_ITERATOR));
+    if (__hasTag(value, TAG_HOLE)) return 0;
+    __store(source, SOURCE_VALUE, value);
+  }
   __store(source, SOURCE_IS_DONE, false);
   return index + 1;
 }

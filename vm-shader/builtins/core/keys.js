@@ -1,6 +1,7 @@
 // Property keys, atoms and symbols. A *canonical* key is an int for an index below 2^31, and
 // otherwise a flat string or a symbol.
 
+const LAST_DIGIT = 0x39;
 const LARGEST_INT = 0x7fffffff;
 const LARGEST_ARRAY_INDEX = 4294967294;
 
@@ -8,7 +9,7 @@ function toPropertyKey(key) {
   if (__hasTag(key, TAG_STRING)) {
     if (__length(key) >= ROPE_MIN_LENGTH) return flatten(key);
     const first = __unit(key, 0);
-    if (first > 57 || first < 48) return key;
+    if (first > LAST_DIGIT || first < 48) return key;
     const index = spelledIndex(key);
     return index >= 0 && index <= LARGEST_INT ? index | 0 : key;
   }
@@ -44,7 +45,7 @@ function visibleKey(key) {
 // Whether a string is what some number prints as, or "-0".
 function spellsNumber(text) {
   const first = __unit(text, 0);
-  if (first > 57) return text === "NaN" || text === "Infinity";
+  if (first > LAST_DIGIT) return text === "NaN" || text === "Infinity";
   return first >= 45 && (text === "-0" || numberToString(stringToNumber(text)) === text);
 }
 

@@ -47,6 +47,14 @@ function ownKeysWithTag(value, tag) {
 // A getter may change the object, so each key is tested only when its turn comes.
 function enumerableValues(value, withKeys) {
   const object = toObject(value);
+  const plain = recordKeys(object);
+  if (plain !== undefined) {
+    for (let k = 0; k < plain.length; k++) {
+      const key = plain[k];
+      __define(plain, k, withKeys ? [key, object[key]] : object[key]);
+    }
+    return plain;
+  }
   const keys = __class(object) === CLASS_PROXY ? ownKeys(object) : ownStringKeys(object, 0);
   const values = [];
   for (let k = 0; k < keys.length; k++) {
@@ -60,10 +68,15 @@ function enumerableValues(value, withKeys) {
 function assignFrom(target, source) {
   if (source === undefined || source === null) return;
   source = toObject(source);
-  const keys = ownKeys(source);
+  const plain = recordKeys(source);
+  const keys = plain ?? ownKeys(source);
+  // The target's setters may change a record too.
+  const recordShape = plain === undefined ? -1 : __lowBits(__load(source, 0));
   for (let k = 0; k < keys.length; k++) {
     const key = keys[k];
-    if (hasEnumerableOwn(source, key)) target[key] = source[key];
+    if (__lowBits(__load(source, 0)) === recordShape || hasEnumerableOwn(source, key)) {
+      target[key] = source[key];
+    }
   }
 }
 
@@ -259,4 +272,5 @@ defineMethods(objectPrototype, {
   },
 });
 const originalObjectToString = objectPrototype.toString;
+const originalObjectPrototypeShape = shapeOf(objectPrototype);
 defineGlobal("Object", Object);

@@ -49,7 +49,7 @@ function hasEnumerableOwn(object, key) {
 }
 
 function hasProperty(object, key) {
-  key = toPropertyKey(key);
+  if (!__hasTag(key, TAG_INT) || key < 0) key = toPropertyKey(key);
   do {
     const found = findOwn(object, key);
     if (found !== FOUND_NOTHING) {

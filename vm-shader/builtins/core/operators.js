@@ -6,8 +6,9 @@ function slowAdd(a, b) {
   if (__hasTag(a, TAG_STRING)) {
     if (__hasTag(b, TAG_STRING)) return concatenate(a, b);
     if (__isNumber(b)) return concatenate(a, numberToString(b));
-  } else if (__isNumber(a) && __hasTag(b, TAG_STRING)) {
-    return concatenate(numberToString(a), b);
+  } else if (__isNumber(a)) {
+    if (__hasTag(b, TAG_STRING)) return concatenate(numberToString(a), b);
+    if (__hasTag(b, TAG_BOOLEAN)) return a + __lowBits(b);
   }
   if (__hasTag(a, TAG_OBJECT)) a = toPrimitive(a, "default");
   if (__hasTag(b, TAG_OBJECT)) b = toPrimitive(b, "default");
@@ -68,6 +69,8 @@ function slowBitAnd(a, b) {
 }
 
 function slowBitOr(a, b) {
+  // `x | 0` is the usual way to make a number of a missing element or a comparison.
+  if (b === 0 && (a === undefined || __hasTag(a, TAG_BOOLEAN))) return __lowBits(a);
   return applyNumeric("|", a, b, orNumbers);
 }
 
@@ -105,8 +108,13 @@ function slowBitNot(value) {
   return bigIntArithmetic("-", __host.bigIntFromNumber(-1), value);
 }
 
-// -1, 0 or 1, or NaN if the values have no order. It converts `a` first.
+// Negative, zero or positive, or NaN if the values have no order. It converts `a` first.
 function compareValues(a, b) {
+  if (__hasTag(a, TAG_STRING)) {
+    if (__hasTag(b, TAG_STRING)) return __unit(a, 0) - __unit(b, 0) || compareStrings(a, b);
+  } else if (a === undefined ? __isNumber(b) : b === undefined && __isNumber(a)) {
+    return NaN;
+  }
   if (__hasTag(a, TAG_OBJECT)) a = toPrimitive(a, "number");
   if (__hasTag(b, TAG_OBJECT)) b = toPrimitive(b, "number");
   if (__hasTag(a, TAG_STRING) && __hasTag(b, TAG_STRING)) return compareStrings(a, b);

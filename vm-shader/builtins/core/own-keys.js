@@ -1,5 +1,33 @@
 // Lists an object's own keys in the standard order: indexes, other strings, and then symbols.
 
+// The keys of a *record*: a shaped, ordinary object with nothing but default properties named by
+// strings, so that reading them runs no code. For any other object it gives `undefined`.
+function recordKeys(object) {
+  if (__class(object) !== CLASS_OBJECT) return undefined;
+  let shape = __lowBits(__load(object, 0));
+  if (shape === PLAIN_DICTIONARY_SHAPE) return undefined;
+  const count = (__lowBits(__programWord(shape)) & SHAPE_END_MASK) - OBJECT_FIELDS;
+  const block = __allocate(KIND_BLOCK, count);
+  for (let word = count; word > 0; word--) {
+    const last = __programWord(shape + 2);
+    if (__highBits(last) !== PROPERTY_DEFAULT) return undefined;
+    __poke(block, word, __fromBits(TAG_STRING, __lowBits(last)));
+    shape = __highBits(__programWord(shape + 1));
+  }
+  return arrayFromBlock(block, count);
+}
+
+// False only if the object surely has no enumerable string key of its own.
+function mayHaveEnumerableKeys(object) {
+  let shape = __lowBits(__load(object, 0));
+  if (shape === originalObjectPrototypeShape) return false;
+  if (__class(object) !== CLASS_OBJECT || shape === PLAIN_DICTIONARY_SHAPE) return true;
+  for (; shape !== ROOT_SHAPES; shape = __highBits(__programWord(shape + 1))) {
+    if (__highBits(__programWord(shape + 2)) & PROPERTY_ENUMERABLE) return true;
+  }
+  return false;
+}
+
 function ownKeys(object) {
   if (__class(object) === CLASS_PROXY) return proxyOwnKeys(object);
   const keys = ownStringKeys(object, 0);
@@ -9,7 +37,8 @@ function ownKeys(object) {
 
 // The strings only.
 function enumerableOwnKeys(object) {
-  if (__class(object) !== CLASS_PROXY) return ownStringKeys(object, PROPERTY_ENUMERABLE);
+  if (__class(object) !== CLASS_PROXY)
+    return recordKeys(object) ?? ownStringKeys(object, PROPERTY_ENUMERABLE);
   const all = proxyOwnKeys(object);
   const keys = [];
   for (let k = 0; k < all.length; k++) {
@@ -40,9 +69,15 @@ function ownIndexes(object, required) {
   const table = __load(object, OBJECT_SPILL);
   let highest = length - 1;
   let isSorted = true;
-  for (let entry = 0, end = tableEnd(table); entry < end; entry++) {
-    const index = arrayIndexOfKey(tableKey(table, entry));
-    if (index < 0 || (tableAttributes(table, entry) & required) !== required) continue;
+  const store = __load(table, TABLE_STORE);
+  const end = entryPlace(tableEnd(table));
+  for (let place = STORE_ENTRIES; place < end; place += ENTRY_WORDS) {
+    let index = __load(store, place);
+    if (!__hasTag(index, TAG_INT)) {
+      if (!__hasTag(index, TAG_STRING) || __length(index) !== 10) continue;
+      index = spelledIndex(index);
+    }
+    if (index < 0 || ~__load(store, place + ENTRY_LINK) & required) continue;
     if (index < highest) isSorted = false;
     else highest = index;
     __append(indexes, index);
@@ -54,11 +89,14 @@ function ownIndexes(object, required) {
 function appendStoredKeys(keys, object, tag, required) {
   if (isDictionary(object)) {
     const table = __load(object, OBJECT_SPILL);
-    for (let entry = 0, end = tableEnd(table); entry < end; entry++) {
-      const key = tableKey(table, entry);
-      if (__highBits(key) !== tag || (tableAttributes(table, entry) & required) !== required)
+    const store = __load(table, TABLE_STORE);
+    const end = entryPlace(tableEnd(table));
+    for (let place = STORE_ENTRIES; place < end; place += ENTRY_WORDS) {
+      const key = __load(store, place);
+      if (__highBits(key) !== tag || ~__load(store, place + ENTRY_LINK) & required) continue;
+      if (tag === TAG_SYMBOL ? isPrivateName(key) : __length(key) === 10 && spelledIndex(key) >= 0)
         continue;
-      if (tag === TAG_SYMBOL ? !isPrivateName(key) : arrayIndexOfKey(key) < 0) __append(keys, key);
+      __append(keys, key);
     }
     return;
   }

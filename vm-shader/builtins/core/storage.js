@@ -82,7 +82,8 @@ function nextShape(shape, atom, attributes) {
 }
 
 function findOwn(object, key) {
-  if (__class(object) !== CLASS_OBJECT) {
+  const kind = __class(object);
+  if (kind !== CLASS_OBJECT && (kind <= CLASS_PROXY || __hasTag(key, TAG_INT))) {
     const found = findVirtual(object, key);
     if (found !== FOUND_NOTHING) return found;
   }
@@ -90,8 +91,11 @@ function findOwn(object, key) {
   if (shape < ARRAY_SHAPE) {
     if (shape < DICTIONARY_SHAPES) return FOUND_NOTHING;
     const table = __load(object, OBJECT_SPILL);
-    const entry = tableFind(table, key);
-    return entry < 0 ? entry : (tableAttributes(table, entry) << FOUND_ATTRIBUTES_SHIFT) | entry;
+    const place = tableLocate(table, key);
+    if (place === 0) return FOUND_NOTHING;
+    const attributes =
+      __load(__load(table, TABLE_STORE), place + ENTRY_LINK) & ENTRY_ATTRIBUTES_MASK;
+    return (attributes << FOUND_ATTRIBUTES_SHIFT) | ((place - STORE_ENTRIES) / ENTRY_WORDS);
   }
   if (__hasTag(key, TAG_INT)) return FOUND_NOTHING;
   if (__lowBits(__peek(key, KEY_WORD)) !== __lowBits(key)) {
@@ -189,6 +193,19 @@ function reserveSpill(object, length) {
   if (old !== undefined) __copyWords(spill, 1, old, 1, __length(old));
   __store(object, OBJECT_SPILL, spill);
   return spill;
+}
+
+// Gives a new, empty object the shape and the values of a record with these `recordKeys`.
+function copyRecord(target, record, keys) {
+  const room = (objectFlags(target) >> OBJECT_SIZE_SHIFT) - OBJECT_FIELDS;
+  const count = keys.length;
+  const spill = count > room ? reserveSpill(target, count - room) : undefined;
+  for (let k = 0; k < count; k++) {
+    if (k < room) __store(target, OBJECT_FIELDS + k, record[keys[k]]);
+    else __store(spill, k - room + 1, record[keys[k]]);
+  }
+  __store(target, 0, __fromBits(__highBits(__load(target, 0)), __lowBits(__load(record, 0))));
+  return target;
 }
 
 function becomeDictionary(object) {

@@ -15,11 +15,15 @@ function listHasKey(keys, key) {
 function copyDataProperties(target, source, excluded) {
   if (source === undefined || source === null) return target;
   const object = toObject(source);
-  const keys = ownKeys(object);
+  const plain = recordKeys(object);
+  if (plain !== undefined && excluded === undefined && shapeOf(target) === ROOT_SHAPES) {
+    return copyRecord(target, object, plain);
+  }
+  const keys = plain ?? ownKeys(object);
   for (let k = 0; k < keys.length; k++) {
     const key = keys[k];
     if (excluded !== undefined && listHasKey(excluded, key)) continue;
-    if (hasEnumerableOwn(object, key)) __define(target, key, object[key]);
+    if (plain !== undefined || hasEnumerableOwn(object, key)) __define(target, key, object[key]);
   }
   return target;
 }
@@ -69,6 +73,7 @@ function forInKeys(value) {
   const object = toObject(value);
   const keys = enumerableOwnKeys(object);
   for (let holder = getPrototypeOf(object); holder !== null; holder = getPrototypeOf(holder)) {
+    if (!mayHaveEnumerableKeys(holder)) continue;
     const inherited = enumerableOwnKeys(holder);
     for (let k = 0; k < inherited.length; k++) {
       if (!isShadowed(object, holder, inherited[k])) __append(keys, inherited[k]);
@@ -78,5 +83,8 @@ function forInKeys(value) {
 }
 
 function forInHas(value, key) {
-  return __class(value) === CLASS_PROXY || hasProperty(toObject(value), key);
+  return (
+    __class(value) === CLASS_PROXY ||
+    hasProperty(__hasTag(value, TAG_OBJECT) ? value : toObject(value), key)
+  );
 }

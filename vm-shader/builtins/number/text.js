@@ -5,6 +5,18 @@ const LARGEST_SAFE_INTEGER = 9007199254740991;
 const NOT_A_DIGIT = 36;
 
 function numberToString(x) {
+  if (__hasTag(x, TAG_INT) && x >= 0) {
+    if (x < 10) return "0123456789"[x];
+    let length = 2;
+    if (x >= 1e5) length = x < 1e7 ? (x < 1e6 ? 6 : 7) : x < 1e8 ? 8 : x < 1e9 ? 9 : 10;
+    else if (x >= 100) length = x < 1000 ? 3 : x < 1e4 ? 4 : 5;
+    const text = __allocate(KIND_STRING, length);
+    do {
+      __setUnit(text, --length, (x % 10) + 48);
+      x = (x / 10) | 0;
+    } while (length > 0);
+    return text;
+  }
   if (__floor(x) === x && __abs(x) <= LARGEST_SAFE_INTEGER) return safeIntegerToString(x, 10);
   if (x - x === 0) return __host.numberToString(x);
   if (x !== x) return "NaN";

@@ -86,24 +86,18 @@ function compareInLocale(a, b, locales, options) {
 
 const stringIteratorPrototype = newObject(iteratorPrototype);
 
-defineMethods(stringIteratorPrototype, {
-  next() {
-    if (__class(this) !== CLASS_STRING_ITERATOR) {
-      throwWrongReceiver("String Iterator.prototype.next", this);
-    }
-    const s = __load(this, STRING_ITERATOR_TEXT);
-    const start = __load(this, STRING_ITERATOR_POSITION);
-    const unit = __unit(s, start);
-    if (unit < 0) return { value: undefined, done: true };
-    if (unit < FIRST_LEAD_SURROGATE || codePointOf(s, start) <= 0xffff) {
-      __store(this, STRING_ITERATOR_POSITION, start + 1);
-      return { value: s[start], done: false };
-    }
-    __store(this, STRING_ITERATOR_POSITION, start + 2);
-    return { value: substring(s, start, start + 2), done: false };
-  },
+defineIterator(stringIteratorPrototype, CLASS_STRING_ITERATOR, "String Iterator", (iterator) => {
+  const s = __load(iterator, STRING_ITERATOR_TEXT);
+  const start = __load(iterator, STRING_ITERATOR_POSITION);
+  const unit = __unit(s, start);
+  if (unit < 0) return __hole;
+  if (unit < FIRST_LEAD_SURROGATE || codePointOf(s, start) <= 0xffff) {
+    __store(iterator, STRING_ITERATOR_POSITION, start + 1);
+    return s[start];
+  }
+  __store(iterator, STRING_ITERATOR_POSITION, start + 2);
+  return substring(s, start, start + 2);
 });
-defineToStringTag(stringIteratorPrototype, "String Iterator");
 
 defineMethods(stringPrototype, {
   isWellFormed() {
