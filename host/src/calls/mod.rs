@@ -5,6 +5,7 @@ mod clock;
 mod environment;
 mod numbers;
 mod regexp;
+mod search;
 mod text;
 
 use lateral_vm_shader::value::Value;
@@ -87,5 +88,6 @@ pub const LIBRARIES: &[&[HostCall]] = &[
     environment::CALLS,
     numbers::CALLS,
     regexp::CALLS,
+    search::CALLS,
     text::CALLS,
 ];
