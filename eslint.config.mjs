@@ -56,7 +56,7 @@ export default [
     },
   },
   {
-    files: ["benches/workloads/*.js", "examples/**/*.js", "tests/**/*.js"],
+    files: ["benches/workloads/*.js", "examples/**/*.js", "tests/**/*.{js,cjs}"],
     languageOptions: { sourceType: "commonjs", globals: globals.node },
     rules: { "no-unused-vars": ["error", { args: "none" }] },
   },
@@ -78,7 +78,7 @@ export default [
   },
   {
     // Breaking the language's rules is what these are for.
-    files: ["tests/scripts/language/*.js"],
+    files: ["tests/scripts/{language,modules}/**/*.{js,mjs}"],
     rules: allSetTo("off", Object.keys(js.configs.recommended.rules)),
   },
 ];

@@ -48,6 +48,8 @@ pub enum BindingKind {
     NewTarget,
     Callee,
     Arguments,
+    /// Holds a function that reads another module's variable.
+    Import,
     /// A value that the compiler keeps for itself.
     Hidden,
 }
@@ -140,7 +142,10 @@ impl Binding {
     }
 
     pub fn is_read_only(&self) -> bool {
-        matches!(self.kind, BindingKind::Const | BindingKind::OwnName)
+        matches!(
+            self.kind,
+            BindingKind::Const | BindingKind::Import | BindingKind::OwnName
+        )
     }
 }
 

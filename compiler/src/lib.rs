@@ -33,6 +33,8 @@ pub enum Goal {
     CommonJs,
     /// A global script: its top-level `var`s and functions are properties of the global object.
     Classic,
+    /// An ES module, which `builtins/modules/` links and runs.
+    Module,
 }
 
 /// Compiles a script. Function 0 is its top level, which must run at most once.

@@ -3,7 +3,8 @@
 use crate::error::CompileError;
 use crate::source::{self, Outline, Place};
 use boa_ast::function::FunctionBody;
-use boa_ast::{Span, StatementList};
+use boa_ast::scope::Scope;
+use boa_ast::{Module, Span, StatementList};
 use boa_interner::Interner;
 use boa_parser::{Error, Parser, Source, lexer};
 use std::borrow::Cow;
@@ -45,6 +46,17 @@ pub fn parse(
         FunctionBody::new(statements, Span::new((1, 1), (1, 1)))
     });
     Ok(Parsed { body, outline })
+}
+
+pub fn parse_module(
+    text: &[u16],
+    interner: &mut Interner,
+) -> Result<(Module, Outline), CompileError> {
+    let text = without_hashbang(text);
+    let (outline, end) = source::scan(&text)?;
+    let module =
+        Parser::new(Source::from_utf16(&text)).parse_module(&Scope::new_global(), interner);
+    Ok((module.map_err(|error| describe(error, end))?, outline))
 }
 
 fn without_hashbang(text: &[u16]) -> Cow<'_, [u16]> {

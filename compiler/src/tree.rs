@@ -118,6 +118,8 @@ pub enum ExprKind {
     /// Gives a derived constructor its `this`.
     BindThis(Reference, Box<Expr>),
 
+    /// Suspends a module until its loader resumes it, and gives what the loader sends.
+    Pause,
     Await(Box<Expr>),
     Yield(Box<Expr>),
     YieldEach(Box<Expr>),

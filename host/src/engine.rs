@@ -1,5 +1,6 @@
 //! Runs scripts: the machine, its spine, and the launches that the spine stops for.
 
+use crate::calls::modules;
 use crate::error::Result;
 use crate::gpu::Device;
 use crate::launch::Launcher;
@@ -22,12 +23,12 @@ pub struct Engine {
 }
 
 fn compile(source: &Source, classic: bool) -> Result<Unit> {
-    let goal = if classic {
-        Goal::Classic
+    let unit = if classic {
+        compile_script(&source.units, Goal::Classic)
     } else {
-        Goal::CommonJs
+        modules::compile(source)
     };
-    compile_script(&source.units, goal).map_err(|error| source.syntax_error(&error))
+    unit.map_err(|error| source.syntax_error(&error))
 }
 
 /// The script's bytecode and loop analysis, as text.

@@ -176,6 +176,13 @@ runtime! {
     /// `(environment, block)`: a classic script's top-level declarations.
     SetGlobalScope,
 
+    // ---- Called by compiled modules. ----
+    /// `(record, specifiers, imports, exports, reExports)`. The last three are flat lists of
+    /// `specifier, name`, of `name, reader` and of `name, specifier, name there`. `*` is `undefined`.
+    DeclareModule,
+    /// `(specifier, options)`: `import(…)`.
+    ImportModule,
+
     // ---- Called by compiled generators and async functions. ----
     /// `(frameBlock, callee)`
     CreateGenerator,

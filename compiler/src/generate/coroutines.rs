@@ -99,12 +99,13 @@ impl Generator<'_> {
         held(awaited)
     }
 
-    /// Emits `await`, `yield` or `yield*`. `sent` must be scratch.
+    /// Emits `await`, `yield`, `yield*` or a module's pause. `sent` must be scratch.
     pub(super) fn suspension(&mut self, expr: &Expr, sent: Register) {
         let (ExprKind::Await(inner) | ExprKind::Yield(inner) | ExprKind::YieldEach(inner)) =
             &expr.kind
         else {
-            unreachable!("the caller has seen one of these");
+            self.copy(sent, held(self.coroutine().state));
+            return self.suspend(sent, false);
         };
         self.compute(inner, sent);
         match expr.kind {

@@ -37,6 +37,9 @@ impl Generator<'_> {
             ExprKind::SuperMember(parts) => {
                 UNKNOWN.to_owned() + &self.spell_key(&parts[1], false, depth)
             }
+            ExprKind::Call(call) if self.is_variable(&call.callee, BindingKind::Import) => {
+                inner(&call.callee)
+            }
             ExprKind::Call(call) if call.op == Op::Call => inner(&call.callee) + "(...)",
             ExprKind::Math(_, name, _) => format!("Math.{}(...)", String::from_utf16_lossy(name)),
             ExprKind::Chain(body, _) | ExprKind::Optional(body) => inner(body),
@@ -49,15 +52,17 @@ impl Generator<'_> {
         }
     }
 
+    fn is_variable(&self, expr: &Expr, kind: BindingKind) -> bool {
+        matches!(expr.kind, ExprKind::Variable(it) if self.program.binding(it.binding).kind == kind)
+    }
+
     fn spell_key(&self, key: &Expr, is_optional: bool, depth: usize) -> String {
         let (dot, before_bracket) = if is_optional { ("?.", "?.") } else { (".", "") };
         match &key.kind {
             ExprKind::Literal(Literal::Text(name)) => {
                 dot.to_owned() + &String::from_utf16_lossy(name)
             }
-            ExprKind::Variable(private)
-                if self.program.binding(private.binding).kind == BindingKind::Hidden =>
-            {
+            _ if self.is_variable(key, BindingKind::Hidden) => {
                 dot.to_owned() + &self.spell(key, depth)
             }
             _ => format!("{before_bracket}[{}]", self.spell(key, depth - 1)),

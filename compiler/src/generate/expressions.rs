@@ -177,7 +177,7 @@ impl Generator<'_> {
                 self.bind_this(*this, register);
                 self.copy(result, held(register));
             }
-            ExprKind::Await(_) | ExprKind::Yield(_) | ExprKind::YieldEach(_) => {
+            ExprKind::Pause | ExprKind::Await(_) | ExprKind::Yield(_) | ExprKind::YieldEach(_) => {
                 let sent = self.scratch(result);
                 self.suspension(expr, sent);
                 self.copy(result, held(sent));

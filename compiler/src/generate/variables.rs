@@ -209,7 +209,7 @@ impl Generator<'_> {
                 self.copy(register, source);
             }
             self.store_shared(reference.binding, source);
-        } else if binding.kind == BindingKind::Const || self.is_strict() {
+        } else if binding.kind != BindingKind::OwnName || self.is_strict() {
             self.throw_error(Runtime::ThrowTypeError, "Assignment to constant variable.");
         }
     }

@@ -83,9 +83,7 @@ impl Lowerer<'_> {
     /// Lowers a function's statements, in a scope apart from its parameters if `has_own_scope`.
     pub(super) fn function_body(&mut self, body: &FunctionBody, has_own_scope: bool) -> Vec<Stmt> {
         if has_own_scope {
-            self.function().body_scope = Some(self.open_scope());
-            self.state_mut().var_depth += 1;
-            self.innermost().vars = VarPolicy::Hold;
+            self.open_body_scope();
         }
         self.declare_lexicals(body.statements());
         self.declare_vars(body);
@@ -98,6 +96,12 @@ impl Lowerer<'_> {
         };
         self.innermost().hoisted.extend(setup);
         self.statement_list(body.statements(), true)
+    }
+
+    pub(super) fn open_body_scope(&mut self) {
+        self.function().body_scope = Some(self.open_scope());
+        self.state_mut().var_depth += 1;
+        self.innermost().vars = VarPolicy::Hold;
     }
 
     /// Whether this is the top level of a classic script or of sloppy `eval` code.

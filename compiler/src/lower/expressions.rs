@@ -117,8 +117,19 @@ impl Lowerer<'_> {
                 let arguments = this.expressions(node.arguments());
                 this.parent_call(place, arguments, Op::Construct)
             }),
-            Expression::ImportCall(_) => self.unsupported("import()").kind,
-            Expression::ImportMeta(_) => self.unsupported("import.meta").kind,
+            Expression::ImportCall(node) => {
+                let parts = [node.specifier()].into_iter().chain(node.options());
+                ExprKind::Runtime(
+                    Runtime::ImportModule,
+                    parts.map(|part| self.expression(part)).collect(),
+                )
+            }
+            Expression::ImportMeta(_) => {
+                let meta = self
+                    .import_meta
+                    .expect("the parser allows it only in modules");
+                self.read(meta).kind
+            }
             Expression::Optional(node) => {
                 ExprKind::Chain(Box::new(self.chain(node)), Value::UNDEFINED)
             }

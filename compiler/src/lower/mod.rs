@@ -9,6 +9,7 @@ mod eval;
 mod expressions;
 mod functions;
 mod loops;
+mod modules;
 mod objects;
 mod patterns;
 mod scopes;
@@ -43,6 +44,8 @@ struct Lowerer<'a> {
     dialect: Option<dialect::Dialect>,
     /// Whether the top level's `var`s and functions belong to the global object.
     is_classic: bool,
+    /// Present in a module.
+    import_meta: Option<BindingId>,
     program: Program,
     scopes: Vec<OpenScope>,
     functions: Vec<FunctionState>,
@@ -62,6 +65,7 @@ pub fn script(source: &[u16], goal: Goal) -> Result<Program, CompileError> {
     let grammar = match goal {
         Goal::CommonJs => Grammar::FunctionBody,
         Goal::Classic => Grammar::Script,
+        Goal::Module => return modules::module(source),
     };
     let mut interner = Interner::new();
     let parsed = parse(source, grammar, &mut interner)?;
@@ -79,12 +83,7 @@ pub fn script(source: &[u16], goal: Goal) -> Result<Program, CompileError> {
         for name in COMMON_JS_PARAMETERS {
             let name = Name::Plain(lowerer.interner.get_or_intern(name));
             let binding = lowerer.declare(name, BindingKind::Parameter);
-            let target = lowerer.initialization(binding);
-            let default = None;
-            lowerer
-                .function()
-                .parameters
-                .push(Element { target, default });
+            lowerer.add_parameter(binding);
         }
     }
     let statements = lowerer.function_body(&parsed.body, goal == Goal::CommonJs);
@@ -103,6 +102,7 @@ impl<'a> Lowerer<'a> {
             file: None,
             dialect: None,
             is_classic: false,
+            import_meta: None,
             program: Program::default(),
             scopes: Vec::new(),
             functions: Vec::new(),
@@ -120,6 +120,11 @@ impl<'a> Lowerer<'a> {
         body.extend(statements);
         self.end_function(body);
         self.error.map_or(Ok(self.program), Err)
+    }
+
+    fn add_parameter(&mut self, binding: BindingId) {
+        let (target, default) = (self.initialization(binding), None);
+        self.function().parameters.push(Element { target, default });
     }
 
     /// Keeps the first error. Lowering goes on, but its result is dropped.
@@ -191,10 +196,6 @@ impl<'a> Lowerer<'a> {
 
     fn opcode(&self, op: Op, inputs: Vec<Expr>) -> Expr {
         self.over(inputs, |parts| ExprKind::Opcode(op, parts))
-    }
-
-    fn unsupported(&self, feature: &str) -> Expr {
-        self.runtime(Runtime::ThrowUnsupported, vec![self.string(text(feature))])
     }
 
     fn assign(&self, target: Pattern, value: Expr) -> Expr {

@@ -1,6 +1,7 @@
 //! Declares and resolves names.
 
 use super::Lowerer;
+use super::calls::call_of;
 use crate::bindings::*;
 use crate::environment::VarPolicy;
 use crate::source::Place;
@@ -122,7 +123,7 @@ impl Lowerer<'_> {
     fn implicit_kind(&self, function: usize, name: Name) -> Option<BindingKind> {
         let state = &self.functions[function];
         let is_arrow = self.program.functions[state.id.0].is(FUNCTION_IS_ARROW);
-        let is_global = function == 0 && self.is_classic;
+        let is_global = function == 0 && (self.is_classic || self.import_meta.is_some());
         match name {
             _ if is_arrow || function == 0 && self.program.is_eval => None,
             Name::This => Some(BindingKind::This),
@@ -249,6 +250,11 @@ impl Lowerer<'_> {
             && let Some(value) = global_constant(name)
         {
             expr.kind = ExprKind::Literal(Literal::Value(value));
+        }
+        if let ExprKind::Variable(reference) = expr.kind
+            && self.program.binding(reference.binding).kind == BindingKind::Import
+        {
+            expr.kind = call_of(Op::Call, expr.clone(), None, Vec::new());
         }
         expr
     }

@@ -3,6 +3,7 @@
 mod bigint;
 mod clock;
 mod environment;
+pub mod modules;
 mod numbers;
 mod regexp;
 mod search;
@@ -86,6 +87,7 @@ pub const LIBRARIES: &[&[HostCall]] = &[
     bigint::CALLS,
     clock::CALLS,
     environment::CALLS,
+    modules::CALLS,
     numbers::CALLS,
     regexp::CALLS,
     search::CALLS,

@@ -4,7 +4,7 @@ use super::Machine;
 use super::heap::cell_words;
 use super::link::Place;
 use super::thread::Thread;
-use crate::calls::{Arguments, HostCall, LIBRARIES, Reply};
+use crate::calls::{Arguments, HostCall, LIBRARIES, Reply, modules};
 use crate::error::Result;
 use crate::source::Source;
 use lateral_compiler::{EvalGoal, compile_eval};
@@ -37,6 +37,7 @@ const CALLS: &[MachineCall] = calls! {
     "sourceLine" true |machine, values| Ok(text_or_undefined(place(machine, values), source_line));
     "functionSource" true |machine, values| Ok(text_or_undefined(place(machine, values), function_source));
     "compileText" false compile_text;
+    "compileFile" false compile_file;
     "write" false |machine, values| {
         machine.write_output(values[0].payload(), values[1]);
         Ok(Reply::UNDEFINED)
@@ -223,6 +224,26 @@ fn compile_text(machine: &mut Machine, values: &[Value]) -> Result<Reply> {
             machine.load(unit, Source { path, units }).map(Reply::Value)
         }
         Err(error) => Ok(Reply::string(&error.message)),
+    }
+}
+
+/// Replies with a closure of the file's top level, or with why it cannot be read, or with a list of
+/// a syntax error's message and its full report.
+fn compile_file(machine: &mut Machine, values: &[Value]) -> Result<Reply> {
+    let path = String::from_utf16_lossy(&owned_text(machine, values[0]).unwrap_or_default());
+    let source = match std::fs::read(&path) {
+        Ok(bytes) => Source::new(&path, &String::from_utf8_lossy(&bytes)),
+        Err(error) => return Ok(Reply::string(&format!("Cannot read {path}: {error}"))),
+    };
+    match modules::compile(&source) {
+        Ok(unit) => machine.load(unit, source).map(Reply::Value),
+        Err(error) => {
+            let report = source.syntax_error(&error).to_string();
+            Ok(Reply::List(vec![
+                Reply::string(&error.message),
+                Reply::string(&report),
+            ]))
+        }
     }
 }
 

@@ -75,29 +75,14 @@ function runTask(task) {
   }
 }
 
-function directoryOf(path) {
-  let end = path.length - 1;
-  while (end >= 0 && __unit(path, end) !== 0x2f && __unit(path, end) !== 0x5c) end--;
-  return end < 0 ? "." : substring(path, 0, __max(end, 1));
-}
-
-function runCommonJs(main, filename) {
-  const exports = {};
-  const path = directoryOf(filename);
-  const module = { id: ".", path, exports, filename, loaded: false, children: [] };
-  const require = (name) => throwUnsupported(`require(${inspectValue(name)})`);
-  __define(require, "main", module);
-  __call(main, exports, exports, require, module, filename, path);
-  module.loaded = true;
-}
-
 function runMain(main, isClassicScript, path) {
   processObject.argv = listFromHost(__host.arguments());
-  runTask(() => (isClassicScript ? __call(main, globalObject) : runCommonJs(main, path)));
+  runTask(() => (isClassicScript ? __call(main, globalObject) : runMainModule(main, path)));
   do {
     runTimers();
     runTask(() => emitProcessEvent("beforeExit", [chosenExitCode | 0]));
   } while (heldTimers > 0);
+  noteUnfinishedMainModule();
   try {
     announceExit();
   } catch (error) {

@@ -6,7 +6,7 @@ const MISSING_GLOBALS =
   " CustomEvent DOMException DecompressionStream Event EventTarget File FinalizationRegistry" +
   " FormData Headers Intl MessageChannel PerformanceObserver ReadableStream Request Response" +
   " SharedArrayBuffer TextDecoder TextEncoder TransformStream URL URLSearchParams WeakRef" +
-  " WebAssembly WritableStream atob btoa crypto eval fetch structuredClone ";
+  " WebAssembly WritableStream atob btoa crypto fetch structuredClone ";
 
 // For reading a name that nothing declares.
 function throwMissingGlobal(name) {

@@ -1,0 +1,3 @@
+exports.early = 1;
+exports.second = require("./second.cjs");
+exports.late = 2;

@@ -1,0 +1,1 @@
+module.exports = { saw: Object.keys(require("./first.cjs")), isMain: require.main === module };

@@ -1,0 +1,3 @@
+import { absent } from "./counter.mjs";
+
+console.log(absent);
