@@ -2,9 +2,9 @@
 // array, and the elements of typed arrays, strings and `arguments`.
 
 const FOUND_ELEMENT = (PROPERTY_DEFAULT << FOUND_ATTRIBUTES_SHIFT) | PLACE_VIRTUAL;
-// An array stays dense if it grows to this length, or by no more than `DENSE_GROWTH` times.
+// An array stays dense if it grows to this length, or by no more than `DENSE_GAP` at a time.
 const ALWAYS_DENSE_LENGTH = 1 << 24;
-const DENSE_GROWTH = 4;
+const DENSE_GAP = 1024;
 
 function findVirtual(object, key) {
   const kind = __class(object);
@@ -70,7 +70,7 @@ function removeVirtual(object, key) {
 
 function mayStayDense(array, length) {
   if (length <= ALWAYS_DENSE_LENGTH) return true;
-  return length <= MAX_BLOCK_LENGTH && length <= __load(array, ARRAY_LENGTH) * DENSE_GROWTH;
+  return length <= MAX_BLOCK_LENGTH && length <= __load(array, ARRAY_LENGTH) + DENSE_GAP;
 }
 
 // Stores an element at an int index of a dense array, unless that would leave too wide a gap.
@@ -107,9 +107,11 @@ function becomeSparse(array) {
   becomeDictionary(array);
   const table = __load(array, OBJECT_SPILL);
   const length = virtualLength(array);
-  for (let index = 0; index < length; index++) {
-    const found = findVirtual(array, index);
-    if (found >= 0) tableAdd(table, index, readVirtual(array, index), foundAttributes(found));
+  const block = __load(array, ARRAY_ELEMENTS);
+  for (let word = 1; word <= length; word++) {
+    const value = __load(block, word);
+    if (__hasTag(value, TAG_HOLE)) continue;
+    tableAdd(table, word - 1, value, foundAttributes(findVirtual(array, word - 1)));
   }
   __store(array, ARRAY_ELEMENTS, __fromBits(TAG_BLOCK, EMPTY_BLOCK));
   removeObjectFlags(array, OBJECT_SEALED | OBJECT_FROZEN);
