@@ -35,7 +35,10 @@ pub const BINDING_COUNT: usize = Binding::Parameters as usize + 1;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Processor {
     Cpu,
-    Gpu { has_subgroups: bool },
+    Gpu {
+        has_subgroups: bool,
+        has_jump_tables: bool,
+    },
 }
 
 /// One way to build the kernel. All of them share every handler.
@@ -88,11 +91,22 @@ impl Variant {
         } else {
             files!("device/cpu")
         };
-        let aligns = self.in_lane
-            && self.processor
-                == Processor::Gpu {
-                    has_subgroups: true,
-                };
+        let (aligns, has_jump_tables) = match self.processor {
+            Processor::Cpu => (false, true),
+            Processor::Gpu {
+                has_subgroups,
+                has_jump_tables,
+            } => (has_subgroups && self.in_lane, has_jump_tables),
+        };
+        let dispatch = if has_jump_tables {
+            switch_over_opcodes()
+        } else {
+            search_among(Op::ALL)
+        };
+        let _ = writeln!(
+            text,
+            "fn dispatch() -> u32 {{\nvar next: u32;\n{dispatch}\nreturn next;\n}}"
+        );
         text += if aligns {
             files!("device/aligned")
         } else {
@@ -102,7 +116,7 @@ impl Variant {
     }
 }
 
-/// The constants, the parameter block and the dispatch.
+/// The constants and the parameter block.
 fn tables() -> String {
     let mut text = String::new();
     for (name, value) in shared_constants() {
@@ -120,16 +134,37 @@ fn tables() -> String {
     for name in lane::PARAMETER_NAMES {
         let _ = writeln!(text, "    {name}: u32,");
     }
-    text += "}\nfn dispatch() -> u32 {\n    switch opcode() {\n";
+    text + "}\n"
+}
+
+fn handler_call(op: Op) -> String {
+    format!("next = op_{}();", snake_case(op.info().name))
+}
+
+fn switch_over_opcodes() -> String {
+    let mut text = "switch opcode() {\n".to_owned();
     for &op in Op::ALL {
-        let name = snake_case(op.info().name);
+        let is_last = op as usize == Op::ALL.len() - 1;
+        let default = if is_last { ", default" } else { "" };
         let _ = writeln!(
             text,
-            "        case {}u: {{ return op_{name}(); }}",
-            op as u32
+            "case {}u{default}: {{ {} }}",
+            op as u32,
+            handler_call(op)
         );
     }
-    text + "        default: { return halt(STATUS_UNSUITED); }\n    }\n}\n"
+    text + "}"
+}
+
+/// Mesa turns a switch into a chain of tests, which is slow, and deeper than its software driver
+/// can nest.
+fn search_among(ops: &[Op]) -> String {
+    if let [op] = ops {
+        return handler_call(*op);
+    }
+    let (lower, upper) = ops.split_at(ops.len() / 2);
+    let (first_upper, lower, upper) = (upper[0] as u32, search_among(lower), search_among(upper));
+    format!("if opcode() < {first_upper}u {{\n{lower}\n}} else {{\n{upper}\n}}")
 }
 
 /// The name of each opcode's number in WGSL and in the built-ins.

@@ -6,6 +6,8 @@ use super::{Context, GpuError};
 use lateral_vm_shader::kernel::{BINDING_COUNT, Binding, COLLECT, Processor, RUN, Variant};
 use std::time::{Duration, Instant};
 
+const NVIDIA: u32 = 0x10DE;
+
 pub struct Device {
     pub(super) buffers: Buffers,
     pub(super) mirror: Mirror,
@@ -25,6 +27,7 @@ impl Device {
         let compile = |in_lane, entry_point| {
             let processor = Processor::Gpu {
                 has_subgroups: context.has_subgroups,
+                has_jump_tables: context.info.vendor == NVIDIA && crate::tune("TABLES", 1) == 1,
             };
             let source = Variant {
                 processor,

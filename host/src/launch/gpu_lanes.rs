@@ -253,6 +253,34 @@ impl Lanes for GpuLanes {
                 gpu.write(Binding::Control, 0, &control);
             }
             control = gpu.run_lanes(&parameters, round, control.len() as u32)?;
+            if crate::tune("DEBUG", 0) > 1 {
+                let r = gpu.read(Binding::Rows, geometry.lanes * ROW_COUNT)?;
+                eprintln!(
+                    "{:?} {:?}",
+                    r.iter()
+                        .step_by(geometry.lanes as usize)
+                        .collect::<Vec<_>>(),
+                    gpu.read(Binding::Program, 16)?
+                );
+            }
+            if crate::tune("DEBUG", 0) > 0 {
+                eprintln!(
+                    "round {round} lanes {} {:?} {:?} {:?}",
+                    geometry.lanes,
+                    (
+                        parameters.phase,
+                        parameters.group_shift,
+                        parameters.stack_slots,
+                        parameters.arena_half
+                    ),
+                    &control[..10],
+                    std::time::SystemTime::now()
+                        .duration_since(std::time::UNIX_EPOCH)
+                        .unwrap()
+                        .as_micros()
+                        % 100_000_000
+                );
+            }
             if control[CONTROL_RETIRED as usize] == geometry.lanes {
                 break;
             }
