@@ -55,3 +55,6 @@ console.log(new AggregateError([1, 2], "both").errors, error instanceof Error);
 const traced = { name: "Traced", message: "here" };
 Error.captureStackTrace(traced);
 console.log(traced.stack.split("\n")[0]);
+
+Error.prepareStackTrace = (_, sites) => [sites[0].getFunctionName(), sites[0].getLineNumber()];
+console.log(make().stack);

@@ -67,7 +67,8 @@ function toDescriptor(object) {
   const descriptor = { value, writable, get, set, enumerable, configurable };
   if (isAccessorDescriptor(descriptor) && isDataDescriptor(descriptor)) {
     throwTypeError(
-      "Invalid property descriptor. Cannot both specify accessors and a value or writable attribute",
+      "Invalid property descriptor. Cannot both specify accessors and a value or writable attribute, " +
+        describeValue(object),
     );
   }
   return descriptor;

@@ -1,8 +1,4 @@
-// The error classes. An error records pcs, and its `stack` is a hole until someone reads it.
-
-const ERROR_FRAMES = OBJECT_FIELDS;
-// The private field with the frames of an object that is not an error.
-const capturedFramesName = createSymbol("#frames", true);
+// The error classes, and the helpers that throw them.
 
 const errorPrototype = newObject(objectPrototype);
 
@@ -16,37 +12,6 @@ function errorSummary(error) {
   const title = name === undefined ? "Error" : toText(name);
   const message = error.message;
   return joinErrorText(title, message === undefined ? "" : toText(message));
-}
-
-// `hidden` is as for `captureFrames`. Without a numeric limit there is no stack at all.
-function framesForStack(hidden) {
-  const limit = peekProperty(Error, "stackTraceLimit");
-  return __isNumber(limit) ? captureFrames(limit, hidden) : undefined;
-}
-
-function stackText(summary, frames) {
-  if (frames === undefined) return undefined;
-  let text = summary;
-  for (let k = 0; k < frames.length; k++) {
-    const place = __host.framePlace(__abs(frames[k]) | 0);
-    if (place === null) continue;
-    const position = `${__load(place, 1)}:${__load(place, 2)}:${__load(place, 3)}`;
-    const name = (frames[k] < 0 ? "new " : "") + (__load(place, 4) ?? "");
-    text += name === "" ? `\n    at ${position}` : `\n    at ${name} (${position})`;
-  }
-  return text;
-}
-
-// As in node, the first line shows the name and message of this moment. Their getters may change
-// the object, or read the stack again.
-function fillStack(object, found) {
-  writeOwn(object, "stack", found, undefined);
-  const frames =
-    __class(object) === CLASS_ERROR ? __load(object, ERROR_FRAMES) : object[capturedFramesName];
-  const stack = stackText(errorSummary(object), frames);
-  found = findOwn(object, "stack");
-  if (found >= 0 && !(found & FOUND_ACCESSOR)) writeOwn(object, "stack", found, stack);
-  return stack;
 }
 
 function newError(prototype, message, options, hidden) {

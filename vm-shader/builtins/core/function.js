@@ -56,11 +56,10 @@ function bindFunction(target, receiver, leading) {
 
 function requireApplicable(target) {
   if (isCallable(target)) return;
-  const type = target === null ? "object" : typeof target;
+  let kind = __hasTag(target, TAG_OBJECT) ? "an object" : "a " + typeof target;
+  if (target === undefined || target === null) kind = toText(target);
   const subject = "Function.prototype.apply was called on " + describeValue(target);
-  throwTypeError(
-    `${subject}, which is ${type === "undefined" ? "" : "a "}${type} and not a function`,
-  );
+  throwTypeError(`${subject}, which is ${kind} and not a function`);
 }
 
 defineData(functionPrototype, "length", 0, PROPERTY_CONFIGURABLE);

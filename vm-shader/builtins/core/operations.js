@@ -143,8 +143,9 @@ function deleteProperty(object, key) {
 
 function getMethod(value, key) {
   const method = value[key] ?? undefined;
-  if (method !== undefined) requireCallable(method);
-  return method;
+  if (method === undefined || isCallable(method)) return method;
+  const subject = `'${describeValue(method)}' returned for property '${describeValue(key)}'`;
+  throwTypeError(`${subject} of object '${describeValue(value)}' is not a function`);
 }
 
 function lengthOfArrayLike(object) {

@@ -67,6 +67,8 @@ defineConstants(Symbol, {
   toPrimitive: symbolToPrimitive,
   toStringTag: symbolToStringTag,
   unscopables: symbolUnscopables,
+  dispose: symbolFor("nodejs.dispose"),
+  asyncDispose: symbolFor("nodejs.asyncDispose"),
 });
 defineMethods(symbolPrototype, {
   toString() {
