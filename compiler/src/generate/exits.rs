@@ -44,7 +44,12 @@ impl Generator<'_> {
         self.exits.pop().expect("it was just pushed")
     }
 
-    /// Takes a route. `result` is the value of a `return`.
+    /// The exit that closes an iteration source, for the code that is about to be emitted.
+pub(super) fn closing(&self, source: Register, is_async: bool) -> Exit {
+Exit::Iterator { source, is_async, catcher: self.catcher }
+}
+
+/// Takes a route. `result` is the value of a `return`.
     pub(super) fn leave(&mut self, route: Route, result: Operand) {
         for index in (0..self.exits.len()).rev() {
             match self.exits[index] {

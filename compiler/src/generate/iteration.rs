@@ -1,6 +1,6 @@
 //! `for…in`, `for…of` and `for await`.
 
-use super::exits::{Exit, Route};
+use super::exits::Route;
 use super::loops::SUSPENDS;
 use super::patterns::Source;
 use super::*;
@@ -65,11 +65,7 @@ impl Generator<'_> {
             this.emit(Op::IteratorBound, bound, held(source), held(index));
             held(bound)
         };
-        let exit = Exit::Iterator {
-            source,
-            is_async: false,
-            catcher: self.catcher,
-        };
+        let exit = self.closing(source, false);
         self.within(exit, |this| {
             if node.head.may_split && !node.head.suspends {
                 let test = |this: &mut Self| (Op::LoopIfLess, held(index), bound(this), false);
@@ -91,11 +87,7 @@ impl Generator<'_> {
         self.call_runtime(Runtime::OpenAsyncIterator, &[held(source)], source);
         self.name_subject(self.describe(&node.subject));
         let (next, catcher, end) = (self.temporary(), self.new_catcher(), self.code.label());
-        let exit = Exit::Iterator {
-            source,
-            is_async: true,
-            catcher: self.catcher,
-        };
+        let exit = self.closing(source, true);
         let iteration = |this: &mut Self| {
             this.within(exit, |this| {
                 this.catching(Some(catcher), |this| {

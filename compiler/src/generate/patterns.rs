@@ -150,7 +150,9 @@ impl Generator<'_> {
         let rest_may_throw = !matches!(pattern.rest, None | Some(Pattern::Initialize(_)));
         if rest_may_throw || pattern.items.iter().flatten().any(may_throw) {
             let (catcher, end) = (self.new_catcher(), self.code.label());
-            self.catching(Some(catcher), take_all);
+            // A generator can be told to return while it waits in a default.
+let exit = self.closing(source, false);
+self.within(exit, |this| this.catching(Some(catcher), take_all));
             self.jump(end);
             self.close_and_rethrow(catcher, source);
             self.code.bind(end);

@@ -2,7 +2,7 @@
 
 use super::functions::{ASYNC_GENERATOR, Signature, Syntax, syntax};
 use super::patterns::Mode;
-use super::scopes::Name;
+use super::scopes::{Name, global_constant};
 use super::{Lowerer, start_of};
 use crate::bindings::{BindingId, BindingKind, Period};
 use crate::environment::VarPolicy;
@@ -149,8 +149,9 @@ impl Lowerer<'_> {
     }
 
     fn declare_unique(&mut self, symbol: Sym, kind: BindingKind, place: Place) {
-        if self.declared_here(symbol).is_some() {
-            self.repeated_name(symbol, place);
+        let is_global = self.is_classic && self.scopes.len() == 1;
+let is_reserved = is_global && global_constant(&self.text_of(symbol)).is_some();
+if is_reserved || self.declared_here(symbol).is_some() { self.repeated_name(symbol, place);
         }
         self.declare(Name::Plain(symbol), kind);
     }
