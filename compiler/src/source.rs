@@ -296,9 +296,8 @@ impl Scanner<'_> {
         while let Some(character) = self.next() {
             match character {
                 '\\' => {
-                    if self.next() == Some('\r') && self.peek() == Some('\n') {
-                        self.next();
-                    }
+                    let continues_line = self.next() == Some('\r');
+                    self.skip_while(|next| continues_line && next == '\n');
                 }
                 '[' | ']' if quote == '/' => in_class = character == '[',
                 '\n' | '\r' => return,

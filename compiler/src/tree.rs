@@ -188,6 +188,9 @@ pub struct LoopHead {
     /// False for the loops of the built-ins that lack the label.
     pub may_split: bool,
     pub suspends: bool,
+    /// For a script's outermost loop in a function: its mentions of outer functions' variables, each
+    /// with the number of loops around it.
+    pub outer_reads: Vec<(Reference, u32)>,
 }
 
 /// A `for`, `while` or `do` loop.

@@ -16,7 +16,11 @@ fn opcodes(source: &str) -> Vec<Op> {
 
 #[test]
 fn common_code_has_no_spare_instructions() {
-    let cases: [(&str, &[Op]); 8] = [
+    let cases: [(&str, &[Op]); 9] = [
+        (
+            "(a, b) => a < 1 && !b",
+            &[JumpIfLess, JumpIfTruthy, Return, Return],
+        ),
         ("(a, b) => a * 2 + b", &[Multiply, Add, Return]),
         ("(a) => { a++; return a; }", &[Increment, Return]),
         (
@@ -34,7 +38,7 @@ fn common_code_has_no_spare_instructions() {
         ),
         (
             "(function () { return arguments.length; })",
-            &[ArgumentCount, Move, Return],
+            &[ArgumentCount, Return],
         ),
         (
             "(a) => { var unused, b; b = a + 1; return b; }",
@@ -55,6 +59,15 @@ fn constants_reach_functions_that_cannot_run_early() {
     );
     let early = format!("{function} g(); const N = 1 << 4;");
     assert_eq!(opcodes(&early), [GetCell, Add, Return]);
+}
+
+#[test]
+fn loops_load_fixed_outer_variables_once() {
+    let source = "const a = f(); () => { for (let i = 0; i < 9; i++) a[i] = i; }";
+    let expected = [
+        GetCell, Move, Move, Jump, SetElement, Increment, LoopIfLess, Return,
+    ];
+    assert_eq!(opcodes(source), expected);
 }
 
 #[test]

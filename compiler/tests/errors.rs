@@ -78,6 +78,7 @@ fn the_dialect_is_checked() {
             "const a = 1;",
             "b.js:1:7: Identifier 'a' has already been declared",
         ),
+        ("f(a);", "b.js:1:1: 'f' is not declared"),
         ("__load(a);", "b.js:1:1: This intrinsic takes 2 arguments"),
         (
             "class B {}",

@@ -50,6 +50,14 @@ fn counted_loops_are_splittable() {
 }
 
 #[test]
+fn a_test_may_compare_a_value_that_steps_with_a_variable() {
+    for test in ["i + 2 <= n", "n > i - 1", "++i < n", "i-- > 0", "i--"] {
+        let unit = compile(&format!("for (let i = f(), n = f(); {test}; ) f(i++);"));
+        assert_eq!(carried(&unit, 1), ["i"], "{test}");
+    }
+}
+
+#[test]
 fn other_loops_say_why_they_are_serial() {
     for (source, reason) in [
         ("for (;;) f();", "no test"),

@@ -86,8 +86,9 @@ impl Assembler {
     }
 
     /// Removes code that cannot run, and jumps that only lead to other jumps.
-    pub fn tidy(&mut self) {
+    pub fn tidy(&mut self, first_local: Register) {
         self.thread_jumps();
+        self.return_early(first_local);
         self.retain(&self.reachable());
         self.remove_hops();
     }
@@ -110,6 +111,31 @@ impl Assembler {
                 }
             }
             self.lines[index].jump = Some(label);
+        }
+    }
+
+    /// Turns a `Jump` to a `Return`, and a `Move` of what is then returned, into that `Return`.
+    fn return_early(&mut self, first_local: Register) {
+        for index in (0..self.lines.len()).rev() {
+            let (line, next) = (&self.lines[index], self.successors(index).next());
+            let Some(exit) = next
+                .and_then(|next| self.lines.get(next))
+                .map(|line| line.instruction)
+            else {
+                continue;
+            };
+            // A parameter's `Move` must stay, and the caller reads `this` after some returns.
+            let is_local = |register: Register| {
+                register.0 >= first_local.0 && exit.b == Operand::Register(register)
+            };
+            let b = match line.instruction.op {
+                _ if exit.op != Op::Return => continue,
+                Op::Jump => exit.b,
+                Op::Move if line.result().is_some_and(is_local) => line.instruction.b,
+                _ => continue,
+            };
+            self.lines[index].instruction = Instruction { b, ..exit };
+            self.lines[index].jump = None;
         }
     }
 

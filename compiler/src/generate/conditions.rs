@@ -5,6 +5,19 @@ use crate::fold;
 use crate::tree::{Expr, ExprKind, Logic};
 use lateral_vm_shader::opcodes::FieldA;
 
+/// Whether the expression is made only of tests, so that its value follows from branching on it.
+pub fn is_boolean(expr: &Expr, depth: u32) -> bool {
+    const MAX_DEPTH: u32 = 24;
+    match &expr.kind {
+        ExprKind::Not(_) => true,
+        ExprKind::Opcode(op, _) => op.info().a == FieldA::Offset,
+        ExprKind::Logical(Logic::And | Logic::Or, left, right) if depth < MAX_DEPTH => {
+            is_boolean(right, depth + 1) && is_boolean(left, depth + 1)
+        }
+        _ => false,
+    }
+}
+
 impl Generator<'_> {
     /// Jumps if the truth of `test` is `when`.
     pub(super) fn branch(&mut self, test: &Expr, when: bool, target: Label) {
@@ -51,14 +64,9 @@ impl Generator<'_> {
     /// Computes a test as a boolean.
     pub(super) fn truth(&mut self, test: &Expr, result: Register) {
         let (otherwise, end) = (self.code.label(), self.code.label());
-        if self.is_scratch(result) {
-            self.copy(result, boolean(true));
-            self.branch(test, true, end);
-        } else {
-            self.branch(test, false, otherwise);
-            self.copy(result, boolean(true));
-            self.jump(end);
-        }
+        self.branch(test, false, otherwise);
+        self.copy(result, boolean(true));
+        self.jump(end);
         self.code.bind(otherwise);
         self.copy(result, boolean(false));
         self.code.bind(end);

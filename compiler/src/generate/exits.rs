@@ -45,11 +45,15 @@ impl Generator<'_> {
     }
 
     /// The exit that closes an iteration source, for the code that is about to be emitted.
-pub(super) fn closing(&self, source: Register, is_async: bool) -> Exit {
-Exit::Iterator { source, is_async, catcher: self.catcher }
-}
+    pub(super) fn closing(&self, source: Register, is_async: bool) -> Exit {
+        Exit::Iterator {
+            source,
+            is_async,
+            catcher: self.catcher,
+        }
+    }
 
-/// Takes a route. `result` is the value of a `return`.
+    /// Takes a route. `result` is the value of a `return`.
     pub(super) fn leave(&mut self, route: Route, result: Operand) {
         for index in (0..self.exits.len()).rev() {
             match self.exits[index] {

@@ -1,5 +1,6 @@
 //! Computes values.
 
+use super::conditions::is_boolean;
 use super::variables::CALLEE;
 use super::*;
 use crate::bindings::{BindingKind, Period};
@@ -142,6 +143,7 @@ impl Generator<'_> {
                 }
             }
             ExprKind::Opcode(..) | ExprKind::Not(_) => self.truth(expr, result),
+            ExprKind::Logical(..) if is_boolean(expr, 0) => self.truth(expr, result),
             ExprKind::Logical(logic, left, right) => self.logical(*logic, left, right, result),
             ExprKind::Conditional(parts) => self.conditional(parts, result),
             ExprKind::Sequence(scope, steps) => {

@@ -35,8 +35,8 @@ impl Generator<'_> {
             CODE_FRAME_MASK as usize,
         )?;
         self.fill_in_frame_size();
-        self.code.tidy();
         let first_local = parameter_register(function.parameters.len());
+        self.code.tidy(first_local);
         let needed = Liveness::new(&self.code, self.frame_size).needed_lines(first_local);
         self.code.retain(&needed);
         self.check_limit(

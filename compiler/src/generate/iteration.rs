@@ -1,7 +1,7 @@
 //! `for…in`, `for…of` and `for await`.
 
 use super::exits::Route;
-use super::loops::SUSPENDS;
+use super::loops::{LoopTest, SUSPENDS};
 use super::patterns::Source;
 use super::*;
 use crate::bindings::Period;
@@ -68,8 +68,10 @@ impl Generator<'_> {
         let exit = self.closing(source, false);
         self.within(exit, |this| {
             if node.head.may_split && !node.head.suspends {
-                let test = |this: &mut Self| (Op::LoopIfLess, held(index), bound(this), false);
-                return this.splittable(&node.head, index, iteration, test);
+                let test = |this: &mut Self| {
+                    LoopTest::new(Op::LoopIfLess, [held(index), bound(this)], index)
+                };
+                return this.splittable(&node.head, iteration, test);
             }
             this.note_serial(&node.head, SUSPENDS);
             this.repeat(true, iteration, |this, body| {

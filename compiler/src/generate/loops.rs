@@ -3,10 +3,14 @@
 use super::exits::{Exit, Route};
 use super::liveness::Liveness;
 use super::*;
-use crate::bindings::{Reference, Shared};
-use crate::tree::{Expr, ExprKind, Logic, LoopHead};
-
+use crate::bindings::Shared;
+use crate::tree::LoopHead;
+use indexmap::IndexMap;
 use lateral_vm_shader::runtime::Runtime;
+use std::cmp::Reverse;
+
+/// The most registers that a nest of loops spends on copies of outer variables.
+const MAX_INVARIANTS: usize = 12;
 
 pub const SUSPENDS: &str = "its body has a yield or an await";
 
@@ -18,14 +22,27 @@ pub struct OpenLoop {
     owners: Vec<Option<BindingId>>,
 }
 
-/// A test that starts by comparing a counter with a bound.
-struct Counted<'a> {
-    comparison: &'a Expr,
-    op: Op,
-    operands: &'a [Expr],
-    counter: Reference,
-    /// What must also be true.
-    conditions: Vec<&'a Expr>,
+/// The test at the bottom of a splittable loop.
+pub struct LoopTest {
+    pub op: Op,
+    pub operands: [Operand; 2],
+    pub counter: Register,
+    /// Whether the script wrote the operands the other way round.
+    pub is_mirrored: bool,
+    /// For a test such as `n--`, which the comparison alone would end too soon.
+    pub goes_on_if_negative: bool,
+}
+
+impl LoopTest {
+    pub fn new(op: Op, operands: [Operand; 2], counter: Register) -> Self {
+        Self {
+            op,
+            operands,
+            counter,
+            is_mirrored: false,
+            goes_on_if_negative: false,
+        }
+    }
 }
 
 impl Generator<'_> {
@@ -33,55 +50,6 @@ impl Generator<'_> {
         if !self.program.is_builtins {
             let (line, reason) = (head.place.line, reason.to_owned());
             self.tables.serial_loops.push(SerialLoop { line, reason });
-        }
-    }
-
-    /// Finds the counter, or says why there is none.
-    fn counted<'t>(&self, node: &'t tree::Loop) -> Result<Counted<'t>, &'static str> {
-        const NO_COUNTER: &str = "its test does not compare a counter with a bound";
-        let mut comparison = node.test.as_ref().ok_or("it has no test")?;
-        if !node.tests_first {
-            return Err("it is a do...while loop");
-        } else if node.head.suspends || !node.head.may_split {
-            return Err(SUSPENDS);
-        }
-        let mut conditions = Vec::new();
-        while let ExprKind::Logical(Logic::And, left, right) = &comparison.kind {
-            conditions.insert(0, &**right);
-            comparison = left;
-        }
-        let ExprKind::Opcode(op, operands) = &comparison.kind else {
-            return Err(NO_COUNTER);
-        };
-        let changing = operands.iter().filter_map(|operand| match operand.kind {
-            ExprKind::Variable(reference) => Some(reference),
-            _ => None,
-        });
-        let binding = |reference: &Reference| self.program.binding(reference.binding);
-        let changing: Vec<_> = changing
-            .filter(|r| binding(r).is_written_during(node.period))
-            .collect();
-        let counter = match changing[..] {
-            _ if selections::relation_number(*op).is_none() => return Err(NO_COUNTER),
-            [] => return Err(NO_COUNTER),
-            [counter] => counter,
-            _ => return Err("both sides of its test change"),
-        };
-        let variable = binding(&counter);
-        if counter.is_inner || variable.is_written_from_afar {
-            Err("other functions can change its counter")
-        } else if variable.scope == node.head.scope && self.register_of(counter).is_none() {
-            Err("closures share its counter with its body or its header")
-        } else if variable.is_written_during(comparison.period) || self.needs_check(counter) {
-            Err(NO_COUNTER)
-        } else {
-            Ok(Counted {
-                comparison,
-                op: *op,
-                operands,
-                counter,
-                conditions,
-            })
         }
     }
 
@@ -186,65 +154,54 @@ impl Generator<'_> {
         self.scoped(|this| test(this, body));
     }
 
-    /// `test` computes the bound, and gives the opcode, its operands and its flag.
+    /// `test` emits the code that computes the test's operands.
     pub(super) fn splittable(
         &mut self,
         head: &LoopHead,
-        counter: Register,
         iteration: impl FnOnce(&mut Self),
-        test: impl FnOnce(&mut Self) -> (Op, Operand, Operand, bool),
+        test: impl FnOnce(&mut Self) -> LoopTest,
     ) {
         let watch = self.temporary();
         self.copy(watch, value(Value::int(-1)));
         let iteration = |this: &mut Self| _ = this.within(Exit::Splittable(watch), iteration);
         self.repeat(true, iteration, |this, body| {
-            let ((op, b, c, is_mirrored), index) = (test(this), this.loops.len());
-            let line = this.jump_if(op, b, c, !is_mirrored, body);
+            let (test, index) = (test(this), this.loops.len());
+            let [b, c] = test.operands;
+            let line = this.jump_if(test.op, b, c, !test.is_mirrored, body);
             line.instruction.extra = index as u32;
             line.watch = Some(watch);
             this.loops.push(OpenLoop {
                 line: head.place.line,
-                counter,
+                counter: test.counter,
                 owners: this.owners.clone(),
             });
+            if test.goes_on_if_negative {
+                this.jump_if(Op::JumpIfTruthy, held(test.counter), NONE, true, body);
+            }
         });
     }
 
-    fn counted_loop(&mut self, head: &LoopHead, test: &Counted, iteration: impl FnOnce(&mut Self)) {
-        // A counter that closures only read gets a register too, for the length of the loop.
-        let own_register = self.register_of(test.counter);
-        let counter = own_register.unwrap_or_else(|| {
-            let register = self.temporary();
-            self.load_variable(test.counter, register);
-            self.own(test.counter.binding, register);
-            register
-        });
-        let iteration = |this: &mut Self| {
-            if let Some((last, others)) = test.conditions.split_last() {
-                let (stop, go_on) = (this.code.label(), this.code.label());
-                others
-                    .iter()
-                    .for_each(|other| this.branch(other, false, stop));
-                this.branch(last, true, go_on);
-                this.code.bind(stop);
-                this.leave(Route::Break(head.id), NONE);
-                this.code.bind(go_on);
+    /// Emits a loop after loading the outer variables that it reads most, if they never change.
+    pub(super) fn with_invariants(&mut self, head: &LoopHead, emit: impl FnOnce(&mut Self)) {
+        let mut weights = IndexMap::new();
+        for &(reference, depth) in &head.outer_reads {
+            let binding = self.program.binding(reference.binding);
+            if binding.is_fixed() && binding.constant.is_none() && self.program.is_ready(reference)
+            {
+                let weight = &mut weights.entry(reference.binding).or_insert((reference, 0)).1;
+                *weight += 1u64 << (2 * depth).min(32);
             }
-            iteration(this);
-        };
-        self.at(test.comparison.place, |this| {
-            this.splittable(head, counter, iteration, |this| {
-                let [left, right] =
-                    [0, 1].map(|side| this.operand(&test.operands[side], test.comparison.period));
-                match test.op {
-                    Op::JumpIfLess => (Op::LoopIfLess, left, right, false),
-                    Op::JumpIfLessEqual => (Op::LoopIfLessEqual, left, right, false),
-                    Op::JumpIfGreater => (Op::LoopIfLess, right, left, true),
-                    _ => (Op::LoopIfLessEqual, right, left, true),
-                }
-            });
-        });
-        self.tables.variables[test.counter.binding.0] = own_register;
+        }
+        weights.sort_by_key(|_, &(_, weight)| Reverse(weight));
+        let outer_count = self.invariants.len();
+        for &(reference, _) in weights.values().take(MAX_INVARIANTS) {
+            let register = self.temporary();
+            self.load_variable(reference, register);
+            self.set_owner(register, Some(reference.binding));
+            self.invariants.push((reference.binding, register));
+        }
+        self.at(head.place, emit);
+        self.invariants.truncate(outer_count);
     }
 
     /// Adds the function's splittable loops to the unit, once its code is final.

@@ -9,6 +9,7 @@ mod assignments;
 mod calls;
 mod conditions;
 mod coroutines;
+mod counters;
 mod describe;
 mod exits;
 mod expressions;
@@ -19,6 +20,7 @@ mod loops;
 mod patterns;
 mod selections;
 mod statements;
+mod switches;
 mod variables;
 
 use crate::bindings::BindingId;
@@ -81,6 +83,8 @@ struct Generator<'a> {
     chain_ends: Vec<Label>,
     /// Loop variables that are kept in a register, and only copied to each iteration's scope.
     detached: Vec<BindingId>,
+    /// Copies of outer variables, for the length of a loop.
+    invariants: Vec<(BindingId, Register)>,
     coroutine: Option<coroutines::Coroutine>,
     loops: Vec<loops::OpenLoop>,
 }
@@ -121,6 +125,7 @@ impl<'a> Generator<'a> {
             exits: Vec::new(),
             chain_ends: Vec::new(),
             detached: Vec::new(),
+            invariants: Vec::new(),
             coroutine: None,
             loops: Vec::new(),
         }

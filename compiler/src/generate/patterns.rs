@@ -60,9 +60,7 @@ impl Generator<'_> {
                 let register = self.tables.variables[id.0];
                 // Until it is initialised, a variable that is not read early is as good as scratch.
                 let unused = register.filter(|_| !self.program.binding(*id).is_read_early);
-                if let Some(owner) = unused.and_then(|r| self.owners.get_mut(usize::from(r.0))) {
-                    *owner = None;
-                }
+                unused.inspect(|&register| self.set_owner(register, None));
                 let operand = fetch(self, register, Period::NEVER);
                 unused.inspect(|&register| self.own(*id, register));
                 self.initialize(*id, operand);
@@ -151,8 +149,8 @@ impl Generator<'_> {
         if rest_may_throw || pattern.items.iter().flatten().any(may_throw) {
             let (catcher, end) = (self.new_catcher(), self.code.label());
             // A generator can be told to return while it waits in a default.
-let exit = self.closing(source, false);
-self.within(exit, |this| this.catching(Some(catcher), take_all));
+            let exit = self.closing(source, false);
+            self.within(exit, |this| this.catching(Some(catcher), take_all));
             self.jump(end);
             self.close_and_rethrow(catcher, source);
             self.code.bind(end);

@@ -4,7 +4,7 @@ use super::exits::{Exit, Route};
 use super::patterns::Source;
 use super::*;
 use crate::bindings::Period;
-use crate::tree::{Catch, Expr, Stmt, Switch};
+use crate::tree::{Catch, Expr, Stmt};
 
 impl Generator<'_> {
     pub(super) fn statements(&mut self, statements: &[Stmt]) {
@@ -25,8 +25,10 @@ impl Generator<'_> {
                 self.statements(statements);
             }
             Stmt::If(test, body, other) => self.if_statement(test, body, other.as_deref()),
-            Stmt::Loop(node) => self.at(node.head.place, |this| this.tested_loop(node)),
-            Stmt::ForEach(node) => self.at(node.subject.place, |this| this.for_each(node)),
+            Stmt::Loop(node) => self.with_invariants(&node.head, |this| this.tested_loop(node)),
+            Stmt::ForEach(node) => self.with_invariants(&node.head, |this| {
+                this.at(node.subject.place, |this| this.for_each(node));
+            }),
             Stmt::Switch(switch) => self.switch(switch),
             Stmt::Breakable(id, body) => {
                 self.ending_at(Route::Break(*id), |this| this.statement(body));
@@ -66,30 +68,6 @@ impl Generator<'_> {
         }
         self.code.bind(otherwise);
         other.inspect(|other| self.statement(other));
-        self.code.bind(end);
-    }
-
-    fn switch(&mut self, switch: &Switch) {
-        let subject = self.operand(&switch.subject, switch.period);
-        self.enter(switch.scope);
-        self.statements(&switch.hoisted);
-        let labels: Vec<_> = switch.cases.iter().map(|_| self.code.label()).collect();
-        let end = self.code.label();
-        let mut default = end;
-        for ((test, _), &label) in switch.cases.iter().zip(&labels) {
-            match test {
-                Some(test) => self.scoped(|this| {
-                    let candidate = this.immediate(test);
-                    this.jump_if(Op::JumpIfSame, subject, candidate, true, label);
-                }),
-                None => default = label,
-            }
-        }
-        self.jump(default);
-        for ((_, body), label) in switch.cases.iter().zip(labels) {
-            self.code.bind(label);
-            self.statements(body);
-        }
         self.code.bind(end);
     }
 

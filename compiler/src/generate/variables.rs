@@ -11,8 +11,13 @@ pub const CALLEE: Register = Register(FRAME_CALLEE as u16);
 impl Generator<'_> {
     pub(super) fn own(&mut self, binding: BindingId, register: Register) {
         self.tables.variables[binding.0] = Some(register);
+        self.set_owner(register, Some(binding));
+    }
+
+    /// A register with no owner is scratch.
+    pub(super) fn set_owner(&mut self, register: Register, binding: Option<BindingId>) {
         if let Some(owner) = self.owners.get_mut(usize::from(register.0)) {
-            *owner = Some(binding);
+            *owner = binding;
         }
     }
 
@@ -92,7 +97,14 @@ impl Generator<'_> {
     }
 
     pub(super) fn register_of(&self, reference: Reference) -> Option<Register> {
-        self.tables.variables[reference.binding.0].filter(|_| !reference.is_inner)
+        if !reference.is_inner {
+            return self.tables.variables[reference.binding.0];
+        }
+        let copy = self
+            .invariants
+            .iter()
+            .find(|(id, _)| *id == reference.binding);
+        copy.map(|&(_, register)| register)
     }
 
     pub(super) fn needs_check(&self, reference: Reference) -> bool {

@@ -150,8 +150,9 @@ impl Lowerer<'_> {
 
     fn declare_unique(&mut self, symbol: Sym, kind: BindingKind, place: Place) {
         let is_global = self.is_classic && self.scopes.len() == 1;
-let is_reserved = is_global && global_constant(&self.text_of(symbol)).is_some();
-if is_reserved || self.declared_here(symbol).is_some() { self.repeated_name(symbol, place);
+        let is_reserved = is_global && global_constant(&self.text_of(symbol)).is_some();
+        if is_reserved || self.declared_here(symbol).is_some() {
+            self.repeated_name(symbol, place);
         }
         self.declare(Name::Plain(symbol), kind);
     }

@@ -58,14 +58,15 @@ pub fn builtins(files: &[(&str, &str)]) -> Result<Program, CompileError> {
         lowerer.declare_lexicals(file.body.statements());
         lowerer.declare_vars(&file.body);
     }
-    lowerer.file = None;
-    lowerer.bind_runtime();
+
     let mut statements = Vec::new();
     for (path, file) in &parsed {
         lowerer.enter_file(path, file);
         statements.extend(lowerer.items(file.body.statements(), true));
     }
     statements.splice(0..0, std::mem::take(&mut lowerer.innermost().hoisted));
+    lowerer.file = None;
+    lowerer.bind_runtime();
     lowerer.finish(statements)
 }
 

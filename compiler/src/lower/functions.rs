@@ -3,7 +3,7 @@
 use super::patterns::Mode;
 use super::scopes::Name;
 use super::{Lowerer, start_of};
-use crate::bindings::{BindingId, BindingKind, ScopeId};
+use crate::bindings::{BindingId, BindingKind, Reference, ScopeId};
 use crate::environment::VarPolicy;
 use crate::source::Place;
 use crate::tree::*;
@@ -92,6 +92,8 @@ pub struct FunctionState {
     pub is_strict: bool,
     pub has_simple_parameters: bool,
     pub loop_depth: u32,
+    /// See [`LoopHead::outer_reads`].
+    pub outer_reads: Vec<(Reference, u32)>,
     /// How many `yield`s and `await`s it has so far.
     pub suspensions: u32,
     pub targets: Vec<JumpTarget>,
@@ -175,6 +177,7 @@ impl Lowerer<'_> {
             is_strict: flags & FUNCTION_IS_STRICT != 0,
             has_simple_parameters: true,
             loop_depth: 0,
+            outer_reads: Vec::new(),
             suspensions: 0,
             targets: Vec::new(),
             block_functions: HashSet::new(),

@@ -82,6 +82,7 @@ impl Lowerer<'_> {
             scope: self.open_scope(),
             may_split,
             suspends: false,
+            outer_reads: Vec::new(),
         };
         (head, self.state().suspensions)
     }
@@ -91,6 +92,9 @@ impl Lowerer<'_> {
         let state = self.state_mut();
         state.targets.pop();
         state.loop_depth -= 1;
+        if state.loop_depth == 0 {
+            head.outer_reads = std::mem::take(&mut state.outer_reads);
+        }
         head.suspends = state.suspensions != suspensions;
         head
     }

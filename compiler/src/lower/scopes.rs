@@ -149,10 +149,14 @@ impl Lowerer<'_> {
             is_inner: inner.is_some(),
             hoisted_in: inner.filter(|state| state.is_hoisted).map(|state| state.id),
         };
-        let is_in_loop = inner.is_none() && self.state().loop_depth > 0;
+        let depth = self.state().loop_depth;
+        // The built-ins' loops are mostly short, and mostly call other functions only to fail.
+        if depth > 0 && reference.is_inner && self.dialect.is_none() {
+            self.state_mut().outer_reads.push((reference, depth));
+        }
         let binding = &mut self.program.bindings[binding.0];
         binding.references.push(reference);
-        binding.is_used_in_loop |= is_in_loop;
+        binding.is_used_in_loop |= depth > 0 && !reference.is_inner;
         if binding.kind == BindingKind::Arguments {
             let usage = if reference.is_inner {
                 ArgumentsUse::Object

@@ -80,3 +80,22 @@ block: {
   seen.push("after");
 }
 console.log(seen);
+
+const kinds = [-1, 0, -0, 2, 2.5, 7, 9, 40, NaN, "3", 3n, undefined].map((value) => {
+  switch (value) {
+    case 9: case 8: case 7: return "high";
+    default: return "other";
+    case 0: case 1: case 2: case 3: return "low";
+    case -1: return "negative";
+    case 2: return "repeated";
+  }
+});
+console.log(kinds.join());
+
+const turns = [];
+for (let n = 3; n--; ) turns.push(n);
+for (let n = -1; n-- && n > -4; ) turns.push(n);
+for (let n = 2n; n--; ) turns.push(n);
+for (let i = -1; ++i < 2; ) turns.push(i);
+for (let i = "1"; i + 1 < 20; i = 30) turns.push(i);
+console.log(turns.join());
