@@ -10,6 +10,7 @@ mod environment;
 mod error;
 mod fold;
 mod generate;
+mod locate;
 mod lower;
 mod parse;
 mod source;
@@ -39,7 +40,7 @@ pub enum Goal {
 
 /// Compiles a script. Function 0 is its top level, which must run at most once.
 pub fn compile_script(source: &[u16], goal: Goal) -> Result<Unit, CompileError> {
-    on_large_stack(|| finish(lower::script(source, goal)?))
+    on_large_stack(|| finish(locate::checked(source, |text| lower::script(text, goal))?))
 }
 
 /// What a text that a running script made is compiled as.

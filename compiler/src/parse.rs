@@ -4,7 +4,7 @@ use crate::error::CompileError;
 use crate::source::{self, Outline, Place};
 use boa_ast::function::FunctionBody;
 use boa_ast::scope::Scope;
-use boa_ast::{Module, Span, StatementList};
+use boa_ast::{Keyword, Module, Span, StatementList};
 use boa_interner::Interner;
 use boa_parser::{Error, Parser, Source, lexer};
 use std::borrow::Cow;
@@ -67,10 +67,21 @@ fn without_hashbang(text: &[u16]) -> Cow<'_, [u16]> {
     text
 }
 
+fn unexpected(token: &str) -> String {
+    let is_word = |character: char| character.is_alphabetic() || matches!(character, '_' | '$');
+    if token.starts_with(|character: char| character.is_ascii_digit()) {
+        "Unexpected number".to_owned()
+    } else if token.starts_with(is_word) && token.parse::<Keyword>().is_err() {
+        format!("Unexpected identifier '{token}'")
+    } else {
+        format!("Unexpected token '{token}'")
+    }
+}
+
 fn describe(error: Error, end: Place) -> CompileError {
     let (message, place) = match error {
         Error::Expected { found, span, .. } | Error::Unexpected { found, span, .. } => {
-            (format!("Unexpected token '{found}'"), span.start().into())
+            (unexpected(&found), span.start().into())
         }
         Error::AbruptEnd => ("Unexpected end of input".to_owned(), end),
         Error::General { message, position }

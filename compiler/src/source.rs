@@ -92,8 +92,9 @@ enum Opener {
     Substitution,
     /// The parenthesis after `if`, `while` or `for`. A statement follows its partner.
     Header,
+    Parenthesis,
     Array,
-    Other,
+    Index,
 }
 
 struct Scanner<'a> {
@@ -112,17 +113,7 @@ struct Scanner<'a> {
 
 /// Scans `text`, and returns its outline and the place of its end.
 pub fn scan(text: &[u16]) -> Result<(Outline, Place), CompileError> {
-    let mut scanner = Scanner {
-        text,
-        offset: 0,
-        place: Place::START,
-        outline: Outline::default(),
-        open: Vec::new(),
-        depth: Depth::default(),
-        after_operand: false,
-        last_word: &[],
-        after_dot: false,
-    };
+    let mut scanner = Scanner::new(text);
     while scanner.offset < text.len() {
         let place = scanner.place;
         scanner.token();
@@ -136,6 +127,24 @@ pub fn scan(text: &[u16]) -> Result<(Outline, Place), CompileError> {
         }
     }
     Ok((scanner.outline, scanner.place))
+}
+
+/// The text, with every bracket that it leaves open closed.
+pub fn closed(text: &[u16]) -> Vec<u16> {
+    let mut scanner = Scanner::new(text);
+    while scanner.offset < text.len() {
+        scanner.token();
+    }
+    let closers = scanner.open.iter().rev().map(|(opener, _)| match opener {
+        Opener::Brace(_) => "}",
+        Opener::Substitution => "}`",
+        Opener::Header | Opener::Parenthesis => ")",
+        Opener::Array | Opener::Index => "]",
+    });
+    text.iter()
+        .copied()
+        .chain(closers.flat_map(str::encode_utf16))
+        .collect()
 }
 
 fn is_line_end(character: char) -> bool {
@@ -157,7 +166,21 @@ fn is_one_of(word: &[u16], choices: &[&str]) -> bool {
     choices.iter().any(spells)
 }
 
-impl Scanner<'_> {
+impl<'a> Scanner<'a> {
+    fn new(text: &'a [u16]) -> Self {
+        Self {
+            text,
+            offset: 0,
+            place: Place::START,
+            outline: Outline::default(),
+            open: Vec::new(),
+            depth: Depth::default(),
+            after_operand: false,
+            last_word: &[],
+            after_dot: false,
+        }
+    }
+
     fn peek(&self) -> Option<char> {
         let unit = *self.text.get(self.offset)?;
         Some(char::from_u32(unit.into()).unwrap_or(char::REPLACEMENT_CHARACTER))
@@ -250,7 +273,8 @@ impl Scanner<'_> {
             }
             '(' if is_one_of(self.last_word, &["if", "while", "for"]) => self.enter(Opener::Header),
             '[' if !self.after_operand => self.enter(Opener::Array),
-            '(' | '[' => self.enter(Opener::Other),
+            '(' => self.enter(Opener::Parenthesis),
+            '[' => self.enter(Opener::Index),
             ')' | ']' | '}' => return self.leave(),
             ';' => self.depth.end_statement(),
             ',' => self

@@ -22,6 +22,18 @@ fn syntax_errors_have_their_place() {
         ),
         ("\n super.x", "2:2: 'super' keyword unexpected here"),
         (
+            "let a;\nf();\n  var a;\nf();",
+            "3:3: Identifier 'a' has already been declared",
+        ),
+        (
+            "f(() => {\n try {}\n catch {}\n break;\n f();\n});",
+            "4:2: Illegal break statement",
+        ),
+        (
+            "{\n let a;\n f(`\n`);\n let a;\n}",
+            "5:2: Lexical name declared multiple times",
+        ),
+        (
             "f.#x",
             "1:3: Private field '#x' must be declared in an enclosing class",
         ),

@@ -3,7 +3,7 @@
 use super::Generator;
 use crate::bindings::BindingKind;
 use crate::disassemble::spell_value;
-use crate::tree::{Expr, ExprKind, Literal, Text, text};
+use crate::tree::{Expr, ExprKind, Literal, Logic, Operator, Text, text};
 use lateral_vm_shader::opcodes::Op;
 use lateral_vm_shader::value::Value;
 
@@ -11,10 +11,39 @@ use lateral_vm_shader::value::Value;
 const MAX_DEPTH: usize = 16;
 const UNKNOWN: &str = "(intermediate value)";
 
+fn operator_text(op: Op) -> &'static str {
+    match op {
+        Op::Add => "+",
+        Op::Subtract => "-",
+        Op::Multiply => "*",
+        Op::Divide => "/",
+        Op::Remainder => "%",
+        Op::BitAnd => "&",
+        Op::BitOr => "|",
+        Op::BitXor => "^",
+        Op::ShiftLeft => "<<",
+        Op::ShiftRight => ">>",
+        _ => ">>>",
+    }
+}
+
 impl Generator<'_> {
     /// The built-ins' expressions mean nothing to a script's author, so they get no spelling.
     pub(super) fn describe(&self, expr: &Expr) -> Option<Text> {
         (!self.program.is_builtins).then(|| text(&self.spell(expr, MAX_DEPTH)))
+    }
+
+    /// What to call something that turns out not to be iterable.
+    pub(super) fn describe_iterable(&self, expr: &Expr) -> Option<Text> {
+        let ExprKind::Call(call) = &expr.kind else {
+            return self.describe(expr);
+        };
+        let callee = self.describe(&call.callee)?;
+        Some(
+            [callee, text(" is not a function or its return value")]
+                .concat()
+                .into(),
+        )
     }
 
     fn spell(&self, expr: &Expr, depth: usize) -> String {
@@ -42,6 +71,17 @@ impl Generator<'_> {
             }
             ExprKind::Call(call) if call.op == Op::Call => inner(&call.callee) + "(...)",
             ExprKind::Math(_, name, _) => format!("Math.{}(...)", String::from_utf16_lossy(name)),
+            ExprKind::Binary(Operator::Opcode(op), left, right) => {
+                format!("({} {} {})", inner(left), operator_text(*op), inner(right))
+            }
+            ExprKind::Logical(logic, left, right) => {
+                let operator = match logic {
+                    Logic::And => "&&",
+                    Logic::Or => "||",
+                    Logic::Coalesce => "??",
+                };
+                format!("({} {operator} {})", inner(left), inner(right))
+            }
             ExprKind::Chain(body, _) | ExprKind::Optional(body) => inner(body),
             ExprKind::Array(elements) if elements.len() <= depth => {
                 let elements: Vec<_> = elements.iter().map(inner).collect();

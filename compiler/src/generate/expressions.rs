@@ -330,7 +330,7 @@ impl Generator<'_> {
             let iterable = self.operand_in(source, Period::NEVER, spare);
             self.at(source.place, |this| {
                 this.emit(Op::OpenIterator, spare, iterable, NONE);
-                this.name_subject(this.describe(source));
+                this.name_subject(this.describe_iterable(source));
                 this.call_runtime(Runtime::AppendSpread, &[held(array), held(spare)], spare);
             });
         } else {

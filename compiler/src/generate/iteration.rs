@@ -52,7 +52,7 @@ impl Generator<'_> {
 
     fn for_of(&mut self, node: &ForEach, source: Register) {
         self.emit(Op::OpenIterator, source, held(source), NONE);
-        self.name_subject(self.describe(&node.subject));
+        self.name_subject(self.describe_iterable(&node.subject));
         let (index, catcher, end) = (self.temporary(), self.new_catcher(), self.code.label());
         self.copy(index, int(0));
         let iteration = |this: &mut Self| {

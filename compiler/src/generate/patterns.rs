@@ -47,12 +47,9 @@ impl Generator<'_> {
         period: Period,
     ) -> Operand {
         let fetch = |this: &mut Self, register, later| this.fetch(source, default, register, later);
-        let subject = match source {
-            Source::Expr(expr)
-                if !matches!(pattern, Pattern::Initialize(_) | Pattern::Target(_)) =>
-            {
-                self.describe(expr)
-            }
+        let subject = match (source, pattern) {
+            (Source::Expr(expr), Pattern::Array(_)) => self.describe_iterable(expr),
+            (Source::Expr(expr), Pattern::Object(_)) => self.describe(expr),
             _ => None,
         };
         match pattern {

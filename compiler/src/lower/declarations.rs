@@ -188,6 +188,7 @@ impl Lowerer<'_> {
         }
     }
 
+    /// A `var` has no place here, so its errors are left to `locate`.
     pub(super) fn declare_vars(&mut self, body: &FunctionBody) {
         let mut symbols = Vec::new();
         for item in body.statements() {
@@ -199,11 +200,11 @@ impl Lowerer<'_> {
         symbols.dedup();
         for symbol in symbols {
             match self.declared_here(symbol) {
-                Some(id) if self.is_lexical(id) => self.repeated_name(symbol, self.cursor),
+                Some(id) if self.is_lexical(id) => self.repeated_name(symbol, Place::START),
                 Some(_) => {}
                 None => {
                     if self.vars_live_outside() {
-                        self.check_outer_var(symbol, self.cursor);
+                        self.check_outer_var(symbol, Place::START);
                     }
                     self.declare_var(symbol);
                 }

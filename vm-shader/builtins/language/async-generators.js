@@ -14,8 +14,7 @@ function createAsyncGenerator(frame, callee) {
 function requestResumption(generator, mode, value, methodName) {
   const promise = newPromise();
   if (__class(generator) !== CLASS_ASYNC_GENERATOR) {
-    const message = `${methodName} method called on incompatible receiver ${describeValue(generator)}`;
-    rejectPromise(promise, newTypeError(message));
+    rejectPromise(promise, wrongReceiverError("AsyncGenerator", methodName, generator));
     return promise;
   }
   const queue = __load(generator, GENERATOR_QUEUE);

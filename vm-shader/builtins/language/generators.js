@@ -43,6 +43,13 @@ function missingThrowError() {
   return newTypeError("The iterator does not provide a 'throw' method");
 }
 
+function wrongReceiverError(kind, methodName, receiver) {
+  const method = `[${kind}].prototype.${methodName}`;
+  return newTypeError(
+    `Method ${method} called on incompatible receiver ${describeValue(receiver)}`,
+  );
+}
+
 // Marks the generator as running. Returns false if it has finished, or does so by not starting.
 function beginResumption(generator, mode) {
   if (mode !== RESUME_NEXT && __load(generator, GENERATOR_STATE) === GENERATOR_STARTING) {
@@ -54,9 +61,7 @@ function beginResumption(generator, mode) {
 
 function resumeGenerator(generator, mode, value, methodName) {
   if (__class(generator) !== CLASS_GENERATOR) {
-    throwTypeError(
-      `${methodName} method called on incompatible receiver ${describeValue(generator)}`,
-    );
+    throw wrongReceiverError("Generator", methodName, generator);
   }
   if (__load(generator, GENERATOR_STATE) === GENERATOR_RUNNING) {
     throwTypeError("Generator is already running");
