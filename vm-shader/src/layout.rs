@@ -281,7 +281,7 @@ constants! {
     /// `Array.prototype` and `Object.prototype` have no elements, and their own prototypes are
     /// the original ones.
     PROTECT_NO_INHERITED_ELEMENTS = 1;
-    /// Arrays and typed arrays iterate in the original way.
+    /// Arrays, typed arrays and strings iterate in the original way.
     PROTECT_ARRAY_ITERATION = 2;
     /// The global `Math`, and those of its functions that have opcodes, are the originals.
     PROTECT_MATH = 4;
@@ -289,7 +289,7 @@ constants! {
     PROTECT_TYPED_LENGTH = 8;
     /// `Array.prototype.constructor` and `Array[Symbol.species]` are the originals.
     PROTECT_ARRAY_SPECIES = 16;
-    /// `RegExp.prototype` is unchanged.
+    /// `RegExp.prototype` is unchanged, and strings inherit no methods that make them patterns.
     PROTECT_REGEXP = 32;
     /// How many times the main heap has been collected, as an int.
     HEAP_EPOCH = 2;

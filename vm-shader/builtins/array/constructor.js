@@ -115,6 +115,7 @@ defineMethods(Array, {
   from(items, callback = undefined, thisArg = undefined) {
     if (callback !== undefined && __class(callback) !== CLASS_FUNCTION) requireCallable(callback);
     const species = this !== Array && isConstructor(this) ? this : undefined;
+    if (__hasTag(items, TAG_STRING) && iteratesAsList(items)) items = listCodePoints(items);
     if (species === undefined && iteratesByIndex(items)) {
       if (callback === undefined) return readElements(items, items.length);
       return mapIteratedElements(items, callback, thisArg);

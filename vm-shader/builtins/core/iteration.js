@@ -51,6 +51,7 @@ function throwBadIteratorResult(result) {
 }
 
 function slowOpenIterator(iterable) {
+  if (__hasTag(iterable, TAG_STRING) && iteratesAsList(iterable)) return listCodePoints(iterable);
   const method = iterable === undefined || iterable === null ? undefined : iterable[symbolIterator];
   if (!isCallable(method)) throwNotIterable(iterable, calleeLabel(__frameBase()));
   const iterator = __call(method, iterable);

@@ -115,7 +115,8 @@ function parseJson(s) {
       else value = unescapeJsonString(s, start, (at = jsonStringEnd(s, at)));
       at++;
       if (__hasTag(key, TAG_HOLE)) {
-        key = value;
+        // As an atom, the key takes the kernel's way of adding a property.
+        key = findAtom(value) ?? value;
         if (__unit(s, at) !== 58 && __unit(s, (at = skipJsonSpace(s, at))) !== 58) {
           throwJsonUnexpected(
             s,

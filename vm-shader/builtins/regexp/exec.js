@@ -7,6 +7,23 @@ const MATCHES_STRIDE = 1;
 const MATCHES_NAMES = 2;
 const MATCHES_FIRST = 3;
 
+// The slots of what `exec` returns. With `length` there are `MATCH_SLOTS`.
+const MATCH_INDEX = ARRAY_WORDS;
+const MATCH_INPUT = ARRAY_WORDS + 1;
+const MATCH_GROUPS = ARRAY_WORDS + 2;
+const MATCH_SLOTS = 4;
+const matchHeader = originalMatchHeader();
+
+function originalMatchHeader() {
+  const model = __allocateObject(CLASS_ARRAY, arrayPrototype, MATCH_SLOTS);
+  __copyWords(model, ARRAY_ELEMENTS, [], ARRAY_ELEMENTS, 2);
+  setShape(model, ARRAY_SHAPE);
+  defineData(model, "index", 0, PROPERTY_DEFAULT);
+  defineData(model, "input", "", PROPERTY_DEFAULT);
+  defineData(model, "groups", undefined, PROPERTY_DEFAULT);
+  return __load(model, 0);
+}
+
 // Where a search starts.
 function regExpStart(regExp) {
   let start = regExp.lastIndex;
@@ -61,10 +78,12 @@ function execRegExp(regExp, s) {
   if (__length(s) >= ROPE_MIN_LENGTH) s = flatten(s);
   const matches = nextRegExpMatch(regExp, s);
   if (matches === null) return null;
-  const result = capturedTexts(matches, MATCHES_FIRST, s);
-  __define(result, "index", __peek(matches, MATCHES_FIRST));
-  __define(result, "input", s);
-  __define(result, "groups", namedGroupsOf(matches, result));
+  const result = __allocateObject(CLASS_ARRAY, arrayPrototype, MATCH_SLOTS);
+  __poke(result, 0, matchHeader);
+  __copyWords(result, ARRAY_ELEMENTS, capturedTexts(matches, MATCHES_FIRST, s), ARRAY_ELEMENTS, 2);
+  __poke(result, MATCH_INDEX, __peek(matches, MATCHES_FIRST));
+  __store(result, MATCH_INPUT, s);
+  __store(result, MATCH_GROUPS, namedGroupsOf(matches, result));
   if (__load(regExp, REGEXP_FLAGS) & REGEXP_HAS_INDICES) {
     __define(result, "indices", capturedIndices(matches));
   }
@@ -138,6 +157,14 @@ function replacePlainly(regExp, s, replacement) {
 function replaceMatchesWithText(matches, s, replacement) {
   const stride = __peek(matches, MATCHES_STRIDE);
   const end = __length(matches);
+  if (end < MATCHES_FIRST + stride) {
+    return spliceText(
+      s,
+      __peek(matches, MATCHES_FIRST),
+      __peek(matches, MATCHES_FIRST + 1),
+      replacement,
+    );
+  }
   const inserted = __length(replacement);
   if (inserted >= ROPE_MIN_LENGTH) replacement = flatten(replacement);
   let total = __length(s);

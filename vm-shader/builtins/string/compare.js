@@ -1,5 +1,9 @@
 // Reading strings: hashes, comparisons, searches and white space.
 
+// Past this many units, the host searches faster even with the cost of the call.
+const HOST_SEARCH_LENGTH = 40;
+const FIRST_LOOK_LENGTH = 8;
+
 function stringHash(s) {
   let hash = __highBits(__peek(s, KEY_WORD)) & KEY_HASH_MASK;
   if (hash !== 0) return hash;
@@ -50,18 +54,16 @@ function stringIndexOf(s, search, from) {
   if (from > last) return -1;
   from |= 0;
   if (count === 0) return from;
-  if (last + count >= ROPE_MIN_LENGTH) {
-    s = flatten(s);
-    search = flatten(search);
-  }
+  // A match is often near, so the host gets only what is left after a first look.
+  const end = last - from > HOST_SEARCH_LENGTH && __hostIsNear() ? from + FIRST_LOOK_LENGTH : last;
   const first = __unit(search, 0);
-  for (; from <= last; from++) {
+  for (; from <= end; from++) {
     if (__unit(s, from) !== first) continue;
     let i = 1;
     while (i < count && __unit(s, from + i) === __unit(search, i)) i++;
     if (i === count) return from;
   }
-  return -1;
+  return end === last ? -1 : __host.indexOf(flatten(s), flatten(search), from);
 }
 
 // Whether `search` occurs at the int `at`.

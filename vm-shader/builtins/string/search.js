@@ -10,6 +10,8 @@ function searchText(search, method) {
 // The method through which `pattern` takes over an operation, if it has one.
 function patternMethod(pattern, key) {
   if (pattern === undefined || pattern === null) return undefined;
+  const isWatched = key === symbolSplit || key === symbolReplace;
+  if (isWatched && __hasTag(pattern, TAG_STRING) && isProtected(PROTECT_REGEXP)) return undefined;
   const method = pattern[key];
   if (method === undefined || method === null) return undefined;
   requireCallable(method);
@@ -75,12 +77,32 @@ function expandReplacement(template, s, position, captures, groups) {
   return concatenate(text, substring(template, copied, __length(template)));
 }
 
+// `s` with `inserted` in place of the units from `start` to `end`, which are ints.
+function spliceText(s, start, end, inserted) {
+  const count = __length(inserted);
+  const rest = __length(s) - end;
+  const length = start + count + rest;
+  if (length <= 1 || length >= ROPE_MIN_LENGTH || end + rest >= ROPE_MIN_LENGTH) {
+    return substring(s, 0, start) + inserted + substring(s, end, end + rest);
+  }
+  const text = __allocate(KIND_STRING, length);
+  __copyUnits(text, 0, s, 0, start);
+  __copyUnits(text, start, inserted, 0, count);
+  __copyUnits(text, start + count, s, end, rest);
+  return text;
+}
+
 function replaceText(s, search, replacement, replacesAll) {
-  const isFunction = isCallable(replacement);
+  const isFunction = __hasTag(replacement, TAG_OBJECT) && isCallable(replacement);
   if (!isFunction) replacement = `${replacement}`;
   let position = stringIndexOf(s, search, 0);
   if (position < 0) return s;
   const isTemplate = !isFunction && stringIndexOf(replacement, "$", 0) >= 0;
+  if (!isFunction && !isTemplate) {
+    if (!replacesAll) return spliceText(s, position, position + __length(search), replacement);
+    if (__length(search) > 0)
+      return joinStrings(splitText(flatten(s), search, Infinity), replacement);
+  }
   const parts = [];
   let copied = 0;
   do {
@@ -119,7 +141,12 @@ function splitAtUnit(s, separator) {
 function splitText(s, separator, limit) {
   const length = __length(s);
   const gap = __length(separator);
-  if (gap === 1 && limit > length) return splitAtUnit(s, __unit(separator, 0));
+  if (gap > 0 && limit > length) {
+    if (length > HOST_SEARCH_LENGTH && __hostIsNear()) {
+      return listFromHost(__host.split(s, flatten(separator)));
+    }
+    if (gap === 1) return splitAtUnit(s, __unit(separator, 0));
+  }
   if (gap === 0) {
     const count = __min(length, limit) | 0;
     const units = __allocate(KIND_BLOCK, count);
@@ -215,3 +242,8 @@ defineMethods(stringPrototype, {
     return stringHasAt(s, search, start);
   },
 });
+
+protect(stringPrototype, symbolSplit, PROTECT_REGEXP);
+protect(stringPrototype, symbolReplace, PROTECT_REGEXP);
+protect(objectPrototype, symbolSplit, PROTECT_REGEXP);
+protect(objectPrototype, symbolReplace, PROTECT_REGEXP);

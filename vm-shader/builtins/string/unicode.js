@@ -1,4 +1,4 @@
-// Code points: surrogate pairs, the string iterator, normal forms and dictionary order.
+// Code points: surrogate pairs, the string iterator and normal forms.
 
 const FIRST_LEAD_SURROGATE = 0xd800;
 const FIRST_TRAIL_SURROGATE = 0xdc00;
@@ -39,51 +39,6 @@ function asciiOnly(s) {
   return true;
 }
 
-// The language of the first locale asked for, in small letters.
-function requestedLanguage(locales) {
-  if (locales === null) toObject(locales);
-  const tag = __hasTag(locales, TAG_STRING) ? locales : locales?.[0];
-  if (tag === undefined) return "en";
-  const text = toText(tag);
-  const dash = stringIndexOf(text, "-", 0);
-  const language = lowerCaseOf(dash < 0 ? text : substring(text, 0, dash));
-  let isValid = language.length >= 2 && language.length <= 8 && language.length !== 4;
-  for (let i = 0; i < language.length; i++) isValid &&= language[i] >= "a" && language[i] <= "z";
-  if (!isValid) throwRangeError("Incorrect locale information provided");
-  return language;
-}
-
-// Whether `word` is in `list`, which has a space on each side of every word.
-function listHasWord(list, word) {
-  return stringIndexOf(list, ` ${word} `, 0) >= 0 && stringIndexOf(word, " ", 0) < 0;
-}
-
-function collatorOption(options, name, choices) {
-  const value = options[name];
-  if (value === undefined) return "";
-  const choice = flatten(toText(value));
-  if (listHasWord(choices, choice)) return choice;
-  throwRangeError(
-    `Value ${choice} out of range for String.prototype.localeCompare options property ${name}`,
-  );
-}
-
-function compareInLocale(a, b, locales, options) {
-  // These languages use the common order. Others move letters about.
-  const language = requestedLanguage(locales);
-  if (!listHasWord(" und en de fr it nl pt id ", language)) {
-    throwUnsupported(`localeCompare for the language "${language}"`);
-  }
-  const tag = __hasTag(locales, TAG_STRING) ? locales : (locales?.[0] ?? "");
-  if (stringIndexOf(toText(tag), "-u-", 0) >= 0) throwUnsupported("locale extensions");
-  if (options === undefined) return __host.collate(a, b);
-  options = toObject(options);
-  const isNumeric = !!options.numeric;
-  const caseFirst = collatorOption(options, "caseFirst", " upper lower false ");
-  const sensitivity = collatorOption(options, "sensitivity", " base accent case variant ");
-  return __host.collate(a, b, isNumeric, caseFirst, sensitivity, !!options.ignorePunctuation);
-}
-
 const stringIteratorPrototype = newObject(iteratorPrototype);
 
 defineIterator(stringIteratorPrototype, CLASS_STRING_ITERATOR, "String Iterator", (iterator) => {
@@ -99,6 +54,26 @@ defineIterator(stringIteratorPrototype, CLASS_STRING_ITERATOR, "String Iterator"
   return substring(s, start, start + 2);
 });
 
+// `for…of` may leave early, so a longer string is not taken apart beforehand.
+const LONGEST_LISTED_STRING = 4096;
+
+// Whether `listCodePoints` can stand in for the string's iterator.
+function iteratesAsList(s) {
+  return __length(s) <= LONGEST_LISTED_STRING && isProtected(PROTECT_ARRAY_ITERATION);
+}
+
+// An array of the strings that the original iterator gives.
+function listCodePoints(s) {
+  const length = __length(s);
+  const points = __allocate(KIND_BLOCK, length);
+  let count = 0;
+  for (let i = 0; i < length; i++) {
+    const isSingle = __unit(s, i) < FIRST_LEAD_SURROGATE || codePointOf(s, i) <= 0xffff;
+    __store(points, ++count, isSingle ? s[i] : substring(s, i, ++i + 1));
+  }
+  return arrayFromBlock(points, count);
+}
+
 defineMethods(stringPrototype, {
   isWellFormed() {
     return nextLoneSurrogate(receiverText(this, "isWellFormed"), 0) < 0;
@@ -111,12 +86,6 @@ defineMethods(stringPrototype, {
     copyString(text, 0, s);
     for (; lone >= 0; lone = nextLoneSurrogate(s, lone + 1)) __setUnit(text, lone, 0xfffd);
     return text;
-  },
-  localeCompare(other, locales = undefined, options = undefined) {
-    const a = flatten(receiverText(this, "localeCompare"));
-    const b = flatten(`${other}`);
-    if (locales === undefined && options === undefined) return __host.collate(a, b);
-    return compareInLocale(a, b, locales, options);
   },
   normalize(form = undefined) {
     const s = receiverText(this, "normalize");
@@ -136,3 +105,7 @@ defineMethods(stringPrototype, {
     return iterator;
   },
 });
+
+protect(stringPrototype, symbolIterator, PROTECT_ARRAY_ITERATION);
+protect(stringIteratorPrototype, "next", PROTECT_ARRAY_ITERATION);
+protect(stringIteratorPrototype, "return", PROTECT_ARRAY_ITERATION);
