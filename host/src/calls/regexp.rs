@@ -9,7 +9,6 @@ use std::cell::RefCell;
 
 pub const CALLS: &[HostCall] = &[
     HostCall::pure("regExpProblem", problem),
-    HostCall::pure("regExpSearch", search),
     HostCall::pure("regExpMatch", match_one),
     HostCall::pure("regExpMatchAll", match_all),
 ];
@@ -145,15 +144,6 @@ fn problem(arguments: &dyn Arguments) -> Reply {
         .unwrap_or_else(|error| Reply::string(node_wording(&error.text)))
 }
 
-/// `(source, flags, text)`: where the first match starts, or -1.
-fn search(arguments: &dyn Arguments) -> Reply {
-    run_checked(arguments, |pattern| {
-        pattern
-            .find(arguments.text(2), 0)
-            .map_or(NOT_FOUND, |found| int(found.start()))
-    })
-}
-
 /// `(source, flags, text, start)`: the first match from `start` on.
 fn match_one(arguments: &dyn Arguments) -> Reply {
     let start = arguments.number(3) as usize;
@@ -167,7 +157,7 @@ fn match_all(arguments: &dyn Arguments) -> Reply {
     run_checked(arguments, |pattern| pattern.find_all(arguments.text(2)))
 }
 
-/// The block that `regexp/exec.js` describes, or `null` for no matches.
+/// The block that `regexp/find.js` describes, or `null` for no matches.
 fn describe(mut matches: impl Iterator<Item = Match>) -> Reply {
     let Some(first) = matches.next() else {
         return Reply::NULL;

@@ -203,10 +203,16 @@ function showDescribed(view, { value, get, set }, level) {
   return paint(view, label, STYLE_SPECIAL);
 }
 
+// Its exports are getters here, but values in node.
+function isModuleNamespace(object) {
+  if (__load(object, OBJECT_PROTOTYPE) !== null || isExtensible(object)) return false;
+  return peekProperty(object, symbolToStringTag) === "Module";
+}
+
 // Outlines can also list inherited keys, such as a buffer's `byteLength`.
 function showProperty(view, object, key, level) {
   const own = getOwnProperty(object, key);
-  const text =
-    own === undefined ? showNested(view, object[key], level) : showDescribed(view, own, level);
+  const isRead = own === undefined || isModuleNamespace(object);
+  const text = isRead ? showNested(view, object[key], level) : showDescribed(view, own, level);
   return showKey(view, key, own === undefined || own.enumerable) + ": " + text;
 }

@@ -48,6 +48,7 @@ function fillOutline(view, object, outline) {
       return;
   }
   if (inheritsFromError(object)) outline.head = errorHead(view, object, outline);
+  else if (isModuleNamespace(object)) outlineWith(outline, "Module");
   else if (outline.className !== "Object" || outline.tag !== "") outlineWith(outline, "Object");
 }
 

@@ -1,12 +1,6 @@
 // Running a regular expression, and the short ways for those that `isPlainRegExp` accepts. These
 // write `lastIndex` only when it changes, so that lanes can share a regular expression.
 
-// The host replies `null`, or a block: the words that one match takes, then `undefined` or a block
-// of each group's name and number, then for each match the start and end of each group, or -1.
-const MATCHES_STRIDE = 1;
-const MATCHES_NAMES = 2;
-const MATCHES_FIRST = 3;
-
 // The slots of what `exec` returns. With `length` there are `MATCH_SLOTS`.
 const MATCH_INDEX = ARRAY_WORDS;
 const MATCH_INPUT = ARRAY_WORDS + 1;
@@ -35,7 +29,7 @@ function regExpStart(regExp) {
 function nextRegExpMatch(regExp, s) {
   const start = regExpStart(regExp);
   const flags = __load(regExp, REGEXP_FLAGS);
-  const matches = __host.regExpMatch(__load(regExp, REGEXP_SOURCE), flags, s, start);
+  const matches = findRegExpMatch(regExp, flags, s, start);
   if (flags & REGEXP_USES_LAST_INDEX) {
     regExp.lastIndex = matches === null ? 0 : __peek(matches, MATCHES_FIRST + 1);
   }
@@ -101,7 +95,7 @@ function callExec(regExp, s) {
 
 function allRegExpMatches(regExp, flags, s) {
   if (__load(regExp, REGEXP_LAST_INDEX) !== 0) __store(regExp, REGEXP_LAST_INDEX, 0);
-  return __host.regExpMatchAll(__load(regExp, REGEXP_SOURCE), flags, s);
+  return findRegExpMatches(regExp, flags, s);
 }
 
 function matchPlainly(regExp, s) {
@@ -125,7 +119,7 @@ function replacePlainly(regExp, s, replacement) {
   const flags = __load(regExp, REGEXP_FLAGS);
   let matches;
   if ((flags & REGEXP_USES_LAST_INDEX) === 0) {
-    matches = __host.regExpMatch(__load(regExp, REGEXP_SOURCE), flags, s, 0);
+    matches = findRegExpMatch(regExp, flags, s, 0);
   } else if (flags & REGEXP_GLOBAL) {
     matches = allRegExpMatches(regExp, flags, s);
   } else {
@@ -202,7 +196,7 @@ function replacementFor(replacement, s, position, captures, groups) {
 // Trying a sticky copy at each index finds the same matches as searching does.
 function splitPlainly(regExp, s, limit) {
   const flags = __load(regExp, REGEXP_FLAGS) & ~REGEXP_STICKY;
-  const matches = __host.regExpMatchAll(__load(regExp, REGEXP_SOURCE), flags, s);
+  const matches = findRegExpMatches(regExp, flags, s);
   if (matches === null) return [s];
   const parts = [];
   const length = __length(s);
@@ -240,7 +234,7 @@ defineMethods(regExpPrototype, {
     if (__length(string) >= ROPE_MIN_LENGTH) string = flatten(string);
     const flags = __load(this, REGEXP_FLAGS);
     if (flags & REGEXP_USES_LAST_INDEX) return nextRegExpMatch(this, string) !== null;
-    return __host.regExpSearch(__load(this, REGEXP_SOURCE), flags, string) >= 0;
+    return findRegExpMatch(this, flags, string, 0) !== null;
   },
 });
 

@@ -154,7 +154,8 @@ defineMethods(regExpPrototype, {
     requireRegExpReceiver(this, "@@search");
     const s = flatten(`${string}`);
     if (isPlainRegExp(this)) {
-      return __host.regExpSearch(__load(this, REGEXP_SOURCE), __load(this, REGEXP_FLAGS), s);
+      const match = findRegExpMatch(this, __load(this, REGEXP_FLAGS), s, 0);
+      return match === null ? -1 : __peek(match, MATCHES_FIRST);
     }
     const previous = this.lastIndex;
     if (!sameValue(previous, 0)) this.lastIndex = 0;

@@ -1,5 +1,5 @@
 // `RegExp` objects: making them, and their source and flags. An object holds only its pattern's
-// text. The host compiles that on first use and keeps the result.
+// text, which is compiled on first use.
 
 const REGEXP_SOURCE = OBJECT_FIELDS;
 const REGEXP_FLAGS = OBJECT_FIELDS + 1;
