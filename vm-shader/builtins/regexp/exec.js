@@ -126,7 +126,7 @@ function replacePlainly(regExp, s, replacement) {
     matches = nextRegExpMatch(regExp, s);
   }
   if (matches === null) return s;
-  if (__hasTag(replacement, TAG_STRING) && stringIndexOf(replacement, "$", 0) < 0) {
+  if (replacement === "" || (__hasTag(replacement, TAG_STRING) && !hasText(replacement, "$"))) {
     return replaceMatchesWithText(matches, s, replacement);
   }
   const parts = [];

@@ -41,7 +41,6 @@ function newMatcherRecord(source, flags, next) {
 
 // `null` if the host should do the matching.
 function matcherFor(source, flags, s) {
-  if (source === hostSource && flags === hostFlags && __hostIsNear()) return null;
   const place = tableLocate(keptMatchers, source);
   const first =
     place === 0 ? undefined : __load(__load(keptMatchers, TABLE_STORE), place + ENTRY_VALUE);
@@ -59,10 +58,12 @@ function matcherFor(source, flags, s) {
 
 // The first match from `start` on.
 function findRegExpMatch(regExp, flags, s, start) {
-  if (start > __length(s)) return null;
   const source = __load(regExp, REGEXP_SOURCE);
-  const matcher = matcherFor(source, flags, s);
-  return matcher === null ? __host.regExpMatch(source, flags, s, start) : matcher(s, start | 0);
+  if (source !== hostSource || flags !== hostFlags || !__hostIsNear()) {
+    const matcher = matcherFor(source, flags, s);
+    if (matcher !== null) return start > __length(s) ? null : matcher(s, start | 0);
+  }
+  return __host.regExpMatch(source, flags, s, start);
 }
 
 // Those that a global search finds.

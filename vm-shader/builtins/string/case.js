@@ -180,7 +180,12 @@ defineMethods(stringPrototype, {
     return upperCaseOf(s);
   },
   toLowerCase() {
-    return lowerCaseOf(__hasTag(this, TAG_STRING) ? this : receiverText(this, "toLowerCase"));
+    const s = __hasTag(this, TAG_STRING) ? this : receiverText(this, "toLowerCase");
+    if (__length(s) >= HOST_CASE_LENGTH) return lowerCaseOf(s);
+    // Small letters, digits and most punctuation have this bit, and often there is nothing else.
+    let i = 0;
+    while ((__unit(s, i) & ~0x5f) === 0x20) i++;
+    return i === __length(s) ? s : lowerCaseOf(s);
   },
   toUpperCase() {
     return upperCaseOf(__hasTag(this, TAG_STRING) ? this : receiverText(this, "toUpperCase"));

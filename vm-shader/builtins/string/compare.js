@@ -55,15 +55,19 @@ function stringIndexOf(s, search, from) {
   from |= 0;
   if (count === 0) return from;
   // A match is often near, so the host gets only what is left after a first look.
-  const end = last - from > HOST_SEARCH_LENGTH && __hostIsNear() ? from + FIRST_LOOK_LENGTH : last;
+  let end = last;
+  if (last > HOST_SEARCH_LENGTH && last - from > HOST_SEARCH_LENGTH && __hostIsNear()) {
+    end = from + FIRST_LOOK_LENGTH;
+  }
   const first = __unit(search, 0);
-  for (; from <= end; from++) {
+  do {
     if (__unit(s, from) !== first) continue;
     let i = 1;
     while (i < count && __unit(s, from + i) === __unit(search, i)) i++;
     if (i === count) return from;
-  }
-  return end === last ? -1 : __host.indexOf(flatten(s), flatten(search), from);
+  } while (++from <= end);
+  if (end === last) return -1;
+  return __host.indexOf(flatten(s), flatten(search), from);
 }
 
 // Whether `search` occurs at the int `at`.

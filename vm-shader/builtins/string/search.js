@@ -174,8 +174,9 @@ defineMethods(stringPrototype, {
   includes(search, from = undefined) {
     const s = __hasTag(this, TAG_STRING) ? this : receiverText(this, "includes");
     if (!__hasTag(search, TAG_STRING)) search = searchText(search, "includes");
-    from = from === undefined ? 0 : clampedPosition(from, __length(s));
-    return stringIndexOf(s, search, from) >= 0;
+    return (
+      stringIndexOf(s, search, from === undefined ? 0 : clampedPosition(from, __length(s))) >= 0
+    );
   },
   indexOf(search, from = undefined) {
     const s = __hasTag(this, TAG_STRING) ? this : receiverText(this, "indexOf");
