@@ -201,9 +201,9 @@ fn a_missing_feature_is_named() {
         &["does not support process.memoryUsage"],
     );
     assert_fails(
-        &run("require(\"fs\");", &[]),
+        &run("require(\"http\");", &[]),
         1,
-        &["does not support require('fs')"],
+        &["does not support the module node:http"],
     );
 }
 
