@@ -29,7 +29,7 @@ function newMatcherRecord(source, flags, next) {
     nestsRepeats: pattern?.nestsRepeats,
     next,
   };
-  if (__inLane()) return record;
+  if (__inLane()) return cacheInLane(source, record);
   if (next !== undefined) {
     tableSetValue(keptMatchers, tableFind(keptMatchers, source), record);
   } else {
@@ -39,11 +39,20 @@ function newMatcherRecord(source, flags, next) {
   return record;
 }
 
+function mayNestGroups(source) {
+  const first = stringIndexOf(source, ")", 0);
+  return first >= 0 && stringIndexOf(source, ")", first + 1) >= 0;
+}
+
 // `null` if the host should do the matching.
 function matcherFor(source, flags, s) {
-  const place = tableLocate(keptMatchers, source);
-  const first =
-    place === 0 ? undefined : __load(__load(keptMatchers, TABLE_STORE), place + ENTRY_VALUE);
+  let first = __inLane() ? laneCached(source) : undefined;
+  if (first === undefined) {
+    // A CPU lane would build a matcher in each iteration only to learn that it needs none.
+    if (__inLane() && __hostIsNear() && !mayNestGroups(source)) return null;
+    const entry = tableFind(keptMatchers, source);
+    if (entry >= 0) first = tableValue(keptMatchers, entry);
+  }
   let record = first;
   while (record !== undefined && record.flags !== flags) record = record.next;
   record ??= newMatcherRecord(source, flags, first);

@@ -1,9 +1,6 @@
 // Building strings: concatenation, ropes and how they become flat.
 // A string shorter than `ROPE_MIN_LENGTH` is always flat, which is the cheapest test there is.
 
-// How many shared ropes a lane keeps flat copies of. Loops often read two or three in turn.
-const CACHED_ROPE_COUNT = 4;
-
 function throwStringTooLong() {
   throwRangeError("Invalid string length");
 }
@@ -38,28 +35,13 @@ function flatten(s) {
   return flat;
 }
 
-// Other lanes may be reading the rope, so it stays as it is. The lane's two slots each hold a
-// block, newest first.
+// Other lanes may be reading the rope, so it stays as it is.
 function privateFlatCopy(rope) {
-  const ropes = __stackLoad(LANE_CACHED_ROPE);
-  const flats = __stackLoad(LANE_CACHED_FLAT);
-  if (ropes !== undefined) {
-    for (let i = 1; i <= CACHED_ROPE_COUNT; i++) {
-      if (__lowBits(__peek(ropes, i)) === __lowBits(rope)) return __peek(flats, i);
-    }
-  }
+  const known = laneCached(rope);
+  if (known !== undefined) return known;
   const flat = __allocate(KIND_STRING, __length(rope));
   copyString(flat, 0, rope);
-  __stackStore(LANE_CACHED_FLAT, withNewestCached(flats, flat));
-  __stackStore(LANE_CACHED_ROPE, withNewestCached(ropes, rope));
-  return flat;
-}
-
-function withNewestCached(older, newest) {
-  const block = __allocate(KIND_BLOCK, CACHED_ROPE_COUNT);
-  __poke(block, 1, newest);
-  if (older !== undefined) __copyWords(block, 2, older, 1, CACHED_ROPE_COUNT - 1);
-  return block;
+  return cacheInLane(rope, flat);
 }
 
 // Writes any string into the new flat string `target`. Ropes can be a million deep, so the parts
