@@ -3,7 +3,8 @@
 use crate::calls::modules;
 use crate::error::Result;
 use crate::gpu::Device;
-use crate::launch::Launcher;
+use crate::launch::{Launcher, MIN_ITERATIONS};
+use crate::machine::link::Watching;
 use crate::machine::thread::Thread;
 use crate::machine::{Machine, Output, Pause};
 use crate::options::{DeviceChoice, Options};
@@ -13,7 +14,6 @@ use lateral_compiler::{Goal, compile_script};
 use lateral_vm_shader::bytecode::Unit;
 use lateral_vm_shader::runtime::Runtime;
 use lateral_vm_shader::value::Value;
-use std::sync::Arc;
 
 pub struct Engine {
     options: Options,
@@ -51,14 +51,14 @@ impl Engine {
         }
         machine.arguments.clone_from(&options.arguments);
         machine.is_resident = options.resident;
-        machine.counts_turns = options.parallel;
-        let mut engine = Self {
+        machine.watching = options.parallel.then_some(Watching { least_trips: MIN_ITERATIONS, counts_short_runs: options.counts_iterations });
+        machine.watch_last_unit();
+        let engine = Self {
             launcher: Launcher::new(options.device),
             options,
             machine,
             spine,
         };
-        engine.watch_last_unit();
         Ok(engine)
     }
 
@@ -68,7 +68,6 @@ impl Engine {
         let unit = compile(&source, self.options.classic)?;
         let path = self.machine.atom_named(&source.path)?;
         let main = self.machine.load(unit, source)?;
-        self.watch_last_unit();
         let arguments = [main, Value::boolean(self.options.classic), path];
         self.machine.start_call(
             &mut self.spine,
@@ -94,18 +93,6 @@ impl Engine {
         match &mut self.machine.output {
             Output::Captured(text) => std::mem::take(text),
             Output::Standard => String::new(),
-        }
-    }
-
-    fn watch_last_unit(&mut self) {
-        if let Some(linked) = self
-            .machine
-            .units
-            .last()
-            .map(Arc::clone)
-            .filter(|_| self.options.parallel)
-        {
-            Launcher::watch(&mut self.machine, &linked, self.options.counts_iterations);
         }
     }
 }

@@ -5,14 +5,20 @@ fn raise_token(token: u64) {
     raise(STATUS_TOKEN, select(low(peek(low(token) + LINK_TARGET)), 0u, low(token) == 0u));
 }
 
+// A built-in passes what it takes for a number to intrinsics, which check nothing. So it may hand
+// a token on, but must never get one in place of a number.
+fn is_in_script() -> bool {
+    return pc >= low(program[FIRST_SCRIPT_PC]);
+}
+
 // Stands in for the slow path of an instruction that has a token as an operand.
 fn divert_token(mode: u32, third: u64) -> u32 {
     let is_relation = opcode() - OP_JUMP_IF_LESS <= OP_JUMP_IF_GREATER_EQUAL - OP_JUMP_IF_LESS;
-    if is_relation && extra() != 0u {
+    if is_relation && extra() != 0u && is_in_script() {
         pc += extra() * INSTRUCTION_WORDS;
         return CONTINUE;
     }
-    if mode != RETURN_VALUE {
+    if mode != RETURN_VALUE || !is_in_script() {
         raise_token(select(c, b, is_token(b)));
         return STOP;
     }
@@ -22,6 +28,9 @@ fn divert_token(mode: u32, third: u64) -> u32 {
 
 // Hands a read or a write of the folded `place` to the driver.
 fn call_fold(binding: u32, element: u32) -> u32 {
+    if !is_in_script() {
+        return STOP;
+    }
     trap = 0u;
     let mode = select(RETURN_NOTHING, RETURN_VALUE, binding == CELL_FOLD_LOAD);
     return call_builtin(binding, box_bits(place), box_bits(element), source(), mode);

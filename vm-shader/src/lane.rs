@@ -175,6 +175,8 @@ constants! {
     EMPTY_TABLE = 2;
     /// A `NextIteration` instruction.
     NEXT_ITERATION_PC = 4;
+    /// The first pc above those of the built-ins.
+    FIRST_SCRIPT_PC = 7;
     /// For each opcode, low: the cell of its slow path. High: `RETURN_*`, and `THIRD_*` flags.
     SLOW_PATHS = CONSTRUCTOR_SHAPE + SHAPE_WORDS;
     THIRD_IS_SOURCE = 8;

@@ -27,7 +27,7 @@ impl Device {
         let compile = |in_lane, entry_point| {
             let processor = Processor::Gpu {
                 has_subgroups: context.has_subgroups,
-                has_jump_tables: context.info.vendor == NVIDIA && crate::tune("TABLES", 1) == 1,
+                has_jump_tables: context.info.vendor == NVIDIA || crate::tune("TABLES", 0) == 1,
             };
             let source = Variant {
                 processor,
@@ -35,6 +35,8 @@ impl Device {
                 numbers: context.numbers,
             }
             .source();
+            if let Ok(path) = std::env::var("TUNE_DUMP") { if in_lane { std::fs::write(path, &source).unwrap(); } }
+            let source = std::env::var("TUNE_WGSL").ok().filter(|_| in_lane).map_or(source, |path| std::fs::read_to_string(path).unwrap());
             context.pipeline(&source, entry_point, &layout)
         };
         let (run, collect, spine) = std::thread::scope(|scope| {

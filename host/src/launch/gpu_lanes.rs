@@ -273,7 +273,7 @@ impl Lanes for GpuLanes {
                         parameters.stack_slots,
                         parameters.arena_half
                     ),
-                    &control[..10],
+                    &control[..14],
                     std::time::SystemTime::now()
                         .duration_since(std::time::UNIX_EPOCH)
                         .unwrap()

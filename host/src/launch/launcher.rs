@@ -13,7 +13,6 @@ use super::transaction::{Outcome, transact};
 use super::worker::Worker;
 use crate::error::{Error, Result};
 use crate::machine::Machine;
-use crate::machine::link::Linked;
 use crate::machine::thread::Thread;
 use crate::options::DeviceChoice;
 use indexmap::IndexMap;
@@ -53,27 +52,6 @@ impl Launcher {
             sites: IndexMap::default(),
             placer: Placer::new(choice),
             workers: Vec::new(),
-        }
-    }
-
-    /// Makes the spine stop at the unit's loops. With `counts`, it also counts the turns of runs
-    /// that are too short to stop for.
-    pub fn watch(machine: &mut Machine, linked: &Linked, counts: bool) {
-        for (found, record) in linked.loops() {
-            let watch = if counts && linked.source.is_some() {
-                record + 1
-            } else {
-                WATCH_IDLE
-            };
-            // The kernel measures the gap, which for `<=` is one short of the trip count.
-            machine.program.words[record] = word(
-                watch,
-                if found.may_nest {
-                    2
-                } else {
-                    MIN_ITERATIONS - 1
-                },
-            );
         }
     }
 
@@ -252,6 +230,7 @@ impl Launcher {
         mut forecast: Forecast,
         mut on_gpu: bool,
     ) -> Result<End> {
+        if crate::tune("DEBUG", 0) > 0 { eprintln!("launch {} {:?}", attempt.count, forecast.costs.iter().filter(|c| c.instructions > 0.0).collect::<Vec<_>>()); }
         let mut cut_by = None;
         let mut last_failure = Failure::new(Cause::NotFlat);
         for _ in 0..MAX_TRIES {
@@ -283,6 +262,7 @@ impl Launcher {
                 }
                 Err(failure) => failure,
             };
+            if crate::tune("DEBUG", 0) > 0 { eprintln!("failure {failure:?}"); }
             last_failure = failure;
             let heap = &machine.heap;
             match failure.cause {

@@ -21,6 +21,7 @@ mod transaction;
 mod worker;
 mod workspace;
 
+pub use attempt::MIN_ITERATIONS;
 pub use launcher::Launcher;
 
 use lateral_vm_shader::lane::{ACCUMULATOR_ENTRIES, CONTROL_ACCUMULATORS};

@@ -7,6 +7,7 @@ use crate::error::{Error, Result};
 use crate::source::Source;
 use lateral_vm_shader::builtins;
 use lateral_vm_shader::bytecode::Unit;
+use lateral_vm_shader::lane::FIRST_SCRIPT_PC;
 use lateral_vm_shader::layout::*;
 use lateral_vm_shader::runtime::Runtime;
 use lateral_vm_shader::value::{Value, word};
@@ -43,6 +44,7 @@ impl Machine {
         self.create_fixed_atoms()?;
         self.create_fixed_shapes()?;
         let top_level = self.link(unit, None, first_cell)?;
+        self.program.words[FIRST_SCRIPT_PC] = self.program.end.into();
         self.create_first_prototypes()?;
         let closure = self.new_closure(top_level)?;
         self.start_call(spine, closure, &[]);
@@ -59,6 +61,7 @@ impl Machine {
             count => self.heap.allocate_roots(count)?,
         };
         let top_level = self.link(unit, Some(source), first_cell)?;
+        self.watch_last_unit();
         self.new_closure(top_level)
     }
 

@@ -15,6 +15,15 @@ use std::sync::Arc;
 /// A word for the kernel, then a turn counter for the runs that are too short to offer to the host.
 const LOOP_RECORD_WORDS: u32 = 3;
 
+/// Which runs of loops the spine stops for.
+#[derive(Clone, Copy)]
+pub struct Watching {
+    /// A loop that may hold a nest is offered with fewer.
+    pub least_trips: u32,
+    /// Whether it counts the turns of the other runs.
+    pub counts_short_runs: bool,
+}
+
 /// A unit that has been loaded.
 pub struct Linked {
     pub unit: Unit,
@@ -153,6 +162,20 @@ impl Machine {
             words[at + 1] = word(handler.exception.0.into(), pc_of(handler.target));
         }
         Ok(())
+    }
+
+    /// Makes the spine stop at the loops of the unit that was linked last, if it stops at any.
+    pub fn watch_last_unit(&mut self) {
+        let (Some(watching), Some(linked)) = (self.watching, self.units.last()) else {
+            return;
+        };
+        for (found, record) in linked.loops() {
+            let counts = watching.counts_short_runs && linked.source.is_some();
+            let watch = if counts { record + 1 } else { WATCH_IDLE };
+            // The kernel measures the gap, which for `<=` is one short of the trip count.
+            let least_gap = if found.may_nest { 2 } else { watching.least_trips - 1 };
+            self.program.words[record] = word(watch, least_gap);
+        }
     }
 
     /// The function that has this pc or record.

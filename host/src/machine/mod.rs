@@ -40,8 +40,8 @@ pub struct Machine {
     pub gpu: Option<Device>,
     /// Whether the spine runs on the GPU.
     pub is_resident: bool,
-    /// Whether the spine keeps turn counters for the launcher.
-    pub counts_turns: bool,
+    /// Set when loops are being split.
+    pub watching: Option<link::Watching>,
     pub output: Output,
     /// `process.argv`
     pub arguments: Vec<String>,
@@ -63,7 +63,7 @@ impl Machine {
             units: Vec::new(),
             gpu: None,
             is_resident: false,
-            counts_turns: false,
+            watching: None,
             lane_epoch: 0,
             output,
             arguments: Vec::new(),

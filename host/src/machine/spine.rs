@@ -94,7 +94,7 @@ impl Machine {
             spine.set_row(ROW_LIMIT, self.heap.room.end);
             let status = match &mut self.gpu {
                 Some(gpu) if self.is_resident => {
-                    gpu.run_spine(&mut self.heap, &mut self.program, spine, self.counts_turns)?
+                    gpu.run_spine(&mut self.heap, &mut self.program, spine, self.watching.is_some())?
                 }
                 _ => spine.run(),
             };
