@@ -51,7 +51,10 @@ impl Engine {
         }
         machine.arguments.clone_from(&options.arguments);
         machine.is_resident = options.resident;
-        machine.watching = options.parallel.then_some(Watching { least_trips: MIN_ITERATIONS, counts_short_runs: options.counts_iterations });
+        machine.watching = options.parallel.then_some(Watching {
+            least_trips: MIN_ITERATIONS,
+            counts_short_runs: options.counts_iterations,
+        });
         machine.watch_last_unit();
         let engine = Self {
             launcher: Launcher::new(options.device),

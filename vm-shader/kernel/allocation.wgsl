@@ -1,7 +1,8 @@
 // Bump allocation, and the instructions that make cells.
 
-// For `INITIALISE`: the `count` words from `place` get `copied` stack slots from `first_slot`, and
+// For `INITIALISE`: the `count` words from `first_word` get `copied` stack slots from `first_slot`, and
 // then `filler`. The instruction gives `made`.
+var<private> first_word: u32;
 var<private> count: u32;
 var<private> copied: u32;
 var<private> first_slot: u32;
@@ -22,10 +23,10 @@ fn allocate(words: u32) -> u32 {
     return top;
 }
 
-fn initialise(tag: u32, address: u32, first_word: u32, words: u32, value: u64) -> u32 {
+fn initialise(tag: u32, address: u32, written: u32, words: u32, value: u64) -> u32 {
     made = join(tag, address);
-    place = address + first_word;
-    count = words - first_word;
+    first_word = address + written;
+    count = words - written;
     filler = value;
     return INITIALISE;
 }
@@ -36,27 +37,35 @@ fn initialise_cell() -> u32 {
         if index < copied {
             value = slot(first_slot + index);
         }
-        poke(place + index, value);
+        poke_new(first_word + index, value);
     }
     if opcode() == OP_CONSTRUCT || opcode() == OP_CONSTRUCT_LIST {
-        receiver = made;
-        return call_or_unpack();
+        c = made;
+        return start_constructor();
     }
     return give(made);
 }
 
 fn write_object_start(object: u32, header: u64, prototype: u64) {
-    poke(object, header);
-    poke(object + OBJECT_PROTOTYPE, prototype);
-    poke(object + OBJECT_SPILL, UNDEFINED);
+    poke_new(object, header);
+    poke_new(object + OBJECT_PROTOTYPE, prototype);
+    poke_new(object + OBJECT_SPILL, UNDEFINED);
 }
 
-fn new_object(object_class: u32, shape: u32, prototype: u64, words: u32) -> u32 {
+// `NEW_OBJECT` takes the header in `made` and the prototype in `filler`.
+fn plan_object(object_class: u32, shape: u32, prototype: u64, words: u32) -> u32 {
+    made = object_header(object_class, 0u, words, shape);
+    filler = prototype;
+    return NEW_OBJECT;
+}
+
+fn new_object() -> u32 {
+    let words = size_of(made);
     let object = allocate(words);
     if object == 0u {
         return STOP;
     }
-    write_object_start(object, object_header(object_class, 0u, words, shape), prototype);
+    write_object_start(object, made, filler);
     return initialise(TAG_OBJECT, object, OBJECT_FIELDS, words, UNDEFINED);
 }
 
@@ -64,13 +73,13 @@ fn op_new_object() -> u32 {
     first_slot = base + (extra() & 0xFFFFu);
     copied = extra() >> 16u;
     let words = OBJECT_FIELDS + select(copied, SPARE_SLOTS, copied == 0u);
-    return new_object(CLASS_OBJECT, low(b), heap[CELL_OBJECT_PROTOTYPE], words);
+    return plan_object(CLASS_OBJECT, low(b), heap[CELL_OBJECT_PROTOTYPE], words);
 }
 
 fn op_allocate_object() -> u32 {
     let shape = root_shape(low(listed(0u)));
     let words = min((low(program[shape]) & SHAPE_END_MASK) + low(listed(2u)), MAX_OBJECT_WORDS);
-    return new_object(low(listed(0u)), shape, listed(1u), words);
+    return plan_object(low(listed(0u)), shape, listed(1u), words);
 }
 
 // An array of `copied` stack slots from `first_slot`.
@@ -83,25 +92,25 @@ fn new_array() -> u32 {
     let header = object_header(CLASS_ARRAY, 0u, ARRAY_WORDS, ARRAY_SHAPE);
     write_object_start(array_object, header, heap[CELL_ARRAY_PROTOTYPE]);
     let block = select(array_object + ARRAY_WORDS, EMPTY_BLOCK, copied == 0u);
-    poke(array_object + ARRAY_ELEMENTS, join(TAG_BLOCK, block));
-    poke(array_object + ARRAY_LENGTH, box_bits(copied));
+    poke_new(array_object + ARRAY_ELEMENTS, join(TAG_BLOCK, block));
+    poke_new(array_object + ARRAY_LENGTH, box_bits(copied));
     if copied == 0u {
         return give(join(TAG_OBJECT, array_object));
     }
-    poke(block, join(KIND_BLOCK, copied));
+    poke_new(block, join(KIND_BLOCK, copied));
     return initialise(TAG_OBJECT, array_object, ARRAY_WORDS + 1u, words, HOLE);
 }
 
 fn op_new_array() -> u32 {
     first_slot = base + (extra() & 0xFFFFu);
     copied = extra() >> 16u;
-    return new_array();
+    return NEW_ARRAY;
 }
 
 fn op_pack_arguments() -> u32 {
     first_slot = base + FRAME_ARGUMENTS + low(b);
     copied = max(passed_count(), low(b)) - low(b);
-    return new_array();
+    return NEW_ARRAY;
 }
 
 fn op_new_scope() -> u32 {
@@ -110,8 +119,8 @@ fn op_new_scope() -> u32 {
     if scope == 0u {
         return STOP;
     }
-    poke(scope, join(KIND_BLOCK, words - 1u));
-    poke(scope + SCOPE_PARENT, b);
+    poke_new(scope, join(KIND_BLOCK, words - 1u));
+    poke_new(scope + SCOPE_PARENT, b);
     return initialise(TAG_BLOCK, scope, SCOPE_PARENT + 1u, words, HOLE);
 }
 
@@ -127,12 +136,12 @@ fn op_new_closure() -> u32 {
     let shape = select(METHOD_SHAPE, CONSTRUCTOR_SHAPE, is_plain);
     let header = object_header(CLASS_FUNCTION, flags, FUNCTION_WORDS, shape);
     write_object_start(closure, header, heap[CELL_FUNCTION_PROTOTYPE]);
-    poke(closure + FUNCTION_CODE, program[record + RECORD_CODE]);
-    poke(closure + FUNCTION_SCOPE, c);
-    poke(closure + FUNCTION_INSTANCE_SLOTS, box_bits(high(facts)));
-    poke(closure + FUNCTION_LENGTH, program[record + RECORD_LENGTH]);
-    poke(closure + FUNCTION_NAME, program[record + RECORD_NAME]);
-    poke(closure + FUNCTION_PROTOTYPE, HOLE);
+    poke_new(closure + FUNCTION_CODE, program[record + RECORD_CODE]);
+    poke_new(closure + FUNCTION_SCOPE, c);
+    poke_new(closure + FUNCTION_INSTANCE_SLOTS, box_bits(high(facts)));
+    poke_new(closure + FUNCTION_LENGTH, program[record + RECORD_LENGTH]);
+    poke_new(closure + FUNCTION_NAME, program[record + RECORD_NAME]);
+    poke_new(closure + FUNCTION_PROTOTYPE, HOLE);
     return give(join(TAG_OBJECT, closure));
 }
 
@@ -147,11 +156,11 @@ fn op_allocate() -> u32 {
     if address == 0u {
         return STOP;
     }
-    poke(address, header);
+    poke_new(address, header);
     let value = select(0lu, HOLE, kind == KIND_BLOCK || kind == KIND_PAIR);
     if kind <= KIND_BYTES {
         return initialise(TAG_BLOCK, address, 1u, words, value);
     }
-    poke(address + KEY_WORD, 0lu);
+    poke_new(address + KEY_WORD, 0lu);
     return initialise(TAG_STRING, address, KEY_WORD + 1u, words, value);
 }

@@ -127,12 +127,11 @@ fn op_jump_if_number() -> u32 {
     return branch_unless_token(is_number(b));
 }
 
-// Whether the object has the shape and the prototype that an array literal has.
-fn is_standard_array(object: u32, header: u64) -> bool {
-    if low(header) != ARRAY_SHAPE || has_any(header, OBJECT_SPARSE) {
-        return false;
-    }
-    return load(object + OBJECT_PROTOTYPE) == heap[CELL_ARRAY_PROTOTYPE];
+// Whether an object has the shape and the prototype that an array literal has.
+fn is_standard_array(header: u64, prototype: u64) -> bool {
+    return low(header) == ARRAY_SHAPE
+        && !has_any(header, OBJECT_SPARSE)
+        && prototype == heap[CELL_ARRAY_PROTOTYPE];
 }
 
 fn op_jump_if_plain_array() -> u32 {
@@ -140,7 +139,7 @@ fn op_jump_if_plain_array() -> u32 {
         return branch_unless_token(false);
     }
     let header = load(low(b));
-    let is_plain = is_standard_array(low(b), header)
+    let is_plain = is_standard_array(header, load(low(b) + OBJECT_PROTOTYPE))
         && !has_any(header, OBJECT_NOT_EXTENSIBLE | OBJECT_WATCHED | OBJECT_ODD_LENGTH)
         && is_protected(PROTECT_NO_INHERITED_ELEMENTS);
     if IN_LANE && trap != 0u {

@@ -1,6 +1,6 @@
-// Instructions that move many words.
+// Runs the instructions that fill or move many words.
 
-// For `COPY`: `count` words go to `place`. They come from this address, or if it is 0 from
+// For `COPY`: `count` words go to `first_word`. They come from this address, or if it is 0 from
 // `copied` stack slots and then `filler`. For `UNPACK`: `count` words go from here to `first_slot`.
 var<private> copy_from: u32;
 
@@ -8,11 +8,11 @@ var<private> copy_from: u32;
 const MAX_LANE_COPY = 1u << 20u;
 
 fn op_copy_words() -> u32 {
-    place = low(listed(0u)) + low(listed(1u));
+    first_word = low(listed(0u)) + low(listed(1u));
     copy_from = low(listed(2u)) + low(listed(3u));
     count = u32(max(int_of(listed(4u)), 0));
     // Marks for whole words would miss those of the narrower elements in them.
-    let may_be_narrow = may_be_tracked(place) || may_be_tracked(copy_from);
+    let may_be_narrow = may_be_tracked(first_word) || may_be_tracked(copy_from);
     if may_be_narrow && kind_of(peek(low(listed(0u)))) == KIND_BYTES && count != 0u {
         raise(STATUS_CONFLICT, 0u);
         return STOP;
@@ -21,116 +21,120 @@ fn op_copy_words() -> u32 {
 }
 
 fn op_fill_words() -> u32 {
-    place = low(listed(0u)) + low(listed(1u));
+    first_word = low(listed(0u)) + low(listed(1u));
     filler = listed(2u);
     count = u32(max(int_of(listed(3u)), 0));
     return COPY;
 }
 
+// The pc goes where the link would.
 fn op_suspend() -> u32 {
-    place = low(b) + 1u + FRAME_CALLEE;
-    first_slot = base + FRAME_CALLEE;
-    count = frame_size() - FRAME_CALLEE;
+    first_word = low(b) + SUSPENDED_PC;
+    first_slot = base;
+    count = frame_size();
     copied = count;
-    if !may_store(low(b) + SUSPENDED_PC) {
-        return STOP;
-    }
-    poke(low(b) + SUSPENDED_PC, box_bits(pc));
     return COPY;
 }
 
-// Checks every page before the first word moves, since an overlapping copy cannot start again.
-fn is_range_ready(start: u32, words: u32, writes: bool) -> bool {
-    if ON_GPU || words == 0u || in_arena(start) {
-        return true;
+// Checks every word before the first one moves, since an overlapping copy cannot start again.
+fn check_range(start: u32, writes: bool) {
+    if in_arena(start) {
+        return;
     }
-    for (var page = start >> PAGE_SHIFT; page <= (start + words - 1u) >> PAGE_SHIFT; page++) {
-        if (pages[page] & PAGE_STALE) != 0u {
-            raise_stale(start, words);
-            return false;
-        }
-        if IN_LANE && writes && !is_writable_page(pages[page], max(start, page << PAGE_SHIFT)) {
-            return false;
+    var address = start;
+    while address < start + count && trap == 0u {
+        if !ON_GPU && (pages[address >> PAGE_SHIFT] & PAGE_STALE) != 0u {
+            raise_stale(start, count);
+        } else if IN_LANE && check_in_lane(address, 0u, 1u, writes) {
+            address += 1u;
+        } else if IN_LANE || !writes || may_change(address) {
+            address = (address | (PAGE_WORDS - 1u)) + 1u;
         }
     }
-    return true;
+}
+
+fn check_ranges(has_target: bool) -> bool {
+    if ON_GPU && IN_LANE && count > MAX_LANE_COPY {
+        raise(STATUS_UNSUITED, 0u);
+    }
+    for (var side = select(1u, 0u, has_target); side < select(2u, 1u, copy_from == 0u); side++) {
+        check_range(select(copy_from, first_word, side == 0u), side == 0u);
+    }
+    if IN_LANE && has_target && !in_arena(first_word) {
+        has_room_to_remember(count + REMEMBERED_SLACK);
+    }
+    if IN_LANE && trap > STATUS_STALE {
+        set_row(ROW_CELL, 0u);
+    }
+    return trap == 0u;
 }
 
 fn copy_words() -> u32 {
-    if ON_GPU && IN_LANE && count > MAX_LANE_COPY {
-        return halt(STATUS_UNSUITED);
-    }
-    if !is_range_ready(place, count, true) {
-        return STOP;
-    }
-    if copy_from != 0u && !is_range_ready(copy_from, count, false) {
-        return STOP;
-    }
-    if IN_LANE && !in_arena(place) && !has_room_to_remember(count + REMEMBERED_SLACK) {
-        return STOP;
-    }
     for (var index = 0u; index < count; index++) {
         var value = filler;
         if copy_from != 0u {
-            value = load(copy_from + index);
+            value = peek(copy_from + index);
         } else if index < copied {
             value = slot(first_slot + index);
         }
-        if (IN_LANE && trap != 0u) || !may_store(place + index) {
-            break;
-        }
-        put(place + index, value);
+        put(first_word + index, value);
     }
-    if trap != 0u {
-        return STOP;
+    if opcode() != OP_SUSPEND || trap != 0u {
+        return advance_unless_trapped();
     }
-    if opcode() == OP_SUSPEND {
-        b = c;
-        return RETURN;
-    }
-    return advance();
+    poke(first_word, box_bits(pc));
+    b = c;
+    return RETURN;
 }
 
 // Spreads a block onto the stack, for a call with a list or for `Resume`.
 fn unpack() -> u32 {
-    if !is_range_ready(copy_from, count, false) || !reserve_stack(first_slot + count) {
+    if !reserve_stack(first_slot + count) {
         return STOP;
     }
     for (var index = 0u; index < count; index++) {
-        set_slot(first_slot + index, load(copy_from + index));
-    }
-    if trap != 0u {
-        return STOP;
+        set_slot(first_slot + index, peek(copy_from + index));
     }
     if opcode() != OP_RESUME {
         return CALL;
     }
-    // The saved pc has landed in the slot of the link.
     let saved_pc = low(slot(first_slot));
     set_slot(first_slot, link_word(RETURN_VALUE, first_slot - base, 0u));
     base = first_slot;
-    pc = saved_pc;
-    code = low(program[pc]);
-    return give(c);
+    set_slot(base + (low(program[saved_pc]) >> 10u), c);
+    return jump_to(saved_pc + INSTRUCTION_WORDS);
 }
 
-fn op_copy_units() -> u32 {
-    let target_units = low(listed(0u)) + STRING_UNITS;
-    let source_units = low(listed(2u)) + STRING_UNITS;
-    var to = low(listed(1u));
-    var at = low(listed(3u));
-    var left = u32(max(int_of(listed(4u)), 0));
-    while left != 0u {
-        // As many units as lie in one word of both strings.
-        let units = min(left, 4u - max(to & 3u, at & 3u));
-        let mask = 0xFFFFFFFFFFFFFFFFlu >> (64u - units * 16u);
-        let bits = (peek(source_units + (at >> 2u)) >> ((at & 3u) * 16u)) & mask;
-        let address = target_units + (to >> 2u);
-        let position = (to & 3u) * 16u;
-        poke(address, (peek(address) & ~(mask << position)) | (bits << position));
-        to += units;
-        at += units;
-        left -= units;
+fn step_in_bulk() -> u32 {
+    first_word = 0u;
+    count = 0u;
+    copied = 0u;
+    first_slot = 0u;
+    filler = 0lu;
+    made = 0lu;
+    copy_from = 0u;
+    var next: u32;
+    if opcode() < FIRST_BULK_OP {
+        next = make_this();
+    } else {
+        next = dispatch_bulk();
     }
-    return advance();
+    if next == NEW_OBJECT {
+        next = new_object();
+    } else if next == NEW_ARRAY {
+        next = new_array();
+    }
+    if next == INITIALISE {
+        next = initialise_cell();
+    }
+    if next != COPY && next != UNPACK {
+        return next;
+    }
+    if !check_ranges(next == COPY) {
+        return STOP;
+    }
+    if next == COPY {
+        return copy_words();
+    }
+    return unpack();
 }

@@ -1,13 +1,6 @@
 // Calls and returns. WGSL cannot recurse, so getters and slow paths push a frame like any call.
 
-// For `CALL`. The arguments are already in the window.
-var<private> callee: u64;
-var<private> receiver: u64;
-var<private> window: u32;
-var<private> argument_count: u32;
-var<private> return_mode: u32;
-// For `CALL_BUILTIN`: its cell. It gets `b`, `c`, `made` and `filler`.
-var<private> builtin_cell: u32;
+// `CALL` calls `b` with `c` as `this`. The arguments are already in the window that `link` names.
 
 fn link_word(mode: u32, distance: u32, passed: u32) -> u64 {
     return u64(pc | (mode << LINK_MODE_SHIFT))
@@ -15,8 +8,12 @@ fn link_word(mode: u32, distance: u32, passed: u32) -> u64 {
         | (u64(passed) << LINK_COUNT_SHIFT);
 }
 
-fn link_mode(link: u64) -> u32 {
-    return (low(link) >> LINK_MODE_SHIFT) & 7u;
+fn link_mode(word: u64) -> u32 {
+    return (low(word) >> LINK_MODE_SHIFT) & 7u;
+}
+
+fn link_distance(word: u64) -> u32 {
+    return low(word >> LINK_WINDOW_SHIFT) & 0xFFFFu;
 }
 
 fn passed_count() -> u32 {
@@ -56,174 +53,153 @@ fn is_callable(value: u64) -> bool {
         && (code_bits(value) & CODE_NEEDS_NEW) == 0u;
 }
 
-fn call_above_frame(function_value: u64, this_value: u64, passed: u32, mode: u32) -> u32 {
-    if (code_bits(function_value) & CODE_NEEDS_NEW) != 0u {
-        return SLOW_PATH;
-    }
-    callee = function_value;
-    receiver = this_value;
-    window = frame_size();
-    argument_count = passed;
-    return_mode = mode;
-    return CALL;
+// It gets `b`, `c`, and what the flags in `how` say.
+fn call_builtin(binding: u32, how: u32) -> u32 {
+    link = join(how, binding);
+    return CALL_BUILTIN;
 }
 
-fn call_builtin(binding: u32, first: u64, second: u64, third: u64, mode: u32) -> u32 {
-    builtin_cell = binding;
-    b = first;
-    c = second;
-    made = third;
-    return_mode = mode;
+fn take_slow_path() -> u32 {
+    link = program[SLOW_PATHS + opcode()];
+    if is_token(b) || is_token(c) {
+        return divert_token();
+    }
     return CALL_BUILTIN;
 }
 
 fn pass_to_builtin() -> u32 {
-    if trap != 0u {
-        return STOP;
+    let how = high(link);
+    var third = UNDEFINED;
+    if (how & THIRD_IS_SOURCE) != 0u {
+        third = source();
+    } else if (how & THIRD_IS_COUNT) != 0u {
+        third = box_bits(extra());
+    } else if (how & THIRD_IS_GUARD) != 0u && extra() != 0u {
+        third = slot(base + extra());
     }
-    callee = heap[builtin_cell];
-    if !is_object(callee) {
-        return halt(STATUS_UNSUITED);
-    }
-    receiver = UNDEFINED;
-    window = frame_size();
-    argument_count = 4u;
+    let window = frame_size();
     let first = base + window + FRAME_ARGUMENTS;
     set_slot(first, b);
     set_slot(first + 1u, c);
-    set_slot(first + 2u, made);
-    set_slot(first + 3u, filler);
+    set_slot(first + 2u, third);
+    let fourth = select(box_boolean(has_flag()), box_bits(opcode()), (how & FOURTH_IS_OPCODE) != 0u);
+    set_slot(first + 3u, fourth);
+    b = heap[low(link)];
+    c = UNDEFINED;
+    link = link_word(how & 7u, window, 4u);
+    if !is_object(b) {
+        return halt(STATUS_UNSUITED);
+    }
     return CALL;
-}
-
-fn take_slow_path() -> u32 {
-    if trap != 0u {
-        return STOP;
-    }
-    let path = program[SLOW_PATHS + opcode()];
-    var third = UNDEFINED;
-    if (high(path) & THIRD_IS_SOURCE) != 0u {
-        third = source();
-    } else if (high(path) & THIRD_IS_COUNT) != 0u {
-        third = box_bits(extra());
-    } else if (high(path) & THIRD_IS_GUARD) != 0u && extra() != 0u {
-        third = slot(base + extra());
-    }
-    if is_token(b) || is_token(c) {
-        return divert_token(high(path) & 7u, third);
-    }
-    filler = box_boolean(has_flag());
-    return call_builtin(low(path), b, c, third, high(path) & 7u);
 }
 
 fn enter_function() -> u32 {
-    let callee_code = peek(low(callee) + FUNCTION_CODE);
-    let frame = base + window;
+    let callee_code = peek(low(b) + FUNCTION_CODE);
+    let frame = base + link_distance(link);
     if !reserve_stack(frame + (high(callee_code) & CODE_FRAME_MASK)) {
         return STOP;
     }
-    set_slot(frame + FRAME_LINK, link_word(return_mode, window, argument_count));
-    set_slot(frame + FRAME_CALLEE, callee);
-    set_slot(frame + FRAME_THIS, receiver);
+    set_slot(frame + FRAME_LINK, link);
+    set_slot(frame + FRAME_CALLEE, b);
+    set_slot(frame + FRAME_THIS, c);
     let parameters = (high(callee_code) >> CODE_PARAMETERS_SHIFT) & CODE_PARAMETERS_MASK;
-    pc = low(callee_code) + RECORD_WORDS + min(argument_count, parameters) * INSTRUCTION_WORDS;
+    let passed = low(link >> LINK_COUNT_SHIFT);
     base = frame;
-    return CONTINUE;
+    return jump_to(low(callee_code) + RECORD_WORDS + min(passed, parameters) * INSTRUCTION_WORDS);
 }
 
-fn use_window() {
-    window = extra() & 0xFFFFu;
-    argument_count = extra() >> 16u;
-}
-
-// The list was made for this call, so no other lane can be using it.
-fn use_list() {
-    let list = low(slot(base + extra()));
-    window = frame_size();
-    argument_count = low(peek(list + ARRAY_LENGTH));
-    copy_from = low(peek(list + ARRAY_ELEMENTS)) + 1u;
-}
-
-fn call_or_unpack() -> u32 {
-    if copy_from == 0u {
-        return CALL;
-    }
-    if argument_count > MAX_ARGUMENTS {
-        raise(STATUS_NO_STACK, argument_count);
-        return STOP;
-    }
-    first_slot = base + window + FRAME_ARGUMENTS;
-    count = argument_count;
-    return UNPACK;
-}
-
-fn start_call() -> u32 {
-    if !is_callable(b) {
-        return SLOW_PATH;
-    }
-    callee = b;
-    receiver = c;
-    return_mode = RETURN_VALUE;
+fn call_with_window(mode: u32) -> u32 {
+    link = link_word(mode, extra() & 0xFFFFu, extra() >> 16u);
     return CALL;
 }
 
+// The list was made for this call, so no other lane can be using it.
+fn call_with_list(mode: u32) -> u32 {
+    let list = low(slot(base + extra()));
+    count = low(peek(list + ARRAY_LENGTH));
+    if count > MAX_ARGUMENTS {
+        return halt(STATUS_NO_STACK);
+    }
+    let window = frame_size();
+    link = link_word(mode, window, count);
+    copy_from = low(peek(list + ARRAY_ELEMENTS)) + 1u;
+    first_slot = base + window + FRAME_ARGUMENTS;
+    return UNPACK;
+}
+
 fn op_call() -> u32 {
-    use_window();
-    return start_call();
+    if !is_callable(b) {
+        return SLOW_PATH;
+    }
+    return call_with_window(RETURN_VALUE);
 }
 
 fn op_call_list() -> u32 {
-    if start_call() == SLOW_PATH {
+    if !is_callable(b) {
         return SLOW_PATH;
     }
-    use_list();
-    return call_or_unpack();
+    return call_with_list(RETURN_VALUE);
 }
 
+// The first half finds the prototype, and leaves it in `link`.
 fn op_construct() -> u32 {
-    use_window();
-    return CONSTRUCT;
-}
-
-fn op_construct_list() -> u32 {
-    use_list();
-    return CONSTRUCT;
-}
-
-fn construct() -> u32 {
     if !is_object(b) || !has_any(peek(low(b)), OBJECT_CONSTRUCTOR) {
         return SLOW_PATH;
     }
-    callee = b;
-    return_mode = RETURN_CONSTRUCTED;
-    set_slot(base + window + FRAME_NEW_TARGET, c);
-    let bits = code_bits(b);
-    if (bits & CODE_MAKES_THIS) == 0u {
-        receiver = select(UNDEFINED, HOLE, (bits & CODE_NEEDS_NEW) != 0u);
-        return call_or_unpack();
+    if (code_bits(b) & CODE_MAKES_THIS) == 0u {
+        return BULK;
     }
-    let target_header = peek(low(c));
-    var prototype = HOLE;
-    if has_any(target_header, OBJECT_PROTOTYPE_IN_SLOT) {
-        prototype = load(low(c) + FUNCTION_PROTOTYPE);
+    link = HOLE;
+    if has_any(peek(low(c)), OBJECT_PROTOTYPE_IN_SLOT) {
+        link = load(low(c) + FUNCTION_PROTOTYPE);
     }
-    let was_fetched = slot(LANE_RETRY_RESULT) != UNDEFINED;
-    if was_fetched {
-        prototype = slot(LANE_RETRY_RESULT);
-    } else if !is_object(prototype) {
-        return call_builtin(CELL_SLOW_INSTANCE_PROTOTYPE, c, UNDEFINED, UNDEFINED, RETURN_RETRY);
-    }
-    var slots = SPARE_SLOTS;
-    if class_of(target_header) == CLASS_FUNCTION {
-        slots = min(low(peek(low(c) + FUNCTION_INSTANCE_SLOTS)), MAX_OBJECT_WORDS - OBJECT_FIELDS);
-    }
-    if trap != 0u || new_object(CLASS_OBJECT, ROOT_SHAPES, prototype, OBJECT_FIELDS + slots) == STOP {
+    if IN_LANE && trap != 0u {
         return STOP;
     }
-    if was_fetched {
-        set_slot(LANE_RETRY_RESULT, UNDEFINED);
+    if slot(LANE_RETRY_RESULT) != UNDEFINED {
+        link = slot(LANE_RETRY_RESULT);
+        // Until there is room for the object, the instruction will run again.
+        if row(ROW_LIMIT) - row(ROW_TOP) >= instance_words() {
+            set_slot(LANE_RETRY_RESULT, UNDEFINED);
+        }
+    } else if !is_object(link) {
+        b = c;
+        return call_builtin(CELL_SLOW_INSTANCE_PROTOTYPE, RETURN_RETRY);
     }
+    return BULK;
+}
+
+fn op_construct_list() -> u32 {
+    return op_construct();
+}
+
+fn instance_words() -> u32 {
+    var slots = SPARE_SLOTS;
+    if class_of(peek(low(c))) == CLASS_FUNCTION {
+        slots = low(peek(low(c) + FUNCTION_INSTANCE_SLOTS));
+    }
+    return min(OBJECT_FIELDS + slots, MAX_OBJECT_WORDS);
+}
+
+fn make_this() -> u32 {
+    var window = extra() & 0xFFFFu;
+    if opcode() == OP_CONSTRUCT_LIST {
+        window = frame_size();
+    }
+    set_slot(base + window + FRAME_NEW_TARGET, c);
+    let bits = code_bits(b);
+    if (bits & CODE_MAKES_THIS) != 0u {
+        return plan_object(CLASS_OBJECT, ROOT_SHAPES, link, instance_words());
+    }
+    made = select(UNDEFINED, HOLE, (bits & CODE_NEEDS_NEW) != 0u);
     return INITIALISE;
+}
+
+fn start_constructor() -> u32 {
+    if opcode() == OP_CONSTRUCT_LIST {
+        return call_with_list(RETURN_CONSTRUCTED);
+    }
+    return call_with_window(RETURN_CONSTRUCTED);
 }
 
 fn op_return() -> u32 {
@@ -232,12 +208,11 @@ fn op_return() -> u32 {
 
 // Returns `b`.
 fn leave_function() -> u32 {
-    let link = slot(base + FRAME_LINK);
+    link = slot(base + FRAME_LINK);
     let mode = link_mode(link);
     if mode == RETURN_CONSTRUCTED && !is_object(b) {
         if is_token(b) {
-            raise_token(b);
-            return STOP;
+            return refuse_token(b);
         }
         b = slot(base + FRAME_THIS);
     }
@@ -248,21 +223,21 @@ fn leave_function() -> u32 {
         set_slot(base + FRAME_THIS, b);
         return halt(STATUS_DONE);
     }
-    base -= low(link >> LINK_WINDOW_SHIFT) & 0xFFFFu;
+    base -= link_distance(link);
     pc = low(link) & LINK_PC_MASK;
     code = low(program[pc]);
     if mode <= RETURN_CONSTRUCTED {
-        return give(b);
+        set_slot(base + field_a(), b);
     }
-    if mode == RETURN_NOTHING {
-        return advance();
+    if mode <= RETURN_NOTHING {
+        return jump_to(pc + INSTRUCTION_WORDS);
     }
     if mode == RETURN_BRANCH {
         let is_loop_test = opcode() == OP_LOOP_IF_LESS || opcode() == OP_LOOP_IF_LESS_EQUAL;
         return jump_if((low(b) != 0u) != (has_flag() && !is_loop_test));
     }
     set_slot(LANE_RETRY_RESULT, b);
-    return CONTINUE;
+    return JUMPED;
 }
 
 fn op_resume() -> u32 {
@@ -285,7 +260,7 @@ fn op_unwind() -> u32 {
         set_row(ROW_STACK_LIMIT, launch.stack_slots);
         set_row(ROW_HIGH_WATER, min(row(ROW_HIGH_WATER), launch.stack_slots));
     }
-    return CONTINUE;
+    return JUMPED;
 }
 
 fn op_coerce_this() -> u32 {

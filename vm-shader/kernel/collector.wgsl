@@ -8,6 +8,8 @@
 
 const ADDRESS_BITS = 30u;
 const ADDRESS_MASK = (1u << ADDRESS_BITS) - 1u;
+// Scanning this many words takes about as long as a turn of bytecode.
+const WORDS_A_TURN = 4u;
 const NO_SLOT = 0xFFFFFFFFu;
 
 var<private> roots: u32;
@@ -190,11 +192,12 @@ fn collect(@builtin(global_invocation_id) thread: vec3<u32>) {
         work = row(ROW_WORK);
         copy_top = row(ROW_COPY_TOP);
     }
-    collector_fuel = select(0x7FFFFFFF, i32(launch.fuel), ON_GPU);
+    collector_fuel = select(0x7FFFFFFF, i32(launch.fuel * WORDS_A_TURN), ON_GPU);
     let is_finished = trace();
     set_row(ROW_ROOTS, select(roots, ROOTS_NONE, is_finished));
     set_row(ROW_NEXT_ROOT, next_root);
     if trap != 0u {
+        set_row(ROW_DETAIL, trap_detail);
         stop_with(trap);
     } else if !is_finished {
         set_row(ROW_SCAN, scan);

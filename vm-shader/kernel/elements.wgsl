@@ -64,15 +64,15 @@ fn get_element() -> u32 {
     }
     if class_of(holder_header) == CLASS_ARRAY {
         let block = low(load(holder + ARRAY_ELEMENTS));
-        if low(c) >= low(peek(block)) {
-            return give_missing_element();
+        if IN_LANE && trap != 0u {
+            return STOP;
         }
         cell = block;
-        place = block + 1u + low(c);
+        place = select(MISSING_ELEMENT, block + 1u + low(c), low(c) < low(peek(block)));
         return LOAD;
     }
     if is_numeric_array_class(class_of(holder_header)) {
-        return TYPED_ACCESS;
+        return FIND_TYPED;
     }
     return SLOW_PATH;
 }
@@ -81,12 +81,16 @@ fn give_nothing() -> u32 {
     return give(select(UNDEFINED, HOLE, opcode() == OP_GET_PRESENT));
 }
 
-// For a hole or an index out of range in the array `b`.
+// For a hole or an index out of range in the array `holder`.
 fn give_missing_element() -> u32 {
-    let is_standard = is_standard_array(low(b), load(low(b)));
+    // It is too late to claim anything.
+    if is_tracked(holder) || is_tracked(holder + OBJECT_PROTOTYPE) {
+        return SLOW_PATH;
+    }
+    let is_standard = is_standard_array(holder_header, peek(holder + OBJECT_PROTOTYPE));
     // A negative index is a name, which the protector does not cover, but the prototypes' shapes do.
     let may_be_named = int_of(c) < 0 && !prototypes_are_shaped();
-    if !is_standard || may_be_named || !is_protected(PROTECT_NO_INHERITED_ELEMENTS) || trap != 0u {
+    if !is_standard || may_be_named || !is_protected(PROTECT_NO_INHERITED_ELEMENTS) {
         return SLOW_PATH;
     }
     return give_nothing();
@@ -119,7 +123,7 @@ fn set_element() -> u32 {
         return look_up_computed();
     }
     if is_numeric_array_class(class_of(holder_header)) && opcode() == OP_SET_ELEMENT {
-        return TYPED_ACCESS;
+        return FIND_TYPED;
     }
     if class_of(holder_header) != CLASS_ARRAY || has_any(holder_header, ODD_ARRAY) || int_of(c) < 0 {
         return SLOW_PATH;
@@ -132,7 +136,7 @@ fn set_element() -> u32 {
         }
     }
     if is_shared(holder) && launch.folds_appends != 0u && low(c) >= low(peek(holder + ARRAY_LENGTH)) {
-        return call_builtin(CELL_FOLD_APPEND, b, c, source(), RETURN_NOTHING);
+        return call_builtin(CELL_FOLD_APPEND, RETURN_NOTHING | THIRD_IS_SOURCE);
     }
     cell = low(load(holder + ARRAY_ELEMENTS));
     let length = low(load(holder + ARRAY_LENGTH));
@@ -182,7 +186,7 @@ fn op_open_iterator() -> u32 {
     }
     let header = load(low(b));
     let is_typed = is_numeric_array_class(class_of(header)) && has_standard_length(header);
-    if is_typed || is_standard_array(low(b), header) {
+    if is_typed || is_standard_array(header, load(low(b) + OBJECT_PROTOTYPE)) {
         return give(b);
     }
     return SLOW_PATH;

@@ -1,8 +1,14 @@
 // The kernel's part in folds. It passes tokens to the launch driver, and keeps the driver's records.
 
-fn raise_token(token: u64) {
-    // A token with no link stands for a value that can be passed around but never used.
-    raise(STATUS_TOKEN, select(low(peek(low(token) + LINK_TARGET)), 0u, low(token) == 0u));
+// `run` later swaps the token's link for its target.
+fn refuse_token(token: u64) -> u32 {
+    raise(STATUS_TOKEN, low(token));
+    return STOP;
+}
+
+// A token with no link stands for a value that can be passed around but never used.
+fn target_of(token_link: u32) -> u32 {
+    return select(low(peek(token_link + LINK_TARGET)), 0u, token_link == 0u);
 }
 
 // A built-in passes what it takes for a number to intrinsics, which check nothing. So it may hand
@@ -12,28 +18,15 @@ fn is_in_script() -> bool {
 }
 
 // Stands in for the slow path of an instruction that has a token as an operand.
-fn divert_token(mode: u32, third: u64) -> u32 {
+fn divert_token() -> u32 {
     let is_relation = opcode() - OP_JUMP_IF_LESS <= OP_JUMP_IF_GREATER_EQUAL - OP_JUMP_IF_LESS;
     if is_relation && extra() != 0u && is_in_script() {
-        pc += extra() * INSTRUCTION_WORDS;
-        return CONTINUE;
+        return jump_to(pc + extra() * INSTRUCTION_WORDS);
     }
-    if mode != RETURN_VALUE || !is_in_script() {
-        raise_token(select(c, b, is_token(b)));
-        return STOP;
+    if (high(link) & 7u) != RETURN_VALUE || !is_in_script() {
+        return refuse_token(select(c, b, is_token(b)));
     }
-    filler = box_bits(opcode());
-    return call_builtin(CELL_FOLD_OPERATION, b, c, third, RETURN_VALUE);
-}
-
-// Hands a read or a write of the folded `place` to the driver.
-fn call_fold(binding: u32, element: u32) -> u32 {
-    if !is_in_script() {
-        return STOP;
-    }
-    trap = 0u;
-    let mode = select(RETURN_NOTHING, RETURN_VALUE, binding == CELL_FOLD_LOAD);
-    return call_builtin(binding, box_bits(place), box_bits(element), source(), mode);
+    return call_builtin(CELL_FOLD_OPERATION, high(link) | FOURTH_IS_OPCODE);
 }
 
 // Takes words from one of the regions that the host provides. Returns 0 if it is used up.
@@ -103,13 +96,13 @@ fn op_lane_request() -> u32 {
             return give(select(UNDEFINED, join(TAG_BLOCK, low(c)), is_token(c)));
         }
         case REQUEST_REFUSE: {
-            raise_token(c);
-            return STOP;
+            return refuse_token(c);
         }
         case REQUEST_APPEND: {
             if launch.folds_appends != 0u {
-                claim_for_appends(low(c) + ARRAY_ELEMENTS);
-                claim_for_appends(low(c) + ARRAY_LENGTH);
+                for (var word = ARRAY_ELEMENTS; word <= ARRAY_LENGTH; word++) {
+                    claim_for_appends(low(c) + word);
+                }
             }
             if trap != 0u {
                 return STOP;

@@ -1,28 +1,5 @@
 // The entry point that runs bytecode, and how a lane starts and stops.
 
-// Nothing that a routine is given outlives its instruction. Saying so frees the processor's registers.
-fn forget_instruction() {
-    trap = 0u;
-    place = 0u;
-    cell = 0u;
-    holder = 0u;
-    holder_header = 0lu;
-    key = 0u;
-    found = 0u;
-    count = 0u;
-    copied = 0u;
-    first_slot = 0u;
-    filler = 0lu;
-    made = 0lu;
-    copy_from = 0u;
-    callee = 0lu;
-    receiver = 0lu;
-    window = 0u;
-    argument_count = 0u;
-    return_mode = 0u;
-    builtin_cell = 0u;
-}
-
 fn fetch() {
     let head = program[pc];
     let constant = program[pc + 1u];
@@ -31,50 +8,49 @@ fn fetch() {
     c = select(slot(base + (high(head) >> 16u)), constant, (code & 256u) != 0u);
 }
 
-// Runs one instruction. A routine can hand over only to one further down.
+fn step_simply() -> u32 {
+    let next = dispatch_simple();
+    if next < COMPARE_SAME {
+        return next;
+    }
+    if next == COMPARE_SAME {
+        return compare_same();
+    }
+    if next == LOOP_EVENT {
+        return handle_loop_event();
+    }
+    return probe_shape();
+}
+
+// Runs one instruction. Each family starts by clearing the inputs of its routines, which tells the
+// compiler that they need no registers anywhere else.
 fn step() -> u32 {
-    forget_instruction();
+    trap = 0u;
+    trap_detail = 0u;
+    link = 0lu;
     fetch();
-    var next = dispatch();
-    if next <= STOP {
+    var next = BULK;
+    if opcode() < FIRST_ACCESS_OP {
+        next = step_simply();
+    } else if opcode() < FIRST_BULK_OP {
+        next = step_with_access();
+    }
+    if next <= JUMPED {
         return next;
     }
-    switch next {
-        case GET_ELEMENT: { next = get_element(); }
-        case SET_ELEMENT: { next = set_element(); }
-        case GET_PROPERTY: { next = get_cached_property(); }
-        case SET_PROPERTY: { next = set_cached_property(); }
-        case CONSTRUCT: { next = construct(); }
-        case COMPARE_SAME: { next = compare_same(); }
-        case LOOP_EVENT: { next = handle_loop_event(); }
-        case PROBE_SHAPE: { next = probe_shape(); }
-        default: {}
+    if next == BULK {
+        next = step_in_bulk();
     }
-    if next == LOOK_UP {
-        next = look_up();
-    }
-    switch next {
-        case READ_SLOT: { next = read_slot(); }
-        case ADD_SLOT: { next = add_slot(); }
-        case INITIALISE: { next = initialise_cell(); }
-        default: {}
-    }
-    switch next {
-        case LOAD: { next = load_place(); }
-        case STORE: { next = store_place(); }
-        case TYPED_ACCESS: { next = access_typed(); }
-        case COPY: { next = copy_words(); }
-        case UNPACK: { next = unpack(); }
-        default: {}
-    }
-    if next <= STOP {
-        return next;
-    }
-    if next == SLOW_PATH {
-        next = take_slow_path();
-    }
-    if next == CALL_BUILTIN {
-        next = pass_to_builtin();
+    if next == SLOW_PATH || next == CALL_BUILTIN {
+        if trap != 0u {
+            return STOP;
+        }
+        if next == SLOW_PATH {
+            next = take_slow_path();
+        }
+        if next == CALL_BUILTIN {
+            next = pass_to_builtin();
+        }
     }
     if next == CALL {
         return enter_function();
@@ -83,6 +59,37 @@ fn step() -> u32 {
         return leave_function();
     }
     return next;
+}
+
+// Runs until the lane stops or its fuel is gone, and returns its status. A CPU lane spends fuel on
+// each instruction. A GPU lane spends it on each turn, which is a straight run of code or a wait.
+fn run_until_stopped() -> u32 {
+    var fuel = launch.fuel;
+    // Some drivers end long loops without a word, which leaves this in place.
+    var status = STATUS_UNSUITED;
+    loop {
+        if IN_LANE || ON_GPU {
+            if fuel == 0u {
+                status = STATUS_RUNNING;
+                break;
+            }
+            fuel -= 1u;
+        }
+        let end = end_of_turn(fuel);
+        var next = CONTINUE;
+        while !ON_GPU || pc < end {
+            next = step();
+            if !ON_GPU || next != CONTINUE {
+                break;
+            }
+        }
+        if next == STOP {
+            status = trap;
+            break;
+        }
+    }
+    set_row(ROW_FUEL_LEFT, fuel);
+    return status;
 }
 
 fn start_lane() {
@@ -152,28 +159,13 @@ fn run(@builtin(global_invocation_id) thread: vec3<u32>) {
     }
     pc = row(ROW_PC);
     base = row(ROW_BASE);
-    var fuel = launch.fuel;
-    // Some drivers end long loops without a word, which leaves this in place.
-    var status = STATUS_UNSUITED;
-    loop {
-        if IN_LANE || ON_GPU {
-            if fuel == 0u {
-                status = STATUS_RUNNING;
-                break;
-            }
-            fuel -= 1u;
-        }
-        if is_my_turn(fuel) {
-            if step() == STOP {
-                status = trap;
-                set_row(ROW_CELL, cell);
-                break;
-            }
-        }
-    }
+    let status = run_until_stopped();
     set_row(ROW_PC, pc);
     set_row(ROW_BASE, base);
-    set_row(ROW_FUEL_LEFT, fuel);
+    if status == STATUS_TOKEN {
+        trap_detail = target_of(trap_detail);
+    }
+    set_row(ROW_DETAIL, trap_detail);
     if status == STATUS_NEEDS_ROOM || !IN_LANE || !ON_GPU {
         // Surplus arguments may lie above the frame.
         var slots = 0u;

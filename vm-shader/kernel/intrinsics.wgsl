@@ -32,8 +32,7 @@ fn op_poke() -> u32 {
 
 fn give_unless_token(value: u64) -> u32 {
     if is_token(b) {
-        raise_token(b);
-        return STOP;
+        return refuse_token(b);
     }
     return give(value);
 }
@@ -109,6 +108,27 @@ fn op_set_unit() -> u32 {
     let position = (low(c) & 3u) * 16u;
     let word = peek(address);
     poke(address, word ^ ((((word >> position) ^ source()) & 0xFFFFlu) << position));
+    return advance();
+}
+
+fn op_copy_units() -> u32 {
+    let target_units = low(listed(0u)) + STRING_UNITS;
+    let source_units = low(listed(2u)) + STRING_UNITS;
+    var to = low(listed(1u));
+    var at = low(listed(3u));
+    var left = u32(max(int_of(listed(4u)), 0));
+    while left != 0u {
+        // As many units as lie in one word of both strings.
+        let units = min(left, 4u - max(to & 3u, at & 3u));
+        let mask = 0xFFFFFFFFFFFFFFFFlu >> (64u - units * 16u);
+        let bits = (peek(source_units + (at >> 2u)) >> ((at & 3u) * 16u)) & mask;
+        let address = target_units + (to >> 2u);
+        let position = (to & 3u) * 16u;
+        poke(address, (peek(address) & ~(mask << position)) | (bits << position));
+        to += units;
+        at += units;
+        left -= units;
+    }
     return advance();
 }
 

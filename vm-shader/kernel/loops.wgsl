@@ -42,8 +42,8 @@ fn handle_loop_event() -> u32 {
     if IN_LANE {
         set_slot(watch_slot(), box_bits(WATCH_IDLE));
         if goes_on && pc == launch.park_pc && base == launch.park_base {
-            let top = box_bits(base + frame_size());
-            return call_builtin(CELL_PARK_ITERATION, top, UNDEFINED, UNDEFINED, RETURN_TO_HOST);
+            b = box_bits(base + frame_size());
+            return call_builtin(CELL_PARK_ITERATION, RETURN_TO_HOST);
         }
         return jump_if(goes_on);
     }
@@ -96,7 +96,7 @@ fn finish_iteration() -> u32 {
         return STOP;
     }
     if launch.has_folds != 0u {
-        return call_builtin(CELL_FLUSH_FOLDS, UNDEFINED, UNDEFINED, UNDEFINED, RETURN_TO_HOST);
+        return call_builtin(CELL_FLUSH_FOLDS, RETURN_TO_HOST);
     }
     return end_iteration();
 }
@@ -104,7 +104,7 @@ fn finish_iteration() -> u32 {
 fn end_iteration() -> u32 {
     base = LANE_FRAME;
     pc = NEXT_ITERATION_PC;
-    return CONTINUE;
+    return JUMPED;
 }
 
 // The last parent whose first iteration is not above this one.
@@ -146,7 +146,7 @@ fn op_next_iteration() -> u32 {
     if launch.phase == PHASE_RESUME {
         set_row(ROW_ORIGIN, launch.root_frame);
         set_row(ROW_TURN, outer);
-        return CONTINUE;
+        return JUMPED;
     }
     let turn = iteration - high(heap[parent]);
     set_row(ROW_ORIGIN, frame);
@@ -155,5 +155,5 @@ fn op_next_iteration() -> u32 {
         let entry = heap[launch.stepped + index];
         set_slot(base + low(entry), stepped_value(entry, frame, turn));
     }
-    return CONTINUE;
+    return JUMPED;
 }

@@ -36,19 +36,25 @@ fn claim_mark(index: u32, iteration: u32, writes: bool) -> u32 {
     return select(0u, before, (before & opposed) != 0u);
 }
 
-// Claims a place on a tracked page, and raises a trap if that fails.
-fn claim(page: u32, address: u32, byte: u32, writes: bool) -> bool {
-    let index = mark_index(page, address, byte);
-    var obstacle = claim_mark(index, row(ROW_OUTER), writes);
-    if launch.inner_marks != 0u && obstacle == 0u {
-        obstacle = claim_mark(index + launch.inner_marks, row(ROW_ITERATION), writes);
+// Claims `bytes` of a word on a tracked page, in each set of marks, or raises a trap. Views of
+// different sizes can overlap, so an element claims every mark that it covers.
+fn claim(page: u32, address: u32, first_byte: u32, bytes: u32, writes: bool) {
+    var byte = first_byte;
+    var set_start = 0u;
+    loop {
+        let iteration = row(select(ROW_ITERATION, ROW_OUTER, set_start == 0u));
+        let obstacle = claim_mark(set_start + mark_index(page, address, byte), iteration, writes);
+        if obstacle != 0u {
+            let status = select(STATUS_CONFLICT, STATUS_APPENDED, obstacle == MARK_APPENDED);
+            raise(select(status, STATUS_FOLDED, obstacle == MARK_FOLDED), address);
+            break;
+        }
+        set_start = launch.inner_marks - set_start;
+        byte += select(0u, 1u << granule_of(page), set_start == 0u);
+        if byte >= first_byte + bytes {
+            break;
+        }
     }
-    if obstacle == 0u {
-        return true;
-    }
-    let status = select(STATUS_CONFLICT, STATUS_APPENDED, obstacle == MARK_APPENDED);
-    raise(select(status, STATUS_FOLDED, obstacle == MARK_FOLDED), address);
-    return false;
 }
 
 // Any number of iterations may append through a place, as long as none uses it otherwise.

@@ -1,11 +1,4 @@
-// Checked access to the heap. A load that fails raises a trap and gives a hole, which every fast
-// path already turns away. A handler asks leave for all its stores before it makes any, so it can
-// always be run again.
-
-// For `LOAD` and `STORE`: the word to use.
-var<private> place: u32;
-// The block or bytes that holds `place`, if that is an element.
-var<private> cell: u32;
+// The checks that stand between an instruction and the heap.
 
 // The remembered places that one instruction may add.
 const REMEMBERED_SLACK = 2u;
@@ -37,27 +30,6 @@ fn is_here(address: u32) -> bool {
     return true;
 }
 
-// Reads a word of an object or a scope.
-fn load(address: u32) -> u64 {
-    if may_be_tracked(address) {
-        let page = pages[address >> PAGE_SHIFT];
-        if (page & PAGE_TRACKED) != 0u {
-            if !claim(page, address, 0u, false) {
-                return HOLE;
-            }
-        }
-    }
-    return peek(address);
-}
-
-// Reads a word of any cell.
-fn load_anywhere(address: u32) -> u64 {
-    if !is_here(address) {
-        return HOLE;
-    }
-    return load(address);
-}
-
 // Notes that the spine is about to make the GPU's copy of a word out of date.
 fn may_change(address: u32) -> bool {
     let page = pages[address >> PAGE_SHIFT];
@@ -80,37 +52,31 @@ fn has_room_to_remember(places: u32) -> bool {
     return true;
 }
 
-// Raises the trap for a lane's write to a page that is neither fresh nor tracked.
-fn is_writable_page(page: u32, address: u32) -> bool {
-    if (page & (PAGE_FRESH | PAGE_TRACKED)) == 0u {
-        raise(STATUS_UNTRACKED, address);
-        return false;
-    }
-    return true;
+// Whether the word has marks.
+fn is_tracked(address: u32) -> bool {
+    return may_be_tracked(address) && (pages[address >> PAGE_SHIFT] & PAGE_TRACKED) != 0u;
 }
 
-fn may_store(address: u32) -> bool {
-    if !IN_LANE {
-        return may_change(address);
-    }
-    if in_arena(address) {
-        return true;
+// Raises a trap unless a lane may use these bytes of the word. Returns whether they have marks.
+fn check_in_lane(address: u32, byte: u32, bytes: u32, writes: bool) -> bool {
+    if in_arena(address) || !(writes || may_be_tracked(address)) {
+        return false;
     }
     let page = pages[address >> PAGE_SHIFT];
-    if !is_here(address) || !is_writable_page(page, address) {
-        return false;
+    if writes && (page & (PAGE_FRESH | PAGE_TRACKED)) == 0u {
+        raise(STATUS_UNTRACKED, address);
+    } else if (!writes || has_room_to_remember(REMEMBERED_SLACK)) && (page & PAGE_TRACKED) != 0u {
+        claim(page, address, byte, bytes, writes);
+        return true;
     }
-    if !has_room_to_remember(REMEMBERED_SLACK) {
-        return false;
-    }
-    return (page & PAGE_FRESH) != 0u || claim(page, address, 0u, true);
+    return false;
 }
 
-// Writes a word that `may_store` has allowed.
+// Writes a word that has been checked.
 fn put(address: u32, value: u64) {
     if IN_LANE && address < ARENA_BASE && is_pointer(value) {
         if is_token(value) {
-            raise_token(value);
+            refuse_token(value);
             return;
         }
         if low(value) >= ARENA_BASE {
@@ -128,35 +94,4 @@ fn advance_unless_trapped() -> u32 {
         return STOP;
     }
     return advance();
-}
-
-fn load_place() -> u32 {
-    let value = load_anywhere(place);
-    if !is_hole(value) {
-        return give(value);
-    }
-    if IN_LANE && trap == STATUS_FOLDED {
-        return call_fold(CELL_FOLD_LOAD, 0u);
-    }
-    if trap != 0u {
-        return STOP;
-    }
-    if opcode() == OP_LOAD {
-        return give(value);
-    }
-    if cell != 0u {
-        return give_missing_element();
-    }
-    return SLOW_PATH;
-}
-
-fn store_place() -> u32 {
-    if may_store(place) {
-        put(place, source());
-        return advance_unless_trapped();
-    }
-    if IN_LANE && trap == STATUS_FOLDED {
-        return call_fold(CELL_FOLD_STORE, 0u);
-    }
-    return STOP;
 }

@@ -110,7 +110,6 @@ fn op_define_property() -> u32 {
 }
 
 fn get_cached_property() -> u32 {
-    let cache = program[pc + 2u];
     holder_header = load(holder);
     if low(holder_header) != low(cache) {
         return LOOK_UP;
@@ -143,7 +142,6 @@ fn key_flags() -> u32 {
 }
 
 fn set_cached_property() -> u32 {
-    let cache = program[pc + 2u];
     holder_header = load(holder);
     if low(holder_header) != low(cache) {
         return LOOK_UP;
@@ -159,7 +157,7 @@ fn fill_cache(shape: u32, entry: u32) {
     let has_cache = opcode() != OP_GET_ELEMENT && opcode() != OP_SET_ELEMENT
         && opcode() != OP_DEFINE_ELEMENT;
     // Lanes that took turns to replace an entry would keep evicting the code around it.
-    if has_cache && (!IN_LANE || extra() == EMPTY_CACHE) {
+    if has_cache && (!IN_LANE || low(cache) == EMPTY_CACHE) {
         program[pc + 2u] = join(entry, shape);
     }
 }
@@ -213,7 +211,7 @@ fn look_up() -> u32 {
     }
     found = entry & CACHE_SLOT_MASK;
     if ((entry >> FOUND_ATTRIBUTES_SHIFT) & PROPERTY_ACCESSOR) != 0u {
-        return call_getter();
+        return CALL_GETTER;
     }
     let holder_shape = select(low(holder_header), 0u, depth == 0u);
     if depth <= 1u && (holder_shape >> (32u - CACHE_SLOT_BITS)) == 0u {
@@ -263,34 +261,36 @@ fn find_slot() -> bool {
     return number - size < low(peek(spill));
 }
 
-fn read_slot() -> u32 {
+fn use_slot(action: u32) -> u32 {
     if !find_slot() {
         return SLOW_PATH;
     }
-    return LOAD;
+    if action == READ_SLOT {
+        return LOAD;
+    }
+    if action == ADD_SLOT {
+        return add_slot();
+    }
+    return call_getter();
 }
 
 fn call_getter() -> u32 {
-    if opcode() == OP_GET_GLOBAL || !find_slot() {
-        return SLOW_PATH;
-    }
-    // The pair of functions is part of the property, so the check of its slot covers it.
     let pair = load(place);
-    if is_hole(pair) {
+    if is_hole(pair) || opcode() == OP_GET_GLOBAL {
         return SLOW_PATH;
     }
     let getter = load(low(pair) + ACCESSOR_GETTER);
-    if !is_object(getter) {
+    if !is_callable(getter) {
         return SLOW_PATH;
     }
-    return call_above_frame(getter, b, 0u, RETURN_VALUE);
+    c = b;
+    b = getter;
+    link = link_word(RETURN_VALUE, frame_size(), 0u);
+    return CALL;
 }
 
 // Writes the slot `found`, and moves to the second shape if there is one.
 fn add_slot() -> u32 {
-    if !find_slot() {
-        return SLOW_PATH;
-    }
     let next = found >> CACHE_SLOT_BITS;
     if next == 0u {
         return STORE;

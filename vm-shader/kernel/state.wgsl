@@ -18,34 +18,46 @@ var<private> base: u32;
 var<private> code: u32;
 var<private> b: u64;
 var<private> c: u64;
-// The status with which the lane must stop, or 0.
+// The status with which the lane must stop, or 0, and what it is about.
 var<private> trap: u32;
+var<private> trap_detail: u32;
+// For `CALL`: the new frame's link. For `CALL_BUILTIN`: a word like those of `SLOW_PATHS`.
+var<private> link: u64;
 
 // A handler has no loops and returns what is left to do. The driver inlines everything, so each
-// heavy routine has one call site, in `step`. Each routine's file says what it must be given.
+// heavy routine has one call site. Each routine's file says what it must be given.
 const CONTINUE = 0u;
-const STOP = 1u;
-const SLOW_PATH = 2u;
-const CALL_BUILTIN = 3u;
-const CALL = 4u;
-const RETURN = 5u;
-const GET_ELEMENT = 6u;
-const SET_ELEMENT = 7u;
-const GET_PROPERTY = 8u;
-const SET_PROPERTY = 9u;
-const LOOK_UP = 10u;
-const READ_SLOT = 11u;
-const ADD_SLOT = 12u;
-const LOAD = 13u;
-const STORE = 14u;
-const TYPED_ACCESS = 15u;
-const INITIALISE = 16u;
-const COPY = 17u;
-const UNPACK = 18u;
-const CONSTRUCT = 19u;
-const COMPARE_SAME = 20u;
-const LOOP_EVENT = 21u;
-const PROBE_SHAPE = 22u;
+// Like `CONTINUE`, where lanes may have gone different ways.
+const JUMPED = 1u;
+const STOP = 2u;
+const SLOW_PATH = 3u;
+const CALL_BUILTIN = 4u;
+const CALL = 5u;
+const RETURN = 6u;
+// Only for simple opcodes.
+const COMPARE_SAME = 7u;
+const LOOP_EVENT = 8u;
+const PROBE_SHAPE = 9u;
+// Only for those that access a place.
+const GET_ELEMENT = 10u;
+const SET_ELEMENT = 11u;
+const GET_PROPERTY = 12u;
+const SET_PROPERTY = 13u;
+const LOOK_UP = 14u;
+const READ_SLOT = 15u;
+const ADD_SLOT = 16u;
+const CALL_GETTER = 17u;
+const FIND_TYPED = 18u;
+const LOAD = 19u;
+const STORE = 20u;
+const TYPED_ACCESS = 21u;
+// Only for bulk opcodes, and for the second half of a `Construct`.
+const BULK = 22u;
+const NEW_OBJECT = 23u;
+const NEW_ARRAY = 24u;
+const INITIALISE = 25u;
+const COPY = 26u;
+const UNPACK = 27u;
 
 // Marks a path as cold for the CPU's compiler.
 fn unlikely() {}
@@ -102,12 +114,18 @@ fn give(value: u64) -> u32 {
     return advance();
 }
 
+fn jump_to(new_pc: u32) -> u32 {
+    pc = new_pc;
+    return JUMPED;
+}
+
 fn jump_if(taken: bool) -> u32 {
     if taken {
         pc += bitcast<u32>(bitcast<i32>(code) >> 10u) * INSTRUCTION_WORDS;
-        return CONTINUE;
+    } else {
+        pc += INSTRUCTION_WORDS;
     }
-    return advance();
+    return JUMPED;
 }
 
 fn branch(condition: bool) -> u32 {
@@ -125,6 +143,6 @@ fn raise(status: u32, detail: u32) {
     unlikely();
     if trap == 0u {
         trap = status;
-        set_row(ROW_DETAIL, detail);
+        trap_detail = detail;
     }
 }

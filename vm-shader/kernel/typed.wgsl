@@ -3,15 +3,15 @@
 // Two bits for each class from `CLASS_INT8` on: its elements take `1 << bits` bytes.
 const ELEMENT_SHIFTS = 0x3A940u;
 
-// Reads or writes element `c` of `holder`.
-fn access_typed() -> u32 {
+fn element_shift(element_class: u32) -> u32 {
+    return (ELEMENT_SHIFTS >> (((element_class - CLASS_INT8) * 2u) & 31u)) & 3u;
+}
+
+// Finds element `c` of `holder`.
+fn find_typed() -> u32 {
     let writes = opcode() == OP_SET_ELEMENT;
-    var value = UNDEFINED;
-    if writes {
-        value = source();
-        if !is_number(value) && !is_token(value) {
-            return SLOW_PATH;
-        }
+    if writes && !is_number(source()) && !is_token(source()) {
+        return SLOW_PATH;
     }
     if low(c) >= low(peek(holder + TYPED_LENGTH)) {
         if writes {
@@ -20,38 +20,24 @@ fn access_typed() -> u32 {
         return give_nothing();
     }
     let element_class = class_of(holder_header);
-    let shift = (ELEMENT_SHIFTS >> ((element_class - CLASS_INT8) * 2u)) & 3u;
-    let offset = low(peek(holder + TYPED_BYTE_OFFSET)) + (low(c) << shift);
-    let byte = offset & 7u;
+    let offset = low(peek(holder + TYPED_BYTE_OFFSET)) + (low(c) << element_shift(element_class));
     cell = low(peek(holder + TYPED_DATA));
     place = cell + 1u + (offset >> 3u);
+    found = (element_class << 3u) | (offset & 7u);
+    return TYPED_ACCESS;
+}
 
-    var is_tracked = false;
-    if !is_here(place) || (!IN_LANE && writes && !may_change(place)) {
-        return STOP;
-    }
-    if may_be_tracked(place) || (writes && is_shared(place)) {
-        let page = pages[place >> PAGE_SHIFT];
-        is_tracked = (page & PAGE_TRACKED) != 0u;
-        if is_tracked {
-            claim_bytes(page, byte, 1u << shift, writes);
-        } else if writes {
-            is_writable_page(page, place);
-        }
-        if trap == STATUS_FOLDED {
-            let fold = select(CELL_FOLD_LOAD, CELL_FOLD_STORE, writes);
-            return call_fold(fold, (element_class << 3u) | byte);
-        }
-        if trap != 0u {
-            set_row(ROW_ACCESS, element_class);
-            return STOP;
-        }
+fn access_typed(has_marks: bool) -> u32 {
+    let element_class = found >> 3u;
+    let byte = found & 7u;
+    let writes = opcode() == OP_SET_ELEMENT;
+    var value = UNDEFINED;
+    if writes {
+        value = source();
     }
     if is_token(value) {
-        raise_token(value);
-        return STOP;
+        return refuse_token(value);
     }
-
     if element_class == CLASS_FLOAT64 {
         if writes {
             poke(place, double_of(value));
@@ -62,11 +48,11 @@ fn access_typed() -> u32 {
         return give(select(bits, FLOAT_NAN, float_is_nan(bits)));
     }
     if writes {
-        write_narrow(encode_element(element_class, value), byte, shift, is_tracked);
+        write_narrow(encode_element(element_class, value), byte, element_shift(element_class), has_marks);
         return advance();
     }
     var bits: u32;
-    if is_tracked {
+    if has_marks {
         bits = atomicLoad(&heap_halves[place * 2u + (byte >> 2u)]) >> ((byte & 3u) * 8u);
     } else {
         bits = low(peek(place) >> (byte * 8u));
@@ -74,19 +60,10 @@ fn access_typed() -> u32 {
     return give(decode_element(element_class, bits));
 }
 
-// Views of different sizes can overlap, so an element claims every mark that it covers.
-fn claim_bytes(page: u32, first: u32, count: u32, writes: bool) {
-    for (var byte = first; byte < first + count; byte += 1u << granule_of(page)) {
-        if !claim(page, place, byte, writes) {
-            break;
-        }
-    }
-}
-
 // On a tracked page, other lanes may be writing the neighbouring bytes.
-fn write_narrow(bits: u32, byte: u32, shift: u32, is_tracked: bool) {
+fn write_narrow(bits: u32, byte: u32, shift: u32, has_marks: bool) {
     let mask = 0xFFFFFFFFu >> (32u - (8u << shift));
-    if !is_tracked {
+    if !has_marks {
         let word = peek(place);
         poke(place, word ^ (u64((low(word >> (byte * 8u)) ^ bits) & mask) << (byte * 8u)));
         return;

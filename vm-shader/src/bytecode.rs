@@ -69,7 +69,7 @@ impl Instruction {
             (_, Operand::Constant(constant)) => (link(constant), 2),
             _ => (Value::UNDEFINED, 0),
         };
-        let low = self.op as u32 | which << 7 | u32::from(self.flag) << 9 | (self.a as u32) << 10;
+        let low = self.op.number() | which << 7 | u32::from(self.flag) << 9 | (self.a as u32) << 10;
         let high = register(self.b) | register(self.c) << 16;
         [word(high, low), constant.0, self.extra.into()]
     }

@@ -1,5 +1,6 @@
 //! Assembles the kernel's WGSL from its files and from the Rust tables.
 
+use crate::dispatch::{self, snake_case};
 use crate::layout::BUILTIN_CELLS;
 use crate::numbers::{self, NumberForms};
 use crate::opcodes::Op;
@@ -35,10 +36,7 @@ pub const BINDING_COUNT: usize = Binding::Parameters as usize + 1;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Processor {
     Cpu,
-    Gpu {
-        has_subgroups: bool,
-        has_jump_tables: bool,
-    },
+    Gpu { has_subgroups: bool },
 }
 
 /// One way to build the kernel. All of them share every handler.
@@ -59,6 +57,7 @@ const SHARED: &str = files!(
     "values",
     "marks",
     "memory",
+    "access",
     "arithmetic",
     "branches",
     "variables",
@@ -91,22 +90,12 @@ impl Variant {
         } else {
             files!("device/cpu")
         };
-        let (aligns, has_jump_tables) = match self.processor {
-            Processor::Cpu => (false, true),
-            Processor::Gpu {
-                has_subgroups,
-                has_jump_tables,
-            } => (has_subgroups && self.in_lane, has_jump_tables),
-        };
-        let dispatch = if has_jump_tables {
-            switch_over_opcodes()
-        } else {
-            search_among(Op::ALL)
-        };
-        let _ = writeln!(
-            text,
-            "fn dispatch() -> u32 {{\nvar next: u32;\n{dispatch}\nreturn next;\n}}"
-        );
+        text += &dispatch::source(!on_gpu);
+        let aligns = self.in_lane
+            && self.processor
+                == Processor::Gpu {
+                    has_subgroups: true,
+                };
         text += if aligns {
             files!("device/aligned")
         } else {
@@ -137,52 +126,11 @@ fn tables() -> String {
     text + "}\n"
 }
 
-fn handler_call(op: Op) -> String {
-    format!("next = op_{}();", snake_case(op.info().name))
-}
-
-fn switch_over_opcodes() -> String {
-    let mut text = "switch opcode() {\n".to_owned();
-    for &op in Op::ALL {
-        let is_last = op as usize == Op::ALL.len() - 1;
-        let default = if is_last { ", default" } else { "" };
-        let _ = writeln!(
-            text,
-            "case {}u{default}: {{ {} }}",
-            op as u32,
-            handler_call(op)
-        );
-    }
-    text + "}"
-}
-
-/// Mesa turns a switch into a chain of tests, which is slow, and deeper than its software driver
-/// can nest.
-fn search_among(ops: &[Op]) -> String {
-    if let [op] = ops {
-        return handler_call(*op);
-    }
-    let (lower, upper) = ops.split_at(ops.len() / 2);
-    let (first_upper, lower, upper) = (upper[0] as u32, search_among(lower), search_among(upper));
-    format!("if opcode() < {first_upper}u {{\n{lower}\n}} else {{\n{upper}\n}}")
-}
-
 /// The name of each opcode's number in WGSL and in the built-ins.
 pub(crate) fn opcode_constants() -> impl Iterator<Item = (&'static str, u32)> {
     static NAMES: std::sync::LazyLock<Vec<String>> = std::sync::LazyLock::new(|| {
         let name = |op: &Op| format!("OP_{}", snake_case(op.info().name).to_uppercase());
-        Op::ALL.iter().map(name).collect()
+        dispatch::NUMBERED.iter().map(name).collect()
     });
     NAMES.iter().map(String::as_str).zip(0..)
-}
-
-fn snake_case(name: &str) -> String {
-    let mut snake = String::new();
-    for letter in name.chars() {
-        if letter.is_ascii_uppercase() && !snake.is_empty() {
-            snake.push('_');
-        }
-        snake.push(letter.to_ascii_lowercase());
-    }
-    snake
 }

@@ -93,6 +93,9 @@ constants! {
     STATUS_MISGUESSED = 18;
     /// `break`, `return` or an exception.
     STATUS_LEFT_LOOP = 19;
+    /// These two never leave the kernel. The instruction runs again once the place is claimed.
+    STATUS_WANTS_TO_READ = 20;
+    STATUS_WANTS_TO_WRITE = 21;
 
     // ---- The page table. ----
     /// The CPU's copy is out of date. Unless the page is also clean, nobody has filled it yet.
@@ -182,6 +185,7 @@ constants! {
     THIRD_IS_SOURCE = 8;
     THIRD_IS_GUARD = 16;
     THIRD_IS_COUNT = 32;
+    FOURTH_IS_OPCODE = 64;
     /// No shape has this address, so no object matches a cache that holds it.
     EMPTY_CACHE = 1;
     CACHE_SLOT_BITS = 10;

@@ -293,6 +293,8 @@ constants! {
     PROTECT_REGEXP = 32;
     /// How many times the main heap has been collected, as an int.
     HEAP_EPOCH = 2;
+    /// Holds a hole, which an element past the end of its block is read from.
+    MISSING_ELEMENT = 3;
     /// The atoms that `typeof` gives: one for each tag from `TAG_INT` to `TAG_OBJECT`, then
     /// `"function"`.
     TYPE_NAMES = 4;

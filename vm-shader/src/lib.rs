@@ -6,6 +6,7 @@ mod constants;
 
 pub mod builtins;
 pub mod bytecode;
+mod dispatch;
 pub mod kernel;
 pub mod lane;
 pub mod layout;

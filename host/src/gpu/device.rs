@@ -6,8 +6,6 @@ use super::{Context, GpuError};
 use lateral_vm_shader::kernel::{BINDING_COUNT, Binding, COLLECT, Processor, RUN, Variant};
 use std::time::{Duration, Instant};
 
-const NVIDIA: u32 = 0x10DE;
-
 pub struct Device {
     pub(super) buffers: Buffers,
     pub(super) mirror: Mirror,
@@ -27,7 +25,6 @@ impl Device {
         let compile = |in_lane, entry_point| {
             let processor = Processor::Gpu {
                 has_subgroups: context.has_subgroups,
-                has_jump_tables: context.info.vendor == NVIDIA || crate::tune("TABLES", 0) == 1,
             };
             let source = Variant {
                 processor,
@@ -35,8 +32,15 @@ impl Device {
                 numbers: context.numbers,
             }
             .source();
-            if let Ok(path) = std::env::var("TUNE_DUMP") { if in_lane { std::fs::write(path, &source).unwrap(); } }
-            let source = std::env::var("TUNE_WGSL").ok().filter(|_| in_lane).map_or(source, |path| std::fs::read_to_string(path).unwrap());
+            if let Ok(path) = std::env::var("TUNE_DUMP") {
+                if in_lane {
+                    std::fs::write(path, &source).unwrap();
+                }
+            }
+            let source = std::env::var("TUNE_WGSL")
+                .ok()
+                .filter(|_| in_lane)
+                .map_or(source, |path| std::fs::read_to_string(path).unwrap());
             context.pipeline(&source, entry_point, &layout)
         };
         let (run, collect, spine) = std::thread::scope(|scope| {

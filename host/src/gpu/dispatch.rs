@@ -5,8 +5,8 @@ use lateral_vm_shader::kernel::{Binding, WORKGROUP_SIZE};
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::ARENA_BASE;
 
-/// A dispatch of this many steps takes about ten milliseconds.
-pub(super) const FUEL: u32 = 1 << 15;
+/// A dispatch of this many turns takes some tens of milliseconds.
+pub(super) const FUEL: u32 = 1 << 13;
 const GROUP_THREADS: u32 = 32;
 /// What the largest cards run at once.
 const MAX_LANES: u32 = 1 << 17;

@@ -9,6 +9,7 @@ mod mirror;
 mod probe;
 mod resident;
 mod spirv;
+mod unchecked;
 
 pub use context::{Context, GpuError, describe_adapters};
 pub use device::Device;

@@ -95,7 +95,6 @@ impl<'a> Sampler<'a> {
             else {
                 return Ok(false);
             };
-            self.worker.thread.set_row(ROW_ACCESS, 0);
             if !self.writes.note(&machine.heap, address, class, false)
                 && !self.writes.covers(&machine.heap, address)
             {

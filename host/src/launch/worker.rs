@@ -113,7 +113,6 @@ impl Worker {
                     lock(services)
                         .machine
                         .bring_nearby(detail..detail + self.thread.row(ROW_ACCESS))?;
-                    self.thread.set_row(ROW_ACCESS, 0);
                     true
                 }
                 STATUS_HOST_CALL => self.call_host(services)?,

@@ -40,6 +40,7 @@ impl Machine {
         let first_cell = self.heap.allocate_roots(unit.cell_count)?;
         debug_assert_eq!(first_cell, BUILTIN_CELLS);
         self.heap.set(PROTECTORS, Value::int(-1));
+        self.heap.set(MISSING_ELEMENT, Value::HOLE);
         self.heap.set(HEAP_EPOCH, Value::int(1));
         self.create_fixed_atoms()?;
         self.create_fixed_shapes()?;

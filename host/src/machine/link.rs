@@ -173,7 +173,11 @@ impl Machine {
             let counts = watching.counts_short_runs && linked.source.is_some();
             let watch = if counts { record + 1 } else { WATCH_IDLE };
             // The kernel measures the gap, which for `<=` is one short of the trip count.
-            let least_gap = if found.may_nest { 2 } else { watching.least_trips - 1 };
+            let least_gap = if found.may_nest {
+                2
+            } else {
+                watching.least_trips - 1
+            };
             self.program.words[record] = word(watch, least_gap);
         }
     }

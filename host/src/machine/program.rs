@@ -34,7 +34,7 @@ impl Program {
         words[NEXT_ITERATION_PC..NEXT_ITERATION_PC + INSTRUCTION_WORDS]
             .copy_from_slice(&next_iteration.encode(|_| Value::UNDEFINED));
         for &op in Op::ALL {
-            words[SLOW_PATHS + op as u32] = slow_path_word(op);
+            words[SLOW_PATHS + op.number()] = slow_path_word(op);
         }
         Ok(Self {
             words,

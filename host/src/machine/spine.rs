@@ -93,9 +93,12 @@ impl Machine {
             spine.set_row(ROW_TOP, self.heap.room.start);
             spine.set_row(ROW_LIMIT, self.heap.room.end);
             let status = match &mut self.gpu {
-                Some(gpu) if self.is_resident => {
-                    gpu.run_spine(&mut self.heap, &mut self.program, spine, self.watching.is_some())?
-                }
+                Some(gpu) if self.is_resident => gpu.run_spine(
+                    &mut self.heap,
+                    &mut self.program,
+                    spine,
+                    self.watching.is_some(),
+                )?,
                 _ => spine.run(),
             };
             self.heap.room.start = spine.row(ROW_TOP);

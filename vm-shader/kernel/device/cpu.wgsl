@@ -21,3 +21,8 @@ fn peek(address: u32) -> u64 {
 fn poke(address: u32, value: u64) {
     heap[address] = value;
 }
+
+// Writes a word of a cell that was just allocated.
+fn poke_new(address: u32, value: u64) {
+    heap[address] = value;
+}

@@ -48,3 +48,12 @@ fn poke(address: u32, value: u64) {
         heap[address] = value;
     }
 }
+
+// Writes a word of a cell that was just allocated.
+fn poke_new(address: u32, value: u64) {
+    if IN_LANE {
+        arena[arena_index(address)] = value;
+    } else {
+        heap[address] = value;
+    }
+}

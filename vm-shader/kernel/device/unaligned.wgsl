@@ -1,5 +1,5 @@
 // Without subgroups, every lane takes every step.
 
-fn is_my_turn(fuel: u32) -> bool {
-    return true;
+fn end_of_turn(fuel: u32) -> u32 {
+    return 0xFFFFFFFFu;
 }
