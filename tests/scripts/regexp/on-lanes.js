@@ -18,7 +18,8 @@ const texts = Array.from({ length: 700 }, (_, i) => {
 function outcome(text, i) {
   const pattern = patterns[i % patterns.length];
   const found = pattern.sticky ? "" : text.replace(pattern, "<$1,$<digit>,$&>");
-  return `${found} ${text.search(pattern)} ${text.split(pattern)}`;
+  const all = pattern.global ? [...text.matchAll(pattern)].map((match) => match.index) : "";
+  return `${found} ${all} ${text.search(pattern)} ${text.split(pattern)}`;
 }
 
 const outcomes = texts.map(outcome); // hot

@@ -19,3 +19,14 @@ RegExp.prototype.exec = function (text) {
 const results = ["axb".replace(/X/, "-"), /X/.test("x"), "axb".split(/X/).join(), "ax".search(/X/)];
 RegExp.prototype.exec = exec;
 console.log(results);
+
+// Strings are patterns too, if they inherit the methods, and their iterator can be replaced.
+String.prototype[Symbol.split] = (text) => `split ${text}`;
+const split = "a b".split(" ");
+delete String.prototype[Symbol.split];
+const stringIterator = Object.getPrototypeOf(""[Symbol.iterator]());
+const { next } = stringIterator;
+stringIterator.next = () => ({ done: true });
+const letters = [[..."abc"], Array.from("abc")];
+stringIterator.next = next;
+console.log(split, letters);

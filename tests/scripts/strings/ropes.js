@@ -16,3 +16,8 @@ console.log(hash([left + "a", doubled + "b"].join(right + "c")), +("0".repeat(30
 const shared = left + "|" + doubled;
 const picks = Array.from({ length: 300 }, (_, i) => shared[i * 97] + shared.charCodeAt(i * 31));
 console.log(hash(picks.join("")));
+
+// The two bytes of \u6161 also occur across the border between \u6100 and \u0061.
+const wide = "\u6100\u0061".repeat(40) + "\u6161,a,,bc\u6161";
+console.log(wide.indexOf("\u6161"), wide.indexOf("\u6161", 81), wide.split("\u6161").slice(1));
+console.log(wide.split(",").slice(1), left.split("99").length, hash(left.replaceAll("0", "--")));

@@ -58,12 +58,14 @@ function createRegExp(pattern, flags) {
   return regExp;
 }
 
-function initializeRegExp(regExp, pattern, flags) {
+// `validWith` is flag bits with which the pattern is known to be valid.
+function initializeRegExp(regExp, pattern, flags, validWith = undefined) {
   pattern = pattern === undefined ? "" : flatten(`${pattern}`);
   flags = flags === undefined ? "" : `${flags}`;
   const bits = regExpFlagBits(flags);
   if (bits < 0) throwSyntaxError(`Invalid flags supplied to RegExp constructor '${flags}'`);
-  const problem = __host.regExpProblem(pattern, bits);
+  const isValid = validWith !== undefined && ((bits ^ validWith) & REGEXP_BY_CODE_POINT) === 0;
+  const problem = isValid ? undefined : __host.regExpProblem(pattern, bits);
   if (problem !== undefined) {
     throwSyntaxError(`Invalid regular expression: /${pattern}/${regExpFlagText(bits)}: ${problem}`);
   }
@@ -97,9 +99,11 @@ function RegExp(pattern, flags) {
     return pattern;
   }
   let source = pattern;
+  let validWith;
   if (__class(pattern) === CLASS_REGEXP) {
     source = __load(pattern, REGEXP_SOURCE);
-    if (flags === undefined) flags = regExpFlagText(__load(pattern, REGEXP_FLAGS));
+    validWith = __load(pattern, REGEXP_FLAGS);
+    if (flags === undefined) flags = regExpFlagText(validWith);
   } else if (isPattern) {
     source = pattern.source;
     if (flags === undefined) flags = pattern.flags;
@@ -108,7 +112,7 @@ function RegExp(pattern, flags) {
   if (target !== undefined && target !== RegExp) {
     __store(regExp, OBJECT_PROTOTYPE, prototypeFromConstructor(target, regExpPrototype));
   }
-  return initializeRegExp(regExp, source, flags);
+  return initializeRegExp(regExp, source, flags, validWith);
 }
 
 // The pattern as it would be written between slashes.
