@@ -39,6 +39,7 @@ fn counted_loops_are_splittable() {
         "for (var i = 9; i >= 0; i--);",
         "for (var i = 0; 9 > i && f(i); i++);",
         "let i = 0; while (i < 9) i++;",
+        "let i = 0; while (++i < 9) f(i);",
         "for (const x of f()) f(() => x);",
         "for (let i = 0; i < 9; i++) f(() => i);",
         "for (var i = 0; i < 9; i++); f(() => i);",
@@ -51,7 +52,7 @@ fn counted_loops_are_splittable() {
 
 #[test]
 fn a_test_may_compare_a_value_that_steps_with_a_variable() {
-    for test in ["i + 2 <= n", "n > i - 1", "++i < n", "i-- > 0", "i--"] {
+    for test in ["i + 2 <= n", "n > i - 1", "i-- > 0", "i--"] {
         let unit = compile(&format!("for (let i = f(), n = f(); {test}; ) f(i++);"));
         assert_eq!(carried(&unit, 1), ["i"], "{test}");
     }

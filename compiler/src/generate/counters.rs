@@ -121,6 +121,21 @@ impl Generator<'_> {
         self.code.bind(go_on);
     }
 
+    /// Like `operand`, but `++i` gives the variable's own register, so that a launch sees it step.
+    fn test_operand(&mut self, side: &Expr, later: Period) -> Operand {
+        match &side.kind {
+            ExprKind::Update {
+                target,
+                is_prefix: true,
+                ..
+            } if matches!(target.kind, ExprKind::Variable(it) if self.register_of(it).is_some()) => {
+                self.effect(side);
+                self.operand(target, later)
+            }
+            _ => self.operand(side, later),
+        }
+    }
+
     fn compare_counter(&mut self, test: &Counted) -> LoopTest {
         let (ExprKind::Opcode(op, sides), Some(side)) = (&test.comparison.kind, test.side) else {
             let counter = self.fresh(test.comparison);
@@ -130,8 +145,8 @@ impl Generator<'_> {
             };
         };
         let mut operands = [
-            self.operand(&sides[0], sides[1].period),
-            self.immediate(&sides[1]),
+            self.test_operand(&sides[0], sides[1].period),
+            self.test_operand(&sides[1], Period::NEVER),
         ];
         let counter = self.in_register(operands[side]);
         let is_mirrored = matches!(op, Op::JumpIfGreater | Op::JumpIfGreaterEqual);
