@@ -39,10 +39,3 @@ pub fn devices() -> Vec<String> {
         .map(ToString::to_string)
         .collect()
 }
-
-pub(crate) fn tune(name: &str, default: u32) -> u32 {
-    std::env::var(format!("TUNE_{name}"))
-        .ok()
-        .and_then(|v| v.parse().ok())
-        .unwrap_or(default)
-}

@@ -1,4 +1,5 @@
-// Operators on numbers. Anything else takes the slow path.
+// Operators on numbers. Anything else takes the slow path. Ints are worked on as unsigned bits,
+// since a driver may assume that signed arithmetic never overflows.
 
 fn both_ints() -> bool {
     return is_int(b) && is_int(c);
@@ -14,9 +15,9 @@ fn op_move() -> u32 {
 
 fn op_add() -> u32 {
     if both_ints() {
-        let sum = int_of(b) + int_of(c);
-        if ((int_of(b) ^ sum) & (int_of(c) ^ sum)) >= 0 {
-            return give(box_int(sum));
+        let sum = low(b) + low(c);
+        if ((low(b) ^ sum) & (low(c) ^ sum)) < INT_SIGN {
+            return give(box_bits(sum));
         }
     }
     if both_numbers() {
@@ -31,9 +32,9 @@ fn op_increment() -> u32 {
 
 fn op_subtract() -> u32 {
     if both_ints() {
-        let difference = int_of(b) - int_of(c);
-        if ((int_of(b) ^ int_of(c)) & (int_of(b) ^ difference)) >= 0 {
-            return give(box_int(difference));
+        let difference = low(b) - low(c);
+        if ((low(b) ^ low(c)) & (low(b) ^ difference)) < INT_SIGN {
+            return give(box_bits(difference));
         }
     }
     if both_numbers() {
@@ -44,11 +45,10 @@ fn op_subtract() -> u32 {
 
 fn op_multiply() -> u32 {
     if both_ints() {
-        let product = i64(int_of(b)) * i64(int_of(c));
-        let wrapped = int_of(b) * int_of(c);
+        let product = bitcast<u64>(i64(int_of(b)) * i64(int_of(c)));
         // Zero times a negative number is -0.
-        if i64(wrapped) == product && (wrapped != 0 || (int_of(b) | int_of(c)) >= 0) {
-            return give(box_int(wrapped));
+        if high(product + u64(INT_SIGN)) == 0u && (product != 0lu || (low(b) | low(c)) < INT_SIGN) {
+            return give(box_bits(low(product)));
         }
     }
     if both_numbers() {
@@ -139,7 +139,7 @@ fn op_shift_right_unsigned() -> u32 {
 fn op_negate() -> u32 {
     // Zero and the least int have no negation among the ints.
     if is_int(b) && (low(b) << 1u) != 0u {
-        return give(box_int(-int_of(b)));
+        return give(box_bits(0u - low(b)));
     }
     if is_number(b) {
         return give(double_of(b) ^ FLOAT_SIGN);
@@ -217,10 +217,10 @@ fn op_abs() -> u32 {
     if !is_number(b) || !is_original_math() {
         return SLOW_PATH;
     }
-    if is_int(b) {
-        return give(box_unsigned(select(low(b), 0u - low(b), int_of(b) < 0)));
+    if is_int(b) && low(b) != INT_SIGN {
+        return give(box_int(abs(int_of(b))));
     }
-    return give(b & FLOAT_MAGNITUDE);
+    return give(double_of(b) & FLOAT_MAGNITUDE);
 }
 
 fn op_imul() -> u32 {

@@ -107,6 +107,7 @@ fn op_set_unit() -> u32 {
     let address = low(b) + STRING_UNITS + (low(c) >> 2u);
     let position = (low(c) & 3u) * 16u;
     let word = peek(address);
+    note_change(address);
     poke(address, word ^ ((((word >> position) ^ source()) & 0xFFFFlu) << position));
     return advance();
 }
@@ -124,6 +125,7 @@ fn op_copy_units() -> u32 {
         let bits = (peek(source_units + (at >> 2u)) >> ((at & 3u) * 16u)) & mask;
         let address = target_units + (to >> 2u);
         let position = (to & 3u) * 16u;
+        note_change(address);
         poke(address, (peek(address) & ~(mask << position)) | (bits << position));
         to += units;
         at += units;

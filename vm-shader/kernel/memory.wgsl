@@ -44,6 +44,13 @@ fn may_change(address: u32) -> bool {
     return true;
 }
 
+// The same for a word that cannot be stale. Lanes write such words only in cells of their own.
+fn note_change(address: u32) {
+    if !IN_LANE {
+        may_change(address);
+    }
+}
+
 fn has_room_to_remember(places: u32) -> bool {
     if row(ROW_LIMIT) - row(ROW_TOP) < places {
         raise(STATUS_NEEDS_ROOM, places);

@@ -2,6 +2,7 @@
 
 const UNDEFINED = 0xFFFFFFF100000000lu;
 const HOLE = 0xFFFFFFF400000000lu;
+const INT_SIGN = 0x80000000u;
 
 fn low(bits: u64) -> u32 {
     return u32(bits);
@@ -25,7 +26,7 @@ fn box_bits(bits: u32) -> u64 {
 }
 
 fn box_unsigned(value: u32) -> u64 {
-    if value < 0x80000000u {
+    if value < INT_SIGN {
         return box_bits(value);
     }
     return float_from_u32(value);
@@ -76,10 +77,7 @@ fn is_token(value: u64) -> bool {
 }
 
 fn double_of(number: u64) -> u64 {
-    if is_int(number) {
-        return float_from_i32(int_of(number));
-    }
-    return number;
+    return select(number, float_from_i32(int_of(number)), is_int(number));
 }
 
 // ToInt32.

@@ -159,7 +159,7 @@ constants! {
     // ---- A lane's stack. ----
     /// What the last call with `RETURN_RETRY` gave, until it is used.
     LANE_RETRY_RESULT = LANE_DRIVER_SLOTS;
-    /// The folded places that this iteration has set.
+    /// The folded places that this iteration has used.
     LANE_OVERLAY = LANE_DRIVER_SLOTS + 1;
     /// How many selections this iteration has made, and the token of the last one.
     LANE_DECISIONS = LANE_DRIVER_SLOTS + 2;

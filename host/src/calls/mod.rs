@@ -62,7 +62,6 @@ pub enum Reply {
     /// Anything that is not a pointer to a movable cell.
     Value(Value),
     Text(Vec<u16>),
-    Bytes(Vec<u8>),
     BigInt(Vec<u8>),
     /// Becomes a block.
     List(Vec<Reply>),

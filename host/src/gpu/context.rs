@@ -75,22 +75,13 @@ impl Context {
         }
         let features = Features::SHADER_INT64 | (adapter.features() & OPTIONAL_FEATURES);
         let (info, limits) = (adapter.get_info(), adapter.limits());
-        let descriptor = wgpu::DeviceDescriptor {
+        let (device, queue) = pollster::block_on(adapter.request_device(&wgpu::DeviceDescriptor {
             label: Some("lateral"),
             required_features: features,
             required_limits: limits.clone(),
             ..Default::default()
-        };
-        // A software driver may load on behalf of lanes that are switched off.
-        let is_hardware = info.device_type != DeviceType::Cpu && crate::tune("ROBUST", 0) == 0;
-        let (device, queue) = match is_hardware
-            .then(|| super::unchecked::open(adapter, &descriptor))
-            .flatten()
-        {
-            Some(opened) => opened,
-            None => pollster::block_on(adapter.request_device(&descriptor))
-                .map_err(|error| GpuError::new(format!("cannot open it: {error}")))?,
-        };
+        }))
+        .map_err(|error| GpuError::new(format!("cannot open it: {error}")))?;
 
         let vulkan = Target::of(adapter);
         let driver = (&info.name, &info.driver, &info.driver_info, info.backend);

@@ -32,15 +32,6 @@ impl Device {
                 numbers: context.numbers,
             }
             .source();
-            if let Ok(path) = std::env::var("TUNE_DUMP") {
-                if in_lane {
-                    std::fs::write(path, &source).unwrap();
-                }
-            }
-            let source = std::env::var("TUNE_WGSL")
-                .ok()
-                .filter(|_| in_lane)
-                .map_or(source, |path| std::fs::read_to_string(path).unwrap());
             context.pipeline(&source, entry_point, &layout)
         };
         let (run, collect, spine) = std::thread::scope(|scope| {
@@ -54,14 +45,16 @@ impl Device {
             ))
         })?;
         let compile_time = started.elapsed();
-        Ok(Self {
+        let mut device = Self {
             buffers: Buffers::new(context, bindings)?,
             mirror: Mirror::default(),
             run,
             collect,
             spine,
             compile_time,
-        })
+        };
+        device.warm_up()?;
+        Ok(device)
     }
 
     pub fn name(&self) -> &str {

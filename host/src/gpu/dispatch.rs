@@ -7,13 +7,17 @@ use lateral_vm_shader::layout::ARENA_BASE;
 
 /// A dispatch of this many turns takes some tens of milliseconds.
 pub(super) const FUEL: u32 = 1 << 13;
+/// How many dispatches go between two looks at the counters. Most launches need only the first.
+pub const MAX_DISPATCHES: u32 = 3;
 const GROUP_THREADS: u32 = 32;
 /// What the largest cards run at once.
 const MAX_LANES: u32 = 1 << 17;
 const MAX_SOFTWARE_LANES: u32 = 512;
 /// With few lanes, each group gets fewer of them until there are this many groups. Lanes that
 /// have a group to themselves never wait for each other.
-const WANTED_GROUPS: u32 = 2048;
+const WANTED_GROUPS: u32 = 512;
+/// Lanes that need so much memory that there are few of them build structures, and diverge more.
+const WANTED_GROUPS_OF_LARGE_LANES: u32 = 2048;
 /// For all stacks and arenas together.
 const MAX_LANE_BYTES: u64 = 2 << 30;
 
@@ -44,11 +48,34 @@ impl Device {
         self.buffers.context.info.device_type == wgpu::DeviceType::Cpu
     }
 
+    /// Takes the memory that a typical launch needs, and runs the kernel once with no lanes. The
+    /// driver is slow at both the first time, and the device opens before it is needed.
+    pub(super) fn warm_up(&mut self) -> Result<(), GpuError> {
+        if self.buffers.context.info.device_type == wgpu::DeviceType::DiscreteGpu {
+            for (binding, mebibytes) in [
+                (Binding::Stack, 192),
+                (Binding::Arena, 128),
+                (Binding::Heap, 64),
+                (Binding::Marks, 64),
+                (Binding::Rows, 16),
+            ] {
+                self.buffers.reserve(binding.into(), mebibytes << 20, 0);
+            }
+        }
+        self.buffers.write(
+            Binding::Parameters.into(),
+            0,
+            &Parameters::default().to_bytes(),
+        );
+        self.buffers.dispatch(&[&self.run, &self.collect], 1);
+        self.read(Binding::Control, 1).map(drop)
+    }
+
     pub fn max_lanes(&self) -> u32 {
         if self.is_software() {
             MAX_SOFTWARE_LANES
         } else {
-            crate::tune("LANES", MAX_LANES)
+            MAX_LANES
         }
     }
 
@@ -64,12 +91,18 @@ impl Device {
         } else {
             1 << most.checked_ilog2()?
         };
-        // Even waves, so that the last one is not nearly empty.
-        let lanes = iterations.div_ceil(iterations.div_ceil(most));
-        let groups = if self.is_software() {
-            1
+        // When memory leaves the card partly idle, a nearly empty last wave would take a full one's time.
+        let waves = iterations.div_ceil(most);
+        let are_large = most < self.max_lanes() / 4;
+        let lanes = if are_large {
+            iterations.div_ceil(waves)
         } else {
-            crate::tune("GROUPS", WANTED_GROUPS)
+            iterations.min(most)
+        };
+        let groups = match (self.is_software(), are_large) {
+            (true, _) => 1,
+            (false, true) => WANTED_GROUPS_OF_LARGE_LANES,
+            (false, false) => WANTED_GROUPS,
         };
         let group_shift = lanes
             .div_ceil(groups)
@@ -122,7 +155,6 @@ impl Device {
     ) -> Result<Vec<u32>, GpuError> {
         // A lane that never ends must not keep those that wait for it from cancelling it.
         let unaligned_fuel = if round % 16 == 15 { FUEL / 4 } else { 0 };
-        let unaligned_fuel = unaligned_fuel.max(crate::tune("UNALIGNED", 0));
         self.buffers.write(
             Binding::Parameters.into(),
             0,
@@ -133,7 +165,11 @@ impl Device {
             .to_bytes(),
         );
         let threads = parameters.lane_count.div_ceil(1 << parameters.group_shift) * GROUP_THREADS;
-        let pipelines = [&self.run, &self.collect].repeat(if round == 0 { 1 } else { 3 });
+        let pipelines = [&self.run, &self.collect].repeat(if round == 0 {
+            1
+        } else {
+            MAX_DISPATCHES as usize
+        });
         self.buffers
             .dispatch(&pipelines, threads.div_ceil(WORKGROUP_SIZE));
         self.read(Binding::Control, counters)

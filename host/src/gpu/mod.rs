@@ -9,8 +9,7 @@ mod mirror;
 mod probe;
 mod resident;
 mod spirv;
-mod unchecked;
 
 pub use context::{Context, GpuError, describe_adapters};
 pub use device::Device;
-pub use dispatch::Geometry;
+pub use dispatch::{Geometry, MAX_DISPATCHES};

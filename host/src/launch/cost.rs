@@ -8,9 +8,9 @@ const CPU_INSTRUCTION: f64 = 3e-9;
 const CPU_LANE_OVERHEAD: f64 = 1.25;
 const CPU_LAUNCH: f64 = 2e-4;
 /// One GPU lane's step, and the share of a step that each instruction takes when the card is full.
-const GPU_STEP: f64 = 3e-7;
+const GPU_STEP: f64 = 7e-7;
 const GPU_INSTRUCTION: f64 = 2.5e-11;
-const GPU_PHASE: f64 = 3e-4;
+const GPU_PHASE: f64 = 6e-4;
 const UPLOAD_BYTE: f64 = 3e-10;
 /// The host sorts and applies each record of the log.
 const RECORD: f64 = 2e-8;

@@ -184,7 +184,7 @@ impl Lanes for CpuLanes<'_> {
         let services = Mutex::new(Services { machine, ledger });
         let ends = Mutex::new(Vec::new());
         let work = |worker: &mut Worker| {
-            worker.begin_phase(&phase.parameters, accumulators);
+            worker.begin_phase(&phase.parameters, accumulators, false);
             let end = queue.work(worker, &services);
             if end.is_err() {
                 queue.end.store(0, Relaxed);

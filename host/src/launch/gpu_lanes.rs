@@ -5,7 +5,7 @@ use super::lanes::{Lanes, Ledger, Phase, PhaseCost};
 use super::replay::Totals;
 use super::tracking::{TrackedRun, Tracking, marks_of};
 use crate::error::{Error, Result};
-use crate::gpu::{Device, Geometry};
+use crate::gpu::{Device, Geometry, MAX_DISPATCHES};
 use crate::machine::Machine;
 use crate::machine::heap::{Heap, pages_of};
 use lateral_vm_shader::kernel::Binding;
@@ -14,8 +14,8 @@ use lateral_vm_shader::layout::*;
 use std::ops::Range;
 
 const MIN_ARENA_HALF: u32 = 64;
-/// More than this for garbage alone saves few collections, and costs memory.
-const ROOMY_ARENA_HALF: u32 = 1024;
+/// What the arena halves of all lanes may take together for garbage alone.
+const GARBAGE_WORDS: u32 = 1 << 26;
 /// An iteration that needs more runs on a CPU lane.
 const MAX_ARENA_HALF: u32 = 1 << 21;
 const MAX_STACK_SLOTS: u32 = 1 << 17;
@@ -52,11 +52,13 @@ impl Room {
             .min(MAX_STACK_SLOTS.max(seen).into()) as u32
     }
 
-    fn arena_half(self, cost: &PhaseCost, iterations_each: f64) -> u32 {
-        let garbage = ((cost.allocated_words * iterations_each * 1.5) as u32).min(ROOMY_ARENA_HALF);
-        let wanted = garbage
-            .max(cost.peak_live_words.saturating_mul(2))
-            .max(MIN_ARENA_HALF);
+    fn arena_half(self, cost: &PhaseCost, iterations: u32, max_lanes: u32) -> u32 {
+        let lanes = iterations.min(max_lanes);
+        let allocated = cost.allocated_words * f64::from(iterations.div_ceil(lanes)) * 1.5;
+        let garbage = (allocated as u32).min(GARBAGE_WORDS / lanes.max(4096));
+        // Other iterations may keep more than the samples, and a wide margin is cheap while it is small.
+        let kept = (cost.peak_live_words * 2).max(cost.peak_live_words.min(256) * 8);
+        let wanted = garbage.max(kept).max(MIN_ARENA_HALF);
         ((u64::from(wanted) << self.arena_doublings).min(MAX_ARENA_HALF.into()) as u32)
             .next_multiple_of(8)
     }
@@ -140,11 +142,10 @@ impl GpuLanes {
 
     fn geometry(&self, gpu: &Device, phase: &Phase) -> Option<Geometry> {
         let cost = &self.costs[phase.parameters.phase as usize];
-        let iterations_each = f64::from(phase.count.div_ceil(gpu.max_lanes()));
         gpu.geometry(
             phase.count,
             self.room.stack_slots(cost, &phase.parameters),
-            self.room.arena_half(cost, iterations_each),
+            self.room.arena_half(cost, phase.count, gpu.max_lanes()),
         )
     }
 }
@@ -253,34 +254,7 @@ impl Lanes for GpuLanes {
                 gpu.write(Binding::Control, 0, &control);
             }
             control = gpu.run_lanes(&parameters, round, control.len() as u32)?;
-            if crate::tune("DEBUG", 0) > 1 {
-                let r = gpu.read(Binding::Rows, geometry.lanes * ROW_COUNT)?;
-                eprintln!(
-                    "{:?} {:?}",
-                    r.iter()
-                        .step_by(geometry.lanes as usize)
-                        .collect::<Vec<_>>(),
-                    gpu.read(Binding::Program, 16)?
-                );
-            }
-            if crate::tune("DEBUG", 0) > 0 {
-                eprintln!(
-                    "round {round} lanes {} {:?} {:?} {:?}",
-                    geometry.lanes,
-                    (
-                        parameters.phase,
-                        parameters.group_shift,
-                        parameters.stack_slots,
-                        parameters.arena_half
-                    ),
-                    &control[..14],
-                    std::time::SystemTime::now()
-                        .duration_since(std::time::UNIX_EPOCH)
-                        .unwrap()
-                        .as_micros()
-                        % 100_000_000
-                );
-            }
+            ledger.most_collections += MAX_DISPATCHES;
             if control[CONTROL_RETIRED as usize] == geometry.lanes {
                 break;
             }

@@ -60,6 +60,8 @@ pub struct Ledger {
     /// The words of the records that the last phase made. One lane's records are in order.
     pub log: Vec<Range<u32>>,
     pub totals: Vec<Totals>,
+    /// No lane collected more often than this in the last phase.
+    pub most_collections: u32,
 }
 
 pub trait Lanes {

@@ -230,17 +230,6 @@ impl Launcher {
         mut forecast: Forecast,
         mut on_gpu: bool,
     ) -> Result<End> {
-        if crate::tune("DEBUG", 0) > 0 {
-            eprintln!(
-                "launch {} {:?}",
-                attempt.count,
-                forecast
-                    .costs
-                    .iter()
-                    .filter(|c| c.instructions > 0.0)
-                    .collect::<Vec<_>>()
-            );
-        }
         let mut cut_by = None;
         let mut last_failure = Failure::new(Cause::NotFlat);
         for _ in 0..MAX_TRIES {
@@ -272,9 +261,6 @@ impl Launcher {
                 }
                 Err(failure) => failure,
             };
-            if crate::tune("DEBUG", 0) > 0 {
-                eprintln!("failure {failure:?}");
-            }
             last_failure = failure;
             let heap = &machine.heap;
             match failure.cause {

@@ -133,21 +133,7 @@ impl LoopCode {
     /// Guesses from the last instruction that writes the register. A stepping value is given its
     /// int form in the frame.
     pub fn guess_step(&self, register: u32, frame: &mut [Value]) -> Stepped {
-        let writes =
-            |it: &&Instruction| it.op.info().a == FieldA::Result && it.a == register as i32;
-        let is_itself =
-            |operand| matches!(operand, Operand::Register(it) if u32::from(it.0) == register);
-        let step = self
-            .code()
-            .iter()
-            .rev()
-            .find(writes)
-            .and_then(|write| match write.op {
-                Op::Add if is_itself(write.c) => read(write.b, frame).as_int(),
-                Op::Add | Op::Increment => read(write.c, frame).as_int(),
-                Op::Subtract => read(write.c, frame).as_int()?.checked_neg(),
-                _ => None,
-            });
+        let step = self.step_of(register, frame, true);
         let start = &mut frame[register as usize];
         match step.zip(start.as_int()) {
             Some((step, whole)) => {
@@ -155,6 +141,29 @@ impl LoopCode {
                 Stepped { register, step }
             }
             None => Stepped { register, step: 0 },
+        }
+    }
+
+    /// With `follows`, a register made from a stepping one, as in `i + 3 <= n`, takes that one's step.
+    fn step_of(&self, register: u32, frame: &[Value], follows: bool) -> Option<i32> {
+        let writes =
+            |it: &&Instruction| it.op.info().a == FieldA::Result && it.a == register as i32;
+        let write = self.code().iter().rev().find(writes)?;
+        let is_itself =
+            |operand| matches!(operand, Operand::Register(it) if u32::from(it.0) == register);
+        let inherited = || match write.b {
+            Operand::Register(origin) if follows && !is_itself(write.b) => {
+                self.step_of(origin.0.into(), frame, false)
+            }
+            _ => None,
+        };
+        match write.op {
+            Op::Add if is_itself(write.c) => read(write.b, frame).as_int(),
+            Op::Increment => read(write.c, frame).as_int(),
+            Op::Add => inherited().or_else(|| read(write.c, frame).as_int()),
+            Op::Subtract => inherited().or_else(|| read(write.c, frame).as_int()?.checked_neg()),
+            Op::Move | Op::ToNumeric => inherited(),
+            _ => None,
         }
     }
 

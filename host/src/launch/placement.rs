@@ -81,6 +81,10 @@ impl Placer {
             (DeviceChoice::Gpu, Some(line)) if attempt.count < NARROW_LOOP => {
                 Placement::InnerLoop(line)
             }
+            // So few iterations would leave long ones to single GPU lanes, and the loops inside serial.
+            (DeviceChoice::Gpu, _) if forecast.is_few_and_heavy(attempt.count) => {
+                Placement::TooShort
+            }
             (DeviceChoice::Gpu, _) if site.kept_off_gpu.is_none() => Placement::Gpu,
             _ => Placement::Cpu,
         }

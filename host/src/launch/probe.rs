@@ -3,7 +3,7 @@
 use super::attempt::{Attempt, MIN_ITERATIONS, Nest};
 use super::failure::{Cause, Failure};
 use super::lanes::PhaseCost;
-use super::sampler::{Coverage, Sampler};
+use super::sampler::{Coverage, MAX_INSTRUCTIONS, Sampler};
 use super::tracking::Writes;
 use super::transaction::transact;
 use super::worker::Worker;
@@ -15,8 +15,6 @@ use lateral_vm_shader::lane::*;
 pub const MAX_TRIES: u32 = 16;
 /// A loop with this many iterations fills a GPU by itself.
 const WIDE_LOOP: f64 = 32_768.0;
-/// With nothing known of its writes, a launch tracks all of a heap that is no larger than this.
-const SMALL_HEAP_PAGES: u32 = 8192;
 
 /// What a launch is expected to do.
 #[derive(Clone)]
@@ -53,6 +51,10 @@ impl Forecast {
             .followed_by(&inner, self.inner_trips)
             .followed_by(&rest, 1.0);
         self.costs[0].inner_turns += std::mem::take(&mut self.inner_trips);
+    }
+
+    pub fn is_few_and_heavy(&self, count: u32) -> bool {
+        count < MIN_ITERATIONS && self.costs[0].instructions > MAX_INSTRUCTIONS as f64
     }
 
     /// The iterations of the whole nest.
@@ -128,8 +130,17 @@ pub fn probe(
 
         let mut writes = sampler.writes;
         let fills_arrays = writes.fills_large_cells(&machine.heap);
-        if is_unseen && machine.heap.end_page <= SMALL_HEAP_PAGES {
-            writes.note_everything(&machine.heap);
+        if is_unseen {
+            let heap = &machine.heap;
+            // The first roots are the built-ins'.
+            let variables = heap
+                .roots
+                .iter()
+                .skip(1)
+                .flat_map(|roots| roots.clone())
+                .map(|address| heap.value(address));
+            writes.widen(heap, false);
+            writes.note_arrays(heap, attempt.frame.iter().copied().chain(variables));
         } else if !sampler.reached_ends || failure.is_some() {
             writes.widen(&machine.heap, false);
         } else if fills_arrays {

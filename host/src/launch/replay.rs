@@ -137,7 +137,7 @@ fn accumulator_targets(attempt: &Attempt) -> impl Iterator<Item = Target> {
             let byte = index << element_shift(range.class);
             Target::Place {
                 address: range.words.start + byte / 8,
-                element: range.class << 3 | byte % 8,
+                element: (range.class << 3) | (byte % 8),
             }
         })
     });

@@ -19,7 +19,7 @@ use std::sync::Mutex;
 
 /// An iteration that runs longer is worth flattening, if it has an inner loop.
 const LIGHT_INSTRUCTIONS: u64 = FUEL as u64;
-const MAX_INSTRUCTIONS: u64 = 1_000_000;
+pub const MAX_INSTRUCTIONS: u64 = 1_000_000;
 /// Once a phase's samples have taken this long, the rest are skipped.
 const ENOUGH_INSTRUCTIONS: u64 = 200_000;
 /// What an iteration that did not finish is taken to cost, in multiples of what was seen of it.
@@ -154,7 +154,8 @@ impl Lanes for Sampler<'_> {
             tracked_span: ARENA_BASE,
             ..phase.parameters
         };
-        self.worker.begin_phase(&parameters, ledger.totals.len());
+        self.worker
+            .begin_phase(&parameters, ledger.totals.len(), true);
         let budget = if self.wants_light && parameters.phase != PHASE_INNER {
             LIGHT_INSTRUCTIONS
         } else {

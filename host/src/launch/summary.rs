@@ -58,7 +58,8 @@ impl Launcher {
             entry.iterations.total() >= MIN_ITERATIONS.into() || entry.launches > 0
         };
         let mut loops: Vec<LoopReport> = loops.into_values().filter(is_hot).collect();
-        for linked in &machine.units {
+        // Loops that can never split are not counted, so only those of the main script are listed.
+        for linked in machine.units.iter().take(2) {
             let Some(source) = &linked.source else {
                 continue;
             };

@@ -1,13 +1,16 @@
 //! Which pages a launch may write, and where their marks are.
 
 use super::attempt::element_shift;
-use crate::machine::heap::{Heap, pages_of, words_of};
+use crate::machine::heap::{Heap, cell_words, pages_of, words_of};
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::*;
+use lateral_vm_shader::value::Value;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
 const WORD_GRANULE: u32 = 3;
+/// A longer array is not tracked on a mere guess.
+const MAX_GUESSED_WORDS: u32 = 1 << 22;
 /// The page-table bits that a launch sets and clears.
 pub const LAUNCH_FLAGS: u32 =
     PAGE_FRESH | PAGE_TRACKED | 3 << PAGE_GRANULE_SHIFT | u32::MAX << PAGE_MARKS_SHIFT;
@@ -176,15 +179,31 @@ impl Writes {
         })
     }
 
-    /// For when nothing is known: takes in every page that a script can write.
-    pub fn note_everything(&mut self, heap: &Heap) {
-        let firsts = heap
-            .large
-            .keys()
-            .copied()
-            .chain(heap.small.first().map(|pages| pages.start));
-        for page in firsts.collect::<Vec<_>>() {
-            self.note(heap, page << PAGE_SHIFT, 0, true);
+    /// For when an iteration was not seen to its end: takes in the arrays among these values,
+    /// since results usually go to one that the loop names.
+    pub fn note_arrays(&mut self, heap: &Heap, values: impl Iterator<Item = Value>) {
+        for object in values
+            .filter(|value| value.tag() == TAG_OBJECT)
+            .map(Value::payload)
+        {
+            let class = heap.value(object).tag() >> OBJECT_CLASS_SHIFT & OBJECT_CLASS_MASK;
+            if class != CLASS_ARRAY && !(CLASS_INT8..=CLASS_FLOAT64).contains(&class) {
+                continue;
+            }
+            // A typed array has its data in the same word.
+            let cell = heap.value(object + ARRAY_ELEMENTS).payload();
+            let words = cell_words(heap.words[cell]);
+            if words < MAX_GUESSED_WORDS {
+                // An empty array is probably there to be pushed to.
+                let ends = if words == 1 {
+                    [object, object + ARRAY_LENGTH]
+                } else {
+                    [cell, cell + words - 1]
+                };
+                for address in ends {
+                    self.note(heap, address, class, false);
+                }
+            }
         }
     }
 

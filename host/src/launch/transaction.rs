@@ -13,9 +13,6 @@ use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::*;
 use lateral_vm_shader::value::{Value, word};
 
-/// More than a lane can collect in one phase, in all likelihood, and harmless if it is not.
-const EPOCHS_PER_PHASE: u32 = 1 << 10;
-
 pub struct Transaction<'a> {
     pub machine: &'a mut Machine,
     pub lanes: &'a mut dyn Lanes,
@@ -244,7 +241,7 @@ impl Transaction<'_> {
     ) -> Result<Option<Failure>> {
         let span = self.ledger.tracking.span();
         (parameters.tracked_start, parameters.tracked_span) = (span.start, span.end - span.start);
-        parameters.first_epoch = self.machine.take_lane_epochs(EPOCHS_PER_PHASE);
+        parameters.first_epoch = self.machine.lane_epoch;
         let phase = Phase { parameters, count };
         if let Some(failure) = self.lanes.run(self.machine, &mut self.ledger, &phase)? {
             let iteration = order(failure.iteration.min(count - 1)).0;
@@ -254,6 +251,11 @@ impl Transaction<'_> {
                 ..failure
             }));
         }
+        // Results have left the arenas, so no later lane may have the epoch of their addresses.
+        let epochs = std::mem::take(&mut self.ledger.most_collections) + 1;
+        self.machine.lane_epoch = (self.machine.lane_epoch + epochs) % (1 << 30);
+        let log_words: usize = self.ledger.log.iter().map(ExactSizeIterator::len).sum();
+        self.records.reserve(log_words / LOG_RECORD_WORDS as usize);
         for words in std::mem::take(&mut self.ledger.log) {
             let entries = self.machine.heap.words[words].chunks_exact(LOG_RECORD_WORDS as usize);
             self.records.extend(entries.map(|entry| {

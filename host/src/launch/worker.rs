@@ -15,6 +15,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 pub const FUEL: u32 = 20_000;
 /// A lane collects after at least this much allocation, which is little enough to stay in cache.
 const NURSERY_WORDS: u32 = 1 << 15;
+/// A lane that is measuring collects this often, to see how much it keeps.
+const MEASURING_WORDS: u32 = 512;
 const FRESH_CHUNK_WORDS: u32 = 256;
 const FIRST_REGION_WORDS: u32 = 3 * PAGE_WORDS;
 const MAX_REGION_WORDS: u32 = 96 * PAGE_WORDS;
@@ -42,6 +44,7 @@ pub struct Worker {
     pub thread: Thread,
     pub usage: Usage,
     arena: Range<u32>,
+    is_measuring: bool,
     /// The start of the log region in use, and the records in earlier ones.
     log_start: u32,
     log: Vec<Range<u32>>,
@@ -58,13 +61,20 @@ impl Worker {
             thread,
             usage: Usage::default(),
             arena: start..start + share,
+            is_measuring: false,
             log_start: 0,
             log: Vec::new(),
             region_words: 0,
         })
     }
 
-    pub fn begin_phase(&mut self, parameters: &Parameters, accumulators: usize) {
+    pub fn begin_phase(
+        &mut self,
+        parameters: &Parameters,
+        accumulators: usize,
+        is_measuring: bool,
+    ) {
+        self.is_measuring = is_measuring;
         let mut parameters = Parameters {
             lane_count: 1,
             stack_slots: STACK_SLOTS / 2,
@@ -81,7 +91,7 @@ impl Worker {
         self.thread.run();
         parameters.fuel = FUEL;
         self.thread.set_parameters(&parameters);
-        self.limit_room(NURSERY_WORDS);
+        self.limit_room(0, 0);
         (self.usage, self.log_start, self.region_words) = (Usage::default(), 0, FIRST_REGION_WORDS);
         self.log.clear();
     }
@@ -142,13 +152,23 @@ impl Worker {
         self.usage.escaped_words -=
             u64::from(self.thread.row(ROW_FRESH_LIMIT) - self.thread.row(ROW_FRESH_TOP));
         ledger.workspace.trim(&mut machine.heap, fresh);
+        ledger.most_collections = ledger
+            .most_collections
+            .max(self.thread.row(ROW_COLLECTIONS));
         ledger.log.append(&mut self.log);
         let entries = CONTROL_ACCUMULATORS + ledger.totals.len() as u32 * ACCUMULATOR_ENTRIES;
         Totals::merge(&mut ledger.totals, &control[0..entries]);
         Ok(true)
     }
 
-    fn limit_room(&mut self, words: u32) {
+    /// Sets when the next collection comes.
+    fn limit_room(&mut self, live: u32, wanted: u32) {
+        let words = wanted
+            + if self.is_measuring {
+                MEASURING_WORDS.max(live / 2)
+            } else {
+                NURSERY_WORDS.max(live * 4)
+            };
         let limit = self
             .thread
             .row(ROW_LIMIT)
@@ -183,7 +203,7 @@ impl Worker {
             self.thread.row(ROW_DETAIL)
         };
         self.usage.peak_live_words = self.usage.peak_live_words.max(live + wanted);
-        self.limit_room(NURSERY_WORDS.max(live * 4) + wanted);
+        self.limit_room(live, wanted);
         Ok(self.thread.row(ROW_STATUS) != STATUS_NO_ARENA)
     }
 

@@ -18,9 +18,7 @@ pub fn reply_words(reply: &Reply) -> Option<u32> {
         Reply::Text(units) => {
             fits(units.len(), MAX_STRING_LENGTH).map(|_| string_words(units.len()))
         }
-        Reply::Bytes(bytes) | Reply::BigInt(bytes) => {
-            Some(1 + fits(bytes.len(), 1 << 30)?.div_ceil(8))
-        }
+        Reply::BigInt(bytes) => Some(1 + fits(bytes.len(), 1 << 30)?.div_ceil(8)),
         Reply::List(items) => {
             let own = 1 + fits(items.len(), MAX_BLOCK_LENGTH)?;
             items.iter().try_fold(own, |sum, item| {
@@ -102,7 +100,6 @@ impl Heap {
         let cell = match reply {
             Reply::Value(value) => return *value,
             Reply::Text(units) => self.write_string(*next, units),
-            Reply::Bytes(bytes) => Value::tagged(TAG_BLOCK, self.write_bytes(*next, bytes)),
             Reply::BigInt(bytes) => Value::tagged(TAG_BIGINT, self.write_bytes(*next, bytes)),
             Reply::List(items) => {
                 let values: Vec<Value> = items

@@ -54,7 +54,7 @@ pub struct Heap {
 impl Heap {
     pub fn new() -> Result<Self> {
         Ok(Self {
-            words: Region::new(ADDRESS_SPACE as usize)?,
+            words: Region::new(ADDRESS_SPACE as usize)?.with_huge_pages(),
             pages: Region::new((ADDRESS_SPACE >> PAGE_SHIFT) as usize)?,
             end_page: 1,
             room: 0..0,

@@ -42,6 +42,8 @@ pub struct Machine {
     pub is_resident: bool,
     /// Set when loops are being split.
     pub watching: Option<link::Watching>,
+    /// The epoch with which the arenas of the next phase start.
+    pub lane_epoch: u32,
     pub output: Output,
     /// `process.argv`
     pub arguments: Vec<String>,
@@ -49,7 +51,6 @@ pub struct Machine {
     functions: Vec<(u32, Arc<Linked>, u32)>,
     atoms: atoms::Atoms,
     run_time_shape_words: u32,
-    lane_epoch: u32,
     started: Instant,
     exit_status: Option<i32>,
 }
@@ -59,7 +60,7 @@ impl Machine {
         Ok(Self {
             heap: Heap::new()?,
             program: Program::new()?,
-            marks: Region::new(2 * MAX_MARKS as usize)?,
+            marks: Region::new(2 * MAX_MARKS as usize)?.with_huge_pages(),
             units: Vec::new(),
             gpu: None,
             is_resident: false,
@@ -73,12 +74,6 @@ impl Machine {
             started: Instant::now(),
             exit_status: None,
         })
-    }
-
-    /// The first of some numbers that no recent lane has used as the epoch of its arena.
-    pub fn take_lane_epochs(&mut self, count: u32) -> u32 {
-        self.lane_epoch = (self.lane_epoch + count) % (1 << 30);
-        self.lane_epoch
     }
 
     pub fn new_thread(&self, in_lane: bool) -> Result<Thread> {

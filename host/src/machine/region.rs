@@ -26,6 +26,13 @@ impl<T: Pod> Region<T> {
         })
     }
 
+    /// For a region that is filled densely, where faults on small pages would cost more than its use.
+    pub fn with_huge_pages(self) -> Self {
+        #[cfg(target_os = "linux")]
+        let _ = self.mapping.advise(memmap2::Advice::HugePage);
+        self
+    }
+
     pub fn pointer(&self) -> *mut u8 {
         self.mapping.as_mut_ptr()
     }

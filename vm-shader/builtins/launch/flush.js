@@ -1,5 +1,5 @@
 // Folded heap places, and the end of an iteration, when each chain goes to an accumulator or to
-// the log. An iteration's writes to folded places wait in an overlay, a list of these blocks:
+// the log. The folded places that an iteration has used wait in an overlay, a list of these blocks:
 
 const OVERLAY_NEXT = 1;
 const OVERLAY_ADDRESS = 2;
@@ -48,9 +48,21 @@ function rootLink(address, element) {
   return link;
 }
 
+function addOverlay(address, element, value) {
+  const entry = __allocate(KIND_BLOCK, OVERLAY_VALUE);
+  __poke(entry, OVERLAY_NEXT, __stackLoad(LANE_OVERLAY));
+  __poke(entry, OVERLAY_ADDRESS, address);
+  __poke(entry, OVERLAY_ELEMENT, element);
+  __poke(entry, OVERLAY_VALUE, value);
+  __stackStore(LANE_OVERLAY, entry);
+  return value;
+}
+
+// Reading a place twice gives the same token, which is how a selection knows its own variable.
 function foldLoad(address, element) {
   const entry = findOverlay(address, element);
-  return entry === undefined ? tokenOf(rootLink(address, element)) : __peek(entry, OVERLAY_VALUE);
+  if (entry !== undefined) return __peek(entry, OVERLAY_VALUE);
+  return addOverlay(address, element, tokenOf(rootLink(address, element)));
 }
 
 function foldStore(address, element, value) {
@@ -61,15 +73,9 @@ function foldStore(address, element, value) {
       usableLink(extendChain(rootLink(address, element), FOLD_SET, value, FOLD_SET));
     value = extendChain(link, FOLD_CONVERT, 1, __peek(link, LINK_FAMILY));
   }
-  let entry = findOverlay(address, element);
-  if (entry === undefined) {
-    entry = __allocate(KIND_BLOCK, OVERLAY_VALUE);
-    __poke(entry, OVERLAY_NEXT, __stackLoad(LANE_OVERLAY));
-    __poke(entry, OVERLAY_ADDRESS, address);
-    __poke(entry, OVERLAY_ELEMENT, element);
-    __stackStore(LANE_OVERLAY, entry);
-  }
-  __poke(entry, OVERLAY_VALUE, value);
+  const entry = findOverlay(address, element);
+  if (entry === undefined) addOverlay(address, element, value);
+  else __poke(entry, OVERLAY_VALUE, value);
 }
 
 function flushFolds() {
