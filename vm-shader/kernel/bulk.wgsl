@@ -43,7 +43,7 @@ fn check_range(start: u32, writes: bool) {
     }
     var address = start;
     while address < start + count && trap == 0u {
-        if !ON_GPU && (pages[address >> PAGE_SHIFT] & PAGE_STALE) != 0u {
+        if is_stale(address) {
             raise_stale(start, count);
         } else if IN_LANE && check_in_lane(address, 0u, 1u, writes) {
             address += 1u;

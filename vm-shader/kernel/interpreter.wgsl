@@ -8,32 +8,28 @@ fn fetch() {
     c = select(slot(base + (high(head) >> 16u)), constant, (code & 256u) != 0u);
 }
 
-fn step_simply() -> u32 {
-    let next = dispatch_simple();
-    if next < COMPARE_SAME {
-        return next;
-    }
-    if next == COMPARE_SAME {
-        return compare_same();
-    }
-    if next == LOOP_EVENT {
-        return handle_loop_event();
-    }
-    return probe_shape();
-}
-
-// Runs one instruction. Each family starts by clearing the inputs of its routines, which tells the
-// compiler that they need no registers anywhere else.
-fn step() -> u32 {
+// Takes an instruction on from where the quick loop left it. Each family starts by clearing the
+// inputs of its routines, which tells the compiler that they need no registers anywhere else.
+fn step(action: u32) -> u32 {
     trap = 0u;
     trap_detail = 0u;
     link = 0lu;
-    fetch();
-    var next = BULK;
-    if opcode() < FIRST_ACCESS_OP {
-        next = step_simply();
-    } else if opcode() < FIRST_BULK_OP {
+    var next = action;
+    if opcode() >= FIRST_BULK_OP {
+        next = BULK;
+    } else if opcode() >= FIRST_ACCESS_OP {
         next = step_with_access();
+    } else {
+        if opcode() >= FIRST_SIMPLE_OP {
+            next = dispatch_simple();
+        }
+        if next == COMPARE_SAME {
+            next = compare_same();
+        } else if next == LOOP_EVENT {
+            next = handle_loop_event();
+        } else if next == PROBE_SHAPE {
+            next = probe_shape();
+        }
     }
     if next <= JUMPED {
         return next;
@@ -78,7 +74,10 @@ fn run_until_stopped() -> u32 {
         let end = end_of_turn(fuel);
         var next = CONTINUE;
         while !ON_GPU || pc < end {
-            next = step();
+            next = run_quickly(end);
+            if next > JUMPED {
+                next = step(next);
+            }
             if !ON_GPU || next != CONTINUE {
                 break;
             }

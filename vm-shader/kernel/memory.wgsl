@@ -22,8 +22,12 @@ fn raise_stale(address: u32, words: u32) {
 }
 
 // Only the contents of large cells are ever left behind on the GPU.
+fn is_stale(address: u32) -> bool {
+    return !ON_GPU && (pages[address >> PAGE_SHIFT] & PAGE_STALE) != 0u;
+}
+
 fn is_here(address: u32) -> bool {
-    if !ON_GPU && (pages[address >> PAGE_SHIFT] & PAGE_STALE) != 0u {
+    if is_stale(address) {
         raise_stale(address, 1u);
         return false;
     }
@@ -83,7 +87,9 @@ fn check_in_lane(address: u32, byte: u32, bytes: u32, writes: bool) -> bool {
 fn put(address: u32, value: u64) {
     if IN_LANE && address < ARENA_BASE && is_pointer(value) {
         if is_token(value) {
-            refuse_token(value);
+            // One with no link comes from a selection, and this place must be folded along with it.
+            let has_link = low(value) != 0u;
+            raise(select(STATUS_CONFLICT, STATUS_TOKEN, has_link), select(address, low(value), has_link));
             return;
         }
         if low(value) >= ARENA_BASE {

@@ -58,6 +58,8 @@ const NEW_ARRAY = 24u;
 const INITIALISE = 25u;
 const COPY = 26u;
 const UNPACK = 27u;
+// For an instruction that has been fetched and no more.
+const UNDISPATCHED = 28u;
 
 // Marks a path as cold for the CPU's compiler.
 fn unlikely() {}

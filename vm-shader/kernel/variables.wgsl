@@ -27,9 +27,13 @@ fn op_set_scoped() -> u32 {
     return STORE;
 }
 
-fn op_get_captured() -> u32 {
+fn captured_place() -> u32 {
     let closure = low(slot(base + FRAME_CALLEE));
-    place = low(peek(closure + FUNCTION_SCOPE)) + low(b);
+    return low(peek(closure + FUNCTION_SCOPE)) + low(b);
+}
+
+fn op_get_captured() -> u32 {
+    place = captured_place();
     return LOAD;
 }
 

@@ -8,6 +8,8 @@ use std::sync::LazyLock;
 /// every handler that might have set them, so each family has its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Family {
+    /// Frequent and short, and cannot raise a trap.
+    Quick,
     /// Needs nothing but its operands.
     Simple,
     /// Reads or writes a place that other lanes may reach.
@@ -19,6 +21,10 @@ enum Family {
 fn family(op: Op) -> Family {
     use Op::*;
     match op {
+        Move | Add | Subtract | Multiply | Increment | BitAnd | BitOr | BitXor | ShiftLeft
+        | ShiftRight | ShiftRightUnsigned | MathGuard | Min | Max | Jump | JumpIfTruthy
+        | JumpIfLess | JumpIfLessEqual | JumpIfGreater | JumpIfGreaterEqual | JumpIfSame
+        | JumpIfTag | LoopIfLess => Family::Quick,
         GetCell | SetCell | GetScoped | SetScoped | GetCaptured | GetGlobal | GetProperty
         | GetLength | SetProperty | GetElement | SetElement | DefineElement | DefineProperty
         | GetPresent | Append | OpenIterator | IteratorBound | IteratorValue | IteratorTake
@@ -28,6 +34,17 @@ fn family(op: Op) -> Family {
         _ => Family::Simple,
     }
 }
+
+/// The kernel tries these among the quick opcodes first.
+const PLAIN_READS: [Op; 7] = [
+    Op::GetCell,
+    Op::GetCaptured,
+    Op::GetProperty,
+    Op::GetLength,
+    Op::GetElement,
+    Op::IteratorBound,
+    Op::IteratorValue,
+];
 
 /// Roughly how often it runs. Frequent opcodes get few tests.
 fn weight(op: Op) -> u32 {
@@ -46,7 +63,13 @@ fn weight(op: Op) -> u32 {
 /// The opcodes, by number. Equals keep the order of the table.
 pub(crate) static NUMBERED: LazyLock<Vec<Op>> = LazyLock::new(|| {
     let mut ops = Op::ALL.to_vec();
-    ops.sort_by_key(|&op| (family(op), std::cmp::Reverse(weight(op))));
+    ops.sort_by_key(|&op| {
+        (
+            family(op),
+            !PLAIN_READS.contains(&op),
+            std::cmp::Reverse(weight(op)),
+        )
+    });
     ops
 });
 
@@ -66,7 +89,7 @@ impl Op {
 
 /// For each family, its first number and a function that calls the right handler.
 pub(crate) fn source(has_jump_tables: bool) -> String {
-    let mut text = String::new();
+    let mut text = format!("const PLAIN_READ_COUNT = {}u;\n", PLAIN_READS.len());
     for ops in NUMBERED.chunk_by(|&a, &b| family(a) == family(b)) {
         let name = format!("{:?}", family(ops[0]));
         let body = if has_jump_tables {

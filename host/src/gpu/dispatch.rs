@@ -7,8 +7,8 @@ use lateral_vm_shader::layout::ARENA_BASE;
 
 /// A dispatch of this many turns takes some tens of milliseconds.
 pub(super) const FUEL: u32 = 1 << 13;
-/// How many dispatches go between two looks at the counters. Most launches need only the first.
-pub const MAX_DISPATCHES: u32 = 3;
+/// How many collections go between two looks at the counters. Most launches need only the first.
+pub const MAX_COLLECTIONS: u32 = 3;
 const GROUP_THREADS: u32 = 32;
 /// What the largest cards run at once.
 const MAX_LANES: u32 = 1 << 17;
@@ -18,6 +18,8 @@ const MAX_SOFTWARE_LANES: u32 = 512;
 const WANTED_GROUPS: u32 = 512;
 /// Lanes that need so much memory that there are few of them build structures, and diverge more.
 const WANTED_GROUPS_OF_LARGE_LANES: u32 = 2048;
+const LARGE_ARENA_HALF: u32 = 1 << 14;
+const RUNS_FOR_LARGE_ARENAS: usize = 16;
 /// For all stacks and arenas together.
 const MAX_LANE_BYTES: u64 = 2 << 30;
 
@@ -93,7 +95,7 @@ impl Device {
         };
         // When memory leaves the card partly idle, a nearly empty last wave would take a full one's time.
         let waves = iterations.div_ceil(most);
-        let are_large = most < self.max_lanes() / 4;
+        let are_large = waves > 1 && most < self.max_lanes() / 4;
         let lanes = if are_large {
             iterations.div_ceil(waves)
         } else {
@@ -146,7 +148,7 @@ impl Device {
         fits
     }
 
-    /// Runs the lanes for a while, with a collection after each dispatch, and returns their counters.
+    /// Runs the lanes for a while, with collections in between, and returns their counters.
     pub fn run_lanes(
         &mut self,
         parameters: &Parameters,
@@ -165,10 +167,18 @@ impl Device {
             .to_bytes(),
         );
         let threads = parameters.lane_count.div_ceil(1 << parameters.group_shift) * GROUP_THREADS;
-        let pipelines = [&self.run, &self.collect].repeat(if round == 0 {
+        // Collecting a large arena holds up every lane for long, so it waits until many need it.
+        let runs = if parameters.arena_half >= LARGE_ARENA_HALF {
+            RUNS_FOR_LARGE_ARENAS
+        } else {
+            1
+        };
+        let mut pipelines = vec![&self.run; runs];
+        pipelines.push(&self.collect);
+        let pipelines = pipelines.repeat(if round == 0 || runs > 1 {
             1
         } else {
-            MAX_DISPATCHES as usize
+            MAX_COLLECTIONS as usize
         });
         self.buffers
             .dispatch(&pipelines, threads.div_ceil(WORKGROUP_SIZE));

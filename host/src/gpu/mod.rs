@@ -12,4 +12,4 @@ mod spirv;
 
 pub use context::{Context, GpuError, describe_adapters};
 pub use device::Device;
-pub use dispatch::{Geometry, MAX_DISPATCHES};
+pub use dispatch::{Geometry, MAX_COLLECTIONS};

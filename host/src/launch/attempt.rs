@@ -172,7 +172,7 @@ impl Attempt {
                 address,
                 cell,
                 class,
-            } if failure.iteration <= self.count / 2 + 1 => {
+            } if failure.iteration <= self.count / 4 * 3 => {
                 self.fold_place(machine, address, cell, class)
             }
             _ => false,

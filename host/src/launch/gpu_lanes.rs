@@ -5,7 +5,7 @@ use super::lanes::{Lanes, Ledger, Phase, PhaseCost};
 use super::replay::Totals;
 use super::tracking::{TrackedRun, Tracking, marks_of};
 use crate::error::{Error, Result};
-use crate::gpu::{Device, Geometry, MAX_DISPATCHES};
+use crate::gpu::{Device, Geometry, MAX_COLLECTIONS};
 use crate::machine::Machine;
 use crate::machine::heap::{Heap, pages_of};
 use lateral_vm_shader::kernel::Binding;
@@ -254,7 +254,7 @@ impl Lanes for GpuLanes {
                 gpu.write(Binding::Control, 0, &control);
             }
             control = gpu.run_lanes(&parameters, round, control.len() as u32)?;
-            ledger.most_collections += MAX_DISPATCHES;
+            ledger.most_collections += MAX_COLLECTIONS;
             if control[CONTROL_RETIRED as usize] == geometry.lanes {
                 break;
             }

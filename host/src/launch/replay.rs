@@ -61,10 +61,11 @@ pub struct Effects {
 pub fn evaluate(
     heap: &Heap,
     attempt: &Attempt,
-    records: &mut [Record],
+    records: &mut Vec<Record>,
     totals: &[Totals],
 ) -> std::result::Result<Effects, Failure> {
     let appends = Appends::gather(heap, records).ok_or(Failure::new(Cause::Appended))?;
+    records.retain(|record| !matches!(record.operation, FOLD_PUSH | FOLD_PUSH_AT));
     let mut results = Results::default();
     let mut writes = Vec::new();
     let mut decisions = Vec::new();
@@ -87,7 +88,6 @@ pub fn evaluate(
             .chain(iteration.iter().filter(late))
         {
             match record.fold() {
-                FOLD_PUSH | FOLD_PUSH_AT => {}
                 FOLD_WRITE => writes.push((record.number(), record.operand)),
                 _ => {
                     let target = Target::of(record);

@@ -15,9 +15,9 @@ function findOverlay(address, element) {
       const other = __peek(entry, OVERLAY_ELEMENT);
       if (other === element) break;
       // Views of two types may overlap.
-      if (other >> 3 !== element >> 3) refuseToken(foldedLength());
+      if (other >> 3 !== element >> 3) refuseToken(unusableToken());
     }
-    if (length === MAX_OVERLAY_LENGTH) refuseToken(foldedLength());
+    if (length === MAX_OVERLAY_LENGTH) refuseToken(unusableToken());
     entry = __peek(entry, OVERLAY_NEXT);
   }
   return entry;
@@ -38,7 +38,7 @@ function rootLink(address, element) {
     const byte = ((address - __peek(range, RANGE_START)) << 3) | (element & 7);
     accumulator += byte >> __peek(range, RANGE_SHIFT);
   }
-  if (element >> 3 !== __peek(range, RANGE_CLASS)) refuseToken(foldedLength());
+  if (element >> 3 !== __peek(range, RANGE_CLASS)) refuseToken(unusableToken());
   const link = __allocate(KIND_BLOCK, LINK_ACCUMULATOR);
   __poke(link, LINK_PREVIOUS, undefined);
   __poke(link, LINK_TARGET, address);

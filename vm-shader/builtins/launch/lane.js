@@ -30,9 +30,9 @@ function foldAppend(array, index, value) {
   return true;
 }
 
-// The new length depends on earlier iterations, so it is a token that nothing can use.
+// The new length depends on earlier iterations.
 function foldedLength() {
-  return __fromBits(TAG_TOKEN, 0);
+  return unusableToken();
 }
 
 // A table that hashes the key by its address is good while this epoch is current.

@@ -7,6 +7,11 @@ function refuseToken(token) {
   __request(REQUEST_REFUSE, token);
 }
 
+// It has no link, so it can be passed around but never used.
+function unusableToken() {
+  return __fromBits(TAG_TOKEN, EMPTY_BLOCK);
+}
+
 function tokenOf(link) {
   return __fromBits(TAG_TOKEN, __lowBits(link));
 }
@@ -119,7 +124,9 @@ function foldSelect(relation, left, right, taken, kept) {
     taken = kept;
     kept = token;
   }
-  if (link === undefined || !__isNumber(candidate)) refuseToken(tokenOf(compared));
+  if (!__isNumber(candidate)) refuseToken(tokenOf(compared));
+  // The variable is not being folded. Storing this in it tells the host that it should be.
+  if (link === undefined) return unusableToken();
   const decisions = __stackLoad(LANE_DECISIONS) ?? 0;
   if (link !== compared) return followDecision(kept, link, compared, taken, decisions);
   const isCandidate =
