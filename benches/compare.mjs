@@ -86,7 +86,9 @@ async function compare(options, name, scratch) {
     MESA_SHADER_CACHE_DISABLE: "true",
   };
   const cold = options["no-cold"] ? undefined : await runLateral(emptyCaches);
-  await runLateral(); // Fills the usual caches.
+  // Every script uses the same kernel, so a short run fills the usual caches.
+  const small = readFileSync(join(options.workloads, `${name}.small.out`), "utf8");
+  await measureLateral({ ...options, size: "small" }, { script, expected: small }, scratch);
   const warm = await medianRun(options.runs, runLateral);
 
   const { adapter, gpu_bytes: gpuBytes, loops } = warm.report;
