@@ -52,7 +52,8 @@ fn the_checks_notice_fusion_flushing_and_nan_payloads() {
         product => product,
     }));
     assert!(catches("float_sqrt(a)", |[a, ..]| match a.sqrt() {
-        root if root.is_nan() => f64::from_bits(u64::MAX),
+        // The optimiser would otherwise take one NaN for as good as another.
+        root if root.is_nan() => std::hint::black_box(f64::from_bits(u64::MAX)),
         root => root,
     }));
 }
