@@ -1,99 +1,18 @@
 //! Runs a launch on all the CPU's cores.
 
-use super::failure::Failure;
-use super::lanes::{Lanes, Ledger, Phase, PhaseCost};
-use super::tracking::{TrackedRun, Tracking, marks_of};
+use super::failure::{Cause, Failure};
+use super::lanes::{Checkpoint, Lanes, Ledger, Phase, PhaseCost};
+use super::undo::UndoCopy;
 use super::worker::{FUEL, Services, Worker, lock};
 use crate::error::Result;
-use crate::machine::heap::words_of;
-use crate::machine::residency::PARALLEL_WORDS;
-use crate::machine::{MAX_MARKS, Machine};
+use crate::machine::Machine;
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::PAGE_SHIFT;
-use rayon::prelude::*;
-use std::ops::Range;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 /// Each core should get at least this many batches, so that they finish together.
 const BATCHES_PER_WORKER: u32 = 16;
-
-/// The old contents of tracked pages that are on the CPU.
-#[derive(Default)]
-pub struct UndoCopy(Vec<(Range<u32>, Vec<u64>)>);
-
-impl UndoCopy {
-    /// Saves the pages and clears their marks.
-    pub fn protect(&mut self, machine: &mut Machine, runs: &[TrackedRun]) -> Result<()> {
-        for run in runs {
-            let words = words_of(&run.pages);
-            machine.bring_here(words.clone())?;
-            let copy = match &machine.heap.words[words.clone()] {
-                few if few.len() < PARALLEL_WORDS => few.to_vec(),
-                many => many.par_iter().copied().collect(),
-            };
-            self.0.push((words, copy));
-        }
-        clear_marks(machine, runs, 0);
-        Ok(())
-    }
-
-    pub fn end(&mut self, machine: &mut Machine, commits: bool) {
-        for (words, copy) in self.0.drain(..) {
-            if commits {
-                machine.heap.change(words);
-            } else {
-                machine.heap.words[words].copy_from_slice(&copy);
-            }
-        }
-    }
-}
-
-pub fn clear_marks(machine: &mut Machine, runs: &[TrackedRun], offset: u32) {
-    for run in runs {
-        match &mut machine.marks[run.marks.start + offset..run.marks.end + offset] {
-            few if few.len() < PARALLEL_WORDS => few.fill(0),
-            many => many
-                .par_chunks_mut(PARALLEL_WORDS / 4)
-                .for_each(|part| part.fill(0)),
-        }
-    }
-}
-
-/// The part of `Lanes::begin` that the probe shares.
-pub fn begin_on_cpu(
-    undo: &mut UndoCopy,
-    machine: &mut Machine,
-    tracking: &Tracking,
-    folded: &[Range<u32>],
-) -> Result<Option<Failure>> {
-    if tracking.mark_count > MAX_MARKS {
-        return Ok(Some(Failure::new(super::failure::Cause::Unsuited(
-            "it writes too much memory to check",
-        ))));
-    }
-    undo.protect(machine, &tracking.runs)?;
-    for marks in folded
-        .iter()
-        .flat_map(|words| marks_of(&machine.heap, words.clone()))
-    {
-        machine.marks[marks].fill(MARK_FOLDED);
-    }
-    Ok(None)
-}
-
-/// The part of `Lanes::add_inner_marks` that the probe shares.
-pub fn add_inner_marks_on_cpu(
-    machine: &mut Machine,
-    tracking: &Tracking,
-    added: &[TrackedRun],
-) -> Option<u32> {
-    (tracking.mark_count <= MAX_MARKS).then(|| {
-        clear_marks(machine, added, 0);
-        clear_marks(machine, &tracking.runs, MAX_MARKS);
-        MAX_MARKS
-    })
-}
 
 pub struct CpuLanes<'a> {
     pub workers: &'a mut [Worker],
@@ -144,22 +63,8 @@ impl Queue {
 }
 
 impl Lanes for CpuLanes<'_> {
-    fn begin(
-        &mut self,
-        machine: &mut Machine,
-        tracking: &Tracking,
-        folded: &[Range<u32>],
-    ) -> Result<Option<Failure>> {
-        begin_on_cpu(&mut self.undo, machine, tracking, folded)
-    }
-
-    fn add_inner_marks(
-        &mut self,
-        machine: &mut Machine,
-        tracking: &Tracking,
-        added: &[TrackedRun],
-    ) -> Result<Option<u32>> {
-        Ok(add_inner_marks_on_cpu(machine, tracking, added))
+    fn checkpoint(&mut self) -> &mut dyn Checkpoint {
+        &mut self.undo
     }
 
     fn run(
@@ -203,16 +108,10 @@ impl Lanes for CpuLanes<'_> {
         let failures: Vec<Option<Failure>> = std::mem::take(&mut *lock(&ends))
             .into_iter()
             .collect::<Result<_>>()?;
-        let is_cut =
-            |failure: &Failure| !matches!(failure.cause, super::failure::Cause::Untracked { .. });
+        let is_cut = |failure: &Failure| !matches!(failure.cause, Cause::Untracked { .. });
         Ok(failures
             .into_iter()
             .flatten()
             .min_by_key(|failure| (is_cut(failure), failure.iteration)))
-    }
-
-    fn end(&mut self, machine: &mut Machine, commits: bool) -> Result<()> {
-        self.undo.end(machine, commits);
-        Ok(())
     }
 }

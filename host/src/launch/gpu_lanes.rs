@@ -1,7 +1,7 @@
 //! Runs a launch on the GPU.
 
 use super::failure::{Cause, Failure};
-use super::lanes::{Lanes, Ledger, Phase, PhaseCost};
+use super::lanes::{Checkpoint, Lanes, Ledger, Phase, PhaseCost};
 use super::replay::Totals;
 use super::tracking::{TrackedRun, Tracking, marks_of};
 use crate::error::{Error, Result};
@@ -165,42 +165,8 @@ fn worst_failure(gpu: &mut Device, lanes: u32) -> Result<Option<Failure>> {
 }
 
 impl Lanes for GpuLanes {
-    fn begin(
-        &mut self,
-        machine: &mut Machine,
-        tracking: &Tracking,
-        folded: &[Range<u32>],
-    ) -> Result<Option<Failure>> {
-        let gpu = device(&mut machine.gpu)?;
-        let tracked: Vec<Range<u32>> = tracking.runs.iter().map(|run| run.pages.clone()).collect();
-        let is_ready = gpu.upload(&mut machine.heap, &machine.program)?
-            && gpu.clear_marks(0..tracking.mark_count)?
-            && gpu.save_pages(&machine.heap, &tracked)?;
-        if !is_ready {
-            return Ok(Some(Failure::new(TOO_BIG)));
-        }
-        for marks in folded
-            .iter()
-            .flat_map(|words| marks_of(&machine.heap, words.clone()))
-        {
-            gpu.write(Binding::Marks, marks.start, &vec![MARK_FOLDED; marks.len()]);
-        }
-        self.saved = tracked;
-        Ok(None)
-    }
-
-    fn add_inner_marks(
-        &mut self,
-        machine: &mut Machine,
-        tracking: &Tracking,
-        added: &[TrackedRun],
-    ) -> Result<Option<u32>> {
-        let first_new = added
-            .first()
-            .map_or(tracking.mark_count, |run| run.marks.start);
-        let fits = device(&mut machine.gpu)?
-            .clear_marks(first_new..tracking.mark_count.saturating_mul(2))?;
-        Ok(fits.then_some(tracking.mark_count))
+    fn checkpoint(&mut self) -> &mut dyn Checkpoint {
+        self
     }
 
     fn run(
@@ -280,6 +246,46 @@ impl Lanes for GpuLanes {
         gpu.download(heap, &pages)?;
         ledger.log = log.used;
         Ok(None)
+    }
+}
+
+impl Checkpoint for GpuLanes {
+    fn begin(
+        &mut self,
+        machine: &mut Machine,
+        tracking: &Tracking,
+        folded: &[Range<u32>],
+    ) -> Result<Option<Failure>> {
+        let gpu = device(&mut machine.gpu)?;
+        let tracked: Vec<Range<u32>> = tracking.runs.iter().map(|run| run.pages.clone()).collect();
+        let is_ready = gpu.upload(&mut machine.heap, &machine.program)?
+            && gpu.clear_marks(0..tracking.mark_count)?
+            && gpu.save_pages(&machine.heap, &tracked)?;
+        if !is_ready {
+            return Ok(Some(Failure::new(TOO_BIG)));
+        }
+        for marks in folded
+            .iter()
+            .flat_map(|words| marks_of(&machine.heap, words.clone()))
+        {
+            gpu.write(Binding::Marks, marks.start, &vec![MARK_FOLDED; marks.len()]);
+        }
+        self.saved = tracked;
+        Ok(None)
+    }
+
+    fn add_inner_marks(
+        &mut self,
+        machine: &mut Machine,
+        tracking: &Tracking,
+        added: &[TrackedRun],
+    ) -> Result<Option<u32>> {
+        let first_new = added
+            .first()
+            .map_or(tracking.mark_count, |run| run.marks.start);
+        let fits = device(&mut machine.gpu)?
+            .clear_marks(first_new..tracking.mark_count.saturating_mul(2))?;
+        Ok(fits.then_some(tracking.mark_count))
     }
 
     fn end(&mut self, machine: &mut Machine, commits: bool) -> Result<()> {

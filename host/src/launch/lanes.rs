@@ -65,6 +65,19 @@ pub struct Ledger {
 }
 
 pub trait Lanes {
+    fn checkpoint(&mut self) -> &mut dyn Checkpoint;
+
+    /// Unless it fails, the workspace is on the CPU afterwards.
+    fn run(
+        &mut self,
+        machine: &mut Machine,
+        ledger: &mut Ledger,
+        phase: &Phase,
+    ) -> Result<Option<Failure>>;
+}
+
+/// The marks and the saved pages of one device.
+pub trait Checkpoint {
     /// Saves the tracked pages and clears their marks, then marks the `folded` words as such.
     fn begin(
         &mut self,
@@ -81,14 +94,6 @@ pub trait Lanes {
         tracking: &Tracking,
         added: &[TrackedRun],
     ) -> Result<Option<u32>>;
-
-    /// Unless it fails, the workspace is on the CPU afterwards.
-    fn run(
-        &mut self,
-        machine: &mut Machine,
-        ledger: &mut Ledger,
-        phase: &Phase,
-    ) -> Result<Option<Failure>>;
 
     /// Keeps or undoes every write to the pages that `begin` saved.
     fn end(&mut self, machine: &mut Machine, commits: bool) -> Result<()>;

@@ -1,7 +1,7 @@
 //! What happens when the spine stops at a loop: probe, place, launch, and try again or give up.
 
 use super::attempt::{Attempt, MIN_ITERATIONS};
-use super::cpu_lanes::{CpuLanes, UndoCopy};
+use super::cpu_lanes::CpuLanes;
 use super::failure::{Cause, Failure};
 use super::gpu_lanes::GpuLanes;
 use super::loop_code::LoopCode;
@@ -10,6 +10,7 @@ use super::probe::{Forecast, MAX_TRIES, Refusal, probe};
 use super::sampler::Coverage;
 use super::site::{Site, SiteKey};
 use super::transaction::{Outcome, transact};
+use super::undo::UndoCopy;
 use super::worker::Worker;
 use crate::error::{Error, Result};
 use crate::machine::Machine;

@@ -18,6 +18,7 @@ mod site;
 mod summary;
 mod tracking;
 mod transaction;
+mod undo;
 mod worker;
 mod workspace;
 

@@ -88,6 +88,7 @@ impl Transaction<'_> {
         }
         let Some(inner_marks) =
             self.lanes
+                .checkpoint()
                 .add_inner_marks(self.machine, &self.ledger.tracking, &added)?
         else {
             return not_flat;

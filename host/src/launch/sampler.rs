@@ -2,19 +2,18 @@
 //! measures the body, finds the pages that it writes, and catches most wrong guesses cheaply.
 
 use super::attempt::Nest;
-use super::cpu_lanes::{UndoCopy, add_inner_marks_on_cpu, begin_on_cpu, clear_marks};
 use super::failure::{Cause, Failure};
-use super::lanes::{Lanes, Ledger, Phase, PhaseCost};
+use super::lanes::{Checkpoint, Lanes, Ledger, Phase, PhaseCost};
 use super::loop_code::LoopCode;
 use super::site::SiteKey;
-use super::tracking::{TrackedRun, Tracking, Writes};
+use super::tracking::Writes;
+use super::undo::{UndoCopy, clear_marks};
 use super::worker::{FUEL, Services, Worker, lock};
 use crate::error::Result;
 use crate::machine::thread::Frame;
 use crate::machine::{MAX_MARKS, Machine};
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::*;
-use std::ops::Range;
 use std::sync::Mutex;
 
 /// An iteration that runs longer is worth flattening, if it has an inner loop.
@@ -125,22 +124,8 @@ impl<'a> Sampler<'a> {
 }
 
 impl Lanes for Sampler<'_> {
-    fn begin(
-        &mut self,
-        machine: &mut Machine,
-        tracking: &Tracking,
-        folded: &[Range<u32>],
-    ) -> Result<Option<Failure>> {
-        begin_on_cpu(&mut self.undo, machine, tracking, folded)
-    }
-
-    fn add_inner_marks(
-        &mut self,
-        machine: &mut Machine,
-        tracking: &Tracking,
-        added: &[TrackedRun],
-    ) -> Result<Option<u32>> {
-        Ok(add_inner_marks_on_cpu(machine, tracking, added))
+    fn checkpoint(&mut self) -> &mut dyn Checkpoint {
+        &mut self.undo
     }
 
     fn run(
@@ -206,10 +191,5 @@ impl Lanes for Sampler<'_> {
             stack_slots: thread.row(ROW_HIGH_WATER),
         };
         Ok(failure)
-    }
-
-    fn end(&mut self, machine: &mut Machine, _commits: bool) -> Result<()> {
-        self.undo.end(machine, false);
-        Ok(())
     }
 }

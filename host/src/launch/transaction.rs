@@ -73,7 +73,9 @@ pub fn transact(
             element_shift(range.class).min(writes.small_granule()),
         );
     }
-    let refusal = lanes.begin(machine, &ledger.tracking, &folded)?;
+    let refusal = lanes
+        .checkpoint()
+        .begin(machine, &ledger.tracking, &folded)?;
     let mut transaction = Transaction {
         machine,
         lanes,
@@ -97,7 +99,7 @@ pub fn transact(
         ..
     } = transaction;
     let commits = effects.is_ok() && !is_rehearsal;
-    lanes.end(machine, commits)?;
+    lanes.checkpoint().end(machine, commits)?;
     ledger.tracking.clear(&mut machine.heap);
     ledger.workspace.close(&mut machine.heap, commits);
     let mut frame = attempt.frame.clone();
