@@ -1,5 +1,5 @@
-//! Estimates of how long a launch would take in each place. `docs/launches.md` says where the
-//! figures come from.
+//! Estimates of how long a launch would take in each place. The figures are round ones, from the
+//! hardware in `docs/performance.md`.
 
 use super::probe::Forecast;
 
