@@ -2,12 +2,11 @@
 
 use super::buffers::Slot;
 use super::{Device, GpuError};
-use crate::machine::heap::{Heap, blank_word, pages_for, words_of};
+use crate::machine::heap::{Heap, pages_for, words_of};
 use crate::machine::program::Program;
 use crate::machine::residency::copy_words;
 use lateral_vm_shader::kernel::Binding;
 use lateral_vm_shader::lane::*;
-use lateral_vm_shader::layout::*;
 use lateral_vm_shader::value::Value;
 use std::ops::Range;
 
@@ -114,11 +113,8 @@ impl Device {
     }
 
     fn fill_blank(&mut self, heap: &Heap, pages: &Range<u32>) -> Result<(), GpuError> {
-        let cell = heap
-            .large_cell_at(pages.start)
-            .map_or(0, |cell| cell.start << PAGE_SHIFT);
         let bytes = bytes_of(pages);
-        if blank_word(heap.words[cell]) == 0 {
+        if heap.blank_word_at(pages.start) == 0 {
             self.buffers.clear(Binding::Heap.into(), bytes);
             return Ok(());
         }

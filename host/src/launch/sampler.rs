@@ -6,7 +6,7 @@ use super::failure::{Cause, Failure};
 use super::lanes::{Checkpoint, Lanes, Ledger, Phase, PhaseCost};
 use super::loop_code::LoopCode;
 use super::site::SiteKey;
-use super::tracking::Writes;
+use super::tracking::{Writes, is_trackable};
 use super::undo::{UndoCopy, clear_marks};
 use super::worker::{FUEL, Services, Worker, lock};
 use crate::error::Result;
@@ -94,11 +94,10 @@ impl<'a> Sampler<'a> {
             else {
                 return Ok(false);
             };
-            if !self.writes.note(&machine.heap, address, class, false)
-                && !self.writes.covers(&machine.heap, address)
-            {
+            if !is_trackable(&machine.heap, address) {
                 return Ok(false);
             }
+            self.writes.note(&machine.heap, address, class, false);
             if ledger.tracking.runs.len() > MAX_TRACKED_PAGES {
                 self.worker.thread.set_row(ROW_STATUS, STATUS_RUNNING);
                 return Ok(false);

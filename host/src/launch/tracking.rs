@@ -116,6 +116,11 @@ fn area_of(heap: &Heap, page: u32) -> Option<(u32, Range<u32>)> {
         .map(|pages| (pages.start, pages))
 }
 
+/// Whether a launch can track the word. The protectors and the atoms are the exceptions.
+pub fn is_trackable(heap: &Heap, address: u32) -> bool {
+    area_of(heap, address >> PAGE_SHIFT).is_some()
+}
+
 impl Writes {
     /// Takes in a write, and all that lies between it and the others in its area, or with `widely`
     /// the whole area. Returns whether that changed anything.
@@ -140,10 +145,6 @@ impl Writes {
         let changes = old.is_none_or(|old| old.pages != new.pages || old.granule != new.granule);
         self.areas.insert(key, new);
         changes
-    }
-
-    pub fn covers(&self, heap: &Heap, address: u32) -> bool {
-        area_of(heap, address >> PAGE_SHIFT).is_some_and(|(key, _)| self.areas.contains_key(&key))
     }
 
     /// Gives neighbouring elements of this class marks of their own. Returns false if they had them.

@@ -192,6 +192,14 @@ impl Heap {
         (page < end).then_some(start..end)
     }
 
+    /// What a page of a large cell holds until something is written there.
+    pub fn blank_word_at(&self, page: u32) -> u64 {
+        let cell = self
+            .large_cell_at(page)
+            .map_or(EMPTY_BLOCK, |cell| cell.start << PAGE_SHIFT);
+        blank_word(self.words[cell])
+    }
+
     pub fn allocate_atom(&mut self, words: u32) -> Result<u32> {
         if self.atom_room.end - self.atom_room.start < words {
             self.atom_room = words_of(&self.take_pages(pages_for(words).max(4))?);
@@ -257,7 +265,7 @@ pub fn cell_words(header: u64) -> u32 {
 }
 
 /// What a new block or cell of bytes holds.
-pub fn blank_word(header: u64) -> u64 {
+fn blank_word(header: u64) -> u64 {
     if kind_of(header) == KIND_BLOCK {
         Value::HOLE.0
     } else {

@@ -1,10 +1,9 @@
 //! Brings stale pages to the CPU: from the GPU if they are there, and otherwise by filling them.
 
 use super::Machine;
-use super::heap::{blank_word, pages_of, words_of};
+use super::heap::{pages_of, words_of};
 use crate::error::{Error, Result};
 use lateral_vm_shader::lane::*;
-use lateral_vm_shader::layout::PAGE_SHIFT;
 use rayon::prelude::*;
 use std::ops::Range;
 
@@ -30,11 +29,7 @@ impl Machine {
             .heap
             .runs_where(pages.clone(), |flags| state(flags) == PAGE_STALE)
         {
-            let cell = self
-                .heap
-                .large_cell_at(blank.start)
-                .map_or(0, |cell| cell.start << PAGE_SHIFT);
-            let filler = blank_word(self.heap.words[cell]);
+            let filler = self.heap.blank_word_at(blank.start);
             match &mut self.heap.words[words_of(&blank)] {
                 few if few.len() < 4 * PARALLEL_WORDS => few.fill(filler),
                 many => many

@@ -28,17 +28,16 @@ defineCollection(WeakMap, weakMapPrototype, {
   get(key) {
     if (__class(this) !== CLASS_WEAK_MAP) throwWrongReceiver("WeakMap.prototype.get", this);
     const table = __peek(this, COLLECTION_TABLE);
-    const place = tableLocate(table, key);
-    if (place === 0) return undefined;
-    return __load(__load(table, TABLE_STORE), place + ENTRY_VALUE);
+    const entry = tableFind(table, key);
+    return entry === -1 ? undefined : tableValue(table, entry);
   },
   set(key, value) {
     if (__class(this) !== CLASS_WEAK_MAP) throwWrongReceiver("WeakMap.prototype.set", this);
     if (!isWeakKey(key)) throwTypeError("Invalid value used as weak map key");
     const table = __peek(this, COLLECTION_TABLE);
-    const place = tableLocate(table, key);
-    if (place === 0) tableAdd(table, key, value, 0);
-    else __store(__load(table, TABLE_STORE), place + ENTRY_VALUE, value);
+    const entry = tableFind(table, key);
+    if (entry === -1) tableAdd(table, key, value, 0);
+    else tableSetValue(table, entry, value);
     return this;
   },
   has(key) {
