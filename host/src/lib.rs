@@ -28,6 +28,9 @@ mod source;
 
 pub use engine::{Engine, inspect};
 pub use error::Error;
+// For `benches/handwritten`, whose shaders need the same exact arithmetic.
+#[doc(hidden)]
+pub use gpu::{Context, GpuError};
 pub use options::{DeviceChoice, Options};
 pub use report::{Iterations, LoopReport, Report};
 pub use source::Source;

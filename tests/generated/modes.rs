@@ -1,0 +1,142 @@
+//! The ways to run a program, and what each run leaves behind.
+
+use serde_json::Value;
+use std::fs::{self, File};
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+use tempfile::TempDir;
+
+/// The modes that are compared with `REFERENCE` unless `LATERAL_GENERATED_MODES` names others.
+pub const DEFAULT_MODES: &str = "cpu,gpu";
+
+pub const REFERENCE: Mode = Mode::lateral("interpreter", "interpreter", None);
+pub const GPU: Mode = Mode::lateral("gpu", "interpreter", Some("gpu"));
+
+const MODES: [Mode; 7] = [
+    Mode::lateral("cpu", "interpreter", Some("cpu")),
+    GPU,
+    Mode::lateral("compiled", "compiled", None),
+    Mode::lateral("compiled-cpu", "compiled", Some("cpu")),
+    Mode::lateral("compiled-gpu", "compiled", Some("gpu")),
+    Mode::lateral("auto", "auto", Some("auto")),
+    Mode {
+        name: "node",
+        tier: None,
+        device: None,
+    },
+];
+
+/// A run on a GPU has this many times as long, since it may have to compile the kernel.
+const GPU_PATIENCE: u32 = 20;
+
+#[derive(Clone, Copy)]
+pub struct Mode {
+    pub name: &'static str,
+    /// `None` for node.
+    pub tier: Option<&'static str>,
+    /// `None` for a serial run.
+    pub device: Option<&'static str>,
+}
+
+impl Mode {
+    const fn lateral(name: &'static str, tier: &'static str, device: Option<&'static str>) -> Self {
+        Self {
+            name,
+            tier: Some(tier),
+            device,
+        }
+    }
+
+    pub fn named(name: &str) -> Self {
+        let found = MODES.into_iter().find(|mode| mode.name == name);
+        found.unwrap_or_else(|| panic!("`{name}` is not among {:?}", MODES.map(|mode| mode.name)))
+    }
+
+    pub fn needs_gpu(self) -> bool {
+        self.device == Some("gpu")
+    }
+
+    pub fn flags(self) -> Vec<&'static str> {
+        let tier = self.tier.map(|tier| vec!["--tier", tier]);
+        let device = self.device.map(|on| vec!["--parallel", "--device", on]);
+        tier.into_iter().chain(device).flatten().collect()
+    }
+}
+
+/// A run that ended with status 0.
+pub struct Run {
+    pub stdout: String,
+    /// Whether a loop on a line that ends with `// hot` ran on the mode's device.
+    pub was_split: bool,
+    /// Whether such a loop was compiled.
+    pub was_compiled: bool,
+}
+
+pub struct Runner {
+    pub binary: PathBuf,
+    pub time_limit: Duration,
+}
+
+impl Runner {
+    fn command(&self, mode: Mode) -> Command {
+        if mode.tier.is_none() {
+            let mut node = Command::new("node");
+            node.arg("program.js");
+            return node;
+        }
+        let mut lateral = Command::new(&self.binary);
+        lateral.args(["run", "program.js", "--report", "report.json"]);
+        lateral.args(mode.flags());
+        if std::env::var_os("LATERAL_CACHE_DIR").is_none() {
+            let shared_with_other_tests = concat!(env!("CARGO_TARGET_TMPDIR"), "/cache");
+            lateral.env("LATERAL_CACHE_DIR", shared_with_other_tests);
+        }
+        lateral
+    }
+
+    pub fn run(&self, program: &str, mode: Mode) -> Result<Run, String> {
+        let folder = TempDir::new().expect("a temporary folder can be made");
+        let path = |name: &str| folder.path().join(name);
+        let read = |name| fs::read_to_string(path(name)).unwrap_or_default();
+        let [stdout, stderr] = ["stdout", "stderr"]
+            .map(|name| File::create(path(name)).expect("an output file can be made"));
+        fs::write(path("program.js"), program).expect("the program can be written");
+
+        let mut command = self.command(mode);
+        command.current_dir(&folder).stdin(Stdio::null());
+        let started = command.stdout(stdout).stderr(stderr).spawn();
+        let mut child = started.unwrap_or_else(|error| panic!("{command:?}: {error}"));
+        let limit = self.time_limit * if mode.needs_gpu() { GPU_PATIENCE } else { 1 };
+        let start = Instant::now();
+        while start.elapsed() < limit && matches!(child.try_wait(), Ok(None)) {
+            std::thread::sleep(Duration::from_millis(2));
+        }
+        child.kill().expect("the run has ended or can be stopped");
+        let status = child.wait().expect("the run can be waited for");
+        if status.success() {
+            Ok(observe(program, mode, read("stdout"), &read("report.json")))
+        } else if start.elapsed() >= limit {
+            Err(format!("still running after {limit:?}"))
+        } else {
+            Err(format!("ended with {status}\n{}", read("stderr")))
+        }
+    }
+}
+
+fn observe(program: &str, mode: Mode, stdout: String, report: &str) -> Run {
+    let report: Value = serde_json::from_str(report).unwrap_or_default();
+    let hot_lines: Vec<Value> = (1..)
+        .zip(program.lines())
+        .filter(|(_, line)| line.ends_with("// hot"))
+        .map(|(number, _)| Value::from(number))
+        .collect();
+    let loops = report["loops"].as_array().into_iter().flatten();
+    let mut hot = loops.filter(|entry| hot_lines.contains(&entry["line"]));
+    let on_device = |entry: &Value| entry["iterations"][mode.device?].as_u64();
+    Run {
+        stdout,
+        was_split: hot.clone().any(|entry| on_device(entry) > Some(0)),
+        was_compiled: hot.any(|entry| entry["tier"] == "compiled"),
+    }
+}
