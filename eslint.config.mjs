@@ -56,6 +56,10 @@ export default [
     },
   },
   {
+    files: ["vm-shader/builtins/node/*.js"],
+    languageOptions: { sourceType: "commonjs", globals: globals.node },
+  },
+  {
     files: ["benches/workloads/*.js", "examples/**/*.js", "tests/**/*.{js,cjs}"],
     languageOptions: { sourceType: "commonjs", globals: globals.node },
     rules: { "no-unused-vars": ["error", { args: "none" }] },

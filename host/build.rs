@@ -39,5 +39,14 @@ fn build() -> Result<(), Box<dyn Error>> {
         .collect();
     let unit = lateral_compiler::compile_builtins(&files).map_err(|error| error.to_string())?;
     fs::write(out.join("builtins.bin"), postcard::to_stdvec(&unit)?)?;
+
+    // Each is encoded by itself, so that loading one does not decode the others.
+    let mut modules = Vec::new();
+    for (name, text) in builtins::read_node_modules(Path::new(builtins::FOLDER))? {
+        let unit = lateral_compiler::compile_node_module(&text)
+            .map_err(|error| format!("node/{name}.js: {error}"))?;
+        modules.push((name, postcard::to_stdvec(&unit)?));
+    }
+    fs::write(out.join("node.bin"), postcard::to_stdvec(&modules)?)?;
     Ok(())
 }

@@ -185,26 +185,33 @@ fn byte_order_marks_crlf_and_hashbangs_are_accepted() {
 
 #[test]
 fn a_missing_feature_is_named() {
-    assert_fails(
-        &run("Buffer.from('a');", &[]),
-        1,
-        &["script.js:1", "does not support Buffer"],
-    );
-    assert_fails(
-        &run("new TextEncoder();", &[]),
-        1,
-        &["does not support TextEncoder"],
-    );
-    assert_fails(
-        &run("process.memoryUsage();", &[]),
-        1,
-        &["does not support process.memoryUsage"],
-    );
-    assert_fails(
-        &run("require(\"http\");", &[]),
-        1,
-        &["does not support the module node:http"],
-    );
+    for (source, name) in [
+        ("fetch('a');", "fetch"),
+        ("process.cpuUsage();", "process.cpuUsage"),
+        ("require('http');", "the module node:http"),
+        ("require('fs').openSync('a');", "fs.openSync"),
+        ("new TextDecoder('koi8-r');", "TextDecoder for koi8-r"),
+    ] {
+        let message = format!("does not support {name}");
+        assert_fails(&run(source, &[]), 1, &["script.js:1", &message]);
+    }
+}
+
+#[test]
+fn bytes_pass_from_stdin_to_stdout() {
+    let bytes: Vec<u8> = (0..=255).collect();
+    for source in [
+        "process.stdout.write(require('fs').readFileSync(0));",
+        "process.stdin.on('data', (chunk) => process.stdout.write(chunk));",
+        "for await (const chunk of process.stdin) process.stdout.write(chunk);",
+    ] {
+        let script = Script::new(source);
+        let input = script.0.path().join("input");
+        fs::write(&input, &bytes).expect("the input can be written");
+        let input = fs::File::open(input).expect("the input can be opened");
+        let output = script.command("run", &[]).stdin(input).output();
+        assert_eq!(output.expect("lateral runs").stdout, bytes, "{source}");
+    }
 }
 
 #[test]

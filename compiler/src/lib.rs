@@ -69,6 +69,16 @@ pub fn compile_builtins(files: &[(&str, &str)]) -> Result<Unit, CompileError> {
     on_large_stack(|| finish(lower::builtins(files)?))
 }
 
+/// Compiles a file of `builtins/node/`. It is ordinary CommonJS, but its frames stay out of stacks.
+pub fn compile_node_module(text: &str) -> Result<Unit, CompileError> {
+    let units: Vec<u16> = text.encode_utf16().collect();
+    let mut unit = compile_script(&units, Goal::CommonJs)?;
+    for function in &mut unit.functions {
+        function.flags |= lateral_vm_shader::layout::FUNCTION_IS_BUILTIN;
+    }
+    Ok(unit)
+}
+
 fn finish(mut program: tree::Program) -> Result<Unit, CompileError> {
     storage::assign(&mut program);
     let unit = generate::unit(&program)?;

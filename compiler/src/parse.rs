@@ -2,9 +2,10 @@
 
 use crate::error::CompileError;
 use crate::source::{self, Outline, Place};
+use boa_ast::declaration::ExportDeclaration;
 use boa_ast::function::FunctionBody;
 use boa_ast::scope::Scope;
-use boa_ast::{Keyword, Module, Span, StatementList};
+use boa_ast::{Keyword, Module, ModuleItem, Span, Statement, StatementList};
 use boa_interner::Interner;
 use boa_parser::{Error, Parser, Source, lexer};
 use std::borrow::Cow;
@@ -54,9 +55,22 @@ pub fn parse_module(
 ) -> Result<(Module, Outline), CompileError> {
     let text = without_hashbang(text);
     let (outline, end) = source::scan(&text)?;
-    let module =
-        Parser::new(Source::from_utf16(&text)).parse_module(&Scope::new_global(), interner);
+    let mut parse = |text: &[u16]| {
+        Parser::new(Source::from_utf16(text)).parse_module(&Scope::new_global(), interner)
+    };
+    let module = parse(&text).or_else(|error| {
+        // Boa wants a token after `export { a }`, even at the end of the text.
+        let closed = [&text[..], &[b'\n', b';'].map(u16::from)].concat();
+        parse(&closed).ok().filter(ends_with_list).ok_or(error)
+    });
     Ok((module.map_err(|error| describe(error, end))?, outline))
+}
+
+fn ends_with_list(module: &Module) -> bool {
+    let empty = ModuleItem::StatementListItem(Statement::Empty.into());
+    let last = module.items().items().iter().rfind(|&item| *item != empty);
+    matches!(last, Some(ModuleItem::ExportDeclaration(export))
+        if matches!(**export, ExportDeclaration::List(_)))
 }
 
 fn without_hashbang(text: &[u16]) -> Cow<'_, [u16]> {

@@ -2,7 +2,10 @@
 
 mod bigint;
 mod clock;
+mod compression;
+mod encodings;
 mod environment;
+mod files;
 pub mod modules;
 mod numbers;
 mod regexp;
@@ -51,6 +54,13 @@ pub trait Arguments {
         self.value(index).as_number().unwrap_or(f64::NAN)
     }
 
+    /// Part of a bytes cell, whose offset and length are the next two arguments.
+    fn byte_range(&self, index: usize) -> &[u8] {
+        let [offset, length] = [1, 2].map(|after| self.number(index + after) as usize);
+        let rest = self.bytes(index).get(offset..);
+        rest.and_then(|rest| rest.get(..length)).unwrap_or_default()
+    }
+
     fn string(&self, index: usize) -> String {
         String::from_utf16_lossy(self.text(index))
     }
@@ -63,6 +73,8 @@ pub enum Reply {
     Value(Value),
     Text(Vec<u16>),
     BigInt(Vec<u8>),
+    /// Becomes a bytes cell that moves, however large it is.
+    Bytes(Vec<u8>),
     /// Becomes a block.
     List(Vec<Reply>),
 }
@@ -85,7 +97,10 @@ pub const LIBRARIES: &[&[HostCall]] = &[
     // One line for each file.
     bigint::CALLS,
     clock::CALLS,
+    compression::CALLS,
+    encodings::CALLS,
     environment::CALLS,
+    files::CALLS,
     modules::CALLS,
     numbers::CALLS,
     regexp::CALLS,

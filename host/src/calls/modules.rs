@@ -1,49 +1,64 @@
-//! Finds and reads the files of modules, as node does.
+//! Finds and compiles the files of modules, as node does.
 
 use super::{Arguments, HostCall, Reply};
 use crate::source::Source;
 use lateral_compiler::{CompileError, Goal, compile_script};
 use lateral_vm_shader::bytecode::Unit;
-use lateral_vm_shader::value::Value;
-use oxc_resolver::{ModuleType, ResolveOptions, Resolver};
-use std::io::ErrorKind;
+use oxc_resolver::{ModuleType, ResolveError, ResolveOptions, Resolver};
 use std::path::Path;
 
-pub const CALLS: &[HostCall] = &[
-    HostCall::effectful("resolveModule", resolve),
-    HostCall::effectful("readFile", read_file),
-];
+pub const CALLS: &[HostCall] = &[HostCall::effectful("resolveModule", resolve)];
 
 /// `condition` is `import` or `require`.
 fn resolver(condition: &str) -> Resolver {
     Resolver::new(ResolveOptions {
-        condition_names: vec!["node".to_owned(), condition.to_owned()],
+        condition_names: ["node", "module-sync", condition].map(str::to_owned).into(),
         module_type: true,
         ..ResolveOptions::default()
     })
 }
 
-/// `(specifier, referrerPath, condition)`: the real path, or `undefined`.
+/// `(specifier, referrerPath, condition)`: the real path, `undefined` if there is no such file, or
+/// a list of node's code and message for another error.
 fn resolve(arguments: &dyn Arguments) -> Reply {
     let referrer = arguments.string(1);
     let referrer = std::fs::canonicalize(&referrer).or_else(|_| std::path::absolute(&referrer));
-    let folder = referrer.as_deref().ok().and_then(Path::parent);
-    let resolver = resolver(&arguments.string(2));
-    match folder.map(|folder| resolver.resolve(folder, &arguments.string(0))) {
-        Some(Ok(found)) => Reply::string(&found.path().to_string_lossy()),
-        _ => Reply::UNDEFINED,
+    let Some(folder) = referrer.as_deref().ok().and_then(Path::parent) else {
+        return Reply::UNDEFINED;
+    };
+    match resolver(&arguments.string(2)).resolve(folder, &arguments.string(0)) {
+        Ok(found) => Reply::string(&found.path().to_string_lossy()),
+        Err(error) => describe(&error).map_or(Reply::UNDEFINED, |(code, message)| {
+            Reply::List(vec![Reply::string(code), Reply::string(&message)])
+        }),
     }
 }
 
-/// `(path)`: its text, or a list of whether it is missing and what went wrong.
-fn read_file(arguments: &dyn Arguments) -> Reply {
-    match std::fs::read(arguments.string(0)) {
-        Ok(bytes) => Reply::string(&String::from_utf8_lossy(&bytes)),
-        Err(error) => Reply::List(vec![
-            Reply::Value(Value::boolean(error.kind() == ErrorKind::NotFound)),
-            Reply::string(&error.to_string()),
-        ]),
-    }
+fn describe(error: &ResolveError) -> Option<(&'static str, String)> {
+    Some(match error {
+        ResolveError::PackagePathNotExported {
+            subpath,
+            package_json_path,
+            ..
+        } => {
+            let what = match subpath.as_str() {
+                "." => "No \"exports\" main defined".to_owned(),
+                _ => format!("Package subpath '{subpath}' is not defined by \"exports\""),
+            };
+            let message = format!("{what} in {}", package_json_path.display());
+            ("ERR_PACKAGE_PATH_NOT_EXPORTED", message)
+        }
+        ResolveError::PackageImportNotDefined(..) => {
+            ("ERR_PACKAGE_IMPORT_NOT_DEFINED", error.to_string())
+        }
+        ResolveError::InvalidPackageTarget(..) => ("ERR_INVALID_PACKAGE_TARGET", error.to_string()),
+        ResolveError::InvalidPackageConfig(_) => ("ERR_INVALID_PACKAGE_CONFIG", error.to_string()),
+        ResolveError::Json(json) => {
+            let message = format!("Error parsing {}: {}", json.path.display(), json.message);
+            ("ERR_INVALID_PACKAGE_CONFIG", message)
+        }
+        _ => return None,
+    })
 }
 
 /// What the file's extension or its package says that it is.

@@ -26,6 +26,27 @@ fn builtins_unit() -> Result<Unit> {
     lateral_compiler::compile_builtins(&files).map_err(|error| Error::Syntax(error.to_string()))
 }
 
+/// The file of that name in `builtins/node/`, if there is one.
+fn node_module_unit(name: &str) -> Result<Option<Unit>> {
+    let Some(folder) = std::env::var_os("LATERAL_BUILTINS") else {
+        let bytes = include_bytes!(concat!(env!("OUT_DIR"), "/node.bin"));
+        let find = || {
+            let modules: Vec<(&str, &[u8])> = postcard::from_bytes(bytes)?;
+            let found = modules.into_iter().find(|&(known, _)| known == name);
+            found
+                .map(|(_, unit)| postcard::from_bytes(unit))
+                .transpose()
+        };
+        return find().map_err(|error| Error::Internal(error.to_string()));
+    };
+    let modules = builtins::read_node_modules(Path::new(&folder))?;
+    let found = modules.into_iter().find(|(known, _)| known == name);
+    found
+        .map(|(_, text)| lateral_compiler::compile_node_module(&text))
+        .transpose()
+        .map_err(|error| Error::Syntax(format!("node/{name}.js: {error}")))
+}
+
 fn object_header(class: u32, flags: u32, words: u32, shape: u32) -> u64 {
     word(
         KIND_OBJECT | class << OBJECT_CLASS_SHIFT | flags | words << OBJECT_SIZE_SHIFT,
@@ -57,12 +78,22 @@ impl Machine {
 
     /// Returns a closure of the unit's top level.
     pub fn load(&mut self, unit: Unit, source: Source) -> Result<Value> {
+        let top_level = self.load_unwatched(unit, Some(source))?;
+        self.watch_last_unit();
+        Ok(top_level)
+    }
+
+    /// Returns a closure of the module's top level, or `undefined`. Its loops are never launched.
+    pub fn load_node_module(&mut self, name: &str) -> Result<Value> {
+        node_module_unit(name)?.map_or(Ok(Value::UNDEFINED), |unit| self.load_unwatched(unit, None))
+    }
+
+    fn load_unwatched(&mut self, unit: Unit, source: Option<Source>) -> Result<Value> {
         let first_cell = match unit.cell_count {
             0 => 0,
             count => self.heap.allocate_roots(count)?,
         };
-        let top_level = self.link(unit, Some(source), first_cell)?;
-        self.watch_last_unit();
+        let top_level = self.link(unit, source, first_cell)?;
         self.new_closure(top_level)
     }
 

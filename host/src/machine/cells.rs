@@ -18,7 +18,9 @@ pub fn reply_words(reply: &Reply) -> Option<u32> {
         Reply::Text(units) => {
             fits(units.len(), MAX_STRING_LENGTH).map(|_| string_words(units.len()))
         }
-        Reply::BigInt(bytes) => Some(1 + fits(bytes.len(), 1 << 30)?.div_ceil(8)),
+        Reply::BigInt(bytes) | Reply::Bytes(bytes) => {
+            Some(1 + fits(bytes.len(), 1 << 30)?.div_ceil(8))
+        }
         Reply::List(items) => {
             let own = 1 + fits(items.len(), MAX_BLOCK_LENGTH)?;
             items.iter().try_fold(own, |sum, item| {
@@ -101,6 +103,7 @@ impl Heap {
             Reply::Value(value) => return *value,
             Reply::Text(units) => self.write_string(*next, units),
             Reply::BigInt(bytes) => Value::tagged(TAG_BIGINT, self.write_bytes(*next, bytes)),
+            Reply::Bytes(bytes) => Value::tagged(TAG_BLOCK, self.write_bytes(*next, bytes)),
             Reply::List(items) => {
                 let values: Vec<Value> = items
                     .iter()

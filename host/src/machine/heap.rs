@@ -177,6 +177,10 @@ impl Heap {
         self.room.start = self.room.start.next_multiple_of(PAGE_WORDS);
     }
 
+    pub fn bytes_in_use(&self) -> u64 {
+        u64::from(self.pages_in_use) * u64::from(PAGE_WORDS) * 8
+    }
+
     pub fn bytes_not_on_gpu(&self) -> u64 {
         let is_only_here = |flags: &&u32| **flags & (PAGE_CLEAN | PAGE_STALE | PAGE_FREE) == 0;
         self.pages[0..self.end_page]

@@ -42,6 +42,12 @@ const CALLS: &[MachineCall] = calls! {
         machine.write_output(values[0].payload(), values[1]);
         Ok(Reply::UNDEFINED)
     };
+    "writeBytes" false write_bytes;
+    "loadNodeModule" false |machine, values| {
+        let name = String::from_utf16_lossy(machine.heap.flat_text(values[0]).unwrap_or_default());
+        machine.load_node_module(&name).map(Reply::Value)
+    };
+    "heapBytes" false |machine, _| Ok(Reply::number(machine.heap.bytes_in_use() as f64));
     "exit" false |machine, values| {
         machine.exit_status = Some(values[0].as_int().unwrap_or(1));
         Ok(Reply::UNDEFINED)
@@ -178,6 +184,14 @@ impl Arguments for Passed {
 
 fn owned_text(machine: &Machine, value: Value) -> Option<Vec<u16>> {
     machine.heap.flat_text(value).map(<[u16]>::to_vec)
+}
+
+/// `(stream, text)`, where each unit of the text is a byte.
+fn write_bytes(machine: &mut Machine, values: &[Value]) -> Result<Reply> {
+    let units = machine.heap.flat_text(values[1]).unwrap_or_default();
+    let bytes: Vec<u8> = units.iter().map(|&unit| unit as u8).collect();
+    machine.output.write_bytes(values[0].payload(), &bytes);
+    Ok(Reply::UNDEFINED)
 }
 
 fn add_shape(machine: &mut Machine, values: &[Value]) -> Result<Reply> {

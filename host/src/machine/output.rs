@@ -12,13 +12,17 @@ pub enum Output {
 }
 
 impl Output {
-    /// A closed pipe is not the script's fault, so errors are dropped.
     pub fn write(&mut self, stream: u32, text: &str) {
+        self.write_bytes(stream, text.as_bytes());
+    }
+
+    /// A closed pipe is not the script's fault, so errors are dropped.
+    pub fn write_bytes(&mut self, stream: u32, bytes: &[u8]) {
         let _ = match self {
-            Self::Captured(captured) => return captured.push_str(text),
-            Self::Standard if stream == STDERR => io::stderr().write_all(text.as_bytes()),
+            Self::Captured(captured) => return captured.push_str(&String::from_utf8_lossy(bytes)),
+            Self::Standard if stream == STDERR => io::stderr().write_all(bytes),
             Self::Standard => io::stdout()
-                .write_all(text.as_bytes())
+                .write_all(bytes)
                 .and_then(|()| io::stdout().flush()),
         };
     }

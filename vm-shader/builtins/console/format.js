@@ -17,11 +17,15 @@ function hasScriptedText(object) {
     if (proxyHandlerOf(object) === null) return false;
     object = proxyTargetOf(object);
   }
+  // Node knows its built-ins by their globals, and `%TypedArray%` is not one.
+  if (isTypedArray(object)) return true;
   return isScriptFunction(object[symbolToPrimitive]) || isScriptFunction(object.toString);
 }
 
+// Those of node's own modules count, as `Buffer`'s `toString` does in node.
 function isScriptFunction(value) {
-  return __class(value) === CLASS_FUNCTION && !(recordFlagsOf(value) & FUNCTION_IS_BUILTIN);
+  if (__class(value) !== CLASS_FUNCTION) return false;
+  return __lowBits(__peek(value, FUNCTION_CODE)) >= __lowBits(__programWord(FIRST_SCRIPT_PC));
 }
 
 function showAsString(value) {

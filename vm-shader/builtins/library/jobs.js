@@ -44,12 +44,23 @@ function describeReceived(value) {
   return name ? "an instance of " + plainText(name) : showValue(newView(-1), value, 0);
 }
 
+// Node's own errors show their code after their name, as text and in their stack.
+function withCode(error, code) {
+  const { name } = error;
+  const title = `${name} [${code}]`;
+  const stack = plainText(error.stack);
+  error.stack = title + substring(stack, name.length, stack.length);
+  defineData(error, "toString", () => `${title}: ${error.message}`, PROPERTY_HIDDEN);
+  __define(error, "code", code);
+  return error;
+}
+
 // The error that node's own functions throw for a wrong argument.
 function throwArgumentType(name, expected, value) {
   const received = describeReceived(value);
-  const error = newTypeError(`The "${name}" argument must be ${expected}. Received ${received}`);
-  __define(error, "code", "ERR_INVALID_ARG_TYPE");
-  throw error;
+  const role = hasText(name, ".") ? "property" : "argument";
+  const error = newTypeError(`The "${name}" ${role} must be ${expected}. Received ${received}`);
+  throw withCode(error, "ERR_INVALID_ARG_TYPE");
 }
 
 function requireCallback(callback) {

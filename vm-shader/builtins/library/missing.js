@@ -2,11 +2,11 @@
 // script which tests `typeof` first takes its other way.
 
 const MISSING_GLOBALS =
-  " AbortController AbortSignal Atomics Blob BroadcastChannel Buffer CompressionStream" +
+  " AbortController AbortSignal Atomics Blob BroadcastChannel CompressionStream" +
   " CustomEvent DOMException DecompressionStream Event EventTarget File FinalizationRegistry" +
   " FormData Headers Intl MessageChannel PerformanceObserver ReadableStream Request Response" +
-  " SharedArrayBuffer TextDecoder TextEncoder TransformStream URL URLSearchParams WeakRef" +
-  " WebAssembly WritableStream atob btoa crypto fetch structuredClone ";
+  " SharedArrayBuffer TransformStream URLSearchParams WeakRef" +
+  " WebAssembly WritableStream crypto fetch ";
 
 // For reading a name that nothing declares.
 function throwMissingGlobal(name) {
@@ -23,7 +23,9 @@ function declareMissing(holder, owner, names) {
   }
 }
 
-declareMissing(processObject, "process", ["cpuUsage", "cwd", "memoryUsage", "stdin", "versions"]);
+declareMissing(processObject, "process", ["chdir", "cpuUsage", "kill", "resourceUsage"]);
+declareMissing(standardOutput, "process.stdout", ["end", "on", "once"]);
+declareMissing(performanceObject, "performance", ["mark", "measure", "timeOrigin"]);
 
 // Remembering the last match would make every match a write to shared state, and so every loop
 // that matches serial.

@@ -1,5 +1,8 @@
 // `process` and `performance`.
 
+// The release whose behaviour Lateral follows, which packages choose their code by.
+const FOLLOWED_NODE_VERSION = "20.20.2";
+
 let chosenExitCode;
 let isExiting = false;
 
@@ -64,15 +67,9 @@ function announceExit() {
 
 const streamMethods = {
   write(text, encoding = undefined, callback = undefined) {
-    if (isTypedArray(text)) throwUnsupported("writing bytes to a stream");
-    if (typeof text !== "string") {
-      throwArgumentType(
-        "chunk",
-        "of type string or an instance of Buffer, TypedArray, or DataView",
-        text,
-      );
-    }
-    writeOutput(this === standardError ? STDERR : STDOUT, text);
+    const stream = this === standardError ? STDERR : STDOUT;
+    if (typeof text === "string" && typeof encoding !== "string") writeOutput(stream, text);
+    else loadNodeFile("streams").writeChunk(stream, text, encoding);
     if (isCallable(encoding)) callback = encoding;
     if (isCallable(callback)) enqueueJob(tickJobs, callWithList, callback, []);
     return true;
@@ -124,6 +121,32 @@ const processObject = {
   get platform() {
     return __host.platform();
   },
+  get arch() {
+    return __host.architecture();
+  },
+  get pid() {
+    return __host.processId();
+  },
+  get execPath() {
+    return __load(__host.arguments(), 1);
+  },
+  get stdin() {
+    return loadNodeFile("streams").stdin;
+  },
+  version: "v" + FOLLOWED_NODE_VERSION,
+  versions: { node: FOLLOWED_NODE_VERSION },
+  cwd() {
+    return loadNodeFile("file-calls").callFiles("uv_cwd", "workingFolder");
+  },
+  memoryUsage() {
+    const bytes = __host.heapBytes();
+    const usage = { heapTotal: bytes, heapUsed: bytes };
+    declareMissing(usage, "process.memoryUsage()", ["rss", "external", "arrayBuffers"]);
+    return usage;
+  },
+  emitWarning(warning) {
+    printWarning(plainText(warning?.message ?? warning));
+  },
   get exitCode() {
     return chosenExitCode;
   },
@@ -151,6 +174,8 @@ const processObject = {
     return removeProcessListener(event, listener);
   },
 };
+processObject.addListener = processObject.on;
+processObject.removeListener = processObject.off;
 defineToStringTag(processObject, "process");
 defineGlobal("process", processObject);
 defineGlobal("global", globalObject);

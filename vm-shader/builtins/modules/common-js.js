@@ -4,18 +4,37 @@
 let commonJsCache = undefined;
 let mainCommonJsModule = undefined;
 
-function newCommonJsModule(filename) {
+function newCommonJsModule(filename, parent = undefined) {
   const path = directoryOf(filename);
-  return { id: filename, path, exports: {}, filename, loaded: false, children: [] };
+  const module = { id: filename, path, exports: {}, filename, loaded: false, children: [] };
+  defineData(module, "parent", parent, PROPERTY_HIDDEN);
+  if (parent !== undefined) parent.children[parent.children.length] = module;
+  return module;
+}
+
+// For `require.resolve` with the `paths` option, which names the folders to start from.
+function resolveFromFolders(specifier, folders) {
+  for (let k = 0; ; k++) {
+    try {
+      return resolveSpecifier(specifier, `${folders[k]}/noop.js`, "require");
+    } catch (error) {
+      if (k + 1 >= folders.length) throw error;
+    }
+  }
 }
 
 function newRequire(module) {
   const { filename } = module;
-  const resolve = (specifier) => {
-    if (__hasTag(specifier, TAG_STRING)) return resolveSpecifier(specifier, filename, "require");
-    throwTypeError(`The "id" argument must be of type string. Received ${inspectValue(specifier)}`);
+  const locate = (specifier, folders) => {
+    if (!__hasTag(specifier, TAG_STRING)) throwArgumentType("id", "of type string", specifier);
+    if (folders !== undefined) return resolveFromFolders(specifier, folders);
+    return resolveSpecifier(specifier, filename, "require");
   };
-  const require = (specifier) => requirePath(resolve(specifier));
+  const require = (specifier) => requirePath(locate(specifier), undefined, module);
+  const resolve = (specifier, options = undefined) => {
+    const path = locate(specifier, options?.paths);
+    return isNodeModule(path) ? specifier : path;
+  };
   __define(require, "resolve", resolve);
   __define(require, "main", mainCommonJsModule);
   __define(require, "cache", (commonJsCache ??= newObject(null)));
@@ -23,13 +42,14 @@ function newRequire(module) {
 }
 
 // `topLevel` may be given if the file has been compiled already.
-function requirePath(path, topLevel = undefined) {
+function requirePath(path, topLevel = undefined, parent = undefined) {
+  if (isNodeModule(path)) return requireNodeModule(path);
   const known = commonJsCache?.[path];
   if (known !== undefined) return known.exports;
   if (findModuleRecord(path)?.call !== undefined) return requireEsModule(path, undefined);
   topLevel ??= compileModule(path);
   if (isEsModule(topLevel)) return requireEsModule(path, topLevel);
-  const module = newCommonJsModule(path);
+  const module = newCommonJsModule(path, parent);
   runCommonJs(module, topLevel);
   return module.exports;
 }
@@ -41,8 +61,7 @@ function runCommonJs(module, topLevel) {
   commonJsCache[filename] = module;
   try {
     if (topLevel !== undefined) __call(topLevel, exports, exports, require, module, filename, path);
-    else if (isNodeModule(filename)) module.exports = newNodeModule(filename);
-    else module.exports = parseJson(readTextFile(filename));
+    else module.exports = readJsonFile(filename);
     module.loaded = true;
   } finally {
     if (!module.loaded) delete commonJsCache[filename];
@@ -50,8 +69,12 @@ function runCommonJs(module, topLevel) {
 }
 
 function runMainModule(topLevel, path) {
+  // Modules are known by their real paths. A script need not have come from a file, though.
+  const reply = __host.realPath(path);
+  if (__length(reply) === 1) path = __load(reply, 1);
   if (isEsModule(topLevel)) return runMainEsModule(path, topLevel);
   mainCommonJsModule = newCommonJsModule(path);
   mainCommonJsModule.id = ".";
+  mainCommonJsModule.parent = null;
   runCommonJs(mainCommonJsModule, topLevel);
 }

@@ -50,9 +50,17 @@ function startedModule(path, topLevel) {
   return module;
 }
 
+// Code that was compiled to CommonJS looks for `__esModule` before it takes `default`.
+function requiredFormOf(module) {
+  const namespace = namespaceOf(module);
+  if ("module.exports" in namespace) return namespace["module.exports"];
+  if (!("default" in namespace) || "__esModule" in namespace) return namespace;
+  return (module.value ??= newNamespace(module, true));
+}
+
 function requireEsModule(path, topLevel) {
   const module = startedModule(path, topLevel);
-  if (moduleOutcome(module) === PROMISE_FULFILLED) return namespaceOf(module);
+  if (moduleOutcome(module) === PROMISE_FULFILLED) return requiredFormOf(module);
   const message = `require() cannot be used on ${path}, which is still running or has a top-level await`;
   throw codedError("ERR_REQUIRE_ASYNC_MODULE", message);
 }

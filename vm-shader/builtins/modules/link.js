@@ -22,6 +22,25 @@ function declareModule(module, specifiers, imports, exports, reExports) {
   module.reExports = reExports;
 }
 
+function urlOfModule(path) {
+  if (isNodeModule(path)) return path;
+  // Most paths need no escapes, and so no `url` module.
+  let at = 0;
+  while (at < path.length && isLetterDigitOr("/._-", __unit(path, at))) at++;
+  return at === path.length ? "file://" + path : loadNodeFile("url").pathToFileURL(path).href;
+}
+
+function newImportMeta(path) {
+  const url = urlOfModule(flatten(path));
+  const resolve = (specifier) => {
+    specifier = flatText(specifier);
+    // A path need not lead to a file.
+    if (isPathSpecifier(specifier)) return new (loadNodeFile("url").URL)(specifier, url).href;
+    return urlOfModule(resolveSpecifier(specifier, path, "import"));
+  };
+  return { __proto__: null, dirname: directoryOf(path), filename: path, resolve, url };
+}
+
 // Makes the record, and runs an ES module up to its first pause.
 function newModuleRecord(path, topLevel) {
   const module = {
@@ -37,13 +56,11 @@ function newModuleRecord(path, topLevel) {
     exports: [],
     reExports: [],
     namespace: undefined,
-    // What a foreign module exports.
+    // What a foreign module exports, or what `require` made of an ES module.
     value: undefined,
   };
   if (isEsModule(topLevel)) {
-    const dirname = directoryOf(path);
-    const meta = { __proto__: null, dirname, filename: path, url: "file://" + path };
-    module.call = __call(topLevel, undefined, module, meta);
+    module.call = __call(topLevel, undefined, module, newImportMeta(path));
   }
   module.promise =
     module.call === undefined ? newPromise() : __peek(module.call, ASYNC_CALL_PROMISE);
@@ -96,11 +113,18 @@ function importedReaders(module) {
   for (let k = 0; k < imports.length; k += 2) {
     const name = imports[k + 1];
     const reader = findExport(dependencyOf(module, imports[k]), name, []);
-    const subject = `The requested module '${imports[k]}'`;
-    if (reader === undefined)
-      throwSyntaxError(`${subject} does not provide an export named '${name}'`);
-    if (reader === null)
-      throwSyntaxError(`${subject} contains conflicting star exports for name '${name}'`);
+    if (!reader) {
+      const fault =
+        reader === null
+          ? "contains conflicting star exports for name"
+          : "does not provide an export named";
+      const error = newError(
+        syntaxErrorPrototype,
+        `The requested module '${imports[k]}' ${fault} '${name}'`,
+      );
+      error.stack = `${errorSummary(error)}\n    at ${module.path}`;
+      throw error;
+    }
     __append(readers, reader);
   }
   return readers;
@@ -111,7 +135,10 @@ function importedReaders(module) {
 function findExport(module, name, asked) {
   if (name === undefined) return () => namespaceOf(module);
   if (module.call === undefined) {
-    return name === "default" ? () => module.value : () => module.value[name];
+    if (name === "default") return () => module.value;
+    const { path } = module;
+    if (isJsonFile(path) || (isNodeModule(path) && !(name in requirePath(path)))) return undefined;
+    return () => module.value[name];
   }
   for (let k = 0; k < asked.length; k += 2) {
     if (asked[k] === module && asked[k + 1] === name) return undefined;
@@ -162,18 +189,22 @@ function appendExportNames(names, module, visited) {
 }
 
 function namespaceOf(module) {
-  if (module.namespace !== undefined) return module.namespace;
-  const names = ["default"];
+  return (module.namespace ??= newNamespace(module, false));
+}
+
+function newNamespace(module, isMarked) {
+  const names = isMarked ? ["default", "__esModule"] : ["default"];
   appendExportNames(names, module, []);
   sortList(names, compareStrings);
   const namespace = newObject(null);
   for (let k = 0; k < names.length; k++) {
-    const reader = findExport(module, names[k], []);
+    const isMark = isMarked && names[k] === "__esModule";
+    const reader = isMark ? () => true : findExport(module, names[k], []);
     if (!reader) continue;
     const attributes = PROPERTY_ACCESSOR | PROPERTY_ENUMERABLE;
     defineData(namespace, names[k], newAccessor(reader, undefined), attributes);
   }
   defineData(namespace, symbolToStringTag, "Module", 0);
   preventExtensions(namespace);
-  return (module.namespace = namespace);
+  return namespace;
 }

@@ -1,59 +1,73 @@
-// Node's own modules. Lateral has small parts of a few, and any other use fails with its name.
+// Loads node's own modules. They are the CommonJS files of `../node/`, and cost nothing until a
+// script uses one. The file of `fs/promises` is `fs-promises.js`.
 
 const NODE_MODULE_NAMES =
   " assert assert/strict async_hooks buffer child_process cluster console constants crypto dgram" +
-  " diagnostics_channel dns domain events fs fs/promises http http2 https inspector module net os" +
-  " path path/posix path/win32 perf_hooks process punycode querystring readline" +
-  " readline/promises repl stream stream/promises stream/web string_decoder timers" +
-  " timers/promises tls tty url util util/types v8 vm wasi worker_threads zlib ";
+  " diagnostics_channel dns dns/promises domain events fs fs/promises http http2 https inspector" +
+  " module net os path path/posix path/win32 perf_hooks process punycode querystring readline" +
+  " readline/promises repl stream stream/consumers stream/promises stream/web string_decoder" +
+  " timers timers/promises tls trace_events tty url util util/types v8 vm wasi worker_threads zlib ";
+// These need their `node:`.
+const PREFIXED_MODULE_NAMES = " sea test test/reporters ";
 
-function newNodeModule(path) {
-  switch (path) {
-    case "node:console":
-      return globalObject.console;
-    case "node:fs":
-      return newFsModule();
-    case "node:module":
-      return { createRequire };
-    case "node:perf_hooks":
-      return { performance: globalObject.performance };
-    case "node:process":
-      return processObject;
-    case "node:util":
-      return newUtilModule();
+// Each file's `module` by its name, once there are any.
+let nodeFiles = undefined;
+
+// The exports of a file, or `undefined` if there is none of that name.
+function loadNodeFile(name) {
+  const known = nodeFiles?.[name];
+  if (known !== undefined) return known.exports;
+  const topLevel = __host.loadNodeModule(flatten(name));
+  if (topLevel === undefined) return undefined;
+  nodeFiles ??= { __proto__: null, engine: { exports: newEngineBindings() } };
+  const module = { exports: {} };
+  const require = (path) => loadNodeFile(substring(path, "./".length, path.length));
+  nodeFiles[name] = module;
+  try {
+    __call(topLevel, undefined, module.exports, require, module);
+  } catch (error) {
+    delete nodeFiles[name];
+    throw error;
   }
-  throwUnsupported("the module " + path);
+  return module.exports;
 }
 
-function newFsModule() {
-  const fs = {
-    readFileSync(path, options) {
-      const encoding = __hasTag(options, TAG_OBJECT) ? options.encoding : options;
-      if (!__hasTag(path, TAG_STRING) || (encoding !== "utf8" && encoding !== "utf-8")) {
-        throwUnsupported("fs.readFileSync other than of a path as UTF-8");
-      }
-      return readTextFile(path);
-    },
+function requireNodeModule(path) {
+  const name = substring(path, "node:".length, path.length);
+  switch (name) {
+    case "console":
+      return consoleObject;
+    case "process":
+      return processObject;
+    case "path/posix":
+      return loadNodeFile("path");
+    case "assert/strict":
+      return loadNodeFile("assert").strict;
+  }
+  if (!listHasWord(NODE_MODULE_NAMES, name) && !listHasWord(PREFIXED_MODULE_NAMES, name)) {
+    throw codedError("ERR_UNKNOWN_BUILTIN_MODULE", "No such built-in module: " + path);
+  }
+  const slash = stringIndexOf(name, "/", 0);
+  const file =
+    slash < 0 ? name : `${substring(name, 0, slash)}-${substring(name, slash + 1, name.length)}`;
+  return loadNodeFile(file) ?? throwUnsupported("the module " + path);
+}
+
+// A global that one of the files exports. Its first use makes it a plain property.
+function defineNodeGlobal(name, file) {
+  const set = (value) => defineGlobal(name, value);
+  const get = () => {
+    const value = loadNodeFile(file)[name];
+    if (isExtensible(globalObject)) set(value);
+    return value;
   };
-  declareMissing(fs, "fs", ["createReadStream", "createWriteStream", "existsSync", "mkdirSync"]);
-  declareMissing(fs, "fs", ["promises", "readFile", "readdirSync", "statSync", "writeFile"]);
-  declareMissing(fs, "fs", ["writeFileSync", "writeSync"]);
-  return fs;
+  defineData(globalObject, name, newAccessor(get, set), PROPERTY_ACCESSOR | PROPERTY_CONFIGURABLE);
 }
 
-function newUtilModule() {
-  const util = {
-    format: (...values) => formatArguments(values),
-    inspect: (value, options) => inspectValue(value, options),
-  };
-  __define(util.inspect, "custom", symbolCustomInspect);
-  declareMissing(util, "util", ["deprecate", "inherits", "isDeepStrictEqual", "parseArgs"]);
-  declareMissing(util, "util", ["promisify", "types"]);
-  return util;
-}
-
-function createRequire(filename) {
-  let path = toText(filename);
-  if (stringHasAt(path, "file://", 0)) path = substring(path, 7, path.length);
-  return newRequire(newCommonJsModule(path));
-}
+defineNodeGlobal("Buffer", "buffer");
+defineNodeGlobal("atob", "buffer");
+defineNodeGlobal("btoa", "buffer");
+defineNodeGlobal("TextDecoder", "text-codecs");
+defineNodeGlobal("TextEncoder", "text-codecs");
+defineNodeGlobal("URL", "url");
+defineNodeGlobal("structuredClone", "structured-clone");

@@ -1,9 +1,7 @@
 // Finds and compiles the files of modules. Node's own modules have paths that start with `node:`.
 
 function codedError(code, message) {
-  const error = new Error(message);
-  __define(error, "code", code);
-  return error;
+  return withCode(new Error(message), code);
 }
 
 function directoryOf(path) {
@@ -16,29 +14,62 @@ function isNodeModule(path) {
   return stringHasAt(path, "node:", 0);
 }
 
+function isJsonFile(path) {
+  return stringHasAt(path, ".json", path.length - 5);
+}
+
+function isPathSpecifier(specifier) {
+  return stringHasAt(specifier, ".", 0) || stringHasAt(specifier, "/", 0);
+}
+
+// What an import names is a URL, in which `%20` is a space.
+function pathOfImport(specifier, referrer) {
+  if (stringHasAt(specifier, "data:", 0)) throwUnsupported("importing a data: URL");
+  if (hasText(specifier, "?")) throwUnsupported("a query in an import: " + specifier);
+  const isEscaped = isPathSpecifier(specifier) && hasText(specifier, "%");
+  if (!isEscaped && !stringHasAt(specifier, "file:", 0)) return specifier;
+  const { URL, fileURLToPath, pathToFileURL } = loadNodeFile("url");
+  return flatten(fileURLToPath(new URL(specifier, pathToFileURL(referrer))));
+}
+
 // `condition` is "import" or "require".
 function resolveSpecifier(specifier, referrer, condition) {
   specifier = flatten(specifier);
   if (isNodeModule(specifier)) return specifier;
-  if (listHasWord(NODE_MODULE_NAMES, specifier)) return "node:" + specifier;
-  const path = __host.resolveModule(specifier, flatten(referrer), condition);
-  if (path !== undefined) return path;
-  const message = `Cannot find module '${specifier}'`;
-  throw condition === "import"
-    ? codedError("ERR_MODULE_NOT_FOUND", `${message} imported from ${referrer}`)
-    : codedError("MODULE_NOT_FOUND", `${message}\nRequire stack:\n- ${referrer}`);
+  if (listHasWord(NODE_MODULE_NAMES, specifier)) return flatten("node:" + specifier);
+  const isImport = condition === "import";
+  const target = isImport ? pathOfImport(specifier, referrer) : specifier;
+  const reply = __host.resolveModule(target, flatten(referrer), condition);
+  if (__hasTag(reply, TAG_STRING)) return reply;
+  const origin = isImport ? " imported from " + referrer : "";
+  if (reply !== undefined) throw codedError(__load(reply, 1), __load(reply, 2) + origin);
+  if (isImport) throw codedError("ERR_MODULE_NOT_FOUND", missingImport(target, referrer) + origin);
+  const error = new Error(`Cannot find module '${specifier}'\nRequire stack:\n- ${referrer}`);
+  __define(error, "code", "MODULE_NOT_FOUND");
+  __define(error, "requireStack", [referrer]);
+  throw error;
 }
 
-function readTextFile(path) {
-  const reply = __host.readFile(flatten(path));
-  if (__hasTag(reply, TAG_STRING)) return reply;
-  if (!__load(reply, 1)) throw new Error(`${__load(reply, 2)}, open '${path}'`);
-  throw codedError("ENOENT", `ENOENT: no such file or directory, open '${path}'`);
+function missingImport(specifier, referrer) {
+  if (!isPathSpecifier(specifier)) return `Cannot find package '${specifier}'`;
+  return `Cannot find module '${loadNodeFile("path").resolve(directoryOf(referrer), specifier)}'`;
+}
+
+function readJsonFile(path) {
+  const bytes = loadNodeFile("file-calls").callFiles("open", "readFile", path);
+  const text = decodeBytes(newTypedView(CLASS_UINT8, bytes, 0, bufferByteLength(bytes)), "utf8");
+  try {
+    return parseJson(__unit(text, 0) === 0xfeff ? substring(text, 1, text.length) : text);
+  } catch (error) {
+    error.message = `${path}: ${error.message}`;
+    throw error;
+  }
 }
 
 // The file's top level, or `undefined` if it is data or one of node's own.
 function compileModule(path) {
-  if (isNodeModule(path) || stringHasAt(path, ".json", path.length - 5)) return undefined;
+  if (isNodeModule(path) || isJsonFile(path)) return undefined;
+  if (stringHasAt(path, ".node", path.length - 5)) throwUnsupported("the native addon " + path);
   const reply = __host.compileFile(flatten(path));
   if (__hasTag(reply, TAG_OBJECT)) return reply;
   if (__hasTag(reply, TAG_STRING)) throw new Error(reply);

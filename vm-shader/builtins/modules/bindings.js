@@ -1,0 +1,141 @@
+// What the files of `../node/` get from `require("./engine")`. They are ordinary JavaScript, which
+// a script's patches can mislead, so nothing here takes its arguments on trust.
+
+// The host reads bytes without marking them, so a lane passes a copy, whose making was checked.
+function bytesForHost(bytes) {
+  if (__class(bytes) !== CLASS_UINT8) throwArgumentType("bytes", "a Uint8Array", bytes);
+  return __inLane() ? convertTypedArray(CLASS_UINT8, bytes) : bytes;
+}
+
+// Calls `call(cell, offset, length)`.
+function withBytes(bytes, call) {
+  bytes = bytesForHost(bytes);
+  return call(
+    __peek(bytes, TYPED_DATA),
+    __peek(bytes, TYPED_BYTE_OFFSET),
+    __peek(bytes, TYPED_LENGTH),
+  );
+}
+
+// Lists become arrays, and bytes an `ArrayBuffer`.
+function valueFromHost(reply) {
+  if (!__hasTag(reply, TAG_BLOCK)) return reply;
+  const length = __length(reply);
+  if ((__highBits(__peek(reply, 0)) & KIND_MASK) === KIND_BLOCK) {
+    const list = [];
+    for (let k = 1; k <= length; k++) __append(list, valueFromHost(__load(reply, k)));
+    return list;
+  }
+  const buffer = __allocateObject(CLASS_ARRAY_BUFFER, arrayBufferPrototype, 0);
+  __store(buffer, BUFFER_DATA, reply);
+  // Launches expect many bytes to have pages of their own, which a reply does not get.
+  return length < LARGE_CELL_WORDS || __inLane() ? buffer : cloneBytes(buffer, 0, length);
+}
+
+function flatText(value) {
+  return flatten(toText(value));
+}
+
+// Gives the list that `host/src/calls/files.rs` describes.
+function callFileSystem(name, path, detail, flag) {
+  path = flatText(path);
+  switch (name) {
+    case "readFile":
+      return __host.readFile(path);
+    case "readStandardInput":
+      return __host.readStandardInput();
+    case "writeFile":
+      flag = flatText(flag);
+      return withBytes(detail, (cell, at, count) => __host.writeFile(path, cell, at, count, flag));
+    case "fileStatus":
+      return __host.fileStatus(path);
+    case "linkStatus":
+      return __host.linkStatus(path);
+    case "listFolder":
+      return __host.listFolder(path);
+    case "makeFolder":
+      return __host.makeFolder(path);
+    case "makeTemporaryFolder":
+      return __host.makeTemporaryFolder(path);
+    case "removeFile":
+      return __host.removeFile(path);
+    case "removeFolder":
+      return __host.removeFolder(path);
+    case "renameFile":
+      return __host.renameFile(path, flatText(detail));
+    case "realPath":
+      return __host.realPath(path);
+    case "workingFolder":
+      return __host.workingFolder();
+  }
+}
+
+function decodeBytes(bytes, encoding) {
+  encoding = flatText(encoding);
+  return withBytes(bytes, (cell, at, count) => __host.decodeBytes(cell, at, count, encoding));
+}
+
+// The kind of object, by what made it and not by its prototype. It is "" for a primitive.
+function builtInKindOf(value) {
+  if (!__hasTag(value, TAG_OBJECT)) return "";
+  if (isTypedArray(value)) return typedArrayName(value);
+  switch (__class(value)) {
+    case CLASS_OBJECT:
+      return "Object";
+    case CLASS_PROXY:
+      return "Proxy";
+    case CLASS_WRAPPER:
+      return "Boxed";
+    case CLASS_ARRAY_BUFFER:
+      return "ArrayBuffer";
+    case CLASS_DATA_VIEW:
+      return "DataView";
+    case CLASS_MAP:
+      return "Map";
+    case CLASS_SET:
+      return "Set";
+    case CLASS_WEAK_MAP:
+      return "WeakMap";
+    case CLASS_WEAK_SET:
+      return "WeakSet";
+    case CLASS_PROMISE:
+      return "Promise";
+  }
+  const tag = builtinTagOf(value);
+  return tag === "Object" ? "Other" : tag;
+}
+
+function newEngineBindings() {
+  return {
+    callFiles: (name, path, detail, flag) =>
+      valueFromHost(callFileSystem(name, path, detail, flag)),
+    encodeText: (text, encoding) =>
+      valueFromHost(__host.encodeText(flatText(text), flatText(encoding))),
+    decodeBytes,
+    isUtf8: (bytes) => withBytes(bytes, (cell, at, count) => __host.isUtf8(cell, at, count)),
+    deflate: (bytes, format, level) =>
+      withBytes(bytes, (cell, at, count) =>
+        valueFromHost(__host.deflate(cell, at, count, format, level)),
+      ),
+    inflate: (bytes, format) =>
+      withBytes(bytes, (cell, at, count) => valueFromHost(__host.inflate(cell, at, count, format))),
+    crc32: (bytes, earlier) =>
+      withBytes(bytes, (cell, at, count) => __host.crc32(cell, at, count, earlier)),
+    writeBytes: (stream, bytes) =>
+      __host.writeBytes(stream === STDERR ? STDERR : STDOUT, decodeBytes(bytes, "latin1")),
+    coreCount: () => __host.coreCount(),
+    homeFolder: () => __host.homeFolder(),
+    temporaryFolder: () => __host.temporaryFolder(),
+    kindOf: builtInKindOf,
+    unbox: (box) => (__class(box) === CLASS_WRAPPER ? __load(box, OBJECT_FIELDS) : box),
+    format: (...values) => formatArguments(values),
+    inspect: (value, options) => inspectValue(value, options),
+    newRequire: (path) => newRequire(newCommonJsModule(flatText(path))),
+    nodeModuleNames: NODE_MODULE_NAMES,
+    describeReceived,
+    printWarning,
+    throwArgumentType,
+    throwUnsupported,
+    withCode,
+  };
+}

@@ -1,0 +1,54 @@
+// Bytes, and the encodings that turn text into them.
+"use strict";
+
+const { encodeText } = require("./engine");
+const { throwArgumentType, throwCoded } = require("./errors");
+
+const ENCODINGS = {
+  __proto__: null,
+  ascii: "ascii",
+  base64: "base64",
+  base64url: "base64url",
+  binary: "latin1",
+  hex: "hex",
+  latin1: "latin1",
+  "ucs-2": "utf16le",
+  ucs2: "utf16le",
+  "utf-16le": "utf16le",
+  utf16le: "utf16le",
+  "utf-8": "utf8",
+  utf8: "utf8",
+};
+
+// The host's name for it, or `undefined`.
+function findEncoding(name) {
+  return ENCODINGS[name] ?? ENCODINGS[`${name}`.toLowerCase()];
+}
+
+function encodingOf(name = "utf8") {
+  return (
+    findEncoding(name) ?? throwCoded(TypeError, "ERR_UNKNOWN_ENCODING", `Unknown encoding: ${name}`)
+  );
+}
+
+// A `Uint8Array` over the same memory as an `ArrayBuffer` or any view of one.
+function viewBytes(source) {
+  if (!ArrayBuffer.isView(source)) return new Uint8Array(source);
+  return new Uint8Array(source.buffer, source.byteOffset, source.byteLength);
+}
+
+// For an argument that is a text or a view. `name` is what an error calls it.
+function bytesOf(data, name, encoding) {
+  if (ArrayBuffer.isView(data)) return viewBytes(data);
+  if (typeof data === "string") return viewBytes(encodeText(data, encodingOf(encoding || "utf8")));
+  throwArgumentType(name, "of type string or an instance of Buffer, TypedArray, or DataView", data);
+}
+
+// How many of the bytes of a text's UTF-8 fit in `room` without splitting a character.
+function wholeUtf8Within(bytes, room) {
+  let count = Math.min(bytes.length, room);
+  while ((bytes[count] & 0xc0) === 0x80) count--;
+  return count;
+}
+
+module.exports = { bytesOf, encodingOf, findEncoding, viewBytes, wholeUtf8Within };

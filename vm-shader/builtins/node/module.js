@@ -1,0 +1,22 @@
+// `module`.
+"use strict";
+
+const { newRequire, nodeModuleNames } = require("./engine");
+const { declareMissing, throwArgumentValue } = require("./errors");
+
+function createRequire(file) {
+  let path = `${file}`;
+  if (path.startsWith("file:")) path = require("./url").fileURLToPath(path);
+  else if (!/^(\/|[A-Za-z]:)/.test(path)) {
+    const reason = "must be a file URL object, file URL string, or absolute path string";
+    throwArgumentValue("filename", file, reason);
+  }
+  // A folder stands for a file in it.
+  return newRequire(path.endsWith("/") ? path + "noop.js" : path);
+}
+
+const builtinModules = nodeModuleNames.trim().split(" ");
+const isBuiltin = (name) => builtinModules.includes(name.replace(/^node:/, ""));
+
+module.exports = { builtinModules, createRequire, isBuiltin };
+declareMissing(module.exports, "module", "Module findSourceMap register syncBuiltinESMExports");

@@ -1,0 +1,82 @@
+// `structuredClone`.
+"use strict";
+
+const { kindOf, unbox } = require("./engine");
+const { DOMException, refuseOptions, throwTypeErrorWith } = require("./errors");
+
+const ERROR_CLASSES = [EvalError, RangeError, ReferenceError, SyntaxError, TypeError, URIError];
+
+function refuse(value) {
+  const isNamed = typeof value !== "object";
+  const name = isNamed ? String(value) : `#<${value.constructor?.name ?? "Object"}>`;
+  throw new DOMException(`${name} could not be cloned.`, "DataCloneError");
+}
+
+function defineOwn(object, key, value, enumerable) {
+  Object.defineProperty(object, key, { value, enumerable, writable: true, configurable: true });
+}
+
+function copyError(error) {
+  const ErrorClass = ERROR_CLASSES.find((known) => known.name === error.name) ?? Error;
+  const copy = Object.hasOwn(error, "message") ? new ErrorClass(error.message) : new ErrorClass();
+  copy.stack = error.stack;
+  return copy;
+}
+
+// A copy without the contents that could lead back to the object.
+function copyShell(object, kind, copies) {
+  switch (kind) {
+    case "Object":
+      return {};
+    case "Array":
+      return new Array(object.length);
+    case "Map":
+      return new Map();
+    case "Set":
+      return new Set();
+    case "Date":
+      return new Date(object);
+    case "RegExp":
+      return new RegExp(object.source, object.flags);
+    case "Boxed":
+      return Object(copy(unbox(object), copies));
+    case "Error":
+      return copyError(object);
+    case "ArrayBuffer":
+      return new Uint8Array(object).slice().buffer;
+  }
+  if (!ArrayBuffer.isView(object)) refuse(object);
+  const length = kind === "DataView" ? object.byteLength : object.length;
+  return new globalThis[kind](copy(object.buffer, copies), object.byteOffset, length);
+}
+
+function copy(value, copies) {
+  if (typeof value === "symbol") refuse(value);
+  const kind = kindOf(value);
+  if (kind === "") return value;
+  if (copies.has(value)) return copies.get(value);
+  const result = copyShell(value, kind, copies);
+  copies.set(value, result);
+  if (kind === "Object" || kind === "Array") {
+    for (const key of Object.keys(value)) {
+      // An assignment is much quicker, and does the same unless a prototype has the key.
+      if (key in result) defineOwn(result, key, copy(value[key], copies), true);
+      else result[key] = copy(value[key], copies);
+    }
+  } else if (kind === "Map") {
+    for (const [key, entry] of [...value]) result.set(copy(key, copies), copy(entry, copies));
+  } else if (kind === "Set") {
+    for (const entry of [...value]) result.add(copy(entry, copies));
+  } else if (kind === "Error" && Object.hasOwn(value, "cause")) {
+    defineOwn(result, "cause", copy(value.cause, copies), false);
+  }
+  return result;
+}
+
+exports.structuredClone = function structuredClone(...values) {
+  if (values.length === 0) {
+    throwTypeErrorWith("ERR_MISSING_ARGS", "The value argument must be specified");
+  }
+  if (values[1]?.transfer?.length !== 0) refuseOptions(values[1], "structuredClone", "transfer");
+  return copy(values[0], new Map());
+};

@@ -1,0 +1,11 @@
+"use strict";
+
+module.exports = {
+  clearImmediate,
+  clearInterval,
+  clearTimeout,
+  promises: require("./timers-promises"),
+  setImmediate,
+  setInterval,
+  setTimeout,
+};

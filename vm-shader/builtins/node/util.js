@@ -1,0 +1,67 @@
+// `util`.
+"use strict";
+
+const engine = require("./engine");
+const { declareMissing, requireType } = require("./errors");
+
+const CUSTOM_PROMISE = Symbol.for("nodejs.util.promisify.custom");
+
+// The older form has three arguments in place of the options.
+function inspect(value, options, depth, colors) {
+  const isOlderForm = typeof options === "boolean" || depth !== undefined;
+  return engine.inspect(value, isOlderForm ? { showHidden: options, depth, colors } : options);
+}
+inspect.custom = Symbol.for("nodejs.util.inspect.custom");
+
+function promisify(original) {
+  requireType(original, "original", "function");
+  if (original === setTimeout) return require("./timers-promises").setTimeout;
+  if (original === setImmediate) return require("./timers-promises").setImmediate;
+  if (original[CUSTOM_PROMISE]) return original[CUSTOM_PROMISE];
+  return function (...values) {
+    return new Promise((resolve, reject) => {
+      original.call(this, ...values, (error, result) => (error ? reject(error) : resolve(result)));
+    });
+  };
+}
+promisify.custom = CUSTOM_PROMISE;
+
+function inherits(child, parent) {
+  Object.defineProperty(child, "super_", { value: parent, writable: true, configurable: true });
+  Object.setPrototypeOf(child.prototype, parent.prototype);
+}
+
+function deprecate(original, message) {
+  let hasWarned = false;
+  function deprecated(...values) {
+    if (!hasWarned) {
+      hasWarned = true;
+      process.emitWarning(message);
+    }
+    if (new.target) return Reflect.construct(original, values, new.target);
+    return original.apply(this, values);
+  }
+  deprecated.prototype = original.prototype;
+  return deprecated;
+}
+
+module.exports = {
+  deprecate,
+  format: engine.format,
+  inherits,
+  inspect,
+  isArray: Array.isArray,
+  isDeepStrictEqual: (a, b) => require("./deep-equal").isDeepStrictEqual(a, b),
+  parseArgs: (config) => require("./parse-args").parseArgs(config),
+  promisify,
+  types: require("./util-types"),
+  ...require("./text-codecs"),
+};
+declareMissing(
+  module.exports,
+  "util",
+  `MIMEParams MIMEType aborted callbackify debug debuglog formatWithOptions getSystemErrorMap
+  getSystemErrorName isBoolean isBuffer isDate isError isFunction isNull isNullOrUndefined isNumber
+  isObject isPrimitive isRegExp isString isSymbol isUndefined log parseEnv
+  stripVTControlCharacters styleText toUSVString`,
+);
