@@ -59,3 +59,11 @@ attempt(
   () => new TextDecoder("utf-8", { fatal: true }).decode(Uint8Array.of(0xc3)),
   () => decoder.decode("text"),
 );
+
+// A buffer's length takes a short cut, until a script changes what it inherits.
+const lengthOf = (bytes) => bytes.length;
+console.log(lengthOf(cells));
+Object.defineProperty(Buffer.prototype, "length", { get: () => -1, configurable: true });
+const patched = [lengthOf(cells), lengthOf(new Uint8Array(3))];
+delete Buffer.prototype.length;
+console.log(patched, lengthOf(cells));

@@ -105,12 +105,27 @@ function builtInKindOf(value) {
   return tag === "Object" ? "Other" : tag;
 }
 
+// The kernel reads `length` itself only where a protector says that the getter is the original, so
+// not for a subclass. This watches the prototype, and gives a maker of `Uint8Array`s that have it.
+function bytesMakerFor(prototype) {
+  const standard = typedKindConstructors[CLASS_UINT8 - CLASS_INT8];
+  const isDirectHeir = __load(toObject(prototype), OBJECT_PROTOTYPE) === standard.prototype;
+  if (!isDirectHeir || hasOwn(prototype, "length")) breakProtector(PROTECT_TYPED_LENGTH);
+  protect(prototype, "length", PROTECT_TYPED_LENGTH);
+  return (source, offset, length) => {
+    const bytes = __construct(standard, standard, source, offset, length);
+    __store(bytes, OBJECT_PROTOTYPE, prototype);
+    return bytes;
+  };
+}
+
 function newEngineBindings() {
   return {
     callFiles: (name, path, detail, flag) =>
       valueFromHost(callFileSystem(name, path, detail, flag)),
     encodeText: (text, encoding) =>
       valueFromHost(__host.encodeText(flatText(text), flatText(encoding))),
+    bytesMakerFor,
     decodeBytes,
     isUtf8: (bytes) => withBytes(bytes, (cell, at, count) => __host.isUtf8(cell, at, count)),
     deflate: (bytes, format, level) =>

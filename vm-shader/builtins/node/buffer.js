@@ -2,7 +2,14 @@
 "use strict";
 
 const { bytesOf, encodingOf, findEncoding, viewBytes, wholeUtf8Within } = require("./bytes");
-const { decodeBytes, describeReceived, encodeText, isUtf8, kindOf } = require("./engine");
+const {
+  bytesMakerFor,
+  decodeBytes,
+  describeReceived,
+  encodeText,
+  isUtf8,
+  kindOf,
+} = require("./engine");
 const errors = require("./errors");
 
 const { DOMException, declareMissing, requireInteger, requireType } = errors;
@@ -11,16 +18,16 @@ const { throwArgumentType, throwArgumentValue, throwCoded, throwOutOfRange } = e
 const LONGEST_BUFFER = 2 ** 32;
 const MOST_BYTES_SHOWN = 50;
 
-class Bytes extends Uint8Array {}
-
 // Methods such as `map` make their results with this.
 function Buffer(source, encodingOrOffset, length) {
   if (typeof source === "number") return Buffer.alloc(source);
   return Buffer.from(source, encodingOrOffset, length);
 }
 Object.setPrototypeOf(Buffer, Uint8Array);
-Buffer.prototype = Bytes.prototype;
-Buffer.prototype.constructor = Buffer;
+Object.setPrototypeOf(Buffer.prototype, Uint8Array.prototype);
+
+// It takes what `new Uint8Array` does.
+const newBuffer = bytesMakerFor(Buffer.prototype);
 
 function requireBytes(value, name) {
   if (kindOf(value) === "Uint8Array") return value;
@@ -48,7 +55,7 @@ function fromArrayBuffer(memory, offset, length) {
   const room = memory.byteLength - start;
   if (room < 0) outside("offset");
   if (length > room) outside("length");
-  return new Bytes(memory, start, length === undefined ? room : Math.max(+length || 0, 0));
+  return newBuffer(memory, start, length === undefined ? room : Math.max(+length || 0, 0));
 }
 
 // `step` is 1 to search forwards, and -1 for backwards.
@@ -82,28 +89,28 @@ Object.assign(Buffer, {
   from(source, encodingOrOffset, length) {
     if (typeof source === "string") {
       const isNamed = typeof encodingOrOffset === "string" && encodingOrOffset !== "";
-      return new Bytes(encodeText(source, isNamed ? encodingOf(encodingOrOffset) : "utf8"));
+      return newBuffer(encodeText(source, isNamed ? encodingOf(encodingOrOffset) : "utf8"));
     }
     if (kindOf(source) === "ArrayBuffer") return fromArrayBuffer(source, encodingOrOffset, length);
     if (typeof source === "object" && source !== null) {
       if (kindOf(source) === "Boxed" && typeof source.valueOf() === "string") {
         return Buffer.from(source.valueOf(), encodingOrOffset);
       }
-      if (source.length !== undefined) return new Bytes(source);
-      if (kindOf(source) === "DataView") return new Bytes(0);
-      if (source.type === "Buffer" && Array.isArray(source.data)) return new Bytes(source.data);
+      if (source.length !== undefined) return newBuffer(source);
+      if (kindOf(source) === "DataView") return newBuffer(0);
+      if (source.type === "Buffer" && Array.isArray(source.data)) return newBuffer(source.data);
     }
     const message =
       "The first argument must be of type string or an instance of Buffer, ArrayBuffer, or Array " +
       `or an Array-like Object. Received ${describeReceived(source)}`;
     throwCoded(TypeError, "ERR_INVALID_ARG_TYPE", message);
   },
-  of: (...bytes) => new Bytes(bytes),
+  of: (...bytes) => newBuffer(bytes),
   alloc(size, fill, encoding) {
     if (!(requireType(size, "size", "number") >= 0 && size <= LONGEST_BUFFER)) {
       throwOutOfRange("size", `>= 0 && <= ${LONGEST_BUFFER}`, size);
     }
-    const buffer = new Bytes(size);
+    const buffer = newBuffer(size);
     return fill === undefined ? buffer : buffer.fill(fill, 0, buffer.length, encoding);
   },
   allocUnsafe: (size) => Buffer.alloc(size),
@@ -125,7 +132,7 @@ Object.assign(Buffer, {
     if (length !== undefined && list.length > 0) {
       total = requireOffset(length, "length", LONGEST_BUFFER);
     }
-    const joined = new Bytes(total);
+    const joined = newBuffer(total);
     let at = 0;
     for (const piece of list) {
       const fitting = part(piece, 0, total - at);
@@ -146,7 +153,7 @@ Object.assign(Buffer.prototype, require("./buffer-numbers"), {
   },
   subarray(start, end) {
     const { buffer, byteOffset, length } = part(this, start, end);
-    return new Bytes(buffer, byteOffset, length);
+    return newBuffer(buffer, byteOffset, length);
   },
   slice(start, end) {
     return this.subarray(start, end);
