@@ -1,7 +1,14 @@
 //! Matching regular expressions. Every call starts with the pattern's text and its flag bits, and
 //! each thread keeps the patterns that it has compiled.
 
+mod backtrack;
+mod case;
+mod characters;
+mod steps;
+
 use super::{Arguments, HostCall, Reply};
+use backtrack::Backtracker;
+use characters::{compile_between, pattern_points, splits_pair};
 use lateral_vm_shader::value::Value;
 use regress::{Flags, Match, Regex};
 use rustc_hash::FxHashMap;
@@ -35,12 +42,16 @@ struct Pattern {
     /// `regress` can only search. For a sticky pattern this is `(?=pattern)|[^]`, which gives an
     /// answer at the first place it tries: an empty match if the pattern matches there.
     gate: Option<Regex>,
+    /// If present, it matches in place of `regex`.
+    backtracker: Option<Backtracker>,
+    /// With their groups' numbers, which `regress` mixes up inside a lookbehind.
+    names: Vec<(String, usize)>,
 }
 
 impl Pattern {
     fn compile(source: &[u16], flags: u8) -> Result<Self, regress::Error> {
         let by_code_point = flags & (UNICODE | UNICODE_SETS) != 0;
-        let options = Flags {
+        let mut options = Flags {
             icase: flags & IGNORE_CASE != 0,
             multiline: flags & MULTILINE != 0,
             dot_all: flags & DOT_ALL != 0,
@@ -48,22 +59,25 @@ impl Pattern {
             unicode_sets: flags & UNICODE_SETS != 0,
             no_opt: false,
         };
-        let points: Vec<u32> = if by_code_point {
-            char::decode_utf16(source.iter().copied())
-                .map(|point| point.map_or_else(|lone| lone.unpaired_surrogate().into(), u32::from))
-                .collect()
-        } else {
-            source.iter().map(|&unit| unit.into()).collect()
-        };
-        let between = |before: &str, after: &str| {
-            let (before, after) = (before.chars().map(u32::from), after.chars().map(u32::from));
-            Regex::from_unicode(before.chain(points.iter().copied()).chain(after), options)
-        };
-        let regex = between("", "")?;
-        let gate = (flags & STICKY != 0)
-            .then(|| between("(?=", ")|[^]"))
-            .transpose()?;
-        Ok(Self { flags, regex, gate })
+        let mut points = pattern_points(source, by_code_point);
+        let mut regex = compile_between("", &points, "", options)?;
+        let backtracker = Backtracker::new(&points, options);
+        let reading = backtracker.as_ref().map(|it| &it.reading);
+        let names = reading.map(|reading| reading.names.clone());
+        if let Some(reading) = reading.filter(|_| options.icase) {
+            points.clone_from(&reading.respelled);
+            options.icase = by_code_point;
+            regex = compile_between("", &points, "", options)?;
+        }
+        Ok(Self {
+            flags,
+            regex,
+            gate: (flags & STICKY != 0)
+                .then(|| compile_between("(?=", &points, ")|[^]", options))
+                .transpose()?,
+            backtracker: backtracker.filter(|it| it.reading.misleads_library),
+            names: names.unwrap_or_default(),
+        })
     }
 
     fn by_code_point(&self) -> bool {
@@ -72,10 +86,7 @@ impl Pattern {
 
     /// Whether `index` is inside what the pattern takes to be one character.
     fn splits_character(&self, text: &[u16], index: usize) -> bool {
-        self.by_code_point()
-            && (1..text.len()).contains(&index)
-            && text[index - 1] & 0xFC00 == 0xD800
-            && text[index] & 0xFC00 == 0xDC00
+        self.by_code_point() && splits_pair(text, index)
     }
 
     fn find(&self, text: &[u16], start: usize) -> Option<Match> {
@@ -83,6 +94,11 @@ impl Pattern {
             return None;
         }
         let start = start - usize::from(self.splits_character(text, start));
+        if let Some(backtracker) = &self.backtracker {
+            let is_sticky = self.flags & STICKY != 0;
+            let last_start = if is_sticky { start } else { text.len() };
+            return backtracker.find(text, start..last_start + 1);
+        }
         let run = |regex: &Regex| match self.by_code_point() {
             true => regex.find_from_utf16(text, start).next(),
             false => regex.find_from_ucs2(text, start).next(),
@@ -94,16 +110,42 @@ impl Pattern {
     }
 
     fn find_all(&self, text: &[u16]) -> Reply {
-        if self.gate.is_some() {
-            describe(std::iter::successors(self.find(text, 0), |last| {
+        if self.gate.is_some() || self.backtracker.is_some() {
+            self.describe(std::iter::successors(self.find(text, 0), |last| {
                 let next = last.end() + usize::from(last.range.is_empty());
                 self.find(text, next + usize::from(self.splits_character(text, next)))
             }))
         } else if self.by_code_point() {
-            describe(self.regex.find_from_utf16(text, 0))
+            self.describe(self.regex.find_from_utf16(text, 0))
         } else {
-            describe(self.regex.find_from_ucs2(text, 0))
+            self.describe(self.regex.find_from_ucs2(text, 0))
         }
+    }
+
+    /// The block that `regexp/find.js` describes, or `null` for no matches.
+    fn describe(&self, mut matches: impl Iterator<Item = Match>) -> Reply {
+        let Some(first) = matches.next() else {
+            return Reply::NULL;
+        };
+        let stride = 2 * (first.captures.len() + 1);
+        let mut words = Vec::with_capacity(2 + stride);
+        words.extend([int(stride), self.group_names()]);
+        for found in std::iter::once(first).chain(matches) {
+            for group in found.groups() {
+                words.extend(group.map_or([NOT_FOUND; 2], |span| [int(span.start), int(span.end)]));
+            }
+        }
+        Reply::List(words)
+    }
+
+    /// Each name followed by the number of its group, or `undefined` if there are no names.
+    fn group_names(&self) -> Reply {
+        if self.names.is_empty() {
+            return Reply::UNDEFINED;
+        }
+        let names = self.names.iter();
+        let words = names.flat_map(|(name, group)| [Reply::string(name), int(*group)]);
+        Reply::List(words.collect())
     }
 }
 
@@ -148,48 +190,13 @@ fn problem(arguments: &dyn Arguments) -> Reply {
 fn match_one(arguments: &dyn Arguments) -> Reply {
     let start = arguments.number(3) as usize;
     run_checked(arguments, |pattern| {
-        describe(pattern.find(arguments.text(2), start).into_iter())
+        pattern.describe(pattern.find(arguments.text(2), start).into_iter())
     })
 }
 
 /// `(source, flags, text)`: the matches that a global search finds.
 fn match_all(arguments: &dyn Arguments) -> Reply {
     run_checked(arguments, |pattern| pattern.find_all(arguments.text(2)))
-}
-
-/// The block that `regexp/find.js` describes, or `null` for no matches.
-fn describe(mut matches: impl Iterator<Item = Match>) -> Reply {
-    let Some(first) = matches.next() else {
-        return Reply::NULL;
-    };
-    let stride = 2 * (first.captures.len() + 1);
-    let mut words = Vec::with_capacity(2 + stride);
-    words.extend([int(stride), group_names(&first)]);
-    for found in std::iter::once(first).chain(matches) {
-        for group in found.groups() {
-            words.extend(group.map_or([NOT_FOUND; 2], |span| [int(span.start), int(span.end)]));
-        }
-    }
-    Reply::List(words)
-}
-
-/// Each name followed by the number of its group, or `undefined` if there are no names.
-fn group_names(found: &Match) -> Reply {
-    if found.named_groups().next().is_none() {
-        return Reply::UNDEFINED;
-    }
-    // A match tells only the span that goes with a name, so make each span the group's number.
-    let mut numbered = found.clone();
-    for (number, capture) in (1..).zip(&mut numbered.captures) {
-        *capture = Some(number..number);
-    }
-    let names = numbered.named_groups().flat_map(|(name, span)| {
-        [
-            Reply::string(name),
-            span.map_or(Reply::UNDEFINED, |span| int(span.start)),
-        ]
-    });
-    Reply::List(names.collect())
 }
 
 /// What node calls the same mistake.

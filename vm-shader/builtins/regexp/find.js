@@ -6,14 +6,11 @@ const MATCHES_STRIDE = 1;
 const MATCHES_NAMES = 2;
 const MATCHES_FIRST = 3;
 
-// Where the host is near, it is the quicker. But its library can miscount, or never end, in a
-// repeated group inside another. It gets those only with a text that might exhaust a matcher's stack.
-const HOST_NESTED_MATCH_LENGTH = 2000;
 // A matcher nests one call for each term, and a script can make any number of patterns.
 const LONGEST_MATCHER_SOURCE = 400;
 const MOST_KEPT_MATCHERS = 1024;
 
-// From each source to a list of `{flags, matcher, nestsRepeats, next}`. Only the spine changes it.
+// From each source to a list of `{flags, matcher, next}`. Only the spine changes it.
 const keptMatchers = newTable();
 // The pattern that the spine last gave to the host, which needs no second look.
 let hostSource;
@@ -23,12 +20,8 @@ let hostFlags;
 function newMatcherRecord(source, flags, next) {
   const isReadable = __length(source) <= LONGEST_MATCHER_SOURCE && !(flags & REGEXP_BY_CODE_POINT);
   const pattern = isReadable ? readPattern(source, flags) : undefined;
-  const record = {
-    flags,
-    matcher: pattern === undefined ? null : buildMatcher(pattern, flags),
-    nestsRepeats: pattern?.nestsRepeats,
-    next,
-  };
+  const matcher = pattern === undefined ? null : buildMatcher(pattern, flags);
+  const record = { flags, matcher, next };
   if (__inLane()) return cacheInLane(source, record);
   if (next !== undefined) {
     tableSetValue(keptMatchers, tableFind(keptMatchers, source), record);
@@ -39,17 +32,11 @@ function newMatcherRecord(source, flags, next) {
   return record;
 }
 
-function mayNestGroups(source) {
-  const first = stringIndexOf(source, ")", 0);
-  return first >= 0 && stringIndexOf(source, ")", first + 1) >= 0;
-}
-
-// `null` if the host should do the matching.
-function matcherFor(source, flags, s) {
+// `null` if the host should do the matching. Where it is near, it is the quicker.
+function matcherFor(source, flags) {
+  if (__inLane() && __hostIsNear()) return null;
   let first = __inLane() ? laneCached(source) : undefined;
   if (first === undefined) {
-    // A CPU lane would build a matcher in each iteration only to learn that it needs none.
-    if (__inLane() && __hostIsNear() && !mayNestGroups(source)) return null;
     const entry = tableFind(keptMatchers, source);
     if (entry >= 0) first = tableValue(keptMatchers, entry);
   }
@@ -57,11 +44,8 @@ function matcherFor(source, flags, s) {
   while (record !== undefined && record.flags !== flags) record = record.next;
   record ??= newMatcherRecord(source, flags, first);
   if (!__hostIsNear()) return record.matcher;
-  if (record.nestsRepeats) return __length(s) > HOST_NESTED_MATCH_LENGTH ? null : record.matcher;
-  if (!__inLane()) {
-    hostSource = source;
-    hostFlags = flags;
-  }
+  hostSource = source;
+  hostFlags = flags;
   return null;
 }
 
@@ -69,7 +53,7 @@ function matcherFor(source, flags, s) {
 function findRegExpMatch(regExp, flags, s, start) {
   const source = __load(regExp, REGEXP_SOURCE);
   if (source !== hostSource || flags !== hostFlags || !__hostIsNear()) {
-    const matcher = matcherFor(source, flags, s);
+    const matcher = matcherFor(source, flags);
     if (matcher !== null) return start > __length(s) ? null : matcher(s, start | 0);
   }
   return __host.regExpMatch(source, flags, s, start);
@@ -78,7 +62,7 @@ function findRegExpMatch(regExp, flags, s, start) {
 // Those that a global search finds.
 function findRegExpMatches(regExp, flags, s) {
   const source = __load(regExp, REGEXP_SOURCE);
-  const matcher = matcherFor(source, flags, s);
+  const matcher = matcherFor(source, flags);
   if (matcher === null) return __host.regExpMatchAll(source, flags, s);
   let match = matcher(s, 0);
   if (match === null) return null;

@@ -179,7 +179,6 @@ function readTerm(reader) {
     most: 1,
     isLazy: false,
   };
-  const repeatsBefore = reader.repeatedGroups;
   if (takeCharacter(reader, "^")) term.kind = TERM_LINE_START;
   else if (takeCharacter(reader, "$")) term.kind = TERM_LINE_END;
   else if (takeText(reader, "\\b")) term.kind = TERM_BOUNDARY;
@@ -188,9 +187,6 @@ function readTerm(reader) {
   else term.set = readUnitSet(reader);
   term.groupsAfter = reader.groupCount;
   readQuantifier(reader, term);
-  if (term.alternatives !== undefined && term.most > 1) {
-    if (reader.repeatedGroups++ > repeatsBefore) reader.nestsRepeats = true;
-  }
   return term;
 }
 
@@ -218,8 +214,6 @@ function readPattern(text, flags) {
     groupCount: 0,
     // Each group's name and number.
     names: [],
-    repeatedGroups: 0,
-    nestsRepeats: false,
   };
   reader.alternatives = readAlternatives(reader);
   return reader.isBeyond ? undefined : reader;
