@@ -53,8 +53,13 @@ pub fn parse_module(
     text: &[u16],
     interner: &mut Interner,
 ) -> Result<(Module, Outline), CompileError> {
-    let text = without_hashbang(text);
+    let mut text = without_hashbang(text);
     let (outline, end) = source::scan(&text)?;
+    // node 20 still takes the older keyword, and boa only the newer.
+    for &offset in &outline.import_assertions {
+        let keyword = b"with  ".map(u16::from);
+        text.to_mut()[offset..][..keyword.len()].copy_from_slice(&keyword);
+    }
     let mut parse = |text: &[u16]| {
         Parser::new(Source::from_utf16(text)).parse_module(&Scope::new_global(), interner)
     };

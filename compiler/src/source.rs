@@ -52,6 +52,10 @@ struct Sighting {
 #[derive(Default)]
 pub struct Outline {
     sightings: [Vec<Sighting>; 6],
+    /// The tokens that carry an expression on after an operand, such as `+`, `.`, `(` and `in`.
+    operators: Vec<Place>,
+    /// The offset of each `assert` that stands between a string and a brace, as in an import.
+    pub import_assertions: Vec<usize>,
     /// Whether the word `eval` or `Function` is in it.
     pub may_compile_text: bool,
 }
@@ -72,6 +76,12 @@ impl Outline {
     pub fn after(&self, landmark: Landmark, place: Place) -> Place {
         let first = self.split(landmark, place).1.first();
         first.map_or(place, |sighting| sighting.place)
+    }
+
+    /// The token that follows the operand that ends at `end`. Stacks point at it.
+    pub fn operator_after(&self, end: Place) -> Place {
+        let index = self.operators.partition_point(|&place| place < end);
+        self.operators.get(index).copied().unwrap_or(end)
     }
 
     /// The text of the class whose keyword is at `start` and whose body is the first brace from
@@ -224,6 +234,9 @@ impl<'a> Scanner<'a> {
             }
             (first, _) if is_word_part(first) => self.word(sighting),
             (first, _) => {
+                if self.after_operand && !matches!(first, ')' | ']' | '}' | ',' | ';') {
+                    self.outline.operators.push(sighting.place);
+                }
                 self.after_operand = self.punctuation(first, sighting);
                 self.after_dot = first == '.';
                 self.last_word = &[];
@@ -241,8 +254,15 @@ impl<'a> Scanner<'a> {
             self.outline.sightings[landmark].push(sighting);
         }
         self.outline.may_compile_text |= is_one_of(word, &["eval", "Function"]);
+        if is(&["assert"]) && self.is_import_assertion(sighting.offset as usize) {
+            self.outline
+                .import_assertions
+                .push(sighting.offset as usize);
+        }
         let continues = is(&["in", "instanceof", "of", "else"]);
-        if self.after_operand && !continues {
+        if continues {
+            self.outline.operators.push(sighting.place);
+        } else if self.after_operand {
             // Two operands meet only where a statement ends without a semicolon.
             self.depth.end_statement();
         }
@@ -257,6 +277,13 @@ impl<'a> Scanner<'a> {
             self.depth.add_operator();
         }
         self.last_word = if is_property { &[] } else { word };
+    }
+
+    fn is_import_assertion(&self, start: usize) -> bool {
+        let solid = |&unit: &u16| u8::try_from(unit).ok().filter(|&byte| byte != b' ');
+        let before = self.text[..start].iter().rev().find_map(solid);
+        let after = self.text[self.offset..].iter().find_map(solid);
+        matches!((before, after), (Some(b'"' | b'\''), Some(b'{')))
     }
 
     /// Returns whether the token ends an operand.

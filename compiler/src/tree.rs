@@ -46,6 +46,12 @@ pub struct Expr {
     pub period: Period,
 }
 
+impl Expr {
+    pub fn at(self, place: Place) -> Self {
+        Self { place, ..self }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Logic {
     And,
@@ -221,6 +227,7 @@ pub struct ForEach {
     pub iteration: Iteration,
     pub subject: Expr,
     pub target: Pattern,
+    pub target_place: Place,
     pub body: Stmt,
 }
 

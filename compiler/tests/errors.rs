@@ -101,3 +101,9 @@ fn the_dialect_is_checked() {
         assert_eq!(compile_builtins(&files).unwrap_err().to_string(), expected);
     }
 }
+
+#[test]
+fn an_import_may_have_an_assertion_on_its_line() {
+    let source = "import data from './data.json' assert { type: 'json' }; data.;";
+    assert_eq!(error(source, Goal::Module), "1:62: Unexpected token ';'");
+}

@@ -213,6 +213,8 @@ constants! {
     PLAN_FOLDED_REGISTERS = 3;
     /// A block of the `RANGE_*` blocks of the folded heap places.
     PLAN_FOLDED_RANGES = 4;
+    /// A block of the slots below `FRAME_NEW_TARGET` of the frames that called the loop's, for stacks.
+    PLAN_CALLERS = 5;
     RANGE_START = 1;
     RANGE_END = 2;
     /// Elements take `1 << shift` bytes.

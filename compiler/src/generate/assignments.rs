@@ -12,6 +12,7 @@ pub enum Target {
     Global(Operand, bool),
     /// The object that has the name or `undefined`, the name, and what it means otherwise.
     Dynamic(Operand, Operand, Box<Target>),
+    /// The object, the key, and the place to blame if it cannot be read.
     Member(Operand, Operand, Place),
     /// The home object, the key and the receiver.
     Super([Operand; 3]),
@@ -41,7 +42,7 @@ impl Generator<'_> {
             ExprKind::Member(object, key) => Target::Member(
                 self.operand(object, later),
                 self.operand(key, later),
-                expr.place,
+                object.place,
             ),
             ExprKind::SuperMember(parts) => {
                 let [home, key, receiver] = &**parts;
@@ -167,7 +168,9 @@ impl Generator<'_> {
                 let old = self.current(&target, source.period);
                 let operand = self.immediate(source);
                 let new = self.register_for_new(&target, old);
-                self.operate(*operator, new, held(old), operand);
+                self.at(source.place, |this| {
+                    this.operate(*operator, new, held(old), operand);
+                });
                 self.store_again(&target, new);
                 held(new)
             }

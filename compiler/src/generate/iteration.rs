@@ -62,7 +62,9 @@ impl Generator<'_> {
         };
         let bound = |this: &mut Self| {
             let bound = this.temporary();
-            this.emit(Op::IteratorBound, bound, held(source), held(index));
+            this.at(node.target_place, |this| {
+                this.emit(Op::IteratorBound, bound, held(source), held(index));
+            });
             held(bound)
         };
         let exit = self.closing(source, false);

@@ -71,7 +71,11 @@ impl Generator<'_> {
             }
             Pattern::Array(array) => {
                 let operand = fetch(self, None, array.period);
-                self.scoped(|this| this.destructure_array(array, operand, subject));
+                let place = match source {
+                    Source::Expr(expr) => expr.place,
+                    _ => array.place,
+                };
+                self.scoped(|this| this.destructure_array(array, operand, subject, place));
                 operand
             }
             Pattern::Object(object) => {
@@ -119,9 +123,10 @@ impl Generator<'_> {
         pattern: &Destructuring<Option<Element>>,
         iterable: Operand,
         subject: Option<Text>,
+        place: Place,
     ) {
         let source = self.temporary();
-        self.at(pattern.place, |this| {
+        self.at(place, |this| {
             _ = this.emit(Op::OpenIterator, source, iterable, NONE)
         });
         self.name_subject(subject);
@@ -169,7 +174,8 @@ impl Generator<'_> {
                 _ => UNDEFINED,
             };
             let subject = subject.map_or(UNDEFINED, |subject| this.text(&subject));
-            this.at(pattern.place, |this| {
+            let first = pattern.items.first();
+            this.at(first.map_or(pattern.place, |(key, _)| key.place), |this| {
                 this.perform_runtime(
                     Runtime::RequireDestructurable,
                     &[object, first_key, subject],

@@ -5,9 +5,9 @@ use super::{Lowerer, start_of};
 use crate::bindings::BindingKind;
 use crate::source::Place;
 use crate::tree::*;
-use boa_ast::Expression;
 use boa_ast::expression::access::{PropertyAccess, PropertyAccessField, SimplePropertyAccess};
 use boa_ast::expression::{self, New, Optional, OptionalOperationKind, TaggedTemplate};
+use boa_ast::{Expression, Spanned};
 use boa_interner::Sym;
 use lateral_vm_shader::layout::*;
 use lateral_vm_shader::opcodes::Op;
@@ -53,7 +53,15 @@ impl Lowerer<'_> {
             ),
             PropertyAccess::Super(node) => return self.super_member(node.field(), start_of(node)),
         };
-        self.member(object, key)
+        let member = self.member(object, key);
+        match access {
+            PropertyAccess::Simple(node)
+                if matches!(node.field(), PropertyAccessField::Expr(_)) =>
+            {
+                member.at(self.operator_after(node.target()))
+            }
+            _ => member,
+        }
     }
 
     /// A property that is only read.
@@ -107,13 +115,11 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn call(&mut self, node: &expression::Call) -> Expr {
-        let mut place = start_of(node);
-        let mut call = self.node(start_of(node.function()), |this| {
+        let call = self.node(start_of(node.function()), |this| {
             if let Some(intrinsic) = this.intrinsic_call(node) {
                 return intrinsic;
             }
             let callee = this.callee(node.function());
-            place = callee.place;
             let arguments = this.expressions(node.args());
             let names_eval = |callee: &Expression| matches!(callee, Expression::Identifier(name) if name.sym() == Sym::EVAL);
             if this.dialect.is_none() && names_eval(node.function().flatten()) {
@@ -124,8 +130,7 @@ impl Lowerer<'_> {
                 None => call_of(Op::Call, callee, None, arguments),
             }
         });
-        call.place = place;
-        call
+        call.at(self.call_place(node.function()))
     }
 
     pub(super) fn construction(&mut self, node: &New) -> ExprKind {
@@ -141,8 +146,12 @@ impl Lowerer<'_> {
     /// The inside of an optional chain.
     pub(super) fn chain(&mut self, node: &Optional) -> Expr {
         let mut link = self.callee(node.target());
+        let mut operator = self.operator_after(node.target());
+        let mut name = None;
         for operation in node.chain() {
-            let (place, period) = (link.place, link.period);
+            let (mut place, period) = (operator, link.period);
+            operator = self.outline.operator_after(operation.span().end().into());
+            let last_name = name.take().filter(|_| !operation.shorted());
             if operation.shorted() {
                 link = Expr {
                     kind: ExprKind::Optional(Box::new(link)),
@@ -152,6 +161,7 @@ impl Lowerer<'_> {
             }
             link = match operation.kind() {
                 OptionalOperationKind::SimplePropertyAccess { field } => {
+                    name = self.plain_name(field);
                     let key = self.field(field);
                     self.member(link, key)
                 }
@@ -159,12 +169,17 @@ impl Lowerer<'_> {
                     let key = self.private_name(*field);
                     self.member(link, key)
                 }
-                OptionalOperationKind::Call { args } => Expr {
-                    kind: call_of(Op::Call, link, None, self.expressions(args)),
-                    place,
-                    period: self.since(period.start),
-                },
-            };
+                OptionalOperationKind::Call { args } => {
+                    place.column += 2 * u32::from(operation.shorted());
+                    place = last_name.unwrap_or(place);
+                    Expr {
+                        kind: call_of(Op::Call, link, None, self.expressions(args)),
+                        place,
+                        period: self.since(period.start),
+                    }
+                }
+            }
+            .at(place);
         }
         link
     }

@@ -52,10 +52,14 @@ impl Lowerer<'_> {
             Expression::PropertyAccess(access) => self.access_value(access),
             Expression::Call(call) => self.call(call),
             Expression::Assign(node) => {
+                let place = self.assignment_place(node.lhs());
                 self.node(start_of(node.lhs()), |this| this.assignment(node))
+                    .at(place)
             }
             Expression::Binary(node) => {
+                let place = self.operator_after(node.lhs());
                 self.starting_with(node.lhs(), |this, left| this.binary(node, left))
+                    .at(place)
             }
             Expression::Conditional(node) => self.starting_with(node.condition(), |this, test| {
                 let outcomes = [node.if_true(), node.if_false()];
@@ -67,7 +71,11 @@ impl Lowerer<'_> {
                 let lowered =
                     self.node(span.start().into(), |this| this.expression_kind(expression));
                 self.cursor = self.cursor.max(span.end().into());
-                lowered
+                match expression {
+                    Expression::Update(node) => lowered.at(self.update_place(node)),
+                    Expression::TaggedTemplate(node) => lowered.at(self.operator_after(node.tag())),
+                    _ => lowered,
+                }
             }
         }
     }

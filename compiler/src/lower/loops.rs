@@ -176,10 +176,12 @@ impl Lowerer<'_> {
         use IterableLoopInitializer as Target;
         let place = self.outline.before(Landmark::For, start_of(subject));
         // The subject sees the loop's variables, but never initialised.
+        let mut subject_place = place;
         let subject = self.node(start_of(subject), |this| {
             let scope = this.open_scope();
             this.declare_loop_variables(variables);
             let subject = this.expression(subject);
+            subject_place = subject.place;
             this.close_scope();
             let mut bindings = this.program.scopes[scope.0].bindings.iter();
             if bindings.all(|&id| this.program.binding(id).references.is_empty()) {
@@ -190,6 +192,12 @@ impl Lowerer<'_> {
         });
         let open = self.begin_loop(labels, place);
         self.declare_loop_variables(variables);
+        let target_place = match variables {
+            Target::Identifier(name) => start_of(name),
+            Target::Var(variable) => binding_place(variable.binding()),
+            Target::Let(names) | Target::Const(names) => binding_place(names),
+            Target::Access(_) | Target::Pattern(_) => place,
+        };
         let target = match variables {
             Target::Identifier(name) => self.name_pattern(*name, Mode::Assign),
             Target::Access(access) => Pattern::Target(self.access(access)),
@@ -203,8 +211,9 @@ impl Lowerer<'_> {
         Stmt::ForEach(Box::new(ForEach {
             head: self.end_loop(open),
             iteration,
-            subject,
+            subject: subject.at(subject_place),
             target,
+            target_place,
             body,
         }))
     }

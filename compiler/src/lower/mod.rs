@@ -12,6 +12,7 @@ mod loops;
 mod modules;
 mod objects;
 mod patterns;
+mod places;
 mod scopes;
 mod statements;
 

@@ -68,6 +68,8 @@ pub struct Attempt {
     pub code: LoopCode,
     /// The spine's registers.
     pub frame: Vec<Value>,
+    /// See `PLAN_CALLERS`.
+    pub callers: Vec<Value>,
     /// How many iterations to launch.
     pub count: u32,
     pub strategy: Strategy,
@@ -88,6 +90,7 @@ impl Attempt {
         let mut attempt = Self {
             code,
             frame,
+            callers: Vec::new(),
             count,
             strategy,
             stepped,

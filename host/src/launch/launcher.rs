@@ -103,6 +103,7 @@ impl Launcher {
             site.back_off(machine);
             return Ok(());
         };
+        attempt.callers = spine.callers();
         let trips = attempt.count;
         site.too_short_at = None;
         match self.attempt(machine, site, &mut attempt)? {

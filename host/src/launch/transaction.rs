@@ -202,6 +202,7 @@ impl Transaction<'_> {
             int(code.test_pc),
             self.block(&roots)?,
             self.block(&ranges)?,
+            self.block(&attempt.callers)?,
         ];
         // Nothing points at these two blocks, so the collector never sees their raw words.
         let steps: Vec<Value> = stepped

@@ -132,6 +132,13 @@ impl Thread {
         })
     }
 
+    /// The contents of `PLAN_CALLERS`. A lane that needs more frames leaves its iteration.
+    pub fn callers(&self) -> Vec<Value> {
+        let frames = self.frames().skip(1).take(64);
+        let slots = frames.flat_map(|frame| frame.base..frame.base + FRAME_NEW_TARGET);
+        slots.map(|slot| Value(self.stack[slot])).collect()
+    }
+
     /// Runs bytecode until the thread stops, and returns its status.
     pub fn run(&mut self) -> u32 {
         self.invoke(&self.entry_points.run);

@@ -182,10 +182,10 @@ function showObject(view, object, level) {
   for (let k = 0; k < keys.length; k++) {
     __append(properties, showProperty(view, object, keys[k], level + 1));
   }
-  if (view.sorted && outline.isList) sortList(properties, undefined);
+  if (view.sorted && outline.isList) sortList(properties, compareStrings);
   if (entries.length === 0) entries = properties;
   else for (let k = 0; k < properties.length; k++) __append(entries, properties[k]);
-  if (view.sorted && !outline.isList) sortList(entries, undefined);
+  if (view.sorted && !outline.isList) sortList(entries, compareStrings);
   view.ancestors.length = ancestorCount;
 
   const cycle = positionIn(view.cycleTargets, object) + 1;

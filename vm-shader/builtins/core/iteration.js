@@ -68,6 +68,12 @@ function slowOpenIterator(iterable) {
   return source;
 }
 
+// A source that is always a block. A string's original iterator cannot tell it from its wrapper.
+function openIteratorSource(iterable) {
+  const isListed = __hasTag(iterable, TAG_STRING) && iteratesAsList(iterable);
+  return slowOpenIterator(isListed ? toObject(iterable) : iterable);
+}
+
 function slowIteratorBound(source, index) {
   if (!__hasTag(source, TAG_BLOCK)) return iteratedLength(source);
   if (__load(source, SOURCE_IS_DONE)) return 0;

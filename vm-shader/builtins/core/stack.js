@@ -1,10 +1,8 @@
-// The `stack` property. An error records pcs, and the property is a hole until someone reads it.
+// The `stack` property. An error records frames, and the property is a hole until someone reads it.
 
 const ERROR_FRAMES = OBJECT_FIELDS;
 // The private field with the frames of an object that is not an error.
 const capturedFramesName = createSymbol("#frames", true);
-// A call site's private field: `{file, line, column, name, isConstructing}`.
-const callSiteName = createSymbol("#site", true);
 // Whether `Error.prepareStackTrace` is running. The stacks that it reads get the usual form.
 let isPreparingStack = false;
 
@@ -14,56 +12,14 @@ function framesForStack(hidden) {
   return __isNumber(limit) ? captureFrames(limit, hidden) : undefined;
 }
 
-function sitesOfFrames(frames) {
-  const sites = [];
-  for (let k = 0; k < frames.length; k++) {
-    const place = __host.framePlace(__abs(frames[k]) | 0);
-    if (place === null) continue;
-    __append(sites, {
-      file: __load(place, 1),
-      line: __load(place, 2),
-      column: __load(place, 3),
-      name: __load(place, 4) ?? "",
-      isConstructing: frames[k] < 0,
-    });
-  }
-  return sites;
+// The pc of the script's instruction that made an error, or `undefined`.
+function madeAt(error) {
+  const frames = __class(error) === CLASS_ERROR ? __load(error, ERROR_FRAMES) : undefined;
+  return frames?.length > 0 ? frames[0].pc : undefined;
 }
-
-function siteText(site) {
-  const position = `${site.file}:${site.line}:${site.column}`;
-  if (site.isConstructing) return `new ${site.name || "<anonymous>"} (${position})`;
-  return site.name === "" ? position : `${site.name} (${position})`;
-}
-
-const callSitePrototype = newObject(objectPrototype);
-defineMethods(callSitePrototype, {
-  getColumnNumber() {
-    return this[callSiteName].column;
-  },
-  getFileName() {
-    return this[callSiteName].file;
-  },
-  getFunctionName() {
-    return this[callSiteName].name || null;
-  },
-  getLineNumber() {
-    return this[callSiteName].line;
-  },
-  isConstructor() {
-    return this[callSiteName].isConstructing;
-  },
-  toString() {
-    return siteText(this[callSiteName]);
-  },
-});
 
 function prepareStack(prepare, object, sites) {
-  for (let k = 0; k < sites.length; k++) {
-    const callSite = newObject(callSitePrototype);
-    __define(callSite, callSiteName, sites[k]);
-    sites[k] = callSite;
-  }
+  for (let k = 0; k < sites.length; k++) sites[k] = newCallSite(sites[k]);
   isPreparingStack = true;
   try {
     return __call(prepare, Error, object, sites);

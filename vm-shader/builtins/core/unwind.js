@@ -1,4 +1,4 @@
-// Walks the stack: to find an exception's handler, and to record where an error was made.
+// Walks the stack to find an exception's handler.
 
 // The stack slot with the script's pc at the latest throw.
 const LANE_THROWN_AT = LANE_SCRATCH + 1;
@@ -74,25 +74,4 @@ function failStartUp(error) {
 // The pc of the script's instruction that threw last, or `undefined`.
 function thrownAt() {
   return __stackLoad(LANE_THROWN_AT);
-}
-
-// The pcs of up to `limit` of the script's frames, innermost first, negated where the frame is a
-// constructor's. It skips the frames down to and including a call of `hidden`, if one is given.
-function captureFrames(limit, hidden) {
-  const frames = [];
-  // A lane has only the frames of its iteration, and the lowest has no link.
-  const floor = __inLane() ? iterationBase() : -1;
-  let base = __frameBase();
-  let link = __stackLoad(base);
-  while (frames.length < limit && base > floor && linkMode(link) !== RETURN_TO_HOST) {
-    const pc = linkPc(link);
-    base -= linkDistance(link);
-    link = __stackLoad(base);
-    if (hidden !== undefined) {
-      if (__stackLoad(base + FRAME_CALLEE) === hidden) hidden = undefined;
-    } else if (isScriptRecord(frameRecord(base))) {
-      __append(frames, base > floor && linkMode(link) === RETURN_CONSTRUCTED ? -pc : pc);
-    }
-  }
-  return frames;
 }

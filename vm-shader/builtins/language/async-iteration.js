@@ -45,7 +45,7 @@ function openAsyncIterator(iterable) {
   let iterator;
   if (method === undefined) {
     iterator = newObject(syncWrapperPrototype);
-    __define(iterator, "source", slowOpenIterator(iterable));
+    __define(iterator, "source", openIteratorSource(iterable));
   } else {
     iterator = __call(method, iterable);
     if (!__hasTag(iterator, TAG_OBJECT)) {

@@ -4,6 +4,8 @@
 // words `GENERATOR_FRAME` and `GENERATOR_RESUME_MODE`.
 
 const ASYNC_CALL_PROMISE = GENERATOR_RESUME_MODE + 1;
+// No script sees the function that goes on after an `await`, so this word of it is free.
+const HANDLER_COROUTINE = FUNCTION_LENGTH;
 
 const generatorPrototype = newObject(iteratorPrototype);
 const asyncIteratorPrototype = newObject(objectPrototype);
@@ -84,10 +86,17 @@ function rejectAsyncCall(call, reason) {
 function awaitValue(coroutine, value) {
   const isCall = __hasTag(coroutine, TAG_BLOCK);
   const resume = isCall ? resumeCoroutine : runAsyncGenerator;
-  performThen(
-    promiseResolve(value),
-    (result) => resume(coroutine, RESUME_NEXT, result),
-    (reason) => resume(coroutine, RESUME_THROW, reason),
-  );
+  // `captureFrames` finds the coroutine as the receiver.
+  const proceed = (result) => __call(resume, coroutine, coroutine, RESUME_NEXT, result);
+  const fail = (reason) => __call(resume, coroutine, coroutine, RESUME_THROW, reason);
+  __poke(proceed, HANDLER_COROUTINE, coroutine);
+  performThen(promiseResolve(value), proceed, fail);
   return isCall ? __peek(coroutine, ASYNC_CALL_PROMISE) : __hole;
+}
+
+// The async call that a promise's handler would resume, or `undefined`.
+function awaitingCall(handler) {
+  if (__class(handler) !== CLASS_FUNCTION) return undefined;
+  const coroutine = __load(handler, HANDLER_COROUTINE);
+  return __hasTag(coroutine, TAG_BLOCK) ? coroutine : undefined;
 }

@@ -22,7 +22,7 @@ function createGenerator(frame, callee) {
 
 function delegateTo(generator, iterable) {
   const isAsync = __class(generator) === CLASS_ASYNC_GENERATOR;
-  const source = isAsync ? openAsyncIterator(iterable) : slowOpenIterator(iterable);
+  const source = isAsync ? openAsyncIterator(iterable) : openIteratorSource(iterable);
   __store(generator, GENERATOR_DELEGATE, source);
 }
 

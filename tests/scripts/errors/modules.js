@@ -1,0 +1,2 @@
+// The frames of an ES module name it by its URL.
+import("./place.mjs");
