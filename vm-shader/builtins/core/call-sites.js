@@ -8,7 +8,7 @@ const EVAL_FILE = "<anonymous>";
 
 // An ES module goes by its URL.
 function stackFileName(path) {
-  return findModuleRecord(path)?.call === undefined ? path : "file://" + path;
+  return findModuleRecord(path)?.call === undefined ? path : urlOfModule(path);
 }
 
 function sitesOfFrames(frames) {
