@@ -7,7 +7,7 @@ function showThrowSite(pc) {
   const line = __host.sourceLine(pc);
   let margin = "";
   for (let at = 0; at < __load(place, 3) - 1; at++) margin += __unit(line, at) === 9 ? "\t" : " ";
-  return `${__load(place, 1)}:${__load(place, 2)}\n${line}\n${margin}^\n`;
+  return `${stackFileName(__load(place, 1))}:${__load(place, 2)}\n${line}\n${margin}^\n`;
 }
 
 function showUncaught(error) {
@@ -57,7 +57,7 @@ function reportUnhandledRejections() {
     if (__load(promise, PROMISE_IS_HANDLED)) continue;
     const reason = __load(promise, PROMISE_RESULT);
     if (emitProcessEvent("unhandledRejection", [reason, promise])) continue;
-    handleUncaught(unhandledRejectionError(reason), undefined, "unhandledRejection");
+    handleUncaught(unhandledRejectionError(reason), madeAt(reason), "unhandledRejection");
   }
   return true;
 }
