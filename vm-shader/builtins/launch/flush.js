@@ -5,6 +5,8 @@ const OVERLAY_NEXT = 1;
 const OVERLAY_ADDRESS = 2;
 const OVERLAY_ELEMENT = 3;
 const OVERLAY_VALUE = 4;
+// The root link, or `undefined` if the iteration wrote the place before it read it.
+const OVERLAY_ROOT = 5;
 // An iteration that writes more is using the places as scratch space, and searching would be slow.
 const MAX_OVERLAY_LENGTH = 256;
 
@@ -43,17 +45,19 @@ function rootLink(address, element) {
   __poke(link, LINK_PREVIOUS, undefined);
   __poke(link, LINK_TARGET, address);
   __poke(link, LINK_OPERATION, element << FOLD_ELEMENT_SHIFT);
+  __poke(link, LINK_OPERAND, false);
   __poke(link, LINK_FAMILY, FOLD_NONE);
   __poke(link, LINK_ACCUMULATOR, accumulator);
   return link;
 }
 
-function addOverlay(address, element, value) {
-  const entry = __allocate(KIND_BLOCK, OVERLAY_VALUE);
+function addOverlay(address, element, value, root) {
+  const entry = __allocate(KIND_BLOCK, OVERLAY_ROOT);
   __poke(entry, OVERLAY_NEXT, __stackLoad(LANE_OVERLAY));
   __poke(entry, OVERLAY_ADDRESS, address);
   __poke(entry, OVERLAY_ELEMENT, element);
   __poke(entry, OVERLAY_VALUE, value);
+  __poke(entry, OVERLAY_ROOT, root);
   __stackStore(LANE_OVERLAY, entry);
   return value;
 }
@@ -62,7 +66,8 @@ function addOverlay(address, element, value) {
 function foldLoad(address, element) {
   const entry = findOverlay(address, element);
   if (entry !== undefined) return __peek(entry, OVERLAY_VALUE);
-  return addOverlay(address, element, tokenOf(rootLink(address, element)));
+  const root = rootLink(address, element);
+  return addOverlay(address, element, tokenOf(root), root);
 }
 
 function foldStore(address, element, value) {
@@ -74,34 +79,41 @@ function foldStore(address, element, value) {
     value = extendChain(link, FOLD_CONVERT, 1, __peek(link, LINK_FAMILY));
   }
   const entry = findOverlay(address, element);
-  if (entry === undefined) addOverlay(address, element, value);
+  if (entry === undefined) addOverlay(address, element, value, undefined);
   else __poke(entry, OVERLAY_VALUE, value);
 }
 
 function flushFolds() {
   const roots = __peek(__request(REQUEST_PLAN, undefined), PLAN_FOLDED_REGISTERS);
+  const converted = __stackLoad(LANE_CONVERTED) ?? 0;
   for (let k = __length(roots); k > 0; k--) {
     const root = __peek(roots, k);
     const target = __peek(root, LINK_TARGET);
     const slot = LANE_FRAME - target;
     const value = __stackLoad(slot);
-    if (__request(REQUEST_LINK, value) === root) continue;
-    flushTarget(target, 0, value);
+    const isConverted = converted & (1 << target);
+    if (__request(REQUEST_LINK, value) === root && !isConverted) continue;
+    flushTarget(target, 0, value, isConverted);
     __stackStore(slot, __fromBits(TAG_TOKEN, __lowBits(root)));
   }
   let entry = __stackLoad(LANE_OVERLAY);
   for (; entry !== undefined; entry = __peek(entry, OVERLAY_NEXT)) {
     const element = __peek(entry, OVERLAY_ELEMENT) << FOLD_ELEMENT_SHIFT;
-    flushTarget(__peek(entry, OVERLAY_ADDRESS), element, __peek(entry, OVERLAY_VALUE));
+    const root = __peek(entry, OVERLAY_ROOT);
+    const isConverted = root !== undefined && __peek(root, LINK_OPERAND);
+    flushTarget(__peek(entry, OVERLAY_ADDRESS), element, __peek(entry, OVERLAY_VALUE), isConverted);
   }
   __stackStore(LANE_OVERLAY, undefined);
-  __stackStore(LANE_DECISIONS, undefined);
+  __stackStore(LANE_CONVERTED, undefined);
   __stackStore(LANE_LAST_COMPARED, undefined);
 }
 
-function flushTarget(target, elementBits, value) {
+// If the iteration has converted the target's old value, the host must see that it was harmless.
+// An operation that combines values shows that. Without one, the log gets a `FOLD_CONVERT`.
+function flushTarget(target, elementBits, value, isConverted) {
   let link = __request(REQUEST_LINK, value);
   if (link === undefined) {
+    if (isConverted) __record(FOLD_CONVERT, target, 0);
     __record(FOLD_SET, target, value);
     return;
   }
@@ -128,6 +140,10 @@ function flushTarget(target, elementBits, value) {
       hasTerm = true;
     }
     link = __peek(link, LINK_PREVIOUS);
+  }
+  const family = __peek(whole, LINK_FAMILY);
+  if ((family === FOLD_NONE || family === FOLD_FOLLOW) && isConverted) {
+    __record(FOLD_CONVERT | elementBits, target, 0);
   }
   logChain(target, whole);
 }

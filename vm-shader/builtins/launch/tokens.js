@@ -2,6 +2,9 @@
 // and each operation on it adds a link to a chain. Nothing takes effect until the chain is flushed.
 
 const ELEMENT_BITS = 0xff << FOLD_ELEMENT_SHIFT;
+// A bit for each register whose token this iteration has computed with. Registers 32 apart share
+// one, which at worst costs a launch.
+const LANE_CONVERTED = LANE_DECISIONS;
 
 function refuseToken(token) {
   __request(REQUEST_REFUSE, token);
@@ -23,10 +26,22 @@ function usableLink(value) {
   return link;
 }
 
+// Computing with a value converts it, which may throw or run the script's code even if the result
+// is dropped. So the target is noted: in the lane for a register, whose root all lanes share, and
+// in the root's operand for a heap place.
 function extendChain(previous, operation, operand, family) {
+  const target = __peek(previous, LINK_TARGET);
+  if (family === FOLD_FOLLOW) {
+    // What a follower has taken may be of any type.
+    if ((operation & FOLD_MASK) !== FOLD_FOLLOW) refuseToken(tokenOf(previous));
+  } else if (target < 0) {
+    __stackStore(LANE_CONVERTED, (__stackLoad(LANE_CONVERTED) ?? 0) | (1 << target));
+  } else if (__peek(previous, LINK_PREVIOUS) === undefined) {
+    __poke(previous, LINK_OPERAND, true);
+  }
   const link = __allocate(KIND_BLOCK, LINK_ACCUMULATOR);
   __poke(link, LINK_PREVIOUS, previous);
-  __poke(link, LINK_TARGET, __peek(previous, LINK_TARGET));
+  __poke(link, LINK_TARGET, target);
   __poke(link, LINK_OPERATION, operation | (__peek(previous, LINK_OPERATION) & ELEMENT_BITS));
   __poke(link, LINK_OPERAND, operand);
   __poke(link, LINK_FAMILY, family);
@@ -127,8 +142,10 @@ function foldSelect(relation, left, right, taken, kept) {
   if (!__isNumber(candidate)) refuseToken(tokenOf(compared));
   // The variable is not being folded. Storing this in it tells the host that it should be.
   if (link === undefined) return unusableToken();
-  const decisions = __stackLoad(LANE_DECISIONS) ?? 0;
-  if (link !== compared) return followDecision(kept, link, compared, taken, decisions);
+  const selection = __request(REQUEST_LINK, __stackLoad(LANE_LAST_COMPARED));
+  const decisions =
+    selection === undefined ? 0 : __peek(selection, LINK_OPERATION) >> FOLD_NUMBER_SHIFT;
+  if (link !== compared) return followDecision(kept, link, compared, taken, selection, decisions);
   const isCandidate =
     __isNumber(taken) &&
     __lowBits(taken) === __lowBits(candidate) &&
@@ -136,13 +153,11 @@ function foldSelect(relation, left, right, taken, kept) {
   if (!isCandidate || decisions >= 0x7fff) refuseToken(kept);
   const operation = (FOLD_SELECT + relation) | ((decisions + 1) << FOLD_NUMBER_SHIFT);
   const token = combine(kept, link, operation, candidate, FOLD_SELECT);
-  __stackStore(LANE_DECISIONS, decisions + 1);
   __stackStore(LANE_LAST_COMPARED, token);
   return token;
 }
 
-function followDecision(token, link, compared, taken, decision) {
-  const selection = __request(REQUEST_LINK, __stackLoad(LANE_LAST_COMPARED));
+function followDecision(token, link, compared, taken, selection, decision) {
   if (selection === undefined || __peek(selection, LINK_PREVIOUS) !== compared) refuseToken(token);
   // The host must see this decision, so it cannot go to an accumulator.
   __poke(selection, LINK_ACCUMULATOR, -1);
