@@ -16,6 +16,11 @@ fn main() {
 
 fn build() -> Result<(), Box<dyn Error>> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
+    // Cached code is good only for the build that made it.
+    println!(
+        "cargo::rustc-env=LATERAL_BUILD={:?}",
+        std::time::SystemTime::now()
+    );
     let triple = env::var("TARGET")?;
     for (role, in_lane) in [("spine", false), ("lane", true)] {
         let variant = Variant {

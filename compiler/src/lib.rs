@@ -14,6 +14,7 @@ mod locate;
 mod lower;
 mod parse;
 mod source;
+pub mod specialise;
 mod storage;
 mod tree;
 mod verify;

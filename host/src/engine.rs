@@ -10,6 +10,7 @@ use crate::machine::{Machine, Output, Pause};
 use crate::options::{DeviceChoice, Options};
 use crate::report::Report;
 use crate::source::Source;
+use crate::tier::Tiering;
 use lateral_compiler::{Goal, compile_script};
 use lateral_vm_shader::bytecode::Unit;
 use lateral_vm_shader::runtime::Runtime;
@@ -20,6 +21,7 @@ pub struct Engine {
     machine: Machine,
     spine: Thread,
     launcher: Launcher,
+    tiering: Tiering,
 }
 
 fn compile(source: &Source, classic: bool) -> Result<Unit> {
@@ -50,6 +52,7 @@ impl Engine {
             machine.gpu = Some(Device::open(true, options.resident)?);
         }
         machine.arguments.clone_from(&options.arguments);
+        machine.may_open_gpu = options.parallel && options.device != DeviceChoice::Cpu;
         machine.is_resident = options.resident;
         machine.watching = options.parallel.then_some(Watching {
             least_trips: MIN_ITERATIONS,
@@ -58,6 +61,7 @@ impl Engine {
         machine.watch_last_unit();
         let engine = Self {
             launcher: Launcher::new(options.device),
+            tiering: Tiering::new(options.tier, options.lists_code),
             options,
             machine,
             spine,
@@ -78,17 +82,30 @@ impl Engine {
             &arguments,
         );
         loop {
-            match self.machine.run_spine(&mut self.spine)? {
+            match self.tiering.run_spine(&mut self.machine, &mut self.spine)? {
                 Pause::Returned(status) => return Ok(status.as_int().unwrap_or(0)),
                 Pause::Exited(status) => return Ok(status),
-                Pause::AtLoop => self.launcher.at_loop(&mut self.machine, &mut self.spine)?,
+                Pause::AtLoop => {
+                    self.launcher
+                        .at_loop(&mut self.tiering, &mut self.machine, &mut self.spine)?
+                }
+                Pause::OutOfFuel | Pause::Hot | Pause::LeftCompiled => {}
             }
         }
     }
 
     /// Where the hot loops have run so far. It waits for a GPU that is still opening.
     pub fn report(&mut self) -> Report {
-        self.launcher.report(&mut self.machine)
+        self.launcher.report(&self.tiering, &mut self.machine)
+    }
+
+    /// The typed form and the WGSL of what has been compiled since the last call, if the options list it.
+    pub fn take_listing(&mut self) -> String {
+        self.tiering
+            .listing
+            .as_mut()
+            .map(std::mem::take)
+            .unwrap_or_default()
     }
 
     /// What scripts have printed since the last call, if the options capture it.

@@ -25,13 +25,14 @@ mod machine;
 mod options;
 mod report;
 mod source;
+mod tier;
 
 pub use engine::{Engine, inspect};
 pub use error::Error;
 // For `benches/handwritten`, whose shaders need the same exact arithmetic.
 #[doc(hidden)]
 pub use gpu::{Context, GpuError};
-pub use options::{DeviceChoice, Options};
+pub use options::{DeviceChoice, Options, Tier};
 pub use report::{Iterations, LoopReport, Report};
 pub use source::Source;
 

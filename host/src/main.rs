@@ -1,7 +1,7 @@
 //! The `lateral` command.
 
-use clap::{Args, Parser, Subcommand, ValueEnum};
-use lateral::{DeviceChoice, Engine, Error, Options, Source};
+use clap::{Args, Parser, Subcommand};
+use lateral::{DeviceChoice, Engine, Error, Options, Source, Tier};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
@@ -20,8 +20,8 @@ enum Command {
     Run(Run),
     /// List the adapters, their limits, and how each does exact numbers
     Devices,
-    /// Show a script's bytecode and loop analysis
-    Inspect(Script),
+    /// Show a script's bytecode and loop analysis, or what its hot code is compiled to
+    Inspect(Inspect),
 }
 
 #[derive(Args)]
@@ -31,6 +31,21 @@ struct Script {
     /// Treat it as a classic global script, and not as a CommonJS module
     #[arg(long = "script")]
     classic: bool,
+}
+
+#[derive(Args)]
+struct Inspect {
+    #[command(flatten)]
+    script: Script,
+    /// Run the script, and show the typed form and the WGSL of its hot code in place of its output
+    #[arg(long)]
+    compiled: bool,
+    /// With --compiled, split independent loops on CPU lanes
+    #[arg(long, requires = "compiled")]
+    parallel: bool,
+    /// These start at process.argv[2]
+    #[arg(last = true, value_name = "ARGS", requires = "compiled")]
+    arguments: Vec<String>,
 }
 
 #[derive(Args)]
@@ -60,23 +75,11 @@ struct Run {
     arguments: Vec<String>,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
-enum Tier {
-    /// The fastest tier there is, which is the interpreter
-    #[default]
-    Auto,
-    Interpreter,
-    /// Not available yet
-    Compiled,
-}
-
 fn main() {
     let result = match Cli::parse().command {
         Command::Run(run) => run_script(run),
         Command::Devices => print(&describe_devices()),
-        Command::Inspect(script) => {
-            read(&script.path).and_then(|source| print(&lateral::inspect(&source, script.classic)?))
-        }
+        Command::Inspect(inspect) => inspect_script(inspect),
     };
     let status = result.unwrap_or_else(|error| {
         let _ = writeln!(io::stderr(), "{error}");
@@ -114,24 +117,39 @@ fn read(path: &Path) -> Result<Source, Error> {
     ))
 }
 
-fn run_script(run: Run) -> Result<i32, Error> {
-    if run.tier == Tier::Compiled {
-        return Err(Error::System(
-            "the compiled tier is not supported yet".to_owned(),
-        ));
-    }
-    let source = read(&run.script.path)?;
+fn options_for(script: &Script, source: &Source, arguments: Vec<String>) -> Result<Options, Error> {
     let mut options = Options::default();
-    options.parallel = run.parallel;
-    options.device = run.device;
-    options.resident = run.resident;
-    options.classic = run.script.classic;
-    options.counts_iterations = run.explain || run.report.is_some();
+    options.classic = script.classic;
     options.arguments = vec![
         env::current_exe()?.to_string_lossy().into_owned(),
         source.path.clone(),
     ];
-    options.arguments.extend(run.arguments);
+    options.arguments.extend(arguments);
+    Ok(options)
+}
+
+fn inspect_script(inspect: Inspect) -> Result<i32, Error> {
+    let source = read(&inspect.script.path)?;
+    if !inspect.compiled {
+        return print(&lateral::inspect(&source, inspect.script.classic)?);
+    }
+    let mut options = options_for(&inspect.script, &source, inspect.arguments)?;
+    (options.tier, options.device, options.parallel) =
+        (Tier::Compiled, DeviceChoice::Cpu, inspect.parallel);
+    (options.lists_code, options.captures_output) = (true, true);
+    let mut engine = Engine::with_options(options)?;
+    let status = engine.run(source);
+    print(&engine.take_listing()).and(status)
+}
+
+fn run_script(run: Run) -> Result<i32, Error> {
+    let source = read(&run.script.path)?;
+    let mut options = options_for(&run.script, &source, run.arguments)?;
+    options.parallel = run.parallel;
+    options.device = run.device;
+    options.tier = run.tier;
+    options.resident = run.resident;
+    options.counts_iterations = run.explain || run.report.is_some();
 
     // The process is about to end, so tearing the device down would only take time.
     let mut engine = std::mem::ManuallyDrop::new(Engine::with_options(options)?);

@@ -12,12 +12,26 @@ pub enum DeviceChoice {
     Cpu,
 }
 
+/// How code runs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Tier {
+    /// Hot code is compiled
+    #[default]
+    Auto,
+    Interpreter,
+    /// Code is compiled as soon as it has run a little, and launches wait for that
+    Compiled,
+}
+
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Options {
     /// Whether to split independent loops.
     pub parallel: bool,
     pub device: DeviceChoice,
+    pub tier: Tier,
+    /// Whether to keep the text of compiled code for [`Engine::take_listing`](crate::Engine::take_listing).
+    pub lists_code: bool,
     /// Whether the spine runs on the GPU too.
     pub resident: bool,
     /// Whether the script is a classic global script, and not a CommonJS module.

@@ -24,7 +24,10 @@ pub struct LoopReport {
     pub file: String,
     /// Where the loop or the call of the array method starts.
     pub line: u32,
+    /// `"interpreter"`, or `"compiled"` if compiled code has run it.
     pub tier: &'static str,
+    /// What kept it in the interpreter, if the specialiser tried it.
+    pub tier_reason: Option<String>,
     /// Why some or all of it ran on the spine, or on CPU lanes in place of the GPU.
     pub reason: Option<String>,
     pub iterations: Iterations,
@@ -57,6 +60,7 @@ impl LoopReport {
             file: file.to_owned(),
             line,
             tier: "interpreter",
+            tier_reason: None,
             reason: None,
             iterations: Iterations::default(),
             launches: 0,
@@ -120,6 +124,10 @@ impl fmt::Display for LoopReport {
                 " ({} launch{plural}, {:.1} ms)",
                 self.launches, self.launch_ms
             )?;
+        }
+        write!(f, "; tier: {}", self.tier)?;
+        if let Some(why) = &self.tier_reason {
+            write!(f, " ({why})")?;
         }
         self.reason
             .iter()

@@ -67,6 +67,13 @@ fn find_place() -> u32 {
     return next;
 }
 
+fn kind_of_write(element: u32) -> u32 {
+    let is_variable = opcode() == OP_SET_CELL || opcode() == OP_SET_SCOPED;
+    let named = select(WRITES_PROPERTIES, WRITES_VARIABLES, is_variable);
+    let indexed = select(WRITES_ELEMENTS, WRITES_TYPED, element != 0u);
+    return select(select(named, indexed, cell != 0u), WRITES_ANYTHING, opcode() == OP_STORE);
+}
+
 fn step_with_access() -> u32 {
     cache = program[pc + 2u];
     var next: u32;
@@ -96,7 +103,8 @@ fn step_with_access() -> u32 {
         }
         if is_here(place) {
             let bytes = select(1u << element_shift(element >> 3u), 1u, element == 0u);
-            has_marks = check_in_lane(place, element & 7u, bytes, writes);
+            let kind = select(kind_of_write(element), WRITES_ANYTHING, runs_again);
+            has_marks = check_in_lane(place, element & 7u, bytes, select(0u, kind, writes));
         }
         if trap != 0u {
             next = refuse_access(element, writes, runs_again);

@@ -9,9 +9,6 @@ var<private> first_slot: u32;
 var<private> filler: u64;
 var<private> made: u64;
 
-// What an empty literal gets, since properties are usually added to it.
-const SPARE_SLOTS = 4u;
-
 // Returns 0, with a trap, if there is no room.
 fn allocate(words: u32) -> u32 {
     let top = row(ROW_TOP);

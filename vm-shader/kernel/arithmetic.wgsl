@@ -172,15 +172,19 @@ fn op_to_text() -> u32 {
     return give(b);
 }
 
+fn type_name(value: u64) -> u32 {
+    var name = max(high(value), TAG_INT) - TAG_INT;
+    if is_object(value) && has_any(peek(low(value)), OBJECT_CALLABLE) {
+        name += 1u;
+    }
+    return low(heap[TYPE_NAMES + name]);
+}
+
 fn op_type_of() -> u32 {
     if is_token(b) {
         return SLOW_PATH;
     }
-    var name = max(high(b), TAG_INT) - TAG_INT;
-    if is_object(b) && has_any(peek(low(b)), OBJECT_CALLABLE) {
-        name += 1u;
-    }
-    return give(heap[TYPE_NAMES + name]);
+    return give(join(TAG_STRING, type_name(b)));
 }
 
 fn op_math_guard() -> u32 {

@@ -4,18 +4,19 @@ fn op_jump() -> u32 {
     return jump_if(true);
 }
 
-fn op_jump_if_truthy() -> u32 {
-    if is_double(b) {
-        return branch((b & FLOAT_MAGNITUDE) - 1lu < FLOAT_INFINITY);
+fn is_truthy(value: u64) -> bool {
+    if is_double(value) {
+        return (value & FLOAT_MAGNITUDE) - 1lu < FLOAT_INFINITY;
     }
-    if is_string(b) || high(b) == TAG_BIGINT {
-        return branch(low(peek(low(b))) != 0u);
-    }
-    if is_token(b) {
-        return SLOW_PATH;
+    if is_string(value) || high(value) == TAG_BIGINT {
+        return low(peek(low(value))) != 0u;
     }
     // `undefined`, `null` and the hole have no payload.
-    return branch(low(b) != 0u || is_pointer(b));
+    return low(value) != 0u || is_pointer(value);
+}
+
+fn op_jump_if_truthy() -> u32 {
+    return branch_unless_token(is_truthy(b));
 }
 
 fn is_less(left: u64, right: u64, or_equal: bool) -> bool {

@@ -45,7 +45,7 @@ fn check_range(start: u32, writes: bool) {
     while address < start + count && trap == 0u {
         if is_stale(address) {
             raise_stale(start, count);
-        } else if IN_LANE && check_in_lane(address, 0u, 1u, writes) {
+        } else if IN_LANE && check_in_lane(address, 0u, 1u, select(0u, WRITES_ANYTHING, writes)) {
             address += 1u;
         } else if IN_LANE || !writes || may_change(address) {
             address = (address | (PAGE_WORDS - 1u)) + 1u;

@@ -16,8 +16,12 @@ fn link_distance(word: u64) -> u32 {
     return low(word >> LINK_WINDOW_SHIFT) & 0xFFFFu;
 }
 
+fn link_count(word: u64) -> u32 {
+    return low(word >> LINK_COUNT_SHIFT) & MAX_ARGUMENTS;
+}
+
 fn passed_count() -> u32 {
-    return low(slot(base + FRAME_LINK) >> LINK_COUNT_SHIFT);
+    return link_count(slot(base + FRAME_LINK));
 }
 
 fn code_bits(function_value: u64) -> u32 {
@@ -222,6 +226,11 @@ fn leave_function() -> u32 {
         }
         set_slot(base + FRAME_THIS, b);
         return halt(STATUS_DONE);
+    }
+    if !ON_GPU && (link >> LINK_COMPILED_SHIFT) != 0lu {
+        set_row(ROW_SEGMENT, low(slot(base - 1u)));
+        set_slot(base - 1u, b);
+        return halt(STATUS_RUNNING);
     }
     base -= link_distance(link);
     pc = low(link) & LINK_PC_MASK;

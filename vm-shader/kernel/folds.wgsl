@@ -55,6 +55,26 @@ fn op_record() -> u32 {
     return advance_unless_trapped();
 }
 
+// The term as the accumulator of an extreme or an exclusive or holds it.
+fn ranked_term(operation: u32, term: u32) -> u32 {
+    return term ^ select(select(0x7FFFFFFFu, 0x80000000u, operation == FOLD_MAX), 0u, operation == FOLD_XOR);
+}
+
+fn accumulate_ranked(operation: u32, entry: u32, ranked: u32) {
+    let extreme = entry + select(ACCUMULATOR_MIN, ACCUMULATOR_MAX, operation == FOLD_MAX);
+    if operation == FOLD_XOR {
+        atomicXor(&control[entry + ACCUMULATOR_XOR], ranked);
+    } else if ranked > atomicLoad(&control[extreme]) {
+        atomicMax(&control[extreme], ranked);
+    }
+}
+
+fn note_use(operation: u32, entry: u32) {
+    if (atomicLoad(&control[entry + ACCUMULATOR_USED]) & (1u << operation)) == 0u {
+        atomicOr(&control[entry + ACCUMULATOR_USED], 1u << operation);
+    }
+}
+
 fn op_accumulate() -> u32 {
     if !IN_LANE {
         return advance();
@@ -69,18 +89,10 @@ fn op_accumulate() -> u32 {
         if atomicAdd(&control[sum], magnitude) > ~magnitude {
             atomicAdd(&control[sum + 1u], 1u);
         }
-    } else if operation == FOLD_XOR {
-        atomicXor(&control[entry + ACCUMULATOR_XOR], term);
     } else {
-        let extreme = entry + select(ACCUMULATOR_MIN, ACCUMULATOR_MAX, operation == FOLD_MAX);
-        let ranked = term ^ select(0x7FFFFFFFu, 0x80000000u, operation == FOLD_MAX);
-        if ranked > atomicLoad(&control[extreme]) {
-            atomicMax(&control[extreme], ranked);
-        }
+        accumulate_ranked(operation, entry, ranked_term(operation, term));
     }
-    if (atomicLoad(&control[entry + ACCUMULATOR_USED]) & (1u << operation)) == 0u {
-        atomicOr(&control[entry + ACCUMULATOR_USED], 1u << operation);
-    }
+    note_use(operation, entry);
     return advance();
 }
 

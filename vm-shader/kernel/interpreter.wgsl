@@ -64,13 +64,11 @@ fn run_until_stopped() -> u32 {
     // Some drivers end long loops without a word, which leaves this in place.
     var status = STATUS_UNSUITED;
     loop {
-        if IN_LANE || ON_GPU {
-            if fuel == 0u {
-                status = STATUS_RUNNING;
-                break;
-            }
-            fuel -= 1u;
+        if fuel == 0u {
+            status = STATUS_RUNNING;
+            break;
         }
+        fuel -= 1u;
         let end = end_of_turn(fuel);
         var next = CONTINUE;
         while !ON_GPU || pc < end {
@@ -84,6 +82,10 @@ fn run_until_stopped() -> u32 {
         }
         if next == STOP {
             status = trap;
+            break;
+        }
+        if next == JUMPED && is_hot() {
+            status = STATUS_HOT;
             break;
         }
     }
@@ -105,6 +107,8 @@ fn start_lane() {
     set_row(ROW_FRESH_LIMIT, 0u);
     set_row(ROW_COLLECTIONS, 0u);
     set_row(ROW_ROOTS, ROOTS_NONE);
+    set_row(ROW_SEGMENT, select(SEGMENT_NONE, FIRST_SEGMENT, launch.is_compiled != 0u));
+    set_row(ROW_RUN_END, 0u);
     let high_water = LANE_FRAME + launch.copied_slots + FRAME_SLACK;
     for (var number = 0u; number < high_water; number++) {
         set_slot(number, UNDEFINED);
@@ -130,6 +134,9 @@ fn stop_with(status: u32) {
 // Whether a GPU lane has anything to run in this dispatch.
 fn may_run(status: u32) -> bool {
     if status > STATUS_RUNNING && status != STATUS_NEEDS_LOG {
+        return false;
+    }
+    if launch.is_compiled != 0u && (status == STATUS_NEW || row(ROW_SEGMENT) >= FIRST_SEGMENT) {
         return false;
     }
     if status != STATUS_NEW && row(ROW_ITERATION) >= atomicLoad(&control[CONTROL_END]) {

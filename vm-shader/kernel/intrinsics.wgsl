@@ -103,21 +103,30 @@ fn op_get_unit() -> u32 {
     return give(box_bits(unit));
 }
 
-fn op_set_unit() -> u32 {
-    let address = low(b) + STRING_UNITS + (low(c) >> 2u);
-    let position = (low(c) & 3u) * 16u;
+fn set_unit(text: u32, index: u32, unit: u32) {
+    let address = text + STRING_UNITS + (index >> 2u);
+    let position = (index & 3u) * 16u;
     let word = peek(address);
     note_change(address);
-    poke(address, word ^ ((((word >> position) ^ source()) & 0xFFFFlu) << position));
+    poke(address, word ^ (u64((low(word >> position) ^ unit) & 0xFFFFu) << position));
+}
+
+fn op_set_unit() -> u32 {
+    set_unit(low(b), low(c), low(source()));
     return advance();
 }
 
 fn op_copy_units() -> u32 {
-    let target_units = low(listed(0u)) + STRING_UNITS;
-    let source_units = low(listed(2u)) + STRING_UNITS;
-    var to = low(listed(1u));
-    var at = low(listed(3u));
-    var left = u32(max(int_of(listed(4u)), 0));
+    copy_units(low(listed(0u)), low(listed(1u)), low(listed(2u)), low(listed(3u)), low(listed(4u)));
+    return advance();
+}
+
+fn copy_units(new_text: u32, first_new: u32, old_text: u32, first_old: u32, length: u32) {
+    let target_units = new_text + STRING_UNITS;
+    let source_units = old_text + STRING_UNITS;
+    var to = first_new;
+    var at = first_old;
+    var left = select(length, 0u, length >= INT_SIGN);
     while left != 0u {
         // As many units as lie in one word of both strings.
         let units = min(left, 4u - max(to & 3u, at & 3u));
@@ -131,7 +140,6 @@ fn op_copy_units() -> u32 {
         at += units;
         left -= units;
     }
-    return advance();
 }
 
 fn op_program_word() -> u32 {

@@ -121,24 +121,36 @@ fn find_parent(iteration: u32) -> u32 {
     return launch.parents + first * PARENT_WORDS;
 }
 
+// An iteration leaves the registers that matter as it found them, or they are stepped.
+fn adopt_frame(frame: u32) {
+    if frame != row(ROW_ORIGIN) {
+        for (var index = 0u; index < launch.copied_slots; index++) {
+            set_slot(LANE_FRAME + index, heap[frame + index]);
+        }
+    }
+}
+
 fn op_next_iteration() -> u32 {
     if !IN_LANE {
         return halt(STATUS_UNSUITED);
     }
-    let iteration = atomicAdd(&control[CONTROL_NEXT], 1u);
-    set_row(ROW_ITERATION, iteration);
+    if launch.is_compiled == 0u {
+        set_row(ROW_ITERATION, atomicAdd(&control[CONTROL_NEXT], 1u));
+    } else if row(ROW_SEGMENT) == SEGMENT_REDO {
+        set_row(ROW_SEGMENT, SEGMENT_NONE);
+    } else {
+        set_row(ROW_ITERATION, row(ROW_ITERATION) + ITERATION_STRIDE);
+        set_row(ROW_SEGMENT, FIRST_SEGMENT);
+        return halt(STATUS_RUNNING);
+    }
+    let iteration = row(ROW_ITERATION);
     if iteration >= atomicLoad(&control[CONTROL_END]) {
         let has_results = row(ROW_LIMIT) != row(ROW_REMEMBERED_END);
         return halt(select(STATUS_DONE, STATUS_FINISHING, has_results));
     }
     let parent = find_parent(iteration);
     let frame = low(heap[parent]);
-    // An iteration leaves the registers that matter as it found them, or they are stepped.
-    if frame != row(ROW_ORIGIN) {
-        for (var index = 0u; index < launch.copied_slots; index++) {
-            set_slot(LANE_FRAME + index, heap[frame + index]);
-        }
-    }
+    adopt_frame(frame);
     let outer = select(low(heap[parent + 1u]), iteration, launch.phase == PHASE_PLAIN);
     set_row(ROW_OUTER, outer);
     base = launch.start_base;

@@ -36,9 +36,24 @@ fn claim_mark(index: u32, iteration: u32, writes: bool) -> u32 {
     return select(0u, before, (before & opposed) != 0u);
 }
 
+// Windows never overlap, so an iteration that keeps to its own cannot meet another.
+fn is_own_window(page: u32, address: u32, byte: u32, bytes: u32, iteration: u32) -> bool {
+    let entry = launch.windows + 2u * (page >> PAGE_MARKS_SHIFT);
+    let size = heap[entry + 1u];
+    let offset = (u64(address) << 3u) + u64(byte) - heap[entry] - u64(iteration) * size;
+    return offset < size && offset + u64(bytes) <= size;
+}
+
 // Claims `bytes` of a word on a tracked page, in each set of marks, or raises a trap. Views of
 // different sizes can overlap, so an element claims every mark that it covers.
 fn claim(page: u32, address: u32, first_byte: u32, bytes: u32, writes: bool) {
+    if (page & PAGE_OWNED) != 0u {
+        let is_own = is_own_window(page, address, first_byte, bytes, row(ROW_ITERATION));
+        if !is_own || launch.windows == 0u {
+            raise(STATUS_UNFORESEEN, 0u);
+        }
+        return;
+    }
     var byte = first_byte;
     var set_start = 0u;
     loop {
@@ -64,6 +79,7 @@ fn claim_for_appends(address: u32) {
         raise(STATUS_UNTRACKED, address);
         return;
     }
+    announce_write(WRITES_LENGTHS);
     let index = mark_index(page, address, 0u);
     if atomicLoad(&marks[index]) != MARK_APPENDED {
         let swap = atomicCompareExchangeWeak(&marks[index], 0u, MARK_APPENDED);

@@ -68,8 +68,20 @@ fn is_tracked(address: u32) -> bool {
     return may_be_tracked(address) && (pages[address >> PAGE_SHIFT] & PAGE_TRACKED) != 0u;
 }
 
-// Raises a trap unless a lane may use these bytes of the word. Returns whether they have marks.
-fn check_in_lane(address: u32, byte: u32, bytes: u32, writes: bool) -> bool {
+// Raises a trap unless the launch may write this `WRITES_*` kind of tracked place.
+fn announce_write(kind: u32) {
+    if !ON_GPU {
+        set_row(ROW_WRITES, row(ROW_WRITES) | kind);
+    }
+    if (launch.writes & (kind | WRITES_ANYTHING)) == 0u {
+        raise(STATUS_UNFORESEEN, kind);
+    }
+}
+
+// Raises a trap unless a lane may use these bytes of the word. `kind` is a `WRITES_*`, or 0 for a
+// read. Returns whether they are tracked.
+fn check_in_lane(address: u32, byte: u32, bytes: u32, kind: u32) -> bool {
+    let writes = kind != 0u;
     if in_arena(address) || !(writes || may_be_tracked(address)) {
         return false;
     }
@@ -77,6 +89,9 @@ fn check_in_lane(address: u32, byte: u32, bytes: u32, writes: bool) -> bool {
     if writes && (page & (PAGE_FRESH | PAGE_TRACKED)) == 0u {
         raise(STATUS_UNTRACKED, address);
     } else if (!writes || has_room_to_remember(REMEMBERED_SLACK)) && (page & PAGE_TRACKED) != 0u {
+        if writes {
+            announce_write(kind);
+        }
         claim(page, address, byte, bytes, writes);
         return true;
     }

@@ -35,18 +35,21 @@ fn is_in_shape(entry: u32, shape_word: u64) -> bool {
     return (entry & FOUND_SLOT_MASK) < (low(shape_word) & SHAPE_END_MASK);
 }
 
-// `ShapeFind` and `ShapeNext`.
-fn probe_shape() -> u32 {
-    let finds = opcode() == OP_SHAPE_FIND;
-    let shape_word = program[low(b)];
-    let table = select(low(program[low(b) + 1u]), high(shape_word), finds);
+// `ShapeFind`, or `ShapeNext` with these attributes.
+fn search_shape(shape: u32, atom: u32, attributes: u32, finds: bool) -> u32 {
+    let shape_word = program[shape];
+    let table = select(low(program[shape + 1u]), high(shape_word), finds);
     let mask = select(~FOUND_SLOT_MASK, 0u, finds);
-    let attributes = low(slot(base + (extra() & 0xFFFFu))) << FOUND_ATTRIBUTES_SHIFT;
-    let entry = probe_table(table, low(c), mask, attributes & mask);
+    let entry = probe_table(table, atom, mask, (attributes << FOUND_ATTRIBUTES_SHIFT) & mask);
     if finds {
-        return give(box_bits(select(NOT_FOUND, entry, is_in_shape(entry, shape_word))));
+        return select(NOT_FOUND, entry, is_in_shape(entry, shape_word));
     }
-    return give(box_bits(select(entry & FOUND_SLOT_MASK, NOT_FOUND, entry == NOT_FOUND)));
+    return select(entry & FOUND_SLOT_MASK, NOT_FOUND, entry == NOT_FOUND);
+}
+
+fn probe_shape() -> u32 {
+    let attributes = low(slot(base + (extra() & 0xFFFFu)));
+    return give(box_bits(search_shape(low(b), low(c), attributes, opcode() == OP_SHAPE_FIND)));
 }
 
 fn op_shape_find() -> u32 {

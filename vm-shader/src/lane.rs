@@ -51,7 +51,30 @@ constants! {
     ROW_STACK_TOP = 26;
     /// How many large cells the main heap's collection has listed in the marks.
     ROW_LARGE_COUNT = 27;
-    ROW_COUNT = 28;
+    /// The segment of compiled code to go on with, or a `SEGMENT_*`. Its high half is the module.
+    ROW_SEGMENT = 28;
+    /// Where a compiled lane's run of iterations ends, and what the current one has done.
+    ROW_RUN_END = 29;
+    ROW_EFFECTS = 30;
+    /// The `WRITES_*` kinds of tracked places that a CPU lane's interpreter has written.
+    ROW_WRITES = 31;
+    ROW_COUNT = 32;
+
+    /// The interpreter is running.
+    SEGMENT_NONE = 0;
+    /// The interpreter must start the lane's iteration again.
+    SEGMENT_REDO = 1;
+    FIRST_SEGMENT = 2;
+    SEGMENT_MASK = 0xFFFF;
+
+    // ---- Kinds of shared places. Compiled lanes need no marks to read a kind that nobody writes. ----
+    WRITES_VARIABLES = 1;
+    WRITES_PROPERTIES = 2;
+    WRITES_ELEMENTS = 4;
+    WRITES_TYPED = 8;
+    /// By appending to an array.
+    WRITES_LENGTHS = 16;
+    WRITES_ANYTHING = 32;
 
     ROOTS_NONE = 0;
     ROOTS_REMEMBERED = 1;
@@ -73,29 +96,37 @@ constants! {
     STATUS_AT_LOOP = 7;
     /// The spine is at an `Allocate` of a large cell.
     STATUS_LARGE_CELL = 8;
-    /// On the GPU, this status and the next four cancel the whole launch.
-    STATUS_HOST_CALL = 9;
+    /// The CPU's interpreter has jumped to a pc that the host wants to know about.
+    STATUS_HOT = 9;
+    /// Compiled code has left by the exit `ROW_DETAIL`.
+    STATUS_EXIT = 10;
+    /// On the GPU, this status and the next six cancel the whole launch.
+    STATUS_HOST_CALL = 11;
     /// It wants to write `ROW_DETAIL`, on a page that has no marks.
-    STATUS_UNTRACKED = 10;
-    STATUS_NO_STACK = 11;
-    STATUS_NO_ARENA = 12;
+    STATUS_UNTRACKED = 12;
+    STATUS_NO_STACK = 13;
+    STATUS_NO_ARENA = 14;
     /// The driver ended a loop early, or a single instruction would take too long.
-    STATUS_UNSUITED = 13;
+    STATUS_UNSUITED = 15;
+    /// It wants to write a kind of place, `ROW_DETAIL`, that compiled lanes read unchecked.
+    STATUS_UNFORESEEN = 16;
+    /// Compiled code has left an iteration that cannot be started again.
+    STATUS_STRANDED = 17;
     /// This status and all later ones cancel the iterations from this one on.
-    STATUS_CONFLICT = 14;
+    STATUS_CONFLICT = 18;
     /// It used a place that is being folded, in some other way.
-    STATUS_FOLDED = 15;
+    STATUS_FOLDED = 19;
     /// It used an array that is being appended to, or the reverse.
-    STATUS_APPENDED = 16;
+    STATUS_APPENDED = 20;
     /// It needed the value of a token, whose target is `ROW_DETAIL`.
-    STATUS_TOKEN = 17;
+    STATUS_TOKEN = 21;
     /// The register `ROW_DETAIL` did not end the iteration with the guessed value.
-    STATUS_MISGUESSED = 18;
+    STATUS_MISGUESSED = 22;
     /// `break`, `return` or an exception.
-    STATUS_LEFT_LOOP = 19;
+    STATUS_LEFT_LOOP = 23;
     /// These two never leave the kernel. The instruction runs again once the place is claimed.
-    STATUS_WANTS_TO_READ = 20;
-    STATUS_WANTS_TO_WRITE = 21;
+    STATUS_WANTS_TO_READ = 24;
+    STATUS_WANTS_TO_WRITE = 25;
 
     // ---- The page table. ----
     /// The CPU's copy is out of date. Unless the page is also clean, nobody has filled it yet.
@@ -112,8 +143,12 @@ constants! {
     /// Starts a large cell that the collection in progress has not reached.
     PAGE_UNREACHED = 128;
     PAGE_FREE = 256;
-    /// Where its marks start, in units of `PAGE_WORDS` marks.
-    PAGE_MARKS_SHIFT = 10;
+    /// Starts a large cell none of whose pages is tracked.
+    PAGE_UNTRACKED_CELL = 512;
+    /// Tracked without marks: each iteration owns a window of it, and may use no other part.
+    PAGE_OWNED = 1024;
+    /// Where its marks start, in units of `PAGE_WORDS` marks, or else the number of its windows.
+    PAGE_MARKS_SHIFT = 11;
 
     // ---- Marks: the first iteration to use a place, plus one, above these two flags. ----
     MARK_WRITTEN = 1;
@@ -136,7 +171,12 @@ constants! {
     CONTROL_WANTED = 8;
     /// Set when the log region is full.
     CONTROL_WANTS_LOG = 9;
-    CONTROL_ACCUMULATORS = 16;
+    /// How many iterations compiled code has handed to the interpreter.
+    CONTROL_EXITS = 10;
+    /// For the exits of each remainder: the complement of the lowest such iteration, and its exit.
+    CONTROL_EXIT_SAMPLES = 16;
+    EXIT_SAMPLES = 16;
+    CONTROL_ACCUMULATORS = CONTROL_EXIT_SAMPLES + 2 * EXIT_SAMPLES;
     /// An accumulator starts with two 64-bit sums, of the positive and the negative terms.
     ACCUMULATOR_NEGATIVE = 2;
     ACCUMULATOR_XOR = 4;
@@ -161,8 +201,9 @@ constants! {
     LANE_RETRY_RESULT = LANE_DRIVER_SLOTS;
     /// The folded places that this iteration has used.
     LANE_OVERLAY = LANE_DRIVER_SLOTS + 1;
-    /// How many selections this iteration has made, and the token of the last one.
-    LANE_DECISIONS = LANE_DRIVER_SLOTS + 2;
+    /// A bit for each register whose token this iteration has computed with, where registers 32
+    /// apart share one. Then the token of its last selection.
+    LANE_CONVERTED = LANE_DRIVER_SLOTS + 2;
     LANE_LAST_COMPARED = LANE_DRIVER_SLOTS + 3;
     /// Where the bottom frame starts.
     LANE_FRAME = LANE_SLOTS;
@@ -325,6 +366,21 @@ parameters! {
     park_pc,
     park_base,
     first_epoch,
+    /// The `WRITES_*` kinds of tracked places that iterations may write.
+    writes,
+    /// For each number of windows, two words: the byte at which iteration 0's starts, and their size.
+    windows,
+    /// On the spine, the count of jumps to a pc at which it stops. In a lane, the stamp of the pcs
+    /// at which it does not. 0 if it never stops for that.
+    heat_limit,
+    /// Whether compiled code takes the iterations, and how many at a time on the GPU.
+    is_compiled,
+    run_length,
+    /// The turns of loops in a dispatch of compiled code, and how many more one that cannot stop gets.
+    compiled_fuel,
+    overdraft,
+    /// Compiled code stops for a collection when it has fewer free words.
+    low_water,
 }
 
 impl Parameters {

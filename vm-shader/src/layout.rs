@@ -92,6 +92,8 @@ constants! {
     /// The object's size in words, at most `MAX_OBJECT_WORDS`.
     OBJECT_SIZE_SHIFT = 18;
     MAX_OBJECT_WORDS = 1023;
+    /// What an empty literal gets, since properties are usually added to it.
+    SPARE_SLOTS = 4;
 
     /// An object or `null`.
     OBJECT_PROTOTYPE = 1;
@@ -246,6 +248,8 @@ constants! {
     /// Set only by `Construct`: read it with `NewTarget`.
     FRAME_NEW_TARGET = 3;
     FRAME_ARGUMENTS = 4;
+    /// Bit 63, set by compiled code. The slot below the frame then holds the segment to return to.
+    LINK_COMPILED_SHIFT = 63;
     LINK_PC_MASK = (1 << 26) - 1;
     LINK_MODE_SHIFT = 26;
     LINK_WINDOW_SHIFT = 29;
@@ -312,6 +316,16 @@ constants! {
     MAX_BLOCK_LENGTH = 1 << 27;
     /// Addresses from here on are in the running lane's own arena.
     ARENA_BASE = 3 << 28;
+}
+
+/// Elements of the class take `1 << shift` bytes.
+pub const fn element_shift(class: u32) -> u32 {
+    match class {
+        CLASS_INT8..=CLASS_UINT8_CLAMPED => 0,
+        CLASS_INT16 | CLASS_UINT16 => 1,
+        CLASS_INT32..=CLASS_FLOAT32 => 2,
+        _ => 3,
+    }
 }
 
 /// How many fields an object of the class has between `OBJECT_FIELDS` and its first property slot.

@@ -6,6 +6,7 @@ mod constants;
 
 pub mod builtins;
 pub mod bytecode;
+pub mod compiled;
 mod dispatch;
 pub mod kernel;
 pub mod lane;

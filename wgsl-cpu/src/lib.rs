@@ -7,6 +7,10 @@
 //! reach it, costs nothing on those paths. Calling a function named `unlikely` marks the code
 //! around and after the call as cold.
 //!
+//! WGSL has no bytes, so two functions stand in for them: `load_bytes(word, byte, count) -> u32` and
+//! `store_bytes(word, byte, count, bits)`. With a constant count of 1, 2 or 4, each becomes one access
+//! at `word * 8 + byte` in the one storage buffer that it names.
+//!
 //! Floating-point operations follow IEEE 754 and are never fused. Float to integer conversion
 //! saturates, as Rust's `as` does. Indexes are not checked.
 

@@ -32,6 +32,12 @@ const SETTINGS: [(&str, &str); 5] = [
 ];
 
 impl Target<'_> {
+    /// The features that its code may use, to key a cache with.
+    pub fn describe(self) -> String {
+        let flags = self.isa().map(|isa| isa.isa_flags()).unwrap_or_default();
+        flags.iter().map(ToString::to_string).collect()
+    }
+
     pub(crate) fn isa(self) -> Result<OwnedTargetIsa> {
         let builder = match self {
             Self::Native => cranelift_native::builder().map_err(|e| self.error(e))?,

@@ -1,4 +1,4 @@
-//! A disk cache for what is slow to make: SPIR-V, the driver's pipelines and the probe's verdict.
+//! A disk cache for what is slow to make: SPIR-V, pipelines, native code and the probe's verdict.
 //! It is only ever a shortcut, so a damaged entry is a miss and a failed write is dropped.
 
 use std::fs;
@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 const BUDGET_BYTES: u64 = 256 << 20;
 const EXTENSION: &str = "lateral-gpu";
 
+#[derive(Clone)]
 pub struct DiskCache {
     folder: Option<PathBuf>,
     /// Mixed into every key: the driver and the build that the entries are good for.
@@ -34,6 +35,10 @@ impl DiskCache {
         let file = fs::read(self.path(kind, key)?).ok()?;
         let (checksum, data) = file.split_first_chunk()?;
         (u64::from_le_bytes(*checksum) == digest(data)).then(|| data.to_vec())
+    }
+
+    pub fn has(&self, kind: &str, key: impl Hash) -> bool {
+        self.path(kind, key).is_some_and(|path| path.exists())
     }
 
     pub fn store(&self, kind: &str, key: impl Hash, data: &[u8]) {

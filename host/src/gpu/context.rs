@@ -33,6 +33,7 @@ impl fmt::Display for GpuError {
 impl std::error::Error for GpuError {}
 
 /// An open device.
+#[derive(Clone)]
 pub struct Context {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,

@@ -3,10 +3,47 @@
 use super::buffers::Buffers;
 use super::mirror::Mirror;
 use super::{Context, GpuError};
+use lateral_vm_shader::compiled::ENTRY_POINT;
 use lateral_vm_shader::kernel::{BINDING_COUNT, Binding, COLLECT, Processor, RUN, Variant};
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
+/// The parser recurses once for each level of nesting.
+const COMPILER_STACK_BYTES: usize = 256 << 20;
+
+type Built = Result<wgpu::ComputePipeline, GpuError>;
+
+/// A compiled module that the driver builds in the background.
+#[derive(Clone)]
+pub struct PendingPipeline {
+    built: Arc<OnceLock<Built>>,
+    is_cached: bool,
+}
+
+impl PendingPipeline {
+    /// It always waits for one that only has to be loaded.
+    pub fn get(&self, waits: bool) -> Option<&Built> {
+        if waits || self.is_cached {
+            Some(self.built.wait())
+        } else {
+            self.built.get()
+        }
+    }
+}
+
+fn variant(context: &Context, in_lane: bool) -> Variant {
+    let processor = Processor::Gpu {
+        has_subgroups: context.has_subgroups,
+    };
+    Variant {
+        processor,
+        in_lane,
+        numbers: context.numbers,
+    }
+}
+
 pub struct Device {
+    layout: wgpu::PipelineLayout,
     pub(super) buffers: Buffers,
     pub(super) mirror: Mirror,
     pub(super) run: wgpu::ComputePipeline,
@@ -23,16 +60,7 @@ impl Device {
         let started = Instant::now();
         let (bindings, layout) = context.catch_errors(|| Ok(layouts(&context.device)))?;
         let compile = |in_lane, entry_point| {
-            let processor = Processor::Gpu {
-                has_subgroups: context.has_subgroups,
-            };
-            let source = Variant {
-                processor,
-                in_lane,
-                numbers: context.numbers,
-            }
-            .source();
-            context.pipeline(&source, entry_point, &layout)
+            context.pipeline(&variant(&context, in_lane).source(), entry_point, &layout)
         };
         let (run, collect, spine) = std::thread::scope(|scope| {
             let collect = scope.spawn(|| compile(true, COLLECT));
@@ -47,6 +75,7 @@ impl Device {
         let compile_time = started.elapsed();
         let mut device = Self {
             buffers: Buffers::new(context, bindings)?,
+            layout,
             mirror: Mirror::default(),
             run,
             collect,
@@ -55,6 +84,35 @@ impl Device {
         };
         device.warm_up()?;
         Ok(device)
+    }
+
+    pub fn lane_variant(&self) -> Variant {
+        variant(&self.buffers.context, true)
+    }
+
+    pub fn compile(&self, wgsl: &str) -> PendingPipeline {
+        let (context, layout, wgsl) = (
+            self.buffers.context.clone(),
+            self.layout.clone(),
+            wgsl.to_owned(),
+        );
+        let is_cached = context.cache.has("pipeline", (&*wgsl, ENTRY_POINT));
+        let built = Arc::new(OnceLock::new());
+        let slot = Arc::clone(&built);
+        let build = move || {
+            let work =
+                std::panic::AssertUnwindSafe(|| context.pipeline(&wgsl, ENTRY_POINT, &layout));
+            slot.set(
+                std::panic::catch_unwind(work).unwrap_or_else(|_| Err(GpuError::new("it crashed"))),
+            )
+        };
+        if let Err(error) = std::thread::Builder::new()
+            .stack_size(COMPILER_STACK_BYTES)
+            .spawn(build)
+        {
+            built.get_or_init(|| Err(GpuError::new(error.to_string())));
+        }
+        PendingPipeline { built, is_cached }
     }
 
     pub fn name(&self) -> &str {

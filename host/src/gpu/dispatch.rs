@@ -8,7 +8,12 @@ use lateral_vm_shader::layout::ARENA_BASE;
 /// A dispatch of this many turns takes some tens of milliseconds.
 pub(super) const FUEL: u32 = 1 << 13;
 /// How many collections go between two looks at the counters. Most launches need only the first.
-pub const MAX_COLLECTIONS: u32 = 3;
+pub const MAX_COLLECTIONS: u32 = 16;
+const INTERPRETER_COLLECTIONS: usize = 3;
+/// The turns of loops in a dispatch of compiled code, and how many more one that cannot stop gets.
+const COMPILED_FUEL: (u32, u32) = (1 << 15, 1 << 20);
+/// Old software drivers end a shader's loops after 65,535 turns in all.
+const SOFTWARE_FUEL: (u32, u32) = (1 << 12, 1 << 15);
 const GROUP_THREADS: u32 = 32;
 /// What the largest cards run at once.
 const MAX_LANES: u32 = 1 << 17;
@@ -149,19 +154,29 @@ impl Device {
     }
 
     /// Runs the lanes for a while, with collections in between, and returns their counters.
+    /// Compiled code comes with whether it needs the interpreter or the collector often.
     pub fn run_lanes(
         &mut self,
         parameters: &Parameters,
+        compiled: Option<(&wgpu::ComputePipeline, bool)>,
         round: u32,
         counters: u32,
     ) -> Result<Vec<u32>, GpuError> {
         // A lane that never ends must not keep those that wait for it from cancelling it.
         let unaligned_fuel = if round % 16 == 15 { FUEL / 4 } else { 0 };
+        let (compiled_fuel, overdraft) = if self.is_software() {
+            SOFTWARE_FUEL
+        } else {
+            COMPILED_FUEL
+        };
         self.buffers.write(
             Binding::Parameters.into(),
             0,
             &Parameters {
                 unaligned_fuel,
+                compiled_fuel,
+                overdraft,
+                low_water: parameters.arena_half / 4,
                 ..*parameters
             }
             .to_bytes(),
@@ -175,11 +190,13 @@ impl Device {
         };
         let mut pipelines = vec![&self.run; runs];
         pipelines.push(&self.collect);
-        let pipelines = pipelines.repeat(if round == 0 || runs > 1 {
-            1
-        } else {
-            MAX_COLLECTIONS as usize
-        });
+        let pipelines = match compiled {
+            Some((code, false)) if round == 0 => vec![code],
+            Some((code, _)) => [code, &self.run, &self.collect]
+                .repeat((1 << round.min(8)).min(MAX_COLLECTIONS as usize)),
+            None if round == 0 || runs > 1 => pipelines,
+            None => pipelines.repeat(INTERPRETER_COLLECTIONS),
+        };
         self.buffers
             .dispatch(&pipelines, threads.div_ceil(WORKGROUP_SIZE));
         self.read(Binding::Control, counters)

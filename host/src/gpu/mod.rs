@@ -10,6 +10,7 @@ mod probe;
 mod resident;
 mod spirv;
 
+pub use cache::DiskCache;
 pub use context::{Context, GpuError, describe_adapters};
-pub use device::Device;
+pub use device::{Device, PendingPipeline};
 pub use dispatch::{Geometry, MAX_COLLECTIONS};

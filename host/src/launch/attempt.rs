@@ -54,16 +54,6 @@ impl FoldedRange {
     }
 }
 
-/// Elements of the class take `1 << shift` bytes.
-pub fn element_shift(class: u32) -> u32 {
-    match class {
-        CLASS_INT8..=CLASS_UINT8_CLAMPED => 0,
-        CLASS_INT16 | CLASS_UINT16 => 1,
-        CLASS_INT32..=CLASS_FLOAT32 => 2,
-        _ => 3,
-    }
-}
-
 pub struct Attempt {
     pub code: LoopCode,
     /// The spine's registers.

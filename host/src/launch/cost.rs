@@ -17,6 +17,18 @@ const RECORD: f64 = 2e-8;
 /// What the launch driver spends on each folded variable in an iteration, and the spine does not.
 const FOLD_INSTRUCTIONS: f64 = 70.0;
 
+/// How much faster compiled code is on the CPU and on the GPU.
+const CPU_COMPILED_GAIN: f64 = 10.0;
+const GPU_COMPILED_GAIN: f64 = 15.0;
+/// What an iteration costs a compiled CPU lane on top of its work: mostly the marks of its writes.
+const CPU_ITERATION: f64 = 1e-8;
+
+/// Which would run compiled code.
+pub struct Tiers {
+    pub spine: bool,
+    pub lanes: bool,
+}
+
 /// Seconds.
 pub struct Estimate {
     pub spine: f64,
@@ -30,7 +42,13 @@ pub fn estimate(
     folds: usize,
     cores: usize,
     upload_bytes: u64,
+    tiers: Tiers,
 ) -> Estimate {
+    let gain = |is_compiled, gain| if is_compiled { gain } else { 1.0 };
+    let (cpu_gain, gpu_gain) = (
+        gain(tiers.lanes, CPU_COMPILED_GAIN),
+        gain(tiers.lanes, GPU_COMPILED_GAIN),
+    );
     let instructions = forecast.total(count, |cost| cost.instructions);
     let serial = |instructions: f64| {
         (instructions - FOLD_INSTRUCTIONS * folds as f64).max(instructions / 16.0)
@@ -38,7 +56,7 @@ pub fn estimate(
     let replay = forecast.total(count, |cost| cost.records) * RECORD;
     let (mut cpu, mut gpu) = (
         replay,
-        replay + upload_bytes as f64 * UPLOAD_BYTE + instructions * GPU_INSTRUCTION,
+        replay + upload_bytes as f64 * UPLOAD_BYTE + instructions * GPU_INSTRUCTION / gpu_gain,
     );
     for (iterations, cost) in forecast
         .phases(count)
@@ -46,13 +64,13 @@ pub fn estimate(
     {
         cpu += CPU_LAUNCH
             + (iterations / cores as f64).ceil()
-                * cost.instructions
-                * CPU_INSTRUCTION
-                * CPU_LANE_OVERHEAD;
-        gpu += GPU_PHASE + cost.instructions * GPU_STEP;
+                * (cost.instructions * CPU_INSTRUCTION * CPU_LANE_OVERHEAD / cpu_gain
+                    + CPU_ITERATION);
+        gpu += GPU_PHASE + cost.instructions * GPU_STEP / gpu_gain;
     }
     Estimate {
-        spine: forecast.total(count, |cost| serial(cost.instructions)) * CPU_INSTRUCTION,
+        spine: forecast.total(count, |cost| serial(cost.instructions)) * CPU_INSTRUCTION
+            / gain(tiers.spine, CPU_COMPILED_GAIN),
         cpu,
         gpu,
     }

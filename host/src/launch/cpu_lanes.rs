@@ -1,7 +1,7 @@
 //! Runs a launch on all the CPU's cores.
 
 use super::failure::{Cause, Failure};
-use super::lanes::{Checkpoint, Lanes, Ledger, Phase, PhaseCost};
+use super::lanes::{Checkpoint, Lanes, Ledger, Phase, PhaseCode, PhaseCost};
 use super::undo::UndoCopy;
 use super::worker::{FUEL, Services, Worker, lock};
 use crate::error::Result;
@@ -14,10 +14,18 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 /// Each core should get at least this many batches, so that they finish together.
 const BATCHES_PER_WORKER: u32 = 16;
 
+/// How many times more instructions a batch of compiled iterations has.
+const COMPILED_BATCH_FACTOR: f64 = 32.0;
+/// A launch that is still learning stops once exits have cost a lane this many instructions, and
+/// at least this many for each iteration so far.
+const EXIT_INSTRUCTIONS: u64 = 200_000;
+const INSTRUCTIONS_OF_AN_EXIT: u64 = 60;
+
 pub struct CpuLanes<'a> {
     pub workers: &'a mut [Worker],
     pub costs: [PhaseCost; 3],
     pub undo: UndoCopy,
+    pub code: Option<PhaseCode>,
 }
 
 /// Hands out batches in order, until a failure cuts the loop short.
@@ -25,11 +33,15 @@ struct Queue {
     next: AtomicU32,
     end: AtomicU32,
     batch: u32,
+    /// Set while exits may end the launch: what an iteration is expected to cost in the interpreter.
+    learns_at: Option<f64>,
 }
 
 impl Queue {
     fn work(&self, worker: &mut Worker, services: &Mutex<Services>) -> Result<Option<Failure>> {
-        let is_wanted = |worker: &Worker| worker.thread.row(ROW_ITERATION) < self.end.load(Relaxed);
+        let is_wanted = |worker: &Worker| {
+            worker.thread.row(ROW_ITERATION) < self.end.load(Relaxed) && !self.has_missed(worker)
+        };
         loop {
             let start = self.next.fetch_add(self.batch, Relaxed);
             let end = self.end.load(Relaxed);
@@ -38,6 +50,10 @@ impl Queue {
             }
             worker.assign(start..end.min(start + self.batch));
             if !worker.run(services, is_wanted)? {
+                if worker.thread.row(ROW_STATUS) == STATUS_RUNNING && self.has_missed(worker) {
+                    self.end.store(0, Relaxed);
+                    return Ok(Some(Failure::new(Cause::Missed { is_stranded: false })));
+                }
                 return Ok(self.fail(worker));
             }
         }
@@ -48,13 +64,21 @@ impl Queue {
         })
     }
 
+    /// Whether the interpreter has done so much of the work that compiling again will pay.
+    fn has_missed(&self, worker: &Worker) -> bool {
+        let lost = worker.usage.instructions + worker.misses.len() as u64 * INSTRUCTIONS_OF_AN_EXIT;
+        let done = f64::from(worker.thread.row(ROW_ITERATION));
+        let is_costly = |each: f64| lost > EXIT_INSTRUCTIONS && lost as f64 > done * each / 50.0;
+        !worker.misses.is_empty() && self.learns_at.is_some_and(is_costly)
+    }
+
     fn fail(&self, worker: &Worker) -> Option<Failure> {
         let status = worker.thread.row(ROW_STATUS);
         (status != STATUS_RUNNING).then(|| {
             let failure = Failure::of_lane(|row| worker.thread.row(row));
             // The whole launch will be tried again with more pages tracked.
-            let is_retried =
-                status == STATUS_UNTRACKED && worker.thread.row(ROW_DETAIL) >> PAGE_SHIFT != 0;
+            let is_retried = status == STATUS_UNFORESEEN
+                || (status == STATUS_UNTRACKED && worker.thread.row(ROW_DETAIL) >> PAGE_SHIFT != 0);
             self.end
                 .fetch_min(if is_retried { 0 } else { failure.iteration }, Relaxed);
             failure
@@ -76,21 +100,40 @@ impl Lanes for CpuLanes<'_> {
         let instructions = self.costs[phase.parameters.phase as usize]
             .instructions
             .max(1.0);
+        let (parameters, code) = PhaseCode::for_phase(self.code.as_ref(), phase);
+        let batch_instructions = f64::from(4 * FUEL) * code.map_or(1.0, |_| COMPILED_BATCH_FACTOR);
         let fair_share = phase.count / (self.workers.len() as u32 * BATCHES_PER_WORKER);
         let batch = fair_share
-            .min((f64::from(4 * FUEL) / instructions) as u32)
+            .min((batch_instructions / instructions) as u32)
             .max(1);
         let queue = Queue {
             next: AtomicU32::new(0),
             end: AtomicU32::new(phase.count),
             batch,
+            learns_at: code.filter(|code| code.is_learning).map(|_| instructions),
         };
         let accumulators = ledger.totals.len();
         let services = Mutex::new(Services { machine, ledger });
         let ends = Mutex::new(Vec::new());
         let work = |worker: &mut Worker| {
-            worker.begin_phase(&phase.parameters, accumulators, false);
+            worker.begin_phase(
+                &parameters,
+                accumulators,
+                false,
+                code.map(|code| &code.compiled),
+            );
             let end = queue.work(worker, &services);
+            let Services { machine, ledger } = &mut *lock(&services);
+            worker
+                .misses
+                .sort_by_key(|&(iteration, exit)| (exit, iteration));
+            worker.misses.dedup_by_key(|&mut (_, exit)| exit);
+            ledger.misses.extend(
+                worker
+                    .misses
+                    .iter()
+                    .map(|&(iteration, exit)| phase.miss(&machine.heap, iteration, exit)),
+            );
             if end.is_err() {
                 queue.end.store(0, Relaxed);
             }
@@ -108,7 +151,12 @@ impl Lanes for CpuLanes<'_> {
         let failures: Vec<Option<Failure>> = std::mem::take(&mut *lock(&ends))
             .into_iter()
             .collect::<Result<_>>()?;
-        let is_cut = |failure: &Failure| !matches!(failure.cause, Cause::Untracked { .. });
+        let is_cut = |failure: &Failure| {
+            !matches!(
+                failure.cause,
+                Cause::Untracked { .. } | Cause::Unforeseen(_) | Cause::Missed { .. }
+            )
+        };
         Ok(failures
             .into_iter()
             .flatten()

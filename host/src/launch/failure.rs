@@ -35,6 +35,21 @@ pub enum Cause {
     NotFlat,
     /// A sampled iteration ran out of fuel.
     Unfinished,
+    /// An iteration writes this `WRITES_*` kind of place, which compiled lanes read unchecked.
+    Unforeseen(u32),
+    /// Compiled code was left too often, or by an iteration that cannot be started again.
+    Missed {
+        is_stranded: bool,
+    },
+}
+
+/// An iteration that left compiled code.
+#[derive(Clone, Copy, Debug)]
+pub struct Miss {
+    pub outer: u32,
+    /// In a flattened nest, its turn of the inner loop.
+    pub turn: u32,
+    pub exit: u32,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -78,6 +93,8 @@ impl Failure {
                 class,
             },
             STATUS_HOST_CALL => Cause::HostCall,
+            STATUS_UNFORESEEN => Cause::Unforeseen(detail),
+            STATUS_STRANDED => Cause::Missed { is_stranded: true },
             STATUS_NO_STACK => Cause::NoStack,
             STATUS_NO_ARENA => Cause::NoArena,
             STATUS_RUNNING => Cause::Unfinished,
@@ -109,6 +126,9 @@ impl Failure {
             Cause::HostCall => "an iteration calls the host".to_owned(),
             Cause::NoStack => "an iteration recurses too deeply".to_owned(),
             Cause::NoArena => "an iteration keeps too much memory".to_owned(),
+            Cause::Unforeseen(_) | Cause::Missed { .. } => {
+                "its iterations keep leaving compiled code".to_owned()
+            }
             Cause::Unsuited(why) => why.to_owned(),
             Cause::NotFlat | Cause::Unfinished => "its inner loop cannot be flattened".to_owned(),
         };

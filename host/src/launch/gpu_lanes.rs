@@ -1,7 +1,7 @@
 //! Runs a launch on the GPU.
 
 use super::failure::{Cause, Failure};
-use super::lanes::{Checkpoint, Lanes, Ledger, Phase, PhaseCost};
+use super::lanes::{Checkpoint, Lanes, Ledger, Phase, PhaseCode, PhaseCost};
 use super::replay::Totals;
 use super::tracking::{TrackedRun, Tracking, marks_of};
 use crate::error::{Error, Result};
@@ -22,6 +22,12 @@ const MAX_STACK_SLOTS: u32 = 1 << 17;
 const FRESH_CHUNK_WORDS: u32 = 8;
 const MIN_REGION_WORDS: f64 = (3 * PAGE_WORDS) as f64;
 const MAX_REGION_WORDS: f64 = (96 << 20) as f64;
+/// A compiled lane takes enough iterations at a time for about this many instructions.
+const RUN_INSTRUCTIONS: f64 = 1024.0;
+/// A launch that is still learning ends if the interpreter would have to redo an iteration this
+/// long, or this share of the iterations.
+const LONG_REDO_INSTRUCTIONS: f64 = 4000.0;
+const REDONE_SHARE: u32 = 4096;
 const TOO_BIG: Cause = Cause::Unsuited("its data does not fit in the GPU's buffers");
 
 /// How many times a site's lanes have had their room doubled, over what its samples needed.
@@ -53,7 +59,7 @@ impl Room {
     }
 
     fn arena_half(self, cost: &PhaseCost, iterations: u32, max_lanes: u32) -> u32 {
-        let lanes = iterations.min(max_lanes);
+        let lanes = iterations.clamp(1, max_lanes);
         let allocated = cost.allocated_words * f64::from(iterations.div_ceil(lanes)) * 1.5;
         let garbage = (allocated as u32).min(GARBAGE_WORDS / lanes.max(4096));
         // Other iterations may keep more than the samples, and a wide margin is cheap while it is small.
@@ -67,6 +73,7 @@ impl Room {
 pub struct GpuLanes {
     costs: [PhaseCost; 3],
     room: Room,
+    code: Option<PhaseCode>,
     /// The tracked pages that were there before the launch, once they have been saved.
     saved: Vec<Range<u32>>,
 }
@@ -132,19 +139,24 @@ fn device(gpu: &mut Option<Device>) -> Result<&mut Device> {
 }
 
 impl GpuLanes {
-    pub fn new(costs: [PhaseCost; 3], room: Room) -> Self {
+    pub fn new(costs: [PhaseCost; 3], room: Room, code: Option<PhaseCode>) -> Self {
         Self {
             costs,
             room,
+            code,
             saved: Vec::new(),
         }
     }
 
     fn geometry(&self, gpu: &Device, phase: &Phase) -> Option<Geometry> {
         let cost = &self.costs[phase.parameters.phase as usize];
+        // Compiled code reserves room for all that it has inlined, at each call.
+        let extent = PhaseCode::for_phase(self.code.as_ref(), phase)
+            .1
+            .map_or(0, |code| code.compiled.extent);
         gpu.geometry(
             phase.count,
-            self.room.stack_slots(cost, &phase.parameters),
+            self.room.stack_slots(cost, &phase.parameters) + extent,
             self.room.arena_half(cost, phase.count, gpu.max_lanes()),
         )
     }
@@ -182,9 +194,25 @@ impl Lanes for GpuLanes {
         else {
             return Ok(Some(Failure::new(TOO_BIG)));
         };
+        let cost = &self.costs[phase.parameters.phase as usize];
+        let (parameters, code) = PhaseCode::for_phase(self.code.as_ref(), phase);
+        let pipeline = code.and_then(|code| {
+            Some((
+                code.compiled.pipeline.as_ref()?.get(true)?.as_ref().ok()?,
+                code.compiled.allocates,
+            ))
+        });
         let parameters = Parameters {
             fresh_chunk: FRESH_CHUNK_WORDS,
-            ..geometry.parameters(&phase.parameters)
+            run_length: ((RUN_INSTRUCTIONS / cost.instructions) as u32)
+                .min(phase.count / geometry.lanes / 2)
+                .max(1),
+            ..geometry.parameters(&parameters)
+        };
+        let tolerated_exits = match code.is_some_and(|code| code.is_learning) {
+            true if cost.instructions > LONG_REDO_INSTRUCTIONS => 0,
+            true => geometry.lanes / 8 + phase.count / REDONE_SHARE,
+            false => u32::MAX,
         };
         let mut control = vec![
             0;
@@ -193,7 +221,6 @@ impl Lanes for GpuLanes {
         ];
         control[CONTROL_END as usize] = phase.count;
 
-        let cost = &self.costs[parameters.phase as usize];
         let expected = |each: f64| each * f64::from(phase.count) * 1.25;
         let mut fresh = Supply::new(
             CONTROL_FRESH,
@@ -205,6 +232,11 @@ impl Lanes for GpuLanes {
         );
         let (mut wants_fresh, mut wants_log) =
             (u32::from(cost.escaped_words > 0.0), cost.records > 0.0);
+        if code.is_some() {
+            // Compiled code cannot wait for more, so it gets room for a record from every iteration.
+            log.next_words += f64::from((phase.count + 2 * geometry.lanes) * LOG_RECORD_WORDS)
+                .min(MAX_REGION_WORDS);
+        }
         for round in 0.. {
             if wants_fresh != 0 {
                 fresh.renew(heap, ledger, &mut control, wants_fresh)?;
@@ -219,9 +251,19 @@ impl Lanes for GpuLanes {
                 }
                 gpu.write(Binding::Control, 0, &control);
             }
-            control = gpu.run_lanes(&parameters, round, control.len() as u32)?;
+            control = gpu.run_lanes(&parameters, pipeline, round, control.len() as u32)?;
             ledger.most_collections += MAX_COLLECTIONS;
-            if control[CONTROL_RETIRED as usize] == geometry.lanes {
+            let samples =
+                control[CONTROL_EXIT_SAMPLES as usize..CONTROL_ACCUMULATORS as usize].chunks(2);
+            ledger.misses = samples
+                .filter(|it| it[0] != 0)
+                .map(|it| phase.miss(heap, !it[0], it[1]))
+                .collect();
+            let is_over = control[CONTROL_RETIRED as usize] == geometry.lanes;
+            if !is_over && control[CONTROL_EXITS as usize] > tolerated_exits {
+                return Ok(Some(Failure::new(Cause::Missed { is_stranded: false })));
+            }
+            if is_over {
                 break;
             }
             (wants_fresh, wants_log) = (

@@ -1,13 +1,16 @@
 //! What a launch needs from whatever runs its iterations.
 
-use super::failure::Failure;
+use super::failure::{Failure, Miss};
 use super::replay::Totals;
 use super::tracking::{TrackedRun, Tracking};
 use super::workspace::Workspace;
 use crate::error::Result;
 use crate::machine::Machine;
-use lateral_vm_shader::lane::Parameters;
+use crate::machine::heap::Heap;
+use crate::tier::Compiled;
+use lateral_vm_shader::lane::*;
 use std::ops::Range;
+use std::sync::Arc;
 
 /// What a phase's sampled iterations used.
 #[derive(Clone, Copy, Debug, Default)]
@@ -52,6 +55,65 @@ pub struct Phase {
     pub count: u32,
 }
 
+impl Phase {
+    /// The outer iteration and the first iteration of each parent.
+    pub fn parents<'a>(&self, heap: &'a Heap) -> impl Iterator<Item = (u32, u32)> + use<'a> {
+        let Parameters {
+            parents,
+            parent_count,
+            ..
+        } = self.parameters;
+        let entries = (0..parent_count).map(move |index| parents + index * PARENT_WORDS);
+        entries.map(|entry| (heap.value(entry + 1).payload(), heap.value(entry).tag()))
+    }
+
+    pub fn miss(&self, heap: &Heap, iteration: u32, exit: u32) -> Miss {
+        let parent = self
+            .parents(heap)
+            .take_while(|&(_, first)| first <= iteration)
+            .last();
+        match parent.filter(|_| self.parameters.phase == PHASE_INNER) {
+            Some((outer, first)) => Miss {
+                outer,
+                turn: iteration - first,
+                exit,
+            },
+            None => Miss {
+                outer: iteration,
+                turn: 0,
+                exit,
+            },
+        }
+    }
+}
+
+/// The compiled code for one phase of a launch.
+#[derive(Clone)]
+pub struct PhaseCode {
+    pub phase: u32,
+    pub compiled: Arc<Compiled>,
+    /// The `WRITES_*` kinds that it allows for.
+    pub writes: u32,
+    /// Whether the launch should fail if it is left often, so that it can be compiled again.
+    pub is_learning: bool,
+}
+
+impl PhaseCode {
+    /// The phase's parameters, and its code if it is the compiled one.
+    pub fn for_phase<'a>(code: Option<&'a Self>, phase: &Phase) -> (Parameters, Option<&'a Self>) {
+        let writes = code.map_or(WRITES_ANYTHING, |code| code.writes);
+        let code = code.filter(|code| code.phase == phase.parameters.phase);
+        (
+            Parameters {
+                writes,
+                is_compiled: code.is_some().into(),
+                ..phase.parameters
+            },
+            code,
+        )
+    }
+}
+
 /// The state of a launch in progress.
 #[derive(Default)]
 pub struct Ledger {
@@ -62,6 +124,7 @@ pub struct Ledger {
     pub totals: Vec<Totals>,
     /// No lane collected more often than this in the last phase.
     pub most_collections: u32,
+    pub misses: Vec<Miss>,
 }
 
 pub trait Lanes {

@@ -4,18 +4,21 @@ use super::attempt::{Attempt, MIN_ITERATIONS};
 use super::cpu_lanes::CpuLanes;
 use super::failure::{Cause, Failure};
 use super::gpu_lanes::GpuLanes;
+use super::lanes::PhaseCode;
 use super::loop_code::LoopCode;
 use super::placement::{Placement, Placer};
 use super::probe::{Forecast, MAX_TRIES, Refusal, probe};
 use super::sampler::Coverage;
 use super::site::{Site, SiteKey};
+use super::tiers::Specialising;
 use super::transaction::{Outcome, transact};
 use super::undo::UndoCopy;
 use super::worker::Worker;
 use crate::error::{Error, Result};
 use crate::machine::Machine;
 use crate::machine::thread::Thread;
-use crate::options::DeviceChoice;
+use crate::options::{DeviceChoice, Tier};
+use crate::tier::{Readiness, Tiering};
 use indexmap::IndexMap;
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::value::{Value, word};
@@ -25,6 +28,8 @@ use std::time::Instant;
 /// A launch that would make more records or results than this is taken in slices.
 const MAX_RECORDS: f64 = 8e6;
 const MAX_ESCAPED_WORDS: f64 = 6.4e7;
+/// With this many outer iterations for each core, CPU lanes leave a nest whole.
+const ROWS_PER_CORE: u32 = 8;
 /// A launch that was cut short still counts as a success with this many iterations.
 const WORTHWHILE_ITERATIONS: u32 = 1024;
 
@@ -56,7 +61,12 @@ impl Launcher {
         }
     }
 
-    pub fn at_loop(&mut self, machine: &mut Machine, spine: &mut Thread) -> Result<()> {
+    pub fn at_loop(
+        &mut self,
+        tiering: &mut Tiering,
+        machine: &mut Machine,
+        spine: &mut Thread,
+    ) -> Result<()> {
         let code = LoopCode::at(machine, spine.row(ROW_PC))
             .ok_or_else(|| Error::Internal("a loop is not listed".to_owned()))?;
         let key = SiteKey::new(machine, &code, spine.frames());
@@ -70,9 +80,13 @@ impl Launcher {
             .is_some_and(|trips| right - left >= 4.0 * f64::from(trips));
         if site.is_due(machine) || has_grown {
             let started = Instant::now();
-            self.try_launch(machine, spine, &mut site, code)?;
+            self.try_launch(tiering, machine, spine, &mut site, code)?;
             site.time += started.elapsed();
         }
+        let long_enough = site
+            .too_short_at
+            .map_or(u32::MAX, |trips| trips.saturating_mul(4));
+        machine.program.words[site.counter + 2] = long_enough.into();
         self.sites.insert(key, site);
         Ok(())
     }
@@ -85,6 +99,7 @@ impl Launcher {
 
     fn try_launch(
         &mut self,
+        tiering: &mut Tiering,
         machine: &mut Machine,
         spine: &mut Thread,
         site: &mut Site,
@@ -106,7 +121,7 @@ impl Launcher {
         attempt.callers = spine.callers();
         let trips = attempt.count;
         site.too_short_at = None;
-        match self.attempt(machine, site, &mut attempt)? {
+        match self.attempt(tiering, machine, site, &mut attempt)? {
             End::Launched {
                 frame,
                 inner_iterations,
@@ -121,6 +136,7 @@ impl Launcher {
                 if let Some(nest) = &attempt.strategy.nest {
                     let mut inner = self.take_site(machine, nest.site)?;
                     inner.launched.add(on_gpu, inner_iterations);
+                    inner.tier.has_run_compiled |= site.tier.has_run_compiled;
                     self.sites.insert(nest.site, inner);
                 }
                 if cut_by.is_none() || attempt.count >= WORTHWHILE_ITERATIONS {
@@ -161,6 +177,7 @@ impl Launcher {
 
     fn attempt(
         &mut self,
+        tiering: &mut Tiering,
         machine: &mut Machine,
         site: &mut Site,
         attempt: &mut Attempt,
@@ -209,7 +226,11 @@ impl Launcher {
         ] {
             attempt.count = attempt.count.min(((limit / each) as u32).max(1));
         }
-        let on_gpu = match self.placer.place(machine, site, attempt, &forecast) {
+        let compiles = tiering.choice != Tier::Interpreter;
+        let on_gpu = match self
+            .placer
+            .place(machine, site, attempt, &forecast, compiles)
+        {
             Placement::TooShort => return Ok(End::TooShort),
             Placement::InnerLoop(line) => return Ok(inner_loop_instead(line)),
             placement => matches!(placement, Placement::Gpu),
@@ -221,11 +242,12 @@ impl Launcher {
                 Coverage::Ends
             };
         }
-        self.launch(machine, site, attempt, forecast, on_gpu)
+        self.launch(tiering, machine, site, attempt, forecast, on_gpu)
     }
 
     fn launch(
         &mut self,
+        tiering: &mut Tiering,
         machine: &mut Machine,
         site: &mut Site,
         attempt: &mut Attempt,
@@ -234,12 +256,60 @@ impl Launcher {
     ) -> Result<End> {
         let mut cut_by = None;
         let mut last_failure = Failure::new(Cause::NotFlat);
-        for _ in 0..MAX_TRIES {
+        let mut may_compile = true;
+        for _ in 0..2 * MAX_TRIES {
+            // A few cores need no more iterations than the outer loop has.
+            if !on_gpu
+                && tiering.choice != Tier::Interpreter
+                && attempt.strategy.nest.is_some()
+                && attempt.count >= self.placer.cores as u32 * ROWS_PER_CORE
+            {
+                attempt.strategy.nest = None;
+                forecast.unflatten();
+                site.costs = forecast.costs;
+            }
+            let waits = tiering.choice == Tier::Compiled || self.placer.is_forced();
+            let worker = &mut self.workers[0];
+            let mut specialising = Specialising {
+                tiering,
+                machine,
+                worker,
+                site,
+                attempt,
+                forecast: &mut forecast,
+            };
+            let code = match if may_compile {
+                specialising.code(on_gpu, waits)?
+            } else {
+                None
+            } {
+                Some(Readiness::Ready(compiled)) => Some(PhaseCode {
+                    phase: if attempt.strategy.nest.is_some() {
+                        PHASE_INNER
+                    } else {
+                        PHASE_PLAIN
+                    },
+                    compiled,
+                    writes: site.tier.writes(),
+                    is_learning: site.tier.is_learning(),
+                }),
+                Some(Readiness::Pending) => {
+                    site.tier.kept_interpreted =
+                        Some("the driver was still compiling it".to_owned());
+                    None
+                }
+                _ => None,
+            };
             let Forecast { costs, writes, .. } = &mut forecast;
-            let Outcome { result, nest_size } = if on_gpu {
+            let Outcome {
+                result,
+                nest_size,
+                misses,
+                ..
+            } = if on_gpu {
                 transact(
                     machine,
-                    &mut GpuLanes::new(*costs, site.room),
+                    &mut GpuLanes::new(*costs, site.room, code.clone()),
                     attempt,
                     writes,
                     false,
@@ -249,11 +319,15 @@ impl Launcher {
                     workers: &mut self.workers,
                     costs: *costs,
                     undo: UndoCopy::default(),
+                    code: code.clone(),
                 };
                 transact(machine, &mut lanes, attempt, writes, false)?
             };
             let failure = match result {
                 Ok(frame) => {
+                    site.tier.has_run_compiled |= code.is_some();
+                    site.tier
+                        .add_work(forecast.total(attempt.count, |cost| cost.instructions));
                     return Ok(End::Launched {
                         frame,
                         inner_iterations: nest_size.iterations,
@@ -264,8 +338,30 @@ impl Launcher {
                 Err(failure) => failure,
             };
             last_failure = failure;
-            let heap = &machine.heap;
+            if let (Cause::Missed { is_stranded }, Some(code)) = (failure.cause, &code) {
+                let worker = &mut self.workers[0];
+                let mut specialising = Specialising {
+                    tiering,
+                    machine,
+                    worker,
+                    site,
+                    attempt,
+                    forecast: &mut forecast,
+                };
+                let has_learnt = code.is_learning && specialising.learn(&code.compiled, &misses)?;
+                if is_stranded && !has_learnt {
+                    may_compile = false;
+                    site.tier.kept_interpreted = Some(failure.explain(machine, &attempt.code));
+                }
+                continue;
+            }
+            let (heap, writes) = (&machine.heap, &mut forecast.writes);
             match failure.cause {
+                Cause::Unforeseen(kinds) => site.tier.allow_writes(kinds),
+                // Compiled code follows fewer folds, so only the interpreter can tell a wrong guess.
+                Cause::Token(_) | Cause::BadFold(_) | Cause::Unsuited(_) if code.is_some() => {
+                    may_compile = false
+                }
                 Cause::Untracked { address, class } if writes.note(heap, address, class, true) => {
                     site.writes_widely = true
                 }

@@ -84,6 +84,11 @@ impl LoopCode {
         self.linked.source.as_ref().map(|source| &*source.path)
     }
 
+    /// The record of its function.
+    pub fn record(&self) -> u32 {
+        self.linked.records[self.info().function as usize]
+    }
+
     pub fn frame_size(&self) -> u32 {
         self.linked.unit.functions[self.info().function as usize]
             .frame_size

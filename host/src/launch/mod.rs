@@ -16,6 +16,7 @@ mod replay;
 mod sampler;
 mod site;
 mod summary;
+mod tiers;
 mod tracking;
 mod transaction;
 mod undo;

@@ -75,6 +75,7 @@ impl Transaction<'_> {
             return not_flat;
         }
 
+        self.inner_stepped.clone_from(&stepped);
         let mut parameters = self.parameters(code, &stepped, &parents, nest.base == LANE_FRAME)?;
         // What the parked iterations have made is shared among their inner iterations.
         let made = self.ledger.workspace.pages.clone();

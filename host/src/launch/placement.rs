@@ -51,6 +51,11 @@ impl Placer {
         }
     }
 
+    /// Whether the user has named the device.
+    pub fn is_forced(&self) -> bool {
+        self.choice != DeviceChoice::Auto
+    }
+
     /// Takes the device if it has opened, or with `waits` once it has.
     pub fn collect_device(&mut self, machine: &mut Machine, waits: bool) {
         if matches!(&self.opening, Opening::InProgress(opener) if waits || opener.is_finished())
@@ -73,10 +78,13 @@ impl Placer {
         site: &Site,
         attempt: &mut Attempt,
         forecast: &Forecast,
+        compiles: bool,
     ) -> Placement {
         let is_long = forecast.nest_iterations(attempt.count) >= MIN_ITERATIONS.into();
         match (self.choice, forecast.long_inner_loop) {
-            (DeviceChoice::Auto, _) => self.place_by_cost(machine, site, attempt, forecast),
+            (DeviceChoice::Auto, _) => {
+                self.place_by_cost(machine, site, attempt, forecast, compiles)
+            }
             _ if !is_long => Placement::TooShort,
             (DeviceChoice::Gpu, Some(line)) if attempt.count < NARROW_LOOP => {
                 Placement::InnerLoop(line)
@@ -96,6 +104,7 @@ impl Placer {
         site: &Site,
         attempt: &mut Attempt,
         forecast: &Forecast,
+        compiles: bool,
     ) -> Placement {
         self.collect_device(machine, false);
         let folds = attempt.folded_registers.len() + attempt.folded_ranges.len();
@@ -105,6 +114,10 @@ impl Placer {
             folds,
             self.cores,
             machine.heap.bytes_not_on_gpu(),
+            cost::Tiers {
+                spine: compiles,
+                lanes: compiles && !site.tier.is_refused,
+            },
         );
         let on_cpu = estimate.spine.min(estimate.cpu);
         let prefers_gpu = site.kept_off_gpu.is_none() && estimate.gpu < on_cpu * WORTHWHILE_SHARE;

@@ -3,6 +3,7 @@
 use super::attempt::{Attempt, MIN_ITERATIONS, Nest};
 use super::failure::{Cause, Failure};
 use super::lanes::PhaseCost;
+use super::loop_code::Stepped;
 use super::sampler::{Coverage, MAX_INSTRUCTIONS, Sampler};
 use super::tracking::Writes;
 use super::transaction::transact;
@@ -22,6 +23,7 @@ pub struct Forecast {
     pub costs: [PhaseCost; 3],
     /// For each outer iteration, on average. 0 unless the nest is flattened.
     pub inner_trips: f64,
+    pub inner_stepped: Vec<Stepped>,
     pub writes: Writes,
     /// Whether it writes nothing but large arrays, and most of each.
     pub fills_arrays: bool,
@@ -149,6 +151,7 @@ pub fn probe(
         return Ok(Ok(Forecast {
             costs: sampler.costs,
             inner_trips,
+            inner_stepped: outcome.inner_stepped,
             writes,
             fills_arrays,
             long_inner_loop,

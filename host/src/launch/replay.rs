@@ -8,7 +8,7 @@ mod totals;
 pub use appends::Appends;
 pub use totals::Totals;
 
-use super::attempt::{Attempt, element_shift};
+use super::attempt::Attempt;
 use super::failure::{Cause, Failure};
 use crate::error::Result;
 use crate::machine::Machine;
@@ -16,6 +16,7 @@ use crate::machine::heap::Heap;
 use folds::{Running, Target};
 use indexmap::IndexMap;
 use lateral_vm_shader::lane::*;
+use lateral_vm_shader::layout::element_shift;
 use lateral_vm_shader::value::Value;
 use rayon::prelude::*;
 use rustc_hash::FxBuildHasher;

@@ -2,7 +2,7 @@
 //! measures the body, finds the pages that it writes, and catches most wrong guesses cheaply.
 
 use super::attempt::Nest;
-use super::failure::{Cause, Failure};
+use super::failure::{Cause, Failure, Miss};
 use super::lanes::{Checkpoint, Lanes, Ledger, Phase, PhaseCost};
 use super::loop_code::LoopCode;
 use super::site::SiteKey;
@@ -12,6 +12,7 @@ use super::worker::{FUEL, Services, Worker, lock};
 use crate::error::Result;
 use crate::machine::thread::Frame;
 use crate::machine::{MAX_MARKS, Machine};
+use lateral_compiler::specialise::{Codes, Observer, Profile};
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::*;
 use std::sync::Mutex;
@@ -23,6 +24,11 @@ pub const MAX_INSTRUCTIONS: u64 = 1_000_000;
 const ENOUGH_INSTRUCTIONS: u64 = 200_000;
 /// What an iteration that did not finish is taken to cost, in multiples of what was seen of it.
 const UNSEEN_FACTOR: f64 = 4.0;
+const STUDIED_SAMPLES: u32 = 24;
+/// The longest iteration that a study sees to its end.
+const MAX_STUDIED_INSTRUCTIONS: u64 = 100_000_000;
+/// Single steps go on until this many have shown nothing new.
+const QUIET_STEPS: u32 = 150;
 const MAX_TRACKED_PAGES: usize = 2048;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -35,7 +41,21 @@ pub enum Coverage {
     First,
 }
 
+/// A rehearsal that fills a profile. It takes single steps wherever it meets new code.
+pub struct Study<'a> {
+    pub profile: &'a mut Profile,
+    pub codes: &'a mut Codes,
+    pub phase: u32,
+    /// The iterations to run. Without any it takes some from all over.
+    pub misses: &'a [Miss],
+    /// Once a phase's samples have taken this many instructions, the rest are skipped.
+    pub budget: u64,
+}
+
 pub struct Sampler<'a> {
+    study: Option<Study<'a>>,
+    /// The `WRITES_*` kinds of shared places that were written.
+    pub written_kinds: u32,
     worker: &'a mut Worker,
     coverage: Coverage,
     /// Whether an outer iteration must be light.
@@ -54,6 +74,8 @@ pub struct Sampler<'a> {
 impl<'a> Sampler<'a> {
     pub fn new(worker: &'a mut Worker, coverage: Coverage, wants_light: bool) -> Self {
         Self {
+            study: None,
+            written_kinds: 0,
             worker,
             coverage,
             wants_light,
@@ -66,7 +88,96 @@ impl<'a> Sampler<'a> {
         }
     }
 
-    fn samples(&self, count: u32) -> Vec<u32> {
+    pub fn studying(worker: &'a mut Worker, study: Study<'a>) -> Self {
+        Self {
+            study: Some(study),
+            ..Self::new(worker, Coverage::Thorough, false)
+        }
+    }
+
+    fn studied_samples(study: &Study, machine: &Machine, phase: &Phase) -> Vec<u32> {
+        let count = phase.count;
+        let mut samples: Vec<u32> = match phase.parameters.phase {
+            PHASE_RESUME => vec![0],
+            // Steps of the golden ratio spread evenly however soon they end, and follow no period.
+            _ if study.misses.is_empty() => {
+                let spread = (1..STUDIED_SAMPLES).map(|index| {
+                    ((u64::from(index.wrapping_mul(TABLE_FACTOR)) * u64::from(count)) >> 32) as u32
+                });
+                [0, count - 1].into_iter().chain(spread).collect()
+            }
+            PHASE_PLAIN => study.misses.iter().map(|miss| miss.outer).collect(),
+            _ => {
+                let first_of = |outer| {
+                    phase
+                        .parents(&machine.heap)
+                        .find(|it| it.0 == outer)
+                        .map(|it| it.1)
+                };
+                study
+                    .misses
+                    .iter()
+                    .filter_map(|miss| Some(first_of(miss.outer)? + miss.turn))
+                    .collect()
+            }
+        };
+        let mut seen = std::collections::BTreeSet::new();
+        samples.retain(|&sample| sample < count && seen.insert(sample));
+        samples
+    }
+
+    /// Like [`Worker::run`], up to this count of instructions.
+    fn advance(&mut self, services: &Mutex<Services>, limit: u64) -> Result<bool> {
+        let worker = &mut *self.worker;
+        let Some(study) = self
+            .study
+            .as_mut()
+            .filter(|it| it.phase == worker.thread.parameters.phase)
+        else {
+            return worker.run(services, |worker| worker.usage.instructions < limit);
+        };
+        let stamp = study.profile.entry_pc();
+        let (mut observer, mut steps_left) = (Observer::new(LANE_FRAME), QUIET_STEPS);
+        loop {
+            let (pc, version) = (worker.thread.row(ROW_PC), study.profile.version);
+            if pc != NEXT_ITERATION_PC {
+                observer.observe(
+                    study.profile,
+                    study.codes,
+                    worker.thread.step(lock(services).machine),
+                );
+            }
+            for code in observer.new_code.drain(..) {
+                worker.thread.heat[code].fill(0);
+            }
+            worker.thread.heat[pc] = stamp;
+            steps_left = if study.profile.version == version {
+                steps_left - 1
+            } else {
+                QUIET_STEPS
+            };
+            worker
+                .thread
+                .pace(if steps_left == 0 { FUEL } else { 1 }, stamp);
+            if steps_left == 0 {
+                observer.lose_track();
+                steps_left = QUIET_STEPS;
+            }
+            let is_done = worker.run(services, |_| false)?;
+            if is_done
+                || worker.thread.row(ROW_STATUS) != STATUS_RUNNING
+                || worker.usage.instructions >= limit
+            {
+                return Ok(is_done);
+            }
+        }
+    }
+
+    fn samples(&self, machine: &Machine, phase: &Phase) -> Vec<u32> {
+        if let Some(study) = &self.study {
+            return Self::studied_samples(study, machine, phase);
+        }
+        let count = phase.count;
         // An uneven middle, so that a grid's samples are not all on its edge.
         let middle = count / 2 + count / 19;
         let mut samples = match self.coverage {
@@ -84,10 +195,7 @@ impl<'a> Sampler<'a> {
     fn run_sample(&mut self, services: &Mutex<Services>, sample: u32, budget: u64) -> Result<bool> {
         let limit = self.worker.usage.instructions + budget;
         self.worker.assign(sample..sample + 1);
-        while !self
-            .worker
-            .run(services, |worker| worker.usage.instructions < limit)?
-        {
+        while !self.advance(services, limit)? {
             let Services { machine, ledger } = &mut *lock(services);
             let Cause::Untracked { address, class } =
                 Failure::of_lane(|row| self.worker.thread.row(row)).cause
@@ -139,8 +247,10 @@ impl Lanes for Sampler<'_> {
             ..phase.parameters
         };
         self.worker
-            .begin_phase(&parameters, ledger.totals.len(), true);
-        let budget = if self.wants_light && parameters.phase != PHASE_INNER {
+            .begin_phase(&parameters, ledger.totals.len(), true, None);
+        let budget = if self.study.is_some() {
+            MAX_STUDIED_INSTRUCTIONS
+        } else if self.wants_light && parameters.phase != PHASE_INNER {
             LIGHT_INSTRUCTIONS
         } else {
             MAX_INSTRUCTIONS
@@ -150,12 +260,15 @@ impl Lanes for Sampler<'_> {
         } else {
             1
         };
+        let samples = self.samples(machine, phase);
+        let (least_samples, enough) = match &self.study {
+            Some(study) => (study.misses.len().max(1) as u32, study.budget),
+            None => (least_samples, ENOUGH_INSTRUCTIONS),
+        };
         let services = Mutex::new(Services { machine, ledger });
         let (mut taken, mut is_fine) = (0, true);
-        for sample in self.samples(phase.count) {
-            if !is_fine
-                || (taken >= least_samples && self.worker.usage.instructions > ENOUGH_INSTRUCTIONS)
-            {
+        for sample in samples {
+            if !is_fine || (taken >= least_samples && self.worker.usage.instructions > enough) {
                 self.reached_ends = false;
                 break;
             }
@@ -175,9 +288,10 @@ impl Lanes for Sampler<'_> {
                 self.inner_loop = self.find_inner_loop(machine, launched_test);
             }
         }
+        self.written_kinds |= thread.row(ROW_WRITES);
         let usage = self.worker.usage;
         let average = |total: u64| {
-            total as f64 / f64::from(taken) * if is_unfinished { UNSEEN_FACTOR } else { 1.0 }
+            total as f64 / f64::from(taken.max(1)) * if is_unfinished { UNSEEN_FACTOR } else { 1.0 }
         };
         let log_words: usize = ledger.log.iter().map(ExactSizeIterator::len).sum();
         self.costs[parameters.phase as usize] = PhaseCost {

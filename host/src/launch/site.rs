@@ -5,6 +5,7 @@ use super::gpu_lanes::Room;
 use super::lanes::PhaseCost;
 use super::loop_code::LoopCode;
 use super::sampler::Coverage;
+use super::tiers::History;
 use crate::error::Result;
 use crate::machine::Machine;
 use crate::machine::thread::Frame;
@@ -50,7 +51,8 @@ impl SiteKey {
 }
 
 pub struct Site {
-    /// In program memory: the turns that the spine has run, then the turn of the next attempt.
+    /// In program memory: the turns that the spine has run, the turn of the next attempt, and
+    /// the gap from which a run of the loop is long enough for another look.
     pub counter: u32,
     pub strategy: Strategy,
     pub coverage: Coverage,
@@ -59,6 +61,7 @@ pub struct Site {
     /// Whether a launch has written outside the pages that its samples spanned.
     pub writes_widely: bool,
     pub room: Room,
+    pub tier: History,
     /// Why its launches cannot run on the GPU.
     pub kept_off_gpu: Option<String>,
     /// Why the spine last had to run it.
@@ -75,12 +78,13 @@ pub struct Site {
 impl Site {
     pub fn new(machine: &mut Machine) -> Result<Self> {
         Ok(Self {
-            counter: machine.program.allocate(2)?,
+            counter: machine.program.allocate(3)?,
             strategy: Strategy::default(),
             coverage: Coverage::Thorough,
             costs: Default::default(),
             writes_widely: false,
             room: Room::default(),
+            tier: History::default(),
             kept_off_gpu: None,
             reason: None,
             too_short_at: None,

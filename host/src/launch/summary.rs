@@ -2,12 +2,16 @@
 
 use super::Launcher;
 use super::attempt::MIN_ITERATIONS;
+use super::site::SiteKey;
 use crate::machine::Machine;
 use crate::report::{Iterations, LoopReport, Report};
+use crate::tier::Tiering;
 use std::collections::BTreeMap;
 
+const COMPILED: &str = "compiled";
+
 impl Launcher {
-    pub fn report(&mut self, machine: &mut Machine) -> Report {
+    pub fn report(&mut self, tiering: &Tiering, machine: &mut Machine) -> Report {
         self.placer.collect_device(machine, true);
         // By file, line and site.
         let mut loops = BTreeMap::new();
@@ -43,6 +47,10 @@ impl Launcher {
                 serial: entry.iterations.serial + site.serial_turns(machine),
                 ..site.launched
             };
+            match site.tier.has_run_compiled {
+                true => entry.tier = COMPILED,
+                false => entry.tier_reason.clone_from(&site.tier.kept_interpreted),
+            }
             entry.launches = site.launches;
             entry.launch_ms = site.time.as_secs_f64() * 1e3;
             let fallback = site
@@ -54,8 +62,27 @@ impl Launcher {
                 (fallback, reason) => fallback.or_else(|| reason.clone()),
             };
         }
+        for ((test_pc, caller_pc), refusal) in tiering.spine_loops(machine) {
+            let Some((file, line)) = (SiteKey { test_pc, caller_pc }).place(machine) else {
+                continue;
+            };
+            let entry = loops
+                .entry((file.clone(), line, test_pc, caller_pc))
+                .or_insert_with(|| LoopReport::new(&file, line));
+            match refusal {
+                _ if entry.launches > 0 || entry.tier == COMPILED => {}
+                None => (entry.tier, entry.tier_reason) = (COMPILED, None),
+                why => entry.tier_reason = why,
+            }
+            if machine.watching.is_none() {
+                entry.reason = None;
+            }
+        }
         let is_hot = |entry: &LoopReport| {
-            entry.iterations.total() >= MIN_ITERATIONS.into() || entry.launches > 0
+            entry.iterations.total() >= MIN_ITERATIONS.into()
+                || entry.launches > 0
+                || (machine.watching.is_none()
+                    && (entry.tier == COMPILED || entry.tier_reason.is_some()))
         };
         let mut loops: Vec<LoopReport> = loops.into_values().filter(is_hot).collect();
         // Loops that can never split are not counted, so only those of the main script are listed.

@@ -1,6 +1,5 @@
 //! Which pages a launch may write, and where their marks are.
 
-use super::attempt::element_shift;
 use crate::machine::heap::{Heap, cell_words, pages_of, words_of};
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::*;
@@ -13,7 +12,7 @@ const WORD_GRANULE: u32 = 3;
 const MAX_GUESSED_WORDS: u32 = 1 << 22;
 /// The page-table bits that a launch sets and clears.
 pub const LAUNCH_FLAGS: u32 =
-    PAGE_FRESH | PAGE_TRACKED | 3 << PAGE_GRANULE_SHIFT | u32::MAX << PAGE_MARKS_SHIFT;
+    PAGE_FRESH | PAGE_TRACKED | PAGE_OWNED | 3 << PAGE_GRANULE_SHIFT | u32::MAX << PAGE_MARKS_SHIFT;
 
 /// Consecutive tracked pages, whose marks are consecutive too.
 #[derive(Clone)]
@@ -35,6 +34,9 @@ impl Tracking {
         let first_new = self.runs.len();
         for pages in heap.runs_where(pages, |flags| flags & PAGE_TRACKED == 0) {
             let first_mark = self.mark_count;
+            if let Some(cell) = heap.large_cell_at(pages.start) {
+                heap.pages[cell.start] &= !PAGE_UNTRACKED_CELL;
+            }
             for flags in &mut heap.pages[pages.clone()] {
                 let place = self.mark_count >> PAGE_SHIFT << PAGE_MARKS_SHIFT;
                 *flags =
@@ -66,6 +68,9 @@ impl Tracking {
     pub fn clear(&self, heap: &mut Heap) {
         for run in &self.runs {
             heap.update_flags(run.pages.clone(), LAUNCH_FLAGS, 0);
+            if let Some(cell) = heap.large_cell_at(run.pages.start) {
+                heap.pages[cell.start] |= PAGE_UNTRACKED_CELL;
+            }
         }
     }
 }
@@ -145,6 +150,23 @@ impl Writes {
         let changes = old.is_none_or(|old| old.pages != new.pages || old.granule != new.granule);
         self.areas.insert(key, new);
         changes
+    }
+
+    pub fn take_in(&mut self, heap: &Heap, other: &Self) {
+        for area in other.areas.values().filter(|area| !area.pages.is_empty()) {
+            let class =
+                [CLASS_UINT8, CLASS_UINT16, CLASS_UINT32, CLASS_FLOAT64][area.granule as usize];
+            for page in [area.pages.start, area.pages.end - 1] {
+                self.note(heap, page << PAGE_SHIFT, class, false);
+            }
+        }
+    }
+
+    /// Whether the cell, or others like it, may be tracked. A free page was a rehearsal's own.
+    pub fn may_cover(&self, heap: &Heap, cell: u32) -> bool {
+        let page = cell >> PAGE_SHIFT;
+        heap.pages[page] & PAGE_FREE != 0
+            || area_of(heap, page).is_some_and(|(key, _)| self.areas.contains_key(&key))
     }
 
     /// Gives neighbouring elements of this class marks of their own. Returns false if they had them.

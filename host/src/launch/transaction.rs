@@ -1,7 +1,7 @@
 //! Runs an attempt's phases, and then commits it whole or undoes it whole.
 
-use super::attempt::{Attempt, element_shift};
-use super::failure::Failure;
+use super::attempt::Attempt;
+use super::failure::{Failure, Miss};
 use super::lanes::{Lanes, Ledger, Phase};
 use super::loop_code::{LoopCode, Stepped};
 use super::replay::{self, Effects, Record, Totals};
@@ -24,6 +24,7 @@ pub struct Transaction<'a> {
     pub root_tokens: Vec<Value>,
     pub root_frame: u32,
     pub nest_size: NestSize,
+    pub inner_stepped: Vec<Stepped>,
 }
 
 /// How many outer iterations parked, and how many inner iterations they had.
@@ -44,6 +45,9 @@ pub struct Outcome {
     /// The spine's registers after a launch that succeeded.
     pub result: std::result::Result<Vec<Value>, Failure>,
     pub nest_size: NestSize,
+    /// How the registers of a flattened loop step.
+    pub inner_stepped: Vec<Stepped>,
+    pub misses: Vec<Miss>,
 }
 
 /// A rehearsal is undone even if it succeeds.
@@ -85,6 +89,7 @@ pub fn transact(
         root_tokens: Vec::new(),
         root_frame: 0,
         nest_size: NestSize::default(),
+        inner_stepped: Vec::new(),
     };
     let effects = match refusal {
         Some(failure) => Err(failure),
@@ -96,6 +101,7 @@ pub fn transact(
         lanes,
         ledger,
         nest_size,
+        inner_stepped,
         ..
     } = transaction;
     let commits = effects.is_ok() && !is_rehearsal;
@@ -114,7 +120,12 @@ pub fn transact(
         }
         other => other.map(|_| frame),
     };
-    Ok(Outcome { result, nest_size })
+    Ok(Outcome {
+        result,
+        nest_size,
+        inner_stepped,
+        misses: ledger.misses,
+    })
 }
 
 impl Transaction<'_> {
@@ -231,6 +242,7 @@ impl Transaction<'_> {
             plan: self.block(&plan)?.payload(),
             has_folds: (roots.len() + ranges.len()) as u32,
             folds_appends: (!attempt.strategy.appends_in_place).into(),
+            writes: WRITES_ANYTHING,
             ..Parameters::default()
         })
     }

@@ -6,10 +6,12 @@ use crate::error::Result;
 use crate::machine::Machine;
 use crate::machine::cells::reply_words;
 use crate::machine::thread::{STACK_SLOTS, Thread};
+use crate::tier::Compiled;
+use lateral_compiler::specialise::ExitKind;
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::*;
 use std::ops::Range;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 /// How many instructions a lane runs before it asks whether to go on.
 pub const FUEL: u32 = 20_000;
@@ -17,6 +19,10 @@ pub const FUEL: u32 = 20_000;
 const NURSERY_WORDS: u32 = 1 << 15;
 /// A lane that is measuring collects this often, to see how much it keeps.
 const MEASURING_WORDS: u32 = 512;
+/// The turns of compiled loops between two stops, and how many more one that cannot stop gets.
+const COMPILED_FUEL: u32 = 1 << 16;
+const OVERDRAFT: u32 = 1 << 24;
+const LOW_WATER_WORDS: u32 = 1 << 12;
 const FRESH_CHUNK_WORDS: u32 = 256;
 const FIRST_REGION_WORDS: u32 = 3 * PAGE_WORDS;
 const MAX_REGION_WORDS: u32 = 96 * PAGE_WORDS;
@@ -43,6 +49,9 @@ pub struct Usage {
 pub struct Worker {
     pub thread: Thread,
     pub usage: Usage,
+    /// The iterations that have left compiled code in this phase, each with its exit.
+    pub misses: Vec<(u32, u32)>,
+    compiled: Option<Arc<Compiled>>,
     arena: Range<u32>,
     is_measuring: bool,
     /// The start of the log region in use, and the records in earlier ones.
@@ -60,6 +69,8 @@ impl Worker {
         Ok(Self {
             thread,
             usage: Usage::default(),
+            misses: Vec::new(),
+            compiled: None,
             arena: start..start + share,
             is_measuring: false,
             log_start: 0,
@@ -73,7 +84,11 @@ impl Worker {
         parameters: &Parameters,
         accumulators: usize,
         is_measuring: bool,
+        compiled: Option<&Arc<Compiled>>,
     ) {
+        self.compiled = compiled.cloned();
+        self.thread.modules = compiled.iter().filter_map(|it| it.kernel.clone()).collect();
+        self.misses.clear();
         self.is_measuring = is_measuring;
         let mut parameters = Parameters {
             lane_count: 1,
@@ -81,6 +96,9 @@ impl Worker {
             arena_start: self.arena.start,
             arena_half: self.arena.len() as u32 / 2,
             fresh_chunk: FRESH_CHUNK_WORDS,
+            compiled_fuel: COMPILED_FUEL,
+            overdraft: OVERDRAFT,
+            low_water: LOW_WATER_WORDS,
             ..*parameters
         };
         self.thread.control[0..CONTROL_ACCUMULATORS + accumulators as u32 * ACCUMULATOR_ENTRIES]
@@ -110,13 +128,16 @@ impl Worker {
     ) -> Result<bool> {
         loop {
             let top = self.thread.row(ROW_TOP);
+            let fuel = self.thread.parameters.fuel;
+            self.thread.set_row(ROW_FUEL_LEFT, fuel);
             let status = self.thread.run();
-            self.usage.instructions += u64::from(FUEL - self.thread.row(ROW_FUEL_LEFT));
+            self.usage.instructions += u64::from(fuel - self.thread.row(ROW_FUEL_LEFT));
             self.usage.allocated_words += u64::from(self.thread.row(ROW_TOP) - top);
             let detail = self.thread.row(ROW_DETAIL);
             let is_served = match status {
                 STATUS_DONE | STATUS_FINISHING => return Ok(true),
-                STATUS_RUNNING => true,
+                STATUS_RUNNING | STATUS_HOT => true,
+                STATUS_EXIT => self.leave_compiled(services).map(|()| true)?,
                 STATUS_NEEDS_ROOM => self.collect(services)?,
                 STATUS_NEEDS_LOG => self.replace_log_region(services).map(|()| true)?,
                 STATUS_STALE => {
@@ -159,6 +180,20 @@ impl Worker {
         let entries = CONTROL_ACCUMULATORS + ledger.totals.len() as u32 * ACCUMULATOR_ENTRIES;
         Totals::merge(&mut ledger.totals, &control[0..entries]);
         Ok(true)
+    }
+
+    fn leave_compiled(&mut self, services: &Mutex<Services>) -> Result<()> {
+        let miss = (self.thread.row(ROW_ITERATION), self.thread.row(ROW_DETAIL));
+        let root_frame = self.thread.parameters.root_frame;
+        if let Some(compiled) = &self.compiled {
+            let kind = compiled.leave(lock(services).machine, &mut self.thread, root_frame)?;
+            if matches!(kind, ExitKind::Guess | ExitKind::NoRoom | ExitKind::NoFuel)
+                && self.misses.len() < 1 << 16
+            {
+                self.misses.push(miss);
+            }
+        }
+        Ok(())
     }
 
     /// Sets when the next collection comes.
@@ -236,6 +271,7 @@ impl Worker {
         let mut top = self.thread.row(ROW_TOP);
         if self.thread.row(ROW_LIMIT) - top < words {
             // The call is pure, so it can simply be made again.
+            self.thread.set_row(ROW_SEGMENT, SEGMENT_NONE);
             self.thread.set_row(ROW_STATUS, STATUS_NEEDS_ROOM);
             self.thread.set_row(ROW_DETAIL, words);
             return self.collect(services);

@@ -155,6 +155,7 @@ impl Heap {
         let header = word(kind, length);
         let pages = self.take_pages(pages_for(cell_words(header)))?;
         self.pages[pages.start + 1..pages.end].fill(PAGE_STALE);
+        self.pages[pages.start] |= PAGE_UNTRACKED_CELL;
         self.large.insert(pages.start, pages.end);
         let address = pages.start << PAGE_SHIFT;
         self.words[address..address + PAGE_WORDS].fill(blank_word(header));

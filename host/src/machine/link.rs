@@ -10,7 +10,7 @@ use lateral_vm_shader::layout::*;
 use lateral_vm_shader::opcodes::{Extra, Op};
 use lateral_vm_shader::value::{Value, word};
 use std::cmp::Reverse;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 /// A word for the kernel, then a turn counter for the runs that are too short to offer to the host.
 const LOOP_RECORD_WORDS: u32 = 3;
@@ -32,11 +32,21 @@ pub struct Linked {
     /// The record of each function.
     pub records: Vec<u32>,
     first_loop_record: u32,
+    first_cell: u32,
+    /// For each of its cells, whether only one instruction assigns it, and that runs at most once.
+    single_assignments: OnceLock<Vec<bool>>,
 }
 
 impl Linked {
     pub fn pc_of(&self, function: u32, instruction: u32) -> u32 {
         self.records[function as usize] + RECORD_WORDS + instruction * INSTRUCTION_WORDS
+    }
+
+    /// Whether the heap word is one of its cells, and keeps the first value that it gets.
+    pub fn assigns_once(&self, cell: u32) -> bool {
+        let index = cell.wrapping_sub(self.first_cell);
+        let find = || lateral_compiler::specialise::single_assignments(&self.unit);
+        index < self.unit.cell_count && self.single_assignments.get_or_init(find)[index as usize]
     }
 
     /// Each splittable loop, and the address of its record.
@@ -125,6 +135,8 @@ impl Machine {
             source,
             records,
             first_loop_record,
+            first_cell,
+            single_assignments: OnceLock::new(),
         });
         for index in order {
             self.write_function(&linked, index as u32, &constants)?;

@@ -40,6 +40,7 @@ pub struct Machine {
     pub gpu: Option<Device>,
     /// Whether the spine runs on the GPU.
     pub is_resident: bool,
+    pub may_open_gpu: bool,
     /// Set when loops are being split.
     pub watching: Option<link::Watching>,
     /// The epoch with which the arenas of the next phase start.
@@ -64,6 +65,7 @@ impl Machine {
             units: Vec::new(),
             gpu: None,
             is_resident: false,
+            may_open_gpu: false,
             watching: None,
             lane_epoch: 0,
             output,

@@ -11,6 +11,9 @@ use lateral_vm_shader::layout::*;
 use lateral_vm_shader::runtime::Runtime;
 use lateral_vm_shader::value::{Value, word};
 
+/// Compiled code moves on to a new chunk when it has fewer free words, which spares it exits.
+const LOW_WATER_WORDS: u32 = 256;
+
 /// Why [`Machine::run_spine`] came back.
 pub enum Pause {
     /// The bottom frame returned this.
@@ -18,6 +21,10 @@ pub enum Pause {
     Exited(i32),
     /// The spine is at the test of a loop that may be worth launching.
     AtLoop,
+    OutOfFuel,
+    /// It has jumped to a pc whose heat has reached the limit.
+    Hot,
+    LeftCompiled,
 }
 
 impl Machine {
@@ -25,6 +32,8 @@ impl Machine {
         let mut spine = self.new_thread(false)?;
         spine.set_parameters(&Parameters {
             stack_slots: STACK_SLOTS,
+            fuel: u32::MAX,
+            low_water: LOW_WATER_WORDS,
             ..Parameters::default()
         });
         spine.set_row(ROW_STACK_LIMIT, STACK_SLOTS);
@@ -78,6 +87,7 @@ impl Machine {
             .value(spine.register(FRAME_CALLEE).payload() + FUNCTION_CODE)
             .tag()
             & CODE_FRAME_MASK;
+        spine.set_row(ROW_SEGMENT, SEGMENT_NONE);
         spine.set_row(ROW_STACK_LIMIT, STACK_SLOTS + STACK_RESERVE);
         self.push_frame(
             spine,
@@ -106,6 +116,9 @@ impl Machine {
             match status {
                 STATUS_DONE => return Ok(Pause::Returned(spine.register(FRAME_THIS))),
                 STATUS_AT_LOOP => return Ok(Pause::AtLoop),
+                STATUS_RUNNING => return Ok(Pause::OutOfFuel),
+                STATUS_HOT => return Ok(Pause::Hot),
+                STATUS_EXIT => return Ok(Pause::LeftCompiled),
                 STATUS_STALE => self.bring_nearby(detail..detail + spine.row(ROW_ACCESS))?,
                 STATUS_NEEDS_ROOM => {
                     if self.make_space(spine, detail)? && self.heap.room.len() < detail as usize {

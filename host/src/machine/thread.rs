@@ -6,7 +6,7 @@ use lateral_vm_shader::kernel::{BINDING_COUNT, Binding};
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::*;
 use lateral_vm_shader::value::Value;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 use wgsl_cpu::Kernel;
 
 /// How deep the spine's stack may get.
@@ -15,6 +15,9 @@ pub const STACK_SLOTS: u32 = 1 << 19;
 pub const STACK_RESERVE: u32 = 1 << 16;
 /// The kernel may read any register of a frame that reaches the limit.
 pub const STACK_MAPPING: u32 = STACK_SLOTS + STACK_RESERVE + (1 << 16);
+
+/// The most values that an exit of compiled code can leave: a few frames of the largest size.
+pub const MAX_SPILLS: u32 = 1 << 22;
 
 /// The two entry points of one variant of the kernel.
 struct EntryPoints {
@@ -67,7 +70,13 @@ pub struct Thread {
     pub rows: [u32; ROW_COUNT as usize],
     pub stack: Region<u64>,
     pub control: Region<u32>,
-    parameters: Vec<u32>,
+    /// For each pc, what `is_hot` in the kernel keeps.
+    pub heat: Region<u32>,
+    pub spills: Region<u64>,
+    /// Compiled code, by the high half of `ROW_SEGMENT`.
+    pub modules: Vec<Arc<Kernel>>,
+    pub parameters: Parameters,
+    encoded_parameters: Vec<u32>,
     shared: SharedMemory,
     entry_points: &'static EntryPoints,
 }
@@ -87,7 +96,11 @@ impl Thread {
             rows: [0; ROW_COUNT as usize],
             stack: Region::new(STACK_MAPPING as usize)?,
             control: Region::new(crate::launch::MAX_CONTROL_ENTRIES as usize)?,
-            parameters: Vec::new(),
+            heat: Region::new(LINK_PC_MASK as usize + 1)?,
+            spills: Region::new(MAX_SPILLS as usize)?,
+            modules: Vec::new(),
+            parameters: Parameters::default(),
+            encoded_parameters: Vec::new(),
             shared,
             entry_points: entry_points(in_lane)?,
         })
@@ -102,7 +115,19 @@ impl Thread {
     }
 
     pub fn set_parameters(&mut self, parameters: &Parameters) {
-        self.parameters = bytemuck::pod_collect_to_vec(&parameters.to_bytes());
+        self.parameters = *parameters;
+        self.encoded_parameters = bytemuck::pod_collect_to_vec(&parameters.to_bytes());
+    }
+
+    /// Sets when the interpreter stops of its own accord.
+    pub fn pace(&mut self, fuel: u32, heat_limit: u32) {
+        if (self.parameters.fuel, self.parameters.heat_limit) != (fuel, heat_limit) {
+            self.set_parameters(&Parameters {
+                fuel,
+                heat_limit,
+                ..self.parameters
+            });
+        }
     }
 
     /// A register of the running frame.
@@ -139,9 +164,16 @@ impl Thread {
         slots.map(|slot| Value(self.stack[slot])).collect()
     }
 
-    /// Runs bytecode until the thread stops, and returns its status.
+    /// Runs bytecode or compiled code until the thread stops, and returns its status.
     pub fn run(&mut self) -> u32 {
-        self.invoke(&self.entry_points.run);
+        let segment = self.row(ROW_SEGMENT);
+        if segment & SEGMENT_MASK < FIRST_SEGMENT {
+            self.invoke(&self.entry_points.run);
+        } else {
+            self.invoke(&Arc::clone(
+                &self.modules[(segment >> SEGMENT_MASK.count_ones()) as usize],
+            ));
+        }
         self.row(ROW_STATUS)
     }
 
@@ -152,14 +184,16 @@ impl Thread {
     }
 
     fn invoke(&mut self, kernel: &Kernel) {
-        let mut bindings = [self.shared.heap; BINDING_COUNT];
+        let mut bindings = [self.shared.heap; BINDING_COUNT + 2];
+        // Only the CPU has these two.
+        bindings[BINDING_COUNT..].copy_from_slice(&[self.heat.pointer(), self.spills.pointer()]);
         bindings[Binding::Program as usize] = self.shared.program;
         bindings[Binding::Pages as usize] = self.shared.pages;
         bindings[Binding::Marks as usize] = self.shared.marks;
         bindings[Binding::Stack as usize] = self.stack.pointer();
         bindings[Binding::Control as usize] = self.control.pointer();
         bindings[Binding::Rows as usize] = self.rows.as_mut_ptr().cast();
-        bindings[Binding::Parameters as usize] = self.parameters.as_mut_ptr().cast();
+        bindings[Binding::Parameters as usize] = self.encoded_parameters.as_mut_ptr().cast();
         // SAFETY: `new`'s caller vouched for the shared memory. The kernel follows only addresses
         // that it or the host made, and checks the stack's limit before it pushes a frame.
         unsafe { kernel.invoke(&bindings, 0) }

@@ -2,10 +2,6 @@
 // and each operation on it adds a link to a chain. Nothing takes effect until the chain is flushed.
 
 const ELEMENT_BITS = 0xff << FOLD_ELEMENT_SHIFT;
-// A bit for each register whose token this iteration has computed with. Registers 32 apart share
-// one, which at worst costs a launch.
-const LANE_CONVERTED = LANE_DECISIONS;
-
 function refuseToken(token) {
   __request(REQUEST_REFUSE, token);
 }

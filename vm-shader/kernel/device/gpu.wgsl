@@ -8,6 +8,13 @@ var<private> arena_start: u32;
 // Arenas interleave in runs of this many bits of address, so a lane alone still fills a sector.
 const ARENA_RUN_BITS = 2u;
 
+// How far apart the iterations of a compiled lane's run are.
+const ITERATION_STRIDE = 32u;
+
+fn is_hot() -> bool {
+    return false;
+}
+
 // Returns whether the thread is a lane.
 fn find_lane(thread: u32) -> bool {
     let member = thread & 31u;

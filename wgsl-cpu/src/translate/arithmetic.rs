@@ -188,6 +188,13 @@ impl Translator<'_> {
             return Num { ty: to, ..num };
         }
         let value = self.value(num);
+        // Cranelift would move the value between register files and back.
+        let dfg = &self.function.dfg;
+        if let Some(inst) = dfg.value_def(value).inst()
+            && dfg.insts[inst].opcode() == cranelift_codegen::ir::Opcode::Bitcast
+        {
+            return Num::computed(to, dfg.inst_args(inst)[0]);
+        }
         Num::computed(
             to,
             self.cursor()

@@ -69,6 +69,9 @@ impl<'a> Translator<'a> {
         if name == COLD_MARKER {
             self.mark_cold();
         }
+        if let Some(result) = self.access_bytes(callee, &arguments) {
+            return Ok(result);
+        }
         self.inline(Frame::new(function, &self.info[callee], arguments))
             .map_err(|error| match error {
                 Error::Unsupported(feature) => {

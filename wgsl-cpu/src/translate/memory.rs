@@ -17,7 +17,7 @@ const WORD: u32 = 8;
 /// Larger stack slots are cleared by a loop.
 const MAX_UNROLLED_CLEAR: u32 = 16 * WORD;
 
-const MUTABLE: MemFlagsData = MemFlagsData::trusted();
+pub(super) const MUTABLE: MemFlagsData = MemFlagsData::trusted();
 const UNCHANGING: MemFlagsData = MemFlagsData::trusted().with_readonly().with_can_move();
 
 impl<'a> Translator<'a> {
@@ -128,7 +128,7 @@ impl<'a> Translator<'a> {
         }
     }
 
-    fn indexed(&mut self, address: Address, index: Num, stride: u32) -> Address {
+    pub(super) fn indexed(&mut self, address: Address, index: Num, stride: u32) -> Address {
         let unsigned = Num {
             ty: Scalar {
                 kind: ScalarKind::Uint,
@@ -258,7 +258,7 @@ impl<'a> Translator<'a> {
         }
     }
 
-    fn pointer_to(&mut self, address: Address) -> Value {
+    pub(super) fn pointer_to(&mut self, address: Address) -> Value {
         let (pointer, displacement) = self.locate(address);
         self.cursor()
             .ins()

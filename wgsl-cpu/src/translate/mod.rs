@@ -4,6 +4,7 @@
 //! scalars. It builds SSA form itself so that it can delay joins: see [`paths`].
 
 mod arithmetic;
+mod bytes;
 mod call;
 mod expression;
 mod fold;

@@ -2,7 +2,6 @@
 
 use super::Record;
 use crate::error::Result;
-use crate::launch::attempt::element_shift;
 use crate::machine::heap::Heap;
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::*;

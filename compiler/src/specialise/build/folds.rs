@@ -1,0 +1,310 @@
+//! Folds in compiled lanes. A folded register holds a constant token, and each operation on it goes
+//! to a partial result or to the log at once. That is right only while each token is used once, so
+//! an operation makes every other copy unusable. A folded place is read, changed and written back.
+
+use super::Builder;
+use super::memory::Place;
+use super::state::Spot;
+use crate::specialise::Launch;
+use crate::specialise::exits::ExitKind;
+use crate::specialise::graph::Val;
+use crate::specialise::types::{Tags, Type};
+use lateral_vm_shader::lane::*;
+use lateral_vm_shader::layout::*;
+use lateral_vm_shader::opcodes::Op;
+use lateral_vm_shader::runtime::Runtime;
+use lateral_vm_shader::value::Value;
+use std::rc::Rc;
+
+const UNKNOWN_FOLD: &str = "it has a fold that only the interpreter knows";
+
+/// What has been done to the value of a folded place.
+#[derive(Clone)]
+pub struct Chain {
+    address: Val,
+    byte: Val,
+    accumulator: Val,
+    /// What has been added to it.
+    term: Option<Val>,
+}
+
+impl Builder<'_> {
+    /// The register whose current token this is.
+    pub(super) fn fold_of(&self, value: Val) -> Option<u32> {
+        let bits = self
+            .graph
+            .constant(value)
+            .filter(|_| self.ty(value) == Type::Pointer(TAG_TOKEN));
+        bits.map(|register| register as u32)
+            .filter(|&register| register != 0)
+    }
+
+    pub(super) fn holds_chain(&self) -> bool {
+        !self.chains.is_empty()
+            && self
+                .state
+                .slots
+                .iter()
+                .flatten()
+                .any(|slot| self.chains.contains_key(&slot.value))
+    }
+
+    pub(super) fn is_folded_here(&self) -> bool {
+        self.in_lane()
+            && [Runtime::FoldLoad, Runtime::FoldStore]
+                .into_iter()
+                .any(|it| self.context_of(it).is_some())
+    }
+
+    /// To everything but this file it is a token that cannot be used.
+    fn new_chain(&mut self, chain: Chain) -> Val {
+        let operation = crate::specialise::graph::Operation::Constant(0);
+        let token = self
+            .graph
+            .add(operation, Type::Pointer(TAG_TOKEN), &[], None);
+        self.chains.insert(token, Rc::new(chain));
+        token
+    }
+
+    fn retire(&mut self, token: Val) {
+        let unusable = self.literal(Value::tagged(TAG_TOKEN, EMPTY_BLOCK));
+        self.state.replace(token, unusable);
+    }
+
+    pub(super) fn access_folded(&mut self, place: Place, class: u32, writes: bool) -> Option<()> {
+        let cell = self.real(place.cell);
+        let address = self.plus(cell, place.offset);
+        let byte = place.part.map_or_else(|| self.bits(0), |(byte, _)| byte);
+        let class = self.bits(class);
+        if !writes {
+            let accumulator = self.compute(
+                "accumulator_of($0, $1, $2)",
+                Type::INT,
+                &[address, byte, class, place.proof],
+            );
+            let is_folded = self.test("$0 != NOT_FOUND", &[accumulator]);
+            self.guard(is_folded)?;
+            let token = self.new_chain(Chain {
+                address,
+                byte,
+                accumulator,
+                term: None,
+            });
+            return self.give(token);
+        }
+        let token = self.source();
+        let chain = self
+            .chains
+            .get(&token)
+            .filter(|it| (it.address, it.byte) == (address, byte));
+        let Some(term) = chain.and_then(|chain| chain.term) else {
+            return self.refuse(UNKNOWN_FOLD);
+        };
+        self.statement(
+            "add_to_place($0, $1)",
+            &[self.chains[&token].accumulator, term],
+        );
+        self.commit(0);
+        // Any other token may be of the same place, which has just changed.
+        for token in self.chains.keys().copied().collect::<Vec<_>>() {
+            self.retire(token);
+        }
+        Some(())
+    }
+
+    /// The int form of a term, if it has one or has only been seen with one.
+    fn int_term(&mut self, term: Val, fold: u32) -> Option<Val> {
+        if fold == FOLD_XOR {
+            Some(self.wrapped(term))
+        } else {
+            self.exact_int(term)
+        }
+    }
+
+    /// Folds the number into what the token stands for, and returns the token for the result.
+    fn fold_in(&mut self, token: Val, fold: u32, term: Val) -> Option<Val> {
+        let unordered = match fold {
+            FOLD_ADD | FOLD_ADD_NUMBER => Some(FOLD_ADD),
+            FOLD_XOR | FOLD_MIN | FOLD_MAX => Some(fold),
+            FOLD_SELECT..FOLD_FOLLOW => Some(if fold < FOLD_SELECT + 2 {
+                FOLD_MIN
+            } else {
+                FOLD_MAX
+            }),
+            _ => None,
+        };
+        let Some(register) = self.fold_of(token) else {
+            let chain = Chain::clone(self.chains.get(&token)?);
+            if unordered != Some(FOLD_ADD) || chain.term.is_some() {
+                return self.refuse(UNKNOWN_FOLD);
+            }
+            let term = Some(self.exact_int(term)?);
+            // Even if the sum is dropped, the host must check that the place holds a number.
+            self.statement(
+                "note_use(FOLD_ADD, CONTROL_ACCUMULATORS + $0 * ACCUMULATOR_ENTRIES)",
+                &[chain.accumulator],
+            );
+            return Some(self.new_chain(Chain { term, ..chain }));
+        };
+        let accumulator = self.launch()?.folded.iter().find(|it| it.0 == register)?.1;
+        if let Some(partial) = accumulator.zip(unordered) {
+            let term = self.int_term(term, partial.1)?;
+            let partials = &mut self.graph.partials;
+            let index = partials
+                .iter()
+                .position(|&it| it == partial)
+                .unwrap_or_else(|| {
+                    partials.push(partial);
+                    partials.len() - 1
+                });
+            let index = self.bits(index as u32);
+            self.statement("fold_into_partial($0, $1)", &[index, term]);
+            self.commit(0);
+        } else {
+            let (target, record) = (
+                self.word(Value::int(-(register as i32)).0),
+                (self.bits(fold), self.boxed(term)),
+            );
+            self.record(target, &[record]);
+        }
+        self.retire(token);
+        Some(token)
+    }
+
+    /// Runs the instruction if one of its operands is a token that is being followed.
+    pub(super) fn fold_operation(&mut self) -> Option<Option<()>> {
+        let op = self.instruction().op;
+        let is_fold = op.info().slow.is_some()
+            && !matches!(op, Op::Call | Op::Construct | Op::CheckInitialized);
+        if !self.in_lane() || !is_fold {
+            return None;
+        }
+        let operands = [self.operand(0), self.operand(1)];
+        let which = operands
+            .iter()
+            .position(|&it| self.fold_of(it).is_some() || self.chains.contains_key(&it))?;
+        Some(self.apply_fold(op, operands[which], which))
+    }
+
+    fn apply_fold(&mut self, op: Op, token: Val, which: usize) -> Option<()> {
+        if self.profile.seen(self.site()).is_none() && !matches!(op, Op::Increment | Op::Add) {
+            return self.leave(ExitKind::Guess);
+        }
+        if self.frame().code.is_builtin() || op.info().operands < 2 {
+            return self.refuse(UNKNOWN_FOLD);
+        }
+        let other = self.operand(1 - which);
+        let seen = self.seen().operands[1 - which];
+        if !seen.is_within(Tags::NUMBER) || !self.ty(other).tags().meets(Tags::NUMBER) {
+            return self.refuse(UNKNOWN_FOLD);
+        }
+        let mut term = self.refine(
+            other,
+            if seen == Tags::NONE {
+                Tags::NUMBER
+            } else {
+                seen
+            },
+        )?;
+        if let Some(start) = self.frame().code.fold_target(self.frame().at) {
+            return self.select(op, token, which, term, start);
+        }
+        if self.instruction().extra != 0 && matches!(op, Op::Min | Op::Max) {
+            let patch = self.register(self.instruction().extra);
+            let is_original = self.has_tags(patch, Tags::tag(TAG_UNDEFINED));
+            self.guard(is_original)?;
+        }
+        let is_zero = self.int_of(term) == Some(0);
+        let fold = match (op, which) {
+            (Op::Add, 0) => FOLD_ADD,
+            (Op::Add | Op::Increment, _) => FOLD_ADD_NUMBER,
+            (Op::Subtract, 0) => {
+                term = self.on_doubles("real_negate($0)", term, term);
+                FOLD_ADD_NUMBER
+            }
+            (Op::Multiply, _) => FOLD_MULTIPLY,
+            (Op::BitXor, _) => FOLD_XOR,
+            (Op::BitOr, _) => FOLD_OR,
+            (Op::BitAnd, _) => FOLD_AND,
+            (Op::Min, _) => FOLD_MIN,
+            (Op::Max, _) => FOLD_MAX,
+            (Op::Remainder, 0) => FOLD_REMAINDER,
+            (Op::ShiftRightUnsigned, 0) if is_zero => FOLD_TO_UINT32,
+            _ => return self.refuse(UNKNOWN_FOLD),
+        };
+        let token = self.fold_in(token, fold, term)?;
+        self.give(token)
+    }
+
+    /// A comparison with a token, whose fold code starts at `start`. It must keep an extreme of
+    /// ints, with no variables that follow.
+    fn select(
+        &mut self,
+        op: Op,
+        token: Val,
+        which: usize,
+        candidate: Val,
+        start: u32,
+    ) -> Option<()> {
+        let code = self.frame().code;
+        let straight = (start..code.len()).take_while(|&at| code.instruction(at).op != Op::Call);
+        let call = start + straight.count() as u32;
+        let is_move = |at: u32| code.instruction(at).op == Op::Move;
+        let has_accumulator = self
+            .launch()?
+            .folded
+            .iter()
+            .any(|it| Some(it.0) == self.fold_of(token) && it.1.is_some());
+        let is_plain =
+            (start..call).all(|at| is_move(at) || code.instruction(at).op == Op::GetCell);
+        let otherwise = code.jump_target(self.frame().at)?;
+        let rest = (call + 1..otherwise).take_while(|&at| code.instruction(at).op != Op::Jump);
+        if !has_accumulator || !is_plain || !{ rest }.all(is_move) {
+            return self.refuse(UNKNOWN_FOLD);
+        }
+        let candidate = self.exact_int(candidate)?;
+        let offered = self.operand(1 - which);
+        for at in start..call {
+            self.step(at)?;
+        }
+        self.move_to(call);
+        let [_, _, _, taken, kept] = self.listed(FRAME_ARGUMENTS)[..] else {
+            return self.refuse(UNKNOWN_FOLD);
+        };
+        if ![(offered, token), (token, offered)].contains(&(taken, kept)) {
+            return self.refuse(UNKNOWN_FOLD);
+        }
+        let takes_lesser = matches!(op, Op::JumpIfLess | Op::JumpIfLessEqual) == (which == 1);
+        let fold = if takes_lesser == (kept == token) {
+            FOLD_MIN
+        } else {
+            FOLD_MAX
+        };
+        let token = self.fold_in(token, fold, candidate)?;
+        self.give(token);
+        self.go_on();
+        None
+    }
+
+    /// Each folded register must end the iteration with its token, or with a new value.
+    pub(super) fn finish_folds(&mut self, launch: &Launch) -> Option<()> {
+        for &(register, _) in &launch.folded {
+            let value = self.state.get(Spot::Slot(register as usize));
+            let Some(value) = value.filter(|&it| self.fold_of(it) != Some(register)) else {
+                continue;
+            };
+            if self.ty(value).tags().meets(Tags::TOKEN) {
+                return self.refuse(UNKNOWN_FOLD);
+            }
+            let (target, record) = (
+                self.word(Value::int(-(register as i32)).0),
+                (self.bits(FOLD_SET), self.boxed(value)),
+            );
+            self.record(target, &[record]);
+            let token = self.constant(register.into(), Type::Pointer(TAG_TOKEN));
+            self.set_register(register, token);
+            self.take_checkpoint(self.frame().at);
+        }
+        Some(())
+    }
+}

@@ -1,0 +1,142 @@
+//! A launched loop: how an iteration starts from its parent's frame, and how the next one follows.
+
+use super::state::Slot;
+use super::{ALWAYS, Builder};
+use crate::specialise::Launch;
+use crate::specialise::exits::ExitKind;
+use crate::specialise::graph::Val;
+use crate::specialise::types::{Tags, Type};
+use lateral_vm_shader::lane::*;
+use lateral_vm_shader::layout::TAG_TOKEN;
+use lateral_vm_shader::opcodes::Op;
+
+impl Builder<'_> {
+    /// A register of the frame that the iteration started from, or of the spine's own.
+    pub(super) fn frame_word(&mut self, register: u32, is_root: bool) -> Val {
+        let register = self.bits(register);
+        self.compute(
+            if is_root {
+                "heap[launch.root_frame + $0]"
+            } else {
+                "heap[origin + $0]"
+            },
+            Type::ANY,
+            &[register],
+        )
+    }
+
+    /// What the register is guessed to hold this many turns after the running one starts.
+    fn stepped(&mut self, register: u32, step: i32, turns: u32) -> Val {
+        let start = self.frame_word(register, false);
+        if step == 0 {
+            return start;
+        }
+        let inputs = [
+            self.unboxed(start, Type::INT, ALWAYS),
+            self.bits(step as u32),
+            self.bits(turns),
+        ];
+        self.sample(
+            "$0 + (iteration - first_iteration + $2) * $1",
+            Type::INT,
+            &inputs,
+        )
+    }
+
+    fn start_turn(&mut self, launch: &Launch) {
+        for &(register, step) in &launch.stepped {
+            self.state.slots[register as usize] = Slot::new(self.stepped(register, step, 0));
+        }
+        for &(register, _) in &launch.folded {
+            self.state.slots[register as usize] =
+                Slot::new(self.constant(register.into(), Type::Pointer(TAG_TOKEN)));
+        }
+    }
+
+    pub(super) fn enter_iteration(&mut self, launch: &Launch) {
+        for register in 0..self.frame().code.frame_size() {
+            // A CPU lane copies the frame, so that its exits need not.
+            let slot = Slot {
+                value: self.frame_word(register, false),
+                is_saved: !self.on_gpu(),
+            };
+            self.state.slots.push(Some(slot));
+        }
+        self.start_turn(launch);
+    }
+
+    pub(super) fn finish_iteration(&mut self, launch: &Launch) -> Option<()> {
+        for &(register, step) in &launch.stepped {
+            let (actual, expected) = (self.register(register), self.stepped(register, step, 1));
+            let is_right = match self.ty(actual) {
+                _ if step == 0 => self.same_bits(actual, expected),
+                Type::Boxed(_) => self.same_bits(actual, expected),
+                ty if ty.is_numeric() => self.is_equal(actual, expected),
+                _ => self.boolean(false),
+            };
+            self.guard(is_right)?;
+        }
+        self.finish_folds(launch)?;
+        let goes_on = self.effect("step_iteration()", Type::Bool, &[]);
+        let (yes, no) = self.split(goes_on, false);
+        let first = self.graph.segments[0];
+        self.state = no?;
+        self.dispatch_to(first);
+        self.state = yes?;
+        let segment = self.graph[self.state.block].segment;
+        if self
+            .loops
+            .first()
+            .is_none_or(|scope| self.graph[scope.header].segment != segment)
+        {
+            self.dispatch_to(first);
+            return None;
+        }
+        self.start_turn(launch);
+        (self.state.checkpoint, self.state.is_next_iteration) = (None, true);
+        self.go_to(self.profile.entry);
+        None
+    }
+
+    /// Adds records for one target to the log, next to each other.
+    pub(super) fn record(&mut self, target: Val, records: &[(Val, Val)]) {
+        let count = records.len() as u32;
+        if records
+            .iter()
+            .any(|&(_, operand)| self.ty(operand).tags().meets(Tags::POINTER))
+        {
+            self.reserve_room(count);
+        }
+        let count = self.bits(count);
+        self.attempt(ExitKind::Routine, "reserve_records($0)", &[count]);
+        for &(operation, operand) in records {
+            self.statement("add_record($0, $1, $2)", &[operation, target, operand]);
+        }
+        self.commit(0);
+    }
+
+    /// What the launch driver's own code asks for.
+    pub(super) fn lane_service(&mut self, op: Op) -> Option<()> {
+        let request = self.operand(0);
+        let result = match (op, self.int_of(request)) {
+            (Op::LaneRequest, _) if !self.in_lane() => self.undefined(),
+            (Op::LaneRequest, Some(REQUEST_EPOCH)) => self.sample(
+                "~(launch.first_epoch + row(ROW_COLLECTIONS))",
+                Type::INT,
+                &[],
+            ),
+            (Op::Record, _) if self.in_lane() => {
+                let listed = self.listed(0);
+                self.refuse_token(listed[2])?;
+                let (target, record) = (
+                    self.boxed(listed[1]),
+                    (self.wrapped(listed[0]), self.boxed(listed[2])),
+                );
+                self.record(target, &[record]);
+                return Some(());
+            }
+            _ => return self.unsupported("it has a fold that only the interpreter knows"),
+        };
+        self.give(result)
+    }
+}

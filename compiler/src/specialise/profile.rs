@@ -1,0 +1,265 @@
+//! Feedback: what each instruction of a region has been seen to do. It is kept for each chain of
+//! calls, so that `map` or a helper is specialised for each caller.
+
+mod observe;
+mod properties;
+
+pub use observe::{Observer, Step};
+pub use properties::{Access, Property};
+
+use super::Machine;
+use super::code::Code;
+use super::exits::{Exit, ExitKind};
+use super::types::Tags;
+use lateral_vm_shader::layout::*;
+use rustc_hash::FxHashMap;
+use std::rc::Rc;
+
+/// A site with more kinds of receiver, or more callees, leaves the others to the interpreter.
+const MAX_CASES: usize = 12;
+const MAX_CONTEXTS: usize = 4096;
+
+pub type ContextId = u32;
+
+/// An instruction in a context.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Site {
+    pub context: ContextId,
+    pub at: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Case {
+    Property(Property),
+    /// An element or the length of an object of this class.
+    Indexed(u32),
+    Text,
+    /// The length of a list of arguments.
+    Count(u32),
+}
+
+/// Where the cells that an instruction used were.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Homes {
+    pub in_arena: bool,
+    pub in_heap: bool,
+    /// Whether a launch has tracked one of them.
+    pub has_marks: bool,
+    /// The last one in the heap, since the last call of [`Profile::note_marks`].
+    latest: Option<u32>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Seen {
+    pub operands: [Tags; 2],
+    /// Only from the kernel's fast path.
+    pub result: Tags,
+    /// It gave -0, took a remainder of something negative, or missed an element.
+    pub is_odd: bool,
+    /// It wrote past the end of an array.
+    pub grows: bool,
+    /// The receiver, and the cells that it leads to.
+    pub homes: [Homes; 2],
+    pub cases: Vec<Case>,
+    /// The code word and the context of each function that it led to.
+    pub callees: Vec<(u64, ContextId)>,
+    /// For a construction, the most slots of an instance. For a loop's test, its site's counter.
+    pub number: u32,
+    /// How often compiled code has failed here although the feedback covered the case.
+    pub failures: u32,
+    /// The loop that starts here must be able to stop and resume.
+    pub is_long: bool,
+}
+
+pub struct Context {
+    pub code: Rc<Code>,
+    caller: Option<Site>,
+    /// Calls of it are not inlined.
+    pub is_recursive: bool,
+    pub seen: FxHashMap<u32, Seen>,
+}
+
+/// The feedback for one loop or function, and all that it calls. Context 0 is its own.
+pub struct Profile {
+    pub contexts: Vec<Context>,
+    /// The instruction at which it is entered, and the tags of the registers there.
+    pub entry: u32,
+    pub entry_tags: Vec<Tags>,
+    /// Grows whenever compiling it again would give other code.
+    pub version: u64,
+}
+
+/// The functions that have been analysed, by record.
+#[derive(Default)]
+pub struct Codes(FxHashMap<u32, Rc<Code>>);
+
+impl Codes {
+    fn get(&mut self, machine: &dyn Machine, record: u32) -> Rc<Code> {
+        let analyse = || {
+            Rc::new(Code::new(record, machine.function(record), |at| {
+                machine.program(at)
+            }))
+        };
+        Rc::clone(self.0.entry(record).or_insert_with(analyse))
+    }
+
+    /// Whether a loop of the function starts at the pc.
+    pub fn starts_loop(&mut self, machine: &dyn Machine, record: u32, pc: u32) -> bool {
+        let code = self.get(machine, record);
+        code.loops.contains_key(&code.index_of(pc))
+    }
+}
+
+impl Profile {
+    /// For the region that starts at `pc`: a loop, or else the rest of the function.
+    pub fn new(machine: &dyn Machine, codes: &mut Codes, record: u32, pc: u32) -> Self {
+        let code = codes.get(machine, record);
+        Self {
+            entry: code.index_of(pc),
+            entry_tags: vec![Tags::NONE; code.frame_size() as usize],
+            contexts: vec![Context {
+                code,
+                caller: None,
+                is_recursive: false,
+                seen: FxHashMap::default(),
+            }],
+            version: 0,
+        }
+    }
+
+    pub(super) fn code(&self, context: ContextId) -> &Rc<Code> {
+        &self.contexts[context as usize].code
+    }
+
+    pub fn entry_pc(&self) -> u32 {
+        self.code(0).pc(self.entry)
+    }
+
+    /// The tests of the splittable loops that have run in it.
+    pub fn loop_tests(&self) -> impl Iterator<Item = Site> {
+        (0..).zip(&self.contexts).flat_map(|(id, context)| {
+            let tests = context
+                .seen
+                .keys()
+                .filter(|&&at| context.code.watch(at).is_some());
+            tests.map(move |&at| Site { context: id, at })
+        })
+    }
+
+    pub fn pc(&self, site: Site) -> u32 {
+        self.code(site.context).pc(site.at)
+    }
+
+    /// The pc of the site, and of each call that led to it.
+    pub fn callers(&self, site: Site) -> impl Iterator<Item = u32> {
+        let caller = |site: &Site| self.contexts[site.context as usize].caller;
+        std::iter::successors(Some(site), caller).map(|site| self.pc(site))
+    }
+
+    /// The instructions of context 0 that belong to the region.
+    pub(super) fn extent(&self) -> std::ops::RangeInclusive<u32> {
+        let code = self.code(0);
+        self.entry
+            ..=code
+                .loops
+                .get(&self.entry)
+                .copied()
+                .unwrap_or(code.len() - 1)
+    }
+
+    pub(super) fn seen(&self, site: Site) -> Option<&Seen> {
+        self.contexts[site.context as usize].seen.get(&site.at)
+    }
+
+    fn seen_mut(&mut self, site: Site) -> &mut Seen {
+        let version = &mut self.version;
+        let seen = &mut self.contexts[site.context as usize].seen;
+        seen.entry(site.at).or_insert_with(|| {
+            *version += 1;
+            Seen::default()
+        })
+    }
+
+    /// The context of a call, and whether it is new. `None` once there are too many.
+    fn descend(
+        &mut self,
+        site: Site,
+        code_word: u64,
+        code: impl FnOnce() -> Rc<Code>,
+    ) -> Option<(ContextId, bool)> {
+        let callees = &self.seen_mut(site).callees;
+        if let Some(&(_, known)) = callees.iter().find(|(word, _)| *word == code_word) {
+            return Some((known, false));
+        }
+        if callees.len() == MAX_CASES || self.contexts.len() == MAX_CONTEXTS {
+            return None;
+        }
+        let code = code();
+        let caller = |&id: &ContextId| Some(self.contexts[id as usize].caller?.context);
+        // One built-in is often called inside another call of itself, with no recursion behind it.
+        let repeats = |&id: &ContextId| {
+            let context = &self.contexts[id as usize];
+            let is_same_call = context
+                .caller
+                .is_some_and(|it| self.pc(it) == self.pc(site));
+            context.code.record == code.record && (!code.is_builtin() || is_same_call)
+        };
+        let repeated = std::iter::successors(Some(site.context), caller).find(repeats);
+        let id = repeated.unwrap_or(self.contexts.len() as ContextId);
+        match repeated {
+            Some(id) => self.contexts[id as usize].is_recursive = true,
+            None => self.contexts.push(Context {
+                code,
+                caller: Some(site),
+                is_recursive: false,
+                seen: FxHashMap::default(),
+            }),
+        }
+        self.seen_mut(site).callees.push((code_word, id));
+        self.version += 1;
+        Some((id, repeated.is_none()))
+    }
+
+    /// Takes in which of the cells that were seen lately a launch is about to track.
+    pub fn note_marks(&mut self, may_have_marks: impl Fn(u32) -> bool) {
+        let sites = self
+            .contexts
+            .iter_mut()
+            .flat_map(|context| context.seen.values_mut());
+        for homes in sites.flat_map(|seen| &mut seen.homes) {
+            if homes.latest.take().is_some_and(&may_have_marks) && !homes.has_marks {
+                homes.has_marks = true;
+                self.version += 1;
+            }
+        }
+    }
+
+    /// For an exit that keeps being taken although watching the interpreter taught nothing new.
+    pub fn distrust(&mut self, exit: &Exit) {
+        for &site in &exit.sites {
+            let seen = self.seen_mut(site);
+            let changes = match exit.kind {
+                ExitKind::Guess | ExitKind::Stale if seen.failures < 2 => {
+                    seen.failures += 1;
+                    true
+                }
+                ExitKind::NoFuel | ExitKind::NoRoom => !std::mem::replace(&mut seen.is_long, true),
+                _ => false,
+            };
+            self.version += u64::from(changes);
+            // Stopping at the outermost loop may be enough.
+            if changes && exit.kind == ExitKind::NoRoom {
+                break;
+            }
+        }
+    }
+}
+
+/// The record of the function in the frame at `base`.
+pub fn record_at(machine: &dyn Machine, stack: &[u64], base: u32) -> u32 {
+    code_word_at(machine, stack, base) as u32
+}
+
+fn code_word_at(machine: &dyn Machine, stack: &[u64], base: u32) -> u64 {
+    machine.heap(stack[(base + FRAME_CALLEE) as usize] as u32 + FUNCTION_CODE)
+}

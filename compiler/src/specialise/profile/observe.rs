@@ -1,0 +1,332 @@
+//! Fills a profile by watching the interpreter run one instruction at a time.
+
+use super::{Case, Codes, ContextId, MAX_CASES, Profile, Seen, Site, code_word_at, properties};
+use crate::specialise::Machine;
+use crate::specialise::exits::Exit;
+use crate::specialise::types::Tags;
+use lateral_vm_shader::bytecode::{Instruction, Operand};
+use lateral_vm_shader::lane::{WATCH_ENTERING, WATCH_LAUNCHED};
+use lateral_vm_shader::layout::*;
+use lateral_vm_shader::opcodes::{Extra, FieldA, Op};
+use lateral_vm_shader::runtime::Runtime;
+use lateral_vm_shader::value::Value;
+use std::ops::Range;
+
+/// A longer list of arguments is left to the interpreter.
+const MAX_LISTED_ARGUMENTS: u32 = 64;
+
+/// A stopped interpreter.
+#[derive(Clone, Copy)]
+pub struct Step<'a> {
+    pub machine: &'a dyn Machine,
+    pub stack: &'a [u64],
+    pub base: u32,
+    pub pc: u32,
+}
+
+impl Step<'_> {
+    fn register(&self, number: u32) -> Value {
+        Value(self.stack[(self.base + number) as usize])
+    }
+
+    fn operand(&self, operand: Operand) -> Value {
+        match operand {
+            Operand::Register(register) => self.register(register.0.into()),
+            Operand::Constant(_) => Value(self.machine.program(self.pc + 1)),
+            Operand::Unused => Value::UNDEFINED,
+        }
+    }
+
+    fn word(&self, address: u32) -> Value {
+        Value(self.machine.heap(address))
+    }
+}
+
+/// Follows one run of a region.
+pub struct Observer {
+    /// The context and the base of each frame, outermost first.
+    path: Vec<(ContextId, u32)>,
+    /// The frames that are known without following links.
+    known: usize,
+    last: Option<(Site, u32)>,
+    /// The code of the contexts that it has added. The caller may empty it.
+    pub new_code: Vec<Range<u32>>,
+}
+
+impl Observer {
+    /// For a region whose own frame is at `base`.
+    pub fn new(base: u32) -> Self {
+        Self {
+            path: vec![(0, base)],
+            known: 1,
+            last: None,
+            new_code: Vec::new(),
+        }
+    }
+
+    /// For an interpreter that has just taken over from compiled code, which had stopped at `base`.
+    pub fn after(exit: &Exit, base: u32) -> Self {
+        let path = exit
+            .frames
+            .iter()
+            .map(|&(context, offset)| (context, base + offset));
+        Self {
+            path: path.collect(),
+            ..Self::new(base)
+        }
+    }
+
+    /// To be called when the interpreter has run unwatched.
+    pub fn lose_track(&mut self) {
+        self.path.truncate(self.known);
+        self.last = None;
+    }
+
+    /// Notes what the last instruction gave, and what the next one is about to work on. Returns
+    /// false if that is outside the region.
+    pub fn observe(&mut self, profile: &mut Profile, codes: &mut Codes, step: Step) -> bool {
+        if let Some((site, _)) = self.last.take().filter(|&(_, base)| base == step.base) {
+            note_result(profile, site, step);
+        }
+        let Some(context) = self.find_context(profile, codes, step) else {
+            return false;
+        };
+        let code = profile.code(context);
+        if !(code.pc(0)..code.pc(code.len())).contains(&step.pc) {
+            return false;
+        }
+        let site = Site {
+            context,
+            at: code.index_of(step.pc),
+        };
+        let (instruction, watch) = (*code.instruction(site.at), code.watch(site.at));
+        if context == 0 && self.path.len() == 1 {
+            if !profile.extent().contains(&site.at) && !profile.contexts[0].is_recursive {
+                return false;
+            }
+            if site.at == profile.entry {
+                note_entry(profile, step);
+            }
+        }
+        let seen = profile.seen_mut(site);
+        let before = summary(seen);
+        note_operands(seen, &instruction, step);
+        if let Some(counter) = watch.map(|register| step.register(register).payload())
+            && counter > WATCH_LAUNCHED
+            && counter != WATCH_ENTERING
+            && counter != step.machine.program(step.pc + 2) as u32 + 1
+        {
+            seen.number = counter;
+        }
+        profile.version += u64::from(summary(seen) != before);
+        self.last = Some((site, step.base));
+        true
+    }
+
+    fn find_context(
+        &mut self,
+        profile: &mut Profile,
+        codes: &mut Codes,
+        step: Step,
+    ) -> Option<ContextId> {
+        self.path
+            .truncate(self.path.partition_point(|&(_, base)| base <= step.base));
+        let &(mut context, known_base) = self.path.last()?;
+        let mut added = Vec::new();
+        let mut base = step.base;
+        while base > known_base {
+            let link = step.stack[(base + FRAME_LINK) as usize];
+            added.push((base, link as u32 & LINK_PC_MASK));
+            base = base.checked_sub(u32::from((link >> LINK_WINDOW_SHIFT) as u16).max(1))?;
+        }
+        for &(base, pc) in added.iter().rev() {
+            let caller = profile.code(context);
+            let at = (caller.pc(0)..caller.pc(caller.len()))
+                .contains(&pc)
+                .then(|| caller.index_of(pc))?;
+            let word = code_word_at(step.machine, step.stack, base);
+            let code = || codes.get(step.machine, word as u32);
+            let is_new;
+            (context, is_new) = profile.descend(Site { context, at }, word, code)?;
+            if is_new {
+                let code = profile.code(context);
+                self.new_code.push(code.pc(0)..code.pc(code.len()));
+            }
+            self.path.push((context, base));
+        }
+        Some(context)
+    }
+}
+
+/// Changes whenever the feedback does.
+fn summary(seen: &Seen) -> impl PartialEq + use<> {
+    let homes = seen.homes.map(|it| (it.in_arena, it.in_heap));
+    (
+        seen.operands,
+        seen.result,
+        seen.is_odd,
+        seen.grows,
+        homes,
+        seen.cases.len(),
+        seen.number,
+    )
+}
+
+fn note_entry(profile: &mut Profile, step: Step) {
+    for register in 0..profile.entry_tags.len() as u32 {
+        let found = Tags::of(step.register(register));
+        let is_new = !found.is_within(profile.entry_tags[register as usize]);
+        if is_new && profile.code(0).is_live(profile.entry, register) {
+            profile.entry_tags[register as usize] |= found;
+            profile.version += 1;
+        }
+    }
+}
+
+fn note_result(profile: &mut Profile, site: Site, step: Step) {
+    let code = profile.code(site.context);
+    let has_finished = step.pc == code.pc(site.at + 1);
+    let Some(register) = code.written(site.at).filter(|_| has_finished) else {
+        return;
+    };
+    let is_arithmetic = matches!(
+        code.instruction(site.at).op,
+        Op::Multiply | Op::Negate | Op::Remainder
+    );
+    let result = step.register(register);
+    let seen = profile.seen_mut(site);
+    let before = summary(seen);
+    seen.result |= Tags::of(result);
+    seen.is_odd |= is_arithmetic && result == Value::number(-0.0);
+    profile.version += u64::from(summary(seen) != before);
+}
+
+impl Seen {
+    fn note_home(&mut self, which: usize, cell: u32) {
+        let homes = &mut self.homes[which];
+        if cell >= ARENA_BASE {
+            homes.in_arena = true;
+        } else {
+            (homes.in_heap, homes.latest) = (true, Some(cell));
+        }
+    }
+
+    fn note_case(&mut self, case: Case) {
+        if !self.cases.contains(&case) && self.cases.len() < MAX_CASES {
+            self.cases.push(case);
+        }
+    }
+
+    fn note_property(&mut self, step: Step, op: Op, receiver: u32, key: u32) {
+        self.note_home(0, receiver);
+        let visit = |prototype| self.note_home(1, prototype);
+        if let Some(property) = properties::resolve(step.machine, op, receiver, key, visit) {
+            self.note_case(Case::Property(property));
+        }
+    }
+
+    /// Returns the class of an array or a typed array of numbers.
+    fn note_indexed(&mut self, step: Step, value: Value) -> Option<u32> {
+        let object = (value.tag() == TAG_OBJECT).then_some(value.payload())?;
+        let class = step.word(object).tag() >> OBJECT_CLASS_SHIFT & OBJECT_CLASS_MASK;
+        if class != CLASS_ARRAY && !(CLASS_INT8..=CLASS_FLOAT64).contains(&class) {
+            return None;
+        }
+        self.note_case(Case::Indexed(class));
+        self.note_home(1, step.word(object + ARRAY_ELEMENTS).payload());
+        Some(class)
+    }
+
+    fn note_element(&mut self, step: Step, op: Op, receiver: Value, key: Value) {
+        let Some(index) = key.as_int() else {
+            let has_name =
+                matches!(key.tag(), TAG_STRING | TAG_SYMBOL) && receiver.tag() == TAG_OBJECT;
+            let atom = if has_name {
+                step.word(key.payload() + KEY_WORD).payload()
+            } else {
+                0
+            };
+            if atom != 0 && step.word(atom + KEY_WORD).tag() & KEY_NUMERIC == 0 {
+                self.note_property(step, op, receiver.payload(), atom);
+            }
+            return;
+        };
+        if receiver.tag() == TAG_STRING && op == Op::GetElement {
+            return self.note_case(Case::Text);
+        }
+        let Some(class) = self.note_indexed(step, receiver) else {
+            return;
+        };
+        let is_outside = index as u32 >= step.word(receiver.payload() + ARRAY_LENGTH).payload();
+        if class != CLASS_ARRAY {
+            self.is_odd |= is_outside;
+        } else if op.info().a == FieldA::Source {
+            self.grows |= is_outside;
+        } else {
+            let block = step.word(receiver.payload() + ARRAY_ELEMENTS).payload();
+            let element = (block + 1).wrapping_add(index as u32);
+            self.is_odd |= index as u32 >= step.word(block).payload()
+                || (step.machine.is_here(element) && step.word(element) == Value::HOLE);
+        }
+    }
+}
+
+fn note_operands(seen: &mut Seen, instruction: &Instruction, step: Step) {
+    let (op, b, c) = (
+        instruction.op,
+        step.operand(instruction.b),
+        step.operand(instruction.c),
+    );
+    seen.operands[0] |= Tags::of(b);
+    seen.operands[1] |= Tags::of(c);
+    if b.is_pointer() && b.tag() != TAG_TOKEN && op != Op::GetGlobal {
+        seen.note_home(0, b.payload());
+    }
+    let builtin = |binding: Runtime| step.word(BUILTIN_CELLS + binding as u32).payload();
+    match op {
+        Op::Remainder => {
+            seen.is_odd |=
+                !(b.as_number().is_some_and(f64::is_sign_positive) && c.as_number() > Some(0.0))
+        }
+        Op::GetCell | Op::SetCell => seen.note_home(0, b.payload()),
+        Op::GetCaptured => {
+            let closure = step.register(FRAME_CALLEE).payload();
+            seen.note_home(1, closure);
+            seen.note_home(0, step.word(closure + FUNCTION_SCOPE).payload());
+        }
+        Op::GetGlobal => seen.note_property(step, op, builtin(Runtime::GlobalObject), b.payload()),
+        Op::GetLength if b.tag() == TAG_STRING => seen.note_case(Case::Text),
+        Op::GetLength if seen.note_indexed(step, b).is_some() => {}
+        Op::GetProperty if b.tag() == TAG_STRING => {
+            seen.note_property(step, op, builtin(Runtime::StringPrototype), c.payload());
+        }
+        Op::GetLength | Op::GetProperty | Op::SetProperty | Op::DefineProperty
+            if b.tag() == TAG_OBJECT =>
+        {
+            seen.note_property(step, op, b.payload(), c.payload());
+        }
+        Op::GetElement
+        | Op::GetPresent
+        | Op::IteratorValue
+        | Op::IteratorTake
+        | Op::SetElement
+        | Op::DefineElement => {
+            seen.note_element(step, op, b, c);
+        }
+        Op::OpenIterator | Op::Append => drop(seen.note_indexed(step, b)),
+        _ => {}
+    }
+    if matches!(op, Op::Construct | Op::ConstructList) && c.tag() == TAG_OBJECT {
+        let slots = step.word(c.payload() + FUNCTION_INSTANCE_SLOTS);
+        seen.note_home(1, c.payload());
+        seen.number = seen.number.max(slots.as_int().unwrap_or(0) as u32);
+    }
+    if matches!(op, Op::CallList | Op::ConstructList) && op.info().extra == Extra::Register {
+        let count = step
+            .word(step.register(instruction.extra).payload() + ARRAY_LENGTH)
+            .payload();
+        if count <= MAX_LISTED_ARGUMENTS {
+            seen.note_case(Case::Count(count));
+        }
+    }
+}

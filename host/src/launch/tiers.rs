@@ -1,0 +1,217 @@
+//! Decides whether a launch runs compiled code, and gathers the feedback for it.
+
+use super::attempt::Attempt;
+use super::failure::Miss;
+use super::probe::Forecast;
+use super::sampler::{Sampler, Study};
+use super::site::Site;
+use super::tracking::Writes;
+use super::transaction::transact;
+use super::worker::Worker;
+use crate::error::Result;
+use crate::machine::Machine;
+use crate::options::Tier;
+use crate::tier::{Compiled, LaneTier, Readiness, Tiering};
+use lateral_compiler::specialise::{Launch, Profile};
+use lateral_vm_shader::lane::*;
+use std::sync::Arc;
+
+/// A site is compiled once it has this many instructions behind and ahead of it.
+const WORTH_COMPILING: f64 = 2e6;
+const WORTH_COMPILING_FOR_GPU: f64 = 5e7;
+/// After this many rounds of learning from exits, a site lives with the ones that are left.
+const MAX_LESSONS: u32 = 8;
+/// An iteration that allocates more may need a collection in its middle.
+const LIGHT_ALLOCATION_WORDS: f64 = 2048.0;
+/// The share of a launch's instructions that its samples may take, and the least and most of them.
+const STUDY_SHARE: f64 = 1.0 / 2000.0;
+const STUDY_INSTRUCTIONS: (f64, f64) = (1e5, 8e6);
+
+/// What a site knows about compiling its loop.
+#[derive(Default)]
+pub struct History {
+    code: Option<LaneTier>,
+    /// The instructions of its launches so far.
+    work: f64,
+    writes: u32,
+    collects_in_loops: bool,
+    lessons: u32,
+    pub has_run_compiled: bool,
+    /// Why its last launch ran in the interpreter.
+    pub kept_interpreted: Option<String>,
+    pub is_refused: bool,
+}
+
+/// One launch's dealings with the specialiser.
+pub struct Specialising<'a> {
+    pub tiering: &'a mut Tiering,
+    pub machine: &'a mut Machine,
+    pub worker: &'a mut Worker,
+    pub site: &'a mut Site,
+    pub attempt: &'a Attempt,
+    pub forecast: &'a mut Forecast,
+}
+
+impl History {
+    pub fn is_learning(&self) -> bool {
+        self.lessons < MAX_LESSONS
+    }
+
+    /// The `WRITES_*` kinds that its compiled code allows for.
+    pub fn writes(&self) -> u32 {
+        self.writes
+    }
+
+    pub fn allow_writes(&mut self, kinds: u32) {
+        self.writes |= kinds;
+    }
+
+    pub fn add_work(&mut self, instructions: f64) {
+        self.work += instructions;
+    }
+
+    pub fn refuse(&mut self, why: String) {
+        (self.kept_interpreted, self.is_refused) = (Some(why), true);
+    }
+}
+
+impl Specialising<'_> {
+    fn work(&self) -> f64 {
+        self.forecast
+            .total(self.attempt.count, |cost| cost.instructions)
+    }
+
+    /// The code for the launch's main phase, unless it should be interpreted.
+    pub fn code(&mut self, on_gpu: bool, waits: bool) -> Result<Option<Readiness>> {
+        let least = if on_gpu {
+            WORTH_COMPILING_FOR_GPU
+        } else {
+            WORTH_COMPILING
+        };
+        let is_small =
+            self.tiering.choice == Tier::Auto && self.site.tier.work + self.work() < least;
+        if self.tiering.choice == Tier::Interpreter || self.site.tier.is_refused || is_small {
+            return Ok(None);
+        }
+        let (attempt, nest) = (self.attempt, self.attempt.strategy.nest.as_ref());
+        let code = nest.map_or(&attempt.code, |nest| &nest.code);
+        if self
+            .site
+            .tier
+            .code
+            .as_ref()
+            .is_none_or(|it| it.profile.entry_pc() != code.body_pc)
+        {
+            let profile = Profile::new(
+                self.machine,
+                &mut self.tiering.codes,
+                code.record(),
+                code.body_pc,
+            );
+            self.site.tier.code = Some(LaneTier::new(profile));
+            self.study(&[])?;
+        }
+        let ordered = |register| attempt.strategy.ordered.contains(register);
+        let folded = (0..)
+            .zip(&attempt.folded_registers)
+            .map(|(index, register)| (*register, (!ordered(register)).then_some(index)));
+        let history = &mut self.site.tier;
+        let stepped = if nest.is_some() {
+            &self.forecast.inner_stepped
+        } else {
+            &attempt.stepped
+        };
+        let launch = Launch {
+            stepped: stepped.iter().map(|it| (it.register, it.step)).collect(),
+            folded: folded
+                .filter(|_| nest.is_none_or(|nest| nest.base == LANE_FRAME))
+                .collect(),
+            is_inner: nest.is_some(),
+            writes: history.writes,
+            collects_in_loops: history.collects_in_loops,
+        };
+        let Some(code) = history.code.as_mut().filter(|_| !stepped.is_empty()) else {
+            return Ok(None);
+        };
+        let readiness = code.code(self.tiering, self.machine, launch, on_gpu, waits)?;
+        if let Readiness::Refused(why) = &readiness {
+            history.refuse(why.clone());
+        }
+        Ok(Some(readiness))
+    }
+
+    /// Rehearses iterations under the profiler: those that missed, or else some from all over.
+    fn study(&mut self, misses: &[Miss]) -> Result<()> {
+        let budget =
+            (self.work() * STUDY_SHARE).clamp(STUDY_INSTRUCTIONS.0, STUDY_INSTRUCTIONS.1) as u64;
+        let history = &mut self.site.tier;
+        let Some(LaneTier { profile, .. }) = &mut history.code else {
+            return Ok(());
+        };
+        let phase = if self.attempt.strategy.nest.is_some() {
+            PHASE_INNER
+        } else {
+            PHASE_PLAIN
+        };
+        let study = Study {
+            profile,
+            codes: &mut self.tiering.codes,
+            phase,
+            misses,
+            budget,
+        };
+        let mut sampler = Sampler::studying(self.worker, study);
+        let outcome = transact(
+            self.machine,
+            &mut sampler,
+            self.attempt,
+            &Writes::default(),
+            true,
+        )?;
+        let heap = &self.machine.heap;
+        let Sampler {
+            costs,
+            writes,
+            written_kinds,
+            ..
+        } = sampler;
+        history.writes |= written_kinds;
+        history.collects_in_loops |= costs[phase as usize].allocated_words > LIGHT_ALLOCATION_WORDS;
+        if outcome.result.is_ok() {
+            for (known, seen) in self.forecast.costs.iter_mut().zip(&costs) {
+                *known = known.max(seen);
+            }
+            self.forecast.writes.take_in(heap, &writes);
+        }
+        profile.note_marks(|cell| self.forecast.writes.may_cover(heap, cell));
+        Ok(())
+    }
+
+    /// Studies the iterations that left compiled code. Returns false if that can change nothing.
+    pub fn learn(&mut self, compiled: &Arc<Compiled>, misses: &[Miss]) -> Result<bool> {
+        let version = |site: &Site| {
+            site.tier
+                .code
+                .as_ref()
+                .map(|code| (code.profile.version, site.tier.writes))
+        };
+        let before = version(self.site);
+        self.site.tier.lessons += 1;
+        self.study(misses)?;
+        let has_learnt = version(self.site) != before;
+        let exits = misses
+            .iter()
+            .filter_map(|miss| compiled.exits.get(miss.exit as usize));
+        for exit in exits.filter(|exit| !has_learnt || exit.is_for_want_of_room_or_fuel()) {
+            self.site
+                .tier
+                .code
+                .iter_mut()
+                .for_each(|code| code.profile.distrust(exit));
+        }
+        if version(self.site) == before {
+            self.site.tier.lessons = MAX_LESSONS;
+        }
+        Ok(version(self.site) != before)
+    }
+}

@@ -1,0 +1,141 @@
+//! The compiled code of one launch site, for CPU lanes or the GPU.
+
+use super::{CPU_BUDGET, Tiering, exit_taken, resume_interpreter};
+use crate::error::Result;
+use crate::gpu::PendingPipeline;
+use crate::machine::Machine;
+use crate::machine::thread::Thread;
+use lateral_compiler::specialise::{Exit, ExitKind, Launch, Profile, Request, Role};
+use lateral_vm_shader::kernel::{Processor, Variant};
+use lateral_vm_shader::lane::*;
+use lateral_vm_shader::numbers::NumberForms;
+use std::sync::Arc;
+use wgsl_cpu::Kernel;
+
+/// A driver's time grows with the square of the code, and this much takes it some tens of seconds.
+const GPU_BUDGET: usize = 5_000;
+
+pub struct Compiled {
+    pub exits: Vec<Exit>,
+    /// The stack slots that a frame and those inlined in it take.
+    pub extent: u32,
+    pub allocates: bool,
+    pub kernel: Option<Arc<Kernel>>,
+    pub pipeline: Option<PendingPipeline>,
+}
+
+pub enum Readiness {
+    Ready(Arc<Compiled>),
+    /// The driver is still working on it.
+    Pending,
+    Refused(String),
+}
+
+/// A module, and what it was made for.
+struct Made {
+    request: Request,
+    version: u64,
+    wgsl: String,
+    outcome: std::result::Result<Arc<Compiled>, String>,
+}
+
+pub struct LaneTier {
+    pub profile: Profile,
+    made: Vec<Made>,
+}
+
+impl Compiled {
+    /// Lets a CPU lane's interpreter finish the iteration. Returns the kind of the exit.
+    pub fn leave(
+        &self,
+        machine: &mut Machine,
+        lane: &mut Thread,
+        root_frame: u32,
+    ) -> Result<ExitKind> {
+        let (exit, top) = (exit_taken(&self.exits, lane)?, lane.row(ROW_TOP));
+        resume_interpreter(machine, lane, exit, top, root_frame);
+        lane.set_row(ROW_TOP, top + exit.words());
+        Ok(exit.kind)
+    }
+}
+
+impl LaneTier {
+    pub fn new(profile: Profile) -> Self {
+        Self {
+            profile,
+            made: Vec::new(),
+        }
+    }
+
+    /// `waits` is for a pipeline that is not in the cache.
+    pub fn code(
+        &mut self,
+        tiering: &mut Tiering,
+        machine: &Machine,
+        launch: Launch,
+        on_gpu: bool,
+        waits: bool,
+    ) -> Result<Readiness> {
+        let gpu = machine.gpu.as_ref().filter(|_| on_gpu);
+        let on_cpu = Variant {
+            processor: Processor::Cpu,
+            in_lane: true,
+            numbers: NumberForms::NATIVE,
+        };
+        let request = Request {
+            variant: gpu.map_or(on_cpu, |gpu| gpu.lane_variant()),
+            role: Role::Lane(launch),
+            budget: if on_gpu { GPU_BUDGET } else { CPU_BUDGET },
+        };
+        let version = self.profile.version;
+        if !self
+            .made
+            .last()
+            .is_some_and(|made| made.request == request && made.version == version)
+        {
+            let (wgsl, outcome) = match tiering.specialise(machine, &self.profile, &request) {
+                Err(why) => (String::new(), Err(why)),
+                Ok(module) => {
+                    let same = self
+                        .made
+                        .iter()
+                        .find(|made| made.wgsl == module.wgsl)
+                        .and_then(|made| made.outcome.as_ref().ok());
+                    let (kernel, pipeline) = match (same, gpu) {
+                        (Some(same), _) => (same.kernel.clone(), same.pipeline.clone()),
+                        (None, Some(gpu)) => (None, Some(gpu.compile(&module.wgsl))),
+                        (None, None) => (Some(tiering.native.compile(&module.wgsl)?), None),
+                    };
+                    let compiled = Compiled {
+                        exits: module.exits,
+                        extent: module.extent,
+                        allocates: module.allocates,
+                        kernel,
+                        pipeline,
+                    };
+                    (module.wgsl, Ok(Arc::new(compiled)))
+                }
+            };
+            self.made.push(Made {
+                request,
+                version,
+                wgsl,
+                outcome,
+            });
+        }
+        Ok(match &self.made[self.made.len() - 1].outcome {
+            Err(why) => Readiness::Refused(why.clone()),
+            Ok(compiled) => match compiled
+                .pipeline
+                .as_ref()
+                .map(|pipeline| pipeline.get(waits))
+            {
+                Some(None) => Readiness::Pending,
+                Some(Some(Err(error))) => {
+                    Readiness::Refused(format!("the driver could not compile it: {error}"))
+                }
+                _ => Readiness::Ready(Arc::clone(compiled)),
+            },
+        })
+    }
+}

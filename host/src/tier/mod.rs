@@ -1,0 +1,115 @@
+//! The compiled tier: watches hot code, has it specialised, and runs the result.
+//! `docs/specialiser.md` describes the method.
+
+mod lanes;
+mod native;
+mod spine;
+mod view;
+
+pub use lanes::{Compiled, LaneTier, Readiness};
+
+use crate::error::{Error, Result};
+use crate::machine::Machine;
+use crate::machine::thread::Thread;
+use crate::options::Tier;
+use lateral_compiler::specialise::{
+    Codes, Exit, Module, Profile, Refusal, Remains, Request, specialise,
+};
+use lateral_vm_shader::lane::*;
+use std::fmt::Write;
+
+/// The most instructions that go into one module for the CPU, counting each inlined copy.
+const CPU_BUDGET: usize = 12_000;
+
+pub struct Tiering {
+    pub choice: Tier,
+    pub codes: Codes,
+    /// The typed form and the WGSL of all that has been compiled, if they are wanted.
+    pub listing: Option<String>,
+    regions: spine::Regions,
+    native: native::Compiler,
+}
+
+impl Tiering {
+    pub fn new(choice: Tier, lists_code: bool) -> Self {
+        Self {
+            choice,
+            codes: Codes::default(),
+            listing: lists_code.then(String::new),
+            regions: spine::Regions::default(),
+            native: native::Compiler::new(),
+        }
+    }
+
+    /// Gives the module, or the reason why there is none.
+    fn specialise(
+        &mut self,
+        machine: &Machine,
+        profile: &Profile,
+        request: &Request,
+    ) -> std::result::Result<Module, String> {
+        let explain = |refusal: Refusal| match profile
+            .callers(refusal.site)
+            .find_map(|pc| line_of(machine, pc))
+        {
+            Some(line) => format!("line {line}: {refusal}"),
+            None => refusal.to_string(),
+        };
+        let module =
+            specialise(machine, profile, request, self.listing.is_some()).map_err(explain)?;
+        if let Some((listing, typed_form)) = self.listing.as_mut().zip(module.typed_form.as_ref()) {
+            let place = line_of(machine, profile.entry_pc())
+                .map_or("a built-in".to_owned(), |line| format!("line {line}"));
+            let role = if request.variant.in_lane {
+                "lanes"
+            } else {
+                "the spine"
+            };
+            let _ = write!(
+                listing,
+                "\ntyped form of {place}, for {role}:\n{typed_form}\nWGSL of {place}, for {role}:\n{}",
+                module.wgsl
+            );
+        }
+        Ok(module)
+    }
+}
+
+fn line_of(machine: &Machine, pc: u32) -> Option<u32> {
+    Some(machine.place(pc)?.position()?.1)
+}
+
+/// The exit by which compiled code has left.
+fn exit_taken<'a>(exits: &'a [Exit], thread: &Thread) -> Result<&'a Exit> {
+    exits
+        .get(thread.row(ROW_DETAIL) as usize)
+        .ok_or_else(|| Error::Internal("an exit is not listed".to_owned()))
+}
+
+/// Gives the interpreter its frames back. The objects that they need go to `address`.
+fn resume_interpreter(
+    machine: &mut Machine,
+    thread: &mut Thread,
+    exit: &Exit,
+    address: u32,
+    root_frame: u32,
+) {
+    let base = thread.row(ROW_BASE);
+    let variable = |cell| machine.heap.words[cell];
+    let remains = Remains {
+        spills: &thread.spills[0..crate::machine::thread::MAX_SPILLS],
+        variable: &variable,
+        root_frame,
+    };
+    let words = exit.rebuild(
+        &remains,
+        &mut thread.stack[base..crate::machine::thread::STACK_MAPPING],
+        address,
+    );
+    machine.heap.words[address..address + exit.words()].copy_from_slice(&words);
+    thread.set_row(
+        ROW_BASE,
+        base + exit.frames.last().map_or(0, |&(_, offset)| offset),
+    );
+    thread.set_row(ROW_PC, exit.pc);
+}

@@ -1,0 +1,188 @@
+// Allocation and checks for compiled code. A check that fails only says so: the interpreter then
+// runs the instruction, and finds out why.
+
+var<private> room_top: u32;
+var<private> room_limit: u32;
+
+// A GPU lane leaves longer fills and copies to the interpreter.
+const MAX_COMPILED_COPY = 1u << 16u;
+
+// An exit must always find room for the objects that it makes.
+fn has_room(words: u32) -> bool {
+    return room_limit - room_top >= words + EXIT_WORDS;
+}
+
+fn wants_room() -> bool {
+    return (ALLOCATES || (IN_LANE && EXIT_WORDS != 0u)) && !has_room(launch.low_water);
+}
+
+fn take_room(words: u32) -> u32 {
+    room_top += words;
+    return room_top - words;
+}
+
+fn is_small_cell(header: u64) -> bool {
+    return cell_words(header) < select(LARGE_CELL_WORDS, MAX_COMPILED_COPY, IN_LANE);
+}
+
+fn new_cell(header: u64) -> u32 {
+    let words = cell_words(header);
+    let address = take_room(words);
+    let kind = kind_of(header);
+    poke_new(address, header);
+    for (var index = 1u; index < words; index++) {
+        let is_value = kind == KIND_BLOCK || (kind == KIND_PAIR && index != KEY_WORD);
+        poke_new(address + index, select(0lu, HOLE, is_value));
+    }
+    return address;
+}
+
+// Writes a word that has been checked, with room to remember it.
+fn put_word(address: u32, value: u64) {
+    if IN_LANE && address < ARENA_BASE && is_pointer(value) && low(value) >= ARENA_BASE {
+        room_limit -= 1u;
+        poke_new(room_limit, u64(address));
+    }
+    poke(address, value);
+}
+
+fn may_overwrite(address: u32) -> bool {
+    let page = pages[address >> PAGE_SHIFT];
+    if (page & (PAGE_STALE | PAGE_CLEAN)) != 0u {
+        unlikely();
+        if (page & PAGE_STALE) != 0u {
+            return false;
+        }
+        pages[address >> PAGE_SHIFT] = page & ~PAGE_CLEAN;
+    }
+    return true;
+}
+
+// Whether no word of the block or bytes has marks.
+fn is_untracked_cell(address: u32) -> bool {
+    if address >= launch.tracked_start + launch.tracked_span {
+        return true;
+    }
+    let first = address >> PAGE_SHIFT;
+    let end = address + cell_words(heap[address]);
+    if end <= launch.tracked_start || (pages[first] & PAGE_UNTRACKED_CELL) != 0u {
+        return true;
+    }
+    let last = (end - 1u) >> PAGE_SHIFT;
+    var flags = select(0u, PAGE_TRACKED, end - address > 2u * LARGE_CELL_WORDS);
+    for (var page = first; page <= last && (flags & PAGE_TRACKED) == 0u; page++) {
+        flags |= pages[page];
+    }
+    return (flags & PAGE_TRACKED) == 0u;
+}
+
+fn claim_quickly(page: u32, address: u32, byte: u32, bytes: u32, writes: bool) -> bool {
+    note_effects(select(HAS_READ, HAS_WRITTEN, writes));
+    let outer = select(iteration, outer_iteration, IS_INNER);
+    if (page & PAGE_OWNED) != 0u {
+        return is_own_window(page, address, byte, bytes, iteration);
+    }
+    if bytes > 1u << granule_of(page) {
+        return false;
+    }
+    let index = mark_index(page, address, byte);
+    return claim_mark(index, outer, writes) == 0u
+        && (!IS_INNER || claim_mark(index + launch.inner_marks, iteration, writes) == 0u);
+}
+
+fn may_read(address: u32, byte: u32, bytes: u32) -> bool {
+    if !may_be_tracked(address) {
+        return true;
+    }
+    let page = pages[address >> PAGE_SHIFT];
+    return (page & PAGE_TRACKED) == 0u || claim_quickly(page, address, byte, bytes, false);
+}
+
+fn may_write(address: u32, byte: u32, bytes: u32) -> bool {
+    if address >= ARENA_BASE {
+        return true;
+    }
+    let page = pages[address >> PAGE_SHIFT];
+    if (page & PAGE_TRACKED) == 0u {
+        return (page & PAGE_FRESH) != 0u;
+    }
+    return claim_quickly(page, address, byte, bytes, true);
+}
+
+fn may_write_all(start: u32, words: u32) -> bool {
+    if IN_LANE {
+        return words == 0u || (start >= ARENA_BASE && words <= MAX_COMPILED_COPY);
+    }
+    for (var address = start; address < start + words; address = (address | (PAGE_WORDS - 1u)) + 1u) {
+        if !may_overwrite(address) {
+            return false;
+        }
+    }
+    return true;
+}
+
+fn may_read_all(source_cell: u32, start: u32, words: u32) -> bool {
+    if !ON_GPU {
+        for (var page = start >> PAGE_SHIFT; page << PAGE_SHIFT < start + words; page++) {
+            if (pages[page] & PAGE_STALE) != 0u {
+                return false;
+            }
+        }
+    }
+    return !IN_LANE || is_untracked_cell(source_cell);
+}
+
+fn copy_all(to: u32, start: u32, words: u32) {
+    for (var index = 0u; index < words; index++) {
+        poke_new(to + index, peek(start + index));
+    }
+}
+
+fn fill_all(to: u32, value: u64, words: u32) {
+    for (var index = 0u; index < words; index++) {
+        poke_new(to + index, value);
+    }
+}
+
+// The length of the block that the array needs for one more element, or 0 if it has room.
+fn grown_length(array_object: u32) -> u32 {
+    let capacity = low(peek(low(peek(array_object + ARRAY_ELEMENTS))));
+    return select(2u * capacity + 4u, 0u, low(peek(array_object + ARRAY_LENGTH)) < capacity);
+}
+
+fn may_push(array_object: u32) -> bool {
+    let block = low(peek(array_object + ARRAY_ELEMENTS));
+    let length = low(peek(array_object + ARRAY_LENGTH));
+    let capacity = low(peek(block));
+    if length > capacity || !is_small_cell(u64(grown_length(array_object))) {
+        return false;
+    }
+    if IN_LANE {
+        return array_object >= ARENA_BASE && (block >= ARENA_BASE || capacity == 0u);
+    }
+    return may_overwrite(array_object + ARRAY_ELEMENTS)
+        && may_overwrite(array_object + ARRAY_LENGTH)
+        && (length == capacity || may_overwrite(block + 1u + length));
+}
+
+fn has_room_to_push(array_object: u32) -> bool {
+    return has_room(1u + grown_length(array_object));
+}
+
+// Returns the new length.
+fn push_element(array_object: u32, value: u64) -> u32 {
+    var block = low(peek(array_object + ARRAY_ELEMENTS));
+    let length = low(peek(array_object + ARRAY_LENGTH));
+    let grown = grown_length(array_object);
+    if grown != 0u {
+        let old = block;
+        block = take_room(1u + grown);
+        poke_new(block, join(KIND_BLOCK, grown));
+        copy_all(block + 1u, old + 1u, length);
+        fill_all(block + 1u + length, HOLE, grown - length);
+        poke_new(array_object + ARRAY_ELEMENTS, join(TAG_BLOCK, block));
+    }
+    poke_new(block + 1u + length, value);
+    poke_new(array_object + ARRAY_LENGTH, box_bits(length + 1u));
+    return length + 1u;
+}
