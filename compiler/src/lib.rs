@@ -48,6 +48,8 @@ pub fn compile_script(source: &[u16], goal: Goal) -> Result<Unit, CompileError> 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum EvalGoal {
     Code,
+    /// Code that keeps its `var`s and functions to itself, even if it is sloppy.
+    Enclosed,
     /// One function in parentheses, whose body's brace comes after this many units.
     Function {
         head_length: usize,

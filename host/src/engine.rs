@@ -1,5 +1,6 @@
 //! Runs scripts: the machine, its spine, and the launches that the spine stops for.
 
+use crate::api::{Builder, Embedding};
 use crate::calls::modules;
 use crate::error::Result;
 use crate::gpu::Device;
@@ -16,12 +17,24 @@ use lateral_vm_shader::bytecode::Unit;
 use lateral_vm_shader::runtime::Runtime;
 use lateral_vm_shader::value::Value;
 
+/// A JavaScript realm, with the devices that run its loops. It can move to another thread.
 pub struct Engine {
     options: Options,
-    machine: Machine,
-    spine: Thread,
+    pub(crate) machine: Machine,
+    pub(crate) spine: Thread,
     launcher: Launcher,
     tiering: Tiering,
+    pub(crate) embedding: Embedding,
+}
+
+// SAFETY: only the specialiser's `Rc`s are not `Send`. The engine owns every clone of them, so they
+// all move together.
+unsafe impl Send for Engine {}
+
+/// How a call from the host ended.
+pub(crate) enum Ending {
+    Returned(Value),
+    Exited(i32),
 }
 
 fn compile(source: &Source, classic: bool) -> Result<Unit> {
@@ -40,7 +53,8 @@ pub fn inspect(source: &Source, classic: bool) -> Result<String> {
 
 impl Engine {
     /// Starts a machine with the built-ins loaded. It opens the GPU if the options require one.
-    pub fn with_options(options: Options) -> Result<Self> {
+    pub(crate) fn start(builder: Builder) -> Result<Self> {
+        let options = builder.options;
         let mut machine = Machine::new(if options.captures_output {
             Output::Captured(String::new())
         } else {
@@ -48,9 +62,13 @@ impl Engine {
         })?;
         let mut spine = machine.new_spine()?;
         machine.boot(&mut spine)?;
+        if let Some(bytes) = builder.max_memory {
+            machine.heap.limit_to(bytes);
+        }
         if options.resident || options.device == DeviceChoice::Gpu {
             machine.gpu = Some(Device::open(true, options.resident)?);
         }
+        machine.reaches_files = builder.reaches_files;
         machine.arguments.clone_from(&options.arguments);
         machine.may_open_gpu = options.parallel && options.device != DeviceChoice::Cpu;
         machine.is_resident = options.resident;
@@ -59,14 +77,14 @@ impl Engine {
             counts_short_runs: options.counts_iterations,
         });
         machine.watch_last_unit();
-        let engine = Self {
+        Ok(Self {
             launcher: Launcher::new(options.device),
             tiering: Tiering::new(options.tier, options.lists_code),
+            embedding: Embedding::default(),
             options,
             machine,
             spine,
-        };
-        Ok(engine)
+        })
     }
 
     /// Runs a script and its jobs to the end, and returns its exit status. An uncaught error is
@@ -76,18 +94,41 @@ impl Engine {
         let path = self.machine.atom_named(&source.path)?;
         let main = self.machine.load(unit, source)?;
         let arguments = [main, Value::boolean(self.options.classic), path];
-        self.machine.start_call(
-            &mut self.spine,
-            self.machine.runtime(Runtime::RunMain),
-            &arguments,
-        );
+        Ok(
+            match self.run_call(self.machine.runtime(Runtime::RunMain), &arguments)? {
+                Ending::Returned(status) => status.as_int().unwrap_or(0),
+                Ending::Exited(status) => status,
+            },
+        )
+    }
+
+    /// Runs a built-in that lets no exception out.
+    pub(crate) fn run_call(&mut self, callee: Value, arguments: &[Value]) -> Result<Ending> {
+        self.machine.start_call(&mut self.spine, callee, arguments);
+        let ending = self.serve_spine();
+        if !matches!(ending, Ok(Ending::Returned(_))) {
+            self.spine.abandon_call();
+        }
+        ending
+    }
+
+    fn serve_spine(&mut self) -> Result<Ending> {
+        let Self {
+            machine,
+            spine,
+            launcher,
+            tiering,
+            ..
+        } = self;
         loop {
-            match self.tiering.run_spine(&mut self.machine, &mut self.spine)? {
-                Pause::Returned(status) => return Ok(status.as_int().unwrap_or(0)),
-                Pause::Exited(status) => return Ok(status),
+            match tiering.run_spine(machine, spine)? {
+                Pause::Returned(result) => return Ok(Ending::Returned(result)),
+                Pause::Exited(status) => return Ok(Ending::Exited(status)),
                 Pause::AtLoop => {
-                    self.launcher
-                        .at_loop(&mut self.tiering, &mut self.machine, &mut self.spine)?
+                    launcher.at_loop(tiering, machine, spine)?;
+                    if !machine.heap.has_space_for(0) {
+                        machine.collect_if_due(spine)?;
+                    }
                 }
                 Pause::OutOfFuel | Pause::Hot | Pause::LeftCompiled => {}
             }

@@ -1,4 +1,4 @@
-//! Why a run ended without its script deciding to.
+//! Why a run or a call failed.
 
 use crate::gpu::GpuError;
 use std::fmt;
@@ -15,6 +15,36 @@ pub enum Error {
     System(String),
     /// The engine found itself in a state that should be impossible, and stopped.
     Internal(String),
+    /// A call threw, and nothing caught it.
+    Thrown(Box<Exception>),
+    /// A value does not have the type that was asked for, or cannot be used as it was.
+    Argument(String),
+    /// A call ended in `process.exit`, with this status.
+    Exited(i32),
+}
+
+/// What JavaScript threw.
+///
+/// ```
+/// let mut engine = lateral::Engine::new()?;
+/// let f = engine.eval_named("root.js", "x => { if (x < 0) throw new RangeError('negative'); }")?;
+/// let Err(lateral::Error::Thrown(thrown)) = engine.map::<Vec<f64>>(&f, &[4, 9, -1]) else {
+///     panic!("it should throw");
+/// };
+/// assert_eq!(thrown.index, Some(2));
+/// assert_eq!(thrown.stack, "RangeError: negative\n    at root.js:1:25");
+/// # Ok::<(), lateral::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Exception {
+    /// Such as `TypeError`. It is empty if what was thrown is not an error.
+    pub name: String,
+    pub message: String,
+    /// The name, the message and the frames, as in node.
+    pub stack: String,
+    /// In [`Engine::map`](crate::Engine::map) and its kin, the position of the first item that threw.
+    pub index: Option<usize>,
 }
 
 pub type Result<T> = std::result::Result<T, Error>;
@@ -26,6 +56,13 @@ impl fmt::Display for Error {
             Self::Limit(text) => write!(f, "RangeError: {text}"),
             Self::Gpu(text) | Self::System(text) => write!(f, "lateral: {text}"),
             Self::Internal(text) => write!(f, "lateral: internal error: {text}"),
+            Self::Thrown(thrown) => {
+                f.write_str(&thrown.stack)?;
+                let mut index = thrown.index.iter();
+                index.try_for_each(|index| write!(f, "\n    at index {index}"))
+            }
+            Self::Argument(text) => write!(f, "TypeError: {text}"),
+            Self::Exited(status) => write!(f, "the script exited with status {status}"),
         }
     }
 }

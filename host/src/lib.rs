@@ -2,6 +2,17 @@
 //! cores. It prints what node prints.
 //!
 //! ```
+//! let mut engine = lateral::Engine::new()?;
+//! let f = engine.eval("const k = 3; x => x * k")?;
+//! let ys: Vec<f64> = engine.map(&f, &[1.0, 2.0, 3.0])?;
+//! assert_eq!(ys, [3.0, 6.0, 9.0]);
+//! # Ok::<(), lateral::Error>(())
+//! ```
+//!
+//! [`Engine::map`] and its kin take slices, index ranges and [`DeviceArray`]s. [`Engine::builder`]
+//! chooses the device and the limits. An engine can also run a whole script, as the command does:
+//!
+//! ```
 //! use lateral::{DeviceChoice, Engine, Options, Source};
 //!
 //! let mut options = Options::default();
@@ -16,6 +27,7 @@
 //! # Ok::<(), lateral::Error>(())
 //! ```
 
+mod api;
 mod calls;
 mod engine;
 mod error;
@@ -27,11 +39,13 @@ mod report;
 mod source;
 mod tier;
 
+pub use api::{Builder, DeviceArray, Element, Input, Output};
 pub use engine::{Engine, inspect};
-pub use error::Error;
+pub use error::{Error, Exception};
 // For `benches/handwritten`, whose shaders need the same exact arithmetic.
 #[doc(hidden)]
 pub use gpu::{Context, GpuError};
+pub use machine::handles::Handle;
 pub use options::{DeviceChoice, Options, Tier};
 pub use report::{Iterations, LoopReport, Report};
 pub use source::Source;

@@ -34,7 +34,8 @@ pub fn eval(source: &[u16], environment: &[u16], goal: EvalGoal) -> Result<Progr
     lowerer.begin_function(Signature::new(text("eval"), flags, Place::START));
     lowerer.top_depth = lowerer.scopes.len() - 1;
     let statements = match goal {
-        EvalGoal::Code => lowerer.eval_code(&parsed.body),
+        EvalGoal::Code => lowerer.eval_code(&parsed.body, is_strict),
+        EvalGoal::Enclosed => lowerer.eval_code(&parsed.body, true),
         EvalGoal::Function { head_length } => {
             let (_, body_place) = source::scan(source.get(..head_length).unwrap_or(source))?;
             lowerer.function_from_text(&parsed.body, body_place)
@@ -108,8 +109,8 @@ impl Lowerer<'_> {
         self.declare(name, kind)
     }
 
-    fn eval_code(&mut self, body: &FunctionBody) -> Vec<Stmt> {
-        if !self.state().is_strict {
+    fn eval_code(&mut self, body: &FunctionBody, keeps_vars: bool) -> Vec<Stmt> {
+        if !keeps_vars {
             self.innermost().vars = VarPolicy::PassOn;
         }
         let completion = self.hidden();

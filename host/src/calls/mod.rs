@@ -92,6 +92,19 @@ impl Reply {
     }
 }
 
+pub const NO_FILE_ACCESS: &str = "the program that runs this script has not granted file access";
+
+/// The error that a call gives when files are out of reach, unless it needs none.
+pub fn reply_without_files(call: &HostCall) -> Option<Reply> {
+    let is_among = |calls: &[HostCall]| calls.iter().any(|it| it.name == call.name);
+    let texts = || ["ERR_ACCESS_DENIED", NO_FILE_ACCESS].map(Reply::string);
+    if is_among(files::CALLS) {
+        let [code, description] = texts();
+        return Some(Reply::List(vec![code, Reply::UNDEFINED, description]));
+    }
+    is_among(modules::CALLS).then(|| Reply::List(texts().into()))
+}
+
 /// The calls of every file in this folder.
 pub const LIBRARIES: &[&[HostCall]] = &[
     // One line for each file.

@@ -47,7 +47,7 @@ fn node_module_unit(name: &str) -> Result<Option<Unit>> {
         .map_err(|error| Error::Syntax(format!("node/{name}.js: {error}")))
 }
 
-fn object_header(class: u32, flags: u32, words: u32, shape: u32) -> u64 {
+pub(super) fn object_header(class: u32, flags: u32, words: u32, shape: u32) -> u64 {
     word(
         KIND_OBJECT | class << OBJECT_CLASS_SHIFT | flags | words << OBJECT_SIZE_SHIFT,
         shape,
@@ -123,7 +123,7 @@ impl Machine {
     }
 
     /// The code of a built-in function, before there is a closure of it.
-    fn runtime_record(&self, name: &str) -> Result<u32> {
+    pub(super) fn runtime_record(&self, name: &str) -> Result<u32> {
         let linked = &self.units[0];
         let is_named = |text: &[u16]| name.encode_utf16().eq(text.iter().copied());
         let index = linked
@@ -136,7 +136,7 @@ impl Machine {
             .ok_or_else(|| Error::Internal(format!("no built-in is named {name}")))
     }
 
-    fn new_closure(&mut self, record: u32) -> Result<Value> {
+    pub(super) fn new_closure(&mut self, record: u32) -> Result<Value> {
         self.new_object(&[
             object_header(
                 CLASS_FUNCTION,
@@ -155,7 +155,7 @@ impl Machine {
         ])
     }
 
-    fn new_object(&mut self, words: &[u64]) -> Result<Value> {
+    pub(super) fn new_object(&mut self, words: &[u64]) -> Result<Value> {
         let address = self.heap.allocate(words.len() as u32)?;
         self.heap
             .change(address..address + words.len() as u32)

@@ -1,9 +1,9 @@
 //! Collects the main heap. The kernel does the tracing, and this gives it roots and room.
 
 use super::Machine;
-use super::heap::{cell_words, kind_of};
+use super::heap::{cell_words, kind_of, pages_for};
 use super::thread::Thread;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::*;
 use lateral_vm_shader::value::Value;
@@ -35,6 +35,7 @@ impl Machine {
         for roots in self.heap.roots.clone() {
             self.trace(spine, roots)?;
         }
+        self.trace_handles(spine)?;
         let mut listed = 0;
         while listed < spine.row(ROW_LARGE_COUNT) {
             let cell = self.marks[listed];
@@ -61,6 +62,43 @@ impl Machine {
         self.heap.plan_next_collection();
         let epoch = self.heap.value(HEAP_EPOCH).payload() % i32::MAX as u32;
         self.heap.set(HEAP_EPOCH, Value::int(epoch as i32 + 1));
+        Ok(())
+    }
+
+    /// Collects if it is time to, while no call is in progress.
+    pub fn collect_between_calls(&mut self, spine: &mut Thread) -> Result<()> {
+        spine.set_row(ROW_STACK_TOP, LANE_FRAME);
+        self.collect_if_due(spine)
+    }
+
+    /// Holds to the heap's limit after allocations that could not stop for it, such as a launch's.
+    pub fn collect_if_due(&mut self, spine: &mut Thread) -> Result<()> {
+        if self.heap.wants_collection(0) {
+            self.collect(spine)?;
+        }
+        match self.heap.has_space_for(0) {
+            true => Ok(()),
+            false => Err(Error::Limit("the heap is full".to_owned())),
+        }
+    }
+
+    /// The kernel sees only the heap, so their values go there for the time being.
+    fn trace_handles(&mut self, spine: &mut Thread) -> Result<()> {
+        let handles = self.handles.clone();
+        let mut table = handles.lock();
+        if table.is_empty() {
+            return Ok(());
+        }
+        let pages = self.heap.take_pages(pages_for(table.len() as u32))?;
+        let start = pages.start << PAGE_SHIFT;
+        for (address, value) in (start..).zip(table.values()) {
+            self.heap.words[address] = value.0;
+        }
+        self.trace(spine, start..start + table.len() as u32)?;
+        for (address, value) in (start..).zip(table.values_mut()) {
+            *value = self.heap.value(address);
+        }
+        self.heap.release_pages(pages);
         Ok(())
     }
 

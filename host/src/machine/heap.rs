@@ -48,6 +48,7 @@ pub struct Heap {
     atom_room: Range<u32>,
     free: BTreeMap<u32, u32>,
     pages_in_use: u32,
+    max_pages_in_use: u32,
     collect_at: u32,
 }
 
@@ -64,6 +65,7 @@ impl Heap {
             atom_room: 0..0,
             free: BTreeMap::new(),
             pages_in_use: 1,
+            max_pages_in_use: MAX_PAGES_IN_USE,
             collect_at: MIN_PAGES_BETWEEN_COLLECTIONS,
         })
     }
@@ -226,13 +228,19 @@ impl Heap {
     }
 
     pub fn has_space_for(&self, words: u32) -> bool {
-        self.pages_in_use + pages_for(words) <= MAX_PAGES_IN_USE
+        self.pages_in_use + pages_for(words) <= self.max_pages_in_use
+    }
+
+    pub fn limit_to(&mut self, bytes: u64) {
+        let pages = bytes / (u64::from(PAGE_WORDS) * 8);
+        self.max_pages_in_use = pages.min(MAX_PAGES_IN_USE.into()) as u32;
+        self.plan_next_collection();
     }
 
     /// Lets the heap double before the next collection.
     pub fn plan_next_collection(&mut self) {
         let growth = self.pages_in_use.max(MIN_PAGES_BETWEEN_COLLECTIONS);
-        self.collect_at = (self.pages_in_use + growth).min(MAX_PAGES_IN_USE);
+        self.collect_at = (self.pages_in_use + growth).min(self.max_pages_in_use);
     }
 
     /// The runs of consecutive pages in the range whose flags pass the test.

@@ -4,7 +4,7 @@ use super::Machine;
 use super::heap::cell_words;
 use super::link::Place;
 use super::thread::Thread;
-use crate::calls::{Arguments, HostCall, LIBRARIES, Reply, modules};
+use crate::calls::{self, Arguments, HostCall, LIBRARIES, NO_FILE_ACCESS, Reply, modules};
 use crate::error::Result;
 use crate::source::Source;
 use lateral_compiler::{EvalGoal, compile_eval};
@@ -111,6 +111,11 @@ impl Machine {
         else {
             return Ok(Step::Refused);
         };
+        if !self.reaches_files
+            && let Some(denial) = calls::reply_without_files(call)
+        {
+            return Ok(Step::Replied(denial));
+        }
         let mut contents = Vec::with_capacity(values.len());
         for &value in &values {
             if value.tag() == TAG_BLOCK && value.payload() < ARENA_BASE {
@@ -245,6 +250,11 @@ fn compile_text(machine: &mut Machine, values: &[Value]) -> Result<Reply> {
 /// a syntax error's message and its full report.
 fn compile_file(machine: &mut Machine, values: &[Value]) -> Result<Reply> {
     let path = String::from_utf16_lossy(&owned_text(machine, values[0]).unwrap_or_default());
+    if !machine.reaches_files {
+        return Ok(Reply::string(&format!(
+            "Cannot read {path}: {NO_FILE_ACCESS}"
+        )));
+    }
     let source = match std::fs::read(&path) {
         Ok(bytes) => Source::new(&path, &String::from_utf8_lossy(&bytes)),
         Err(error) => return Ok(Reply::string(&format!("Cannot read {path}: {error}"))),

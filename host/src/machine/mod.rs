@@ -4,9 +4,12 @@ mod atoms;
 mod boot;
 pub mod cells;
 mod collect;
+mod copies;
+pub mod handles;
 pub mod heap;
 mod host_calls;
 pub mod link;
+mod objects;
 mod output;
 pub mod program;
 pub mod region;
@@ -46,6 +49,9 @@ pub struct Machine {
     /// The epoch with which the arenas of the next phase start.
     pub lane_epoch: u32,
     pub output: Output,
+    pub handles: handles::Handles,
+    /// Whether scripts can use files and stdin, and load modules from disk.
+    pub reaches_files: bool,
     /// `process.argv`
     pub arguments: Vec<String>,
     /// The record, unit and index of every function, by address.
@@ -69,6 +75,8 @@ impl Machine {
             watching: None,
             lane_epoch: 0,
             output,
+            handles: handles::Handles::default(),
+            reaches_files: false,
             arguments: Vec::new(),
             functions: Vec::new(),
             atoms: atoms::Atoms::default(),

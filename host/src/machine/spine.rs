@@ -27,6 +27,15 @@ pub enum Pause {
     LeftCompiled,
 }
 
+impl Thread {
+    /// Makes the spine ready for another call, after one that was stopped in its middle.
+    pub fn abandon_call(&mut self) {
+        self.set_row(ROW_SEGMENT, SEGMENT_NONE);
+        self.set_row(ROW_STACK_LIMIT, STACK_SLOTS);
+        self.set_row(ROW_HIGH_WATER, 0);
+    }
+}
+
 impl Machine {
     pub fn new_spine(&self) -> Result<Thread> {
         let mut spine = self.new_thread(false)?;
