@@ -1,9 +1,8 @@
 //! Runs scripts: the machine, its spine, and the launches that the spine stops for.
 
-use crate::api::{Builder, Embedding};
+use crate::api::{Builder, Embedding, SharedGpu};
 use crate::calls::modules;
 use crate::error::Result;
-use crate::gpu::Device;
 use crate::launch::{Launcher, MIN_ITERATIONS};
 use crate::machine::link::Watching;
 use crate::machine::thread::Thread;
@@ -16,6 +15,7 @@ use lateral_compiler::{Goal, compile_script};
 use lateral_vm_shader::bytecode::Unit;
 use lateral_vm_shader::runtime::Runtime;
 use lateral_vm_shader::value::Value;
+use std::time::Instant;
 
 /// A JavaScript realm, with the devices that run its loops. It can move to another thread.
 pub struct Engine {
@@ -25,6 +25,7 @@ pub struct Engine {
     launcher: Launcher,
     tiering: Tiering,
     pub(crate) embedding: Embedding,
+    shared_gpu: SharedGpu,
 }
 
 // SAFETY: only the specialiser's `Rc`s are not `Send`. The engine owns every clone of them, so they
@@ -65,12 +66,14 @@ impl Engine {
         if let Some(bytes) = builder.max_memory {
             machine.heap.limit_to(bytes);
         }
-        if options.resident || options.device == DeviceChoice::Gpu {
-            machine.gpu = Some(Device::open(true, options.resident)?);
-        }
         machine.reaches_files = builder.reaches_files;
         machine.arguments.clone_from(&options.arguments);
         machine.may_open_gpu = options.parallel && options.device != DeviceChoice::Cpu;
+        if options.resident || options.device == DeviceChoice::Gpu {
+            machine.gpu = Some(builder.shared_gpu.take_or_open(options.resident)?);
+        } else if machine.may_open_gpu {
+            machine.gpu = builder.shared_gpu.take(false, false);
+        }
         machine.is_resident = options.resident;
         machine.watching = options.parallel.then_some(Watching {
             least_trips: MIN_ITERATIONS,
@@ -81,6 +84,7 @@ impl Engine {
             launcher: Launcher::new(options.device),
             tiering: Tiering::new(options.tier, options.lists_code),
             embedding: Embedding::default(),
+            shared_gpu: builder.shared_gpu,
             options,
             machine,
             spine,
@@ -135,6 +139,12 @@ impl Engine {
         }
     }
 
+    /// For `benches/resident.rs`. It does not stop launches or compiled code.
+    #[doc(hidden)]
+    pub fn stop_interpreter_at(&mut self, deadline: Instant) {
+        self.spine.deadline = Some(deadline);
+    }
+
     /// Where the hot loops have run so far. It waits for a GPU that is still opening.
     pub fn report(&mut self) -> Report {
         self.launcher.report(&self.tiering, &mut self.machine)
@@ -154,6 +164,18 @@ impl Engine {
         match &mut self.machine.output {
             Output::Captured(text) => std::mem::take(text),
             Output::Standard => String::new(),
+        }
+    }
+}
+
+impl Drop for Engine {
+    fn drop(&mut self) {
+        // A driver can crash if the process exits while it is opening the GPU, and this waits.
+        if self.machine.may_open_gpu && self.machine.gpu.is_none() {
+            self.report();
+        }
+        if let Some(device) = self.machine.gpu.take() {
+            self.shared_gpu.leave(device);
         }
     }
 }

@@ -39,7 +39,7 @@ mod report;
 mod source;
 mod tier;
 
-pub use api::{Builder, DeviceArray, Element, Input, Output};
+pub use api::{Builder, DeviceArray, Element, Input, Output, SharedGpu};
 pub use engine::{Engine, inspect};
 pub use error::{Error, Exception};
 // For `benches/handwritten`, whose shaders need the same exact arithmetic.

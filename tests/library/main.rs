@@ -1,5 +1,6 @@
 //! What a Rust program sees of the `lateral` crate.
 
+mod devices;
 mod failures;
 mod memory;
 mod operations;

@@ -1,5 +1,6 @@
 //! Chooses an engine's device and limits.
 
+use super::SharedGpu;
 use crate::engine::Engine;
 use crate::error::Result;
 use crate::options::{DeviceChoice, Options, Tier};
@@ -20,6 +21,7 @@ pub struct Builder {
     pub(crate) options: Options,
     pub(crate) max_memory: Option<u64>,
     pub(crate) reaches_files: bool,
+    pub(crate) shared_gpu: SharedGpu,
 }
 
 impl Engine {
@@ -50,6 +52,7 @@ impl From<Options> for Builder {
             options,
             max_memory: None,
             reaches_files: false,
+            shared_gpu: SharedGpu::default(),
         }
     }
 }
@@ -89,6 +92,12 @@ impl Builder {
     /// Whether what scripts print is kept for [`Engine::take_output`].
     pub fn capture_output(mut self, captures: bool) -> Self {
         self.options.captures_output = captures;
+        self
+    }
+
+    /// Takes the GPU from an earlier engine, and leaves it for a later one.
+    pub fn shared_gpu(mut self, gpu: &SharedGpu) -> Self {
+        self.shared_gpu = gpu.clone();
         self
     }
 

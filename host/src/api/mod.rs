@@ -8,9 +8,11 @@ mod decode;
 mod encode;
 mod ends;
 mod operations;
+mod shared_gpu;
 mod values;
 
 pub use arrays::{DeviceArray, Element};
 pub use builder::Builder;
 pub use calls::Embedding;
 pub use ends::{Input, Output};
+pub use shared_gpu::SharedGpu;

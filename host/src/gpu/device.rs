@@ -143,6 +143,20 @@ impl Device {
         })?;
         Ok(entries)
     }
+
+    /// Whether [`Self::open`] could have given it, with these arguments.
+    pub fn suits(&self, allow_software: bool, runs_spine: bool) -> bool {
+        let is_software = self.buffers.context.info.device_type == wgpu::DeviceType::Cpu;
+        (allow_software || !is_software) && (self.spine.is_some() || !runs_spine)
+    }
+
+    /// Makes it ready for another machine. A new mirror takes the page table to be all zeros.
+    pub fn forget_machine(&mut self) -> Result<(), GpuError> {
+        self.mirror = Mirror::default();
+        let pages = Binding::Pages.into();
+        self.buffers.clear(pages, 0..self.buffers.size(pages));
+        self.read(Binding::Pages, 1).map(drop)
+    }
 }
 
 fn layouts(device: &wgpu::Device) -> (wgpu::BindGroupLayout, wgpu::PipelineLayout) {

@@ -52,7 +52,7 @@ impl Device {
             spine
                 .rows
                 .copy_from_slice(&self.read(Binding::Rows, ROW_COUNT)?);
-            if spine.row(ROW_STATUS) != STATUS_RUNNING {
+            if spine.row(ROW_STATUS) != STATUS_RUNNING || spine.is_overdue() {
                 break;
             }
         }

@@ -109,6 +109,9 @@ impl Machine {
 
     pub fn run_spine(&mut self, spine: &mut Thread) -> Result<Pause> {
         loop {
+            if spine.is_overdue() {
+                return Err(Error::Limit("the time is up".to_owned()));
+            }
             spine.set_row(ROW_TOP, self.heap.room.start);
             spine.set_row(ROW_LIMIT, self.heap.room.end);
             let status = match &mut self.gpu {

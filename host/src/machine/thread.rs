@@ -7,6 +7,7 @@ use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::*;
 use lateral_vm_shader::value::Value;
 use std::sync::{Arc, OnceLock};
+use std::time::Instant;
 use wgsl_cpu::Kernel;
 
 /// How deep the spine's stack may get.
@@ -18,6 +19,9 @@ pub const STACK_MAPPING: u32 = STACK_SLOTS + STACK_RESERVE + (1 << 16);
 
 /// The most values that an exit of compiled code can leave: a few frames of the largest size.
 pub const MAX_SPILLS: u32 = 1 << 22;
+
+/// With a deadline, the clock is read after this many turns.
+const FUEL_BEFORE_DEADLINE: u32 = 1 << 20;
 
 /// The two entry points of one variant of the kernel.
 struct EntryPoints {
@@ -76,6 +80,8 @@ pub struct Thread {
     /// Compiled code, by the high half of `ROW_SEGMENT`.
     pub modules: Vec<Arc<Kernel>>,
     pub parameters: Parameters,
+    /// When the spine gives up, if it is in the interpreter.
+    pub deadline: Option<Instant>,
     encoded_parameters: Vec<u32>,
     shared: SharedMemory,
     entry_points: &'static EntryPoints,
@@ -100,6 +106,7 @@ impl Thread {
             spills: Region::new(MAX_SPILLS as usize)?,
             modules: Vec::new(),
             parameters: Parameters::default(),
+            deadline: None,
             encoded_parameters: Vec::new(),
             shared,
             entry_points: entry_points(in_lane)?,
@@ -121,6 +128,9 @@ impl Thread {
 
     /// Sets when the interpreter stops of its own accord.
     pub fn pace(&mut self, fuel: u32, heat_limit: u32) {
+        let fuel = self
+            .deadline
+            .map_or(fuel, |_| fuel.min(FUEL_BEFORE_DEADLINE));
         if (self.parameters.fuel, self.parameters.heat_limit) != (fuel, heat_limit) {
             self.set_parameters(&Parameters {
                 fuel,
@@ -128,6 +138,10 @@ impl Thread {
                 ..self.parameters
             });
         }
+    }
+
+    pub fn is_overdue(&self) -> bool {
+        self.deadline.is_some_and(|time| Instant::now() >= time)
     }
 
     /// A register of the running frame.
