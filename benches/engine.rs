@@ -1,4 +1,5 @@
-//! The engine's fixed and per-step costs: starting, compiling, dispatching and launching.
+//! The engine's fixed and per-step costs: starting, compiling, dispatching, launching, and calls
+//! from Rust.
 
 use criterion::{BatchSize, Criterion, Throughput, criterion_group, criterion_main};
 use lateral::{DeviceChoice, Engine, Options, Source};
@@ -84,5 +85,28 @@ fn launch(criterion: &mut Criterion) {
     }
 }
 
-criterion_group!(benches, start_and_compile, dispatch, launch);
+/// Warm calls from Rust, with their copies.
+fn library(criterion: &mut Criterion) {
+    #[derive(Clone, serde::Serialize, serde::Deserialize)]
+    struct Point {
+        x: f64,
+        y: f64,
+    }
+    let mut engine = engine(Some(DeviceChoice::Auto)).expect("the CPU is there");
+    let mut define = |text| engine.eval(text).expect("it is a function");
+    let [scale, swap] = ["x => x * 3", "p => ({ x: p.y, y: p.x })"].map(&mut define);
+    let mut group = criterion.benchmark_group("library");
+    for (name, count) in [("10 numbers", 10), ("100,000 numbers", 100_000)] {
+        let xs = vec![0.5; count];
+        group.bench_function(name, |bencher| {
+            bencher.iter(|| engine.map::<Vec<f64>>(&scale, &xs).expect("it runs"))
+        });
+    }
+    let points = vec![Point { x: 0.5, y: 1.5 }; 100_000];
+    group.bench_function("100,000 structs", |bencher| {
+        bencher.iter(|| engine.map::<Vec<Point>>(&swap, &points).expect("it runs"))
+    });
+}
+
+criterion_group!(benches, start_and_compile, dispatch, launch, library);
 criterion_main!(benches);

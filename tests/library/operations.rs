@@ -243,3 +243,21 @@ fn patched_prototypes_change_nothing() {
     assert_eq!(engine.map(&f, &[1.0, 2.0]), Ok(vec![1_u64, 2]));
     assert_eq!(engine.filter(&f, &[1.0, 2.0]), Ok(vec![1.0, 2.0]));
 }
+
+#[test]
+fn a_function_that_was_compiled_for_short_calls_is_still_split() {
+    let mut engine = engine();
+    let f = engine
+        .eval_named("f", "x => x < 0 ? null.x : x + 1")
+        .unwrap();
+    for k in 0..20_000 {
+        assert_eq!(engine.map(&f, &[k; 10]), Ok(vec![k + 1; 10]));
+    }
+    assert_eq!(
+        thrown(engine.map::<Vec<i32>>(&f, &[1, 2, 3, -4, -5])).index,
+        Some(3)
+    );
+    assert_eq!(engine.map(&f, &[1; 5000]), Ok(vec![2; 5000]));
+    let entry = loop_of(&mut engine, "f");
+    assert!(entry.iterations.cpu > 4900, "{entry}");
+}

@@ -81,12 +81,18 @@ function visitorOf(input, callback) {
   if (__length(input) === 2) return (k) => callback(left + k);
   const width = __load(input, 2);
   const top = __load(input, 3);
-  if (__length(input) === 4) return (k) => callback(left + (k % width), top + ((k / width) | 0));
+  if (__length(input) === 4) {
+    return (k) => {
+      const row = (k / width) | 0;
+      return callback(left + (k - row * width), top + row);
+    };
+  }
   const height = __load(input, 4);
   const front = __load(input, 5);
   return (k) => {
     const row = (k / width) | 0;
-    return callback(left + (k % width), top + (row % height), front + ((row / height) | 0));
+    const layer = (row / height) | 0;
+    return callback(left + (k - row * width), top + (row - layer * height), front + layer);
   };
 }
 
