@@ -2,13 +2,12 @@
 
 use crate::api::{Builder, Embedding, SharedGpu};
 use crate::calls::modules;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::launch::{Launcher, MIN_ITERATIONS};
 use crate::machine::link::Watching;
 use crate::machine::thread::Thread;
 use crate::machine::{Machine, Output, Pause};
 use crate::options::{DeviceChoice, Options};
-use crate::report::Report;
 use crate::source::Source;
 use crate::tier::Tiering;
 use lateral_compiler::{Goal, compile_script};
@@ -22,8 +21,8 @@ pub struct Engine {
     options: Options,
     pub(crate) machine: Machine,
     pub(crate) spine: Thread,
-    launcher: Launcher,
-    tiering: Tiering,
+    pub(crate) launcher: Launcher,
+    pub(crate) tiering: Tiering,
     pub(crate) embedding: Embedding,
     shared_gpu: SharedGpu,
 }
@@ -96,7 +95,7 @@ impl Engine {
     pub fn run(&mut self, source: Source) -> Result<i32> {
         let unit = compile(&source, self.options.classic)?;
         let path = self.machine.atom_named(&source.path)?;
-        let main = self.machine.load(unit, source)?;
+        let main = self.machine.load_main(unit, source)?;
         let arguments = [main, Value::boolean(self.options.classic), path];
         Ok(
             match self.run_call(self.machine.runtime(Runtime::RunMain), &arguments)? {
@@ -145,9 +144,22 @@ impl Engine {
         self.spine.deadline = Some(deadline);
     }
 
-    /// Where the hot loops have run so far. It waits for a GPU that is still opening.
-    pub fn report(&mut self) -> Report {
-        self.launcher.report(&self.tiering, &mut self.machine)
+    /// Changes where loops run from now on. With [`DeviceChoice::Gpu`] it opens the GPU or fails.
+    /// An engine that was built for the CPU, or to split nothing, stays on the CPU.
+    pub fn set_device(&mut self, device: DeviceChoice) -> Result<()> {
+        let machine = &mut self.machine;
+        // Its compiled code does not note which pages the GPU would need again.
+        if device != DeviceChoice::Cpu && !machine.may_open_gpu {
+            return Err(Error::Gpu("this engine was built to use no GPU".to_owned()));
+        }
+        if device == DeviceChoice::Gpu {
+            self.launcher.wait_for_gpu(machine);
+            if machine.gpu.is_none() {
+                machine.gpu = Some(self.shared_gpu.take_or_open(false)?);
+            }
+        }
+        self.launcher.choose(machine, device);
+        Ok(())
     }
 
     /// The typed form and the WGSL of what has been compiled since the last call, if the options list it.
@@ -170,10 +182,8 @@ impl Engine {
 
 impl Drop for Engine {
     fn drop(&mut self) {
-        // A driver can crash if the process exits while it is opening the GPU, and this waits.
-        if self.machine.may_open_gpu && self.machine.gpu.is_none() {
-            self.report();
-        }
+        // A driver can crash if the process exits while it is opening the GPU.
+        self.launcher.wait_for_gpu(&mut self.machine);
         if let Some(device) = self.machine.gpu.take() {
             self.shared_gpu.leave(device);
         }

@@ -34,6 +34,9 @@ pub struct LoopReport {
     pub launches: u64,
     /// The time taken by its probes and launches, including those that were undone.
     pub launch_ms: f64,
+    /// Tells it from the other loops on its line.
+    #[serde(skip)]
+    pub(crate) site: (u32, u32),
 }
 
 /// The iterations whose results were kept, by where they ran.
@@ -65,6 +68,7 @@ impl LoopReport {
             iterations: Iterations::default(),
             launches: 0,
             launch_ms: 0.0,
+            site: (0, 0),
         }
     }
 }

@@ -13,13 +13,14 @@ use std::collections::HashMap;
 
 const MAX_ARGUMENTS: usize = 65_535;
 
-/// The code that the library has asked for. It is never freed, so each piece is made once.
+/// What the library keeps from call to call. Code is never freed, so each piece is made once.
 #[derive(Default)]
 pub struct Embedding {
     builtins: FxHashMap<&'static str, Handle>,
     /// By the name that it was given, and its text.
     texts: HashMap<(Option<String>, String), Handle>,
     pub(super) operations: FxHashMap<super::operations::Use, Handle>,
+    pub(super) taken: super::reports::Taken,
 }
 
 impl Engine {
@@ -71,7 +72,7 @@ impl Engine {
             let source = Source::new(name.unwrap_or(&numbered), text);
             let unit = compile_eval(&source.units, &[], EvalGoal::Enclosed)
                 .map_err(|error| source.syntax_error(&error))?;
-            let compiled = self.machine.load(unit, source)?;
+            let compiled = self.machine.load_main(unit, source)?;
             let compiled = self.machine.handles.hold(compiled);
             self.embedding.texts.insert(key.clone(), compiled);
         }

@@ -8,6 +8,7 @@ mod decode;
 mod encode;
 mod ends;
 mod operations;
+mod reports;
 mod shared_gpu;
 mod values;
 

@@ -2,6 +2,7 @@
 //! `docs/launches.md` describes the method.
 
 mod attempt;
+mod choice;
 mod cost;
 mod cpu_lanes;
 mod failure;

@@ -33,7 +33,7 @@ enum Opening {
 }
 
 pub struct Placer {
-    choice: DeviceChoice,
+    pub choice: DeviceChoice,
     pub cores: usize,
     opening: Opening,
     /// Why there is no GPU, once that is known.
@@ -121,7 +121,9 @@ impl Placer {
         );
         let on_cpu = estimate.spine.min(estimate.cpu);
         let prefers_gpu = site.kept_off_gpu.is_none() && estimate.gpu < on_cpu * WORTHWHILE_SHARE;
-        if prefers_gpu && machine.gpu.is_some() {
+        // A software GPU may be open from an earlier choice.
+        let is_real = |gpu: &Device| gpu.suits(false, false);
+        if prefers_gpu && machine.gpu.as_ref().is_some_and(is_real) {
             return Placement::Gpu;
         }
         let work_so_far = site.time.as_secs_f64() + estimate.spine;

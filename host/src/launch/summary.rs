@@ -12,7 +12,7 @@ const COMPILED: &str = "compiled";
 
 impl Launcher {
     pub fn report(&mut self, tiering: &Tiering, machine: &mut Machine) -> Report {
-        self.placer.collect_device(machine, true);
+        self.placer.collect_device(machine, false);
         // By file, line and site.
         let mut loops = BTreeMap::new();
         for linked in &machine.units {
@@ -84,9 +84,12 @@ impl Launcher {
                 || (machine.watching.is_none()
                     && (entry.tier == COMPILED || entry.tier_reason.is_some()))
         };
+        for (&(_, _, test_pc, caller_pc), entry) in &mut loops {
+            entry.site = (test_pc, caller_pc);
+        }
         let mut loops: Vec<LoopReport> = loops.into_values().filter(is_hot).collect();
-        // Loops that can never split are not counted, so only those of the main script are listed.
-        for linked in machine.units.iter().take(2) {
+        // Loops that can never split are not counted, so only those of main scripts are listed.
+        for linked in &machine.main_units {
             let Some(source) = &linked.source else {
                 continue;
             };

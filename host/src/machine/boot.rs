@@ -83,6 +83,13 @@ impl Machine {
         Ok(top_level)
     }
 
+    /// Like [`Self::load`], for a text that the host was given.
+    pub fn load_main(&mut self, unit: Unit, source: Source) -> Result<Value> {
+        let top_level = self.load(unit, source)?;
+        self.main_units.extend(self.units.last().cloned());
+        Ok(top_level)
+    }
+
     /// Returns a closure of the module's top level, or `undefined`. Its loops are never launched.
     pub fn load_node_module(&mut self, name: &str) -> Result<Value> {
         node_module_unit(name)?.map_or(Ok(Value::UNDEFINED), |unit| self.load_unwatched(unit, None))

@@ -178,7 +178,14 @@ impl Machine {
 
     /// Makes the spine stop at the loops of the unit that was linked last, if it stops at any.
     pub fn watch_last_unit(&mut self) {
-        let (Some(watching), Some(linked)) = (self.watching, self.units.last()) else {
+        if let Some(linked) = self.units.last().cloned() {
+            self.watch_unit(&linked);
+        }
+    }
+
+    /// It also forgets which runs of them were found too short to stop for.
+    pub fn watch_unit(&mut self, linked: &Linked) {
+        let Some(watching) = self.watching else {
             return;
         };
         for (found, record) in linked.loops() {

@@ -40,6 +40,8 @@ pub struct Machine {
     /// The marks of CPU launches. Between launches the collector borrows them.
     pub marks: Region<u32>,
     pub units: Vec<Arc<Linked>>,
+    /// Those that the host was given, and that no script loaded.
+    pub main_units: Vec<Arc<Linked>>,
     pub gpu: Option<Device>,
     /// Whether the spine runs on the GPU.
     pub is_resident: bool,
@@ -69,6 +71,7 @@ impl Machine {
             program: Program::new()?,
             marks: Region::new(2 * MAX_MARKS as usize)?.with_huge_pages(),
             units: Vec::new(),
+            main_units: Vec::new(),
             gpu: None,
             is_resident: false,
             may_open_gpu: false,

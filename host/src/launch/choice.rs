@@ -1,0 +1,32 @@
+//! Changes where an engine's launches go, between two of its calls.
+
+use super::Launcher;
+use crate::machine::Machine;
+use crate::options::DeviceChoice;
+
+impl Launcher {
+    /// Gives the machine the GPU that is opening in the background, if one is.
+    pub fn wait_for_gpu(&mut self, machine: &mut Machine) {
+        self.placer.collect_device(machine, true);
+    }
+
+    pub fn choose(&mut self, machine: &mut Machine, choice: DeviceChoice) {
+        if choice == DeviceChoice::Gpu {
+            self.placer.no_gpu = None;
+        }
+        if std::mem::replace(&mut self.placer.choice, choice) == choice {
+            return;
+        }
+        // What was too short for one choice may be launched under another.
+        for (key, site) in &mut self.sites {
+            if site.too_short_at.take().is_some() {
+                site.reason = None;
+                site.trust_again();
+                site.wait(machine, 0);
+                if let Some(place) = machine.place(key.test_pc) {
+                    machine.watch_unit(&place.linked);
+                }
+            }
+        }
+    }
+}
