@@ -11,8 +11,16 @@ function isElementKey(key) {
   return first >= 0x30 && first <= 0x39 && `${+key >>> 0}` === key && key !== "4294967295";
 }
 
+// The keys of `ownKeys`, with no string made for each element.
+function storedKeys(object) {
+  const keys = __class(object) === CLASS_ARRAY ? ["length"] : [];
+  appendStoredKeys(keys, object, TAG_STRING, 0);
+  appendStoredKeys(keys, object, TAG_SYMBOL, 0);
+  return keys;
+}
+
 function keysBesideElements(object) {
-  const keys = ownKeys(object);
+  const keys = __class(object) === CLASS_PROXY ? ownKeys(object) : storedKeys(object);
   const named = [];
   for (let k = 0; k < keys.length; k++) if (!isElementKey(keys[k])) __append(named, keys[k]);
   return named;

@@ -141,6 +141,7 @@ function newEngineBindings() {
     coreCount: () => __host.coreCount(),
     homeFolder: () => __host.homeFolder(),
     temporaryFolder: () => __host.temporaryFolder(),
+    keysBesideElements: (list) => keysBesideElements(toObject(list)),
     kindOf: builtInKindOf,
     unbox: (box) => (__class(box) === CLASS_WRAPPER ? __load(box, OBJECT_FIELDS) : box),
     format: (...values) => formatArguments(values),

@@ -57,6 +57,10 @@ module.exports = {
   types: require("./util-types"),
   ...require("./text-codecs"),
 };
+// For the npm package, which must find an array's other properties without listing its indexes.
+Object.defineProperty(module.exports, Symbol.for("lateral.keysBesideElements"), {
+  value: engine.keysBesideElements,
+});
 declareMissing(
   module.exports,
   "util",

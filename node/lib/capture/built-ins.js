@@ -1,0 +1,95 @@
+"use strict";
+// Lateral has its own built-ins. This finds V8's by name, and notices when a program changes them.
+
+const { runInNewContext } = require("node:vm");
+const { BUILT_IN_PATHS, ROOTS } = require("../graph/format");
+
+/** The language calls these by itself, so code can depend on them without naming them. */
+const IMPLICIT = new Set(["toString", "valueOf", "toJSON", "constructor", "exec", "get", "set"]);
+/** node and its tools set these on `Error`. They bear only on stacks, which V8 always makes. */
+const STACK_SETTINGS = new Set(["prepareStackTrace", "stackTraceLimit"]);
+
+/** @param {Function} fn */
+const sourceOf = (fn) => Function.prototype.toString.call(fn);
+
+/** @param {unknown} value */
+const isNative = (value) =>
+  typeof value === "function" && /\{\s*\[native code\]\s*\}$/.test(sourceOf(value));
+
+/**
+ * @type {(owner: object, key: PropertyKey) => unknown}
+ * A property's value or its getter, which is not run.
+ */
+function peek(owner, key) {
+  const found = Object.getOwnPropertyDescriptor(owner, key);
+  return found?.get ?? found?.value;
+}
+
+/**
+ * @param {unknown} value
+ * @param {unknown} original the same property in a new context
+ */
+function isUnchanged(value, original) {
+  if (typeof original === "function") {
+    return typeof value === "function" && sourceOf(value) === sourceOf(original);
+  }
+  return typeof original === "object" || Object.is(value, original);
+}
+
+/** The built-in objects, each with the properties that it has had from the start. */
+function survey() {
+  const pristine = runInNewContext(`Object.assign(Object.create(globalThis), {
+    GeneratorFunction: Object.getPrototypeOf(function* () {}).constructor,
+    TypedArray: Object.getPrototypeOf(Int8Array),
+  })`);
+  /** @type {Map<unknown, string>} */
+  const methodPaths = new Map();
+  /** @type {{ owner: object, path: string, keys: PropertyKey[], values: Map<PropertyKey, unknown> }[]} */
+  const owners = [];
+  for (const [owner, path] of /** @type {Map<object, string>} */ (BUILT_IN_PATHS)) {
+    if (Object(owner) !== owner) continue;
+    const original = path.split(".").reduce((it, key) => it[key], pristine);
+    const keys = Reflect.ownKeys(original);
+    const values = new Map();
+    for (const key of keys) {
+      const value = peek(owner, key);
+      if (!isUnchanged(value, peek(original, key))) continue;
+      values.set(key, value);
+      const isMethod = isNative(Object.getOwnPropertyDescriptor(owner, key)?.value);
+      if (isMethod && typeof key === "string") methodPaths.set(value, `${path}.${key}`);
+    }
+    owners.push({ owner, path, keys, values });
+  }
+  return { methodPaths, owners };
+}
+
+/** @type {ReturnType<typeof survey> | undefined} */
+let surveyed;
+
+/**
+ * The path of a method such as `Math.sqrt`.
+ * @param {Function} fn
+ */
+const pathOfMethod = (fn) => (surveyed ??= survey()).methodPaths.get(fn);
+
+/**
+ * The first changed property of a built-in that code with these words could use.
+ * @param {(word: string) => boolean} mentions
+ */
+function findChangedBuiltIn(mentions) {
+  for (const { owner, path, keys, values } of (surveyed ??= survey()).owners) {
+    const present = Reflect.ownKeys(owner);
+    const isIntact = present.length === keys.length && values.size === keys.length;
+    for (const key of isIntact ? keys : [...present, ...keys]) {
+      if (values.has(key) && Object.is(values.get(key), peek(owner, key))) continue;
+      if (typeof key === "symbol") {
+        // node adds symbols of its own, which a moved function has no way to name.
+        if (keys.includes(key)) return `${path}[${key.description}]`;
+      } else if (owner === ROOTS.Error && STACK_SETTINGS.has(String(key))) continue;
+      else if (IMPLICIT.has(String(key)) || mentions(String(key))) return `${path}.${key}`;
+    }
+  }
+  return undefined;
+}
+
+module.exports = { findChangedBuiltIn, isNative, pathOfMethod, sourceOf };

@@ -1,0 +1,271 @@
+"use strict";
+// Encodes a call in V8: its arguments, its functions, and everything that they have captured.
+
+const { inspect, types } = require("node:util");
+const { Encoder } = require("../graph/encoder");
+const { BUILT_IN_PATHS, GLOBALS, Kind, Obstacle, ROOTS } = require("../graph/format");
+const { findChangedBuiltIn, isNative, pathOfMethod, sourceOf } = require("./built-ins");
+const { readBinding, readScopes } = require("./closures");
+const { portableOf } = require("./portable");
+
+/** @typedef {import("./closures").Variables} Variables */
+
+/** Reading one takes a good part of a millisecond. */
+const MAX_CLOSURES = 2000;
+const SHORT_ARRAY = 32;
+const BOUND_SOURCE = "(...rest) => target.call(receiver, ...leading, ...rest)";
+
+/**
+ * Functions that this package has made, whose variables are known without the inspector.
+ * `mayWrite` overrides what their text suggests, and `scope` serves the functions that they reach.
+ * @type {WeakMap<Function, { variables: Variables, mayWrite?: boolean, scope?: Variables }>}
+ */
+const madeHere = new WeakMap();
+
+/** Stands for a device array that is an argument. In Lateral it is a typed array. */
+class Resident {
+  /** @param {import("../device-array").Storage} storage */
+  constructor(storage) {
+    this.storage = storage;
+  }
+}
+
+const KEYS_ONLY = { showHidden: true, maxArrayLength: 0, depth: 0, customInspect: false };
+/** @param {object} array */
+const countShownKeys = (array) => inspect(array, KEYS_ONLY).split(":").length;
+const KEYS_OF_ARRAY = countShownKeys([0]);
+const KEYS_OF_TYPED_ARRAY = countShownKeys(new Uint8Array(1));
+
+/**
+ * Listing every key makes a string of each index. Only `inspect` can tell that there are no others.
+ * @param {any} array
+ */
+function keysBesideElements(array) {
+  const isArray = Array.isArray(array);
+  const usual = isArray ? KEYS_OF_ARRAY : KEYS_OF_TYPED_ARRAY;
+  if (array.length > SHORT_ARRAY && countShownKeys(array) === usual) return [];
+  return Reflect.ownKeys(array).filter(
+    (key) =>
+      typeof key === "symbol" ||
+      !((isArray && key === "length") || (String(+key >>> 0) === key && +key < array.length)),
+  );
+}
+
+/** @param {unknown} value */
+const isClass = (value) => typeof value === "function" && /^class\b[^(]/.test(sourceOf(value));
+
+/**
+ * The class that has this prototype.
+ * @param {object} prototype
+ * @returns {Function | undefined}
+ */
+function classOf(prototype) {
+  const owner = Object.getOwnPropertyDescriptor(prototype, "constructor")?.value;
+  return isClass(owner) && owner.prototype === prototype ? owner : undefined;
+}
+
+class Capture extends Encoder {
+  /** @type {{ name: string, text: string }[]} What Lateral must evaluate to make the functions. */
+  scripts = [];
+  /** @type {Set<import("./portable").Portable>} */
+  portables = new Set();
+  /** Whether the call may change what it is given. */
+  mayWrite = false;
+  /** @type {Map<unknown, [Function, boolean, PropertyKey, string]>} Where each class method is. */
+  #methods = new Map();
+  /** @type {Map<unknown, string>} The variable through which a node was first reached. */
+  #labels = new Map();
+  /** @type {number[]} */
+  #parents = [];
+  /** @type {Map<object, boolean>} */
+  #privatePrototypes = new Map();
+  /** @type {Set<string>} */
+  #guessedSources = new Set();
+  /** @type {Variables | undefined} */
+  #scope;
+  #closures = 0;
+
+  /** @param {number} maxNodes how many objects are worth copying */
+  constructor(maxNodes = Infinity) {
+    super(keysBesideElements);
+    this.maxNodes = maxNodes;
+  }
+
+  /**
+   * @param {unknown[]} call the function, `this` and the arguments
+   * @throws {Obstacle}
+   */
+  capture(call) {
+    let message;
+    try {
+      message = this.encode(call);
+    } catch (error) {
+      const what = error instanceof Obstacle ? error.message : `an unreadable value (${error})`;
+      throw new Obstacle(`${this.#whereabouts()} ${what}`);
+    }
+    const changed = findChangedBuiltIn((word) => this.mentions(word));
+    if (changed) throw new Obstacle(`the program has changed \`${changed}\``);
+    return message;
+  }
+
+  /** @param {string} word */
+  mentions(word) {
+    return this.stringIds.has(word) || [...this.portables].some((it) => it.words.has(word));
+  }
+
+  #whereabouts() {
+    for (let id = this.current; id > 0; id = this.#parents[id]) {
+      const label = this.#labels.get(this.nodes[id]);
+      if (label) return `\`${label}\` leads to`;
+    }
+    return "the call has";
+  }
+
+  /** @param {unknown} node */
+  idOf(node) {
+    const id = super.idOf(node);
+    if (id > this.maxNodes) throw new Obstacle("so many objects that V8 is quicker than a copy");
+    if (id === this.#parents.length) this.#parents.push(this.current);
+    return id;
+  }
+
+  /** @param {any} node */
+  writeBirth(node) {
+    if (typeof node === "symbol" || BUILT_IN_PATHS.has(node)) {
+      // Through a value such as `Object`, code can write without a sign of it in its text.
+      if (typeof node === "function" && this.#labels.has(node)) this.mayWrite = true;
+      if (node === Function) throw new Obstacle("`Function`, whose code could use any global");
+      return super.writeBirth(node);
+    }
+    if (types.isProxy(node)) throw new Obstacle("a proxy");
+    if (typeof node === "function") return this.#writeFunction(node);
+    if (node instanceof Resident) {
+      return this.bear(Kind.RESIDENT, node.storage.type.name, this.buffers.push(node.storage) - 1);
+    }
+    if (Buffer.isBuffer(node)) throw new Obstacle("a Buffer; a Uint8Array would do");
+    if (types.isArrayBuffer(node) && Reflect.get(node, "resizable")) {
+      throw new Obstacle("a resizable ArrayBuffer");
+    }
+    const owner = classOf(node);
+    if (owner) return this.bear(Kind.CLASS_PROTOTYPE, owner);
+    if (this.hasPrivateNames(Object.getPrototypeOf(node))) {
+      throw new Obstacle("an object with private fields");
+    }
+    super.writeBirth(node);
+  }
+
+  /**
+   * Whether objects with this prototype have private fields or methods, which cannot be copied.
+   * @param {object | null} prototype
+   * @returns {boolean}
+   */
+  hasPrivateNames(prototype) {
+    if (prototype === null || BUILT_IN_PATHS.has(prototype)) return false;
+    let has = this.#privatePrototypes.get(prototype);
+    if (has === undefined) {
+      const owner = classOf(prototype);
+      has = owner !== undefined && portableOf(sourceOf(owner)).hasPrivateNames;
+      has ||= this.hasPrivateNames(Object.getPrototypeOf(prototype));
+      this.#privatePrototypes.set(prototype, has);
+    }
+    return has;
+  }
+
+  /** @param {Function} fn */
+  #writeFunction(fn) {
+    const method = this.#methods.get(fn);
+    if (method) return this.bear(Kind.METHOD, ...method);
+    let source = sourceOf(fn);
+    let made = madeHere.get(fn);
+    if (isNative(fn)) {
+      const path = pathOfMethod(fn);
+      if (path) {
+        this.mayWrite ||= !path.startsWith("Math.");
+        return this.bear(Kind.BUILT_IN, path);
+      }
+      const variables = readBinding(fn);
+      if (!variables) throw new Obstacle(`the native function \`${fn.name}\``);
+      [source, made] = [BOUND_SOURCE, { variables }];
+    }
+    const portable = portableOf(source);
+    this.portables.add(portable);
+    this.#scope ??= made?.scope;
+    if (portable.isClass) this.#noteMethods(fn, portable.methods);
+
+    const scopes = made ? [made.variables] : this.#scopesOf(fn, source, portable.names);
+    const variables = new Map();
+    for (const name of portable.names) {
+      const value = lookUp(name, scopes, fn, portable.ownName, source === BOUND_SOURCE);
+      const isBuiltIn = GLOBALS.includes(name) && Object.is(value, ROOTS[name]);
+      if (isBuiltIn || name === portable.ownName) continue;
+      variables.set(name, value);
+      if (!this.#labels.has(value)) this.#labels.set(value, name);
+    }
+    const { text, mayWrite } = portable.factory([...variables.keys()]);
+    this.mayWrite ||= made?.mayWrite ?? mayWrite;
+    const name = Object.getOwnPropertyDescriptor(fn, "name")?.value;
+    const script = this.scripts.push({ name: typeof name === "string" ? name : "", text }) - 1;
+    const parent = portable.isClass ? Object.getPrototypeOf(fn) : undefined;
+    this.bear(Kind.FUNCTION, script, parent, [...variables.values()]);
+  }
+
+  /**
+   * @param {Function} fn
+   * @param {string} source
+   * @param {string[]} names
+   */
+  #scopesOf(fn, source, names) {
+    if (names.length === 0) return [];
+    if (++this.#closures > MAX_CLOSURES) throw new Obstacle(`over ${MAX_CLOSURES} closures`);
+    const scopes = readScopes(fn);
+    if (scopes) return scopes;
+    if (!this.#scope) throw new Obstacle("variables that cannot be read; list them in `scope`");
+    if (this.#guessedSources.has(source) && names.some((name) => !GLOBALS.includes(name))) {
+      throw new Obstacle("closures with the same text, which one `scope` cannot serve");
+    }
+    this.#guessedSources.add(source);
+    return [this.#scope];
+  }
+
+  /**
+   * Notes the methods that are still the ones in the class's text.
+   * @param {Function} owner
+   * @param {import("./portable").Method[]} methods
+   */
+  #noteMethods(owner, methods) {
+    if (classOf(owner.prototype) !== owner) throw new Obstacle("a class with another constructor");
+    for (const { isStatic, key, slot, source } of methods) {
+      const fn = Object.getOwnPropertyDescriptor(isStatic ? owner : owner.prototype, key)?.[slot];
+      if (typeof fn === "function" && source.replace(/^static\s+/, "") === sourceOf(fn)) {
+        this.#methods.set(fn, [owner, isStatic, key, slot]);
+      }
+    }
+  }
+}
+
+/**
+ * @param {string} name
+ * @param {Variables[]} scopes
+ * @param {Function} fn
+ * @param {string | undefined} ownName
+ * @param {boolean} mayBeUndefined
+ */
+function lookUp(name, scopes, fn, ownName, mayBeUndefined) {
+  const holder = scopes.find((scope) => Object.hasOwn(scope, name)) ?? globalThis;
+  const found = Object.getOwnPropertyDescriptor(holder, name);
+  if (name === ownName) {
+    // The text does not tell a declaration, whose name can be given a new value, from an expression.
+    if (found && found.value !== fn)
+      throw new Obstacle(`two functions that are called \`${name}\``);
+    return fn;
+  }
+  if (name === "this" && !found) throw new Obstacle("an arrow's `this`; pass it in `scope`");
+  if (!found) throw new Obstacle(`a use of \`${name}\`, which is not defined`);
+  if (!("value" in found)) throw new Obstacle(`a use of \`${name}\`, which only node has`);
+  if (found.value === undefined && !mayBeUndefined) {
+    throw new Obstacle(`a use of \`${name}\`, which is undefined or not yet initialised`);
+  }
+  return found.value;
+}
+
+module.exports = { Capture, Resident, keysBesideElements, madeHere };

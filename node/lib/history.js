@@ -1,0 +1,109 @@
+"use strict";
+// Chooses between V8 and Lateral by timing both. The slower one is tried again from time to time,
+// since a GPU opens and code is compiled in the background, but ever more seldom.
+
+const { sourceOf } = require("./capture/built-ins");
+const { RecentMap } = require("./recent-map");
+const { countCall } = require("./reports");
+
+/** A call in Lateral costs about this much, whatever it does. */
+const LEAST_LATERAL_MS = 0.5;
+/** A first one also starts the engine, and compiles. */
+const FIRST_LATERAL_MS = 30;
+
+/** The times of one function's calls of about one size. */
+class Timing {
+  /** @type {number | undefined} */
+  v8Ms;
+  /** Whether `v8Ms` is only worked out from a run in Lateral. */
+  isV8Guessed = false;
+  /** @type {number | undefined} */
+  lateralMs;
+  /** The time spent in the faster since the slower last ran. */
+  #spentMs = 0;
+  /** How many times the cost of a trial must be spent before it. */
+  #patience = 1;
+
+  #isLateralFaster() {
+    return (this.lateralMs ?? FIRST_LATERAL_MS) < (this.v8Ms ?? 0);
+  }
+
+  prefersLateral() {
+    if (this.v8Ms === undefined || this.v8Ms < LEAST_LATERAL_MS) return false;
+    const lateralMs = this.lateralMs ?? FIRST_LATERAL_MS;
+    if (!this.#isLateralFaster()) return this.#spentMs > this.#patience * lateralMs;
+    // V8 does not get faster with time, so the further behind it is, the longer it waits.
+    const lead = this.v8Ms / lateralMs;
+    return (
+      this.#spentMs <= this.#patience * this.v8Ms * (this.isV8Guessed ? Math.min(lead, 10) : lead)
+    );
+  }
+
+  /**
+   * @param {boolean} isLateral
+   * @param {number} ms
+   */
+  record(isLateral, ms) {
+    if (isLateral === this.#isLateralFaster()) this.#spentMs += ms;
+    else if (this.v8Ms !== undefined) [this.#spentMs, this.#patience] = [0, 3 * this.#patience];
+    if (isLateral) this.lateralMs = ms;
+    else [this.v8Ms, this.isV8Guessed] = [ms, false];
+  }
+
+  /**
+   * Whether to hand over the rest of a loop that V8 has begun.
+   * @param {number} v8Ms what the whole loop would take at V8's present pace
+   * @param {number} shareLeft
+   */
+  favoursLateral(v8Ms, shareLeft) {
+    if (v8Ms * shareLeft <= (this.lateralMs ?? FIRST_LATERAL_MS)) return false;
+    [this.v8Ms, this.#spentMs] = [v8Ms, 0];
+    return true;
+  }
+
+  /** @param {number} ms */
+  guessV8(ms) {
+    [this.v8Ms, this.isV8Guessed] = [ms, true];
+  }
+
+  reason() {
+    const { v8Ms, lateralMs } = this;
+    if (v8Ms === undefined || this.isV8Guessed) return "it has not been timed in V8";
+    const inV8 = `it takes about ${v8Ms.toFixed(2)} ms in V8`;
+    if (lateralMs === undefined) return `${inV8}, which is too little to be worth moving`;
+    return `${inV8}, and ${lateralMs.toFixed(2)} ms in Lateral`;
+  }
+}
+
+/** What is known of the functions with one text. A callback is a new closure on each call. */
+class History {
+  static #count = 0;
+  id = ++History.#count;
+  /** @type {Map<number, Timing>} */
+  #timings = new Map();
+  /** @type {import("./reports").Explanation | undefined} */
+  last;
+  /** @type {string | undefined} What kept it out of Lateral, when it was last tried. */
+  obstacle;
+
+  /** @param {number} size the logarithm of the amount of work, as far as it can be seen */
+  timing(size) {
+    const key = Math.round(2 * size);
+    if (!this.#timings.has(key)) this.#timings.set(key, new Timing());
+    return /** @type {Timing} */ (this.#timings.get(key));
+  }
+
+  /** @param {import("./reports").Explanation} explanation */
+  note(explanation) {
+    this.last = explanation;
+    countCall(explanation);
+  }
+}
+
+/** @type {RecentMap<string, History>} */
+const histories = new RecentMap();
+
+/** @param {Function} fn */
+const historyOf = (fn) => histories.obtain(sourceOf(fn), () => new History());
+
+module.exports = { History, Timing, historyOf };

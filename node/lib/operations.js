@@ -1,0 +1,183 @@
+"use strict";
+// `map` and its kin, and `auto`, as steps that `schedule.js` finishes at once or as a promise.
+
+const { types } = require("node:util");
+const { Capture } = require("./capture/capture");
+const { adopt, storageOf } = require("./device-array");
+const { BUILT_IN_PATHS } = require("./graph/format");
+const { historyOf } = require("./history");
+const { callMethod, parts } = require("./parts");
+const { Explanation } = require("./reports");
+const { runRange, runWhole } = require("./schedule");
+const { withScope } = require("./scope");
+
+/**
+ * @typedef {import("../index").Options} Options
+ * @typedef {import("./schedule").Steps<any>} Steps
+ */
+
+const DEVICES = ["auto", "gpu", "cpu", "v8"];
+
+/** @type {WeakMap<Function, { fn: Function, options?: Options }>} What stands behind a wrapper. */
+const wrapped = new WeakMap();
+
+/** @param {unknown} x */
+const identity = (x) => x;
+
+/** @param {unknown} fn */
+function checkFunction(fn) {
+  if (typeof fn !== "function") throw new TypeError(`Expected a function, and got ${typeof fn}`);
+}
+
+/** @param {Options} [options] */
+function checkOptions(options = {}) {
+  if (Object(options) !== options) throw new TypeError("The options must be an object");
+  const { device = "auto", scope, ...others } = options;
+  for (const name in others) throw new TypeError(`There is no option "${name}"`);
+  if (!DEVICES.includes(device))
+    throw new TypeError(`The device must be one of: ${DEVICES.join(", ")}`);
+  if (scope !== undefined && Object(scope) !== scope)
+    throw new TypeError("The scope must be an object");
+  return { device, scope };
+}
+
+/**
+ * @param {boolean} isAsync
+ * @param {any} xs
+ * @param {Function} callback
+ * @param {Options} [options]
+ */
+function jobOver(isAsync, xs, callback, options) {
+  const storage = storageOf(xs);
+  if (!storage && !Array.isArray(xs) && !types.isTypedArray(xs)) {
+    throw new TypeError("Expected an array, a typed array or a device array");
+  }
+  if (storage && !storage.local) storage.inLateral();
+  checkFunction(callback);
+  const { device, scope } = checkOptions(options);
+  /** @type {unknown[]} */
+  const args = [xs, withScope(callback, scope), xs.length];
+  return { history: historyOf(callback), device, isAsync, args };
+}
+
+/** @param {any} xs */
+const isSubclassed = (xs) => !storageOf(xs) && !BUILT_IN_PATHS.has(xs.constructor);
+
+/** @type {(done: any, rest: any, at: number) => unknown} */
+function mergeMapped(done, rest, at) {
+  for (let i = 0; i < at; i++) if (i in done) rest[i] = done[i];
+  return rest;
+}
+
+/**
+ * @param {"map" | "filter"} name
+ * @param {import("./schedule").Range["merge"]} merge
+ * @returns {(isAsync: boolean, xs: any, callback: Function, options?: Options) => Steps}
+ */
+const collecting = (name, merge) =>
+  function* (isAsync, xs, callback, options) {
+    const job = jobOver(isAsync, xs, callback, options);
+    if (isSubclassed(xs)) {
+      return yield* runWhole({ ...job, args: [xs, name, job.args[1]] }, callMethod, undefined);
+    }
+    const storage = storageOf(xs);
+    const range = { part: parts[name], from: 0, to: xs.length, merge };
+    const result = yield* runRange({ ...job, keepsArrays: storage !== undefined }, range);
+    if (Array.isArray(xs) || storageOf(result)) return result;
+    const typed = Array.isArray(result) ? new (storage?.type ?? xs.constructor)(result) : result;
+    return storage ? adopt(typed) : typed;
+  };
+
+/**
+ * @param {"sum" | "min" | "max"} name
+ * @param {number} state
+ * @returns {(isAsync: boolean, xs: any, callback?: Function | Options, options?: Options) => Steps}
+ */
+const folding = (name, state) =>
+  function* (isAsync, xs, callback = identity, options = undefined) {
+    if (typeof callback === "object") [callback, options] = [identity, callback];
+    const job = jobOver(isAsync, xs, callback, options);
+    return yield* runRange(job, { part: parts[name], from: 0, to: xs.length, state });
+  };
+
+/**
+ * `undefined` is an initial value only as the last argument, so that options can follow none.
+ * @param {[unknown?, Options?]} rest
+ */
+const initialOf = (rest) => (rest.length === 1 || rest[0] !== undefined ? [rest[0]] : []);
+
+const operations = {
+  map: collecting("map", mergeMapped),
+  filter: collecting("filter", (done, rest) => done.concat(rest)),
+  sum: folding("sum", 0),
+  min: folding("min", Infinity),
+  max: folding("max", -Infinity),
+
+  /** @type {ReturnType<typeof folding>} */
+  *avg(isAsync, xs, callback, options) {
+    const length = xs?.length;
+    return (yield* operations.sum(isAsync, xs, callback, options)) / length;
+  },
+
+  /** @type {(isAsync: boolean, xs: any, reducer: Function, ...rest: [unknown?, Options?]) => Steps} */
+  *reduce(isAsync, xs, reducer, ...rest) {
+    const job = jobOver(isAsync, xs, reducer, rest[1]);
+    const range = { part: parts.reduce, from: 0, to: xs.length, state: rest[0] };
+    if (initialOf(rest).length === 0) {
+      const items = storageOf(xs)?.inV8() ?? xs;
+      while (range.from < range.to && !(range.from in items)) range.from++;
+      if (range.from === range.to)
+        throw new TypeError("Reduce of empty array with no initial value");
+      range.state = items[range.from++];
+    }
+    return yield* runRange(job, range);
+  },
+
+  /** @type {(isAsync: boolean, xs: any, mapper: Function, reducer: Function, ...rest: [unknown?, Options?]) => Steps} */
+  *mapReduce(isAsync, xs, mapper, reducer, ...rest) {
+    const job = jobOver(isAsync, xs, mapper, rest[1]);
+    checkFunction(reducer);
+    job.args.push(withScope(reducer, rest[1]?.scope), initialOf(rest));
+    return yield* runRange(job, { part: parts.mapReduce, from: 0, to: xs.length, state: [] });
+  },
+};
+
+/**
+ * @param {(steps: Steps) => unknown} finish
+ * @param {boolean} isAsync
+ * @param {Function} fn
+ * @param {Options} [options]
+ */
+function auto(finish, isAsync, fn, options) {
+  checkFunction(fn);
+  const { device, scope } = checkOptions(options);
+  const history = historyOf(fn);
+  const { wrapper } = {
+    /** @param {unknown[]} args */
+    wrapper(...args) {
+      return finish(runWhole({ history, device, isAsync, args }, withScope(fn, scope), this));
+    },
+  };
+  wrapped.set(wrapper, { fn, options });
+  return wrapper;
+}
+
+/**
+ * @param {Function} subject
+ * @param {Options} [given]
+ */
+function explain(subject, given) {
+  checkFunction(subject);
+  const { fn, options = given } = wrapped.get(subject) ?? { fn: subject };
+  const { scope } = checkOptions(options);
+  const { last } = historyOf(fn);
+  if (last && last.device !== "v8") return last;
+  try {
+    new Capture().capture([withScope(fn, scope)]);
+  } catch (error) {
+    return new Explanation("v8", /** @type {Error} */ (error).message);
+  }
+  return last ?? new Explanation(null, "nothing keeps it out of Lateral");
+}
+
+module.exports = { auto, checkOptions, explain, operations, wrapped };

@@ -1,0 +1,150 @@
+"use strict";
+
+const assert = require("node:assert/strict");
+const { test } = require("node:test");
+const lateral = require("..");
+const { GPU, alias, input } = require("../gpu");
+const { assertSplit, range } = require("./common");
+
+const grid = (width, height, cell) => range(height).map((y) => range(width).map((x) => cell(x, y)));
+const rows = (matrix) => matrix.map((row) => Float32Array.from(row));
+
+/** Runs the test in V8 and on CPU lanes. `call` also checks where a kernel ran. */
+function inBoth(name, body) {
+  for (const device of ["v8", "cpu"]) {
+    const call = (kernel, ...args) => {
+      const result = kernel(...args);
+      if (device === "cpu") assertSplit(kernel);
+      else assert.equal(lateral.explain(kernel).device, "v8");
+      return result;
+    };
+    test(`${name} (${device})`, () => body(new GPU({ device }), call));
+  }
+}
+
+inBoth("a matrix product is computed in f64 and stored in f32", (gpu, call) => {
+  const multiply = gpu.createKernel(
+    function (a, b) {
+      let sum = 0;
+      for (let i = 0; i < this.constants.size; i++)
+        sum += a[this.thread.y][i] * b[i][this.thread.x];
+      return sum;
+    },
+    { output: [12, 9], constants: { size: 5 } },
+  );
+  const a = grid(5, 9, (x, y) => x / 7 + y);
+  const b = grid(12, 5, (x, y) => x - y);
+  const expected = rows(grid(12, 9, (x, y) => lateral.sum(a[y], (it, i) => it * b[i][x])));
+  assert.deepEqual(call(multiply, a, b), expected);
+  assert.deepEqual(call(multiply, input(a.flat(), [5, 9]), rows(b)), expected);
+});
+
+inBoth("outputs have one to three dimensions, may change, and may hold vectors", (gpu, call) => {
+  const kernel = gpu.createKernel(() => [
+    this.thread.x,
+    this.thread.y,
+    this.thread.z + this.output.x,
+  ]);
+  assert.deepEqual(call(kernel.setOutput([70]))[69], Float32Array.of(69, 0, 70));
+  assert.deepEqual(call(kernel.setOutput({ x: 4, y: 5, z: 6 }))[5][2][3], Float32Array.of(3, 2, 9));
+  const ragged = gpu.createKernel("function () { return this.thread.x ? [1, 2] : 3; }");
+  assert.throws(() => ragged.setOutput([70])(), /one length/);
+});
+
+inBoth("an index loses its fraction, however the array is used", (gpu, call) => {
+  gpu.addFunction(function half(values) {
+    return values[this.thread.x / 2];
+  });
+  const direct = gpu.createKernel("function (a) { return a[this.thread.x / 2]; }");
+  const passedOn = gpu.createKernel("function (a) { return half(a) + a.length - 50; }");
+  for (const kernel of [direct, passedOn]) {
+    const result = call(kernel.setOutput([100]), input(range(50), [50]));
+    assert.deepEqual(
+      result,
+      Float32Array.from(range(100), (x) => x >> 1),
+    );
+  }
+});
+
+inBoth("kernels may use closures, recursion, objects and strings", (gpu, call) => {
+  let offset = 1;
+  const fib = (n) => (n < 2 ? n : fib(n - 1) + fib(n - 2));
+  const kernel = gpu.createKernel(function (words) {
+    const { thread, constants } = this;
+    return fib(thread.x % 10) + offset + words[constants.key].length;
+  });
+  kernel.setOutput([80]).setConstants({ key: "name" });
+  assert.equal(call(kernel, { name: "four" })[9], 34 + 1 + 4);
+  offset = 2;
+  assert.equal(call(kernel, { name: "" })[9], 34 + 2);
+});
+
+inBoth("textures pass from kernel to kernel", (gpu, call) => {
+  const output = [100, 80];
+  const start = gpu.createKernel("function () { return this.thread.x; }", {
+    output,
+    pipeline: true,
+  });
+  const step = gpu.createKernel(
+    function (t) {
+      return t[this.thread.y][this.thread.x] + this.thread.y;
+    },
+    { output, pipeline: true },
+  );
+  let texture = call(start);
+  const before = lateral.stats();
+  for (let i = 0; i < 3; i++) texture = call(step, texture);
+  const after = lateral.stats();
+  assert.ok(after.bytesOut - before.bytesOut < 4 * 100 * 80);
+  const copy = texture.clone();
+  texture.clear();
+  assert.deepEqual(copy.toArray(), rows(grid(100, 80, (x, y) => x + 3 * y)));
+  assert.equal(texture.toArray()[79][99], 0);
+
+  const both = gpu.combineKernels(start, step, () => step(step(start())));
+  assert.deepEqual(both(), rows(grid(100, 80, (x, y) => x + 2 * y)));
+});
+
+inBoth("a kernel map gives the results of its functions too", (gpu, call) => {
+  const pair = alias("pair", (x) => [x, -x]);
+  const kernel = gpu.createKernelMap(
+    { pairs: pair },
+    function () {
+      return pair(this.thread.x)[1] * 2;
+    },
+    { output: [90] },
+  );
+  const { result, pairs } = call(kernel);
+  assert.deepEqual([result[5], pairs[5]], [-10, Float32Array.of(5, -5)]);
+});
+
+inBoth("a graphical kernel draws from the bottom up", (gpu, call) => {
+  const kernel = gpu.createKernel(
+    function () {
+      this.color(this.thread.x / 255, this.thread.y / 255, 0.25);
+    },
+    { output: [10, 8], graphical: true },
+  );
+  assert.equal(call(kernel), undefined);
+  assert.deepEqual([...kernel.getPixels().slice(4, 8)], [1, 7, 64, 255]);
+  assert.deepEqual([...kernel.getPixels(true).slice(4, 8)], [1, 0, 64, 255]);
+});
+
+test("exec gives a promise", async () => {
+  const kernel = new GPU().createKernel("function (k) { return k * this.thread.x; }", {
+    output: [99],
+  });
+  assert.equal((await kernel.exec(2))[98], 196);
+  assert.notEqual(lateral.explain(kernel).device, "v8");
+});
+
+test("what is not supported says so", () => {
+  const gpu = new GPU();
+  assert.throws(() => gpu.createKernel(() => 1)(), /needs an output/);
+  assert.throws(() => gpu.createKernel(() => 1, { output: [0] }), /positive whole/);
+  assert.throws(() => input([1, 2, 3], [2, 2]), /not 2 by 2/);
+  let count = 0;
+  assert.throws(() => gpu.createKernel(() => count++, { output: [1] })(), /cannot assign/);
+  gpu.addNativeFunction("one", "float one() { return 1.0; }");
+  assert.throws(() => gpu.createKernel(() => 1, { output: [1] })(), /must be JavaScript/);
+});

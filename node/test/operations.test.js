@@ -1,0 +1,194 @@
+"use strict";
+
+const assert = require("node:assert/strict");
+const { test } = require("node:test");
+const lateral = require("..");
+const { CPU, assertMaps, assertSplit, range } = require("./common");
+
+const xs = range(1000).map((i) => ((i * 37) % 101) + 0.1);
+
+function spin(x, turns) {
+  for (let i = 0; i < turns; i++) x = (x * 31 + i) % 1000003;
+  return x;
+}
+
+test("map keeps the kind of array, its holes and its odd numbers", () => {
+  assertMaps((x, i, all) => x * i + all.length);
+  assertMaps((x) => x * 1.5, Uint8ClampedArray.from(range(300)));
+  assertMaps((x) => x * 3n, BigInt64Array.from(range(100), BigInt));
+  assertMaps((x) => [x, String(x), 1 / x], [...range(100), -0, NaN, 2 ** 53, null, "\ud800é"]);
+  const sparse = range(200);
+  delete sparse[7];
+  sparse[8] = undefined;
+  sparse.length = 210;
+  assertMaps((x) => typeof x, sparse);
+  class List extends Array {}
+  assert.deepEqual(
+    lateral.map(List.from(xs), (x) => -x, CPU),
+    List.from(xs, (x) => -x),
+  );
+});
+
+test("filter and the folds give node's results, rounded in order", () => {
+  const isLarge = (x) => x > 50;
+  assert.deepEqual(lateral.filter(xs, isLarge, CPU), xs.filter(isLarge));
+  assertSplit(isLarge);
+  const typed = Float32Array.from(xs);
+  assert.deepEqual(lateral.filter(typed, isLarge, CPU), typed.filter(isLarge));
+
+  const add = (total, x) => total + x;
+  assert.equal(lateral.reduce(xs, add, 5, CPU), xs.reduce(add, 5));
+  assert.equal(lateral.reduce(xs, add, undefined, CPU), xs.reduce(add));
+  assertSplit(add);
+  const third = (x) => x / 3;
+  const total = xs.map(third).reduce(add);
+  assert.equal(lateral.mapReduce(xs, third, add, 0, CPU), total);
+  assert.equal(lateral.mapReduce(xs, third, add), total);
+  const expected = { sum: total, avg: total / 1000, min: 0.1 / 3, max: 100.1 / 3 };
+  for (const [name, value] of Object.entries(expected)) {
+    assert.equal(lateral[name](xs, third, CPU), value);
+    assertSplit(third);
+  }
+  assert.equal(lateral.sum(xs, CPU), xs.reduce(add));
+});
+
+test("empty arrays and bad arguments", () => {
+  assert.deepEqual(lateral.map([], Math.abs), []);
+  assert.deepEqual(lateral.filter(new Int8Array(0), Boolean, CPU), new Int8Array(0));
+  assert.deepEqual([lateral.sum([]), lateral.avg([]), lateral.min([])], [0, NaN, Infinity]);
+  assert.throws(() => lateral.reduce([], Math.max), /empty array/);
+  assert.throws(() => lateral.map("text", Math.abs), /Expected an array/);
+  assert.throws(() => lateral.map([1], 3), /Expected a function/);
+  assert.throws(() => lateral.map([1], Math.abs, { device: "tpu" }), /must be one of/);
+  assert.throws(() => lateral.map([1], Math.abs, { devise: "cpu" }), /no option "devise"/);
+});
+
+test("little work stays in V8, and much is handed over part way", () => {
+  const double = (x) => 2 * x;
+  assert.deepEqual(lateral.map([1, 2, 3], double), [2, 4, 6]);
+  assert.match(String(lateral.explain(double)), /in V8: .* too little/);
+
+  const items = range(4000);
+  const slow = (x) => spin(x, 12000);
+  const isOdd = (x) => spin(x, 12000) & 1;
+  const addSlowly = (total, x) => total + spin(x, 12000);
+  const expected = items.map(slow);
+  assert.deepEqual(lateral.map(items, slow), expected);
+  assert.deepEqual(
+    lateral.filter(Int32Array.from(items), isOdd),
+    Int32Array.from(items.filter((x) => expected[x] & 1)),
+  );
+  assert.equal(lateral.reduce(items, addSlowly, 0), lateral.sum(expected));
+  for (const fn of [slow, isOdd, addSlowly]) assert.notEqual(lateral.explain(fn).device, "v8");
+});
+
+test("auto splits a function's loops, and commits its writes", () => {
+  function multiply(A, B) {
+    const C = [];
+    for (let y = 0; y < A.length; y++) {
+      const row = [];
+      for (let x = 0; x < B[0].length; x++) {
+        let sum = 0;
+        for (let i = 0; i < B.length; i++) sum += A[y][i] * B[i][x];
+        row.push(sum);
+      }
+      C.push(row);
+    }
+    return C;
+  }
+  const A = range(70).map((y) => range(70).map((x) => x / (y + 1)));
+  const fast = lateral.auto(multiply, CPU);
+  assert.deepEqual(fast(A, A), multiply(A, A));
+  assertSplit(fast);
+
+  const grid = {
+    cells: new Float64Array(100),
+    fill: lateral.auto(
+      function (k) {
+        for (let i = 0; i < this.cells.length; i++) this.cells[i] = i * k;
+      },
+      { device: "v8" },
+    ),
+  };
+  grid.fill(2);
+  assert.equal(grid.cells[99], 198);
+});
+
+test("a device array passes from call to call without a copy", () => {
+  const size = 50000;
+  const start = lateral.upload(Float64Array.from(range(size)));
+  const doubled = lateral.map(start, (x) => x * 2, CPU);
+  const before = lateral.stats();
+  const large = lateral.filter(doubled, (x) => x >= 100);
+  assert.equal(lateral.min(large), 100);
+  const after = lateral.stats();
+  assert.equal(after.calls.v8, before.calls.v8);
+  assert.ok(after.bytesIn + after.bytesOut - before.bytesIn - before.bytesOut < size);
+
+  const negate = (array, stop) => {
+    for (let i = 0; i < array.length; i++) array[i] = -array[i];
+    if (stop) throw new RangeError("stopped");
+    return array;
+  };
+  assert.throws(() => lateral.auto(negate, CPU)(large, true), RangeError);
+  assert.equal(large.download()[0], 100);
+  assert.equal(lateral.auto(negate, CPU)(large), large);
+  assert.equal(large.download()[0], -100);
+  assert.equal(lateral.auto(negate, { device: "v8" })(large), large);
+  assert.equal(lateral.min(large, CPU), 100);
+  large.dispose();
+  assert.throws(() => large.download(), /disposed/);
+  assert.throws(() => lateral.sum(large), /disposed/);
+});
+
+test("promise forms leave the event loop free, and see the arguments as they were", async () => {
+  let turns = 0;
+  const timer = setInterval(() => turns++, 1);
+  const items = Int32Array.from(range(500));
+  const slow = (x) => spin(x, 3000);
+  const expected = items.map(slow);
+  const pending = [lateral.promises.map(items, slow), lateral.promises.sum(items)];
+  items.fill(0);
+  assert.equal(lateral.max([1, 2], CPU), 2);
+  assert.deepEqual(await Promise.all(pending), [expected, (499 * 500) / 2]);
+  clearInterval(timer);
+  assert.ok(turns > 0);
+  assert.notEqual(lateral.explain(slow).device, "v8");
+
+  let calls = 0;
+  assert.equal(await lateral.promises.sum(range(100), () => ++calls), 5050);
+  await assert.rejects(
+    lateral.promises.map([null], (x) => x.y),
+    TypeError,
+  );
+});
+
+test("promise forms that write to one array do not undo each other", async () => {
+  const fill = lateral.promises.auto((array, from, to) => {
+    for (let i = from; i < to; i++) array[i] = i;
+  });
+  for (const array of [new Int32Array(200), Array(200).fill(0)]) {
+    await Promise.all([fill(array, 0, 100), fill(array, 100, 200)]);
+    assert.deepEqual([...array], range(200));
+  }
+});
+
+test("the GPU runs a closure, or the call says why not", (t) => {
+  const GPU = { device: "gpu" };
+  const k = 0.1;
+  const scale = (x) => x * k;
+  if (lateral.devices().length === 0 && !process.env.LATERAL_REQUIRE_GPU) {
+    assert.throws(() => lateral.map(xs, scale, GPU), { code: "ERR_LATERAL_DEVICE" });
+    return t.skip("no GPU");
+  }
+  assert.deepEqual(lateral.map(xs, scale, GPU), xs.map(scale));
+  assertSplit(scale, "gpu");
+  assert.equal(typeof lateral.stats().adapter, "string");
+  assert.throws(() => lateral.map([1, 2], scale, GPU), { code: "ERR_LATERAL_DEVICE" });
+});
+
+test("the package can be imported", async () => {
+  const { map, default: whole } = await import("lateral-js");
+  const { GPU } = await import("lateral-js/gpu");
+  assert.deepEqual([map, whole, GPU], [lateral.map, lateral, require("../gpu").GPU]);
+});
