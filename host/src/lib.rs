@@ -28,6 +28,7 @@
 //! ```
 
 mod api;
+mod background;
 mod calls;
 mod engine;
 mod error;

@@ -60,13 +60,23 @@ fn step(action: u32) -> u32 {
 // Runs until the lane stops or its fuel is gone, and returns its status. A CPU lane spends fuel on
 // each instruction. A GPU lane spends it on each turn, which is a straight run of code or a wait.
 fn run_until_stopped() -> u32 {
-    var fuel = launch.fuel;
+    // A watched interpreter gets its fuel a step at a time, so that others pay for no further test.
+    let withheld = select(0u, launch.fuel, !ON_GPU && launch.is_watched != 0u);
+    if !ON_GPU {
+        set_row(ROW_FUEL_LEFT, withheld);
+    }
+    var fuel = launch.fuel - withheld;
     // Some drivers end long loops without a word, which leaves this in place.
     var status = STATUS_UNSUITED;
     loop {
         if fuel == 0u {
-            status = STATUS_RUNNING;
-            break;
+            unlikely();
+            if ON_GPU || row(ROW_FUEL_LEFT) == 0u || is_novel() {
+                status = STATUS_RUNNING;
+                break;
+            }
+            set_row(ROW_FUEL_LEFT, row(ROW_FUEL_LEFT) - 1u);
+            fuel = 1u;
         }
         fuel -= 1u;
         let end = end_of_turn(fuel);
@@ -89,7 +99,9 @@ fn run_until_stopped() -> u32 {
             break;
         }
     }
-    set_row(ROW_FUEL_LEFT, fuel);
+    if !ON_GPU {
+        set_row(ROW_FUEL_LEFT, row(ROW_FUEL_LEFT) + fuel);
+    }
     return status;
 }
 

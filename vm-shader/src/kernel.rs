@@ -89,7 +89,7 @@ impl Variant {
         text += if on_gpu {
             files!("device/gpu")
         } else {
-            files!("device/cpu")
+            files!("device/cpu", "device/sightings")
         };
         text += &dispatch::source(!on_gpu);
         let aligns = self.in_lane

@@ -58,7 +58,13 @@ constants! {
     ROW_EFFECTS = 30;
     /// The `WRITES_*` kinds of tracked places that a CPU lane's interpreter has written.
     ROW_WRITES = 31;
-    ROW_COUNT = 32;
+    /// The last instruction that a watched interpreter has run, or one past the one just shown.
+    ROW_LAST_PC = 32;
+    ROW_COUNT = 33;
+
+    /// The sizes of the two parts of a watched interpreter's table.
+    SIGHTING_SLOTS = 1 << 15;
+    SIGHTING_FRAMES = 1 << 11;
 
     /// The interpreter is running.
     SEGMENT_NONE = 0;
@@ -82,7 +88,7 @@ constants! {
 
     // ---- Statuses. Unless one says otherwise, resuming runs the same instruction again. ----
     STATUS_NEW = 0;
-    /// Out of fuel.
+    /// Out of fuel, or at something new while it is being watched.
     STATUS_RUNNING = 1;
     STATUS_DONE = 2;
     /// It wants `ROW_DETAIL` free words.
@@ -370,9 +376,10 @@ parameters! {
     writes,
     /// For each number of windows, two words: the byte at which iteration 0's starts, and their size.
     windows,
-    /// On the spine, the count of jumps to a pc at which it stops. In a lane, the stamp of the pcs
-    /// at which it does not. 0 if it never stops for that.
+    /// The count of jumps to a pc at which the spine stops, or 0.
     heat_limit,
+    /// Whether the CPU's interpreter stops at whatever may be new to a profile.
+    is_watched,
     /// Whether compiled code takes the iterations, and how many at a time on the GPU.
     is_compiled,
     run_length,

@@ -180,16 +180,16 @@ impl Profile {
         })
     }
 
-    /// The context of a call, and whether it is new. `None` once there are too many.
+    /// The context of a call. `None` once there are too many.
     fn descend(
         &mut self,
         site: Site,
         code_word: u64,
         code: impl FnOnce() -> Rc<Code>,
-    ) -> Option<(ContextId, bool)> {
+    ) -> Option<ContextId> {
         let callees = &self.seen_mut(site).callees;
         if let Some(&(_, known)) = callees.iter().find(|(word, _)| *word == code_word) {
-            return Some((known, false));
+            return Some(known);
         }
         if callees.len() == MAX_CASES || self.contexts.len() == MAX_CONTEXTS {
             return None;
@@ -217,7 +217,7 @@ impl Profile {
         }
         self.seen_mut(site).callees.push((code_word, id));
         self.version += 1;
-        Some((id, repeated.is_none()))
+        Some(id)
     }
 
     /// Takes in which of the cells that were seen lately a launch is about to track.

@@ -3,33 +3,10 @@
 use super::buffers::Buffers;
 use super::mirror::Mirror;
 use super::{Context, GpuError};
+use crate::background::Background;
 use lateral_vm_shader::compiled::ENTRY_POINT;
 use lateral_vm_shader::kernel::{BINDING_COUNT, Binding, COLLECT, Processor, RUN, Variant};
-use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
-
-/// The parser recurses once for each level of nesting.
-const COMPILER_STACK_BYTES: usize = 256 << 20;
-
-type Built = Result<wgpu::ComputePipeline, GpuError>;
-
-/// A compiled module that the driver builds in the background.
-#[derive(Clone)]
-pub struct PendingPipeline {
-    built: Arc<OnceLock<Built>>,
-    is_cached: bool,
-}
-
-impl PendingPipeline {
-    /// It always waits for one that only has to be loaded.
-    pub fn get(&self, waits: bool) -> Option<&Built> {
-        if waits || self.is_cached {
-            Some(self.built.wait())
-        } else {
-            self.built.get()
-        }
-    }
-}
 
 fn variant(context: &Context, in_lane: bool) -> Variant {
     let processor = Processor::Gpu {
@@ -90,29 +67,10 @@ impl Device {
         variant(&self.buffers.context, true)
     }
 
-    pub fn compile(&self, wgsl: &str) -> PendingPipeline {
-        let (context, layout, wgsl) = (
-            self.buffers.context.clone(),
-            self.layout.clone(),
-            wgsl.to_owned(),
-        );
+    pub fn compile(&self, wgsl: &str) -> Background<wgpu::ComputePipeline> {
+        let (context, layout, wgsl) = (self.buffers.context.clone(), self.layout.clone(), wgsl.to_owned());
         let is_cached = context.cache.has("pipeline", (&*wgsl, ENTRY_POINT));
-        let built = Arc::new(OnceLock::new());
-        let slot = Arc::clone(&built);
-        let build = move || {
-            let work =
-                std::panic::AssertUnwindSafe(|| context.pipeline(&wgsl, ENTRY_POINT, &layout));
-            slot.set(
-                std::panic::catch_unwind(work).unwrap_or_else(|_| Err(GpuError::new("it crashed"))),
-            )
-        };
-        if let Err(error) = std::thread::Builder::new()
-            .stack_size(COMPILER_STACK_BYTES)
-            .spawn(build)
-        {
-            built.get_or_init(|| Err(GpuError::new(error.to_string())));
-        }
-        PendingPipeline { built, is_cached }
+        Background::start(is_cached, move || context.pipeline(&wgsl, ENTRY_POINT, &layout).map_err(|error| error.to_string()))
     }
 
     pub fn name(&self) -> &str {

@@ -12,5 +12,5 @@ mod spirv;
 
 pub use cache::DiskCache;
 pub use context::{Context, GpuError, describe_adapters};
-pub use device::{Device, PendingPipeline};
+pub use device::Device;
 pub use dispatch::{Geometry, MAX_COLLECTIONS};

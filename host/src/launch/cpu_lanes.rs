@@ -40,7 +40,10 @@ struct Queue {
 impl Queue {
     fn work(&self, worker: &mut Worker, services: &Mutex<Services>) -> Result<Option<Failure>> {
         let is_wanted = |worker: &Worker| {
-            worker.thread.row(ROW_ITERATION) < self.end.load(Relaxed) && !self.has_missed(worker)
+            // Between iterations, compiled code has already counted past the last one.
+            let is_between = worker.thread.row(ROW_SEGMENT) == FIRST_SEGMENT;
+            (is_between || worker.thread.row(ROW_ITERATION) < self.end.load(Relaxed))
+                && !self.has_missed(worker)
         };
         loop {
             let start = self.next.fetch_add(self.batch, Relaxed);

@@ -196,12 +196,7 @@ impl Lanes for GpuLanes {
         };
         let cost = &self.costs[phase.parameters.phase as usize];
         let (parameters, code) = PhaseCode::for_phase(self.code.as_ref(), phase);
-        let pipeline = code.and_then(|code| {
-            Some((
-                code.compiled.pipeline.as_ref()?.get(true)?.as_ref().ok()?,
-                code.compiled.allocates,
-            ))
-        });
+        let pipeline = code.and_then(|code| Some((code.compiled.pipeline()?, code.compiled.allocates)));
         let parameters = Parameters {
             fresh_chunk: FRESH_CHUNK_WORDS,
             run_length: ((RUN_INSTRUCTIONS / cost.instructions) as u32)
@@ -237,6 +232,7 @@ impl Lanes for GpuLanes {
             log.next_words += f64::from((phase.count + 2 * geometry.lanes) * LOG_RECORD_WORDS)
                 .min(MAX_REGION_WORDS);
         }
+        crate::trace!("prepared stack {} arena {} run {}", parameters.stack_slots, parameters.arena_half, parameters.run_length);
         for round in 0.. {
             if wants_fresh != 0 {
                 fresh.renew(heap, ledger, &mut control, wants_fresh)?;
@@ -252,6 +248,7 @@ impl Lanes for GpuLanes {
                 gpu.write(Binding::Control, 0, &control);
             }
             control = gpu.run_lanes(&parameters, pipeline, round, control.len() as u32)?;
+            crate::trace!("round {round} lanes {} {:?}", geometry.lanes, &control[..11]);
             ledger.most_collections += MAX_COLLECTIONS;
             let samples =
                 control[CONTROL_EXIT_SAMPLES as usize..CONTROL_ACCUMULATORS as usize].chunks(2);
@@ -286,6 +283,7 @@ impl Lanes for GpuLanes {
         };
         pages.extend(log.used.iter().map(pages_of));
         gpu.download(heap, &pages)?;
+        crate::trace!("downloaded");
         ledger.log = log.used;
         Ok(None)
     }

@@ -197,6 +197,7 @@ impl Launcher {
                 .map(|index| Worker::new(machine, index, cores))
                 .collect::<Result<_>>()?;
         }
+        crate::trace!("attempt line {} count {}", attempt.code.info().line, attempt.count);
         let inner_loop_instead = |line| {
             End::Refused(format!(
                 "the loop inside it, on line {line}, is tried instead"
@@ -226,6 +227,7 @@ impl Launcher {
         ] {
             attempt.count = attempt.count.min(((limit / each) as u32).max(1));
         }
+        crate::trace!("probed nest {} {:?}", forecast.inner_trips, forecast.costs.map(|it| (it.instructions, it.allocated_words, it.peak_live_words, it.stack_slots)));
         let compiles = tiering.choice != Tier::Interpreter;
         let on_gpu = match self
             .placer
@@ -268,7 +270,11 @@ impl Launcher {
                 forecast.unflatten();
                 site.costs = forecast.costs;
             }
-            let waits = tiering.choice == Tier::Compiled || self.placer.is_forced();
+            let patience = match tiering.choice == Tier::Compiled || (on_gpu && self.placer.is_forced()) {
+                true => f64::INFINITY,
+                false if on_gpu => 0.0,
+                false => forecast.total(attempt.count, |cost| cost.instructions) * 3e-9,
+            };
             let worker = &mut self.workers[0];
             let mut specialising = Specialising {
                 tiering,
@@ -279,7 +285,7 @@ impl Launcher {
                 forecast: &mut forecast,
             };
             let code = match if may_compile {
-                specialising.code(on_gpu, waits)?
+                specialising.code(on_gpu, patience)?
             } else {
                 None
             } {
@@ -295,11 +301,12 @@ impl Launcher {
                 }),
                 Some(Readiness::Pending) => {
                     site.tier.kept_interpreted =
-                        Some("the driver was still compiling it".to_owned());
+                        Some("it was still being compiled".to_owned());
                     None
                 }
                 _ => None,
             };
+            crate::trace!("launch gpu {on_gpu} compiled {} count {}", code.is_some(), attempt.count);
             let Forecast { costs, writes, .. } = &mut forecast;
             let Outcome {
                 result,
@@ -323,6 +330,7 @@ impl Launcher {
                 };
                 transact(machine, &mut lanes, attempt, writes, false)?
             };
+            crate::trace!("ended {:?}", result.as_ref().err());
             let failure = match result {
                 Ok(frame) => {
                     site.tier.has_run_compiled |= code.is_some();

@@ -24,11 +24,12 @@ pub const MAX_INSTRUCTIONS: u64 = 1_000_000;
 const ENOUGH_INSTRUCTIONS: u64 = 200_000;
 /// What an iteration that did not finish is taken to cost, in multiples of what was seen of it.
 const UNSEEN_FACTOR: f64 = 4.0;
-const STUDIED_SAMPLES: u32 = 24;
+const STUDIED_SAMPLES: u32 = 96;
 /// The longest iteration that a study sees to its end.
 const MAX_STUDIED_INSTRUCTIONS: u64 = 100_000_000;
-/// Single steps go on until this many have shown nothing new.
-const QUIET_STEPS: u32 = 150;
+/// A study ends when it has run this many times as long as it took to see its last new thing.
+const STUDY_PATIENCE: u64 = 3;
+const LEAST_STUDIED_INSTRUCTIONS: u64 = 30_000;
 const MAX_TRACKED_PAGES: usize = 2048;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -41,7 +42,7 @@ pub enum Coverage {
     First,
 }
 
-/// A rehearsal that fills a profile. It takes single steps wherever it meets new code.
+/// A rehearsal that fills a profile. 
 pub struct Study<'a> {
     pub profile: &'a mut Profile,
     pub codes: &'a mut Codes,
@@ -54,6 +55,8 @@ pub struct Study<'a> {
 
 pub struct Sampler<'a> {
     study: Option<Study<'a>>,
+    /// How many instructions had run when the study last saw something new.
+    last_lesson: u64,
     /// The `WRITES_*` kinds of shared places that were written.
     pub written_kinds: u32,
     worker: &'a mut Worker,
@@ -75,6 +78,7 @@ impl<'a> Sampler<'a> {
     pub fn new(worker: &'a mut Worker, coverage: Coverage, wants_light: bool) -> Self {
         Self {
             study: None,
+            last_lesson: 0,
             written_kinds: 0,
             worker,
             coverage,
@@ -136,41 +140,18 @@ impl<'a> Sampler<'a> {
         else {
             return worker.run(services, |worker| worker.usage.instructions < limit);
         };
-        let stamp = study.profile.entry_pc();
-        let (mut observer, mut steps_left) = (Observer::new(LANE_FRAME), QUIET_STEPS);
-        loop {
-            let (pc, version) = (worker.thread.row(ROW_PC), study.profile.version);
-            if pc != NEXT_ITERATION_PC {
-                observer.observe(
-                    study.profile,
-                    study.codes,
-                    worker.thread.step(lock(services).machine),
-                );
+        let observer = Observer::new(LANE_FRAME);
+        while !worker.run(services, |_| false)? {
+            if worker.thread.row(ROW_STATUS) != STATUS_RUNNING || worker.usage.instructions >= limit {
+                return Ok(false);
             }
-            for code in observer.new_code.drain(..) {
-                worker.thread.heat[code].fill(0);
-            }
-            worker.thread.heat[pc] = stamp;
-            steps_left = if study.profile.version == version {
-                steps_left - 1
-            } else {
-                QUIET_STEPS
-            };
-            worker
-                .thread
-                .pace(if steps_left == 0 { FUEL } else { 1 }, stamp);
-            if steps_left == 0 {
-                observer.lose_track();
-                steps_left = QUIET_STEPS;
-            }
-            let is_done = worker.run(services, |_| false)?;
-            if is_done
-                || worker.thread.row(ROW_STATUS) != STATUS_RUNNING
-                || worker.usage.instructions >= limit
-            {
-                return Ok(is_done);
+            let version = study.profile.version;
+            worker.thread.show(lock(services).machine, &observer, study.profile, study.codes);
+            if study.profile.version != version {
+                self.last_lesson = worker.usage.instructions;
             }
         }
+        Ok(true)
     }
 
     fn samples(&self, machine: &Machine, phase: &Phase) -> Vec<u32> {
@@ -248,6 +229,10 @@ impl Lanes for Sampler<'_> {
         };
         self.worker
             .begin_phase(&parameters, ledger.totals.len(), true, None);
+        if self.study.as_ref().is_some_and(|it| it.phase == parameters.phase) {
+            self.worker.thread.forget_sightings();
+            self.worker.thread.pace(FUEL, 0, true);
+        }
         let budget = if self.study.is_some() {
             MAX_STUDIED_INSTRUCTIONS
         } else if self.wants_light && parameters.phase != PHASE_INNER {
@@ -268,6 +253,10 @@ impl Lanes for Sampler<'_> {
         let services = Mutex::new(Services { machine, ledger });
         let (mut taken, mut is_fine) = (0, true);
         for sample in samples {
+            let enough = match self.last_lesson {
+                0 => enough,
+                last => enough.min(last * STUDY_PATIENCE + LEAST_STUDIED_INSTRUCTIONS),
+            };
             if !is_fine || (taken >= least_samples && self.worker.usage.instructions > enough) {
                 self.reached_ends = false;
                 break;

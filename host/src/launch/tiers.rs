@@ -82,7 +82,7 @@ impl Specialising<'_> {
     }
 
     /// The code for the launch's main phase, unless it should be interpreted.
-    pub fn code(&mut self, on_gpu: bool, waits: bool) -> Result<Option<Readiness>> {
+    pub fn code(&mut self, on_gpu: bool, patience: f64) -> Result<Option<Readiness>> {
         let least = if on_gpu {
             WORTH_COMPILING_FOR_GPU
         } else {
@@ -133,7 +133,7 @@ impl Specialising<'_> {
         let Some(code) = history.code.as_mut().filter(|_| !stepped.is_empty()) else {
             return Ok(None);
         };
-        let readiness = code.code(self.tiering, self.machine, launch, on_gpu, waits)?;
+        let readiness = code.code(self.tiering, self.machine, launch, on_gpu, patience)?;
         if let Readiness::Refused(why) = &readiness {
             history.refuse(why.clone());
         }
@@ -168,6 +168,7 @@ impl Specialising<'_> {
             &Writes::default(),
             true,
         )?;
+        crate::trace!("studied {:?}", outcome.result.as_ref().err());
         let heap = &self.machine.heap;
         let Sampler {
             costs,
@@ -202,6 +203,7 @@ impl Specialising<'_> {
         let exits = misses
             .iter()
             .filter_map(|miss| compiled.exits.get(miss.exit as usize));
+        for exit in exits.clone() { crate::trace!("learnt {has_learnt} {:?} {:?}", exit.kind, exit.sites.iter().map(|&it| self.machine.describe_pc(self.site.tier.code.as_ref().unwrap().profile.pc(it))).collect::<Vec<_>>()); } // TRACE
         for exit in exits.filter(|exit| !has_learnt || exit.is_for_want_of_room_or_fuel()) {
             self.site
                 .tier

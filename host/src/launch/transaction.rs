@@ -258,6 +258,7 @@ impl Transaction<'_> {
         (parameters.tracked_start, parameters.tracked_span) = (span.start, span.end - span.start);
         parameters.first_epoch = self.machine.lane_epoch;
         let phase = Phase { parameters, count };
+        if count > 30 && parameters.phase != 0 { crate::trace!("phase {} count {count}", parameters.phase); } // TRACE
         if let Some(failure) = self.lanes.run(self.machine, &mut self.ledger, &phase)? {
             let iteration = order(failure.iteration.min(count - 1)).0;
             return Ok(Some(Failure {

@@ -87,7 +87,7 @@ impl Worker {
         compiled: Option<&Arc<Compiled>>,
     ) {
         self.compiled = compiled.cloned();
-        self.thread.modules = compiled.iter().filter_map(|it| it.kernel.clone()).collect();
+        self.thread.modules = compiled.iter().filter_map(|it| it.kernel().cloned()).collect();
         self.misses.clear();
         self.is_measuring = is_measuring;
         let mut parameters = Parameters {

@@ -76,6 +76,7 @@ pub struct Thread {
     pub control: Region<u32>,
     /// For each pc, what `is_hot` in the kernel keeps.
     pub heat: Region<u32>,
+    sightings: Region<u64>,
     pub spills: Region<u64>,
     /// Compiled code, by the high half of `ROW_SEGMENT`.
     pub modules: Vec<Arc<Kernel>>,
@@ -103,6 +104,7 @@ impl Thread {
             stack: Region::new(STACK_MAPPING as usize)?,
             control: Region::new(crate::launch::MAX_CONTROL_ENTRIES as usize)?,
             heat: Region::new(LINK_PC_MASK as usize + 1)?,
+            sightings: Region::new((SIGHTING_SLOTS + SIGHTING_FRAMES) as usize)?,
             spills: Region::new(MAX_SPILLS as usize)?,
             modules: Vec::new(),
             parameters: Parameters::default(),
@@ -127,17 +129,20 @@ impl Thread {
     }
 
     /// Sets when the interpreter stops of its own accord.
-    pub fn pace(&mut self, fuel: u32, heat_limit: u32) {
+    pub fn pace(&mut self, fuel: u32, heat_limit: u32, is_watched: bool) {
         let fuel = self
             .deadline
             .map_or(fuel, |_| fuel.min(FUEL_BEFORE_DEADLINE));
-        if (self.parameters.fuel, self.parameters.heat_limit) != (fuel, heat_limit) {
-            self.set_parameters(&Parameters {
-                fuel,
-                heat_limit,
-                ..self.parameters
-            });
+        let wanted = Parameters { fuel, heat_limit, is_watched: is_watched.into(), ..self.parameters };
+        if wanted != self.parameters {
+            self.set_parameters(&wanted);
         }
+    }
+
+    /// Makes everything new to a watched interpreter.
+    pub fn forget_sightings(&mut self) {
+        self.sightings[0..SIGHTING_SLOTS + SIGHTING_FRAMES].fill(0);
+        self.set_row(ROW_LAST_PC, 0);
     }
 
     pub fn is_overdue(&self) -> bool {
@@ -198,9 +203,9 @@ impl Thread {
     }
 
     fn invoke(&mut self, kernel: &Kernel) {
-        let mut bindings = [self.shared.heap; BINDING_COUNT + 2];
-        // Only the CPU has these two.
-        bindings[BINDING_COUNT..].copy_from_slice(&[self.heat.pointer(), self.spills.pointer()]);
+        let mut bindings = [self.shared.heap; BINDING_COUNT + 3];
+        // Only the CPU has these three.
+        bindings[BINDING_COUNT..].copy_from_slice(&[self.heat.pointer(), self.sightings.pointer(), self.spills.pointer()]);
         bindings[Binding::Program as usize] = self.shared.program;
         bindings[Binding::Pages as usize] = self.shared.pages;
         bindings[Binding::Marks as usize] = self.shared.marks;

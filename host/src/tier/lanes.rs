@@ -1,8 +1,8 @@
 //! The compiled code of one launch site, for CPU lanes or the GPU.
 
-use super::{CPU_BUDGET, Tiering, exit_taken, resume_interpreter};
+use super::{CPU_BUDGET, Tiering, exit_taken, native, resume_interpreter};
 use crate::error::Result;
-use crate::gpu::PendingPipeline;
+use crate::background::Background;
 use crate::machine::Machine;
 use crate::machine::thread::Thread;
 use lateral_compiler::specialise::{Exit, ExitKind, Launch, Profile, Request, Role};
@@ -15,18 +15,21 @@ use wgsl_cpu::Kernel;
 /// A driver's time grows with the square of the code, and this much takes it some tens of seconds.
 const GPU_BUDGET: usize = 5_000;
 
+/// About how long a driver takes over each byte of WGSL, in seconds.
+const DRIVER_SECONDS_A_BYTE: f64 = 3e-5;
+
 pub struct Compiled {
     pub exits: Vec<Exit>,
     /// The stack slots that a frame and those inlined in it take.
     pub extent: u32,
     pub allocates: bool,
-    pub kernel: Option<Arc<Kernel>>,
-    pub pipeline: Option<PendingPipeline>,
+    kernel: Option<Background<Arc<Kernel>>>,
+    pipeline: Option<Background<wgpu::ComputePipeline>>,
 }
 
 pub enum Readiness {
     Ready(Arc<Compiled>),
-    /// The driver is still working on it.
+    /// A compiler is still working on it.
     Pending,
     Refused(String),
 }
@@ -45,6 +48,14 @@ pub struct LaneTier {
 }
 
 impl Compiled {
+    pub fn kernel(&self) -> Option<&Arc<Kernel>> {
+        self.kernel.as_ref()?.get(false)?.as_ref().ok()
+    }
+
+    pub fn pipeline(&self) -> Option<&wgpu::ComputePipeline> {
+        self.pipeline.as_ref()?.get(false)?.as_ref().ok()
+    }
+
     /// Lets a CPU lane's interpreter finish the iteration. Returns the kind of the exit.
     pub fn leave(
         &self,
@@ -53,6 +64,7 @@ impl Compiled {
         root_frame: u32,
     ) -> Result<ExitKind> {
         let (exit, top) = (exit_taken(&self.exits, lane)?, lane.row(ROW_TOP));
+        if super::START.is_some() && std::env::var_os("LATERAL_EXITS").is_some() { crate::trace!("exit {:?} {}", exit.kind, machine.describe_pc(exit.pc)); } // TRACE
         resume_interpreter(machine, lane, exit, top, root_frame);
         lane.set_row(ROW_TOP, top + exit.words());
         Ok(exit.kind)
@@ -67,14 +79,14 @@ impl LaneTier {
         }
     }
 
-    /// `waits` is for a pipeline that is not in the cache.
+    /// `patience` is how many seconds the launch should wait for code that is not in the cache.
     pub fn code(
         &mut self,
         tiering: &mut Tiering,
         machine: &Machine,
         launch: Launch,
         on_gpu: bool,
-        waits: bool,
+        patience: f64,
     ) -> Result<Readiness> {
         let gpu = machine.gpu.as_ref().filter(|_| on_gpu);
         let on_cpu = Variant {
@@ -104,7 +116,7 @@ impl LaneTier {
                     let (kernel, pipeline) = match (same, gpu) {
                         (Some(same), _) => (same.kernel.clone(), same.pipeline.clone()),
                         (None, Some(gpu)) => (None, Some(gpu.compile(&module.wgsl))),
-                        (None, None) => (Some(tiering.native.compile(&module.wgsl)?), None),
+                        (None, None) => (Some(tiering.native.compile(&module.wgsl)), None),
                     };
                     let compiled = Compiled {
                         exits: module.exits,
@@ -123,19 +135,19 @@ impl LaneTier {
                 outcome,
             });
         }
-        Ok(match &self.made[self.made.len() - 1].outcome {
-            Err(why) => Readiness::Refused(why.clone()),
-            Ok(compiled) => match compiled
-                .pipeline
-                .as_ref()
-                .map(|pipeline| pipeline.get(waits))
-            {
-                Some(None) => Readiness::Pending,
-                Some(Some(Err(error))) => {
-                    Readiness::Refused(format!("the driver could not compile it: {error}"))
-                }
-                _ => Readiness::Ready(Arc::clone(compiled)),
-            },
-        })
+        let made = &self.made[self.made.len() - 1];
+        let compiled = match &made.outcome {
+            Ok(compiled) => compiled,
+            Err(why) => return Ok(Readiness::Refused(why.clone())),
+        };
+        let waits = |seconds_a_byte: f64| made.wgsl.len() as f64 * seconds_a_byte < patience;
+        if let Some(Err(why)) = compiled.kernel.as_ref().and_then(|it| it.get(waits(native::SECONDS_A_BYTE))) {
+            return Err(native::invalid(why));
+        }
+        if let Some(Err(why)) = compiled.pipeline.as_ref().and_then(|it| it.get(waits(DRIVER_SECONDS_A_BYTE))) {
+            return Ok(Readiness::Refused(format!("the driver could not compile it: {why}")));
+        }
+        let is_ready = compiled.kernel().is_some() || compiled.pipeline().is_some();
+        Ok(if is_ready { Readiness::Ready(Arc::clone(compiled)) } else { Readiness::Pending })
     }
 }

@@ -2,10 +2,10 @@
 
 use crate::machine::Machine;
 use crate::machine::thread::{STACK_MAPPING, Thread};
-use lateral_compiler::specialise::{self, Step};
+use lateral_compiler::specialise::{self, Codes, Observer, Profile, Step};
 use lateral_vm_shader::bytecode::Function;
-use lateral_vm_shader::lane::{PAGE_STALE, ROW_BASE, ROW_PC};
-use lateral_vm_shader::layout::PAGE_SHIFT;
+use lateral_vm_shader::lane::*;
+use lateral_vm_shader::layout::{INSTRUCTION_WORDS, PAGE_SHIFT};
 
 impl specialise::Machine for Machine {
     fn program(&self, address: u32) -> u64 {
@@ -35,11 +35,20 @@ impl specialise::Machine for Machine {
 impl Thread {
     /// Where it has stopped.
     pub fn step<'a>(&'a self, machine: &'a Machine) -> Step<'a> {
+        let pc = self.row(ROW_PC);
         Step {
             machine,
             stack: &self.stack[0..STACK_MAPPING],
             base: self.row(ROW_BASE),
-            pc: self.row(ROW_PC),
+            pc,
+            follows_on: self.row(ROW_LAST_PC) + INSTRUCTION_WORDS == pc,
         }
+    }
+
+    /// Lets the observer see where it has stopped. Returns false if that is outside the region.
+    pub fn show(&mut self, machine: &Machine, observer: &Observer, profile: &mut Profile, codes: &mut Codes) -> bool {
+        let is_inside = observer.observe(profile, codes, self.step(machine));
+        self.set_row(ROW_LAST_PC, self.row(ROW_PC) + 1);
+        is_inside
     }
 }

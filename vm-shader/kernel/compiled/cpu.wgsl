@@ -1,7 +1,7 @@
 // What compiled code does in a way of its own on the CPU.
 
 // The values that an exit leaves for the host.
-@group(0) @binding(11) var<storage, read_write> spills: array<u64>;
+@group(0) @binding(12) var<storage, read_write> spills: array<u64>;
 
 fn is_turn_of(segment: u32, fuel_left: i32) -> bool {
     return true;

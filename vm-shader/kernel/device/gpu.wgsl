@@ -15,6 +15,10 @@ fn is_hot() -> bool {
     return false;
 }
 
+fn is_novel() -> bool {
+    return false;
+}
+
 // Returns whether the thread is a lane.
 fn find_lane(thread: u32) -> bool {
     let member = thread & 31u;

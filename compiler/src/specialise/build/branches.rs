@@ -308,6 +308,7 @@ impl Builder<'_> {
         Some(match self.ty(value) {
             Type::Pointer(TAG_OBJECT) => {
                 let header = self.fixed_word(value, 0, ALWAYS);
+                let header = self.boxed(header);
                 match self.value_of(header) {
                     Some(header) => {
                         self.bits(header.tag() >> OBJECT_CLASS_SHIFT & OBJECT_CLASS_MASK)

@@ -65,6 +65,7 @@ pub fn module(graph: &Graph, request: &Request, size: usize, dumps: bool) -> Mod
             writer.segment(segment)
         );
     }
+    code += &writer.exit_functions();
     let exits = writer.exits;
     let facts = Facts {
         segments: graph.segments.len() as u32,

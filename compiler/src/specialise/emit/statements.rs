@@ -6,9 +6,12 @@ use super::text::{expression, wgsl_type};
 use crate::specialise::exits::Exit;
 use crate::specialise::graph::{BlockId, Departure, End, Graph, Operation, Val};
 use crate::specialise::types::Type;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 use std::rc::Rc;
+
+/// WGSL allows a function 255 parameters.
+const MAX_PASSED_SPILLS: usize = 200;
 
 /// Where the paths that come out of some statements are going.
 type Targets = BTreeSet<BlockId>;
@@ -21,6 +24,8 @@ pub struct Writer<'a> {
     /// What the segment declares at its top.
     declared: BTreeSet<Val>,
     text: String,
+    /// The number of the function that spills values of these types.
+    exit_forms: BTreeMap<Vec<&'static str>, usize>,
     pub exits: Vec<Exit>,
 }
 
@@ -34,6 +39,7 @@ impl<'a> Writer<'a> {
             nesting,
             declared: BTreeSet::new(),
             text: String::new(),
+            exit_forms: BTreeMap::new(),
             exits: Vec::new(),
         }
     }
@@ -60,6 +66,20 @@ impl<'a> Writer<'a> {
             }
         }
         text + &std::mem::take(&mut self.text) + "return give_up();\n"
+    }
+
+    /// Exits call these, since the parser's time grows with the square of a function's length.
+    pub fn exit_functions(&self) -> String {
+        let mut text = String::new();
+        for (types, form) in &self.exit_forms {
+            let (mut parameters, mut body) = (String::new(), String::new());
+            for (index, ty) in types.iter().enumerate() {
+                let _ = write!(parameters, ", v{index}: {ty}");
+                body += &spill(index, ty, &format!("v{index}"));
+            }
+            let _ = writeln!(text, "fn exit_{form}(exit: u32{parameters}) -> u32 {{{body} return leave(exit); }}");
+        }
+        text
     }
 
     fn name(&mut self, value: Val) -> String {
@@ -170,21 +190,21 @@ impl<'a> Writer<'a> {
     }
 
     fn leave(&mut self, departure: &Departure) {
+        let spills = departure.checkpoint.spills(self.graph);
+        let (mut call, mut types) = (format!("{}u", self.exits.len()), Vec::new());
         self.text += "unlikely();";
-        for (index, value) in departure
-            .checkpoint
-            .spills(self.graph)
-            .into_iter()
-            .enumerate()
-        {
-            let convert = if wgsl_type(self.graph[value].ty) == "Real" {
-                "bits_of"
+        for (index, &value) in spills.iter().enumerate() {
+            let ty = wgsl_type(self.graph[value].ty);
+            if index < MAX_PASSED_SPILLS {
+                let _ = write!(call, ", v{}", value.0);
+                types.push(ty);
             } else {
-                "u64"
-            };
-            let _ = write!(self.text, " spills[{index}] = {convert}(v{});", value.0);
+                self.text += &spill(index, ty, &format!("v{}", value.0));
+            }
         }
-        let _ = writeln!(self.text, " return leave({}u);", self.exits.len());
+        let next = self.exit_forms.len();
+        let form = self.exit_forms.entry(types).or_insert(next);
+        let _ = writeln!(self.text, " return exit_{form}({call});");
         let mut sites = departure.sites.clone();
         sites.dedup();
         self.exits.push(Exit::new(
@@ -233,6 +253,11 @@ impl<'a> Writer<'a> {
         }
         Targets::new()
     }
+}
+
+fn spill(index: usize, ty: &str, name: &str) -> String {
+    let convert = if ty == "Real" { "bits_of" } else { "u64" };
+    format!(" spills[{index}] = {convert}({name});")
 }
 
 /// Whether the expression neither reads memory nor divides.

@@ -1,4 +1,5 @@
-//! Fills a profile by watching the interpreter run one instruction at a time.
+//! Fills a profile from the states in which a watched interpreter stops. The kernel's
+//! `sightings.wgsl` decides where it stops, so it must look at all that this file does.
 
 use super::{Case, Codes, ContextId, MAX_CASES, Profile, Seen, Site, code_word_at, properties};
 use crate::specialise::Machine;
@@ -10,10 +11,11 @@ use lateral_vm_shader::layout::*;
 use lateral_vm_shader::opcodes::{Extra, FieldA, Op};
 use lateral_vm_shader::runtime::Runtime;
 use lateral_vm_shader::value::Value;
-use std::ops::Range;
 
 /// A longer list of arguments is left to the interpreter.
 const MAX_LISTED_ARGUMENTS: u32 = 64;
+
+const MAX_FOLLOWED_FRAMES: usize = 2048;
 
 /// A stopped interpreter.
 #[derive(Clone, Copy)]
@@ -22,6 +24,8 @@ pub struct Step<'a> {
     pub stack: &'a [u64],
     pub base: u32,
     pub pc: u32,
+    /// Whether it has just run the instruction before this one.
+    pub follows_on: bool,
 }
 
 impl Step<'_> {
@@ -44,50 +48,26 @@ impl Step<'_> {
 
 /// Follows one run of a region.
 pub struct Observer {
-    /// The context and the base of each frame, outermost first.
-    path: Vec<(ContextId, u32)>,
-    /// The frames that are known without following links.
-    known: usize,
-    last: Option<(Site, u32)>,
-    /// The code of the contexts that it has added. The caller may empty it.
-    pub new_code: Vec<Range<u32>>,
+    /// Of the outermost frame that it can follow.
+    context: ContextId,
+    base: u32,
 }
 
 impl Observer {
     /// For a region whose own frame is at `base`.
     pub fn new(base: u32) -> Self {
-        Self {
-            path: vec![(0, base)],
-            known: 1,
-            last: None,
-            new_code: Vec::new(),
-        }
+        Self { context: 0, base }
     }
 
     /// For an interpreter that has just taken over from compiled code, which had stopped at `base`.
     pub fn after(exit: &Exit, base: u32) -> Self {
-        let path = exit
-            .frames
-            .iter()
-            .map(|&(context, offset)| (context, base + offset));
-        Self {
-            path: path.collect(),
-            ..Self::new(base)
-        }
-    }
-
-    /// To be called when the interpreter has run unwatched.
-    pub fn lose_track(&mut self) {
-        self.path.truncate(self.known);
-        self.last = None;
+        let context = exit.frames.first().map_or(0, |&(context, _)| context);
+        Self { context, base }
     }
 
     /// Notes what the last instruction gave, and what the next one is about to work on. Returns
     /// false if that is outside the region.
-    pub fn observe(&mut self, profile: &mut Profile, codes: &mut Codes, step: Step) -> bool {
-        if let Some((site, _)) = self.last.take().filter(|&(_, base)| base == step.base) {
-            note_result(profile, site, step);
-        }
+    pub fn observe(&self, profile: &mut Profile, codes: &mut Codes, step: Step) -> bool {
         let Some(context) = self.find_context(profile, codes, step) else {
             return false;
         };
@@ -100,7 +80,10 @@ impl Observer {
             at: code.index_of(step.pc),
         };
         let (instruction, watch) = (*code.instruction(site.at), code.watch(site.at));
-        if context == 0 && self.path.len() == 1 {
+        if let Some(at) = site.at.checked_sub(1).filter(|_| step.follows_on) {
+            note_result(profile, Site { context, at }, step);
+        }
+        if context == 0 && step.base == self.base {
             if !profile.extent().contains(&site.at) && !profile.contexts[0].is_recursive {
                 return false;
             }
@@ -119,42 +102,27 @@ impl Observer {
             seen.number = counter;
         }
         profile.version += u64::from(summary(seen) != before);
-        self.last = Some((site, step.base));
         true
     }
 
-    fn find_context(
-        &mut self,
-        profile: &mut Profile,
-        codes: &mut Codes,
-        step: Step,
-    ) -> Option<ContextId> {
-        self.path
-            .truncate(self.path.partition_point(|&(_, base)| base <= step.base));
-        let &(mut context, known_base) = self.path.last()?;
-        let mut added = Vec::new();
+    fn find_context(&self, profile: &mut Profile, codes: &mut Codes, step: Step) -> Option<ContextId> {
+        let mut calls = Vec::new();
         let mut base = step.base;
-        while base > known_base {
+        while base != self.base {
             let link = step.stack[(base + FRAME_LINK) as usize];
-            added.push((base, link as u32 & LINK_PC_MASK));
-            base = base.checked_sub(u32::from((link >> LINK_WINDOW_SHIFT) as u16).max(1))?;
-        }
-        for &(base, pc) in added.iter().rev() {
-            let caller = profile.code(context);
-            let at = (caller.pc(0)..caller.pc(caller.len()))
-                .contains(&pc)
-                .then(|| caller.index_of(pc))?;
-            let word = code_word_at(step.machine, step.stack, base);
-            let code = || codes.get(step.machine, word as u32);
-            let is_new;
-            (context, is_new) = profile.descend(Site { context, at }, word, code)?;
-            if is_new {
-                let code = profile.code(context);
-                self.new_code.push(code.pc(0)..code.pc(code.len()));
+            calls.push((base, link as u32 & LINK_PC_MASK));
+            base -= u32::from((link >> LINK_WINDOW_SHIFT) as u16).clamp(1, base);
+            if base < self.base || calls.len() > MAX_FOLLOWED_FRAMES {
+                return None;
             }
-            self.path.push((context, base));
         }
-        Some(context)
+        calls.iter().rev().try_fold(self.context, |context, &(base, pc)| {
+            let caller = profile.code(context);
+            let is_in_caller = (caller.pc(0)..caller.pc(caller.len())).contains(&pc);
+            let at = is_in_caller.then(|| caller.index_of(pc))?;
+            let word = code_word_at(step.machine, step.stack, base);
+            profile.descend(Site { context, at }, word, || codes.get(step.machine, word as u32))
+        })
     }
 }
 
@@ -185,19 +153,20 @@ fn note_entry(profile: &mut Profile, step: Step) {
 
 fn note_result(profile: &mut Profile, site: Site, step: Step) {
     let code = profile.code(site.context);
-    let has_finished = step.pc == code.pc(site.at + 1);
-    let Some(register) = code.written(site.at).filter(|_| has_finished) else {
+    let Some(register) = code.written(site.at).filter(|_| profile.seen(site).is_some()) else {
         return;
     };
-    let is_arithmetic = matches!(
-        code.instruction(site.at).op,
-        Op::Multiply | Op::Negate | Op::Remainder
-    );
     let result = step.register(register);
+    let is_odd = match code.instruction(site.at).op {
+        Op::Multiply | Op::Negate | Op::Remainder => result == Value::number(-0.0),
+        Op::GetElement | Op::IteratorValue | Op::IteratorTake => result == Value::UNDEFINED,
+        Op::GetPresent => result == Value::HOLE,
+        _ => false,
+    };
     let seen = profile.seen_mut(site);
     let before = summary(seen);
     seen.result |= Tags::of(result);
-    seen.is_odd |= is_arithmetic && result == Value::number(-0.0);
+    seen.is_odd |= is_odd;
     profile.version += u64::from(summary(seen) != before);
 }
 
