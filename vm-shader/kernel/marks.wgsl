@@ -37,19 +37,20 @@ fn claim_mark(index: u32, iteration: u32, writes: bool) -> u32 {
 }
 
 // Windows never overlap, so an iteration that keeps to its own cannot meet another.
-fn is_own_window(page: u32, address: u32, byte: u32, bytes: u32, iteration: u32) -> bool {
-    let entry = launch.windows + 2u * (page >> PAGE_MARKS_SHIFT);
-    let size = heap[entry + 1u];
-    let offset = (u64(address) << 3u) + u64(byte) - heap[entry] - u64(iteration) * size;
-    return offset < size && offset + u64(bytes) <= size;
+fn is_own_window(page: u32, address: u32, byte: u32, bytes: u32, outer: u32, turn: u32) -> bool {
+    let entry = launch.windows + WINDOWS_WORDS * (page >> PAGE_MARKS_SHIFT);
+    let outer_bytes = u64(high(heap[entry + WINDOWS_SIZES]));
+    let size = select(outer_bytes, u64(low(heap[entry + WINDOWS_SIZES])), launch.phase == PHASE_INNER);
+    let start = select(0lu, u64(turn) * size, launch.phase == PHASE_INNER);
+    let offset = (u64(address) << 3u) + u64(byte) - heap[entry + WINDOWS_FIRST_BYTE] - u64(outer) * outer_bytes;
+    return offset >= start && offset < outer_bytes && offset + u64(bytes) <= min(start + size, outer_bytes);
 }
 
 // Claims `bytes` of a word on a tracked page, in each set of marks, or raises a trap. Views of
 // different sizes can overlap, so an element claims every mark that it covers.
 fn claim(page: u32, address: u32, first_byte: u32, bytes: u32, writes: bool) {
     if (page & PAGE_OWNED) != 0u {
-        let is_own = is_own_window(page, address, first_byte, bytes, row(ROW_ITERATION));
-        if !is_own || launch.windows == 0u {
+        if !is_own_window(page, address, first_byte, bytes, row(ROW_OUTER), row(ROW_TURN)) {
             raise(STATUS_UNFORESEEN, 0u);
         }
         return;

@@ -83,7 +83,7 @@ impl Library {
         let text = variant.source()
             + &reals(variant.numbers)
             + device
-            + files!("run", "iterations", "folds", "memory", "values");
+            + files!("run", "iterations", "folds", "memory", "claims", "values");
         let mut library = Self {
             items: vec![String::new()],
             by_name: HashMap::new(),

@@ -115,6 +115,7 @@ constants! {
     /// The driver ended a loop early, or a single instruction would take too long.
     STATUS_UNSUITED = 15;
     /// It wants to write a kind of place, `ROW_DETAIL`, that compiled lanes read unchecked.
+    /// With 0, it wants to use another iteration's window.
     STATUS_UNFORESEEN = 16;
     /// Compiled code has left an iteration that cannot be started again.
     STATUS_STRANDED = 17;
@@ -153,8 +154,17 @@ constants! {
     PAGE_UNTRACKED_CELL = 512;
     /// Tracked without marks: each iteration owns a window of it, and may use no other part.
     PAGE_OWNED = 1024;
+    /// Starts a large cell that may have stale pages.
+    PAGE_PARTLY_STALE = 2048;
     /// Where its marks start, in units of `PAGE_WORDS` marks, or else the number of its windows.
-    PAGE_MARKS_SHIFT = 11;
+    PAGE_MARKS_SHIFT = 12;
+
+    // ---- An entry of the table of windows. The last one has zeros. ----
+    WINDOWS_CELL = 0;
+    WINDOWS_FIRST_BYTE = 1;
+    /// The bytes that an outer iteration owns (high), and an inner one.
+    WINDOWS_SIZES = 2;
+    WINDOWS_WORDS = 3;
 
     // ---- Marks: the first iteration to use a place, plus one, above these two flags. ----
     MARK_WRITTEN = 1;
@@ -179,6 +189,8 @@ constants! {
     CONTROL_WANTS_LOG = 9;
     /// How many iterations compiled code has handed to the interpreter.
     CONTROL_EXITS = 10;
+    /// Set when compiled code has used another iteration's window.
+    CONTROL_STRAYED = 11;
     /// For the exits of each remainder: the complement of the lowest such iteration, and its exit.
     CONTROL_EXIT_SAMPLES = 16;
     EXIT_SAMPLES = 16;
@@ -374,7 +386,7 @@ parameters! {
     first_epoch,
     /// The `WRITES_*` kinds of tracked places that iterations may write.
     writes,
-    /// For each number of windows, two words: the byte at which iteration 0's starts, and their size.
+    /// The table of windows.
     windows,
     /// The count of jumps to a pc at which the spine stops, or 0.
     heat_limit,

@@ -17,6 +17,8 @@ pub struct Code {
     pub loops: BTreeMap<u32, u32>,
     /// The last instruction that reads surplus arguments.
     pub packs_at: Option<u32>,
+    /// Whether it is a mathematical built-in, whose rare cases are as likely as any script's.
+    pub takes_doubles_apart: bool,
     /// The watch register of each splittable loop's test.
     watches: BTreeMap<u32, u32>,
     live: OnceCell<Vec<u64>>,
@@ -53,6 +55,7 @@ impl Code {
             .rposition(|it| it.op == Op::PackArguments);
         let mut code = Self {
             record,
+            takes_doubles_apart: function.code.iter().any(|it| it.op == Op::ToDouble),
             function,
             loops: BTreeMap::new(),
             packs_at: packs_at.map(|at| at as u32),

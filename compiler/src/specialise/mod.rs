@@ -61,6 +61,8 @@ pub struct Launch {
     pub is_inner: bool,
     /// The `WRITES_*` kinds of shared places that any iteration may write.
     pub writes: u32,
+    /// Whether they own windows of some arrays.
+    pub has_windows: bool,
     /// Whether iterations allocate so much that their loops must be able to stop for a collection.
     pub collects_in_loops: bool,
 }

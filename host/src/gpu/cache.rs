@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 /// Every specialised loop adds entries, so the oldest go once they pass this size together.
 const BUDGET_BYTES: u64 = 256 << 20;
+const PRUNED_EVERY_BYTES: usize = 8 << 20;
 const EXTENSION: &str = "lateral-gpu";
 
 #[derive(Clone)]
@@ -43,7 +44,11 @@ impl DiskCache {
 
     pub fn store(&self, kind: &str, key: impl Hash, data: &[u8]) {
         if let (Some(folder), Some(path)) = (&self.folder, self.path(kind, key)) {
-            let _ = write_entry(folder, &path, data).and_then(|()| prune(folder, BUDGET_BYTES));
+            let _ = write_entry(folder, &path, data);
+            // Listing the folder is slow, so it is done about once for each so many bytes.
+            if fastrand::usize(..PRUNED_EVERY_BYTES) < data.len() {
+                let _ = prune(folder, BUDGET_BYTES);
+            }
         }
     }
 

@@ -35,7 +35,7 @@ impl Device {
     pub fn upload(&mut self, heap: &mut Heap, program: &Program) -> Result<bool, GpuError> {
         // Lanes care only for what launches set.
         self.upload_with(heap, program, |flags| {
-            flags & !(PAGE_STALE | PAGE_CLEAN | PAGE_FREE)
+            flags & !(PAGE_STALE | PAGE_PARTLY_STALE | PAGE_CLEAN | PAGE_FREE)
         })
     }
 
@@ -206,9 +206,11 @@ impl Device {
     pub fn keep_pages(&mut self, heap: &mut Heap, runs: &[Range<u32>]) -> Result<(), GpuError> {
         let mut wanted = Vec::new();
         for pages in runs {
-            let end = heap
-                .large_cell_at(pages.start)
-                .map_or(pages.end, |cell| pages.start.max(cell.start + 1));
+            let mut end = pages.end;
+            if let Some(cell) = heap.large_cell_at(pages.start) {
+                heap.pages[cell.start] |= PAGE_PARTLY_STALE;
+                end = pages.start.max(cell.start + 1);
+            }
             heap.update_flags(end..pages.end, 0, PAGE_STALE);
             wanted.push(pages.start..end);
         }

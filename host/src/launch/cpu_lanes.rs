@@ -21,6 +21,8 @@ const COMPILED_BATCH_FACTOR: f64 = 32.0;
 const EXIT_INSTRUCTIONS: u64 = 200_000;
 const INSTRUCTIONS_OF_AN_EXIT: u64 = 60;
 
+const INSTRUCTIONS_TO_COMPILE_ONE: f64 = 10_000.0;
+
 pub struct CpuLanes<'a> {
     pub workers: &'a mut [Worker],
     pub costs: [PhaseCost; 3],
@@ -33,8 +35,9 @@ struct Queue {
     next: AtomicU32,
     end: AtomicU32,
     batch: u32,
-    /// Set while exits may end the launch: what an iteration is expected to cost in the interpreter.
-    learns_at: Option<f64>,
+    /// Set while exits may end the launch: what an iteration and a new compilation would cost, in
+    /// instructions.
+    learns_at: Option<(f64, f64)>,
 }
 
 impl Queue {
@@ -71,7 +74,10 @@ impl Queue {
     fn has_missed(&self, worker: &Worker) -> bool {
         let lost = worker.usage.instructions + worker.misses.len() as u64 * INSTRUCTIONS_OF_AN_EXIT;
         let done = f64::from(worker.thread.row(ROW_ITERATION));
-        let is_costly = |each: f64| lost > EXIT_INSTRUCTIONS && lost as f64 > done * each / 50.0;
+        let to_come = lost as f64 * f64::from(self.end.load(Relaxed)) / (done + 1.0);
+        let is_costly = |(each, lesson): (f64, f64)| {
+            lost > EXIT_INSTRUCTIONS && lost as f64 > done * each / 50.0 && to_come > lesson
+        };
         !worker.misses.is_empty() && self.learns_at.is_some_and(is_costly)
     }
 
@@ -113,7 +119,7 @@ impl Lanes for CpuLanes<'_> {
             next: AtomicU32::new(0),
             end: AtomicU32::new(phase.count),
             batch,
-            learns_at: code.filter(|code| code.is_learning).map(|_| instructions),
+            learns_at: code.filter(|code| code.is_learning).map(|code| (instructions, code.compiled.size as f64 * INSTRUCTIONS_TO_COMPILE_ONE)),
         };
         let accumulators = ledger.totals.len();
         let services = Mutex::new(Services { machine, ledger });
@@ -157,7 +163,7 @@ impl Lanes for CpuLanes<'_> {
         let is_cut = |failure: &Failure| {
             !matches!(
                 failure.cause,
-                Cause::Untracked { .. } | Cause::Unforeseen(_) | Cause::Missed { .. }
+                Cause::Untracked { .. } | Cause::Unforeseen(_) | Cause::Strayed | Cause::Missed { .. }
             )
         };
         Ok(failures

@@ -37,6 +37,8 @@ pub enum Cause {
     Unfinished,
     /// An iteration writes this `WRITES_*` kind of place, which compiled lanes read unchecked.
     Unforeseen(u32),
+    /// An iteration has used another's window.
+    Strayed,
     /// Compiled code was left too often, or by an iteration that cannot be started again.
     Missed {
         is_stranded: bool,
@@ -93,6 +95,7 @@ impl Failure {
                 class,
             },
             STATUS_HOST_CALL => Cause::HostCall,
+            STATUS_UNFORESEEN if detail == 0 => Cause::Strayed,
             STATUS_UNFORESEEN => Cause::Unforeseen(detail),
             STATUS_STRANDED => Cause::Missed { is_stranded: true },
             STATUS_NO_STACK => Cause::NoStack,
@@ -111,7 +114,7 @@ impl Failure {
     /// What `--explain` says, with the line of the script that it happened on, if it was on one.
     pub fn explain(&self, machine: &Machine, code: &LoopCode) -> String {
         let what = match self.cause {
-            Cause::Conflict { .. } => "one iteration uses what another writes".to_owned(),
+            Cause::Conflict { .. } | Cause::Strayed => "one iteration uses what another writes".to_owned(),
             Cause::Token(register @ 1..)
             | Cause::BadFold(register @ 1..)
             | Cause::Misguessed(register) => {

@@ -256,6 +256,9 @@ impl Lanes for GpuLanes {
                 .filter(|it| it[0] != 0)
                 .map(|it| phase.miss(heap, !it[0], it[1]))
                 .collect();
+            if control[CONTROL_STRAYED as usize] != 0 {
+                return Ok(Some(Failure::new(Cause::Strayed)));
+            }
             let is_over = control[CONTROL_RETIRED as usize] == geometry.lanes;
             if !is_over && control[CONTROL_EXITS as usize] > tolerated_exits {
                 return Ok(Some(Failure::new(Cause::Missed { is_stranded: false })));

@@ -30,6 +30,8 @@ const MAX_RECORDS: f64 = 8e6;
 const MAX_ESCAPED_WORDS: f64 = 6.4e7;
 /// With this many outer iterations for each core, CPU lanes leave a nest whole.
 const ROWS_PER_CORE: u32 = 8;
+/// Flattening costs little beside inner iterations this long, and they are quicker to study than rows.
+const HEAVY_INSTRUCTIONS: f64 = 2000.0;
 /// A launch that was cut short still counts as a success with this many iterations.
 const WORTHWHILE_ITERATIONS: u32 = 1024;
 
@@ -214,6 +216,9 @@ impl Launcher {
             site.costs = forecast.costs;
         }
         forecast.costs = std::array::from_fn(|phase| forecast.costs[phase].max(&site.costs[phase]));
+        if site.strays {
+            forecast.writes.windows.clear();
+        }
         if site.writes_widely {
             forecast.writes.widen(&machine.heap, false);
         }
@@ -265,6 +270,7 @@ impl Launcher {
                 && tiering.choice != Tier::Interpreter
                 && attempt.strategy.nest.is_some()
                 && attempt.count >= self.placer.cores as u32 * ROWS_PER_CORE
+                && forecast.costs[PHASE_INNER as usize].instructions < HEAVY_INSTRUCTIONS
             {
                 attempt.strategy.nest = None;
                 forecast.unflatten();
@@ -356,7 +362,7 @@ impl Launcher {
                     attempt,
                     forecast: &mut forecast,
                 };
-                let has_learnt = code.is_learning && specialising.learn(&code.compiled, &misses)?;
+                let has_learnt = code.is_learning && specialising.learn(&code.compiled, &misses, on_gpu)?;
                 if is_stranded && !has_learnt {
                     may_compile = false;
                     site.tier.kept_interpreted = Some(failure.explain(machine, &attempt.code));
@@ -366,6 +372,10 @@ impl Launcher {
             let (heap, writes) = (&machine.heap, &mut forecast.writes);
             match failure.cause {
                 Cause::Unforeseen(kinds) => site.tier.allow_writes(kinds),
+                Cause::Strayed => {
+                    site.strays = true;
+                    writes.windows.clear();
+                }
                 // Compiled code follows fewer folds, so only the interpreter can tell a wrong guess.
                 Cause::Token(_) | Cause::BadFold(_) | Cause::Unsuited(_) if code.is_some() => {
                     may_compile = false
@@ -381,7 +391,7 @@ impl Launcher {
                     site.kept_off_gpu = Some(failure.explain(machine, &attempt.code));
                     on_gpu = false;
                 }
-                _ if attempt.adapt(machine, &failure) => {}
+                _ if attempt.adapt(machine, &failure) => site.tier.note_new_guess(),
                 // The inner iterations may depend on each other even though the outer ones do not.
                 _ if attempt.strategy.nest.is_some()
                     && (failure.phase == PHASE_INNER || failure.cause == Cause::NotFlat) =>

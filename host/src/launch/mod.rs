@@ -21,6 +21,7 @@ mod tiers;
 mod tracking;
 mod transaction;
 mod undo;
+mod windows;
 mod worker;
 mod workspace;
 

@@ -8,6 +8,7 @@ use super::loop_code::LoopCode;
 use super::site::SiteKey;
 use super::tracking::{Writes, is_trackable};
 use super::undo::{UndoCopy, clear_marks};
+use super::windows::Windows;
 use super::worker::{FUEL, Services, Worker, lock};
 use crate::error::Result;
 use crate::machine::thread::Frame;
@@ -25,6 +26,10 @@ const ENOUGH_INSTRUCTIONS: u64 = 200_000;
 /// What an iteration that did not finish is taken to cost, in multiples of what was seen of it.
 const UNSEEN_FACTOR: f64 = 4.0;
 const STUDIED_SAMPLES: u32 = 96;
+const STUDIED_PARENTS: u32 = 8;
+const NEIGHBOURS: u32 = 6;
+/// Once one has been seen to its end, an iteration is dropped when this many steps show nothing new.
+const QUIET_INSTRUCTIONS: u64 = 100_000;
 /// The longest iteration that a study sees to its end.
 const MAX_STUDIED_INSTRUCTIONS: u64 = 100_000_000;
 /// A study ends when it has run this many times as long as it took to see its last new thing.
@@ -47,8 +52,10 @@ pub struct Study<'a> {
     pub profile: &'a mut Profile,
     pub codes: &'a mut Codes,
     pub phase: u32,
-    /// The iterations to run. Without any it takes some from all over.
+    /// The iterations to run, before some from all over.
     pub misses: &'a [Miss],
+    /// Each round takes other samples.
+    pub round: u32,
     /// Once a phase's samples have taken this many instructions, the rest are skipped.
     pub budget: u64,
 }
@@ -57,6 +64,7 @@ pub struct Sampler<'a> {
     study: Option<Study<'a>>,
     /// How many instructions had run when the study last saw something new.
     last_lesson: u64,
+    may_abandon: bool,
     /// The `WRITES_*` kinds of shared places that were written.
     pub written_kinds: u32,
     worker: &'a mut Worker,
@@ -79,6 +87,7 @@ impl<'a> Sampler<'a> {
         Self {
             study: None,
             last_lesson: 0,
+            may_abandon: false,
             written_kinds: 0,
             worker,
             coverage,
@@ -101,30 +110,21 @@ impl<'a> Sampler<'a> {
 
     fn studied_samples(study: &Study, machine: &Machine, phase: &Phase) -> Vec<u32> {
         let count = phase.count;
-        let mut samples: Vec<u32> = match phase.parameters.phase {
-            PHASE_RESUME => vec![0],
-            // Steps of the golden ratio spread evenly however soon they end, and follow no period.
-            _ if study.misses.is_empty() => {
-                let spread = (1..STUDIED_SAMPLES).map(|index| {
-                    ((u64::from(index.wrapping_mul(TABLE_FACTOR)) * u64::from(count)) >> 32) as u32
-                });
-                [0, count - 1].into_iter().chain(spread).collect()
-            }
-            PHASE_PLAIN => study.misses.iter().map(|miss| miss.outer).collect(),
-            _ => {
-                let first_of = |outer| {
-                    phase
-                        .parents(&machine.heap)
-                        .find(|it| it.0 == outer)
-                        .map(|it| it.1)
-                };
-                study
-                    .misses
-                    .iter()
-                    .filter_map(|miss| Some(first_of(miss.outer)? + miss.turn))
-                    .collect()
-            }
-        };
+        if phase.parameters.phase == PHASE_RESUME {
+            return vec![0];
+        }
+        let mut samples: Vec<u32> = study.misses.iter().map(|miss| miss.outer).collect();
+        if phase.parameters.phase == PHASE_INNER {
+            let first_of = |outer| Some(phase.parents(&machine.heap).find(|it| it.0 == outer)?.1);
+            let misses = study.misses.iter();
+            samples = misses.filter_map(|miss| Some(first_of(miss.outer)? + miss.turn)).collect();
+        }
+        // Steps of the golden ratio spread evenly however soon they end. Neighbours catch short periods.
+        let wanted = if phase.parameters.phase == study.phase { STUDIED_SAMPLES } else { STUDIED_PARENTS };
+        let spread = |index: u32| ((u64::from(index.wrapping_mul(TABLE_FACTOR)) * u64::from(count)) >> 32) as u32;
+        let first = study.round * wanted;
+        samples.extend([0, count - 1]);
+        samples.extend((1..wanted).flat_map(|index| [spread(first + index)].into_iter().chain((index < NEIGHBOURS).then_some(index))));
         let mut seen = std::collections::BTreeSet::new();
         samples.retain(|&sample| sample < count && seen.insert(sample));
         samples
@@ -140,7 +140,8 @@ impl<'a> Sampler<'a> {
         else {
             return worker.run(services, |worker| worker.usage.instructions < limit);
         };
-        let observer = Observer::new(LANE_FRAME);
+        let (observer, started) = (Observer::new(LANE_FRAME), worker.usage.instructions);
+        let first_script_pc = lock(services).machine.program.low(FIRST_SCRIPT_PC);
         while !worker.run(services, |_| false)? {
             if worker.thread.row(ROW_STATUS) != STATUS_RUNNING || worker.usage.instructions >= limit {
                 return Ok(false);
@@ -149,6 +150,11 @@ impl<'a> Sampler<'a> {
             worker.thread.show(lock(services).machine, &observer, study.profile, study.codes);
             if study.profile.version != version {
                 self.last_lesson = worker.usage.instructions;
+            }
+            let is_quiet = worker.usage.instructions > self.last_lesson.max(started) + QUIET_INSTRUCTIONS;
+            // A built-in may have an object half changed.
+            if is_quiet && self.may_abandon && worker.thread.row(ROW_PC) >= first_script_pc {
+                worker.abandon_iteration();
             }
         }
         Ok(true)
@@ -187,7 +193,7 @@ impl<'a> Sampler<'a> {
                 return Ok(false);
             }
             self.writes.note(&machine.heap, address, class, false);
-            if ledger.tracking.runs.len() > MAX_TRACKED_PAGES {
+            if ledger.tracking.runs.len() > MAX_TRACKED_PAGES || self.worker.usage.instructions >= limit {
                 self.worker.thread.set_row(ROW_STATUS, STATUS_RUNNING);
                 return Ok(false);
             }
@@ -254,13 +260,14 @@ impl Lanes for Sampler<'_> {
         let (mut taken, mut is_fine) = (0, true);
         for sample in samples {
             let enough = match self.last_lesson {
-                0 => enough,
-                last => enough.min(last * STUDY_PATIENCE + LEAST_STUDIED_INSTRUCTIONS),
+                last @ 1.. if taken >= 2 * NEIGHBOURS => enough.min(last * STUDY_PATIENCE + LEAST_STUDIED_INSTRUCTIONS),
+                _ => enough,
             };
             if !is_fine || (taken >= least_samples && self.worker.usage.instructions > enough) {
                 self.reached_ends = false;
                 break;
             }
+            self.may_abandon = taken >= least_samples;
             taken += 1;
             is_fine = self.run_sample(&services, sample, budget)?;
         }
@@ -276,6 +283,9 @@ impl Lanes for Sampler<'_> {
                 let launched_test = machine.heap.value(parameters.plan + PLAN_TEST_PC).payload();
                 self.inner_loop = self.find_inner_loop(machine, launched_test);
             }
+        }
+        if is_fine && self.study.is_none() && parameters.phase != PHASE_RESUME {
+            self.writes.windows = Windows::find(machine, &ledger.tracking, phase);
         }
         self.written_kinds |= thread.row(ROW_WRITES);
         let usage = self.worker.usage;

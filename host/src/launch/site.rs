@@ -60,6 +60,8 @@ pub struct Site {
     pub costs: [PhaseCost; 3],
     /// Whether a launch has written outside the pages that its samples spanned.
     pub writes_widely: bool,
+    /// Whether an iteration has used another's window.
+    pub strays: bool,
     pub room: Room,
     pub tier: History,
     /// Why its launches cannot run on the GPU.
@@ -83,6 +85,7 @@ impl Site {
             coverage: Coverage::Thorough,
             costs: Default::default(),
             writes_widely: false,
+            strays: false,
             room: Room::default(),
             tier: History::default(),
             kept_off_gpu: None,

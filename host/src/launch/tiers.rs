@@ -1,7 +1,7 @@
 //! Decides whether a launch runs compiled code, and gathers the feedback for it.
 
 use super::attempt::Attempt;
-use super::failure::Miss;
+use super::failure::{Failure, Miss};
 use super::probe::Forecast;
 use super::sampler::{Sampler, Study};
 use super::site::Site;
@@ -20,11 +20,12 @@ use std::sync::Arc;
 const WORTH_COMPILING: f64 = 2e6;
 const WORTH_COMPILING_FOR_GPU: f64 = 5e7;
 /// After this many rounds of learning from exits, a site lives with the ones that are left.
-const MAX_LESSONS: u32 = 8;
+const MAX_LESSONS: u32 = 24;
 /// An iteration that allocates more may need a collection in its middle.
 const LIGHT_ALLOCATION_WORDS: f64 = 2048.0;
 /// The share of a launch's instructions that its samples may take, and the least and most of them.
-const STUDY_SHARE: f64 = 1.0 / 2000.0;
+const STUDY_SHARE: f64 = 1.0 / 200.0;
+const STUDY_SHARE_ON_GPU: f64 = 1.0 / 2000.0;
 const STUDY_INSTRUCTIONS: (f64, f64) = (1e5, 8e6);
 
 /// What a site knows about compiling its loop.
@@ -35,6 +36,8 @@ pub struct History {
     work: f64,
     writes: u32,
     collects_in_loops: bool,
+    /// Whether the profile is from a rehearsal with the current guesses.
+    has_studied: bool,
     lessons: u32,
     pub has_run_compiled: bool,
     /// Why its last launch ran in the interpreter.
@@ -48,7 +51,7 @@ pub struct Specialising<'a> {
     pub machine: &'a mut Machine,
     pub worker: &'a mut Worker,
     pub site: &'a mut Site,
-    pub attempt: &'a Attempt,
+    pub attempt: &'a mut Attempt,
     pub forecast: &'a mut Forecast,
 }
 
@@ -64,6 +67,11 @@ impl History {
 
     pub fn allow_writes(&mut self, kinds: u32) {
         self.writes |= kinds;
+    }
+
+    pub fn note_new_guess(&mut self) {
+        self.has_studied &= !self.is_learning();
+        self.lessons += 1;
     }
 
     pub fn add_work(&mut self, instructions: f64) {
@@ -93,24 +101,23 @@ impl Specialising<'_> {
         if self.tiering.choice == Tier::Interpreter || self.site.tier.is_refused || is_small {
             return Ok(None);
         }
-        let (attempt, nest) = (self.attempt, self.attempt.strategy.nest.as_ref());
-        let code = nest.map_or(&attempt.code, |nest| &nest.code);
-        if self
-            .site
-            .tier
-            .code
-            .as_ref()
-            .is_none_or(|it| it.profile.entry_pc() != code.body_pc)
-        {
-            let profile = Profile::new(
-                self.machine,
-                &mut self.tiering.codes,
-                code.record(),
-                code.body_pc,
-            );
+        let nest = self.attempt.strategy.nest.as_ref();
+        let code = nest.map_or(&self.attempt.code, |nest| &nest.code);
+        let (record, body_pc) = (code.record(), code.body_pc);
+        if self.site.tier.code.as_ref().is_none_or(|it| it.profile.entry_pc() != body_pc) {
+            let profile = Profile::new(self.machine, &mut self.tiering.codes, record, body_pc);
             self.site.tier.code = Some(LaneTier::new(profile));
-            self.study(&[])?;
+            self.site.tier.has_studied = false;
         }
+        if !std::mem::replace(&mut self.site.tier.has_studied, true) {
+            // Its many samples may show a wrong guess that the probe's few did not.
+            while let Some(failure) = self.study(&[], on_gpu)? {
+                if !self.attempt.adapt(self.machine, &failure) {
+                    break;
+                }
+            }
+        }
+        let (attempt, nest) = (&*self.attempt, self.attempt.strategy.nest.as_ref());
         let ordered = |register| attempt.strategy.ordered.contains(register);
         let folded = (0..)
             .zip(&attempt.folded_registers)
@@ -128,6 +135,7 @@ impl Specialising<'_> {
                 .collect(),
             is_inner: nest.is_some(),
             writes: history.writes,
+            has_windows: !self.forecast.writes.windows.is_empty(),
             collects_in_loops: history.collects_in_loops,
         };
         let Some(code) = history.code.as_mut().filter(|_| !stepped.is_empty()) else {
@@ -140,13 +148,14 @@ impl Specialising<'_> {
         Ok(Some(readiness))
     }
 
-    /// Rehearses iterations under the profiler: those that missed, or else some from all over.
-    fn study(&mut self, misses: &[Miss]) -> Result<()> {
+    /// Rehearses iterations under the profiler: those that missed, and then some from all over.
+    fn study(&mut self, misses: &[Miss], on_gpu: bool) -> Result<Option<Failure>> {
+        let share = if on_gpu { STUDY_SHARE_ON_GPU } else { STUDY_SHARE };
         let budget =
-            (self.work() * STUDY_SHARE).clamp(STUDY_INSTRUCTIONS.0, STUDY_INSTRUCTIONS.1) as u64;
+            (self.work() * share).clamp(STUDY_INSTRUCTIONS.0, STUDY_INSTRUCTIONS.1) as u64;
         let history = &mut self.site.tier;
         let Some(LaneTier { profile, .. }) = &mut history.code else {
-            return Ok(());
+            return Ok(None);
         };
         let phase = if self.attempt.strategy.nest.is_some() {
             PHASE_INNER
@@ -158,6 +167,7 @@ impl Specialising<'_> {
             codes: &mut self.tiering.codes,
             phase,
             misses,
+            round: history.lessons,
             budget,
         };
         let mut sampler = Sampler::studying(self.worker, study);
@@ -185,11 +195,11 @@ impl Specialising<'_> {
             self.forecast.writes.take_in(heap, &writes);
         }
         profile.note_marks(|cell| self.forecast.writes.may_cover(heap, cell));
-        Ok(())
+        Ok(outcome.result.err())
     }
 
     /// Studies the iterations that left compiled code. Returns false if that can change nothing.
-    pub fn learn(&mut self, compiled: &Arc<Compiled>, misses: &[Miss]) -> Result<bool> {
+    pub fn learn(&mut self, compiled: &Arc<Compiled>, misses: &[Miss], on_gpu: bool) -> Result<bool> {
         let version = |site: &Site| {
             site.tier
                 .code
@@ -198,7 +208,7 @@ impl Specialising<'_> {
         };
         let before = version(self.site);
         self.site.tier.lessons += 1;
-        self.study(misses)?;
+        self.study(misses, on_gpu)?;
         let has_learnt = version(self.site) != before;
         let exits = misses
             .iter()

@@ -1,9 +1,10 @@
 //! Which pages a launch may write, and where their marks are.
 
+use super::windows::Windows;
 use crate::machine::heap::{Heap, cell_words, pages_of, words_of};
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::*;
-use lateral_vm_shader::value::Value;
+use lateral_vm_shader::value::{Value, word};
 use std::collections::BTreeMap;
 use std::ops::Range;
 
@@ -26,6 +27,8 @@ pub struct TrackedRun {
 pub struct Tracking {
     pub runs: Vec<TrackedRun>,
     pub mark_count: u32,
+    /// The entries of the table of windows, but for the last.
+    pub windows: Vec<[u64; WINDOWS_WORDS as usize]>,
 }
 
 impl Tracking {
@@ -51,6 +54,22 @@ impl Tracking {
             });
         }
         &self.runs[first_new..]
+    }
+
+    /// Tracks the windows of this many iterations, in the cell that has these pages.
+    fn add_windows(&mut self, heap: &mut Heap, cell: Range<u32>, windows: &Windows, count: u32) {
+        let pages = windows.pages(count);
+        let pages = pages.start.max(cell.start)..pages.end.min(cell.end);
+        if pages.is_empty() {
+            return;
+        }
+        let number = (self.windows.len() as u32) << PAGE_MARKS_SHIFT;
+        heap.pages[cell.start] &= !PAGE_UNTRACKED_CELL;
+        heap.update_flags(pages.clone(), LAUNCH_FLAGS, PAGE_TRACKED | PAGE_OWNED | number);
+        let sizes = word(windows.outer_bytes, windows.inner_bytes);
+        self.windows.push([words_of(&cell).start.into(), windows.first_byte, sizes]);
+        let marks = self.mark_count..self.mark_count;
+        self.runs.push(TrackedRun { pages, marks });
     }
 
     /// The words from the first tracked page to the last.
@@ -102,6 +121,8 @@ struct Area {
 pub struct Writes {
     /// By the first page of a large cell or of top-level variables, or `SMALL_CELLS`.
     areas: BTreeMap<u32, Area>,
+    /// By the first page of a large cell.
+    pub windows: Vec<(u32, Windows)>,
 }
 
 const SMALL_CELLS: u32 = 0;
@@ -237,7 +258,13 @@ impl Writes {
             .map_or(WORD_GRANULE, |area| area.granule)
     }
 
-    pub fn track(&self, heap: &mut Heap, tracking: &mut Tracking) {
+    /// With `owners`, that many iterations own their windows.
+    pub fn track(&self, heap: &mut Heap, tracking: &mut Tracking, owners: u32) {
+        for (page, windows) in self.windows.iter().filter(|_| owners > 0) {
+            if let Some(cell) = heap.large_cell_at(*page) {
+                tracking.add_windows(heap, cell, windows, owners);
+            }
+        }
         for (&key, area) in &self.areas {
             let runs = if key == SMALL_CELLS {
                 heap.small.clone()

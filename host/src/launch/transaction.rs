@@ -62,7 +62,9 @@ pub fn transact(
         totals: vec![Totals::default(); attempt.accumulator_count() as usize],
         ..Ledger::default()
     };
-    writes.track(&mut machine.heap, &mut ledger.tracking);
+    // A folded place needs its mark.
+    let owners = if attempt.folded_ranges.is_empty() { attempt.count } else { 0 };
+    writes.track(&mut machine.heap, &mut ledger.tracking, owners);
     let folded: Vec<_> = attempt
         .folded_ranges
         .iter()
@@ -215,7 +217,7 @@ impl Transaction<'_> {
             self.block(&ranges)?,
             self.block(&attempt.callers)?,
         ];
-        // Nothing points at these two blocks, so the collector never sees their raw words.
+        // Nothing points at these three blocks, so the collector never sees their raw words.
         let steps: Vec<Value> = stepped
             .iter()
             .map(|it| Value(word(it.step as u32, it.register)))
@@ -229,8 +231,11 @@ impl Transaction<'_> {
                 ]
             })
             .collect();
+        let entries = self.ledger.tracking.windows.iter().chain([&[0; WINDOWS_WORDS as usize]]);
+        let windows: Vec<Value> = entries.flatten().copied().map(Value).collect();
         Ok(Parameters {
             phase: PHASE_PLAIN,
+            windows: self.block(&windows)?.payload() + 1,
             parents: self.block(&table)?.payload() + 1,
             parent_count: parents.len() as u32,
             copied_slots: code.frame_size(),

@@ -5,27 +5,37 @@ use super::lanes::Checkpoint;
 use super::tracking::{TrackedRun, Tracking, marks_of};
 use crate::error::Result;
 use crate::machine::heap::words_of;
-use crate::machine::residency::PARALLEL_WORDS;
+use crate::machine::residency::{PARALLEL_WORDS, copy_words};
 use crate::machine::{MAX_MARKS, Machine};
-use lateral_vm_shader::lane::MARK_FOLDED;
+use bytemuck::{cast_slice, cast_slice_mut};
+use lateral_vm_shader::lane::*;
 use rayon::prelude::*;
 use std::ops::Range;
 
 /// The old contents of tracked pages that are on the CPU.
 #[derive(Default)]
-pub struct UndoCopy(Vec<(Range<u32>, Vec<u64>)>);
+pub struct UndoCopy {
+    /// Their copies follow each other in the machine's spare words.
+    copied: Vec<Range<u32>>,
+    spare_used: u32,
+    /// Nothing had been written to these, so they need no copy.
+    blank: Vec<Range<u32>>,
+}
 
 impl UndoCopy {
     /// Saves the pages and clears their marks.
     pub fn protect(&mut self, machine: &mut Machine, runs: &[TrackedRun]) -> Result<()> {
+        let is_blank = |flags| flags & (PAGE_STALE | PAGE_CLEAN) == PAGE_STALE;
         for run in runs {
-            let words = words_of(&run.pages);
-            machine.bring_here(words.clone())?;
-            let copy = match &machine.heap.words[words.clone()] {
-                few if few.len() < PARALLEL_WORDS => few.to_vec(),
-                many => many.par_iter().copied().collect(),
-            };
-            self.0.push((words, copy));
+            self.blank.extend(machine.heap.runs_where(run.pages.clone(), is_blank));
+            let filled = machine.heap.runs_where(run.pages.clone(), |flags| !is_blank(flags));
+            machine.bring_here(words_of(&run.pages))?;
+            for words in filled.iter().map(words_of) {
+                let copy = self.spare_used..self.spare_used + words.len() as u32;
+                self.spare_used = copy.end;
+                copy_words(cast_slice_mut(&mut machine.spare[copy]), cast_slice(&machine.heap.words[words.clone()]));
+                self.copied.push(words);
+            }
         }
         clear_marks(machine, runs, 0);
         Ok(())
@@ -79,12 +89,19 @@ impl Checkpoint for UndoCopy {
     }
 
     fn end(&mut self, machine: &mut Machine, commits: bool) -> Result<()> {
-        for (words, copy) in self.0.drain(..) {
+        let Self { copied, blank, .. } = std::mem::take(self);
+        let mut start = 0;
+        for words in copied {
+            let copy = start..start + words.len() as u32;
+            start = copy.end;
             if commits {
                 machine.heap.change(words);
             } else {
-                machine.heap.words[words].copy_from_slice(&copy);
+                machine.heap.words[words].copy_from_slice(&machine.spare[copy]);
             }
+        }
+        for pages in blank.into_iter().filter(|_| !commits) {
+            machine.heap.make_blank(pages);
         }
         Ok(())
     }

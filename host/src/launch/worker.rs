@@ -10,6 +10,7 @@ use crate::tier::Compiled;
 use lateral_compiler::specialise::ExitKind;
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::*;
+use lateral_vm_shader::value::Value;
 use std::ops::Range;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -23,6 +24,7 @@ const MEASURING_WORDS: u32 = 512;
 const COMPILED_FUEL: u32 = 1 << 16;
 const OVERDRAFT: u32 = 1 << 24;
 const LOW_WATER_WORDS: u32 = 1 << 12;
+const MAX_MISSES: usize = 1 << 16;
 const FRESH_CHUNK_WORDS: u32 = 256;
 const FIRST_REGION_WORDS: u32 = 3 * PAGE_WORDS;
 const MAX_REGION_WORDS: u32 = 96 * PAGE_WORDS;
@@ -119,6 +121,14 @@ impl Worker {
         self.thread.control[CONTROL_END] = iterations.end;
     }
 
+    /// Makes an interpreting lane drop the rest of its iteration.
+    pub fn abandon_iteration(&mut self) {
+        self.thread.stack[0..LANE_SLOTS].fill(Value::UNDEFINED.0);
+        self.thread.set_row(ROW_PC, NEXT_ITERATION_PC);
+        self.thread.set_row(ROW_BASE, LANE_FRAME);
+        self.thread.set_row(ROW_ORIGIN, 0);
+    }
+
     /// Returns true once the batch is done. Otherwise the lane has failed, or `goes_on` said no,
     /// and it can be resumed.
     pub fn run(
@@ -186,10 +196,13 @@ impl Worker {
         let miss = (self.thread.row(ROW_ITERATION), self.thread.row(ROW_DETAIL));
         let root_frame = self.thread.parameters.root_frame;
         if let Some(compiled) = &self.compiled {
-            let kind = compiled.leave(lock(services).machine, &mut self.thread, root_frame)?;
-            if matches!(kind, ExitKind::Guess | ExitKind::NoRoom | ExitKind::NoFuel)
-                && self.misses.len() < 1 << 16
-            {
+            let machine = &mut lock(services).machine;
+            let is_miss = match compiled.leave(machine, &mut self.thread, root_frame)? {
+                ExitKind::Guess | ExitKind::NoRoom | ExitKind::NoFuel => true,
+                ExitKind::Stale => !machine.bring_whole(self.thread.row(ROW_CELL), true)?,
+                ExitKind::Routine | ExitKind::Unsupported => false,
+            };
+            if is_miss && self.misses.len() < MAX_MISSES {
                 self.misses.push(miss);
             }
         }

@@ -157,7 +157,7 @@ impl Heap {
         let header = word(kind, length);
         let pages = self.take_pages(pages_for(cell_words(header)))?;
         self.pages[pages.start + 1..pages.end].fill(PAGE_STALE);
-        self.pages[pages.start] |= PAGE_UNTRACKED_CELL;
+        self.pages[pages.start] |= PAGE_UNTRACKED_CELL | PAGE_PARTLY_STALE;
         self.large.insert(pages.start, pages.end);
         let address = pages.start << PAGE_SHIFT;
         self.words[address..address + PAGE_WORDS].fill(blank_word(header));
@@ -171,7 +171,7 @@ impl Heap {
             return self.allocate(1 + length);
         }
         let block = self.allocate_large(KIND_BLOCK, length)?;
-        self.update_flags(pages_of(&(block..block + 1 + length)), PAGE_STALE, 0);
+        self.update_flags(pages_of(&(block..block + 1 + length)), PAGE_STALE | PAGE_PARTLY_STALE, 0);
         Ok(block)
     }
 
@@ -197,6 +197,14 @@ impl Heap {
     pub fn large_cell_at(&self, page: u32) -> Option<Range<u32>> {
         let (&start, &end) = self.large.range(..=page).next_back()?;
         (page < end).then_some(start..end)
+    }
+
+    /// Forgets what has been written to these pages of a large cell, but for its first.
+    pub fn make_blank(&mut self, pages: Range<u32>) {
+        if let Some(cell) = self.large_cell_at(pages.start) {
+            self.pages[cell.start] |= PAGE_PARTLY_STALE;
+            self.update_flags(pages, PAGE_CLEAN, PAGE_STALE);
+        }
     }
 
     /// What a page of a large cell holds until something is written there.

@@ -39,6 +39,8 @@ pub struct Machine {
     pub program: Program,
     /// The marks of CPU launches. Between launches the collector borrows them.
     pub marks: Region<u32>,
+    /// Where CPU launches keep the old contents of pages.
+    pub spare: Region<u64>,
     pub units: Vec<Arc<Linked>>,
     /// Those that the host was given, and that no script loaded.
     pub main_units: Vec<Arc<Linked>>,
@@ -70,6 +72,7 @@ impl Machine {
             heap: Heap::new()?,
             program: Program::new()?,
             marks: Region::new(2 * MAX_MARKS as usize)?.with_huge_pages(),
+            spare: Region::new(lateral_vm_shader::layout::ARENA_BASE as usize)?.with_huge_pages(),
             units: Vec::new(),
             main_units: Vec::new(),
             gpu: None,

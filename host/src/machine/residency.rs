@@ -4,11 +4,14 @@ use super::Machine;
 use super::heap::{pages_of, words_of};
 use crate::error::{Error, Result};
 use lateral_vm_shader::lane::*;
+use lateral_vm_shader::layout::PAGE_SHIFT;
 use rayon::prelude::*;
 use std::ops::Range;
 
 /// Below this many words, waking other threads costs more than it saves.
-pub const PARALLEL_WORDS: usize = 1 << 20;
+pub const PARALLEL_WORDS: usize = 1 << 18;
+/// A longer array may be used sparsely, so its pages come only as they are touched.
+const MAX_WHOLE_PAGES: usize = 1 << 16;
 
 /// Copies the bytes of heap words, with all cores if there are many.
 pub fn copy_words(target: &mut [u8], source: &[u8]) {
@@ -49,6 +52,22 @@ impl Machine {
         }
         self.heap.update_flags(pages, PAGE_STALE, 0);
         Ok(())
+    }
+
+    /// Serves compiled code that wants all of a cell. Unless it `insists`, pages on the GPU stay
+    /// there. Returns whether the cell has just become whole.
+    pub fn bring_whole(&mut self, cell: u32, insists: bool) -> Result<bool> {
+        let is_partial = |pages: &Range<u32>| self.heap.pages[pages.start] & PAGE_PARTLY_STALE != 0;
+        let Some(pages) = self.heap.large_cell_at(cell >> PAGE_SHIFT).filter(is_partial) else {
+            return Ok(false);
+        };
+        let is_remote = |flags: &u32| flags & (PAGE_STALE | PAGE_CLEAN) == PAGE_STALE | PAGE_CLEAN;
+        if pages.len() > MAX_WHOLE_PAGES || (!insists && self.heap.pages[pages.clone()].iter().any(is_remote)) {
+            return Ok(false);
+        }
+        self.bring_here(words_of(&pages))?;
+        self.heap.pages[pages.start] &= !PAGE_PARTLY_STALE;
+        Ok(true)
     }
 
     /// Serves `STATUS_STALE`. A thread that keeps asking gets more each time, so a scan takes few

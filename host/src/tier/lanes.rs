@@ -23,6 +23,8 @@ pub struct Compiled {
     /// The stack slots that a frame and those inlined in it take.
     pub extent: u32,
     pub allocates: bool,
+    /// How many instructions went into it.
+    pub size: usize,
     kernel: Option<Background<Arc<Kernel>>>,
     pipeline: Option<Background<wgpu::ComputePipeline>>,
 }
@@ -122,6 +124,7 @@ impl LaneTier {
                         exits: module.exits,
                         extent: module.extent,
                         allocates: module.allocates,
+size: module.size,
                         kernel,
                         pipeline,
                     };

@@ -36,6 +36,8 @@ pub struct Tiering {
     pub listing: Option<String>,
     regions: regions::Regions,
     watch: Option<spine::Watch>,
+    /// Since the spine last stopped at a loop.
+    stale_exits: u32,
     native: native::Compiler,
 }
 
@@ -47,6 +49,7 @@ impl Tiering {
             listing: lists_code.then(String::new),
             regions: regions::Regions::default(),
             watch: None,
+            stale_exits: 0,
             native: native::Compiler::default(),
         }
     }

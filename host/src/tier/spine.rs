@@ -21,6 +21,8 @@ const MAX_WATCHED_STEPS: u32 = 600_000;
 /// How many times an exit is followed by a look at what the interpreter does.
 const WATCHED_EXITS: u32 = 6;
 const STEPS_AFTER_EXIT: u32 = 3000;
+/// Code that wants data on the GPU more often than this between launches gets whole arrays.
+const GLANCES: u32 = 32;
 /// Pages arrive in growing runs, so a fair guard for them fails only so often.
 const STALE_EXIT_PATIENCE: u32 = 200;
 const MAX_COMPILATIONS: u32 = 24;
@@ -62,7 +64,10 @@ impl Tiering {
                 Pause::OutOfFuel => self.observe(machine, spine),
                 Pause::Hot => self.at_hot_pc(machine, spine)?,
                 Pause::LeftCompiled => self.after_exit(machine, spine)?,
-                Pause::AtLoop => return Ok(Pause::AtLoop),
+                Pause::AtLoop => {
+self.stale_exits = 0;
+return Ok(Pause::AtLoop);
+}
                 end => {
                     self.watch = None;
                     return Ok(end);
@@ -168,6 +173,12 @@ impl Tiering {
         resume_interpreter(machine, spine, exit, address, 0);
         spine.set_row(ROW_SEGMENT, SEGMENT_NONE);
 
+        if exit.kind == ExitKind::Stale {
+            self.stale_exits += 1;
+            if machine.bring_whole(spine.row(ROW_CELL), self.stale_exits > GLANCES)? {
+                return Ok(());
+            }
+        }
         if super::START.is_some() && std::env::var_os("LATERAL_EXITS").is_some() { crate::trace!("exit {:?} {:?}", exit.kind, exit.sites.iter().map(|&it| machine.describe_pc(self.regions.all[loaded.region].profile.pc(it))).collect::<Vec<_>>()); } // TRACE
         let region = &mut self.regions.all[loaded.region];
         let is_current = region.module == Some(module) && !region.is_compiling() && region.compilations < MAX_COMPILATIONS;

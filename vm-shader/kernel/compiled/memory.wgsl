@@ -58,55 +58,14 @@ fn may_overwrite(address: u32) -> bool {
     return true;
 }
 
-// Whether no word of the block or bytes has marks.
-fn is_untracked_cell(address: u32) -> bool {
-    if address >= launch.tracked_start + launch.tracked_span {
-        return true;
-    }
-    let first = address >> PAGE_SHIFT;
-    let end = address + cell_words(heap[address]);
-    if end <= launch.tracked_start || (pages[first] & PAGE_UNTRACKED_CELL) != 0u {
-        return true;
-    }
-    let last = (end - 1u) >> PAGE_SHIFT;
-    var flags = select(0u, PAGE_TRACKED, end - address > 2u * LARGE_CELL_WORDS);
-    for (var page = first; page <= last && (flags & PAGE_TRACKED) == 0u; page++) {
-        flags |= pages[page];
-    }
-    return (flags & PAGE_TRACKED) == 0u;
-}
-
-fn claim_quickly(page: u32, address: u32, byte: u32, bytes: u32, writes: bool) -> bool {
-    note_effects(select(HAS_READ, HAS_WRITTEN, writes));
-    let outer = select(iteration, outer_iteration, IS_INNER);
-    if (page & PAGE_OWNED) != 0u {
-        return is_own_window(page, address, byte, bytes, iteration);
-    }
-    if bytes > 1u << granule_of(page) {
+// Tells the host which cell it should fetch.
+fn is_all_here(cell: u32) -> bool {
+    if (pages[cell >> PAGE_SHIFT] & PAGE_PARTLY_STALE) != 0u {
+        unlikely();
+        set_row(ROW_CELL, cell);
         return false;
     }
-    let index = mark_index(page, address, byte);
-    return claim_mark(index, outer, writes) == 0u
-        && (!IS_INNER || claim_mark(index + launch.inner_marks, iteration, writes) == 0u);
-}
-
-fn may_read(address: u32, byte: u32, bytes: u32) -> bool {
-    if !may_be_tracked(address) {
-        return true;
-    }
-    let page = pages[address >> PAGE_SHIFT];
-    return (page & PAGE_TRACKED) == 0u || claim_quickly(page, address, byte, bytes, false);
-}
-
-fn may_write(address: u32, byte: u32, bytes: u32) -> bool {
-    if address >= ARENA_BASE {
-        return true;
-    }
-    let page = pages[address >> PAGE_SHIFT];
-    if (page & PAGE_TRACKED) == 0u {
-        return (page & PAGE_FRESH) != 0u;
-    }
-    return claim_quickly(page, address, byte, bytes, true);
+    return true;
 }
 
 fn may_write_all(start: u32, words: u32) -> bool {

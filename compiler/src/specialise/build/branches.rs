@@ -9,9 +9,18 @@ use lateral_vm_shader::layout::*;
 use lateral_vm_shader::opcodes::Op;
 
 /// Code that has never run is compiled anyway if it is this short and needs no feedback.
-const MAX_COLD_INSTRUCTIONS: u32 = 24;
+const MAX_COLD_INSTRUCTIONS: usize = 64;
 /// What gives the atom of one character.
 pub const CHARACTER: &str = "UNIT_STRINGS + $0 * UNIT_STRING_WORDS";
+
+fn needs_no_feedback(op: Op) -> bool {
+    use Op::*;
+    let computes = matches!(op, Move | Add | Subtract | Multiply | Divide | Increment | Negate | ToNumber | ToNumeric);
+    let uses_bits = matches!(op, BitAnd | BitOr | BitXor | BitNot | ShiftLeft | ShiftRight | ShiftRightUnsigned);
+    let is_math = matches!(op, MathGuard | Sqrt | Floor | Abs | Imul | Min | Max | HighBits | LowBits | ToDouble | FromBits);
+    let compares = matches!(op, JumpIfLess | JumpIfLessEqual | JumpIfGreater | JumpIfGreaterEqual | JumpIfSame);
+    computes || uses_bits || is_math || compares || matches!(op, Jump | LeaveLoop | Return)
+}
 
 impl Builder<'_> {
     fn has_run(&self, at: u32) -> bool {
@@ -19,51 +28,20 @@ impl Builder<'_> {
     }
 
     /// Whether all paths from here soon get back to code that has run, using only numbers.
-    fn is_plain_code(&self, at: u32, left: &mut u32) -> bool {
-        use Op::*;
+    fn is_plain_code(&self, start: u32) -> bool {
         let code = self.frame().code;
-        if self.has_run(at) {
-            return true;
+        let (mut cold, mut work) = (Vec::new(), vec![start]);
+        while let Some(at) = work.pop() {
+            if self.has_run(at) || cold.contains(&at) {
+                continue;
+            }
+            if !needs_no_feedback(code.instruction(at).op) || cold.len() == MAX_COLD_INSTRUCTIONS {
+                return false;
+            }
+            cold.push(at);
+            work.extend(code.successors(at));
         }
-        let is_plain = matches!(
-            code.instruction(at).op,
-            Move | Add
-                | Subtract
-                | Multiply
-                | Divide
-                | Increment
-                | Negate
-                | BitAnd
-                | BitOr
-                | BitXor
-                | ShiftLeft
-                | ShiftRight
-                | ShiftRightUnsigned
-                | MathGuard
-                | Sqrt
-                | Floor
-                | Abs
-                | Imul
-                | Min
-                | Max
-                | Jump
-                | JumpIfLess
-                | JumpIfLessEqual
-                | JumpIfGreater
-                | JumpIfGreaterEqual
-                | JumpIfSame
-                | LeaveLoop
-                | Return
-                | HighBits
-                | LowBits
-                | ToDouble
-        );
-        *left = left.saturating_sub(1);
-        is_plain
-            && *left > 0
-            && code
-                .successors(at)
-                .all(|next| self.is_plain_code(next, left))
+        true
     }
 
     /// Sends the states in which the condition holds to the target, and goes on with the others.
@@ -89,10 +67,10 @@ impl Builder<'_> {
         let is_wanted = |side: u32| {
             let leaves_region =
                 self.frame().entry == Entry::Root && !self.profile.extent().contains(&side);
-            let may_be_cold = is_numeric || !code.is_builtin();
+            let may_be_cold = is_numeric || !code.is_builtin() || code.takes_doubles_apart;
             leaves_region
                 || self.has_run(side)
-                || (may_be_cold && self.is_plain_code(side, &mut { MAX_COLD_INSTRUCTIONS }))
+                || (may_be_cold && self.is_plain_code(side))
         };
         let (jumps, falls) = (is_wanted(target), is_wanted(at + 1));
         if jumps != falls && self.outcome(condition).is_none() {

@@ -302,10 +302,10 @@ impl Builder<'_> {
         self.attempt(ExitKind::Guess, "may_append($0)", &[address]);
         let mut records = Vec::new();
         if let Some(index) = index {
-            records.push((self.bits(FOLD_PUSH_AT), self.boxed(index)));
+            records.push([self.bits(FOLD_PUSH_AT), target, self.boxed(index)]);
         }
-        records.push((self.bits(FOLD_PUSH), value));
-        self.record(target, &records);
+        records.push([self.bits(FOLD_PUSH), target, value]);
+        self.record(&records);
         Some(())
     }
 

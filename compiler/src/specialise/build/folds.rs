@@ -16,7 +16,7 @@ use lateral_vm_shader::runtime::Runtime;
 use lateral_vm_shader::value::Value;
 use std::rc::Rc;
 
-const UNKNOWN_FOLD: &str = "it has a fold that only the interpreter knows";
+pub const UNKNOWN_FOLD: &str = "it has a fold that only the interpreter knows";
 
 /// What has been done to the value of a folded place.
 #[derive(Clone)]
@@ -66,7 +66,7 @@ impl Builder<'_> {
         token
     }
 
-    fn retire(&mut self, token: Val) {
+    pub(super) fn retire(&mut self, token: Val) {
         let unusable = self.literal(Value::tagged(TAG_TOKEN, EMPTY_BLOCK));
         self.state.replace(token, unusable);
     }
@@ -112,6 +112,20 @@ impl Builder<'_> {
         Some(())
     }
 
+    pub(super) fn accumulator_for(&self, register: u32) -> Option<u32> {
+        self.launch()?.folded.iter().find(|it| it.0 == register)?.1
+    }
+
+    pub(super) fn register_record(&mut self, register: u32, operation: u32, operand: Val) -> [Val; 3] {
+        [self.bits(operation), self.word(Value::int(-(register as i32)).0), self.boxed(operand)]
+    }
+
+    /// Whether the number, which is this operand of the instruction, is worth an accumulator.
+    pub(super) fn has_been_int(&self, number: Val, which: usize) -> bool {
+        let is_fraction = self.seen().operands[which].meets(Tags::DOUBLE) || self.is_distrusted();
+        matches!(self.ty(number), Type::Int(_)) || !is_fraction
+    }
+
     /// The int form of a term, if it has one or has only been seen with one.
     fn int_term(&mut self, term: Val, fold: u32) -> Option<Val> {
         if fold == FOLD_XOR {
@@ -122,15 +136,10 @@ impl Builder<'_> {
     }
 
     /// Folds the number into what the token stands for, and returns the token for the result.
-    fn fold_in(&mut self, token: Val, fold: u32, term: Val) -> Option<Val> {
+    pub(super) fn fold_in(&mut self, token: Val, fold: u32, term: Val, is_int: bool) -> Option<Val> {
         let unordered = match fold {
             FOLD_ADD | FOLD_ADD_NUMBER => Some(FOLD_ADD),
             FOLD_XOR | FOLD_MIN | FOLD_MAX => Some(fold),
-            FOLD_SELECT..FOLD_FOLLOW => Some(if fold < FOLD_SELECT + 2 {
-                FOLD_MIN
-            } else {
-                FOLD_MAX
-            }),
             _ => None,
         };
         let Some(register) = self.fold_of(token) else {
@@ -146,7 +155,7 @@ impl Builder<'_> {
             );
             return Some(self.new_chain(Chain { term, ..chain }));
         };
-        let accumulator = self.launch()?.folded.iter().find(|it| it.0 == register)?.1;
+        let accumulator = self.accumulator_for(register).filter(|_| is_int || fold == FOLD_XOR);
         if let Some(partial) = accumulator.zip(unordered) {
             let term = self.int_term(term, partial.1)?;
             let partials = &mut self.graph.partials;
@@ -161,11 +170,8 @@ impl Builder<'_> {
             self.statement("fold_into_partial($0, $1)", &[index, term]);
             self.commit(0);
         } else {
-            let (target, record) = (
-                self.word(Value::int(-(register as i32)).0),
-                (self.bits(fold), self.boxed(term)),
-            );
-            self.record(target, &[record]);
+            let record = self.register_record(register, fold, term);
+            self.record(&[record]);
         }
         self.retire(token);
         Some(token)
@@ -207,13 +213,14 @@ impl Builder<'_> {
             },
         )?;
         if let Some(start) = self.frame().code.fold_target(self.frame().at) {
-            return self.select(op, token, which, term, start);
+            return self.select(which, term, start);
         }
         if self.instruction().extra != 0 && matches!(op, Op::Min | Op::Max) {
             let patch = self.register(self.instruction().extra);
             let is_original = self.has_tags(patch, Tags::tag(TAG_UNDEFINED));
             self.guard(is_original)?;
         }
+        let is_int = self.has_been_int(term, 1 - which);
         let is_zero = self.int_of(term) == Some(0);
         let fold = match (op, which) {
             (Op::Add, 0) => FOLD_ADD,
@@ -232,58 +239,8 @@ impl Builder<'_> {
             (Op::ShiftRightUnsigned, 0) if is_zero => FOLD_TO_UINT32,
             _ => return self.refuse(UNKNOWN_FOLD),
         };
-        let token = self.fold_in(token, fold, term)?;
+        let token = self.fold_in(token, fold, term, is_int)?;
         self.give(token)
-    }
-
-    /// A comparison with a token, whose fold code starts at `start`. It must keep an extreme of
-    /// ints, with no variables that follow.
-    fn select(
-        &mut self,
-        op: Op,
-        token: Val,
-        which: usize,
-        candidate: Val,
-        start: u32,
-    ) -> Option<()> {
-        let code = self.frame().code;
-        let straight = (start..code.len()).take_while(|&at| code.instruction(at).op != Op::Call);
-        let call = start + straight.count() as u32;
-        let is_move = |at: u32| code.instruction(at).op == Op::Move;
-        let has_accumulator = self
-            .launch()?
-            .folded
-            .iter()
-            .any(|it| Some(it.0) == self.fold_of(token) && it.1.is_some());
-        let is_plain =
-            (start..call).all(|at| is_move(at) || code.instruction(at).op == Op::GetCell);
-        let otherwise = code.jump_target(self.frame().at)?;
-        let rest = (call + 1..otherwise).take_while(|&at| code.instruction(at).op != Op::Jump);
-        if !has_accumulator || !is_plain || !{ rest }.all(is_move) {
-            return self.refuse(UNKNOWN_FOLD);
-        }
-        let candidate = self.exact_int(candidate)?;
-        let offered = self.operand(1 - which);
-        for at in start..call {
-            self.step(at)?;
-        }
-        self.move_to(call);
-        let [_, _, _, taken, kept] = self.listed(FRAME_ARGUMENTS)[..] else {
-            return self.refuse(UNKNOWN_FOLD);
-        };
-        if ![(offered, token), (token, offered)].contains(&(taken, kept)) {
-            return self.refuse(UNKNOWN_FOLD);
-        }
-        let takes_lesser = matches!(op, Op::JumpIfLess | Op::JumpIfLessEqual) == (which == 1);
-        let fold = if takes_lesser == (kept == token) {
-            FOLD_MIN
-        } else {
-            FOLD_MAX
-        };
-        let token = self.fold_in(token, fold, candidate)?;
-        self.give(token);
-        self.go_on();
-        None
     }
 
     /// Each folded register must end the iteration with its token, or with a new value.
@@ -296,11 +253,8 @@ impl Builder<'_> {
             if self.ty(value).tags().meets(Tags::TOKEN) {
                 return self.refuse(UNKNOWN_FOLD);
             }
-            let (target, record) = (
-                self.word(Value::int(-(register as i32)).0),
-                (self.bits(FOLD_SET), self.boxed(value)),
-            );
-            self.record(target, &[record]);
+            let record = self.register_record(register, FOLD_SET, value);
+            self.record(&[record]);
             let token = self.constant(register.into(), Type::Pointer(TAG_TOKEN));
             self.set_register(register, token);
             self.take_checkpoint(self.frame().at);

@@ -155,7 +155,7 @@ impl Builder<'_> {
             }
             _ => {
                 let bits = self.compute("join($0, $1)", Type::ANY, &[high, low]);
-                let seen = if self.seen().result == Tags::DOUBLE {
+                let seen = if self.seen().result.is_within(Tags::DOUBLE) {
                     Tags::DOUBLE
                 } else {
                     Tags::NONE

@@ -98,19 +98,19 @@ impl Builder<'_> {
         None
     }
 
-    /// Adds records for one target to the log, next to each other.
-    pub(super) fn record(&mut self, target: Val, records: &[(Val, Val)]) {
+    /// Adds records to the log, next to each other. Each is an operation, a target and an operand.
+    pub(super) fn record(&mut self, records: &[[Val; 3]]) {
         let count = records.len() as u32;
         if records
             .iter()
-            .any(|&(_, operand)| self.ty(operand).tags().meets(Tags::POINTER))
+            .any(|&[.., operand]| self.ty(operand).tags().meets(Tags::POINTER))
         {
             self.reserve_room(count);
         }
         let count = self.bits(count);
         self.attempt(ExitKind::Routine, "reserve_records($0)", &[count]);
-        for &(operation, operand) in records {
-            self.statement("add_record($0, $1, $2)", &[operation, target, operand]);
+        for record in records {
+            self.statement("add_record($0, $1, $2)", record);
         }
         self.commit(0);
     }
@@ -128,11 +128,8 @@ impl Builder<'_> {
             (Op::Record, _) if self.in_lane() => {
                 let listed = self.listed(0);
                 self.refuse_token(listed[2])?;
-                let (target, record) = (
-                    self.boxed(listed[1]),
-                    (self.wrapped(listed[0]), self.boxed(listed[2])),
-                );
-                self.record(target, &[record]);
+                let record = [self.wrapped(listed[0]), self.boxed(listed[1]), self.boxed(listed[2])];
+                self.record(&[record]);
                 return Some(());
             }
             _ => return self.unsupported("it has a fold that only the interpreter knows"),

@@ -222,6 +222,26 @@ impl Builder<'_> {
         [byte, self.bits(count)]
     }
 
+    /// Whether one test, outside the loops, should do for all the pages of an array.
+    fn checks_whole_cell(&self, class: Class) -> bool {
+        matches!(class, Class::ELEMENT | Class::TYPED) && !self.is_distrusted()
+    }
+
+    /// Guards that no other iteration has used the place in a way that conflicts.
+    fn claim(&mut self, place: &Place, address: Val, proof: Val, writes: bool) -> Val {
+        let [byte, bytes] = self.bytes_of(place);
+        let mut inputs = vec![address, byte, bytes, self.boolean(writes), proof];
+        let is_element = matches!(place.class, Class::ELEMENT | Class::TYPED);
+        if !is_element || !self.launch().is_some_and(|launch| launch.has_windows) {
+            return self.attempt(ExitKind::Guess, "may_use($0, $1, $2, $3)", &inputs);
+        }
+        let cell = self.real(place.cell);
+        let entry = self.compute("windows_of($0)", Type::INT, &[cell]);
+        inputs.push(self.compute("first_window($0)", Type::ANY, &[entry]));
+        inputs.push(self.compute("window_bytes($0)", Type::INT, &[entry]));
+        self.attempt(ExitKind::Guess, "may_use_window($0, $1, $2, $3, $5, $6)", &inputs)
+    }
+
     pub(super) fn check_read(&mut self, place: Place) -> Option<Checked> {
         let cell = self.real(place.cell);
         let may_conflict = self.may_be_written(place.class);
@@ -233,19 +253,17 @@ impl Builder<'_> {
         let address = self.plus(cell, place.offset);
         let is_own = home == Home::Arena || self.own_cells.contains(&cell);
         if !self.on_gpu() && !is_own && place.class.may_be_large() {
-            let is_here = self.test("!is_stale($0)", &[address, proof]);
+            let is_here = match self.checks_whole_cell(place.class) {
+                true => self.test("is_all_here($0)", &[cell]),
+                false => self.test("!is_stale($0)", &[address, proof]),
+            };
             let passed = self.guard_as(ExitKind::Stale, is_here)?;
             proof = self.later(proof, passed);
         }
         let has_marks = self.seen().homes[place.side].has_marks || self.seen().failures > 0;
         let is_claimed = may_conflict && !is_own && has_marks;
         if is_claimed {
-            let [byte, bytes] = self.bytes_of(&place);
-            proof = self.attempt(
-                ExitKind::Guess,
-                "may_read($0, $1, $2)",
-                &[address, byte, bytes, proof],
-            );
+            proof = self.claim(&place, address, proof, false);
         } else if may_conflict && !is_own {
             let has_none = match place.class {
                 Class::ELEMENT | Class::TYPED => self.test("is_untracked_cell($0)", &[cell]),
@@ -271,6 +289,10 @@ impl Builder<'_> {
         let mut is_claimed = false;
         match &self.request.role {
             _ if is_own => {}
+            Role::Spine { has_mirror: false, .. } if self.checks_whole_cell(place.class) => {
+                let is_here = self.test("is_all_here($0)", &[cell]);
+                self.guard_as(ExitKind::Stale, is_here)?;
+            }
             Role::Spine { has_mirror, .. } if *has_mirror || may_be_stale => {
                 self.attempt(ExitKind::Stale, "may_overwrite($0)", &[address, proof]);
             }
@@ -284,13 +306,11 @@ impl Builder<'_> {
                     0
                 };
                 is_claimed = launch.writes & (kind | WRITES_ANYTHING) != 0;
-                let [byte, bytes] = self.bytes_of(&place);
-                let text = if is_claimed {
-                    "may_write($0, $1, $2)"
+                if is_claimed {
+                    self.claim(&place, address, proof, true);
                 } else {
-                    "!is_shared($0)"
-                };
-                self.attempt(ExitKind::Guess, text, &[address, byte, bytes, proof]);
+                    self.attempt(ExitKind::Guess, "!is_shared($0)", &[address, proof]);
+                }
             }
         }
         Some(Checked {

@@ -18,6 +18,7 @@ mod memory;
 mod nodes;
 mod properties;
 mod segments;
+mod selections;
 mod state;
 mod typed;
 mod values;

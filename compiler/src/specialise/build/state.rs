@@ -182,7 +182,8 @@ impl Builder<'_> {
         let always = if frame.is_construction {
             FRAME_ARGUMENTS
         } else {
-            FRAME_THIS
+            // A stack trace names the receiver.
+            FRAME_NEW_TARGET
         };
         let packed_end = match frame.entry {
             Entry::Inlined(count) if frame.code.packs_at >= Some(at) => FRAME_ARGUMENTS + count,
