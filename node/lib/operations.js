@@ -172,12 +172,14 @@ function explain(subject, given) {
   const { scope } = checkOptions(options);
   const { last } = historyOf(fn);
   if (last && last.device !== "v8") return last;
+  const capture = new Capture();
   try {
-    new Capture().capture([withScope(fn, scope)]);
+    capture.capture([withScope(fn, scope)]);
   } catch (error) {
     return new Explanation("v8", /** @type {Error} */ (error).message);
   }
-  return last ?? new Explanation(null, "nothing keeps it out of Lateral");
+  const unless = capture.trap ? `, unless it reaches ${capture.trap}` : "";
+  return last ?? new Explanation(null, `nothing keeps it out of Lateral${unless}`);
 }
 
 module.exports = { auto, checkOptions, explain, operations, wrapped };

@@ -14,7 +14,7 @@ const makers = new RecentMap();
 /**
  * @param {Function} fn
  * @param {import("./capture/closures").Variables | undefined} scope
- * @returns {Function} `fn` itself if it could not be moved anyway
+ * @returns {Function} `fn` itself if a copy could not do the same
  */
 function withScope(fn, scope) {
   if (scope === undefined) return fn;
@@ -28,7 +28,7 @@ function withScope(fn, scope) {
   }
   const { names, ownName, parsed } = portable;
   const isListed = (/** @type {string} */ name) => Object.hasOwn(scope, name);
-  if (names.includes("this") && !isListed("this")) return fn;
+  if (portable.assignments.size > 0 || (names.includes("this") && !isListed("this"))) return fn;
 
   const wanted = names.filter((name) => name !== ownName);
   const isComplete = wanted.every((name) => isListed(name) || GLOBALS.includes(name));
@@ -37,6 +37,8 @@ function withScope(fn, scope) {
   const variables = Object.create(null);
   for (const name of wanted) {
     const holder = holders.find((it) => Object.hasOwn(it, name));
+    // It may not be initialised yet, and then reading it must throw.
+    if (holder && holder !== scope && holder[name] === undefined) return fn;
     if (holder) variables[name] = holder[name];
     else if (!(name in globalThis)) return fn;
   }

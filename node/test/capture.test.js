@@ -182,7 +182,11 @@ test("what cannot be moved runs in V8, and explain says why", async () => {
   let count = 0;
   await assertStaysInV8(() => count++, /outer variable `count`/);
   assert.equal(count, 70);
-  await assertStaysInV8((x) => x < 0 && console.log(x), /`console` leads to/);
+  await assertStaysInV8((x) => x === 69 && typeof console, /reaches a use of `console`/);
+  await assertStaysInV8((x) => x === 69 && count--, /reaches an assignment/);
+  assert.equal(count, 69);
+  const { hrtime } = process;
+  await assertStaysInV8(() => typeof hrtime, /`\w+` leads to/);
   await assertStaysInV8(() => process.pid, /`process`/);
   const proxy = new Proxy({}, { get: () => 1 });
   await assertStaysInV8(() => proxy.x, /`proxy` leads to a proxy/);
@@ -210,6 +214,23 @@ test("what cannot be moved runs in V8, and explain says why", async () => {
   const late = 1;
 });
 
+test("what cannot be moved does no harm on a path that is not taken", () => {
+  let table;
+  let made = 0;
+  class Noisy {
+    value = 2;
+    print() {
+      console.log({ process }, ++made);
+    }
+  }
+  const library = { load: () => require("node:fs"), square: (x) => (table ??= range(200))[x] ** 2 };
+  const fn = (x) => (x < 0 ? console.log(x) : library.square(x) * new Noisy().value);
+  assert.match(lateral.explain(fn).reason, /unless it reaches a use of `console`/);
+  assert.throws(() => lateral.map([1], fn, CPU), /`table`/);
+  fn(1);
+  assertMaps(fn);
+});
+
 test("sloppy code gives node's result", async () => {
   const frozen = Object.freeze({ x: 1 });
   const sloppy = (text) => new Function("frozen", `return ${text}`)(frozen);
@@ -225,6 +246,12 @@ test("a changed built-in is noticed", async (t) => {
   t.mock.method(Math, "random", () => 0.5);
   await assertStaysInV8(() => Math.random(), /changed `Math.random`/);
   assertMaps((x) => Math.sin(x));
+  Array.prototype.extra = 1;
+  t.after(() => delete Array.prototype.extra);
+  const firstKey = () => {
+    for (const key in []) return key;
+  };
+  assert.throws(() => lateral.map([1], firstKey, CPU), /changed `Array.prototype.extra`/);
 });
 
 test("scope gives variables and an arrow's this", () => {

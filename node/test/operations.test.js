@@ -114,6 +114,11 @@ test("auto splits a function's loops, and commits its writes", () => {
   assert.equal(grid.cells[99], 198);
 });
 
+test("a call may have thousands of buffers", () => {
+  const rows = range(2500).map((y) => Float32Array.of(y, 1));
+  assertMaps((row) => row.map((x) => 2 * x), rows);
+});
+
 test("a device array passes from call to call without a copy", () => {
   const size = 50000;
   const start = lateral.upload(Float64Array.from(range(size)));

@@ -86,7 +86,11 @@ function findChangedBuiltIn(mentions) {
         // node adds symbols of its own, which a moved function has no way to name.
         if (keys.includes(key)) return `${path}[${key.description}]`;
       } else if (owner === ROOTS.Error && STACK_SETTINGS.has(String(key))) continue;
-      else if (IMPLICIT.has(String(key)) || mentions(String(key))) return `${path}.${key}`;
+      else if (IMPLICIT.has(String(key)) || /^\d/.test(String(key)) || mentions(String(key))) {
+        return `${path}.${key}`;
+      } else if (Object.prototype.propertyIsEnumerable.call(owner, key) && mentions("for in")) {
+        return `${path}.${key}`;
+      }
     }
   }
   return undefined;

@@ -71,6 +71,8 @@ class Capture extends Encoder {
   portables = new Set();
   /** Whether the call may change what it is given. */
   mayWrite = false;
+  /** @type {string | undefined} Something that would send the call back to V8, if it were reached. */
+  trap;
   /** @type {Map<unknown, [Function, boolean, PropertyKey, string]>} Where each class method is. */
   #methods = new Map();
   /** @type {Map<unknown, string>} The variable through which a node was first reached. */
@@ -194,14 +196,26 @@ class Capture extends Encoder {
 
     const scopes = made ? [made.variables] : this.#scopesOf(fn, source, portable.names);
     const variables = new Map();
+    const missing = new Map();
     for (const name of portable.names) {
-      const value = lookUp(name, scopes, fn, portable.ownName, source === BOUND_SOURCE);
-      const isBuiltIn = GLOBALS.includes(name) && Object.is(value, ROOTS[name]);
-      if (isBuiltIn || name === portable.ownName) continue;
-      variables.set(name, value);
-      if (!this.#labels.has(value)) this.#labels.set(value, name);
+      const { value, problem } = lookUp(name, scopes, made !== undefined || name === "this");
+      if (name === portable.ownName) {
+        // The text does not tell a declaration, whose name can get a new value, from an expression.
+        if (value === fn || problem === "is not defined") continue;
+        throw new Obstacle(`two functions that are called \`${name}\``);
+      }
+      if (problem) missing.set(name, `a use of \`${name}\`, which ${problem}`);
+      else if (!GLOBALS.includes(name) || !Object.is(value, ROOTS[name])) {
+        variables.set(name, value);
+        if (!this.#labels.has(value)) this.#labels.set(value, name);
+      }
     }
-    const { text, mayWrite } = portable.factory([...variables.keys()]);
+    const { text, mayWrite, traps } = portable.factory([...variables.keys()], missing);
+    // A method or an export may never be called, but a function that is named or passed will be.
+    const isCalled = this.#labels.has(fn) || this.#parents[this.current] === 0;
+    const likely = traps.find((trap) => isCalled && trap.isLikely);
+    if (likely) throw new Obstacle(likely.what);
+    this.trap ??= traps[0]?.what;
     this.mayWrite ||= made?.mayWrite ?? mayWrite;
     const name = Object.getOwnPropertyDescriptor(fn, "name")?.value;
     const script = this.scripts.push({ name: typeof name === "string" ? name : "", text }) - 1;
@@ -244,28 +258,24 @@ class Capture extends Encoder {
 }
 
 /**
+ * The value of an outer variable, or why Lateral cannot have it.
  * @param {string} name
  * @param {Variables[]} scopes
- * @param {Function} fn
- * @param {string | undefined} ownName
- * @param {boolean} mayBeUndefined
+ * @param {boolean} isInitialised whether that is known
+ * @returns {{ value?: unknown, problem?: string }}
  */
-function lookUp(name, scopes, fn, ownName, mayBeUndefined) {
+function lookUp(name, scopes, isInitialised) {
   const holder = scopes.find((scope) => Object.hasOwn(scope, name)) ?? globalThis;
   const found = Object.getOwnPropertyDescriptor(holder, name);
-  if (name === ownName) {
-    // The text does not tell a declaration, whose name can be given a new value, from an expression.
-    if (found && found.value !== fn)
-      throw new Obstacle(`two functions that are called \`${name}\``);
-    return fn;
-  }
-  if (name === "this" && !found) throw new Obstacle("an arrow's `this`; pass it in `scope`");
-  if (!found) throw new Obstacle(`a use of \`${name}\`, which is not defined`);
-  if (!("value" in found)) throw new Obstacle(`a use of \`${name}\`, which only node has`);
-  if (found.value === undefined && !mayBeUndefined) {
-    throw new Obstacle(`a use of \`${name}\`, which is undefined or not yet initialised`);
-  }
-  return found.value;
+  if (!found && name === "this") throw new Obstacle("an arrow's `this`; pass it in `scope`");
+  if (!found) return { problem: "is not defined" };
+  const { value, enumerable } = found;
+  const isNodes =
+    !("value" in found) || (holder === globalThis && !enumerable && !GLOBALS.includes(name));
+  if (isNodes || (name === "require" && value?.resolve)) return { problem: "only node has" };
+  if (value === undefined && !isInitialised)
+    return { problem: "is undefined or not yet initialised" };
+  return { value };
 }
 
 module.exports = { Capture, Resident, keysBesideElements, madeHere };

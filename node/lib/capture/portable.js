@@ -21,6 +21,17 @@ const { isTarget, memberName, memberOf, ownerOfThis, parseFunction, print, print
  * @property {string} source
  */
 
+/**
+ * @typedef {object} Factory
+ * @property {string} text a function that takes a class's parent, and gives the function and a way
+ *   to set its variables. They are set later, since they may lead back to the function
+ * @property {boolean} mayWrite
+ * @property {{ what: string, isLikely: boolean }[]} traps what the text has in place of each thing
+ *   that Lateral cannot do. A call that reaches one is given up
+ */
+
+const CONDITIONS = /^(If|Conditional|Logical|Switch|Catch|ClassBody)/;
+const LOGICAL_ASSIGNMENT = /^(\?\?|\|\||&&)=$/;
 const LOOPS = /^(For|While|DoWhile)/;
 const LOOPING_METHODS = /^(map|filter|reduce|reduceRight|forEach|from|flatMap|some|every|find\w*)$/;
 
@@ -28,7 +39,9 @@ class Portable {
   /** @type {Method[]} */
   methods = [];
   hasPrivateNames = false;
-  /** @type {Map<string, { text: string, mayWrite: boolean }>} */
+  /** @type {Map<Node, string>} The expressions that assign to outer variables. */
+  assignments = new Map();
+  /** @type {Map<string, Factory>} */
   #factories = new Map();
 
   /** @param {string} source */
@@ -39,7 +52,10 @@ class Portable {
     this.parsed = parsed;
     const { root, nodes, free } = parsed;
     for (const node of nodes) checkNode(node, parsed);
-    for (const use of free) checkFreeUse(use);
+    for (const use of free) {
+      const assignment = assignmentOf(use);
+      if (assignment) this.assignments.set(assignment, describeAssignment(use.identifier.name));
+    }
     if (!this.isClass) checkSloppyCode(parsed);
 
     const names = new Set(free.map((use) => use.identifier.name));
@@ -49,7 +65,7 @@ class Portable {
     this.names = [...names];
     /** @type {string | undefined} */
     this.ownName = root.id?.name;
-    /** @type {Set<unknown>} Every name and string in it, and `**` if it has that. */
+    /** @type {Set<unknown>} Every name and string in it, and `**` and `for in`. */
     this.words = new Set(nodes.map(wordOf));
     this.hasLoop = nodes.some(
       (node) => LOOPS.test(node.type) || LOOPING_METHODS.test(memberName(node) ?? ""),
@@ -86,32 +102,45 @@ class Portable {
   }
 
   /**
-   * The text of a function that takes a class's parent, and gives the function and a way to set
-   * its variables. They are set later, since they may lead back to the function.
-   * @param {string[]} variables the names that do not stand for built-ins
+   * @param {string[]} variables the names that get a value from V8
+   * @param {Map<string, string>} missing the names that cannot have one, each with why
    */
-  factory(variables) {
-    const key = variables.join();
+  factory(variables, missing) {
+    const key = JSON.stringify([variables, ...missing]);
     let factory = this.#factories.get(key);
     if (factory) return factory;
+    const traps = new Map(this.assignments);
+    for (const use of this.parsed.free) {
+      const what = missing.get(use.identifier.name);
+      const node = /** @type {Node} */ (use.identifier);
+      if (what) traps.set(node.parent.shorthand ? node.parent : node, what);
+    }
     const names = variables.map((name) => (name === "this" ? "$$this" : name));
     const declare = names.map((name) => `let ${name};`).join(" ");
     const bind = names.map((name, i) => `${name} = $$values[${i}];`).join(" ");
-    const made = `[${this.#expression()}, ($$values) => { ${bind} }]`;
-    const globals = this.names.filter((name) => !variables.includes(name));
+    const made = `[${this.#expression(traps)}, ($$values) => { ${bind} }]`;
+    const globals = this.names.filter((name) => !variables.includes(name) && !missing.has(name));
     factory = {
       // The function starts on the first line, so that reports give lines of its own text.
       text: `(function ($$parent) { "use strict"; ${declare} return ${made}; })`,
       mayWrite: mayWrite(this.parsed, globals),
+      traps: [...traps].map(([node, what]) => ({ what, isLikely: !isConditional(node) })),
     };
     this.#factories.set(key, factory);
     return factory;
   }
 
-  #expression() {
+  /** @param {Map<Node, string>} traps */
+  #expression(traps) {
     const { text, root, isMethod } = this.parsed;
     /** @type {(node: Node) => string | undefined} */
     const guard = (node) => {
+      if (traps.has(node)) {
+        const trap = `$$diverge(${JSON.stringify(`the call reaches ${traps.get(node)}`)})`;
+        if (node.shorthand) return `${node.key.name}: ${trap}`;
+        if (!LOGICAL_ASSIGNMENT.test(node.operator)) return trap;
+        return `${print(text, node.left, guard)} ${node.operator.slice(0, -1)} ${trap}`;
+      }
       if (isOuterThis(node)) return "$$this";
       if (node.type === "ThisExpression") {
         const isDereferenced = memberOf(node)?.optional === false;
@@ -136,6 +165,7 @@ const isInClass = (node) =>
 function wordOf(node) {
   // Squares are the same in every version of node.
   if (node.operator?.startsWith("**")) return node.right.value === 2 ? undefined : "**";
+  if (node.type === "ForInStatement") return "for in";
   return node.type === "Literal" ? node.value : node.name;
 }
 
@@ -166,19 +196,38 @@ function checkNode(node, { root }) {
   }
 }
 
-/** @param {import("./syntax").Reference} use */
-function checkFreeUse(use) {
-  const { name } = use.identifier;
+/**
+ * The expression that assigns to the outer variable, if this use of it is one.
+ * @param {import("./syntax").Reference} use
+ * @returns {Node | undefined}
+ */
+function assignmentOf(use) {
+  const { name, parent } = /** @type {Node} */ (use.identifier);
   if (use.isWrite()) {
-    throw new Obstacle(
-      `an assignment to the outer variable \`${name}\`, which cannot be copied back`,
-    );
+    if (/^(Assignment|Update)Expression$/.test(parent.type)) return parent;
+    throw new Obstacle(describeAssignment(name));
   }
-  if (!GLOBALS.includes(name)) return;
+  if (!GLOBALS.includes(name)) return undefined;
   for (let member = memberOf(use.identifier); member; member = memberOf(member)) {
     if (isTarget(member)) throw new Obstacle(`a change to \`${name}\``);
   }
+  return undefined;
 }
+
+/** @param {string} name */
+const describeAssignment = (name) =>
+  `an assignment to the outer variable \`${name}\`, which cannot be copied back`;
+
+/**
+ * Whether a call of the function may well not reach the node.
+ * @param {Node} node
+ * @returns {boolean}
+ */
+const isConditional = (node) =>
+  node !== undefined &&
+  (CONDITIONS.test(node.type) ||
+    LOGICAL_ASSIGNMENT.test(node.operator) ||
+    isConditional(node.parent));
 
 /**
  * Refuses the two things that sloppy code does differently without an error.

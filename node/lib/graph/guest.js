@@ -53,6 +53,7 @@ forbid(Error, "prepareStackTrace", "an error's stack");
 
 // `capture/portable.js` puts calls of these into the functions that it moves.
 Object.assign(globalThis, {
+  $$diverge: diverge,
   /** @param {unknown} value */
   $$receiver(value) {
     if (Object(value) !== value) diverge("the call has a `this` that depends on strict mode");
