@@ -109,9 +109,7 @@ impl Engine {
     pub(crate) fn run_call(&mut self, callee: Value, arguments: &[Value]) -> Result<Ending> {
         self.machine.start_call(&mut self.spine, callee, arguments);
         let ending = self.serve_spine();
-        if !matches!(ending, Ok(Ending::Returned(_))) {
-            self.spine.abandon_call();
-        }
+        self.spine.end_call();
         ending
     }
 

@@ -100,6 +100,12 @@ fn wrong_arguments_are_named() {
         thrown(engine.map::<Vec<f64>>(&f, 0..i32::MAX)).name,
         "RangeError"
     );
+    assert_eq!(
+        thrown(engine.map::<Handle>(&f, 0..1 << 30)).name,
+        "RangeError"
+    );
+    let sparse = value_of::<Vec<u8>>(&mut engine, "new Array(4e9)");
+    assert_eq!(thrown(sparse).name, "RangeError");
     assert_works(&mut engine);
 }
 

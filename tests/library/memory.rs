@@ -58,6 +58,21 @@ fn handles_survive_collections() {
 }
 
 #[test]
+fn a_finished_call_keeps_nothing_alive() {
+    let mut engine = on_cpu().max_memory(SMALL_HEAP).build().unwrap();
+    let most_of_it = vec![1_u8; SMALL_HEAP as usize / 2];
+    let text =
+        "xs => { const [a, b, c, d] = [xs, xs, xs, xs]; return Math.max(a[0], b[0], c[0], d[0]); }";
+    let first = engine.eval(text).unwrap();
+    for _ in 0..3 {
+        let array = engine.upload(&most_of_it).unwrap();
+        engine.call(&first, &[&array]).unwrap();
+        drop(array);
+        engine.eval("new Uint8Array(2 << 20).length").unwrap();
+    }
+}
+
+#[test]
 fn many_calls_leak_nothing() {
     let mut engine = Engine::builder().max_memory(SMALL_HEAP).build().unwrap();
     let mut run = |calls: u32| {

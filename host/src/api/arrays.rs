@@ -146,3 +146,30 @@ impl Engine {
         self.machine.heap.byte_range(array).ok_or_else(wrong)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::{DeviceArray, DeviceChoice, Engine};
+    use lateral_vm_shader::lane::{PAGE_CLEAN, PAGE_STALE};
+    use lateral_vm_shader::layout::PAGE_WORDS;
+
+    #[test]
+    fn a_chain_of_calls_leaves_its_arrays_on_the_gpu() {
+        let mut engine = match Engine::builder().device(DeviceChoice::Gpu).build() {
+            Err(_) if std::env::var_os("LATERAL_REQUIRE_GPU").is_none() => return,
+            engine => engine.unwrap(),
+        };
+        let f = engine.eval("x => x + 1").unwrap();
+        let middle: DeviceArray<f64> = engine.map(&f, 0..400 * PAGE_WORDS).unwrap();
+        let end: DeviceArray<f64> = engine.map(&f, &middle).unwrap();
+        for array in [&middle, &end] {
+            let first = (engine.byte_range(array).unwrap().start / 8) as u32 / PAGE_WORDS;
+            let only_there = PAGE_STALE | PAGE_CLEAN;
+            let pages = engine.machine.heap.pages[first..first + 400].iter();
+            let here = pages.filter(|&flags| flags & only_there != only_there);
+            let count = here.count();
+            assert!(count <= 40, "{count} of 400 pages came back");
+        }
+        assert_eq!(engine.download(&end).unwrap()[200_000], 200_002.0);
+    }
+}

@@ -68,7 +68,7 @@ impl Machine {
 
     /// Collects if it is time to, while no call is in progress.
     pub fn collect_between_calls(&mut self, spine: &mut Thread) -> Result<()> {
-        spine.set_row(ROW_STACK_TOP, LANE_FRAME);
+        spine.set_row(ROW_STACK_TOP, 0);
         self.collect_if_due(spine)
     }
 

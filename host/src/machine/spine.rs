@@ -28,8 +28,11 @@ pub enum Pause {
 }
 
 impl Thread {
-    /// Makes the spine ready for another call, after one that was stopped in its middle.
-    pub fn abandon_call(&mut self) {
+    /// Makes the spine as new, even in the middle of a call. What a call left on the stack would
+    /// otherwise stay alive in the registers of the next.
+    pub fn end_call(&mut self) {
+        let high_water = self.row(ROW_HIGH_WATER);
+        self.stack[0..high_water].fill(Value::UNDEFINED.0);
         self.set_row(ROW_SEGMENT, SEGMENT_NONE);
         self.set_row(ROW_STACK_LIMIT, STACK_SLOTS);
         self.set_row(ROW_HIGH_WATER, 0);

@@ -10,7 +10,7 @@ function mapForHost(input, kind, callback) {
   const visit = visitorOf(input, callback);
   const count = inputLength(input);
   const isPlain = kind === CLASS_ARRAY;
-  const results = isPlain ? newArray(count) : newTypedArray(kind, count);
+  const results = isPlain ? newArray(requireDenseLength(count)) : newTypedArray(kind, count);
   let k = 0;
   try {
     splittable: for (; k < count; k++) {

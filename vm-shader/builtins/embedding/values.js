@@ -7,6 +7,12 @@ function definePropertiesForHost(list) {
   }
 }
 
+// Returns it. A longer array would be sparse, and take very long to fill.
+function requireDenseLength(length) {
+  if (length <= MAX_BLOCK_LENGTH) return length;
+  throwRangeError(`An array for the host can have at most ${MAX_BLOCK_LENGTH} elements`);
+}
+
 // A copy of the value, inside an array, in which each object is a dense array, a typed array, or a
 // block of alternating keys and values.
 function simplifyForHost(value) {
@@ -29,6 +35,7 @@ function simplifiedValue(value, copies) {
   }
   if (isTypedArray(value) && !holdsBigInts(value)) return value;
   const isList = isArray(value) || isTypedArray(value) || __class(value) === CLASS_SET;
+  if (isList && __class(value) !== CLASS_SET) requireDenseLength(lengthOfArrayLike(value));
   const parts = isList ? [...value] : keysAndValuesOf(value);
   const copy = isList ? parts : __allocate(KIND_BLOCK, parts.length);
   tableAdd(copies, value, copy, 0);
