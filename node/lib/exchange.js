@@ -12,8 +12,8 @@ const { requireSameMath } = require("./math");
 
 /** @typedef {import("./graph/format").Message} Message */
 
-/** About what it takes to copy a small object to Lateral, and to look at it again. */
-const MS_PER_OBJECT = 0.005;
+/** About what it takes to copy a small object there and back, before that code is compiled. */
+const MS_PER_OBJECT = 0.02;
 const LEAST_SPARE_TAPE = 2 ** 16;
 
 /** The calls that do not block take turns, so that only one of node's pool of threads is held. */

@@ -10,6 +10,7 @@ const { countCall } = require("./reports");
 const LEAST_LATERAL_MS = 0.5;
 /** A first one also starts the engine, and compiles. */
 const FIRST_LATERAL_MS = 30;
+const WORK_PER_TRIAL = 10;
 
 /** The times of one function's calls of about one size. */
 class Timing {
@@ -19,6 +20,8 @@ class Timing {
   isV8Guessed = false;
   /** @type {number | undefined} */
   lateralMs;
+  /** The last time in V8, and the last in Lateral. */
+  #lastMs = [Infinity, Infinity];
   /** The time spent in the faster since the slower last ran. */
   #spentMs = 0;
   /** How many times the cost of a trial must be spent before it. */
@@ -28,10 +31,12 @@ class Timing {
     return (this.lateralMs ?? FIRST_LATERAL_MS) < (this.v8Ms ?? 0);
   }
 
-  prefersLateral() {
+  /** @param {number} [v8TrialMs] what a trial of V8 costs, if it can be less than a whole call */
+  prefersLateral(v8TrialMs) {
     if (this.v8Ms === undefined || this.v8Ms < LEAST_LATERAL_MS) return false;
     const lateralMs = this.lateralMs ?? FIRST_LATERAL_MS;
     if (!this.#isLateralFaster()) return this.#spentMs > this.#patience * lateralMs;
+    if (v8TrialMs) return this.#spentMs <= this.#patience * v8TrialMs * WORK_PER_TRIAL;
     // V8 does not get faster with time, so the further behind it is, the longer it waits.
     const lead = this.v8Ms / lateralMs;
     return (
@@ -44,10 +49,14 @@ class Timing {
    * @param {number} ms
    */
   record(isLateral, ms) {
-    if (isLateral === this.#isLateralFaster()) this.#spentMs += ms;
-    else if (this.v8Ms !== undefined) [this.#spentMs, this.#patience] = [0, 3 * this.#patience];
-    if (isLateral) this.lateralMs = ms;
-    else [this.v8Ms, this.isV8Guessed] = [ms, false];
+    const wasTrial = this.v8Ms !== undefined && isLateral !== this.#isLateralFaster();
+    // One slow call may only have met a collection, or a busy machine.
+    const typicalMs = Math.min(ms, this.#lastMs[Number(isLateral)]);
+    this.#lastMs[Number(isLateral)] = ms;
+    if (isLateral) this.lateralMs = typicalMs;
+    else [this.v8Ms, this.isV8Guessed] = [typicalMs, false];
+    this.#spentMs = wasTrial ? 0 : this.#spentMs + ms;
+    if (wasTrial) this.#patience = isLateral === this.#isLateralFaster() ? 1 : 3 * this.#patience;
   }
 
   /**
@@ -57,7 +66,7 @@ class Timing {
    */
   favoursLateral(v8Ms, shareLeft) {
     if (v8Ms * shareLeft <= (this.lateralMs ?? FIRST_LATERAL_MS)) return false;
-    [this.v8Ms, this.#spentMs] = [v8Ms, 0];
+    [this.v8Ms, this.#spentMs, this.#patience] = [v8Ms, 0, this.#patience + 1];
     return true;
   }
 
@@ -66,12 +75,14 @@ class Timing {
     [this.v8Ms, this.isV8Guessed] = [ms, true];
   }
 
-  reason() {
+  /** @param {boolean} isLateral where the call has run */
+  reason(isLateral) {
     const { v8Ms, lateralMs } = this;
     if (v8Ms === undefined || this.isV8Guessed) return "it has not been timed in V8";
     const inV8 = `it takes about ${v8Ms.toFixed(2)} ms in V8`;
-    if (lateralMs === undefined) return `${inV8}, which is too little to be worth moving`;
-    return `${inV8}, and ${lateralMs.toFixed(2)} ms in Lateral`;
+    if (lateralMs === undefined) return isLateral ? inV8 : `${inV8}, which is too little to move`;
+    const trial = isLateral && lateralMs > v8Ms ? ", which gets another try" : "";
+    return `${inV8}, and ${lateralMs.toFixed(2)} ms in Lateral${trial}`;
   }
 }
 

@@ -132,7 +132,7 @@ function noteV8({ device, history }, timing, v8Ms, wastedMs) {
   timing.record(false, v8Ms);
   if (wastedMs !== undefined) timing.record(true, 2 * v8Ms + wastedMs);
   history.note(
-    new Explanation("v8", device === "v8" ? FORCED : (history.obstacle ?? timing.reason())),
+    new Explanation("v8", device === "v8" ? FORCED : (history.obstacle ?? timing.reason(false))),
   );
 }
 
@@ -147,12 +147,15 @@ function* runRange(job, { part, from, to, state, merge }) {
   const count = to - from;
   const timing = job.history.timing(Math.log2(count + 1));
   const reason = reasonToMove(job);
+  // A trial of V8 lasts long enough to be fair, and is still cheap beside the call.
+  const trialMs = Math.max(WARM_UP_MS, (timing.lateralMs ?? 0) / 10);
   const start = performance.now();
-  let moves = reason !== undefined || (job.device === "auto" && timing.prefersLateral());
+  let moves = reason !== undefined || (job.device === "auto" && timing.prefersLateral(trialMs));
   let wastedMs;
   let args;
   let at = from;
   let size = 1;
+  let lastPace = 0;
   do {
     const before = performance.now();
     if (moves) {
@@ -163,7 +166,7 @@ function* runRange(job, { part, from, to, state, merge }) {
       const done = yield* tryLateral(
         rest,
         [part, undefined, partArgs],
-        () => reason ?? timing.reason(),
+        () => reason ?? timing.reason(true),
       );
       wastedMs = performance.now() - before;
       moves = false;
@@ -174,14 +177,12 @@ function* runRange(job, { part, from, to, state, merge }) {
     const end = Math.min(at + size, to);
     state = part(at, end, state, ...(args ??= inV8(job.args)));
     const now = performance.now();
-    const msPerItem = (now - before) / (end - at);
+    // The quicker of two parts counts, since one may have been held up.
+    const pace = Math.min(lastPace, (lastPace = (now - before) / (end - at)));
     at = end;
     if (now - before < SLICE_MS / 2) size *= 2;
     else if (job.isAsync) yield nextTurn();
-    // A trial of V8 lasts long enough to be fair, and is still cheap beside the call.
-    const isJudged = now - start > Math.max(WARM_UP_MS, (timing.lateralMs ?? 0) / 10);
-    if (isJudged && job.device === "auto" && wastedMs === undefined && at < to) {
-      const pace = Math.min(msPerItem, (now - start) / (at - from));
+    if (now - start > trialMs && job.device === "auto" && wastedMs === undefined && at < to) {
       moves = pace > COPY_MS_PER_ITEM && timing.favoursLateral(pace * count, (to - at) / count);
     }
   } while (at < to || args === undefined);
@@ -211,7 +212,7 @@ function* runWhole(job, fn, receiver) {
   if (reason !== undefined || (job.device === "auto" && (isNew || timing.prefersLateral()))) {
     const start = performance.now();
     const bytesBefore = statistics.bytesIn;
-    const why = () => reason ?? timing.reason();
+    const why = () => reason ?? timing.reason(true);
     const done = yield* tryLateral(job, [fn, receiver, job.args], why, reason === undefined);
     wastedMs = performance.now() - start;
     if (done) {

@@ -6,7 +6,7 @@ const { historyOf } = require("../history");
 const { checkOptions, wrapped } = require("../operations");
 const { finish, finishAsync, runRange } = require("../schedule");
 const { writeProgram } = require("./program");
-const { Sources, declaredIn, readVariables } = require("./sources");
+const { Sources, declaredIn } = require("./sources");
 const { Texture, listSize, nest, pass, product } = require("./values");
 
 /**
@@ -36,7 +36,7 @@ class Runner {
   sources;
   /** @type {Map<string, import("./sources").Port[]>} */
   #ports = new Map();
-  /** @type {Map<string, Function>} */
+  /** @type {Map<string, { part: Function, history: import("../history").History }>} */
   #programs = new Map();
   /** @type {unknown[]} Flattening into the same memory each time saves faulting in new pages. */
   #spares = [];
@@ -113,7 +113,7 @@ class Runner {
     const ports = this.#ports.get(portsKey) ?? sources.ports(args.length, Object.keys(constants));
     this.#ports.set(portsKey, ports);
 
-    const holders = { argument: args, constant: constants, variable: readVariables(ports) };
+    const holders = { argument: args, constant: constants, variable: sources.readVariables() };
     const spares = isAsync ? [] : this.#spares;
     const passed = ports.map(({ from, key, indexes }, i) =>
       pass(holders[from][key], indexes, spares[i]),
@@ -129,23 +129,25 @@ class Runner {
       forms: passed.map((it) => it.form),
     };
     const key = portsKey + JSON.stringify(layout);
-    const part = this.#programs.get(key) ?? writeProgram(sources, ports, layout);
-    this.#programs.set(key, part);
+    let program = this.#programs.get(key);
+    if (!program) {
+      const part = writeProgram(sources, ports, layout);
+      this.#programs.set(key, (program = { part, history: historyOf(part) }));
+    }
+    const { part, history } = program;
     wrapped.set(this.kernel, { fn: part });
 
     const [width, height = 1, depth = 1] = output;
-    const inputs = passed.flatMap(({ data, shape }) => [data, shape]);
-    const job = { history: historyOf(part), device, isAsync, keepsArrays };
+    const inputs = [];
+    for (const { data, shape } of passed) inputs.push(data, shape);
+    const job = { history, device, isAsync, keepsArrays, args: [width, height, depth, ...inputs] };
     const to = product(output);
     /** @type {(done: Float32Array[], rest: Float32Array[], at: number) => unknown} */
     const merge = (done, rest, at) => {
       rest.forEach((array, i) => array.set(done[i].subarray(0, at * (array.length / to))));
       return rest;
     };
-    return runRange(
-      { ...job, args: [width, height, depth, ...inputs] },
-      { part, from: 0, to, merge },
-    );
+    return runRange(job, { part, from: 0, to, merge });
   }
 
   /**

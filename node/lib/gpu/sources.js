@@ -209,27 +209,25 @@ class Sources {
     }
     return [...ports, ...this.#variables.values()];
   }
-}
 
-/**
- * The values that the captured variables have now.
- * @param {Port[]} ports
- */
-function readVariables(ports) {
-  const owners = new Set(ports.flatMap((port) => port.owners ?? []));
-  const scopes = new Map([...owners].map((fn) => [fn, readScopes(fn) ?? []]));
-  /** @type {Record<string, unknown>} */
-  const variables = Object.create(null);
-  for (const { key, owners = [] } of ports) {
-    const values = owners.map((fn) => scopes.get(fn)?.find((it) => Object.hasOwn(it, key))?.[key]);
-    if (new Set(values).size > 1) {
-      throw new TypeError(
-        `A kernel's functions capture different variables that are called ${key}`,
-      );
+  /** The values that the captured variables have now. */
+  readVariables() {
+    /** @type {Record<string, unknown>} */
+    const variables = Object.create(null);
+    /** @type {Map<Function, Record<string, unknown>[] | undefined>} */
+    const scopes = new Map();
+    for (const [name, { owners = [] }] of this.#variables) {
+      const values = owners.map((fn) => {
+        if (!scopes.has(fn)) scopes.set(fn, readScopes(fn));
+        return scopes.get(fn)?.find((scope) => Object.hasOwn(scope, name))?.[name];
+      });
+      if (new Set(values).size > 1) {
+        throw new TypeError(`A kernel's functions capture different variables called ${name}`);
+      }
+      variables[name] = values[0];
     }
-    if (values.length > 0) variables[key] = values[0];
+    return variables;
   }
-  return variables;
 }
 
 module.exports = {
@@ -239,5 +237,4 @@ module.exports = {
   isCell,
   parameterUses,
   readSource,
-  readVariables,
 };
