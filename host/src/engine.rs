@@ -14,6 +14,8 @@ use lateral_compiler::{Goal, compile_script};
 use lateral_vm_shader::bytecode::Unit;
 use lateral_vm_shader::runtime::Runtime;
 use lateral_vm_shader::value::Value;
+use rustc_hash::FxBuildHasher;
+use std::hash::BuildHasher;
 use std::time::Instant;
 
 /// A JavaScript realm, with the devices that run its loops. It can move to another thread.
@@ -94,6 +96,13 @@ impl Engine {
     /// printed, and gives status 1.
     pub fn run(&mut self, source: Source) -> Result<i32> {
         let unit = compile(&source, self.options.classic)?;
+        if self.machine.may_open_gpu {
+            let digest = FxBuildHasher.hash_one(&source.units);
+            self.machine.script_digest = Some(digest);
+            if let Some(gpu) = &mut self.machine.gpu {
+                gpu.modules.expect(digest);
+            }
+        }
         let path = self.machine.atom_named(&source.path)?;
         let main = self.machine.load_main(unit, source)?;
         let arguments = [main, Value::boolean(self.options.classic), path];
@@ -134,6 +143,12 @@ impl Engine {
                 Pause::OutOfFuel | Pause::Hot | Pause::LeftCompiled => {}
             }
         }
+    }
+
+    /// What to give [`finish_compiling`](crate::finish_compiling), if the driver is still at work.
+    #[doc(hidden)]
+    pub fn unfinished_compiles(&self) -> Option<u64> {
+        self.machine.script_digest.filter(|_| crate::gpu::is_compiling())
     }
 
     /// For `benches/resident.rs`. It does not stop launches or compiled code.

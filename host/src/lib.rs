@@ -58,3 +58,14 @@ pub fn devices() -> Vec<String> {
         .map(ToString::to_string)
         .collect()
 }
+
+/// Fills the cache with the GPU code that a run did not wait for.
+#[doc(hidden)]
+pub fn finish_compiling(script_digest: u64) {
+    if let Some(_only_one) = gpu::DiskCache::for_user(()).try_lock()
+        && let Ok(mut device) = gpu::Device::open(false, false)
+    {
+        device.modules.expect(script_digest);
+        device.modules.wait_for_expected();
+    }
+}

@@ -4,6 +4,7 @@ use clap::{Args, Parser, Subcommand};
 use lateral::{DeviceChoice, Engine, Error, Options, Source, Tier};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::process::{self, Stdio};
 use std::{env, fs};
 
 /// Runs JavaScript, and splits its independent loops across the GPU.
@@ -22,6 +23,9 @@ enum Command {
     Devices,
     /// Show a script's bytecode and loop analysis, or what its hot code is compiled to
     Inspect(Inspect),
+    /// Finish compiling for the GPU what a run did not wait for
+    #[command(hide = true)]
+    FinishCompiling { digest: u64 },
 }
 
 #[derive(Args)]
@@ -80,6 +84,10 @@ fn main() {
         Command::Run(run) => run_script(run),
         Command::Devices => print(&describe_devices()),
         Command::Inspect(inspect) => inspect_script(inspect),
+        Command::FinishCompiling { digest } => {
+            lateral::finish_compiling(digest);
+            Ok(0)
+        }
     };
     let status = result.unwrap_or_else(|error| {
         let _ = writeln!(io::stderr(), "{error}");
@@ -165,6 +173,12 @@ fn run_script(run: Run) -> Result<i32, Error> {
     if let Some(path) = &run.report {
         let json = serde_json::to_vec_pretty(&engine.report()).map_err(io::Error::from)?;
         fs::write(path, json).map_err(|error| file_error("write", path, &error))?;
+    }
+    if let Some(digest) = engine.unfinished_compiles() {
+        // A script that always ends before the driver does would otherwise never get the GPU.
+        let mut finisher = process::Command::new(env::current_exe()?);
+        finisher.args(["finish-compiling", &digest.to_string()]);
+        let _ = finisher.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn();
     }
     Ok(status)
 }

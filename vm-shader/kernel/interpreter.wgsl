@@ -105,7 +105,7 @@ fn run_until_stopped() -> u32 {
     return status;
 }
 
-fn start_lane() {
+fn start_lane(high_water: u32) {
     let arena_end = launch.arena_start + launch.arena_half;
     set_row(ROW_PC, NEXT_ITERATION_PC);
     set_row(ROW_BASE, LANE_FRAME);
@@ -121,7 +121,6 @@ fn start_lane() {
     set_row(ROW_ROOTS, ROOTS_NONE);
     set_row(ROW_SEGMENT, select(SEGMENT_NONE, FIRST_SEGMENT, launch.is_compiled != 0u));
     set_row(ROW_RUN_END, 0u);
-    let high_water = LANE_FRAME + launch.copied_slots + FRAME_SLACK;
     for (var number = 0u; number < high_water; number++) {
         set_slot(number, UNDEFINED);
     }
@@ -172,7 +171,7 @@ fn run(@builtin(global_invocation_id) thread: vec3<u32>) {
             return;
         }
         if status == STATUS_NEW {
-            start_lane();
+            start_lane(LANE_FRAME + launch.copied_slots + FRAME_SLACK);
         }
     }
     pc = row(ROW_PC);

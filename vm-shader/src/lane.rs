@@ -211,7 +211,8 @@ constants! {
     PHASE_INNER = 1;
     /// The rest of each parked outer iteration.
     PHASE_RESUME = 2;
-    /// Word 0, low: the heap copy of a frame. High: its first iteration. Word 1: its outer iteration.
+    /// Word 0, low: the heap copy of a frame. High: its first iteration. Word 1, low: its outer
+    /// iteration. High: the array that its slots are for, or 0.
     PARENT_WORDS = 2;
 
     // ---- A lane's stack. ----
@@ -386,6 +387,11 @@ parameters! {
     first_epoch,
     /// The `WRITES_*` kinds of tracked places that iterations may write.
     writes,
+    /// The first of the iterations' slots for an element that they add to a shared array, or 0.
+    slots,
+    /// Compiled lanes spread over this many copies of the accumulators, each of this size.
+    accumulator_copies,
+    accumulator_entries,
     /// The table of windows.
     windows,
     /// The count of jumps to a pc at which the spine stops, or 0.

@@ -97,6 +97,8 @@ pub struct Graph {
     /// The most stack slots that a function and those inlined in it take.
     pub extent: u32,
     pub allocates: bool,
+    pub logs: bool,
+    pub uses_slots: bool,
     /// Whether a double may hold a NaN that would read as a boxed value.
     pub has_odd_nans: bool,
     /// The accumulator and the `FOLD_*` of each partial result that a lane keeps.

@@ -37,6 +37,8 @@ pub struct Request {
     pub role: Role,
     /// The most instructions, counting each inlined copy.
     pub budget: usize,
+    /// Whether reading any address is harmless, so that a load need not wait for its guards.
+    pub reads_anywhere: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -90,6 +92,9 @@ pub struct Module {
     /// How many instructions went into it.
     pub size: usize,
     pub allocates: bool,
+    /// Whether it makes records, and whether its iterations need slots for elements.
+    pub logs: bool,
+    pub uses_slots: bool,
     /// The typed form as text, if that was asked for.
     pub typed_form: Option<String>,
 }

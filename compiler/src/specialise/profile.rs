@@ -131,6 +131,11 @@ impl Profile {
         &self.contexts[context as usize].code
     }
 
+    /// How many instructions have been seen, counting each context's.
+    pub fn size(&self) -> u64 {
+        self.contexts.iter().map(|context| context.seen.len() as u64).sum()
+    }
+
     pub fn entry_pc(&self) -> u32 {
         self.code(0).pc(self.entry)
     }

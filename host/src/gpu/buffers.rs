@@ -1,13 +1,14 @@
 //! The device's buffers, which grow on demand, and the commands that are waiting to use them.
 
+use super::staging::Staging;
 use super::{Context, GpuError};
 use lateral_vm_shader::kernel::{BINDING_COUNT, Binding};
 use std::ops::Range;
 use wgpu::BufferUsages;
 
 const MIN_BYTES: u64 = 1 << 16;
-/// Transfers go in pieces of at most this size, so that staging memory stays small.
-const TRANSFER_BYTES: u64 = 32 << 20;
+/// Downloads go in pieces of at most this size, so that their buffer stays small.
+pub const TRANSFER_BYTES: u64 = 32 << 20;
 
 /// One of the kernel's bindings, or one of the host's own buffers after them.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -17,7 +18,7 @@ impl Slot {
     pub const UNDO: Self = Self(BINDING_COUNT);
     /// Full of holes, to copy into new blocks.
     pub const HOLES: Self = Self(BINDING_COUNT + 1);
-    const READBACK: Self = Self(BINDING_COUNT + 2);
+    pub const READBACK: Self = Self(BINDING_COUNT + 2);
 }
 
 impl From<Binding> for Slot {
@@ -37,6 +38,11 @@ pub struct Buffers {
     layout: wgpu::BindGroupLayout,
     bind_group: Option<wgpu::BindGroup>,
     pending: Option<wgpu::CommandEncoder>,
+    staging: Staging,
+    /// The next read reports it.
+    failed_write: Option<GpuError>,
+    /// What has been read ahead since the last command, with its buffer and offset.
+    ahead: Vec<(Slot, u64, Vec<u8>)>,
 }
 
 fn create(context: &Context, slot: Slot, size: u64) -> Result<wgpu::Buffer, GpuError> {
@@ -67,6 +73,9 @@ impl Buffers {
             .map(|slot| create(&context, Slot(slot), size(slot)))
             .collect::<Result<_, _>>()?;
         Ok(Self {
+            staging: Staging::new(&context)?,
+            failed_write: None,
+            ahead: Vec::new(),
             context,
             peak_bytes: 0,
             slots,
@@ -120,6 +129,7 @@ impl Buffers {
     }
 
     fn encoder(&mut self) -> &mut wgpu::CommandEncoder {
+        self.ahead.clear();
         self.pending.get_or_insert_with(|| {
             self.context
                 .device
@@ -128,22 +138,25 @@ impl Buffers {
     }
 
     fn submit(&mut self) {
-        self.context
-            .queue
-            .submit(self.pending.take().map(wgpu::CommandEncoder::finish));
+        let commands = self.pending.take().map(wgpu::CommandEncoder::finish);
+        self.staging.submit(&self.context, commands);
     }
 
-    pub fn write(&mut self, slot: Slot, offset: u64, bytes: &[u8]) {
-        for (index, piece) in (0..).zip(bytes.chunks(TRANSFER_BYTES as usize)) {
-            // The queue puts a write before the commands that are submitted with it.
-            if self.pending.is_some() || index > 0 {
+    pub fn write(&mut self, slot: Slot, mut offset: u64, mut bytes: &[u8]) {
+        let target = self.slots[slot.0].clone();
+        while !bytes.is_empty() {
+            if self.staging.room() == 0 {
                 self.submit();
             }
-            self.context.queue.write_buffer(
-                &self.slots[slot.0],
-                offset + index * TRANSFER_BYTES,
-                piece,
-            );
+            let piece;
+            (piece, bytes) = bytes.split_at(bytes.len().min(self.staging.room()));
+            match self.staging.put(&self.context, piece) {
+                Ok((stage, place)) => {
+                    self.encoder().copy_buffer_to_buffer(&stage, place.start, &target, offset, place.end - place.start);
+                }
+                Err(error) => return self.failed_write = Some(error),
+            }
+            offset += piece.len() as u64;
         }
     }
 
@@ -196,6 +209,14 @@ impl Buffers {
         }
     }
 
+    /// Fetches the ranges in one round trip, for reads that come before the next command.
+    pub fn read_ahead(&mut self, ranges: &[(Slot, Range<u64>)]) -> Result<(), GpuError> {
+        let mut ahead = Vec::new();
+        self.read(ranges, |slot, offset, bytes| ahead.push((slot, offset, bytes.to_vec())))?;
+        self.ahead = ahead;
+        Ok(())
+    }
+
     /// Waits for everything asked for so far. Then passes each part of each range to `take`, with
     /// its buffer and offset.
     pub fn read(
@@ -206,6 +227,13 @@ impl Buffers {
         let mut batch = Vec::new();
         let mut batch_bytes = 0;
         for (slot, range) in ranges {
+            let known = self.ahead.iter().filter(|(it, ..)| it == slot).find_map(|(_, start, bytes)| {
+                bytes.get(range.start.checked_sub(*start)? as usize..range.end.checked_sub(*start)? as usize)
+            });
+            if let Some(bytes) = known {
+                take(*slot, range.start, bytes);
+                continue;
+            }
             for start in range.clone().step_by(TRANSFER_BYTES as usize) {
                 let piece = start..range.end.min(start + TRANSFER_BYTES);
                 if batch_bytes + (piece.end - start) > TRANSFER_BYTES {
@@ -245,17 +273,15 @@ impl Buffers {
         self.submit();
         let readback = &self.slots[Slot::READBACK.0];
         readback.map_async(wgpu::MapMode::Read, ..bytes, |_| {});
-        let failed = |error: &dyn std::fmt::Display| {
-            GpuError::new(format!("the GPU did not answer: {error}"))
-        };
         self.context
             .device
             .poll(wgpu::PollType::wait_indefinitely())
-            .map_err(|error| failed(&error))?;
+            .map_err(GpuError::no_answer)?;
         self.context.check()?;
+        self.failed_write.clone().map_or(Ok(()), Err)?;
         let mapped = readback
             .get_mapped_range(..bytes)
-            .map_err(|error| failed(&error))?;
+            .map_err(GpuError::no_answer)?;
         let mut rest = &mapped[..];
         for (slot, piece) in batch {
             let (part, after) = rest.split_at((piece.end - piece.start) as usize);

@@ -52,6 +52,12 @@ impl DiskCache {
         }
     }
 
+    /// `None` while another process holds the folder, or if nothing can be stored in it.
+    pub fn try_lock(&self) -> Option<fs::File> {
+        let file = fs::File::create(self.folder.as_ref()?.join("lock")).ok()?;
+        file.try_lock().ok().map(|()| file)
+    }
+
     fn path(&self, kind: &str, key: impl Hash) -> Option<PathBuf> {
         let name = format!("{kind}-{:016x}.{EXTENSION}", digest((self.scope, key)));
         Some(self.folder.as_ref()?.join(name))

@@ -5,7 +5,7 @@ use super::probe;
 use super::spirv::{self, Target};
 use lateral_vm_shader::numbers::NumberForms;
 use std::fmt;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 use wgpu::{DeviceType, Features};
 
 /// Requested wherever the adapter has them.
@@ -22,6 +22,10 @@ impl GpuError {
     pub fn new(message: impl Into<String>) -> Self {
         Self(message.into())
     }
+
+    pub(super) fn no_answer(error: impl fmt::Display) -> Self {
+        Self(format!("the GPU did not answer: {error}"))
+    }
 }
 
 impl fmt::Display for GpuError {
@@ -31,6 +35,13 @@ impl fmt::Display for GpuError {
 }
 
 impl std::error::Error for GpuError {}
+
+/// Held by each thread that is building a pipeline which the cache lacks.
+static COMPILING: LazyLock<Arc<()>> = LazyLock::new(Arc::default);
+
+pub fn is_compiling() -> bool {
+    Arc::strong_count(&COMPILING) > 1
+}
 
 /// An open device.
 #[derive(Clone)]
@@ -107,6 +118,11 @@ impl Context {
         Ok(context)
     }
 
+    /// Whether a read outside a buffer is harmless. wgpu asks Vulkan for that, and checks elsewhere.
+    pub fn reads_anywhere(&self) -> bool {
+        self.vulkan.is_some()
+    }
+
     /// Fails once the device is lost or has had an error that no scope caught.
     pub fn check(&self) -> Result<(), GpuError> {
         self.failure.get().cloned().map_or(Ok(()), Err)
@@ -125,6 +141,7 @@ impl Context {
         self.check()?;
         let key = (wgsl, entry_point);
         let saved = self.cache.load("pipeline", key);
+        let _compiling = saved.is_none().then(|| Arc::clone(&COMPILING));
         let (pipeline, driver_cache) = self.catch_errors(|| {
             let module = match &self.vulkan {
                 Some(target) => self.spirv_module(target, wgsl, entry_point)?,

@@ -2,9 +2,8 @@
 
 use super::buffers::Buffers;
 use super::mirror::Mirror;
+use super::modules::Modules;
 use super::{Context, GpuError};
-use crate::background::Background;
-use lateral_vm_shader::compiled::ENTRY_POINT;
 use lateral_vm_shader::kernel::{BINDING_COUNT, Binding, COLLECT, Processor, RUN, Variant};
 use std::time::{Duration, Instant};
 
@@ -20,7 +19,7 @@ fn variant(context: &Context, in_lane: bool) -> Variant {
 }
 
 pub struct Device {
-    layout: wgpu::PipelineLayout,
+    pub modules: Modules,
     pub(super) buffers: Buffers,
     pub(super) mirror: Mirror,
     pub(super) run: wgpu::ComputePipeline,
@@ -51,8 +50,8 @@ impl Device {
         })?;
         let compile_time = started.elapsed();
         let mut device = Self {
+            modules: Modules::new(context.clone(), layout),
             buffers: Buffers::new(context, bindings)?,
-            layout,
             mirror: Mirror::default(),
             run,
             collect,
@@ -67,10 +66,8 @@ impl Device {
         variant(&self.buffers.context, true)
     }
 
-    pub fn compile(&self, wgsl: &str) -> Background<wgpu::ComputePipeline> {
-        let (context, layout, wgsl) = (self.buffers.context.clone(), self.layout.clone(), wgsl.to_owned());
-        let is_cached = context.cache.has("pipeline", (&*wgsl, ENTRY_POINT));
-        Background::start(is_cached, move || context.pipeline(&wgsl, ENTRY_POINT, &layout).map_err(|error| error.to_string()))
+    pub fn reads_anywhere(&self) -> bool {
+        self.buffers.context.reads_anywhere()
     }
 
     pub fn name(&self) -> &str {

@@ -1,6 +1,9 @@
 //! Lays lanes out on the GPU, and runs them a dispatch at a time.
 
+use super::buffers::{Slot, TRANSFER_BYTES};
+use super::mirror::bytes_of;
 use super::{Device, GpuError};
+use std::ops::Range;
 use lateral_vm_shader::kernel::{Binding, WORKGROUP_SIZE};
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::ARENA_BASE;
@@ -27,6 +30,20 @@ const LARGE_ARENA_HALF: u32 = 1 << 14;
 const RUNS_FOR_LARGE_ARENAS: usize = 16;
 /// For all stacks and arenas together.
 const MAX_LANE_BYTES: u64 = 2 << 30;
+
+/// The size at which the large buffers start. Growing one takes about 20 ms a gigabyte, which is
+/// not worth it for more lanes than this.
+const READY_BYTES: u64 = 256 << 20;
+const ENOUGH_LANES: u32 = 48 << 10;
+/// Results up to this size come back with the counters, in case the lanes have finished.
+const MAX_EARLY_PAGES: usize = 64;
+
+/// Compiled code for lanes.
+#[derive(Clone, Copy)]
+pub struct LaneCode<'a> {
+    pub pipeline: &'a wgpu::ComputePipeline,
+    pub allocates: bool,
+}
 
 #[derive(Clone, Copy)]
 pub struct Geometry {
@@ -59,15 +76,17 @@ impl Device {
     /// driver is slow at both the first time, and the device opens before it is needed.
     pub(super) fn warm_up(&mut self) -> Result<(), GpuError> {
         if self.buffers.context.info.device_type == wgpu::DeviceType::DiscreteGpu {
-            for (binding, mebibytes) in [
-                (Binding::Stack, 192),
-                (Binding::Arena, 128),
-                (Binding::Heap, 64),
-                (Binding::Marks, 64),
-                (Binding::Rows, 16),
+            for (slot, bytes) in [
+                (Binding::Stack.into(), READY_BYTES),
+                (Binding::Arena.into(), READY_BYTES),
+                (Binding::Heap.into(), READY_BYTES),
+                (Binding::Marks.into(), READY_BYTES / 4),
+                (Binding::Rows.into(), u64::from(MAX_LANES * ROW_COUNT) * 4),
+                (Slot::READBACK, TRANSFER_BYTES),
             ] {
-                self.buffers.reserve(binding.into(), mebibytes << 20, 0);
+                self.buffers.reserve(slot, bytes, 0);
             }
+            self.prepare_holes()?;
         }
         self.buffers.write(
             Binding::Parameters.into(),
@@ -92,7 +111,8 @@ impl Device {
         let (stack_bytes, arena_bytes) = (u64::from(stack_slots) * 8, u64::from(arena_half) * 16);
         let fitting = (MAX_LANE_BYTES / (stack_bytes + arena_bytes))
             .min(self.buffers.max_bytes() / stack_bytes.max(arena_bytes));
-        let most = (fitting as u32).min(self.max_lanes());
+        let ready = (self.buffers.size(Binding::Stack.into()) / stack_bytes).min(self.buffers.size(Binding::Arena.into()) / arena_bytes);
+        let most = (fitting as u32).min(self.max_lanes()).min(ENOUGH_LANES.max(ready as u32));
         let most = if most >= GROUP_THREADS {
             most / GROUP_THREADS * GROUP_THREADS
         } else {
@@ -109,7 +129,7 @@ impl Device {
         let groups = match (self.is_software(), are_large) {
             (true, _) => 1,
             (false, true) => WANTED_GROUPS_OF_LARGE_LANES,
-            (false, false) => WANTED_GROUPS,
+            (false, false) => std::env::var("LATERAL_X_GROUPS").map_or(WANTED_GROUPS, |it| it.parse().unwrap()), // TRACE
         };
         let group_shift = lanes
             .div_ceil(groups)
@@ -154,13 +174,14 @@ impl Device {
     }
 
     /// Runs the lanes for a while, with collections in between, and returns their counters.
-    /// Compiled code comes with whether it needs the interpreter or the collector often.
+    /// `results` are the pages that will be wanted once they have finished.
     pub fn run_lanes(
         &mut self,
         parameters: &Parameters,
-        compiled: Option<(&wgpu::ComputePipeline, bool)>,
+        compiled: Option<LaneCode>,
         round: u32,
         counters: u32,
+        results: &[Range<u32>],
     ) -> Result<Vec<u32>, GpuError> {
         // A lane that never ends must not keep those that wait for it from cancelling it.
         let unaligned_fuel = if round % 16 == 15 { FUEL / 4 } else { 0 };
@@ -191,14 +212,20 @@ impl Device {
         let mut pipelines = vec![&self.run; runs];
         pipelines.push(&self.collect);
         let pipelines = match compiled {
-            Some((code, false)) if round == 0 => vec![code],
-            Some((code, _)) => [code, &self.run, &self.collect]
+            Some(code) if round == 0 && code.allocates => vec![code.pipeline, &self.collect],
+            Some(code) if round == 0 => vec![code.pipeline],
+            Some(code) => [code.pipeline, &self.run, &self.collect]
                 .repeat((1 << round.min(8)).min(MAX_COLLECTIONS as usize)),
             None if round == 0 || runs > 1 => pipelines,
             None => pipelines.repeat(INTERPRETER_COLLECTIONS),
         };
         self.buffers
             .dispatch(&pipelines, threads.div_ceil(WORKGROUP_SIZE));
+        let mut wanted = vec![(Binding::Control.into(), 0..u64::from(counters) * 4)];
+        if results.iter().map(ExactSizeIterator::len).sum::<usize>() <= MAX_EARLY_PAGES {
+            wanted.extend(results.iter().map(|pages| (Binding::Heap.into(), bytes_of(pages))));
+        }
+        self.buffers.read_ahead(&wanted)?;
         self.read(Binding::Control, counters)
     }
 }

@@ -30,6 +30,13 @@ fn stale_runs(heap: &Heap, runs: &[Range<u32>]) -> Vec<Range<u32>> {
         .collect()
 }
 
+/// Those of the written pages that come back at once. The spine reads small cells and the headers
+/// of large ones unchecked.
+pub fn pages_to_keep(heap: &Heap, written: &Range<u32>) -> Range<u32> {
+    let cell = heap.large_cell_at(written.start);
+    written.start..cell.map_or(written.end, |cell| written.start.max(cell.start + 1))
+}
+
 impl Device {
     /// Brings the GPU up to date for lanes. Returns false if it cannot hold everything.
     pub fn upload(&mut self, heap: &mut Heap, program: &Program) -> Result<bool, GpuError> {
@@ -112,12 +119,7 @@ impl Device {
         Ok(true)
     }
 
-    fn fill_blank(&mut self, heap: &Heap, pages: &Range<u32>) -> Result<(), GpuError> {
-        let bytes = bytes_of(pages);
-        if heap.blank_word_at(pages.start) == 0 {
-            self.buffers.clear(Binding::Heap.into(), bytes);
-            return Ok(());
-        }
+    pub(super) fn prepare_holes(&mut self) -> Result<(), GpuError> {
         if self.buffers.size(Slot::HOLES) < HOLES_BYTES {
             if !self.buffers.reserve(Slot::HOLES, HOLES_BYTES, 0) {
                 return Err(GpuError::new("the GPU is out of memory"));
@@ -128,6 +130,16 @@ impl Device {
                 bytemuck::cast_slice(&vec![Value::HOLE; HOLES_BYTES as usize / 8]),
             );
         }
+        Ok(())
+    }
+
+    fn fill_blank(&mut self, heap: &Heap, pages: &Range<u32>) -> Result<(), GpuError> {
+        let bytes = bytes_of(pages);
+        if heap.blank_word_at(pages.start) == 0 {
+            self.buffers.clear(Binding::Heap.into(), bytes);
+            return Ok(());
+        }
+        self.prepare_holes()?;
         for start in bytes.clone().step_by(HOLES_BYTES as usize) {
             self.buffers.copy(
                 Slot::HOLES,
@@ -201,18 +213,16 @@ impl Device {
         }
     }
 
-    /// Accepts what lanes have written to the pages. The spine reads small cells and the headers of
-    /// large ones unchecked, so those come back now. The rest stays until it is touched.
+    /// Accepts what lanes have written to the pages. Most stay on the GPU until they are touched.
     pub fn keep_pages(&mut self, heap: &mut Heap, runs: &[Range<u32>]) -> Result<(), GpuError> {
         let mut wanted = Vec::new();
         for pages in runs {
-            let mut end = pages.end;
+            let kept = pages_to_keep(heap, pages);
             if let Some(cell) = heap.large_cell_at(pages.start) {
                 heap.pages[cell.start] |= PAGE_PARTLY_STALE;
-                end = pages.start.max(cell.start + 1);
             }
-            heap.update_flags(end..pages.end, 0, PAGE_STALE);
-            wanted.push(pages.start..end);
+            heap.update_flags(kept.end..pages.end, 0, PAGE_STALE);
+            wanted.push(kept);
         }
         self.download(heap, &wanted)
     }

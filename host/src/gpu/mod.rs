@@ -6,11 +6,14 @@ mod context;
 mod device;
 mod dispatch;
 mod mirror;
+mod modules;
 mod probe;
 mod resident;
 mod spirv;
+mod staging;
 
 pub use cache::DiskCache;
-pub use context::{Context, GpuError, describe_adapters};
+pub use context::{is_compiling, Context, GpuError, describe_adapters};
 pub use device::Device;
-pub use dispatch::{Geometry, MAX_COLLECTIONS};
+pub use dispatch::{LaneCode, Geometry, MAX_COLLECTIONS};
+pub use mirror::pages_to_keep;

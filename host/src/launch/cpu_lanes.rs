@@ -100,6 +100,10 @@ impl Lanes for CpuLanes<'_> {
         &mut self.undo
     }
 
+    fn uses_slots(&self, phase: u32) -> bool {
+        self.code.as_ref().is_some_and(|code| code.uses_slots(phase))
+    }
+
     fn run(
         &mut self,
         machine: &mut Machine,
@@ -121,6 +125,9 @@ impl Lanes for CpuLanes<'_> {
             batch,
             learns_at: code.filter(|code| code.is_learning).map(|code| (instructions, code.compiled.size as f64 * INSTRUCTIONS_TO_COMPILE_ONE)),
         };
+        if parameters.slots != 0 {
+            machine.bring_here(parameters.slots..parameters.slots + phase.count)?;
+        }
         let accumulators = ledger.totals.len();
         let services = Mutex::new(Services { machine, ledger });
         let ends = Mutex::new(Vec::new());

@@ -5,7 +5,7 @@ use super::lanes::{Checkpoint, Lanes, Ledger, Phase, PhaseCode, PhaseCost};
 use super::replay::Totals;
 use super::tracking::{TrackedRun, Tracking, marks_of};
 use crate::error::{Error, Result};
-use crate::gpu::{Device, Geometry, MAX_COLLECTIONS};
+use crate::gpu::{Device, Geometry, LaneCode, MAX_COLLECTIONS, pages_to_keep};
 use crate::machine::Machine;
 use crate::machine::heap::{Heap, pages_of};
 use lateral_vm_shader::kernel::Binding;
@@ -28,6 +28,9 @@ const RUN_INSTRUCTIONS: f64 = 1024.0;
 /// long, or this share of the iterations.
 const LONG_REDO_INSTRUCTIONS: f64 = 4000.0;
 const REDONE_SHARE: u32 = 4096;
+/// Compiled lanes share several copies of a few accumulators, so that they seldom wait for one.
+const MAX_ACCUMULATOR_COPIES: u32 = 128;
+const COPIED_ENTRIES: u32 = 1 << 15;
 const TOO_BIG: Cause = Cause::Unsuited("its data does not fit in the GPU's buffers");
 
 /// How many times a site's lanes have had their room doubled, over what its samples needed.
@@ -63,7 +66,7 @@ impl Room {
         let allocated = cost.allocated_words * f64::from(iterations.div_ceil(lanes)) * 1.5;
         let garbage = (allocated as u32).min(GARBAGE_WORDS / lanes.max(4096));
         // Other iterations may keep more than the samples, and a wide margin is cheap while it is small.
-        let kept = (cost.peak_live_words * 2).max(cost.peak_live_words.min(256) * 8);
+        let kept = (cost.peak_live_words * 2).max(cost.peak_live_words.min(256) * 4);
         let wanted = garbage.max(kept).max(MIN_ARENA_HALF);
         ((u64::from(wanted) << self.arena_doublings).min(MAX_ARENA_HALF.into()) as u32)
             .next_multiple_of(8)
@@ -151,9 +154,13 @@ impl GpuLanes {
     fn geometry(&self, gpu: &Device, phase: &Phase) -> Option<Geometry> {
         let cost = &self.costs[phase.parameters.phase as usize];
         // Compiled code reserves room for all that it has inlined, at each call.
-        let extent = PhaseCode::for_phase(self.code.as_ref(), phase)
-            .1
-            .map_or(0, |code| code.compiled.extent);
+        let code = PhaseCode::for_phase(self.code.as_ref(), phase).1;
+        let extent = code.map_or(0, |code| code.compiled.extent);
+        // Then only an iteration that goes back to the interpreter makes garbage.
+        let cost = &match code.is_some_and(|code| !code.compiled.allocates) {
+            true => PhaseCost { allocated_words: 0.0, ..*cost },
+            false => *cost,
+        };
         gpu.geometry(
             phase.count,
             self.room.stack_slots(cost, &phase.parameters) + extent,
@@ -181,6 +188,10 @@ impl Lanes for GpuLanes {
         self
     }
 
+    fn uses_slots(&self, phase: u32) -> bool {
+        self.code.as_ref().is_some_and(|code| code.uses_slots(phase))
+    }
+
     fn run(
         &mut self,
         machine: &mut Machine,
@@ -196,8 +207,15 @@ impl Lanes for GpuLanes {
         };
         let cost = &self.costs[phase.parameters.phase as usize];
         let (parameters, code) = PhaseCode::for_phase(self.code.as_ref(), phase);
-        let pipeline = code.and_then(|code| Some((code.compiled.pipeline()?, code.compiled.allocates)));
+        let pipeline = code.and_then(|code| Some(LaneCode { pipeline: code.compiled.pipeline()?, allocates: code.compiled.allocates }));
+        let entries = ledger.totals.len() as u32 * ACCUMULATOR_ENTRIES;
+        let copies = match code.is_some() && ledger.totals.len() > 1 {
+            true => (COPIED_ENTRIES / entries).clamp(1, MAX_ACCUMULATOR_COPIES),
+            false => 1,
+        };
         let parameters = Parameters {
+            accumulator_copies: copies,
+            accumulator_entries: entries,
             fresh_chunk: FRESH_CHUNK_WORDS,
             run_length: ((RUN_INSTRUCTIONS / cost.instructions) as u32)
                 .min(phase.count / geometry.lanes / 2)
@@ -209,11 +227,7 @@ impl Lanes for GpuLanes {
             true => geometry.lanes / 8 + phase.count / REDONE_SHARE,
             false => u32::MAX,
         };
-        let mut control = vec![
-            0;
-            CONTROL_ACCUMULATORS as usize
-                + ledger.totals.len() * ACCUMULATOR_ENTRIES as usize
-        ];
+        let mut control = vec![0; (CONTROL_ACCUMULATORS + copies * entries) as usize];
         control[CONTROL_END as usize] = phase.count;
 
         let expected = |each: f64| each * f64::from(phase.count) * 1.25;
@@ -227,7 +241,11 @@ impl Lanes for GpuLanes {
         );
         let (mut wants_fresh, mut wants_log) =
             (u32::from(cost.escaped_words > 0.0), cost.records > 0.0);
-        if code.is_some() {
+        if code.is_some_and(|code| !code.compiled.logs) {
+            // A lane that goes back to the interpreter can ask for a log.
+            wants_log = false;
+            log.next_words = 0.0;
+        } else if code.is_some() {
             // Compiled code cannot wait for more, so it gets room for a record from every iteration.
             log.next_words += f64::from((phase.count + 2 * geometry.lanes) * LOG_RECORD_WORDS)
                 .min(MAX_REGION_WORDS);
@@ -247,7 +265,12 @@ impl Lanes for GpuLanes {
                 }
                 gpu.write(Binding::Control, 0, &control);
             }
-            control = gpu.run_lanes(&parameters, pipeline, round, control.len() as u32)?;
+            let mut results = ledger.workspace.result_pages();
+            results.push(pages_of(&log.region));
+            if phase.parameters.park_pc == 0 && phase.parameters.phase != PHASE_INNER {
+                results.extend(self.saved.iter().map(|pages| pages_to_keep(heap, pages)));
+            }
+            control = gpu.run_lanes(&parameters, pipeline, round, control.len() as u32, &results)?;
             crate::trace!("round {round} lanes {} {:?}", geometry.lanes, &control[..11]);
             ledger.most_collections += MAX_COLLECTIONS;
             let samples =
@@ -278,15 +301,16 @@ impl Lanes for GpuLanes {
         fresh.close(heap, ledger, &control);
         log.close(heap, ledger, &control);
         Totals::merge(&mut ledger.totals, &control);
-        // An earlier phase's results may have changed too. Without any, these pages are only plans.
-        let mut pages = if ledger.workspace.has_results() {
-            ledger.workspace.pages.clone()
-        } else {
-            Vec::new()
-        };
+        let mut pages = ledger.workspace.result_pages();
         pages.extend(log.used.iter().map(pages_of));
         gpu.download(heap, &pages)?;
         crate::trace!("downloaded");
+        if parameters.slots != 0 {
+            // All of their pages are wanted, and what was in them on the CPU is not.
+            let pages = pages_of(&(parameters.slots..parameters.slots + phase.count));
+            gpu.download(heap, std::slice::from_ref(&pages))?;
+            heap.update_flags(pages, PAGE_STALE, 0);
+        }
         ledger.log = log.used;
         Ok(None)
     }

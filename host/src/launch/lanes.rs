@@ -99,6 +99,10 @@ pub struct PhaseCode {
 }
 
 impl PhaseCode {
+    pub fn uses_slots(&self, phase: u32) -> bool {
+        self.phase == phase && self.compiled.uses_slots
+    }
+
     /// The phase's parameters, and its code if it is the compiled one.
     pub fn for_phase<'a>(code: Option<&'a Self>, phase: &Phase) -> (Parameters, Option<&'a Self>) {
         let writes = code.map_or(WRITES_ANYTHING, |code| code.writes);
@@ -129,6 +133,11 @@ pub struct Ledger {
 
 pub trait Lanes {
     fn checkpoint(&mut self) -> &mut dyn Checkpoint;
+
+    /// Whether the iterations of this phase need slots for their elements.
+    fn uses_slots(&self, _phase: u32) -> bool {
+        false
+    }
 
     /// Unless it fails, the workspace is on the CPU afterwards.
     fn run(

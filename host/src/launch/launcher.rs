@@ -305,6 +305,12 @@ impl Launcher {
                     writes: site.tier.writes(),
                     is_learning: site.tier.is_learning(),
                 }),
+                // Compiled CPU lanes are about as fast as the GPU's interpreter, and can do with a slice.
+                Some(Readiness::Pending) if on_gpu => {
+                    on_gpu = false;
+                    attempt.count = self.placer.slice(attempt.count, &forecast);
+                    continue;
+                }
                 Some(Readiness::Pending) => {
                     site.tier.kept_interpreted =
                         Some("it was still being compiled".to_owned());

@@ -143,7 +143,9 @@ impl Transaction<'_> {
                 && heap.pages[record.target >> PAGE_SHIFT] & PAGE_FRESH != 0
         };
         let mut records: Vec<Record> = self.records.extract_if(.., is_for_parked_array).collect();
-        let Some(appends) = replay::Appends::gather(heap, &mut records) else {
+        let is_fresh = |array: u32| heap.pages[array >> PAGE_SHIFT] & PAGE_FRESH != 0;
+        let slots = self.slots.extract_if(.., |it| is_fresh(it.array)).collect();
+        let Some(appends) = replay::Appends::gather(heap, &mut records, slots) else {
             return Ok(false);
         };
         let workspace = &mut self.ledger.workspace;

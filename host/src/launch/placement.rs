@@ -13,6 +13,7 @@ use std::thread::{self, JoinHandle};
 const WORTH_OPENING_SECONDS: f64 = 0.02;
 /// While the GPU opens, CPU lanes take the loop in slices this long.
 const SLICE_SECONDS: f64 = 0.1;
+const LEAST_SLICE_A_CORE: u32 = 8;
 /// A launch must promise to take at most this share of the spine's time.
 const WORTHWHILE_SHARE: f64 = 0.8;
 /// With fewer iterations, a GPU is better used by launching the long loop inside.
@@ -69,6 +70,14 @@ impl Placer {
                 Err(error) => self.no_gpu = Some(error.to_string()),
             }
         }
+    }
+
+    /// How many of the iterations CPU lanes should take while they wait for the GPU.
+    pub fn slice(&self, count: u32, forecast: &Forecast) -> u32 {
+        let tiers = cost::Tiers { spine: true, lanes: true };
+        let seconds = cost::estimate(forecast, count, 0, self.cores, 0, tiers).cpu;
+        let slice = (f64::from(count) * SLICE_SECONDS / seconds) as u32;
+        count.min(slice.max(self.cores as u32 * LEAST_SLICE_A_CORE))
     }
 
     /// It may shorten the attempt.
@@ -131,14 +140,18 @@ impl Placer {
             && machine.gpu.is_none()
             && matches!(self.opening, Opening::NotStarted)
         {
-            self.opening = Opening::InProgress(thread::spawn(|| Device::open(false, false)));
+            let script = machine.script_digest;
+            self.opening = Opening::InProgress(thread::spawn(move || {
+                let mut device = Device::open(false, false)?;
+                script.inspect(|&digest| device.modules.expect(digest));
+                Ok(device)
+            }));
         }
         if estimate.cpu > estimate.spine * WORTHWHILE_SHARE {
             return Placement::TooShort;
         }
         if prefers_gpu && matches!(self.opening, Opening::InProgress(_)) {
-            let slice = (f64::from(attempt.count) * SLICE_SECONDS / estimate.cpu) as u32;
-            attempt.count = attempt.count.min(slice.max(self.cores as u32));
+            attempt.count = self.slice(attempt.count, forecast);
         }
         Placement::Cpu
     }

@@ -3,9 +3,11 @@
 
 mod appends;
 mod folds;
+mod slots;
 mod totals;
 
 pub use appends::Appends;
+pub use slots::Slots;
 pub use totals::Totals;
 
 use super::attempt::Attempt;
@@ -60,12 +62,13 @@ pub struct Effects {
 }
 
 pub fn evaluate(
-    heap: &Heap,
+    heap: &mut Heap,
     attempt: &Attempt,
     records: &mut Vec<Record>,
+    slots: Vec<Slots>,
     totals: &[Totals],
 ) -> std::result::Result<Effects, Failure> {
-    let appends = Appends::gather(heap, records).ok_or(Failure::new(Cause::Appended))?;
+    let appends = Appends::gather(heap, records, slots).ok_or(Failure::new(Cause::Appended))?;
     records.retain(|record| !matches!(record.operation, FOLD_PUSH | FOLD_PUSH_AT));
     let mut results = Results::default();
     let mut writes = Vec::new();

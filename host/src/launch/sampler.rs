@@ -28,13 +28,17 @@ const UNSEEN_FACTOR: f64 = 4.0;
 const STUDIED_SAMPLES: u32 = 96;
 const STUDIED_PARENTS: u32 = 8;
 const NEIGHBOURS: u32 = 6;
-/// Once one has been seen to its end, an iteration is dropped when this many steps show nothing new.
-const QUIET_INSTRUCTIONS: u64 = 100_000;
+/// Once one has been seen to its end, an iteration is dropped when it shows nothing new for this
+/// many steps, for each instruction that is known.
+const QUIET_STEPS_AN_INSTRUCTION: u64 = 24;
+const STUDY_FUEL: u32 = 1000;
+/// A longer loop of light iterations is sampled in a few places, since each costs a page fault.
+const MAX_SPREAD_ITERATIONS: u32 = 1 << 18;
 /// The longest iteration that a study sees to its end.
 const MAX_STUDIED_INSTRUCTIONS: u64 = 100_000_000;
 /// A study ends when it has run this many times as long as it took to see its last new thing.
-const STUDY_PATIENCE: u64 = 3;
-const LEAST_STUDIED_INSTRUCTIONS: u64 = 30_000;
+const STUDY_PATIENCE: u64 = 2;
+const LEAST_STUDIED_INSTRUCTIONS: u64 = 12_000;
 const MAX_TRACKED_PAGES: usize = 2048;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -54,6 +58,7 @@ pub struct Study<'a> {
     pub phase: u32,
     /// The iterations to run, before some from all over.
     pub misses: &'a [Miss],
+    pub is_light: bool,
     /// Each round takes other samples.
     pub round: u32,
     /// Once a phase's samples have taken this many instructions, the rest are skipped.
@@ -80,6 +85,11 @@ pub struct Sampler<'a> {
     pub outer_samples: u32,
     /// The outermost inner loop that an unfinished iteration was in.
     pub inner_loop: Option<Nest>,
+}
+
+/// An uneven one, so that a grid's samples are not all on its edge.
+fn middle_of(count: u32) -> u32 {
+    count / 2 + count / 19
 }
 
 impl<'a> Sampler<'a> {
@@ -121,7 +131,13 @@ impl<'a> Sampler<'a> {
         }
         // Steps of the golden ratio spread evenly however soon they end. Neighbours catch short periods.
         let wanted = if phase.parameters.phase == study.phase { STUDIED_SAMPLES } else { STUDIED_PARENTS };
-        let spread = |index: u32| ((u64::from(index.wrapping_mul(TABLE_FACTOR)) * u64::from(count)) >> 32) as u32;
+        let spread = |index: u32| {
+            let part = |whole: u32| ((u64::from(index.wrapping_mul(TABLE_FACTOR)) * u64::from(whole)) >> 32) as u32;
+            match study.is_light && count > MAX_SPREAD_ITERATIONS {
+                true => [0, middle_of(count), count - PAGE_WORDS][index as usize % 3] + part(PAGE_WORDS),
+                false => part(count),
+            }
+        };
         let first = study.round * wanted;
         samples.extend([0, count - 1]);
         samples.extend((1..wanted).flat_map(|index| [spread(first + index)].into_iter().chain((index < NEIGHBOURS).then_some(index))));
@@ -151,7 +167,7 @@ impl<'a> Sampler<'a> {
             if study.profile.version != version {
                 self.last_lesson = worker.usage.instructions;
             }
-            let is_quiet = worker.usage.instructions > self.last_lesson.max(started) + QUIET_INSTRUCTIONS;
+            let is_quiet = worker.usage.instructions > self.last_lesson.max(started) + study.profile.size() * QUIET_STEPS_AN_INSTRUCTION;
             // A built-in may have an object half changed.
             if is_quiet && self.may_abandon && worker.thread.row(ROW_PC) >= first_script_pc {
                 worker.abandon_iteration();
@@ -165,8 +181,7 @@ impl<'a> Sampler<'a> {
             return Self::studied_samples(study, machine, phase);
         }
         let count = phase.count;
-        // An uneven middle, so that a grid's samples are not all on its edge.
-        let middle = count / 2 + count / 19;
+        let middle = middle_of(count);
         let mut samples = match self.coverage {
             Coverage::Thorough => vec![0, 1, middle, middle + 1, count - 1],
             Coverage::Ends => vec![0, count - 1],
@@ -237,7 +252,7 @@ impl Lanes for Sampler<'_> {
             .begin_phase(&parameters, ledger.totals.len(), true, None);
         if self.study.as_ref().is_some_and(|it| it.phase == parameters.phase) {
             self.worker.thread.forget_sightings();
-            self.worker.thread.pace(FUEL, 0, true);
+            self.worker.thread.pace(STUDY_FUEL, 0, true);
         }
         let budget = if self.study.is_some() {
             MAX_STUDIED_INSTRUCTIONS

@@ -23,10 +23,11 @@ const WORTH_COMPILING_FOR_GPU: f64 = 5e7;
 const MAX_LESSONS: u32 = 24;
 /// An iteration that allocates more may need a collection in its middle.
 const LIGHT_ALLOCATION_WORDS: f64 = 2048.0;
+const LIGHT_INSTRUCTIONS: f64 = 1000.0;
 /// The share of a launch's instructions that its samples may take, and the least and most of them.
 const STUDY_SHARE: f64 = 1.0 / 200.0;
 const STUDY_SHARE_ON_GPU: f64 = 1.0 / 2000.0;
-const STUDY_INSTRUCTIONS: (f64, f64) = (1e5, 8e6);
+const STUDY_INSTRUCTIONS: (f64, f64) = (1e5, 4e6);
 
 /// What a site knows about compiling its loop.
 #[derive(Default)]
@@ -167,6 +168,7 @@ impl Specialising<'_> {
             codes: &mut self.tiering.codes,
             phase,
             misses,
+            is_light: self.forecast.costs[phase as usize].instructions < LIGHT_INSTRUCTIONS,
             round: history.lessons,
             budget,
         };

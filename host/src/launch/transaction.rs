@@ -4,7 +4,7 @@ use super::attempt::Attempt;
 use super::failure::{Failure, Miss};
 use super::lanes::{Lanes, Ledger, Phase};
 use super::loop_code::{LoopCode, Stepped};
-use super::replay::{self, Effects, Record, Totals};
+use super::replay::{self, Effects, Record, Slots, Totals};
 use super::tracking::Writes;
 use crate::error::Result;
 use crate::machine::Machine;
@@ -20,6 +20,7 @@ pub struct Transaction<'a> {
     pub ledger: Ledger,
     /// What is to be applied at the end.
     pub records: Vec<Record>,
+    pub slots: Vec<Slots>,
     /// The token that each folded register starts with.
     pub root_tokens: Vec<Value>,
     pub root_frame: u32,
@@ -88,6 +89,7 @@ pub fn transact(
         attempt,
         ledger,
         records: Vec::new(),
+        slots: Vec::new(),
         root_tokens: Vec::new(),
         root_frame: 0,
         nest_size: NestSize::default(),
@@ -167,9 +169,10 @@ impl Transaction<'_> {
         Ok(match failure {
             Some(failure) => Err(failure),
             None => replay::evaluate(
-                &self.machine.heap,
+                &mut self.machine.heap,
                 attempt,
                 &mut self.records,
+                std::mem::take(&mut self.slots),
                 &self.ledger.totals,
             ),
         })
@@ -262,6 +265,9 @@ impl Transaction<'_> {
         let span = self.ledger.tracking.span();
         (parameters.tracked_start, parameters.tracked_span) = (span.start, span.end - span.start);
         parameters.first_epoch = self.machine.lane_epoch;
+        if self.lanes.uses_slots(parameters.phase) {
+            parameters.slots = self.ledger.workspace.slots(&mut self.machine.heap, count)?;
+        }
         let phase = Phase { parameters, count };
         if count > 30 && parameters.phase != 0 { crate::trace!("phase {} count {count}", parameters.phase); } // TRACE
         if let Some(failure) = self.lanes.run(self.machine, &mut self.ledger, &phase)? {
@@ -275,6 +281,9 @@ impl Transaction<'_> {
         // Results have left the arenas, so no later lane may have the epoch of their addresses.
         let epochs = std::mem::take(&mut self.ledger.most_collections) + 1;
         self.machine.lane_epoch = (self.machine.lane_epoch + epochs) % (1 << 30);
+        if parameters.slots != 0 {
+            self.slots = Slots::of(&self.machine.heap, &phase);
+        }
         let log_words: usize = self.ledger.log.iter().map(ExactSizeIterator::len).sum();
         self.records.reserve(log_words / LOG_RECORD_WORDS as usize);
         for words in std::mem::take(&mut self.ledger.log) {

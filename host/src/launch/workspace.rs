@@ -3,9 +3,11 @@
 use crate::error::Result;
 use crate::machine::heap::{Heap, pages_for, words_of};
 use lateral_vm_shader::lane::PAGE_FRESH;
-use lateral_vm_shader::layout::PAGE_SHIFT;
+use lateral_vm_shader::layout::{KIND_BLOCK, LARGE_CELL_WORDS, PAGE_SHIFT};
 use lateral_vm_shader::value::Value;
 use std::ops::Range;
+
+const CELLS_AT_A_TIME: u32 = 16;
 
 #[derive(Default)]
 pub struct Workspace {
@@ -15,13 +17,17 @@ pub struct Workspace {
     /// What is left of the pages that the host allocates from.
     room: Range<u32>,
     has_results: bool,
+    /// Then lanes note in the table of parents which array their slots are for.
+    has_slots: bool,
 }
 
 impl Workspace {
     /// Room for cells that the host makes.
     pub fn allocate(&mut self, heap: &mut Heap, words: u32) -> Result<u32> {
         if self.room.len() < words as usize {
-            self.room = self.take(heap, words)?;
+            // What follows is usually more of the same size.
+            let more = if words < LARGE_CELL_WORDS { words * CELLS_AT_A_TIME } else { words };
+            self.room = self.take(heap, if self.pages.len() > 4 { more } else { words })?;
         }
         self.room.start += words;
         Ok(self.room.start - words)
@@ -38,8 +44,16 @@ impl Workspace {
         self.take(heap, words)
     }
 
-    pub fn has_results(&self) -> bool {
-        self.has_results
+    /// What lanes of this phase or an earlier one may have written. Plans alone do not change.
+    pub fn result_pages(&self) -> Vec<Range<u32>> {
+        let has_changed = self.has_results || self.has_slots;
+        self.pages.iter().filter(|_| has_changed).cloned().collect()
+    }
+
+    /// The first of this many slots for elements. They are garbage once the launch is over.
+    pub fn slots(&mut self, heap: &mut Heap, count: u32) -> Result<u32> {
+        self.has_slots = true;
+        Ok(heap.allocate_large(KIND_BLOCK, count.max(LARGE_CELL_WORDS))? + 1)
     }
 
     pub fn log_region(&mut self, heap: &mut Heap, words: u32) -> Result<Range<u32>> {

@@ -60,7 +60,7 @@ impl Machine {
             self.heap.release_pages(pages);
         }
         self.heap.room = spine.row(ROW_FRESH_TOP)..spine.row(ROW_FRESH_LIMIT);
-        self.heap.plan_next_collection();
+        self.heap.plan_next_collection(self.gpu.is_some());
         let epoch = self.heap.value(HEAP_EPOCH).payload() % i32::MAX as u32;
         self.heap.set(HEAP_EPOCH, Value::int(epoch as i32 + 1));
         Ok(())

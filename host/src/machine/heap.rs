@@ -242,12 +242,14 @@ impl Heap {
     pub fn limit_to(&mut self, bytes: u64) {
         let pages = bytes / (u64::from(PAGE_WORDS) * 8);
         self.max_pages_in_use = pages.min(MAX_PAGES_IN_USE.into()) as u32;
-        self.plan_next_collection();
+        self.plan_next_collection(false);
     }
 
     /// Lets the heap double before the next collection.
-    pub fn plan_next_collection(&mut self) {
-        let growth = self.pages_in_use.max(MIN_PAGES_BETWEEN_COLLECTIONS);
+    pub fn plan_next_collection(&mut self, is_mirrored: bool) {
+        // The GPU then needs every small cell again.
+        let least = MIN_PAGES_BETWEEN_COLLECTIONS * if is_mirrored { 6 } else { 1 };
+        let growth = self.pages_in_use.max(least);
         self.collect_at = (self.pages_in_use + growth).min(self.max_pages_in_use);
     }
 

@@ -48,6 +48,8 @@ pub struct Machine {
     /// Whether the spine runs on the GPU.
     pub is_resident: bool,
     pub may_open_gpu: bool,
+    /// Of the main script's text.
+    pub script_digest: Option<u64>,
     /// Set when loops are being split.
     pub watching: Option<link::Watching>,
     /// The epoch with which the arenas of the next phase start.
@@ -78,6 +80,7 @@ impl Machine {
             gpu: None,
             is_resident: false,
             may_open_gpu: false,
+            script_digest: None,
             watching: None,
             lane_epoch: 0,
             output,

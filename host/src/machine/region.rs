@@ -1,7 +1,9 @@
 //! A large array that costs nothing until it is touched, and never moves.
 
+use super::residency::PARALLEL_WORDS;
 use bytemuck::Pod;
 use memmap2::{MmapOptions, MmapRaw};
+use rayon::prelude::*;
 use std::io;
 use std::marker::PhantomData;
 use std::ops::{Index, IndexMut, Range};
@@ -35,6 +37,22 @@ impl<T: Pod> Region<T> {
 
     pub fn pointer(&self) -> *mut u8 {
         self.mapping.as_mut_ptr()
+    }
+
+    /// Copies each range to the index beside it, with all cores if there is much to copy.
+    ///
+    /// # Safety
+    /// No target may overlap a source or another target.
+    pub unsafe fn copy_all(&mut self, moves: &[(Range<u32>, u32)]) where T: Sync {
+        let copy = |(source, start): &(Range<u32>, u32)| {
+            let target = self.checked(*start..start + (source.end - source.start));
+            // SAFETY: both lie in the mapping, and the caller vouches that nothing else uses the target.
+            unsafe { (*target).copy_from_slice(&self[source.clone()]) }
+        };
+        match moves.iter().map(|(source, _)| source.len()).sum() {
+            ..PARALLEL_WORDS => moves.iter().for_each(copy),
+            _ => moves.par_iter().for_each(copy),
+        }
     }
 
     fn checked(&self, range: Range<u32>) -> *mut [T] {

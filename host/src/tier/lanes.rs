@@ -23,6 +23,8 @@ pub struct Compiled {
     /// The stack slots that a frame and those inlined in it take.
     pub extent: u32,
     pub allocates: bool,
+    pub logs: bool,
+    pub uses_slots: bool,
     /// How many instructions went into it.
     pub size: usize,
     kernel: Option<Background<Arc<Kernel>>>,
@@ -85,7 +87,7 @@ impl LaneTier {
     pub fn code(
         &mut self,
         tiering: &mut Tiering,
-        machine: &Machine,
+        machine: &mut Machine,
         launch: Launch,
         on_gpu: bool,
         patience: f64,
@@ -100,6 +102,7 @@ impl LaneTier {
             variant: gpu.map_or(on_cpu, |gpu| gpu.lane_variant()),
             role: Role::Lane(launch),
             budget: if on_gpu { GPU_BUDGET } else { CPU_BUDGET },
+            reads_anywhere: gpu.is_some_and(|gpu| gpu.reads_anywhere()),
         };
         let version = self.profile.version;
         if !self
@@ -115,15 +118,17 @@ impl LaneTier {
                         .iter()
                         .find(|made| made.wgsl == module.wgsl)
                         .and_then(|made| made.outcome.as_ref().ok());
-                    let (kernel, pipeline) = match (same, gpu) {
+                    let (kernel, pipeline) = match (same, machine.gpu.as_mut().filter(|_| on_gpu)) {
                         (Some(same), _) => (same.kernel.clone(), same.pipeline.clone()),
-                        (None, Some(gpu)) => (None, Some(gpu.compile(&module.wgsl))),
+                        (None, Some(gpu)) => (None, Some(gpu.modules.compile(&module.wgsl))),
                         (None, None) => (Some(tiering.native.compile(&module.wgsl)), None),
                     };
                     let compiled = Compiled {
                         exits: module.exits,
                         extent: module.extent,
                         allocates: module.allocates,
+logs: module.logs,
+uses_slots: module.uses_slots,
 size: module.size,
                         kernel,
                         pipeline,

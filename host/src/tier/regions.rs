@@ -62,6 +62,7 @@ impl Tiering {
             variant: Variant { processor: Processor::Cpu, in_lane: false, numbers: NumberForms::NATIVE },
             role: Role::Spine { watches_loops: machine.watching.is_some(), has_mirror: machine.may_open_gpu },
             budget: CPU_BUDGET,
+            reads_anywhere: false,
         };
         let mut all = std::mem::take(&mut self.regions.all);
         let region = &mut all[index];

@@ -7,6 +7,10 @@ fn is_turn_of(segment: u32, fuel_left: i32) -> bool {
     return true;
 }
 
+fn accumulator_copy() -> u32 {
+    return 0u;
+}
+
 fn real_of_wide(wide: u64) -> Real {
     return f64(bitcast<i64>(wide));
 }

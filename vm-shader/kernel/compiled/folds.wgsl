@@ -35,11 +35,15 @@ fn add_to_sum(counter: u32, amount: u64) {
     }
 }
 
+fn entry_of(accumulator: u32) -> u32 {
+    return CONTROL_ACCUMULATORS + accumulator_copy() + accumulator * ACCUMULATOR_ENTRIES;
+}
+
 fn hand_in(operation: u32, accumulator: u32, partial: Partial) {
     if !partial.is_used {
         return;
     }
-    let entry = CONTROL_ACCUMULATORS + accumulator * ACCUMULATOR_ENTRIES;
+    let entry = entry_of(accumulator);
     if operation == FOLD_ADD {
         add_to_sum(entry, partial.value);
         add_to_sum(entry + ACCUMULATOR_NEGATIVE, partial.negative);
@@ -78,6 +82,25 @@ fn may_append(array_object: u32) -> bool {
     claim_for_appends(array_object + ARRAY_ELEMENTS);
     claim_for_appends(array_object + ARRAY_LENGTH);
     return trap == 0u;
+}
+
+// All the slots of one parent's iterations are for the same array.
+fn may_fill_slot(array_object: u32) -> bool {
+    let half = parent_entry * 2u + 3u;
+    if atomicLoad(&heap_halves[half]) == array_object {
+        return true;
+    }
+    unlikely();
+    if !may_append(array_object) {
+        return false;
+    }
+    let swap = atomicCompareExchangeWeak(&heap_halves[half], 0u, array_object);
+    return swap.exchanged || swap.old_value == array_object;
+}
+
+fn fill_slot(value: u64) {
+    note_effects(HAS_READ | HAS_WRITTEN);
+    put_word(launch.slots + iteration, value);
 }
 
 // Every record that it reserves must be added.

@@ -4,6 +4,10 @@ fn is_turn_of(segment: u32, fuel_left: i32) -> bool {
     return true;
 }
 
+fn accumulator_copy() -> u32 {
+    return (lane >> 5u) % launch.accumulator_copies * launch.accumulator_entries;
+}
+
 fn real_of_wide(wide: u64) -> Real {
     let two_to_the_32 = real(0x41F0000000000000lu);
     return real_add(real_mul(real_of_int(high(wide)), two_to_the_32), real_of_unsigned(low(wide)));

@@ -3,7 +3,8 @@
 
 var<private> iteration: u32;
 var<private> run_end: u32;
-// The parent's frame, its first iteration and its outer iteration.
+// The parent's entry, its frame, its first iteration and its outer iteration.
+var<private> parent_entry: u32;
 var<private> origin: u32;
 var<private> first_iteration: u32;
 var<private> outer_iteration: u32;
@@ -36,8 +37,10 @@ fn take_run() {
 fn locate_iteration() {
     origin = launch.root_frame;
     stop_at = run_end;
+    parent_entry = launch.parents;
     if IS_INNER {
         let parent = find_parent(iteration);
+        parent_entry = parent;
         origin = low(heap[parent]);
         first_iteration = high(heap[parent]);
         outer_iteration = low(heap[parent + 1u]);
@@ -75,7 +78,7 @@ fn step_iteration() -> bool {
 fn resume_lane() -> bool {
     let status = row(ROW_STATUS);
     if status == STATUS_NEW {
-        start_lane();
+        start_lane(LANE_FRAME);
     } else if ON_GPU && (status != STATUS_RUNNING || row(ROW_SEGMENT) < FIRST_SEGMENT) {
         return false;
     }
@@ -105,6 +108,8 @@ fn hand_back_iteration() {
     for (var number = 0u; number < LANE_SLOTS; number++) {
         set_slot(number, UNDEFINED);
     }
+    // The host gives every lane at least this much.
+    reserve_stack(LANE_FRAME + launch.copied_slots);
     set_row(ROW_SEGMENT, SEGMENT_REDO);
     set_row(ROW_PC, NEXT_ITERATION_PC);
     set_row(ROW_BASE, LANE_FRAME);

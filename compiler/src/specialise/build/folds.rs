@@ -150,7 +150,7 @@ impl Builder<'_> {
             let term = Some(self.exact_int(term)?);
             // Even if the sum is dropped, the host must check that the place holds a number.
             self.statement(
-                "note_use(FOLD_ADD, CONTROL_ACCUMULATORS + $0 * ACCUMULATOR_ENTRIES)",
+                "note_use(FOLD_ADD, entry_of($0))",
                 &[chain.accumulator],
             );
             return Some(self.new_chain(Chain { term, ..chain }));

@@ -1,7 +1,7 @@
 //! A launched loop: how an iteration starts from its parent's frame, and how the next one follows.
 
 use super::state::Slot;
-use super::{ALWAYS, Builder};
+use super::{ALWAYS, Builder, Entry};
 use crate::specialise::Launch;
 use crate::specialise::exits::ExitKind;
 use crate::specialise::graph::Val;
@@ -98,6 +98,11 @@ impl Builder<'_> {
         None
     }
 
+    /// Whether an iteration runs the current instruction at most once.
+    pub(super) fn runs_once(&self) -> bool {
+        self.frames[0].entry == Entry::Root && self.inner_loops().next().is_none()
+    }
+
     /// Adds records to the log, next to each other. Each is an operation, a target and an operand.
     pub(super) fn record(&mut self, records: &[[Val; 3]]) {
         let count = records.len() as u32;
@@ -107,6 +112,7 @@ impl Builder<'_> {
         {
             self.reserve_room(count);
         }
+        self.graph.logs = true;
         let count = self.bits(count);
         self.attempt(ExitKind::Routine, "reserve_records($0)", &[count]);
         for record in records {

@@ -49,6 +49,7 @@ struct Assumptions {
     loops: FxHashMap<LoopKey, LoopAssumption>,
     /// The first slots of the frames of outlined functions.
     parameters: FxHashMap<Outlined, Vec<Option<Known>>>,
+    appends_in_recursion: bool,
     have_changed: bool,
 }
 
@@ -103,6 +104,7 @@ struct Builder<'a> {
     /// The fold that each token of a heap place stands for.
     chains: FxHashMap<Val, Rc<folds::Chain>>,
     outlined: Vec<(Outlined, BlockId)>,
+    has_appended: bool,
     size: usize,
     refusal: Option<Refusal>,
 }
@@ -134,6 +136,7 @@ pub fn graph(
             own_cells: FxHashSet::default(),
             chains: FxHashMap::default(),
             outlined: Vec::new(),
+            has_appended: false,
             size: 0,
             refusal: None,
         };

@@ -2,7 +2,7 @@
 //! for each variable that follows it.
 
 use super::folds::UNKNOWN_FOLD;
-use super::{Builder, Entry};
+use super::Builder;
 use crate::specialise::graph::Val;
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::FRAME_ARGUMENTS;
@@ -23,7 +23,7 @@ impl Builder<'_> {
         let end = start + (start..otherwise).take_while(is_straight).count() as u32;
         let has_followers = (start..end).filter(|&at| op_at(at) == Op::Call).count() > 1;
         // Followers find their selection by a number that no other in the iteration may have.
-        let runs_once = self.frames[0].entry == Entry::Root && self.inner_loops().next().is_none();
+        let runs_once = self.runs_once();
         let is_whole = end == otherwise || matches!(op_at(end), Op::Jump | Op::Return);
         if !is_whole || end - start > MAX_FOLD_CODE || (has_followers && !runs_once) {
             return self.refuse(UNKNOWN_FOLD);

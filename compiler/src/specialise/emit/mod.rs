@@ -56,7 +56,7 @@ fn find_live(graph: &Graph) -> Vec<bool> {
 pub fn module(graph: &Graph, request: &Request, size: usize, dumps: bool) -> Module {
     let is_live = find_live(graph);
     let on_gpu = request.variant.processor != Processor::Cpu;
-    let mut writer = statements::Writer::new(graph, &is_live, on_gpu);
+    let mut writer = statements::Writer::new(graph, &is_live, on_gpu, request.reads_anywhere);
     let mut code = String::new();
     for segment in 0..graph.segments.len() {
         let _ = writeln!(
@@ -82,6 +82,8 @@ pub fn module(graph: &Graph, request: &Request, size: usize, dumps: bool) -> Mod
         extent: graph.extent,
         size,
         allocates: graph.allocates,
+        logs: graph.logs,
+        uses_slots: graph.uses_slots,
         typed_form: dumps.then(|| text::typed_form(graph, &is_live)),
     }
 }

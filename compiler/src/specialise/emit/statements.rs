@@ -20,6 +20,7 @@ pub struct Writer<'a> {
     graph: &'a Graph,
     is_live: &'a [bool],
     on_gpu: bool,
+    reads_anywhere: bool,
     nesting: Nesting,
     /// What the segment declares at its top.
     declared: BTreeSet<Val>,
@@ -30,12 +31,13 @@ pub struct Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(graph: &'a Graph, is_live: &'a [bool], on_gpu: bool) -> Self {
+    pub fn new(graph: &'a Graph, is_live: &'a [bool], on_gpu: bool, reads_anywhere: bool) -> Self {
         let nesting = Nesting::new(graph, is_live);
         Self {
             graph,
             is_live,
             on_gpu,
+            reads_anywhere,
             nesting,
             declared: BTreeSet::new(),
             text: String::new(),
@@ -146,7 +148,7 @@ impl<'a> Writer<'a> {
         for node in self.live(&graph[block].nodes) {
             if let Operation::Guard(departure) = &graph[node].operation {
                 let is_alike = |it: &Departure| {
-                    it.kind == departure.kind && Rc::ptr_eq(&it.checkpoint, &departure.checkpoint)
+                    it.kind == departure.kind && (self.on_gpu || Rc::ptr_eq(&it.checkpoint, &departure.checkpoint))
                 };
                 if !waiting.iter().all(|(_, it)| is_alike(it)) {
                     self.guards(&std::mem::take(&mut waiting));
@@ -155,7 +157,7 @@ impl<'a> Writer<'a> {
                 continue;
             }
             // Guards share an exit for as long as nothing needs them to have passed.
-            if !matches!(graph[node].operation, Operation::Compute(text) if is_harmless(text)) {
+            if !matches!(graph[node].operation, Operation::Compute(text) if is_harmless(text, self.reads_anywhere)) {
                 self.guards(&std::mem::take(&mut waiting));
             }
             let text = expression(graph, node, |input| self.name(input));
@@ -177,7 +179,7 @@ impl<'a> Writer<'a> {
             .iter()
             .map(|&(condition, _)| self.name(condition))
             .collect();
-        let _ = writeln!(self.text, "if !({}) {{", conditions.join(" && "));
+        let _ = writeln!(self.text, "if !({}) {{", conditions.join(if self.on_gpu { " & " } else { " && " }));
         let sites = guards
             .iter()
             .flat_map(|(_, it)| it.sites.iter().copied())
@@ -260,10 +262,12 @@ fn spill(index: usize, ty: &str, name: &str) -> String {
     format!(" spills[{index}] = {convert}({name});")
 }
 
-/// Whether the expression neither reads memory nor divides.
-fn is_harmless(text: &str) -> bool {
-    const PURE: &str = "low high u64 widen fits_int has_tags is_number is_double int_less int_less_equal is_plain_product real real_of real_of_int real_add real_sub real_mul";
+/// Whether the expression can be given any inputs: it does not loop or divide ints, and reads
+/// memory only if it `may_read`.
+fn is_harmless(text: &str, may_read: bool) -> bool {
+    const PURE: &str = "low high u64 widen fits_int has_tags is_number is_double int_less int_less_equal is_plain_product real real_of real_of_int real_add real_sub real_mul join box_bits real_less real_less_equal real_equal";
+    const READING: &str = "heap peek arena arena_index part_of is_tracked is_protected real_of_element real_of_single real_div real_sqrt";
     let words = text.split(|it: char| !it.is_ascii_alphanumeric() && it != '_');
     let mut names = words.filter(|it| it.starts_with(|first: char| first.is_ascii_lowercase()));
-    !text.contains('%') && names.all(|name| PURE.split(' ').any(|pure| pure == name))
+    !text.contains('%') && names.all(|name| PURE.split(' ').chain(READING.split(' ').filter(|_| may_read)).any(|it| it == name))
 }

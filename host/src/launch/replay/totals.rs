@@ -24,7 +24,9 @@ impl Totals {
     pub fn merge(all: &mut [Self], counters: &[u32]) {
         let accumulators =
             counters[CONTROL_ACCUMULATORS as usize..].chunks_exact(ACCUMULATOR_ENTRIES as usize);
-        for (total, entries) in all.iter_mut().zip(accumulators) {
+        // The counters may hold several copies.
+        for (index, entries) in (0..all.len()).cycle().zip(accumulators) {
+            let total = &mut all[index];
             let entry = |index: u32| entries[index as usize];
             total.positive += word(entry(1), entry(0));
             total.negative += word(entry(ACCUMULATOR_NEGATIVE + 1), entry(ACCUMULATOR_NEGATIVE));
