@@ -205,6 +205,7 @@ test("what cannot be moved runs in V8, and explain says why", async () => {
   await assertStaysInV8((x) => () => x, /new function/);
   await assertStaysInV8((x) => [x].values(), /Iterator/);
   await assertStaysInV8(async (x) => x, /async/);
+  await assertStaysInV8(() => Math.abs.constructor.name, /`Function`/);
   await assertStaysInV8((x) => x.toLocaleString(), /toLocaleString/);
   await assertStaysInV8(() => new Error().stack.length, /stack/);
   await assertStaysInV8(() => (Math.answer ??= undefined), /change to `Math`/);

@@ -47,9 +47,11 @@ forbid(Date.prototype, "toLocaleTimeString");
 forbid(Date.prototype, "toString", "the name of the time zone");
 forbid(Date.prototype, "toTimeString", "the name of the time zone");
 forbid(Function.prototype, "toString", "the text of a function");
-forbid(Function.prototype, "constructor", "`Function`");
-forbid(ROOTS.GeneratorFunction.prototype, "constructor", "`Function`");
+
 forbid(Error, "prepareStackTrace", "an error's stack");
+const NO_CONSTRUCTOR = { get: () => diverge("the call uses `Function`") };
+Object.defineProperty(Function.prototype, "constructor", NO_CONSTRUCTOR);
+Object.defineProperty(ROOTS.GeneratorFunction.prototype, "constructor", NO_CONSTRUCTOR);
 
 // `capture/portable.js` puts calls of these into the functions that it moves.
 Object.assign(globalThis, {
