@@ -3,6 +3,7 @@
 
 const { types } = require("node:util");
 const { adopt, storageOf } = require("../device-array");
+const { copyLeadingNumbers } = require("../graph/encoder");
 const { ROOTS, tagOf } = require("../graph/format");
 
 /**
@@ -101,7 +102,7 @@ class Texture {
 }
 
 /**
- * The innermost rows of an array, if it has the shape and holds only numbers.
+ * The innermost rows of an array, if it has the shape .
  * @param {any} value
  * @param {number[]} shape
  * @returns {any[] | undefined}
@@ -112,16 +113,22 @@ function rowsOf(value, shape) {
     for (const row of rows) if (!isList(row) || row.length !== size) return undefined;
     if (depth < shape.length - 1) rows = rows.flat();
   }
-  return rows.every(holdsNumbers) ? rows : undefined;
+  return rows;
 }
 
 /** @param {unknown} value */
 const isList = (value) => Array.isArray(value) || types.isTypedArray(value);
 
-/** @param {any} row */
-function holdsNumbers(row) {
-  if (!Array.isArray(row)) return typeof row[0] === "number";
-  for (let i = 0; i < row.length; i++) if (typeof row[i] !== "number") return false;
+/**
+ * Says whether the row held only numbers.
+ * @param {any} row
+ * @param {any} data
+ * @param {number} start
+ */
+function copyRow(row, data, start) {
+  if (Array.isArray(row)) return copyLeadingNumbers(row, data, start) === row.length;
+  if (typeof row[0] !== "number") return false;
+  data.set(row, start);
   return true;
 }
 
@@ -137,15 +144,15 @@ function flatten(value, rank, spare) {
     shape.push(inner.length);
   }
   const rows = shape.length === rank ? rowsOf(value, shape) : undefined;
-  if (!rows || product(shape) === 0) return undefined;
-  if (rank === 1) return { data: toTypedArray(value), shape };
+  if (!rows || typeof Reflect.get(rows[0] ?? [], 0) !== "number") return undefined;
+  if (types.isTypedArray(value)) return { data: toTypedArray(value), shape };
   const { constructor } = rows[0];
   const isUniform = !Array.isArray(rows[0]) && rows.every((row) => row.constructor === constructor);
   const Type = isUniform ? ROOTS[tagOf(rows[0])] : Float64Array;
   const isReusable = spare instanceof Type && spare.length === product(shape);
   const data = isReusable ? spare : new Type(product(shape));
-  rows.forEach((row, i) => data.set(row, i * row.length));
-  return { data, shape, spare: data };
+  const isNumeric = rows.every((row, i) => copyRow(row, data, i * row.length));
+  return isNumeric ? { data, shape, spare: data } : undefined;
 }
 
 /**

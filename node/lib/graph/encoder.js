@@ -6,6 +6,7 @@ const { Attribute, BUILT_IN_PATHS, CONSTANTS, Integrity, Kind, Obstacle, Tag } =
 const { keysOf, tagOf } = format;
 
 const MAX_ARRAY_LENGTH = 2 ** 27;
+const LONG_ARRAY = 16;
 
 /** @type {Record<string, number>} */
 const KINDS_BY_TAG = {
@@ -200,18 +201,22 @@ class Encoder {
     const length = array.length;
     if (length > MAX_ARRAY_LENGTH) throw new Obstacle(`an array of ${length} elements`);
     this.reserve(2 + length);
-    // Where V8 sees arrays of doubles and of objects at one place in the code, it boxes the doubles.
-    const isNumeric = typeof Reflect.get(array, 0) === "number";
+    // Where one `array[i]` meets arrays of doubles and arrays of objects, V8 boxes the doubles for
+    // good, which would slow the user's own code. So only arrays that look numeric get to one.
+    const isNumeric = length >= LONG_ARRAY && isNumberAt(array, 0) && isNumberAt(array, length - 1);
     const numbers = isNumeric ? copyLeadingNumbers(array, this.tape, this.size + 2) : 0;
     this.writePair(length, numbers);
     this.size += numbers;
     for (let i = numbers; i !== length; i++) {
-      const element = array[i];
+      const element = Reflect.get(array, i);
       if (element !== undefined || i in array) this.writeValue(element);
       else this.writePair(Tag.HOLE, 0);
     }
   }
 }
+
+/** @type {(array: unknown[], index: number) => boolean} */
+const isNumberAt = (array, index) => typeof Reflect.get(array, index) === "number";
 
 /**
  * @param {unknown[]} array
@@ -252,4 +257,4 @@ function packStrings(strings) {
   return { units, stringEnds };
 }
 
-module.exports = { Encoder };
+module.exports = { Encoder, copyLeadingNumbers };
