@@ -14,8 +14,6 @@ use lateral_compiler::{Goal, compile_script};
 use lateral_vm_shader::bytecode::Unit;
 use lateral_vm_shader::runtime::Runtime;
 use lateral_vm_shader::value::Value;
-use rustc_hash::FxBuildHasher;
-use std::hash::BuildHasher;
 use std::time::Instant;
 
 /// A JavaScript realm, with the devices that run its loops. It can move to another thread.
@@ -71,7 +69,7 @@ impl Engine {
         machine.arguments.clone_from(&options.arguments);
         machine.may_open_gpu = options.parallel && options.device != DeviceChoice::Cpu;
         if options.resident || options.device == DeviceChoice::Gpu {
-            machine.gpu = Some(builder.shared_gpu.take_or_open(options.resident)?);
+            machine.gpu = Some(builder.shared_gpu.take_or_open(options.resident, options.script_digest)?);
         } else if machine.may_open_gpu {
             machine.gpu = builder.shared_gpu.take(false, false);
         }
@@ -97,7 +95,7 @@ impl Engine {
     pub fn run(&mut self, source: Source) -> Result<i32> {
         let unit = compile(&source, self.options.classic)?;
         if self.machine.may_open_gpu {
-            let digest = FxBuildHasher.hash_one(&source.units);
+            let digest = source.digest();
             self.machine.script_digest = Some(digest);
             if let Some(gpu) = &mut self.machine.gpu {
                 gpu.modules.expect(digest);
@@ -168,7 +166,7 @@ impl Engine {
         if device == DeviceChoice::Gpu {
             self.launcher.wait_for_gpu(machine);
             if machine.gpu.is_none() {
-                machine.gpu = Some(self.shared_gpu.take_or_open(false)?);
+                machine.gpu = Some(self.shared_gpu.take_or_open(false, None)?);
             }
         }
         self.launcher.choose(machine, device);

@@ -63,9 +63,8 @@ pub fn devices() -> Vec<String> {
 #[doc(hidden)]
 pub fn finish_compiling(script_digest: u64) {
     if let Some(_only_one) = gpu::DiskCache::for_user(()).try_lock()
-        && let Ok(mut device) = gpu::Device::open(false, false)
+        && let Ok(device) = gpu::Device::open(false, false, Some(script_digest))
     {
-        device.modules.expect(script_digest);
         device.modules.wait_for_expected();
     }
 }

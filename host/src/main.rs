@@ -120,7 +120,7 @@ fn file_error(verb: &str, path: &Path, error: &io::Error) -> Error {
 fn read(path: &Path) -> Result<Source, Error> {
     let bytes = fs::read(path).map_err(|error| file_error("read", path, &error))?;
     Ok(Source::new(
-        &std::path::absolute(path)?.to_string_lossy(),
+        &fs::canonicalize(path).or_else(|_| std::path::absolute(path))?.to_string_lossy(),
         &String::from_utf8_lossy(&bytes),
     ))
 }
@@ -154,6 +154,7 @@ fn run_script(run: Run) -> Result<i32, Error> {
     let source = read(&run.script.path)?;
     let mut options = options_for(&run.script, &source, run.arguments)?;
     options.parallel = run.parallel;
+    options.expect_script(&source);
     options.device = run.device;
     options.tier = run.tier;
     options.resident = run.resident;

@@ -42,4 +42,12 @@ pub struct Options {
     pub captures_output: bool,
     /// `process.argv`
     pub arguments: Vec<String>,
+    pub(crate) script_digest: Option<u64>,
+}
+
+impl Options {
+    /// Names the script that will run, so that the GPU can load its code while it opens.
+    pub fn expect_script(&mut self, source: &crate::Source) {
+        self.script_digest = Some(source.digest());
+    }
 }

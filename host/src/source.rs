@@ -11,6 +11,10 @@ pub struct Source {
 }
 
 impl Source {
+    pub(crate) fn digest(&self) -> u64 {
+        std::hash::BuildHasher::hash_one(&rustc_hash::FxBuildHasher, &self.units)
+    }
+
     pub fn new(path: &str, text: &str) -> Self {
         let text = text.strip_prefix('\u{feff}').unwrap_or(text);
         Self {

@@ -155,6 +155,7 @@ fn other_half() -> u32 {
 fn finish_lane_collection(status: u32) {
     let end = other_half() + launch.arena_half;
     set_row(ROW_TOP, copy_top);
+    set_row(ROW_KEPT_TOP, copy_top);
     set_row(ROW_LIMIT, end);
     set_row(ROW_REMEMBERED_END, end);
     set_row(ROW_COLLECTIONS, row(ROW_COLLECTIONS) + 1u);

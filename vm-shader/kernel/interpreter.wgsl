@@ -111,6 +111,7 @@ fn start_lane(high_water: u32) {
     set_row(ROW_BASE, LANE_FRAME);
     set_row(ROW_ITERATION, 0u);
     set_row(ROW_TOP, launch.arena_start);
+    set_row(ROW_KEPT_TOP, launch.arena_start);
     set_row(ROW_LIMIT, arena_end);
     set_row(ROW_REMEMBERED_END, arena_end);
     set_row(ROW_STACK_LIMIT, launch.stack_slots);

@@ -84,7 +84,6 @@ impl Library {
             + &reals(variant.numbers)
             + device
             + files!("run", "iterations", "folds", "memory", "claims", "values");
-        let text = match std::env::var("LATERAL_X_ALIGN") { Ok(it) if variant.processor != Processor::Cpu => text.replace("fuel_left: i32) -> bool {\n    return true;", &format!("fuel_left: i32) -> bool {{\n    return SEGMENTS == 1u || segment == {it}(segment);")), _ => text }; // TRACE
         let mut library = Self {
             items: vec![String::new()],
             by_name: HashMap::new(),
@@ -223,4 +222,9 @@ pub fn source(variant: Variant, facts: &Facts, segments: &str) -> String {
         dispatch(variant, facts.segments),
     );
     Library::of(variant).needed_by(&code) + &code
+}
+
+/// Does ahead of time what the first call of [`source`] for the variant would.
+pub fn prepare(variant: Variant) {
+    Library::of(variant);
 }

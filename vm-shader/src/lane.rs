@@ -60,7 +60,9 @@ constants! {
     ROW_WRITES = 31;
     /// The last instruction that a watched interpreter has run, or one past the one just shown.
     ROW_LAST_PC = 32;
-    ROW_COUNT = 33;
+    /// `ROW_TOP` after the last collection.
+    ROW_KEPT_TOP = 33;
+    ROW_COUNT = 34;
 
     /// The sizes of the two parts of a watched interpreter's table.
     SIGHTING_SLOTS = 1 << 15;
@@ -394,7 +396,8 @@ parameters! {
     accumulator_entries,
     /// The table of windows.
     windows,
-    /// The count of jumps to a pc at which the spine stops, or 0.
+    /// The count of jumps to a pc at which the spine stops, or 0. A watched lane stamps the pcs that
+    /// it runs with this, and any other lane stops when it jumps to one without the stamp.
     heat_limit,
     /// Whether the CPU's interpreter stops at whatever may be new to a profile.
     is_watched,
@@ -406,6 +409,8 @@ parameters! {
     overdraft,
     /// Compiled code stops for a collection when it has fewer free words.
     low_water,
+    /// It also stops at a good moment, once it has allocated this many.
+    early_words,
 }
 
 impl Parameters {

@@ -43,8 +43,10 @@ pub enum Case {
 pub struct Homes {
     pub in_arena: bool,
     pub in_heap: bool,
-    /// Whether a launch has tracked one of them.
+    /// How launches have checked those in the heap.
+    pub is_untracked: bool,
     pub has_marks: bool,
+    pub has_windows: bool,
     /// The last one in the heap, since the last call of [`Profile::note_marks`].
     latest: Option<u32>,
 }
@@ -225,17 +227,18 @@ impl Profile {
         Some(id)
     }
 
-    /// Takes in which of the cells that were seen lately a launch is about to track.
-    pub fn note_marks(&mut self, may_have_marks: impl Fn(u32) -> bool) {
-        let sites = self
-            .contexts
-            .iter_mut()
-            .flat_map(|context| context.seen.values_mut());
+    /// Takes in which of the cells that were seen lately a launch is about to track. `tracking`
+    /// gives `None` for a cell that it will not, and else whether that will be with windows.
+    pub fn note_marks(&mut self, tracking: impl Fn(u32) -> Option<bool>) {
+        let sites = self.contexts.iter_mut().flat_map(|context| context.seen.values_mut());
         for homes in sites.flat_map(|seen| &mut seen.homes) {
-            if homes.latest.take().is_some_and(&may_have_marks) && !homes.has_marks {
-                homes.has_marks = true;
-                self.version += 1;
-            }
+            let flag = match homes.latest.take().map(&tracking) {
+                None => continue,
+                Some(None) => &mut homes.is_untracked,
+                Some(Some(false)) => &mut homes.has_marks,
+                Some(Some(true)) => &mut homes.has_windows,
+            };
+            self.version += u64::from(!std::mem::replace(flag, true));
         }
     }
 

@@ -33,8 +33,8 @@ impl SharedGpu {
             .take_if(|device| device.suits(allow_software, runs_spine))
     }
 
-    pub(crate) fn take_or_open(&self, runs_spine: bool) -> Result<Device> {
-        let open = || Device::open(true, runs_spine);
+    pub(crate) fn take_or_open(&self, runs_spine: bool, script: Option<u64>) -> Result<Device> {
+        let open = || Device::open(true, runs_spine, script);
         Ok(self.take(true, runs_spine).map_or_else(open, Ok)?)
     }
 

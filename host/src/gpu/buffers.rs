@@ -4,9 +4,11 @@ use super::staging::Staging;
 use super::{Context, GpuError};
 use lateral_vm_shader::kernel::{BINDING_COUNT, Binding};
 use std::ops::Range;
+use std::time::{Duration, Instant};
 use wgpu::BufferUsages;
 
 const MIN_BYTES: u64 = 1 << 16;
+const SPIN_TIME: Duration = Duration::from_millis(1);
 /// Downloads go in pieces of at most this size, so that their buffer stays small.
 pub const TRANSFER_BYTES: u64 = 32 << 20;
 
@@ -273,10 +275,14 @@ impl Buffers {
         self.submit();
         let readback = &self.slots[Slot::READBACK.0];
         readback.map_async(wgpu::MapMode::Read, ..bytes, |_| {});
-        self.context
-            .device
-            .poll(wgpu::PollType::wait_indefinitely())
-            .map_err(GpuError::no_answer)?;
+        // Waking from a sleep takes as long as a short launch.
+        let started = Instant::now();
+        let poll = |how| self.context.device.poll(how).map_err(GpuError::no_answer);
+        while !poll(wgpu::PollType::Poll)?.is_queue_empty() {
+            if started.elapsed() > SPIN_TIME || std::env::var_os("LATERAL_X_SLEEP").is_some() {
+                poll(wgpu::PollType::wait_indefinitely())?;
+            }
+        }
         self.context.check()?;
         self.failed_write.clone().map_or(Ok(()), Err)?;
         let mapped = readback

@@ -53,6 +53,7 @@ pub struct Context {
     /// The forms that give exact results on this driver.
     pub numbers: NumberForms,
     pub has_subgroups: bool,
+    pub(super) memory_bytes: Option<u64>,
     pub(super) cache: DiskCache,
     vulkan: Option<Target>,
     /// The first error that no scope caught. Later ones are usually its echoes.
@@ -102,6 +103,7 @@ impl Context {
             failure: record_failures(&device),
             numbers: NumberForms::SOFT,
             has_subgroups: features.contains(Features::SUBGROUP),
+            memory_bytes: super::memory::own_bytes(adapter),
             device,
             queue,
             info,

@@ -4,6 +4,7 @@ use super::buffers::Buffers;
 use super::mirror::Mirror;
 use super::modules::Modules;
 use super::{Context, GpuError};
+use lateral_vm_shader::compiled;
 use lateral_vm_shader::kernel::{BINDING_COUNT, Binding, COLLECT, Processor, RUN, Variant};
 use std::time::{Duration, Instant};
 
@@ -31,16 +32,20 @@ pub struct Device {
 }
 
 impl Device {
-    pub fn open(allow_software: bool, runs_spine: bool) -> Result<Self, GpuError> {
+    /// It starts to load what the script with this digest needed last time.
+    pub fn open(allow_software: bool, runs_spine: bool, script: Option<u64>) -> Result<Self, GpuError> {
         let context = Context::open(allow_software)?;
         let started = Instant::now();
         let (bindings, layout) = context.catch_errors(|| Ok(layouts(&context.device)))?;
+        let mut modules = Modules::new(context.clone(), layout.clone());
+        script.inspect(|&digest| modules.expect(digest));
         let compile = |in_lane, entry_point| {
             context.pipeline(&variant(&context, in_lane).source(), entry_point, &layout)
         };
         let (run, collect, spine) = std::thread::scope(|scope| {
             let collect = scope.spawn(|| compile(true, COLLECT));
             let spine = scope.spawn(|| runs_spine.then(|| compile(false, RUN)).transpose());
+            scope.spawn(|| compiled::prepare(variant(&context, true)));
             let crashed = |_| GpuError::new("the driver failed to compile the kernel");
             Ok::<_, GpuError>((
                 compile(true, RUN)?,
@@ -50,7 +55,7 @@ impl Device {
         })?;
         let compile_time = started.elapsed();
         let mut device = Self {
-            modules: Modules::new(context.clone(), layout),
+            modules,
             buffers: Buffers::new(context, bindings)?,
             mirror: Mirror::default(),
             run,

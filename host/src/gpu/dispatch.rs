@@ -31,9 +31,11 @@ const RUNS_FOR_LARGE_ARENAS: usize = 16;
 /// For all stacks and arenas together.
 const MAX_LANE_BYTES: u64 = 2 << 30;
 
-/// The size at which the large buffers start. Growing one takes about 20 ms a gigabyte, which is
-/// not worth it for more lanes than this.
-const READY_BYTES: u64 = 256 << 20;
+/// The arena starts at this size, or at this part of a smaller card. The other buffers follow it.
+const MAX_READY_BYTES: u64 = 1 << 30;
+const READY_SHARE: u64 = 24;
+const ASSUMED_MEMORY_BYTES: u64 = 4 << 30;
+/// Growing a buffer takes tens of milliseconds, which is not worth it for more lanes than this.
 const ENOUGH_LANES: u32 = 48 << 10;
 /// Results up to this size come back with the counters, in case the lanes have finished.
 const MAX_EARLY_PAGES: usize = 64;
@@ -76,11 +78,14 @@ impl Device {
     /// driver is slow at both the first time, and the device opens before it is needed.
     pub(super) fn warm_up(&mut self) -> Result<(), GpuError> {
         if self.buffers.context.info.device_type == wgpu::DeviceType::DiscreteGpu {
+            let memory = self.buffers.context.memory_bytes.unwrap_or(ASSUMED_MEMORY_BYTES);
+            let most = MAX_READY_BYTES.min(memory / READY_SHARE);
             for (slot, bytes) in [
-                (Binding::Stack.into(), READY_BYTES),
-                (Binding::Arena.into(), READY_BYTES),
-                (Binding::Heap.into(), READY_BYTES),
-                (Binding::Marks.into(), READY_BYTES / 4),
+                (Binding::Arena.into(), most),
+                (Binding::Heap.into(), most / 2),
+                (Binding::Stack.into(), most / 4),
+                (Binding::Marks.into(), most / 16),
+                (Slot::UNDO, most / 8),
                 (Binding::Rows.into(), u64::from(MAX_LANES * ROW_COUNT) * 4),
                 (Slot::READBACK, TRANSFER_BYTES),
             ] {
@@ -129,7 +134,7 @@ impl Device {
         let groups = match (self.is_software(), are_large) {
             (true, _) => 1,
             (false, true) => WANTED_GROUPS_OF_LARGE_LANES,
-            (false, false) => std::env::var("LATERAL_X_GROUPS").map_or(WANTED_GROUPS, |it| it.parse().unwrap()), // TRACE
+            (false, false) => WANTED_GROUPS,
         };
         let group_shift = lanes
             .div_ceil(groups)
@@ -198,6 +203,10 @@ impl Device {
                 compiled_fuel,
                 overdraft,
                 low_water: parameters.arena_half / 4,
+                early_words: match parameters.arena_half {
+                    half @ LARGE_ARENA_HALF.. => half / 4,
+                    _ => u32::MAX,
+                },
                 ..*parameters
             }
             .to_bytes(),

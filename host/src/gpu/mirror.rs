@@ -24,12 +24,6 @@ pub(super) fn bytes_of(pages: &Range<u32>) -> Range<u64> {
     u64::from(words.start) * 8..u64::from(words.end) * 8
 }
 
-fn stale_runs(heap: &Heap, runs: &[Range<u32>]) -> Vec<Range<u32>> {
-    runs.iter()
-        .flat_map(|pages| heap.runs_where(pages.clone(), |flags| flags & PAGE_STALE != 0))
-        .collect()
-}
-
 /// Those of the written pages that come back at once. The spine reads small cells and the headers
 /// of large ones unchecked.
 pub fn pages_to_keep(heap: &Heap, written: &Range<u32>) -> Range<u32> {
@@ -178,38 +172,27 @@ impl Device {
         Ok(fits)
     }
 
-    /// Copies those of the pages that the CPU has no copy of. Returns false if there is no room.
-    pub fn save_pages(&mut self, heap: &Heap, runs: &[Range<u32>]) -> Result<bool, GpuError> {
-        let stale = stale_runs(heap, runs);
-        let pages: u32 = stale.iter().map(|pages| pages.end - pages.start).sum();
-        if !self
-            .buffers
-            .reserve(Slot::UNDO, bytes_of(&(0..pages)).end, 0)
-        {
-            return Ok(false);
+    /// Copies the pages aside. Returns false if there is no room.
+    pub fn save_pages(&mut self, runs: &[Range<u32>]) -> bool {
+        let pages: u32 = runs.iter().map(|pages| pages.end - pages.start).sum();
+        if !self.buffers.reserve(Slot::UNDO, bytes_of(&(0..pages)).end, 0) {
+            return false;
         }
         let mut offset = 0;
-        for bytes in stale.iter().map(bytes_of) {
-            self.buffers
-                .copy(Binding::Heap.into(), bytes.clone(), Slot::UNDO, offset);
+        for bytes in runs.iter().map(bytes_of) {
+            self.buffers.copy(Binding::Heap.into(), bytes.clone(), Slot::UNDO, offset);
             offset += bytes.end - bytes.start;
         }
-        Ok(true)
+        true
     }
 
     /// Undoes what lanes have written to the pages since [`Self::save_pages`].
-    pub fn restore_pages(&mut self, heap: &mut Heap, runs: &[Range<u32>]) {
+    pub fn restore_pages(&mut self, runs: &[Range<u32>]) {
         let mut offset = 0;
-        for bytes in stale_runs(heap, runs).iter().map(bytes_of) {
+        for bytes in runs.iter().map(bytes_of) {
             let end = offset + bytes.end - bytes.start;
-            self.buffers
-                .copy(Slot::UNDO, offset..end, Binding::Heap.into(), bytes.start);
+            self.buffers.copy(Slot::UNDO, offset..end, Binding::Heap.into(), bytes.start);
             offset = end;
-        }
-        for pages in runs {
-            for here in heap.runs_where(pages.clone(), |flags| flags & PAGE_STALE == 0) {
-                heap.update_flags(here, PAGE_CLEAN, 0);
-            }
         }
     }
 

@@ -5,6 +5,7 @@ mod cache;
 mod context;
 mod device;
 mod dispatch;
+mod memory;
 mod mirror;
 mod modules;
 mod probe;

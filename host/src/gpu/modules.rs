@@ -34,6 +34,9 @@ impl Modules {
 
     /// Starts on what the script with this digest needed last time.
     pub fn expect(&mut self, script: u64) {
+        if self.script == Some(script) {
+            return;
+        }
         let list = self.context.cache.load("modules", (env!("LATERAL_BUILD"), script));
         self.listed = list.and_then(|bytes| postcard::from_bytes(&bytes).ok()).unwrap_or_default();
         self.expected = self.listed.iter().map(|wgsl| (wgsl.clone(), self.start(wgsl))).collect();

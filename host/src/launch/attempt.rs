@@ -28,6 +28,8 @@ pub struct Strategy {
     pub never_folds_places: bool,
     pub has_looked_for_nest: bool,
     pub nest: Option<Nest>,
+    /// One that the last launch left whole by choice.
+    pub nest_for_probes: Option<Nest>,
 }
 
 /// The inner loop at which outer iterations park.
@@ -72,7 +74,8 @@ pub struct Attempt {
 
 impl Attempt {
     /// `None` if the loop's counter does not step evenly towards its bound.
-    pub fn new(code: LoopCode, mut frame: Vec<Value>, strategy: Strategy) -> Option<Self> {
+    pub fn new(code: LoopCode, mut frame: Vec<Value>, mut strategy: Strategy) -> Option<Self> {
+        strategy.nest = strategy.nest.or(strategy.nest_for_probes.take());
         let stepped = code.test_registers(&mut frame);
         let count = code.trips(stepped[0], &frame)?.min(MAX_LAUNCH_ITERATIONS);
         let is_tested = |register: &u32| stepped.iter().any(|it| it.register == *register);

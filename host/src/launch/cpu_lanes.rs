@@ -8,7 +8,8 @@ use crate::error::Result;
 use crate::machine::Machine;
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::PAGE_SHIFT;
-use std::sync::Mutex;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+use std::sync::{Mutex, OnceLock};
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 /// Each core should get at least this many batches, so that they finish together.
@@ -25,6 +26,8 @@ const INSTRUCTIONS_TO_COMPILE_ONE: f64 = 10_000.0;
 
 pub struct CpuLanes<'a> {
     pub workers: &'a mut [Worker],
+    /// The threads of all workers but the first, if they can be had.
+    pub pool: &'a OnceLock<Option<ThreadPool>>,
     pub costs: [PhaseCost; 3],
     pub undo: UndoCopy,
     pub code: Option<PhaseCode>,
@@ -155,15 +158,17 @@ impl Lanes for CpuLanes<'_> {
             }
             lock(&ends).push(end);
         };
-        // Not on rayon's pool: a lane that holds the lock may use the pool to fill pages.
-        std::thread::scope(|scope| {
-            let mut workers = self.workers.iter_mut();
-            let own = workers.next();
-            for worker in workers.take(phase.count.div_ceil(batch) as usize - 1) {
-                scope.spawn(|| work(worker));
-            }
-            own.map(work);
-        });
+        let is_shared_out = phase.count > batch && self.workers.len() > 1;
+        let builder = ThreadPoolBuilder::new().num_threads(self.workers.len() - 1);
+        let workers: Vec<Mutex<&mut Worker>> = self.workers.iter_mut().map(Mutex::new).collect();
+        match is_shared_out.then(|| self.pool.get_or_init(|| builder.build().ok())) {
+            // A job that any thread could take might start inside another, which holds the lock.
+            Some(Some(pool)) => pool.in_place_scope(|scope| {
+                scope.spawn_broadcast(|_, thread| work(&mut lock(&workers[1 + thread.index()])));
+                work(&mut lock(&workers[0]));
+            }),
+            _ => work(&mut lock(&workers[0])),
+        }
         let failures: Vec<Option<Failure>> = std::mem::take(&mut *lock(&ends))
             .into_iter()
             .collect::<Result<_>>()?;

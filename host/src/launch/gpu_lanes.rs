@@ -8,6 +8,7 @@ use crate::error::{Error, Result};
 use crate::gpu::{Device, Geometry, LaneCode, MAX_COLLECTIONS, pages_to_keep};
 use crate::machine::Machine;
 use crate::machine::heap::{Heap, pages_of};
+use crate::machine::residency::is_remote;
 use lateral_vm_shader::kernel::Binding;
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::*;
@@ -26,7 +27,7 @@ const MAX_REGION_WORDS: f64 = (96 << 20) as f64;
 const RUN_INSTRUCTIONS: f64 = 1024.0;
 /// A launch that is still learning ends if the interpreter would have to redo an iteration this
 /// long, or this share of the iterations.
-const LONG_REDO_INSTRUCTIONS: f64 = 4000.0;
+const LONG_REDO_INSTRUCTIONS: f64 = 40_000.0;
 const REDONE_SHARE: u32 = 4096;
 /// Compiled lanes share several copies of a few accumulators, so that they seldom wait for one.
 const MAX_ACCUMULATOR_COPIES: u32 = 128;
@@ -77,8 +78,10 @@ pub struct GpuLanes {
     costs: [PhaseCost; 3],
     room: Room,
     code: Option<PhaseCode>,
-    /// The tracked pages that were there before the launch, once they have been saved.
+    /// The tracked pages that were there before the launch, once it has begun. Only those whose
+    /// contents are nowhere but on the GPU have been copied.
     saved: Vec<Range<u32>>,
+    copied: Vec<Range<u32>>,
 }
 
 /// The words that lanes take their fresh cells or their records from.
@@ -148,6 +151,7 @@ impl GpuLanes {
             room,
             code,
             saved: Vec::new(),
+            copied: Vec::new(),
         }
     }
 
@@ -224,7 +228,7 @@ impl Lanes for GpuLanes {
         };
         let tolerated_exits = match code.is_some_and(|code| code.is_learning) {
             true if cost.instructions > LONG_REDO_INSTRUCTIONS => 0,
-            true => geometry.lanes / 8 + phase.count / REDONE_SHARE,
+            true => geometry.lanes / 16 + phase.count / REDONE_SHARE,
             false => u32::MAX,
         };
         let mut control = vec![0; (CONTROL_ACCUMULATORS + copies * entries) as usize];
@@ -325,9 +329,11 @@ impl Checkpoint for GpuLanes {
     ) -> Result<Option<Failure>> {
         let gpu = device(&mut machine.gpu)?;
         let tracked: Vec<Range<u32>> = tracking.runs.iter().map(|run| run.pages.clone()).collect();
+        let remote = |pages: &Range<u32>| machine.heap.runs_where(pages.clone(), is_remote);
+        let copied: Vec<Range<u32>> = tracked.iter().flat_map(remote).collect();
         let is_ready = gpu.upload(&mut machine.heap, &machine.program)?
             && gpu.clear_marks(0..tracking.mark_count)?
-            && gpu.save_pages(&machine.heap, &tracked)?;
+            && gpu.save_pages(&copied);
         if !is_ready {
             return Ok(Some(Failure::new(TOO_BIG)));
         }
@@ -337,7 +343,7 @@ impl Checkpoint for GpuLanes {
         {
             gpu.write(Binding::Marks, marks.start, &vec![MARK_FOLDED; marks.len()]);
         }
-        self.saved = tracked;
+        (self.saved, self.copied) = (tracked, copied);
         Ok(None)
     }
 
@@ -358,10 +364,15 @@ impl Checkpoint for GpuLanes {
     fn end(&mut self, machine: &mut Machine, commits: bool) -> Result<()> {
         let gpu = device(&mut machine.gpu)?;
         if commits {
-            gpu.keep_pages(&mut machine.heap, &self.saved)?
-        } else {
-            gpu.restore_pages(&mut machine.heap, &self.saved)
+            return Ok(gpu.keep_pages(&mut machine.heap, &self.saved)?);
         }
+        // The next upload brings the others back, or makes them blank again.
+        for (runs, flags) in [(&self.saved, 0), (&self.copied, PAGE_CLEAN)] {
+            for pages in runs {
+                machine.heap.update_flags(pages.clone(), PAGE_CLEAN, flags);
+            }
+        }
+        gpu.restore_pages(&self.copied);
         Ok(())
     }
 }

@@ -22,6 +22,8 @@ use crate::tier::{Readiness, Tiering};
 use indexmap::IndexMap;
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::value::{Value, word};
+use rayon::ThreadPool;
+use std::sync::OnceLock;
 use rustc_hash::FxBuildHasher;
 use std::time::Instant;
 
@@ -32,6 +34,7 @@ const MAX_ESCAPED_WORDS: f64 = 6.4e7;
 const ROWS_PER_CORE: u32 = 8;
 /// Flattening costs little beside inner iterations this long, and they are quicker to study than rows.
 const HEAVY_INSTRUCTIONS: f64 = 2000.0;
+const LONG_WAIT_TURNS: u64 = 200;
 /// A launch that was cut short still counts as a success with this many iterations.
 const WORTHWHILE_ITERATIONS: u32 = 1024;
 
@@ -39,6 +42,9 @@ pub struct Launcher {
     pub(super) sites: IndexMap<SiteKey, Site, FxBuildHasher>,
     pub(super) placer: Placer,
     workers: Vec<Worker>,
+    pool: OnceLock<Option<ThreadPool>>,
+    /// How many launches have committed.
+    launches: u64,
 }
 
 /// How an attempt ended.
@@ -60,6 +66,8 @@ impl Launcher {
             sites: IndexMap::default(),
             placer: Placer::new(choice),
             workers: Vec::new(),
+            pool: OnceLock::new(),
+            launches: 0,
         }
     }
 
@@ -80,6 +88,10 @@ impl Launcher {
         let has_grown = site
             .too_short_at
             .is_some_and(|trips| right - left >= 4.0 * f64::from(trips));
+        // The launches inside it are doing the work, so it can wait for a much later turn.
+        if site.is_due(machine) && site.refused_at.take().is_some_and(|launches| launches < self.launches) && code.info().may_nest {
+            site.wait(machine, LONG_WAIT_TURNS);
+        }
         if site.is_due(machine) || has_grown {
             let started = Instant::now();
             self.try_launch(tiering, machine, spine, &mut site, code)?;
@@ -90,6 +102,13 @@ impl Launcher {
             .map_or(u32::MAX, |trips| trips.saturating_mul(4));
         machine.program.words[site.counter + 2] = long_enough.into();
         self.sites.insert(key, site);
+        Ok(())
+    }
+
+    fn add_workers(&mut self, machine: &Machine, count: usize) -> Result<()> {
+        for index in self.workers.len()..count {
+            self.workers.push(Worker::new(machine, index as u32, self.placer.cores as u32)?);
+        }
         Ok(())
     }
 
@@ -135,6 +154,7 @@ impl Launcher {
                 }
                 site.launched.add(on_gpu, attempt.count.into());
                 site.launches += 1;
+                self.launches += 1;
                 if let Some(nest) = &attempt.strategy.nest {
                     let mut inner = self.take_site(machine, nest.site)?;
                     inner.launched.add(on_gpu, inner_iterations);
@@ -171,6 +191,7 @@ impl Launcher {
             }
             End::Refused(reason) => {
                 site.reason = Some(reason);
+                site.refused_at = Some(self.launches);
                 site.back_off(machine);
             }
         }
@@ -193,12 +214,7 @@ impl Launcher {
         {
             return Ok(End::TooShort);
         }
-        if self.workers.is_empty() {
-            let cores = self.placer.cores as u32;
-            self.workers = (0..cores)
-                .map(|index| Worker::new(machine, index, cores))
-                .collect::<Result<_>>()?;
-        }
+        self.add_workers(machine, 1)?;
         crate::trace!("attempt line {} count {}", attempt.code.info().line, attempt.count);
         let inner_loop_instead = |line| {
             End::Refused(format!(
@@ -272,9 +288,8 @@ impl Launcher {
                 && attempt.count >= self.placer.cores as u32 * ROWS_PER_CORE
                 && forecast.costs[PHASE_INNER as usize].instructions < HEAVY_INSTRUCTIONS
             {
-                attempt.strategy.nest = None;
+                attempt.strategy.nest_for_probes = attempt.strategy.nest.take();
                 forecast.unflatten();
-                site.costs = forecast.costs;
             }
             let patience = match tiering.choice == Tier::Compiled || (on_gpu && self.placer.is_forced()) {
                 true => f64::INFINITY,
@@ -334,7 +349,9 @@ impl Launcher {
                     false,
                 )?
             } else {
+                self.add_workers(machine, self.placer.cores)?;
                 let mut lanes = CpuLanes {
+                    pool: &self.pool,
                     workers: &mut self.workers,
                     costs: *costs,
                     undo: UndoCopy::default(),

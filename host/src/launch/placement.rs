@@ -141,11 +141,7 @@ impl Placer {
             && matches!(self.opening, Opening::NotStarted)
         {
             let script = machine.script_digest;
-            self.opening = Opening::InProgress(thread::spawn(move || {
-                let mut device = Device::open(false, false)?;
-                script.inspect(|&digest| device.modules.expect(digest));
-                Ok(device)
-            }));
+            self.opening = Opening::InProgress(thread::spawn(move || Device::open(false, false, script)));
         }
         if estimate.cpu > estimate.spine * WORTHWHILE_SHARE {
             return Placement::TooShort;

@@ -67,7 +67,8 @@ pub struct Study<'a> {
 
 pub struct Sampler<'a> {
     study: Option<Study<'a>>,
-    /// How many instructions had run when the study last saw something new.
+    /// The instructions that the study has watched, in all and up to the last that was new.
+    watched_steps: u64,
     last_lesson: u64,
     may_abandon: bool,
     /// The `WRITES_*` kinds of shared places that were written.
@@ -96,6 +97,7 @@ impl<'a> Sampler<'a> {
     pub fn new(worker: &'a mut Worker, coverage: Coverage, wants_light: bool) -> Self {
         Self {
             study: None,
+            watched_steps: 0,
             last_lesson: 0,
             may_abandon: false,
             written_kinds: 0,
@@ -156,24 +158,40 @@ impl<'a> Sampler<'a> {
         else {
             return worker.run(services, |worker| worker.usage.instructions < limit);
         };
-        let (observer, started) = (Observer::new(LANE_FRAME), worker.usage.instructions);
+        let observer = Observer::new(LANE_FRAME);
+        let (mut watched_since, mut last_stop, mut watched_steps) = (worker.usage.instructions, 0, 0);
         let first_script_pc = lock(services).machine.program.low(FIRST_SCRIPT_PC);
-        while !worker.run(services, |_| false)? {
-            if worker.thread.row(ROW_STATUS) != STATUS_RUNNING || worker.usage.instructions >= limit {
-                return Ok(false);
+        let is_done = loop {
+            let is_done = worker.run(services, |_| false)?;
+            if is_done || worker.thread.row(ROW_STATUS) != STATUS_RUNNING || worker.usage.instructions >= limit {
+                break is_done;
+            }
+            let (thread, now) = (&mut worker.thread, worker.usage.instructions);
+            let (pc, stamp) = (thread.row(ROW_PC), thread.parameters.heat_limit);
+            if thread.parameters.is_watched == 0 {
+                if thread.heat[pc] == stamp {
+                    continue;
+                }
+                thread.set_row(ROW_LAST_PC, 0);
+                watched_since = now;
             }
             let version = study.profile.version;
-            worker.thread.show(lock(services).machine, &observer, study.profile, study.codes);
+            thread.show(lock(services).machine, &observer, study.profile, study.codes);
+            watched_steps += now.saturating_sub(std::mem::replace(&mut last_stop, now).max(watched_since));
             if study.profile.version != version {
-                self.last_lesson = worker.usage.instructions;
+                (self.last_lesson, watched_since) = (self.watched_steps + watched_steps, now);
             }
-            let is_quiet = worker.usage.instructions > self.last_lesson.max(started) + study.profile.size() * QUIET_STEPS_AN_INSTRUCTION;
+            let is_quiet = now > watched_since + study.profile.size() * QUIET_STEPS_AN_INSTRUCTION;
             // A built-in may have an object half changed.
-            if is_quiet && self.may_abandon && worker.thread.row(ROW_PC) >= first_script_pc {
+            if is_quiet && self.may_abandon && pc >= first_script_pc {
                 worker.abandon_iteration();
             }
-        }
-        Ok(true)
+            let is_watched = !is_quiet || self.may_abandon;
+            worker.thread.pace(if is_watched { STUDY_FUEL } else { FUEL }, stamp, is_watched);
+        };
+        self.watched_steps += watched_steps;
+        worker.thread.pace(STUDY_FUEL, worker.thread.parameters.heat_limit, true);
+        Ok(is_done)
     }
 
     fn samples(&self, machine: &Machine, phase: &Phase) -> Vec<u32> {
@@ -252,7 +270,8 @@ impl Lanes for Sampler<'_> {
             .begin_phase(&parameters, ledger.totals.len(), true, None);
         if self.study.as_ref().is_some_and(|it| it.phase == parameters.phase) {
             self.worker.thread.forget_sightings();
-            self.worker.thread.pace(STUDY_FUEL, 0, true);
+            self.worker.studies += 1;
+            self.worker.thread.pace(STUDY_FUEL, self.worker.studies, true);
         }
         let budget = if self.study.is_some() {
             MAX_STUDIED_INSTRUCTIONS
@@ -278,7 +297,8 @@ impl Lanes for Sampler<'_> {
                 last @ 1.. if taken >= 2 * NEIGHBOURS => enough.min(last * STUDY_PATIENCE + LEAST_STUDIED_INSTRUCTIONS),
                 _ => enough,
             };
-            if !is_fine || (taken >= least_samples && self.worker.usage.instructions > enough) {
+            let spent = if self.last_lesson == 0 { self.worker.usage.instructions } else { self.watched_steps };
+            if !is_fine || (taken >= least_samples && spent > enough) {
                 self.reached_ends = false;
                 break;
             }

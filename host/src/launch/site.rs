@@ -72,6 +72,8 @@ pub struct Site {
     pub too_short_at: Option<u32>,
     pub launched: Iterations,
     pub launches: u64,
+    /// How many launches all sites had made when it was last refused.
+    pub refused_at: Option<u64>,
     /// Spent on probes and launches, kept or not.
     pub time: Duration,
     back_off: u64,
@@ -93,6 +95,7 @@ impl Site {
             too_short_at: None,
             launched: Iterations::default(),
             launches: 0,
+            refused_at: None,
             time: Duration::ZERO,
             back_off: 1,
         })

@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::machine::Machine;
 use crate::options::Tier;
 use crate::tier::{Compiled, LaneTier, Readiness, Tiering};
-use lateral_compiler::specialise::{Launch, Profile};
+use lateral_compiler::specialise::{Exit, Launch, Profile};
 use lateral_vm_shader::lane::*;
 use std::sync::Arc;
 
@@ -22,7 +22,7 @@ const WORTH_COMPILING_FOR_GPU: f64 = 5e7;
 /// After this many rounds of learning from exits, a site lives with the ones that are left.
 const MAX_LESSONS: u32 = 24;
 /// An iteration that allocates more may need a collection in its middle.
-const LIGHT_ALLOCATION_WORDS: f64 = 2048.0;
+const LIGHT_ALLOCATION_WORDS: f64 = 128.0;
 const LIGHT_INSTRUCTIONS: f64 = 1000.0;
 /// The share of a launch's instructions that its samples may take, and the least and most of them.
 const STUDY_SHARE: f64 = 1.0 / 200.0;
@@ -136,7 +136,7 @@ impl Specialising<'_> {
                 .collect(),
             is_inner: nest.is_some(),
             writes: history.writes,
-            has_windows: !self.forecast.writes.windows.is_empty(),
+            has_windows: !self.forecast.writes.windows.is_empty() && attempt.folded_ranges.is_empty(),
             collects_in_loops: history.collects_in_loops,
         };
         let Some(code) = history.code.as_mut().filter(|_| !stepped.is_empty()) else {
@@ -189,14 +189,16 @@ impl Specialising<'_> {
             ..
         } = sampler;
         history.writes |= written_kinds;
-        history.collects_in_loops |= costs[phase as usize].allocated_words > LIGHT_ALLOCATION_WORDS;
+        let cost = self.forecast.costs[phase as usize].max(&costs[phase as usize]);
+        history.collects_in_loops |= cost.allocated_words > LIGHT_ALLOCATION_WORDS;
         if outcome.result.is_ok() {
             for (known, seen) in self.forecast.costs.iter_mut().zip(&costs) {
                 *known = known.max(seen);
             }
             self.forecast.writes.take_in(heap, &writes);
         }
-        profile.note_marks(|cell| self.forecast.writes.may_cover(heap, cell));
+        let writes = &self.forecast.writes;
+        profile.note_marks(|cell| writes.may_cover(heap, cell).then(|| writes.has_windows(cell)));
         Ok(outcome.result.err())
     }
 
@@ -210,11 +212,13 @@ impl Specialising<'_> {
         };
         let before = version(self.site);
         self.site.tier.lessons += 1;
-        self.study(misses, on_gpu)?;
-        let has_learnt = version(self.site) != before;
         let exits = misses
             .iter()
             .filter_map(|miss| compiled.exits.get(miss.exit as usize));
+        if !exits.clone().all(Exit::is_for_want_of_room_or_fuel) {
+            self.study(misses, on_gpu)?;
+        }
+        let has_learnt = version(self.site) != before;
         for exit in exits.clone() { crate::trace!("learnt {has_learnt} {:?} {:?}", exit.kind, exit.sites.iter().map(|&it| self.machine.describe_pc(self.site.tier.code.as_ref().unwrap().profile.pc(it))).collect::<Vec<_>>()); } // TRACE
         for exit in exits.filter(|exit| !has_learnt || exit.is_for_want_of_room_or_fuel()) {
             self.site

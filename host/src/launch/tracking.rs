@@ -190,6 +190,10 @@ impl Writes {
             || area_of(heap, page).is_some_and(|(key, _)| self.areas.contains_key(&key))
     }
 
+    pub fn has_windows(&self, cell: u32) -> bool {
+        self.windows.iter().any(|&(page, _)| page == cell >> PAGE_SHIFT)
+    }
+
     /// Gives neighbouring elements of this class marks of their own. Returns false if they had them.
     pub fn refine(&mut self, heap: &Heap, address: u32, class: u32) -> bool {
         // A page that the launch made is in no area, and takes the granule of the small cells.

@@ -103,7 +103,7 @@ pub fn transact(
     let Transaction {
         machine,
         lanes,
-        ledger,
+        mut ledger,
         nest_size,
         inner_stepped,
         ..
@@ -124,6 +124,7 @@ pub fn transact(
         }
         other => other.map(|_| frame),
     };
+    ledger.workspace.release_slots(&mut machine.heap);
     Ok(Outcome {
         result,
         nest_size,

@@ -5,7 +5,7 @@ use super::lanes::Checkpoint;
 use super::tracking::{TrackedRun, Tracking, marks_of};
 use crate::error::Result;
 use crate::machine::heap::words_of;
-use crate::machine::residency::{PARALLEL_WORDS, copy_words};
+use crate::machine::residency::{PARALLEL_WORDS, copy_words, is_blank};
 use crate::machine::{MAX_MARKS, Machine};
 use bytemuck::{cast_slice, cast_slice_mut};
 use lateral_vm_shader::lane::*;
@@ -25,7 +25,6 @@ pub struct UndoCopy {
 impl UndoCopy {
     /// Saves the pages and clears their marks.
     pub fn protect(&mut self, machine: &mut Machine, runs: &[TrackedRun]) -> Result<()> {
-        let is_blank = |flags| flags & (PAGE_STALE | PAGE_CLEAN) == PAGE_STALE;
         for run in runs {
             self.blank.extend(machine.heap.runs_where(run.pages.clone(), is_blank));
             let filled = machine.heap.runs_where(run.pages.clone(), |flags| !is_blank(flags));

@@ -3,6 +3,7 @@
 
 use super::lanes::Phase;
 use super::tracking::Tracking;
+use crate::machine::heap::kind_of;
 use crate::machine::{MAX_MARKS, Machine};
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::*;
@@ -79,7 +80,11 @@ impl Windows {
         }
         let trips = if is_inner { phase.count / phase.parameters.parent_count } else { 1 };
         let windows_of = |(cell, users): (u32, BTreeMap<u32, Range<u64>>)| {
+            let has_values = kind_of(machine.heap.words[cell << PAGE_SHIFT]) == KIND_BLOCK;
             let touch = |(iteration, bytes)| {
+                let Range { start, end }: Range<u64> = bytes;
+                // A value's claim is for its first byte.
+                let bytes = start..if has_values { end.next_multiple_of(8) } else { end };
                 let miss = phase.miss(&machine.heap, iteration, 0);
                 (iteration < phase.count).then(|| Touch { outer: miss.outer.into(), turn: miss.turn.into(), bytes })
             };

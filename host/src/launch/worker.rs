@@ -17,7 +17,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 /// How many instructions a lane runs before it asks whether to go on.
 pub const FUEL: u32 = 20_000;
 /// A lane collects after at least this much allocation, which is little enough to stay in cache.
-const NURSERY_WORDS: u32 = 1 << 15;
+const NURSERY_WORDS: u32 = 1 << 16;
 /// A lane that is measuring collects this often, to see how much it keeps.
 const MEASURING_WORDS: u32 = 512;
 /// The turns of compiled loops between two stops, and how many more one that cannot stop gets.
@@ -53,6 +53,8 @@ pub struct Worker {
     pub usage: Usage,
     /// The iterations that have left compiled code in this phase, each with its exit.
     pub misses: Vec<(u32, u32)>,
+    /// How many studies it has run.
+    pub studies: u32,
     compiled: Option<Arc<Compiled>>,
     arena: Range<u32>,
     is_measuring: bool,
@@ -72,6 +74,7 @@ impl Worker {
             thread,
             usage: Usage::default(),
             misses: Vec::new(),
+            studies: 0,
             compiled: None,
             arena: start..start + share,
             is_measuring: false,
@@ -101,6 +104,7 @@ impl Worker {
             compiled_fuel: COMPILED_FUEL,
             overdraft: OVERDRAFT,
             low_water: LOW_WATER_WORDS,
+            early_words: NURSERY_WORDS / 2,
             ..*parameters
         };
         self.thread.control[0..CONTROL_ACCUMULATORS + accumulators as u32 * ACCUMULATOR_ENTRIES]

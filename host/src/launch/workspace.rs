@@ -17,8 +17,8 @@ pub struct Workspace {
     /// What is left of the pages that the host allocates from.
     room: Range<u32>,
     has_results: bool,
-    /// Then lanes note in the table of parents which array their slots are for.
-    has_slots: bool,
+    /// The block of slots. Lanes note in the table of parents which array they are for.
+    slots: Option<u32>,
 }
 
 impl Workspace {
@@ -46,14 +46,15 @@ impl Workspace {
 
     /// What lanes of this phase or an earlier one may have written. Plans alone do not change.
     pub fn result_pages(&self) -> Vec<Range<u32>> {
-        let has_changed = self.has_results || self.has_slots;
+        let has_changed = self.has_results || self.slots.is_some();
         self.pages.iter().filter(|_| has_changed).cloned().collect()
     }
 
-    /// The first of this many slots for elements. They are garbage once the launch is over.
+    /// The first of this many slots for elements.
     pub fn slots(&mut self, heap: &mut Heap, count: u32) -> Result<u32> {
-        self.has_slots = true;
-        Ok(heap.allocate_large(KIND_BLOCK, count.max(LARGE_CELL_WORDS))? + 1)
+        let block = heap.allocate_large(KIND_BLOCK, count.max(LARGE_CELL_WORDS))?;
+        self.slots = Some(block);
+        Ok(block + 1)
     }
 
     pub fn log_region(&mut self, heap: &mut Heap, words: u32) -> Result<Range<u32>> {
@@ -82,8 +83,16 @@ impl Workspace {
         }
     }
 
-    pub fn close(self, heap: &mut Heap, commits: bool) {
-        for pages in self.pages {
+    /// To be called once their elements have been moved.
+    pub fn release_slots(&mut self, heap: &mut Heap) {
+        let first = self.slots.take().map(|block| block >> PAGE_SHIFT);
+        if let Some((start, end)) = first.and_then(|page| heap.large.remove_entry(&page)) {
+            heap.release_pages(start..end);
+        }
+    }
+
+    pub fn close(&mut self, heap: &mut Heap, commits: bool) {
+        for pages in self.pages.drain(..) {
             if commits && self.has_results {
                 heap.update_flags(pages.clone(), super::tracking::LAUNCH_FLAGS, 0);
                 heap.adopt(pages);
@@ -91,7 +100,7 @@ impl Workspace {
                 heap.release_pages(pages);
             }
         }
-        for pages in self.log_pages {
+        for pages in self.log_pages.drain(..) {
             heap.release_pages(pages);
         }
     }

@@ -24,13 +24,22 @@ pub fn copy_words(target: &mut [u8], source: &[u8]) {
     parts.for_each(|(target, source)| target.copy_from_slice(source));
 }
 
+/// Whether nothing but the GPU has the page's contents.
+pub fn is_remote(flags: u32) -> bool {
+    flags & (PAGE_STALE | PAGE_CLEAN) == PAGE_STALE | PAGE_CLEAN
+}
+
+/// Whether nothing has been written to the page.
+pub fn is_blank(flags: u32) -> bool {
+    flags & (PAGE_STALE | PAGE_CLEAN) == PAGE_STALE
+}
+
 impl Machine {
     pub fn bring_here(&mut self, words: Range<u32>) -> Result<()> {
         let pages = pages_of(&words);
-        let state = |flags: u32| flags & (PAGE_STALE | PAGE_CLEAN);
         for blank in self
             .heap
-            .runs_where(pages.clone(), |flags| state(flags) == PAGE_STALE)
+            .runs_where(pages.clone(), is_blank)
         {
             let filler = self.heap.blank_word_at(blank.start);
             match &mut self.heap.words[words_of(&blank)] {
@@ -40,9 +49,7 @@ impl Machine {
                     .for_each(|part| part.fill(filler)),
             }
         }
-        let remote = self.heap.runs_where(pages.clone(), |flags| {
-            state(flags) == PAGE_STALE | PAGE_CLEAN
-        });
+        let remote = self.heap.runs_where(pages.clone(), is_remote);
         if !remote.is_empty() {
             let no_gpu = || Error::Internal("a page is on a GPU that is not open".to_owned());
             self.gpu
@@ -61,8 +68,7 @@ impl Machine {
         let Some(pages) = self.heap.large_cell_at(cell >> PAGE_SHIFT).filter(is_partial) else {
             return Ok(false);
         };
-        let is_remote = |flags: &u32| flags & (PAGE_STALE | PAGE_CLEAN) == PAGE_STALE | PAGE_CLEAN;
-        if pages.len() > MAX_WHOLE_PAGES || (!insists && self.heap.pages[pages.clone()].iter().any(is_remote)) {
+        if pages.len() > MAX_WHOLE_PAGES || (!insists && self.heap.pages[pages.clone()].iter().copied().any(is_remote)) {
             return Ok(false);
         }
         self.bring_here(words_of(&pages))?;

@@ -121,6 +121,7 @@ return Ok(Pause::AtLoop);
     }
 
     fn start_watch(&mut self, machine: &Machine, spine: &mut Thread, watch: Watch) {
+        if super::START.is_some() && std::env::var_os("LATERAL_EXITS").is_some() { crate::trace!("watch {} {:?} {}", watch.region, watch.exit, machine.describe_pc(spine.row(ROW_PC))); } // TRACE
         spine.forget_sightings();
         spine.set_row(ROW_FUEL_LEFT, WATCH_FUEL);
         self.watch = Some(watch);
@@ -182,6 +183,7 @@ return Ok(Pause::AtLoop);
         if super::START.is_some() && std::env::var_os("LATERAL_EXITS").is_some() { crate::trace!("exit {:?} {:?}", exit.kind, exit.sites.iter().map(|&it| machine.describe_pc(self.regions.all[loaded.region].profile.pc(it))).collect::<Vec<_>>()); } // TRACE
         let region = &mut self.regions.all[loaded.region];
         let is_current = region.module == Some(module) && !region.is_compiling() && region.compilations < MAX_COMPILATIONS;
+        if super::START.is_some() && loaded.counts[number] % 20000 == 19999 { crate::trace!("many: module {module} of {:?} compiling {} n {} watch {} wrong {}", region.module, region.is_compiling(), region.compilations, self.watch.is_some(), loaded.wrong_guesses); } // TRACE
         if !is_current || !matches!(exit.kind, ExitKind::Guess | ExitKind::Stale) {
             return Ok(());
         }

@@ -70,13 +70,3 @@ fn window_bytes(entry: u32) -> u32 {
     }
     return select(0u, low(sizes), u64(stop_at - first_iteration) * u64(low(sizes)) <= u64(high(sizes)));
 }
-
-fn may_use_window(address: u32, byte: u32, bytes: u32, writes: bool, first: u64, size: u32) -> bool {
-    let offset = (u64(address) << 3u) + u64(byte) - first - u64(iteration) * u64(size);
-    if offset < u64(size - min(size, bytes - 1u)) {
-        note_effects(select(HAS_READ, HAS_WRITTEN, writes));
-        return true;
-    }
-    unlikely();
-    return may_use(address, byte, bytes, writes);
-}

@@ -3,10 +3,6 @@
 // The values that an exit leaves for the host.
 @group(0) @binding(12) var<storage, read_write> spills: array<u64>;
 
-fn is_turn_of(segment: u32, fuel_left: i32) -> bool {
-    return true;
-}
-
 fn accumulator_copy() -> u32 {
     return 0u;
 }

@@ -1,9 +1,5 @@
 // What compiled code does in a way of its own on the GPU.
 
-fn is_turn_of(segment: u32, fuel_left: i32) -> bool {
-    return true;
-}
-
 fn accumulator_copy() -> u32 {
     return (lane >> 5u) % launch.accumulator_copies * launch.accumulator_entries;
 }

@@ -3,6 +3,7 @@
 
 var<private> room_top: u32;
 var<private> room_limit: u32;
+var<private> is_collection_due: bool;
 
 // A GPU lane leaves longer fills and copies to the interpreter.
 const MAX_COMPILED_COPY = 1u << 16u;
@@ -13,7 +14,12 @@ fn has_room(words: u32) -> bool {
 }
 
 fn wants_room() -> bool {
-    return (ALLOCATES || (IN_LANE && EXIT_WORDS != 0u)) && !has_room(launch.low_water);
+    return (ALLOCATES || (IN_LANE && EXIT_WORDS != 0u)) && (is_collection_due || !has_room(launch.low_water));
+}
+
+// Little is alive between the turns of an iteration's outermost loop, so collecting is cheap there.
+fn offer_collection() {
+    is_collection_due = room_top - row(ROW_KEPT_TOP) > launch.early_words;
 }
 
 fn take_room(words: u32) -> u32 {

@@ -92,9 +92,7 @@ fn run_segments(first: u32) -> u32 {
             outcome = STATUS_NEEDS_ROOM;
             break;
         }
-        if is_turn_of(segment, fuel) {
-            segment = run_segment(segment);
-        }
+        segment = run_segment(segment);
         fuel -= SEGMENT_FUEL;
         if segment == SEGMENT_NONE {
             break;

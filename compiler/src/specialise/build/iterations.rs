@@ -1,10 +1,11 @@
 //! A launched loop: how an iteration starts from its parent's frame, and how the next one follows.
 
+use super::nodes::key;
 use super::state::Slot;
 use super::{ALWAYS, Builder, Entry};
 use crate::specialise::Launch;
 use crate::specialise::exits::ExitKind;
-use crate::specialise::graph::Val;
+use crate::specialise::graph::{Operation, Val};
 use crate::specialise::types::{Tags, Type};
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::TAG_TOKEN;
@@ -96,6 +97,20 @@ impl Builder<'_> {
         (self.state.checkpoint, self.state.is_next_iteration) = (None, true);
         self.go_to(self.profile.entry);
         None
+    }
+
+    /// An input that keeps a node inside the launched loop, where `iteration` does not change.
+    pub(super) fn this_iteration(&mut self) -> Val {
+        let launched = self.loops.first().filter(|scope| scope.is_launched).map(|scope| scope.header);
+        let Some(header) = launched.filter(|&header| self.graph.dominates(header, self.state.block)) else {
+            return ALWAYS;
+        };
+        let key = key("iteration", &[]);
+        self.recall(&key).unwrap_or_else(|| {
+            let marker = self.graph.add(Operation::Marker, Type::Void, &[], Some(header));
+            self.remember(key, marker, header);
+            marker
+        })
     }
 
     /// Whether an iteration runs the current instruction at most once.

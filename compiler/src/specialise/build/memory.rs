@@ -228,18 +228,25 @@ impl Builder<'_> {
     }
 
     /// Guards that no other iteration has used the place in a way that conflicts.
-    fn claim(&mut self, place: &Place, address: Val, proof: Val, writes: bool) -> Val {
+    fn claim(&mut self, place: &Place, address: Val, proof: Val, writes: bool) -> Option<Val> {
         let [byte, bytes] = self.bytes_of(place);
-        let mut inputs = vec![address, byte, bytes, self.boolean(writes), proof];
+        let homes = self.seen().homes[place.side];
+        let is_owned = homes.has_windows && !(homes.has_marks || homes.is_untracked || homes.in_arena) && self.seen().failures == 0;
         let is_element = matches!(place.class, Class::ELEMENT | Class::TYPED);
-        if !is_element || !self.launch().is_some_and(|launch| launch.has_windows) {
-            return self.attempt(ExitKind::Guess, "may_use($0, $1, $2, $3)", &inputs);
+        if !(is_owned && is_element && self.launch()?.has_windows) {
+            let inputs = [address, byte, bytes, self.boolean(writes), proof];
+            return Some(self.attempt(ExitKind::Guess, "may_use($0, $1, $2, $3)", &inputs));
         }
-        let cell = self.real(place.cell);
+        let (cell, turn) = (self.real(place.cell), self.this_iteration());
         let entry = self.compute("windows_of($0)", Type::INT, &[cell]);
-        inputs.push(self.compute("first_window($0)", Type::ANY, &[entry]));
-        inputs.push(self.compute("window_bytes($0)", Type::INT, &[entry]));
-        self.attempt(ExitKind::Guess, "may_use_window($0, $1, $2, $3, $5, $6)", &inputs)
+        let first = self.compute("first_window($0)", Type::ANY, &[entry]);
+        let size = self.compute("window_bytes($0)", Type::INT, &[entry]);
+        let start = self.compute("$0 + u64(iteration) * u64($1)", Type::ANY, &[first, size, turn]);
+        let limit = self.compute("u64($0 - min($0, $1 - 1u))", Type::ANY, &[size, bytes]);
+        let is_own = self.test("(u64($0) << 3u) + u64($1) - $2 < $3", &[address, byte, start, limit]);
+        let passed = self.guard(is_own)?;
+        self.statement(if writes { "note_effects(HAS_WRITTEN)" } else { "note_effects(HAS_READ)" }, &[]);
+        Some(self.later(proof, passed))
     }
 
     pub(super) fn check_read(&mut self, place: Place) -> Option<Checked> {
@@ -260,10 +267,11 @@ impl Builder<'_> {
             let passed = self.guard_as(ExitKind::Stale, is_here)?;
             proof = self.later(proof, passed);
         }
-        let has_marks = self.seen().homes[place.side].has_marks || self.seen().failures > 0;
+        let homes = self.seen().homes[place.side];
+        let has_marks = homes.has_marks || homes.has_windows || self.seen().failures > 0;
         let is_claimed = may_conflict && !is_own && has_marks;
         if is_claimed {
-            proof = self.claim(&place, address, proof, false);
+            proof = self.claim(&place, address, proof, false)?;
         } else if may_conflict && !is_own {
             let has_none = match place.class {
                 Class::ELEMENT | Class::TYPED => self.test("is_untracked_cell($0)", &[cell]),
@@ -307,7 +315,7 @@ impl Builder<'_> {
                 };
                 is_claimed = launch.writes & (kind | WRITES_ANYTHING) != 0;
                 if is_claimed {
-                    self.claim(&place, address, proof, true);
+                    self.claim(&place, address, proof, true)?;
                 } else {
                     self.attempt(ExitKind::Guess, "!is_shared($0)", &[address, proof]);
                 }

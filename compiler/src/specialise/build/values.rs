@@ -114,8 +114,8 @@ impl Builder<'_> {
                 self.leave(ExitKind::Guess)
             };
         };
-        // An exit costs a launch far more than a test for the odd whole number.
-        if self.in_lane() && wanted.meets(Tags::DOUBLE) {
+        // An exit costs a GPU lane far more than a test for the odd whole number.
+        if self.on_gpu() && wanted.meets(Tags::DOUBLE) {
             wanted |= Tags::INT;
         }
         let fits = self.has_tags(value, wanted);
