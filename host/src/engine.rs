@@ -5,6 +5,7 @@ use crate::calls::modules;
 use crate::error::{Error, Result};
 use crate::launch::{Launcher, MIN_ITERATIONS};
 use crate::machine::link::Watching;
+use crate::machine::random::StreamKey;
 use crate::machine::thread::Thread;
 use crate::machine::{Machine, Output, Pause};
 use crate::options::{DeviceChoice, Options};
@@ -73,6 +74,8 @@ impl Engine {
         } else if machine.may_open_gpu {
             machine.gpu = builder.shared_gpu.take(false, false);
         }
+        machine.seed = options.seed.unwrap_or_else(|| fastrand::u64(..));
+        spine.follow_streams(StreamKey::new(machine.seed, 0), 0);
         machine.is_resident = options.resident;
         machine.watching = options.parallel.then_some(Watching {
             least_trips: MIN_ITERATIONS,

@@ -65,6 +65,9 @@ struct Run {
     /// How code runs
     #[arg(long, value_enum, default_value_t)]
     tier: Tier,
+    /// Make Math.random repeat from run to run. With --parallel, name the device too
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
     /// Run the serial part on the GPU too
     #[arg(long)]
     resident: bool,
@@ -157,6 +160,7 @@ fn run_script(run: Run) -> Result<i32, Error> {
     options.expect_script(&source);
     options.device = run.device;
     options.tier = run.tier;
+    options.seed = run.seed;
     options.resident = run.resident;
     options.counts_iterations = run.explain || run.report.is_some();
 

@@ -40,6 +40,8 @@ pub struct Options {
     pub counts_iterations: bool,
     /// Whether output is kept for [`Engine::take_output`](crate::Engine::take_output), and not printed.
     pub captures_output: bool,
+    /// Makes `Math.random` repeat, as long as loops are split in the same way.
+    pub seed: Option<u64>,
     /// `process.argv`
     pub arguments: Vec<String>,
     pub(crate) script_digest: Option<u64>,

@@ -97,6 +97,12 @@ fn op_accumulate() -> u32 {
 }
 
 fn op_lane_request() -> u32 {
+    if low(b) == REQUEST_RANDOM {
+        if IN_LANE {
+            return give(draw_in_lane(row(ROW_OUTER), row(ROW_TURN)));
+        }
+        return give(draw_on_spine());
+    }
     if !IN_LANE {
         return give(UNDEFINED);
     }

@@ -70,6 +70,7 @@ const SHARED: &str = files!(
     "intrinsics",
     "loops",
     "folds",
+    "random",
     "quick",
     "interpreter",
     "collector"

@@ -62,7 +62,16 @@ constants! {
     ROW_LAST_PC = 32;
     /// `ROW_TOP` after the last collection.
     ROW_KEPT_TOP = 33;
-    ROW_COUNT = 34;
+    /// The stream of random numbers that it last drew from, and two rows for how many it has drawn.
+    ROW_STREAM = 34;
+    ROW_STREAM_PART = 35;
+    ROW_DRAWS = 36;
+    ROW_COUNT = 38;
+
+    NO_STREAM = 0xFFFF_FFFF;
+    /// What separates the keys of consecutive streams: 2^64 over the golden ratio.
+    RANDOM_STEP_HIGH = 0x9E37_79B9;
+    RANDOM_STEP_LOW = 0x7F4A_7C15;
 
     /// The sizes of the two parts of a watched interpreter's table.
     SIGHTING_SLOTS = 1 << 15;
@@ -267,6 +276,8 @@ constants! {
     REQUEST_APPEND = 4;
     /// A negative number that changes whenever the arena's cells move.
     REQUEST_EPOCH = 5;
+    /// The next random number. It is the only request that the spine answers too.
+    REQUEST_RANDOM = 6;
 
     // ---- The plan: a block that the launch driver reads. ----
     PLAN_BODY_PC = 1;
@@ -387,6 +398,11 @@ parameters! {
     park_pc,
     park_base,
     first_epoch,
+    /// The key of iteration 0's random numbers. On the spine, that of the stream before the first
+    /// turn that the counter at this address has counted.
+    random_key_high,
+    random_key_low,
+    random_counter,
     /// The `WRITES_*` kinds of tracked places that iterations may write.
     writes,
     /// The first of the iterations' slots for an element that they add to a shared array, or 0.

@@ -6,7 +6,6 @@ use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
 pub const CALLS: &[HostCall] = &[
-    HostCall::pure("random", |_| Reply::number(fastrand::f64())),
     HostCall::pure("numberToString", |call| {
         Reply::string(ryu_js::Buffer::new().format(call.number(0)))
     }),

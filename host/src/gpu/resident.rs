@@ -35,7 +35,7 @@ impl Device {
             lane_count: 1,
             fuel: FUEL,
             stack_slots: STACK_SLOTS,
-            ..Parameters::default()
+            ..spine.parameters
         };
         self.buffers
             .write(Binding::Parameters.into(), 0, &parameters.to_bytes());

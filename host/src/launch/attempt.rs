@@ -5,6 +5,7 @@ use super::loop_code::{LoopCode, Stepped};
 use super::site::SiteKey;
 use crate::machine::Machine;
 use crate::machine::heap::cell_words;
+use crate::machine::random::StreamKey;
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::*;
 use lateral_vm_shader::value::Value;
@@ -62,6 +63,8 @@ pub struct Attempt {
     pub frame: Vec<Value>,
     /// See `PLAN_CALLERS`.
     pub callers: Vec<Value>,
+    /// Of the first iteration's random numbers.
+    pub streams: StreamKey,
     /// How many iterations to launch.
     pub count: u32,
     pub strategy: Strategy,
@@ -84,6 +87,7 @@ impl Attempt {
             code,
             frame,
             callers: Vec::new(),
+            streams: StreamKey::default(),
             count,
             strategy,
             stepped,

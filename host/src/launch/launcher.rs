@@ -96,6 +96,11 @@ impl Launcher {
             let started = Instant::now();
             self.try_launch(tiering, machine, spine, &mut site, code)?;
             site.time += started.elapsed();
+            // An iteration that goes back to the spine must draw the numbers that sent it there.
+            site.draws |= self.workers.first_mut().is_some_and(|it| std::mem::take(&mut it.has_drawn));
+            if site.draws {
+                spine.follow_streams(site.streams, site.counter);
+            }
         }
         let long_enough = site
             .too_short_at
@@ -115,7 +120,7 @@ impl Launcher {
     fn take_site(&mut self, machine: &mut Machine, key: SiteKey) -> Result<Site> {
         self.sites
             .swap_remove(&key)
-            .map_or_else(|| Site::new(machine), Ok)
+            .map_or_else(|| Site::new(machine, key), Ok)
     }
 
     fn try_launch(
@@ -140,6 +145,7 @@ impl Launcher {
             return Ok(());
         };
         attempt.callers = spine.callers();
+        attempt.streams = site.streams.after(site.serial_turns(machine) + 1);
         let trips = attempt.count;
         site.too_short_at = None;
         match self.attempt(tiering, machine, site, &mut attempt)? {
@@ -153,6 +159,8 @@ impl Launcher {
                     spine.set_register(register, value);
                 }
                 site.launched.add(on_gpu, attempt.count.into());
+                // What follows a loop that has ended needs a stream that no iteration has had.
+                site.streams = site.streams.after(u64::from(attempt.count) + u64::from(attempt.count == trips));
                 site.launches += 1;
                 self.launches += 1;
                 if let Some(nest) = &attempt.strategy.nest {

@@ -307,6 +307,7 @@ impl Lanes for Sampler<'_> {
             is_fine = self.run_sample(&services, sample, budget)?;
         }
         is_fine = is_fine && self.worker.finish(&services)?;
+        self.worker.has_drawn |= self.worker.thread.row(ROW_STREAM_PART) != NO_STREAM;
         let thread = &self.worker.thread;
         let failure = (!is_fine).then(|| Failure::of_lane(|row| thread.row(row)));
         let is_unfinished = failure.is_some_and(|failure| failure.cause == Cause::Unfinished);

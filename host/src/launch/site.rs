@@ -8,6 +8,8 @@ use super::sampler::Coverage;
 use super::tiers::History;
 use crate::error::Result;
 use crate::machine::Machine;
+use crate::machine::random::StreamKey;
+use lateral_vm_shader::value::word;
 use crate::machine::thread::Frame;
 use crate::report::Iterations;
 use std::time::Duration;
@@ -72,6 +74,10 @@ pub struct Site {
     pub too_short_at: Option<u32>,
     pub launched: Iterations,
     pub launches: u64,
+    /// The key of the random numbers before its first turn, moved on by what launches have taken.
+    pub streams: StreamKey,
+    /// Whether a rehearsal has drawn any.
+    pub draws: bool,
     /// How many launches all sites had made when it was last refused.
     pub refused_at: Option<u64>,
     /// Spent on probes and launches, kept or not.
@@ -80,7 +86,7 @@ pub struct Site {
 }
 
 impl Site {
-    pub fn new(machine: &mut Machine) -> Result<Self> {
+    pub fn new(machine: &mut Machine, key: SiteKey) -> Result<Self> {
         Ok(Self {
             counter: machine.program.allocate(3)?,
             strategy: Strategy::default(),
@@ -95,6 +101,8 @@ impl Site {
             too_short_at: None,
             launched: Iterations::default(),
             launches: 0,
+            streams: StreamKey::new(machine.seed, word(key.test_pc, key.caller_pc)),
+            draws: false,
             refused_at: None,
             time: Duration::ZERO,
             back_off: 1,

@@ -252,7 +252,7 @@ impl Transaction<'_> {
             has_folds: (roots.len() + ranges.len()) as u32,
             folds_appends: (!attempt.strategy.appends_in_place).into(),
             writes: WRITES_ANYTHING,
-            ..Parameters::default()
+            ..attempt.streams.set_in(Parameters::default())
         })
     }
 

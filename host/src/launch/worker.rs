@@ -53,6 +53,8 @@ pub struct Worker {
     pub usage: Usage,
     /// The iterations that have left compiled code in this phase, each with its exit.
     pub misses: Vec<(u32, u32)>,
+    /// Set when a rehearsal draws a random number.
+    pub has_drawn: bool,
     /// How many studies it has run.
     pub studies: u32,
     compiled: Option<Arc<Compiled>>,
@@ -74,6 +76,7 @@ impl Worker {
             thread,
             usage: Usage::default(),
             misses: Vec::new(),
+            has_drawn: false,
             studies: 0,
             compiled: None,
             arena: start..start + share,

@@ -12,6 +12,7 @@ pub mod link;
 mod objects;
 mod output;
 pub mod program;
+pub mod random;
 pub mod region;
 pub mod residency;
 mod shapes;
@@ -48,6 +49,8 @@ pub struct Machine {
     /// Whether the spine runs on the GPU.
     pub is_resident: bool,
     pub may_open_gpu: bool,
+    /// What all random numbers follow from.
+    pub seed: u64,
     /// Of the main script's text.
     pub script_digest: Option<u64>,
     /// Set when loops are being split.
@@ -80,6 +83,7 @@ impl Machine {
             gpu: None,
             is_resident: false,
             may_open_gpu: false,
+            seed: 0,
             script_digest: None,
             watching: None,
             lane_epoch: 0,

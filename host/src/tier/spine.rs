@@ -121,7 +121,6 @@ return Ok(Pause::AtLoop);
     }
 
     fn start_watch(&mut self, machine: &Machine, spine: &mut Thread, watch: Watch) {
-        if super::START.is_some() && std::env::var_os("LATERAL_EXITS").is_some() { crate::trace!("watch {} {:?} {}", watch.region, watch.exit, machine.describe_pc(spine.row(ROW_PC))); } // TRACE
         spine.forget_sightings();
         spine.set_row(ROW_FUEL_LEFT, WATCH_FUEL);
         self.watch = Some(watch);
@@ -183,7 +182,6 @@ return Ok(Pause::AtLoop);
         if super::START.is_some() && std::env::var_os("LATERAL_EXITS").is_some() { crate::trace!("exit {:?} {:?}", exit.kind, exit.sites.iter().map(|&it| machine.describe_pc(self.regions.all[loaded.region].profile.pc(it))).collect::<Vec<_>>()); } // TRACE
         let region = &mut self.regions.all[loaded.region];
         let is_current = region.module == Some(module) && !region.is_compiling() && region.compilations < MAX_COMPILATIONS;
-        if super::START.is_some() && loaded.counts[number] % 20000 == 19999 { crate::trace!("many: module {module} of {:?} compiling {} n {} watch {} wrong {}", region.module, region.is_compiling(), region.compilations, self.watch.is_some(), loaded.wrong_guesses); } // TRACE
         if !is_current || !matches!(exit.kind, ExitKind::Guess | ExitKind::Stale) {
             return Ok(());
         }
@@ -195,7 +193,12 @@ return Ok(Pause::AtLoop);
         // A larger module, or one that keeps changing, must earn its next compilation.
         let patience = (pace(self.choice).exits * (1 + loaded.module.size as u32 / 200)) << (region.compilations / 3);
         let compiles = loaded.wrong_guesses >= patience;
-        if compiles || loaded.counts[number] <= WATCHED_EXITS {
+        if let Some(watch) = self.watch.as_mut().filter(|watch| watch.region == loaded.region) {
+            // The watched interpreter has returned into compiled code, and is back.
+            watch.observer = Observer::after(exit, base);
+            spine.set_row(ROW_LAST_PC, 0);
+            self.observe(machine, spine);
+        } else if compiles || loaded.counts[number] <= WATCHED_EXITS {
             (region.watched_steps, region.quiet_steps) = (0, 0);
             let watch = Watch { region: loaded.region, observer: Observer::after(exit, base), exit: Some((module, number, compiles)) };
             self.start_watch(machine, spine, watch);

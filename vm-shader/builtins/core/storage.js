@@ -18,7 +18,6 @@ const PROPERTY_HIDDEN = PROPERTY_WRITABLE | PROPERTY_CONFIGURABLE;
 const PROPERTY_ALL_BITS = PROPERTY_DEFAULT | PROPERTY_ACCESSOR | PROPERTY_WATCHED;
 // An object with this many slots that gets a name no program text has is being used as a map.
 const MAP_LIKE_SLOT_COUNT = 20;
-const SPARE_SLOTS = 4;
 
 function newObject(prototype) {
   return __allocateObject(CLASS_OBJECT, prototype, SPARE_SLOTS);

@@ -93,7 +93,7 @@ defineMethods(mathObject, {
     return numberPow(+base, +exponent);
   },
   random() {
-    return __host.random();
+    return __request(REQUEST_RANDOM, undefined);
   },
   round(x) {
     x = +x;

@@ -74,6 +74,13 @@ fn step_iteration() -> bool {
     return iteration < stop_at && may_turn_again();
 }
 
+fn draw() -> Real {
+    if IN_LANE {
+        return real(draw_in_lane(select(iteration, outer_iteration, IS_INNER), iteration - first_iteration));
+    }
+    return real(draw_on_spine());
+}
+
 // Returns whether the lane has compiled code to run.
 fn resume_lane() -> bool {
     let status = row(ROW_STATUS);
@@ -114,6 +121,7 @@ fn hand_back_iteration() {
     set_row(ROW_PC, NEXT_ITERATION_PC);
     set_row(ROW_BASE, LANE_FRAME);
     set_row(ROW_ORIGIN, 0u);
+    set_row(ROW_STREAM_PART, NO_STREAM);
     outcome = select(STATUS_RUNNING, STATUS_STRANDED, effects == (HAS_READ | HAS_WRITTEN));
 }
 

@@ -140,6 +140,11 @@ impl Builder<'_> {
     pub(super) fn lane_service(&mut self, op: Op) -> Option<()> {
         let request = self.operand(0);
         let result = match (op, self.int_of(request)) {
+            (Op::LaneRequest, Some(REQUEST_RANDOM)) => {
+                let number = self.effect("draw()", Type::Double, &[]);
+                self.commit(0);
+                number
+            }
             (Op::LaneRequest, _) if !self.in_lane() => self.undefined(),
             (Op::LaneRequest, Some(REQUEST_EPOCH)) => self.sample(
                 "~(launch.first_epoch + row(ROW_COLLECTIONS))",

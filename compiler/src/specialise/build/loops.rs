@@ -1,7 +1,7 @@
 //! Loops: what changes in them, where they can stop, and the tests of splittable ones.
 
 use super::segments::Known;
-use super::state::{Spot, State};
+use super::state::{Slot, Spot, State};
 use super::{Builder, Entry};
 use crate::specialise::Role;
 use crate::specialise::exits::{Checkpoint, ExitKind};
@@ -290,8 +290,11 @@ impl Builder<'_> {
             self.allocate_all();
         }
         for &(spot, _) in &header.phis {
-            if let Some(value) = self.state.get(spot) {
-                self.real(value);
+            match (self.state.get(spot), spot) {
+                (Some(value), _) => drop(self.real(value)),
+                // A call has run over a register that only seems to be live.
+                (None, Spot::Slot(index)) => self.state.slots[index] = Slot::new(self.undefined()),
+                (None, Spot::Word(..)) => {}
             }
         }
         let form = |state: &State, object: &Val| {
