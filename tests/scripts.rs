@@ -10,6 +10,8 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 const NEEDS_HOST: &str = include_str!("needs-host.txt");
+const NEEDS_INTERPRETER: &str = include_str!("needs-interpreter.txt");
+const COMPILED_ON_GPU: &str = include_str!("compiled-on-gpu.txt");
 const RESIDENT: &str = include_str!("resident.txt");
 
 #[derive(Clone)]
@@ -27,47 +29,65 @@ enum Mode {
     Gpu,
     SoftFloat,
     Resident,
+    Compiled,
+    CompiledCpu,
+    CompiledGpu,
+    CompiledSoftFloat,
 }
 
 impl Mode {
-    const ALL: [Self; 5] = [
-        Self::Serial,
-        Self::Cpu,
-        Self::Gpu,
-        Self::SoftFloat,
-        Self::Resident,
+    const ALL: [(Self, &str); 9] = [
+        (Self::Serial, "serial"),
+        (Self::Cpu, "cpu"),
+        (Self::Gpu, "gpu"),
+        (Self::SoftFloat, "soft-float"),
+        (Self::Resident, "resident"),
+        (Self::Compiled, "compiled"),
+        (Self::CompiledCpu, "compiled-cpu"),
+        (Self::CompiledGpu, "compiled-gpu"),
+        (Self::CompiledSoftFloat, "compiled-soft-float"),
     ];
 
-    fn name(self) -> &'static str {
+    fn device_flags(self) -> &'static [&'static str] {
         match self {
-            Self::Serial => "serial",
-            Self::Cpu => "cpu",
-            Self::Gpu => "gpu",
-            Self::SoftFloat => "soft-float",
-            Self::Resident => "resident",
+            Self::Serial | Self::Compiled => &[],
+            Self::Cpu | Self::CompiledCpu => &["--parallel", "--device", "cpu"],
+            Self::Resident => &["--resident"],
+            _ => &["--parallel", "--device", "gpu"],
         }
     }
 
-    fn flags(self) -> &'static [&'static str] {
-        match self {
-            Self::Serial => &[],
-            Self::Cpu => &["--parallel", "--device", "cpu"],
-            Self::Gpu | Self::SoftFloat => &["--parallel", "--device", "gpu"],
-            Self::Resident => &["--resident"],
-        }
+    fn compiles(self) -> bool {
+        matches!(self, Self::Compiled | Self::CompiledCpu | Self::CompiledGpu | Self::CompiledSoftFloat)
     }
 
     fn needs_gpu(self) -> bool {
-        !matches!(self, Self::Serial | Self::Cpu)
+        !matches!(self, Self::Serial | Self::Cpu | Self::Compiled | Self::CompiledCpu)
     }
 
     fn applies_to(self, script: &Script) -> bool {
+        let name = script.name.as_str();
+        let is_about_numbers = name.starts_with("cases/numbers/");
+        let is_about_loops = !name.starts_with("scripts/") || name.starts_with("scripts/compiled/");
+        // A software driver takes seconds over each compiled loop.
+        let is_affordable = is_set("LATERAL_TEST_ALL") || lists(COMPILED_ON_GPU, script);
         match self {
-            Self::SoftFloat => script.name.starts_with("cases/numbers/"),
-            Self::Resident => names_in(RESIDENT).any(|name| name == script.name),
-            _ => true,
+            Self::Serial | Self::Cpu | Self::Gpu => true,
+            Self::SoftFloat => is_about_numbers,
+            Self::Resident => lists(RESIDENT, script),
+            Self::Compiled | Self::CompiledCpu => is_about_loops || is_set("LATERAL_TEST_ALL"),
+            Self::CompiledGpu => is_about_loops && is_affordable,
+            Self::CompiledSoftFloat => is_about_numbers && is_affordable,
         }
     }
+}
+
+fn is_set(variable: &str) -> bool {
+    std::env::var_os(variable).is_some_and(|value| value == "1")
+}
+
+fn lists(list: &str, script: &Script) -> bool {
+    names_in(list).any(|name| name == script.name)
 }
 
 fn names_in(list: &str) -> impl Iterator<Item = &str> {
@@ -103,7 +123,7 @@ fn all_scripts() -> Vec<Script> {
         &mut scripts,
     );
     scripts.sort_by(|a, b| a.name.cmp(&b.name));
-    for name in names_in(NEEDS_HOST).chain(names_in(RESIDENT)) {
+    for name in [NEEDS_HOST, NEEDS_INTERPRETER, COMPILED_ON_GPU, RESIDENT].into_iter().flat_map(names_in) {
         assert!(
             scripts.iter().any(|script| script.name == name),
             "{name} is listed but missing"
@@ -112,10 +132,10 @@ fn all_scripts() -> Vec<Script> {
     scripts
 }
 
-/// The line of the loop that must be split, if the script has one.
-fn hot_line(script: &Script) -> Option<usize> {
+/// The line of the loop that the promise is about, if the script starts with that.
+fn hot_line(script: &Script, promise: &str) -> Option<usize> {
     let source = fs::read_to_string(&script.path).expect("the script can be read");
-    source.starts_with("// parallel: must").then(|| {
+    source.starts_with(promise).then(|| {
         let index = source
             .lines()
             .position(|line| line.trim_end().ends_with("// hot"));
@@ -130,10 +150,11 @@ fn check(script: &Script, mode: Mode) {
     command
         .arg("run")
         .arg(&script.path)
-        .args(mode.flags())
+        .args(mode.device_flags())
+        .args(["--tier", if mode.compiles() { "compiled" } else { "auto" }])
         .arg("--report")
         .arg(&report);
-    if mode == Mode::SoftFloat {
+    if matches!(mode, Mode::SoftFloat | Mode::CompiledSoftFloat) {
         command.env("LATERAL_SOFT_FLOAT", "1");
     }
     let outcome = finish(&mut command);
@@ -141,15 +162,22 @@ fn check(script: &Script, mode: Mode) {
     let expected = fs::read_to_string(&script.expected).expect("node's output is recorded");
     assert_str_eq!(outcome.stdout, expected);
 
-    let Some(line) = hot_line(script).filter(|_| mode.flags().contains(&"--parallel")) else {
+    let report = Report::read(&report);
+    let split = hot_line(script, "// parallel: must");
+    let compiled = hot_line(script, "// tier: compiled").or(split);
+    if let Some(line) = compiled.filter(|_| mode.compiles() && !lists(NEEDS_INTERPRETER, script)) {
+        let loops: Vec<_> = report.loops_at(&script.path, line).collect();
+        assert!(loops.iter().any(|it| it.tier == "compiled"), "line {line} was not compiled: {loops:?}");
+    }
+    let Some(line) = split.filter(|_| mode.device_flags().contains(&"--parallel")) else {
         return;
     };
-    let ran = Report::read(&report).iterations_at(&script.path, line);
+    let ran = report.iterations_at(&script.path, line);
     assert!(
         ran.cpu + ran.gpu > ran.serial,
         "line {line} was not split: {ran:?}"
     );
-    if mode.needs_gpu() && !names_in(NEEDS_HOST).any(|name| name == script.name) {
+    if mode.needs_gpu() && !lists(NEEDS_HOST, script) {
         assert!(
             ran.gpu > ran.serial + ran.cpu,
             "line {line} did not run on the GPU: {ran:?}"
@@ -162,21 +190,20 @@ fn gpu_opens() -> bool {
     let folder = scratch_folder();
     let script = folder.path().join("empty.js");
     fs::write(&script, "").expect("a script can be written");
-    finish(lateral().arg("run").arg(script).args(Mode::Gpu.flags())).status == Some(0)
+    finish(lateral().arg("run").arg(script).args(Mode::Gpu.device_flags())).status == Some(0)
 }
 
 fn main() -> ExitCode {
-    let gpu_is_required = std::env::var_os("LATERAL_REQUIRE_GPU").is_some_and(|value| value == "1");
-    let uses_gpu = gpu_opens() || gpu_is_required;
+    let uses_gpu = gpu_opens() || is_set("LATERAL_REQUIRE_GPU");
     let scripts = all_scripts();
     let mut trials = Vec::new();
-    for mode in Mode::ALL {
+    for (mode, name) in Mode::ALL {
         for script in scripts
             .iter()
             .filter(|script| mode.applies_to(script))
             .cloned()
         {
-            let trial = Trial::test(format!("{}/{}", mode.name(), script.name), move || {
+            let trial = Trial::test(format!("{name}/{}", script.name), move || {
                 check(&script, mode);
                 Ok(())
             });

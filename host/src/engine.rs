@@ -69,8 +69,17 @@ impl Engine {
         machine.reaches_files = builder.reaches_files;
         machine.arguments.clone_from(&options.arguments);
         machine.may_open_gpu = options.parallel && options.device != DeviceChoice::Cpu;
+        let mut launcher = Launcher::new(options.device);
         if options.resident || options.device == DeviceChoice::Gpu {
-            machine.gpu = Some(builder.shared_gpu.take_or_open(options.resident, options.script_digest)?);
+            let open = || builder.shared_gpu.take_or_open(options.resident, options.script_digest);
+            let opened = std::thread::scope(|scope| {
+                let opener = scope.spawn(open);
+                if options.parallel {
+                    launcher.prepare(&mut machine)?;
+                }
+                opener.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+            });
+            machine.gpu = Some(opened?);
         } else if machine.may_open_gpu {
             machine.gpu = builder.shared_gpu.take(false, false);
         }
@@ -83,7 +92,7 @@ impl Engine {
         });
         machine.watch_last_unit();
         Ok(Self {
-            launcher: Launcher::new(options.device),
+            launcher,
             tiering: Tiering::new(options.tier, options.lists_code),
             embedding: Embedding::default(),
             shared_gpu: builder.shared_gpu,

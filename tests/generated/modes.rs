@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use tempfile::TempDir;
 
 /// The modes that are compared with `REFERENCE` unless `LATERAL_GENERATED_MODES` names others.
-pub const DEFAULT_MODES: &str = "cpu,gpu";
+pub const DEFAULT_MODES: &str = "cpu,gpu,compiled,compiled-cpu";
 
 pub const REFERENCE: Mode = Mode::lateral("interpreter", "interpreter", None);
 pub const GPU: Mode = Mode::lateral("gpu", "interpreter", Some("gpu"));

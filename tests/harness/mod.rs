@@ -27,6 +27,7 @@ pub struct Report {
 pub struct LoopReport {
     pub file: PathBuf,
     pub line: usize,
+    pub tier: String,
     pub iterations: Iterations,
 }
 
@@ -43,15 +44,18 @@ impl Report {
         serde_json::from_str(&text).expect("the report has its documented fields")
     }
 
+    pub fn loops_at(&self, script: &Path, line: usize) -> impl Iterator<Item = &LoopReport> {
+        let is_there = move |it: &&LoopReport| it.line == line && it.file.file_name() == script.file_name();
+        self.loops.iter().filter(is_there)
+    }
+
     /// The total over all loops that start on a line of the script.
     pub fn iterations_at(&self, script: &Path, line: usize) -> Iterations {
         let mut total = Iterations::default();
-        for entry in &self.loops {
-            if entry.line == line && entry.file.file_name() == script.file_name() {
-                total.serial += entry.iterations.serial;
-                total.cpu += entry.iterations.cpu;
-                total.gpu += entry.iterations.gpu;
-            }
+        for entry in self.loops_at(script, line) {
+            total.serial += entry.iterations.serial;
+            total.cpu += entry.iterations.cpu;
+            total.gpu += entry.iterations.gpu;
         }
         total
     }

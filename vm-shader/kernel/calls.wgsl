@@ -227,7 +227,8 @@ fn leave_function() -> u32 {
         set_slot(base + FRAME_THIS, b);
         return halt(STATUS_DONE);
     }
-    if !ON_GPU && (link >> LINK_COMPILED_SHIFT) != 0lu {
+    // Only the interpreter flushes the places that it has folded.
+    if !ON_GPU && (link >> LINK_COMPILED_SHIFT) != 0lu && (!IN_LANE || slot(LANE_OVERLAY) == UNDEFINED) {
         set_row(ROW_SEGMENT, low(slot(base - 1u)));
         set_slot(base - 1u, b);
         return halt(STATUS_RUNNING);

@@ -110,7 +110,11 @@ impl Buffers {
             return false;
         }
         // What keeps its contents grows in larger steps, since each step is a copy.
-        let wanted = if kept == 0 { bytes } else { bytes + bytes / 2 };
+        let wanted = match (self.size(slot), kept) {
+            (MIN_BYTES, _) => bytes,
+            (_, 0) => bytes + bytes / 4,
+            _ => bytes + bytes / 2,
+        };
         let Ok(grown) = create(
             &self.context,
             slot,
@@ -279,7 +283,7 @@ impl Buffers {
         let started = Instant::now();
         let poll = |how| self.context.device.poll(how).map_err(GpuError::no_answer);
         while !poll(wgpu::PollType::Poll)?.is_queue_empty() {
-            if started.elapsed() > SPIN_TIME || std::env::var_os("LATERAL_X_SLEEP").is_some() {
+            if started.elapsed() > SPIN_TIME {
                 poll(wgpu::PollType::wait_indefinitely())?;
             }
         }

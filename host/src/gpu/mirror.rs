@@ -10,6 +10,8 @@ use lateral_vm_shader::lane::*;
 use lateral_vm_shader::value::Value;
 use std::ops::Range;
 
+/// The page table is compared this many entries at a time, which is done in vectors.
+const TABLE_CHUNK: usize = 256;
 const HOLES_BYTES: u64 = 4 << 20;
 
 #[derive(Default)]
@@ -44,7 +46,7 @@ impl Device {
         &mut self,
         heap: &mut Heap,
         program: &Program,
-        entry: fn(u32) -> u32,
+        entry: impl Fn(u32) -> u32,
     ) -> Result<bool, GpuError> {
         let table_bytes = u64::from(heap.end_page) * 4;
         let fits = self.buffers.reserve(
@@ -89,15 +91,11 @@ impl Device {
 
         self.mirror.pages.resize(heap.end_page as usize, 0);
         let mut changed: Option<Range<usize>> = None;
-        for (page, (known, &flags)) in self
-            .mirror
-            .pages
-            .iter_mut()
-            .zip(&heap.pages[0..heap.end_page])
-            .enumerate()
-        {
-            if std::mem::replace(known, entry(flags)) != entry(flags) {
-                changed.get_or_insert(page..page).end = page + 1;
+        let chunks = self.mirror.pages.chunks_mut(TABLE_CHUNK).zip(heap.pages[0..heap.end_page].chunks(TABLE_CHUNK));
+        for (first, (known, flags)) in (0..).step_by(TABLE_CHUNK).zip(chunks) {
+            let update = |(known, &flags): (&mut u32, &u32)| std::mem::replace(known, entry(flags)) ^ entry(flags);
+            if known.iter_mut().zip(flags).map(update).fold(0, |all, bits| all | bits) != 0 {
+                changed.get_or_insert(first..first).end = first + known.len();
             }
         }
         if let Some(changed) = changed {

@@ -67,7 +67,8 @@ impl Room {
         let allocated = cost.allocated_words * f64::from(iterations.div_ceil(lanes)) * 1.5;
         let garbage = (allocated as u32).min(GARBAGE_WORDS / lanes.max(4096));
         // Other iterations may keep more than the samples, and a wide margin is cheap while it is small.
-        let kept = (cost.peak_live_words * 2).max(cost.peak_live_words.min(256) * 4);
+        let peak = cost.peak_live_words;
+        let kept = (peak + peak / 2).max(peak.min(4096) * 2).max(peak.min(256) * 4);
         let wanted = garbage.max(kept).max(MIN_ARENA_HALF);
         ((u64::from(wanted) << self.arena_doublings).min(MAX_ARENA_HALF.into()) as u32)
             .next_multiple_of(8)
@@ -331,8 +332,7 @@ impl Checkpoint for GpuLanes {
         let tracked: Vec<Range<u32>> = tracking.runs.iter().map(|run| run.pages.clone()).collect();
         let remote = |pages: &Range<u32>| machine.heap.runs_where(pages.clone(), is_remote);
         let copied: Vec<Range<u32>> = tracked.iter().flat_map(remote).collect();
-        let is_ready = gpu.upload(&mut machine.heap, &machine.program)?
-            && gpu.clear_marks(0..tracking.mark_count)?
+        let is_ready = gpu.clear_marks(0..tracking.mark_count)?
             && gpu.save_pages(&copied);
         if !is_ready {
             return Ok(Some(Failure::new(TOO_BIG)));

@@ -33,7 +33,7 @@ const MAX_ESCAPED_WORDS: f64 = 6.4e7;
 /// With this many outer iterations for each core, CPU lanes leave a nest whole.
 const ROWS_PER_CORE: u32 = 8;
 /// Flattening costs little beside inner iterations this long, and they are quicker to study than rows.
-const HEAVY_INSTRUCTIONS: f64 = 2000.0;
+const HEAVY_INSTRUCTIONS: f64 = 20_000.0;
 const LONG_WAIT_TURNS: u64 = 200;
 /// A launch that was cut short still counts as a success with this many iterations.
 const WORTHWHILE_ITERATIONS: u32 = 1024;
@@ -107,6 +107,13 @@ impl Launcher {
             .map_or(u32::MAX, |trips| trips.saturating_mul(4));
         machine.program.words[site.counter + 2] = long_enough.into();
         self.sites.insert(key, site);
+        Ok(())
+    }
+
+    /// Does ahead of time what the first attempt would have to.
+    pub fn prepare(&mut self, machine: &mut Machine) -> Result<()> {
+        self.add_workers(machine, 1)?;
+        self.workers[0].touch_memory(machine);
         Ok(())
     }
 

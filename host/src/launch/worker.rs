@@ -3,7 +3,7 @@
 use super::lanes::Ledger;
 use super::replay::Totals;
 use crate::error::Result;
-use crate::machine::Machine;
+use crate::machine::{MAX_MARKS, Machine};
 use crate::machine::cells::reply_words;
 use crate::machine::thread::{STACK_SLOTS, Thread};
 use crate::tier::Compiled;
@@ -20,9 +20,8 @@ pub const FUEL: u32 = 20_000;
 const NURSERY_WORDS: u32 = 1 << 16;
 /// A lane that is measuring collects this often, to see how much it keeps.
 const MEASURING_WORDS: u32 = 512;
-/// The turns of compiled loops between two stops, and how many more one that cannot stop gets.
+/// The turns of compiled loops between two stops.
 const COMPILED_FUEL: u32 = 1 << 16;
-const OVERDRAFT: u32 = 1 << 24;
 const LOW_WATER_WORDS: u32 = 1 << 12;
 const MAX_MISSES: usize = 1 << 16;
 const FRESH_CHUNK_WORDS: u32 = 256;
@@ -105,7 +104,6 @@ impl Worker {
             arena_half: self.arena.len() as u32 / 2,
             fresh_chunk: FRESH_CHUNK_WORDS,
             compiled_fuel: COMPILED_FUEL,
-            overdraft: OVERDRAFT,
             low_water: LOW_WATER_WORDS,
             early_words: NURSERY_WORDS / 2,
             ..*parameters
@@ -126,6 +124,17 @@ impl Worker {
     pub fn assign(&mut self, iterations: Range<u32>) {
         self.thread.control[CONTROL_NEXT] = iterations.start;
         self.thread.control[CONTROL_END] = iterations.end;
+    }
+
+    /// Takes the page faults of the memory that a first rehearsal uses.
+    pub fn touch_memory(&self, machine: &mut Machine) {
+        for start in [self.arena.start, self.arena.start + self.arena.len() as u32 / 2] {
+            machine.heap.words[start] = 0;
+        }
+        machine.spare[0] = 0;
+        for first in [0, MAX_MARKS] {
+            machine.marks[first] = 0;
+        }
     }
 
     /// Makes an interpreting lane drop the rest of its iteration.

@@ -15,6 +15,7 @@ use std::ops::Range;
 const ADDRESS_SPACE: u32 = 1 << 30;
 /// A collection may need as much again for its copies, but large cells are never copied.
 const MAX_PAGES_IN_USE: u32 = 1 << 19;
+const SCANNED_PAGES: usize = 128;
 const CHUNK_PAGES: u32 = 32;
 /// Less allocation than this never starts a collection.
 const MIN_PAGES_BETWEEN_COLLECTIONS: u32 = 2048;
@@ -256,11 +257,16 @@ impl Heap {
     /// The runs of consecutive pages in the range whose flags pass the test.
     pub fn runs_where(&self, pages: Range<u32>, test: impl Fn(u32) -> bool) -> Vec<Range<u32>> {
         let mut runs: Vec<Range<u32>> = Vec::new();
-        for (page, &flags) in pages.clone().zip(&self.pages[pages]) {
-            match runs.last_mut() {
-                _ if !test(flags) => {}
-                Some(run) if run.end == page => run.end += 1,
-                _ => runs.push(page..page + 1),
+        let mut add = |pages: Range<u32>| match runs.last_mut() {
+            Some(run) if run.end == pages.start => run.end = pages.end,
+            _ => runs.push(pages),
+        };
+        for (first, chunk) in pages.clone().step_by(SCANNED_PAGES).zip(self.pages[pages].chunks(SCANNED_PAGES)) {
+            // Most chunks are all alike, and counting is done in vectors.
+            match chunk.iter().map(|&flags| u32::from(test(flags))).sum() {
+                0 => {}
+                count if count == chunk.len() as u32 => add(first..first + count),
+                _ => (first..).zip(chunk).filter(|&(_, &flags)| test(flags)).for_each(|(page, _)| add(page..page + 1)),
             }
         }
         runs

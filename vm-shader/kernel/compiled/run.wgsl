@@ -10,6 +10,7 @@ var<private> module_bits: u32;
 
 // What going to another segment costs, in turns of a loop.
 const SEGMENT_FUEL = 2;
+const CPU_OVERDRAFT = 1u << 24u;
 
 fn leave(exit: u32) -> u32 {
     outcome = STATUS_EXIT;
@@ -51,7 +52,7 @@ fn new_target() -> u64 {
 // For a loop that cannot be resumed, so it may overdraw.
 fn spend_fuel() -> bool {
     fuel -= 1;
-    return fuel > -bitcast<i32>(launch.overdraft);
+    return fuel > -bitcast<i32>(select(CPU_OVERDRAFT, launch.overdraft, ON_GPU));
 }
 
 fn may_turn_again() -> bool {

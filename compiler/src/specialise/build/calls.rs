@@ -324,6 +324,7 @@ impl Builder<'_> {
         if code.packs_at.is_some() {
             return self.unsupported("a recursive function takes any number of arguments");
         }
+        self.has_appended = true;
         let kept = self.state.slots.len();
         let distance = self.bits(kept as u32 + 1);
         let link = self.link(&call, call.window + 1, 1 << LINK_COMPILED_SHIFT);

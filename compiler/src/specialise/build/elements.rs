@@ -3,7 +3,7 @@
 use super::allocation::SHORT_BLOCK;
 use super::branches::CHARACTER;
 use super::memory::{Class, Place};
-use super::{ALWAYS, Builder, Entry};
+use super::{ALWAYS, Builder};
 use crate::specialise::exits::ExitKind;
 use crate::specialise::graph::Val;
 use crate::specialise::profile::Case;
@@ -299,12 +299,8 @@ impl Builder<'_> {
     fn append_to_shared(&mut self, array: Val, index: Option<Val>, value: Val) -> Option<()> {
         self.refuse_token(value)?;
         let (address, target, value) = (self.real(array), self.boxed(array), self.boxed(value));
-        // Only the first append can take the slot. Code is built in the order in which it runs, but
-        // for recursive functions.
-        let is_first = !std::mem::replace(&mut self.has_appended, true) && !self.assumptions.appends_in_recursion;
-        if self.frames[0].entry == Entry::Outlined && !std::mem::replace(&mut self.assumptions.appends_in_recursion, true) {
- self.assumptions.have_changed = true;
-}
+        // Only the first append can take the slot. Code is built in the order in which it runs.
+        let is_first = !std::mem::replace(&mut self.has_appended, true);
         if is_first && index.is_none() && self.runs_once() && !self.is_distrusted() {
             let is_element = self.has_tags(value, Tags::ALL - Tags::HOLE);
             self.guard(is_element)?;

@@ -234,6 +234,13 @@ impl Builder<'_> {
         let is_owned = homes.has_windows && !(homes.has_marks || homes.is_untracked || homes.in_arena) && self.seen().failures == 0;
         let is_element = matches!(place.class, Class::ELEMENT | Class::TYPED);
         if !(is_owned && is_element && self.launch()?.has_windows) {
+            // To claim a cell's structure early is unlikely to cause a conflict that would not have come.
+            let is_structure = [Class::HEADER, Class::LINKS, Class::ELEMENTS, Class::LENGTH].contains(&place.class);
+            if !writes && is_structure && self.seen().failures == 0 {
+                let turn = self.this_iteration();
+                let is_claimed = self.test("may_use($0, 0u, 1u, false)", &[address, proof, turn]);
+                return self.guard(is_claimed);
+            }
             let inputs = [address, byte, bytes, self.boolean(writes), proof];
             return Some(self.attempt(ExitKind::Guess, "may_use($0, $1, $2, $3)", &inputs));
         }

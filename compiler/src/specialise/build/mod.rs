@@ -49,7 +49,6 @@ struct Assumptions {
     loops: FxHashMap<LoopKey, LoopAssumption>,
     /// The first slots of the frames of outlined functions.
     parameters: FxHashMap<Outlined, Vec<Option<Known>>>,
-    appends_in_recursion: bool,
     have_changed: bool,
 }
 
@@ -104,6 +103,7 @@ struct Builder<'a> {
     /// The fold that each token of a heap place stands for.
     chains: FxHashMap<Val, Rc<folds::Chain>>,
     outlined: Vec<(Outlined, BlockId)>,
+    /// Whether what has been built may have added to a shared array.
     has_appended: bool,
     size: usize,
     refusal: Option<Refusal>,

@@ -1,6 +1,7 @@
 //! Finds where each block goes among nested statements. A block with one way in is written inside
 //! the branch that leads to it. Any other follows its dominator, or the loop that it leaves.
 
+use super::text::used_inputs;
 use super::{uses, uses_at_end};
 use crate::specialise::graph::{BlockId, End, Graph, Val};
 use std::collections::{BTreeMap, BTreeSet};
@@ -18,6 +19,8 @@ pub struct Nesting {
     pub is_follower: BTreeSet<BlockId>,
     /// Values that are used outside the scope that makes them.
     pub variables: BTreeSet<Val>,
+    /// Values that a loop computes with, and that are made outside it.
+    pub invariants: BTreeSet<Val>,
 }
 
 fn blocks(graph: &Graph) -> impl Iterator<Item = BlockId> + use<> {
@@ -36,6 +39,7 @@ impl Nesting {
         nesting.find_loops(graph, &predecessors);
         let scopes = nesting.place_blocks(graph, &predecessors);
         nesting.find_variables(graph, is_live, &scopes);
+        nesting.find_invariants(graph, is_live);
         nesting
     }
 
@@ -155,6 +159,14 @@ impl Nesting {
             }
         }
         Some((top, follows_loop))
+    }
+
+    fn find_invariants(&mut self, graph: &Graph, is_live: &[bool]) {
+        for (&block, &header) in &self.loop_of {
+            let nodes = graph[block].nodes.iter().filter(|it| is_live[it.0 as usize]);
+            let inputs = nodes.flat_map(|&node| used_inputs(graph, node));
+            self.invariants.extend(inputs.filter(|&input| graph[input].block.is_some_and(|home| home < header)));
+        }
     }
 
     fn find_variables(&mut self, graph: &Graph, is_live: &[bool], scopes: &[Option<BlockId>]) {

@@ -165,6 +165,11 @@ impl<'a> Writer<'a> {
                 Type::Void => self.text += &(text + ";\n"),
                 _ => self.define(node, &text),
             }
+            // Cranelift computes a value where it is first used, and leaves it in a loop that has exits.
+            let is_worth_keeping = graph[node].ty != Type::Bool && !text.starts_with("heap[");
+            if !self.on_gpu && is_worth_keeping && self.nesting.invariants.contains(&node) {
+                self.text += &spill(node.0 as usize % MAX_PASSED_SPILLS, wgsl_type(graph[node].ty), &format!("v{}", node.0));
+            }
         }
         self.guards(&waiting);
         let targets = self.end(block);
