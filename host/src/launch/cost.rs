@@ -20,8 +20,8 @@ const FOLD_INSTRUCTIONS: f64 = 70.0;
 /// How much faster compiled code is on the CPU and on the GPU.
 const CPU_COMPILED_GAIN: f64 = 10.0;
 const GPU_COMPILED_GAIN: f64 = 15.0;
-/// What an iteration costs a compiled CPU lane on top of its work: mostly the marks of its writes.
-const CPU_ITERATION: f64 = 1e-8;
+/// What an iteration costs a compiled CPU lane on top of its work: mostly the checks and the undo copy of its writes.
+const CPU_ITERATION: f64 = 6e-9;
 
 /// Which would run compiled code.
 pub struct Tiers {

@@ -10,7 +10,7 @@ use crate::options::DeviceChoice;
 use std::thread::{self, JoinHandle};
 
 /// Shorter work would be over before the GPU was open.
-const WORTH_OPENING_SECONDS: f64 = 0.02;
+const WORTH_OPENING_SECONDS: f64 = 0.2;
 /// While the GPU opens, CPU lanes take the loop in slices this long.
 const SLICE_SECONDS: f64 = 0.1;
 const LEAST_SLICE_A_CORE: u32 = 8;
@@ -135,7 +135,7 @@ impl Placer {
         if prefers_gpu && machine.gpu.as_ref().is_some_and(is_real) {
             return Placement::Gpu;
         }
-        let work_so_far = site.time.as_secs_f64() + estimate.spine;
+        let work_so_far = site.time.as_secs_f64() + on_cpu;
         if work_so_far > WORTH_OPENING_SECONDS
             && machine.gpu.is_none()
             && matches!(self.opening, Opening::NotStarted)

@@ -162,7 +162,7 @@ impl<'a> Writer<'a> {
             }
             let text = expression(graph, node, |input| self.name(input));
             match graph[node].ty {
-                Type::Void => self.text += &(text + ";\n"),
+                Type::Void => self.text += &format!("{text};\n"),
                 _ => self.define(node, &text),
             }
             // Cranelift computes a value where it is first used, and leaves it in a loop that has exits.
