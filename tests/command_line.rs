@@ -1,6 +1,11 @@
 //! What a user sees of the command line: messages, exit statuses and reports.
 
 mod harness;
+#[path = "command_line/limits.rs"]
+mod limits;
+#[cfg(target_os = "linux")]
+#[path = "command_line/progress.rs"]
+mod progress;
 
 use harness::{Outcome, Report, finish, lateral, scratch_folder};
 use pretty_assertions::assert_eq;

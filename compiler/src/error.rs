@@ -11,6 +11,8 @@ pub struct CompileError {
     pub line: u32,
     /// Counted from 1, in code points.
     pub column: u32,
+    /// Whether the text is too large in some way, and would be as any kind of script.
+    pub is_past_limit: bool,
 }
 
 impl CompileError {
@@ -18,8 +20,16 @@ impl CompileError {
         Self {
             message: message.into(),
             file: None,
+            is_past_limit: false,
             line: place.line,
             column: place.column,
+        }
+    }
+
+    pub(crate) fn past_limit(message: String, place: Place) -> Self {
+        Self {
+            is_past_limit: true,
+            ..Self::new(message, place)
         }
     }
 

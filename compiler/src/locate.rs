@@ -20,7 +20,7 @@ pub fn checked<T>(
         let is_late = LATE_ERRORS
             .iter()
             .any(|words| error.message.contains(words));
-        if !is_late && (error.line, error.column) != (1, 1) {
+        if error.is_past_limit || !is_late && (error.line, error.column) != (1, 1) {
             return error;
         }
         let lines: Vec<_> = text

@@ -7,9 +7,16 @@ use crate::error::CompileError;
 use depth::Depth;
 use std::ops::Range;
 
+/// In UTF-16 units. The syntax tree takes some hundred bytes for each.
+const MAX_TEXT_LENGTH: usize = 1 << 26;
+/// The parser's time grows with the square of it.
+const MAX_PATTERN_LENGTH: usize = 100_000;
 const MAX_BRACKET_DEPTH: usize = 2_000;
 /// How deep the syntax tree may be, as in `a + b + c + …`.
 const MAX_CHAIN_LENGTH: usize = 20_000;
+
+const SLASH: u16 = b'/' as u16;
+const STAR: u16 = b'*' as u16;
 
 /// A line and a column, both counted from 1. Columns count code points.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -123,17 +130,29 @@ struct Scanner<'a> {
 
 /// Scans `text`, and returns its outline and the place of its end.
 pub fn scan(text: &[u16]) -> Result<(Outline, Place), CompileError> {
+    if text.len() > MAX_TEXT_LENGTH {
+        let message = format!("The source has more than {MAX_TEXT_LENGTH} characters");
+        return Err(CompileError::past_limit(message, Place::START));
+    }
     let mut scanner = Scanner::new(text);
     while scanner.offset < text.len() {
-        let place = scanner.place;
+        let (place, start) = (scanner.place, scanner.offset);
         scanner.token();
+        // A comment starts with a slash too.
+        let is_pattern =
+            |token: &[u16]| matches!(token, [SLASH, next, ..] if ![SLASH, STAR].contains(next));
+        if scanner.offset - start > MAX_PATTERN_LENGTH && is_pattern(&text[start..]) {
+            let message =
+                format!("A regular expression has more than {MAX_PATTERN_LENGTH} characters");
+            return Err(CompileError::past_limit(message, place));
+        }
         if scanner.open.len() > MAX_BRACKET_DEPTH {
             let message = format!("Brackets are nested more than {MAX_BRACKET_DEPTH} deep");
-            return Err(CompileError::new(message, place));
+            return Err(CompileError::past_limit(message, place));
         }
         if scanner.depth.total() > MAX_CHAIN_LENGTH {
             let message = format!("A statement chains more than {MAX_CHAIN_LENGTH} operators");
-            return Err(CompileError::new(message, place));
+            return Err(CompileError::past_limit(message, place));
         }
     }
     Ok((scanner.outline, scanner.place))

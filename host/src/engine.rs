@@ -15,6 +15,7 @@ use lateral_compiler::{Goal, compile_script};
 use lateral_vm_shader::bytecode::Unit;
 use lateral_vm_shader::runtime::Runtime;
 use lateral_vm_shader::value::Value;
+use std::io::{self, IsTerminal};
 use std::time::Instant;
 
 /// A JavaScript realm, with the devices that run its loops. It can move to another thread.
@@ -66,6 +67,7 @@ impl Engine {
         if let Some(bytes) = builder.max_memory {
             machine.heap.limit_to(bytes);
         }
+        machine.shows_progress = options.shows_progress && io::stderr().is_terminal();
         machine.reaches_files = builder.reaches_files;
         machine.arguments.clone_from(&options.arguments);
         machine.may_open_gpu = options.parallel && options.device != DeviceChoice::Cpu;

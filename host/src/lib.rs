@@ -36,6 +36,7 @@ mod gpu;
 mod launch;
 mod machine;
 mod options;
+mod progress;
 mod report;
 mod source;
 mod tier;

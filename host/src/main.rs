@@ -1,7 +1,7 @@
 //! The `lateral` command.
 
 use clap::{Args, Parser, Subcommand};
-use lateral::{DeviceChoice, Engine, Error, Options, Source, Tier};
+use lateral::{Builder, DeviceChoice, Engine, Error, Options, Source, Tier};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::{self, Stdio};
@@ -71,6 +71,9 @@ struct Run {
     /// Run the serial part on the GPU too
     #[arg(long)]
     resident: bool,
+    /// The most live JavaScript data, in MiB
+    #[arg(long, value_name = "MIB", default_value_t = 4096, value_parser = clap::value_parser!(u64).range(8..=4096))]
+    max_memory: u64,
     /// Say on stderr where each hot loop ran and what it cost, or what blocked it
     #[arg(long)]
     explain: bool,
@@ -162,10 +165,13 @@ fn run_script(run: Run) -> Result<i32, Error> {
     options.tier = run.tier;
     options.seed = run.seed;
     options.resident = run.resident;
+    options.shows_progress = true;
     options.counts_iterations = run.explain || run.report.is_some();
+    let builder = Builder::from(options).file_access(true);
+    let builder = builder.max_memory(run.max_memory << 20);
 
     // The process is about to end, so tearing the device down would only take time.
-    let mut engine = std::mem::ManuallyDrop::new(Engine::with_options(options)?);
+    let mut engine = std::mem::ManuallyDrop::new(builder.build()?);
     let status = engine.run(source)?;
     if run.explain {
         let hint = if run.parallel {

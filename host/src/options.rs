@@ -42,6 +42,8 @@ pub struct Options {
     pub captures_output: bool,
     /// Makes `Math.random` repeat, as long as loops are split in the same way.
     pub seed: Option<u64>,
+    /// Whether a launch that takes over a second shows a bar, if stderr is a terminal.
+    pub shows_progress: bool,
     /// `process.argv`
     pub arguments: Vec<String>,
     pub(crate) script_digest: Option<u64>,

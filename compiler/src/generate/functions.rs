@@ -69,7 +69,7 @@ impl Generator<'_> {
             return Ok(());
         }
         let message = format!("A function can have at most {limit} {things}");
-        Err(CompileError::new(message, self.function.place))
+        Err(CompileError::past_limit(message, self.function.place))
     }
 
     /// Closes the code of `eval` over the block that is passed.

@@ -83,6 +83,9 @@ pub fn compile(source: &Source) -> Result<Unit, CompileError> {
         return compile_script(&source.units, goal);
     }
     compile_script(&source.units, Goal::CommonJs).or_else(|first| {
+        if first.is_past_limit {
+            return Err(first);
+        }
         compile_script(&source.units, Goal::Module).map_err(|second| {
             let got_further = (second.line, second.column) > (first.line, first.column);
             if got_further { second } else { first }

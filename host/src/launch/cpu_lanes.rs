@@ -6,6 +6,7 @@ use super::undo::UndoCopy;
 use super::worker::{FUEL, Services, Worker, lock};
 use crate::error::Result;
 use crate::machine::Machine;
+use crate::progress::Progress;
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::PAGE_SHIFT;
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -38,6 +39,8 @@ struct Queue {
     next: AtomicU32,
     end: AtomicU32,
     batch: u32,
+    lanes: u32,
+    progress: Progress,
     /// Set while exits may end the launch: what an iteration and a new compilation would cost, in
     /// instructions.
     learns_at: Option<(f64, f64)>,
@@ -46,6 +49,7 @@ struct Queue {
 impl Queue {
     fn work(&self, worker: &mut Worker, services: &Mutex<Services>) -> Result<Option<Failure>> {
         let is_wanted = |worker: &Worker| {
+            self.show_progress();
             // Between iterations, compiled code has already counted past the last one.
             let is_between = worker.thread.row(ROW_SEGMENT) == FIRST_SEGMENT;
             (is_between || worker.thread.row(ROW_ITERATION) < self.end.load(Relaxed))
@@ -57,6 +61,7 @@ impl Queue {
             if start >= end {
                 break;
             }
+            self.show_progress();
             worker.assign(start..end.min(start + self.batch));
             if !worker.run(services, is_wanted)? {
                 if worker.thread.row(ROW_STATUS) == STATUS_RUNNING && self.has_missed(worker) {
@@ -71,6 +76,11 @@ impl Queue {
         } else {
             self.fail(worker)
         })
+    }
+
+    fn show_progress(&self) {
+        let taken = self.next.load(Relaxed) / self.batch;
+        self.progress.show(taken, self.lanes, self.batch);
     }
 
     /// Whether the interpreter has done so much of the work that compiling again will pay.
@@ -126,6 +136,8 @@ impl Lanes for CpuLanes<'_> {
             next: AtomicU32::new(0),
             end: AtomicU32::new(phase.count),
             batch,
+            lanes: self.workers.len() as u32,
+            progress: Progress::new(machine.shows_progress, "CPU", phase.count),
             learns_at: code.filter(|code| code.is_learning).map(|code| (instructions, code.compiled.size as f64 * INSTRUCTIONS_TO_COMPILE_ONE)),
         };
         if parameters.slots != 0 {

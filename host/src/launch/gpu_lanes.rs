@@ -9,6 +9,7 @@ use crate::gpu::{Device, Geometry, LaneCode, MAX_COLLECTIONS, pages_to_keep};
 use crate::machine::Machine;
 use crate::machine::heap::{Heap, pages_of};
 use crate::machine::residency::is_remote;
+use crate::progress::Progress;
 use lateral_vm_shader::kernel::Binding;
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::*;
@@ -256,6 +257,8 @@ impl Lanes for GpuLanes {
                 .min(MAX_REGION_WORDS);
         }
         crate::trace!("prepared stack {} arena {} run {}", parameters.stack_slots, parameters.arena_half, parameters.run_length);
+        let progress = Progress::new(machine.shows_progress, "GPU", phase.count);
+        let batch = code.map_or(1, |_| parameters.run_length);
         for round in 0.. {
             if wants_fresh != 0 {
                 fresh.renew(heap, ledger, &mut control, wants_fresh)?;
@@ -277,6 +280,7 @@ impl Lanes for GpuLanes {
             }
             control = gpu.run_lanes(&parameters, pipeline, round, control.len() as u32, &results)?;
             crate::trace!("round {round} lanes {} {:?}", geometry.lanes, &control[..11]);
+            progress.show(control[CONTROL_NEXT as usize], geometry.lanes, batch);
             ledger.most_collections += MAX_COLLECTIONS;
             let samples =
                 control[CONTROL_EXIT_SAMPLES as usize..CONTROL_ACCUMULATORS as usize].chunks(2);

@@ -61,6 +61,7 @@ pub struct Machine {
     pub handles: handles::Handles,
     /// Whether scripts can use files and stdin, and load modules from disk.
     pub reaches_files: bool,
+    pub shows_progress: bool,
     /// `process.argv`
     pub arguments: Vec<String>,
     /// The record, unit and index of every function, by address.
@@ -90,6 +91,7 @@ impl Machine {
             output,
             handles: handles::Handles::default(),
             reaches_files: false,
+            shows_progress: false,
             arguments: Vec::new(),
             functions: Vec::new(),
             atoms: atoms::Atoms::default(),

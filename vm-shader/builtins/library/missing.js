@@ -25,7 +25,6 @@ function declareMissing(holder, owner, names) {
 
 declareMissing(processObject, "process", ["chdir", "cpuUsage", "kill", "resourceUsage"]);
 declareMissing(standardOutput, "process.stdout", ["end", "on", "once"]);
-declareMissing(performanceObject, "performance", ["mark", "measure", "timeOrigin"]);
 
 // Remembering the last match would make every match a write to shared state, and so every loop
 // that matches serial.

@@ -181,7 +181,11 @@ defineGlobal("process", processObject);
 defineGlobal("global", globalObject);
 
 const performanceObject = {};
+let startedAt = undefined;
 defineMethods(performanceObject, {
+  get timeOrigin() {
+    return (startedAt ??= __host.wallClock() - __host.now());
+  },
   now() {
     return __host.now();
   },

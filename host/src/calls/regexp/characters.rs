@@ -3,6 +3,13 @@
 use regress::{Flags, Regex};
 use std::cell::{Cell, OnceCell};
 
+const MAX_PATTERN_POINTS: usize = 1_000_000;
+/// `regress` recurses for each alternative, so a longer pattern gets a stack of its own.
+const SHORT_PATTERN_POINTS: usize = 1_000;
+const STACK_BYTES_A_POINT: usize = 2 << 10;
+/// Its optimiser's time grows with the square of the alternatives.
+const OPTIMISED_PATTERN_POINTS: usize = 10_000;
+
 pub fn points_of(text: &str) -> impl Iterator<Item = u32> + Clone {
     text.chars().map(u32::from)
 }
@@ -15,10 +22,26 @@ pub fn compile_between(
     flags: Flags,
 ) -> Result<Regex, regress::Error> {
     let middle = pattern.iter().copied();
-    Regex::from_unicode(
-        points_of(before).chain(middle).chain(points_of(after)),
-        flags,
-    )
+    let points = points_of(before).chain(middle).chain(points_of(after));
+    if pattern.len() <= SHORT_PATTERN_POINTS {
+        return Regex::from_unicode(points, flags);
+    }
+    let too_large = || regress::Error {
+        text: "Regular expression too large".to_owned(),
+    };
+    if pattern.len() > MAX_PATTERN_POINTS {
+        return Err(too_large());
+    }
+    let flags = Flags {
+        no_opt: pattern.len() > OPTIMISED_PATTERN_POINTS,
+        ..flags
+    };
+    std::thread::scope(|scope| {
+        let builder = std::thread::Builder::new().stack_size(pattern.len() * STACK_BYTES_A_POINT);
+        let compiler = builder.spawn_scoped(scope, || Regex::from_unicode(points, flags));
+        let outcome = compiler.map_err(|_| too_large())?.join();
+        outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
 }
 
 fn escaped_surrogate(text: &[u16]) -> Option<u16> {
