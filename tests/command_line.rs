@@ -281,6 +281,35 @@ fn the_report_says_where_each_loop_ran() {
 }
 
 #[test]
+fn inspect_shows_the_typed_form_and_the_wgsl_of_hot_code() {
+    let outcome = finish(&mut Script::new(TWO_LOOPS).command("inspect", &["--compiled", "--parallel"]));
+    assert_eq!(outcome.status, Some(0), "{}", outcome.stderr);
+    for part in ["typed form of line 2, for lanes", "WGSL of line 3, for the spine", "guard", "@compute"] {
+        assert!(outcome.stdout.contains(part), "no {part:?} in:\n{}", outcome.stdout);
+    }
+}
+
+#[test]
+fn the_explanation_names_the_line_that_kept_a_loop_interpreted() {
+    let source = "function* count(n) {\n  for (let i = 0; i < n; i++)\n    yield i;\n}\nconsole.log([...count(5000)].length);";
+    let outcome = run(source, &["--tier", "compiled", "--explain"]);
+    assert_prints(&outcome, "5000\n");
+    assert!(outcome.stderr.contains("line 3: it runs a generator"), "{}", outcome.stderr);
+}
+
+#[test]
+fn a_seed_makes_random_numbers_repeat() {
+    let source = "console.log(Array.from({ length: 3000 }, Math.random).join(), Math.random());";
+    let print = |flags: &[&str]| run(source, &[flags, &["--parallel", "--device", "cpu"]].concat()).stdout;
+    let first = print(&["--seed", "7"]);
+    assert_eq!(first.split(',').count(), 3000);
+    assert_eq!(print(&["--seed", "7"]), first);
+    assert_eq!(print(&["--seed", "7", "--tier", "compiled"]), first);
+    assert_ne!(print(&["--seed", "8"]), first);
+    assert_ne!(print(&[]), print(&[]));
+}
+
+#[test]
 fn inspect_shows_bytecode_without_running_it() {
     let outcome = finish(&mut Script::new(TWO_LOOPS).command("inspect", &[]));
     assert_eq!(outcome.status, Some(0), "{}", outcome.stderr);
@@ -307,10 +336,10 @@ mod without_a_driver {
     use super::{assert_fails, assert_prints, finish};
 
     fn run(flags: &[&str]) -> Outcome {
-        let script = Script::new(&TWO_LOOPS.replace("i * i;", "i * i + spin();").replace(
-            "console.log",
-            "function spin() { let x = 0; while (x < 2000) x++; return x - 2000; } console.log",
-        ));
+        // Only work that would keep every core busy for a while starts to open the GPU.
+        let turns = 4000 * std::thread::available_parallelism().map_or(1, usize::from);
+        let spin = format!("function spin() {{ let x = 0; for (let k = 0; k < {turns}; k++) x = (x * 3 + 1) & k & 0; return x; }}");
+        let script = Script::new(&(TWO_LOOPS.replace("i * i;", "i * i + spin();") + &spin));
         let absent = script.path().with_file_name("absent.json");
         let mut command = script.command("run", flags);
         finish(
@@ -322,7 +351,7 @@ mod without_a_driver {
 
     #[test]
     fn loops_run_on_cpu_lanes_and_the_explanation_says_why() {
-        let outcome = run(&["--parallel", "--explain"]);
+        let outcome = run(&["--parallel", "--explain", "--tier", "interpreter"]);
         assert_prints(&outcome, TWO_LOOPS_OUTPUT);
         let explanation = outcome.stderr.to_lowercase();
         for words in ["script.js:2", "cpu lanes", "no gpu"] {

@@ -18,10 +18,10 @@ fn draw_from(stream: u64, part: u32) -> u64 {
     }
     set_row(ROW_DRAWS, low(draws));
     set_row(ROW_DRAWS + 1u, high(draws));
-    let step = join(RANDOM_STEP_HIGH, RANDOM_STEP_LOW);
+    let spacing = join(RANDOM_STEP_HIGH, RANDOM_STEP_LOW);
     let first_key = join(launch.random_key_high, launch.random_key_low);
-    let key = scrambled(scrambled(first_key + stream * step) + u64(part) * step);
-    return float_pack_exact(scrambled(scrambled(key + draws * step) ^ key) >> 11u, -53);
+    let key = scrambled(scrambled(first_key + stream * spacing) + u64(part) * spacing);
+    return float_pack_exact(scrambled(scrambled(key + draws * spacing) ^ key) >> 11u, -53);
 }
 
 // The spine follows the turns of the last loop that was seen to draw.

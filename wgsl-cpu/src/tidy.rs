@@ -1,11 +1,38 @@
 //! Clean-ups of the translated function that Cranelift does not do itself.
 
 use cranelift_codegen::entity::{EntitySet, SecondaryMap};
-use cranelift_codegen::ir::{Block, BlockCall, Function, Inst, Value, ValueDef};
+use cranelift_codegen::cursor::{Cursor, FuncCursor};
+use cranelift_codegen::dominator_tree::DominatorTree;
+use cranelift_codegen::flowgraph::ControlFlowGraph;
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::{Block, BlockCall, Function, Inst, InstBuilder, InstructionData, Value, ValueDef, types};
+use cranelift_codegen::loop_analysis::LoopAnalysis;
 
 pub(crate) fn run(function: &mut Function) {
     remove_dead_code(function);
     spread_coldness(function);
+    keep_loops_together(function);
+}
+
+/// Cranelift lays out a branch's second target first. If that left a loop, the rest of the loop
+/// would come after all that follows it, and its registers would be spilled on the way.
+fn keep_loops_together(function: &mut Function) {
+    let graph = ControlFlowGraph::with_function(function);
+    let mut loops = LoopAnalysis::new();
+    loops.compute(function, &graph, &DominatorTree::with_function(function, &graph));
+    let last_insts = function.layout.blocks().filter_map(|block| function.layout.last_inst(block));
+    for inst in last_insts.collect::<Vec<_>>() {
+        let InstructionData::Brif { opcode, arg, blocks: [first, second] } = function.dfg.insts[inst] else {
+            continue;
+        };
+        let [stays, leaves] = [first, second].map(|call| call.block(&function.dfg.value_lists));
+        if loops.loop_level(stays) > loops.loop_level(leaves) && !function.layout.is_cold(leaves) {
+            let mut cursor = FuncCursor::new(function).at_inst(inst);
+            let zero = cursor.ins().iconst(types::I8, 0);
+            let arg = cursor.ins().icmp(IntCC::Equal, arg, zero);
+            function.dfg.insts[inst] = InstructionData::Brif { opcode, arg, blocks: [second, first] };
+        }
+    }
 }
 
 fn destinations(function: &Function, inst: Inst) -> &[BlockCall] {

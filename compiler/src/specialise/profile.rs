@@ -36,6 +36,8 @@ pub enum Case {
     Text,
     /// The length of a list of arguments.
     Count(u32),
+    /// What a built-in has asked `AllocateObject` for.
+    Made { class: u32, spare: u32 },
 }
 
 /// Where the cells that an instruction used were.
@@ -144,13 +146,16 @@ impl Profile {
 
     /// The tests of the splittable loops that have run in it.
     pub fn loop_tests(&self) -> impl Iterator<Item = Site> {
+        // A watch can end before the region's own loop gets to its test.
+        let own = Site { context: 0, at: *self.extent().end() };
+        let own = self.code(0).watch(own.at).filter(|_| self.seen(own).is_none()).map(|_| own);
         (0..).zip(&self.contexts).flat_map(|(id, context)| {
             let tests = context
                 .seen
                 .keys()
                 .filter(|&&at| context.code.watch(at).is_some());
             tests.map(move |&at| Site { context: id, at })
-        })
+        }).chain(own)
     }
 
     pub fn pc(&self, site: Site) -> u32 {

@@ -23,6 +23,9 @@ const GPU_COMPILED_GAIN: f64 = 15.0;
 /// What an iteration costs a compiled CPU lane on top of its work: mostly the checks and the undo copy of its writes.
 const CPU_ITERATION: f64 = 6e-9;
 
+/// With this many outer iterations for each core, CPU lanes need not flatten a nest.
+pub const ROWS_PER_CORE: u32 = 8;
+
 /// Which would run compiled code.
 pub struct Tiers {
     pub spine: bool,
@@ -58,6 +61,9 @@ pub fn estimate(
         replay,
         replay + upload_bytes as f64 * UPLOAD_BYTE + instructions * GPU_INSTRUCTION / gpu_gain,
     );
+    // CPU lanes leave such a nest whole.
+    let has_enough_rows = forecast.inner_trips > 0.0 && count >= cores as u32 * ROWS_PER_CORE;
+    let each_iteration = if has_enough_rows { 0.0 } else { CPU_ITERATION };
     for (iterations, cost) in forecast
         .phases(count)
         .filter(|(_, cost)| cost.instructions > 0.0)
@@ -65,7 +71,7 @@ pub fn estimate(
         cpu += CPU_LAUNCH
             + (iterations / cores as f64).ceil()
                 * (cost.instructions * CPU_INSTRUCTION * CPU_LANE_OVERHEAD / cpu_gain
-                    + CPU_ITERATION);
+                    + each_iteration);
         gpu += GPU_PHASE + cost.instructions * GPU_STEP / gpu_gain;
     }
     Estimate {

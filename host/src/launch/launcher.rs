@@ -1,6 +1,7 @@
 //! What happens when the spine stops at a loop: probe, place, launch, and try again or give up.
 
 use super::attempt::{Attempt, MIN_ITERATIONS};
+use super::cost::ROWS_PER_CORE;
 use super::cpu_lanes::CpuLanes;
 use super::failure::{Cause, Failure};
 use super::gpu_lanes::GpuLanes;
@@ -30,8 +31,6 @@ use std::time::Instant;
 /// A launch that would make more records or results than this is taken in slices.
 const MAX_RECORDS: f64 = 8e6;
 const MAX_ESCAPED_WORDS: f64 = 6.4e7;
-/// With this many outer iterations for each core, CPU lanes leave a nest whole.
-const ROWS_PER_CORE: u32 = 8;
 /// Flattening costs little beside inner iterations this long, and they are quicker to study than rows.
 const HEAVY_INSTRUCTIONS: f64 = 20_000.0;
 const LONG_WAIT_TURNS: u64 = 200;

@@ -72,6 +72,10 @@ impl History {
 
     pub fn note_new_guess(&mut self) {
         self.has_studied &= !self.is_learning();
+        if self.is_refused && self.is_learning() {
+            // What the specialiser refused may have come from the old guess.
+            (self.is_refused, self.code) = (false, None);
+        }
         self.lessons += 1;
     }
 

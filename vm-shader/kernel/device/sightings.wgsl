@@ -58,6 +58,8 @@ fn situation() -> u64 {
     }
     if opcode() == OP_REMAINDER {
         hash += u64(is_negative(b) || is_negative(c));
+    } else if opcode() == OP_ALLOCATE_OBJECT {
+        hash += join(low(listed(0u)), low(listed(2u)));
     } else if opcode() == OP_CALL_LIST || opcode() == OP_CONSTRUCT_LIST {
         hash += heap[low(slot(base + extra())) + ARRAY_LENGTH];
     }

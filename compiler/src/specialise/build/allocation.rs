@@ -4,6 +4,7 @@ use super::memory::{Class, Place};
 use super::{ALWAYS, Builder, Entry};
 use crate::specialise::exits::ExitKind;
 use crate::specialise::graph::{Operation, Val};
+use crate::specialise::profile::Case;
 use crate::specialise::types::Type;
 use lateral_vm_shader::layout::*;
 use lateral_vm_shader::opcodes::Op;
@@ -248,23 +249,35 @@ impl Builder<'_> {
                 self.new_array(&values)
             }
             _ => {
-                let listed = self.listed(0);
-                let Some((class, spare @ ..=MAX_VIRTUAL_WORDS)) =
-                    self.int_of(listed[0]).zip(self.int_of(listed[2]))
-                else {
-                    return self.unsupported("it makes an object of an unknown class");
-                };
-                let words = OBJECT_FIELDS + class_fields(class) + spare;
-                self.new_object(
-                    class,
-                    ROOT_SHAPES + class * SHAPE_WORDS,
-                    listed[1],
-                    words,
-                    &[],
-                )
+                return self.allocate_object();
             }
         };
         self.give(made)
+    }
+
+    fn allocate_object(&mut self) -> Option<()> {
+        let listed = self.listed(0);
+        let (class, spare) = (self.wrapped(listed[0]), self.wrapped(listed[2]));
+        let seen = self.seen().cases.iter().filter_map(|case| match *case {
+            Case::Made { class, spare } => Some((class, spare)),
+            _ => None,
+        });
+        let known = self.int_of(class).zip(self.int_of(spare));
+        let mut forms = known.map_or_else(|| seen.collect(), |form| vec![form]);
+        forms.retain(|&(_, spare)| spare <= MAX_VIRTUAL_WORDS);
+        self.dispatch_on(
+            &forms,
+            |builder, form| {
+                let (seen_class, seen_spare) = (builder.bits(form.0), builder.bits(form.1));
+                let alike = (builder.is_equal(class, seen_class), builder.is_equal(spare, seen_spare));
+                Some(builder.and(alike.0, alike.1))
+            },
+            |builder, &(class, spare), _| {
+                let (shape, words) = (ROOT_SHAPES + class * SHAPE_WORDS, OBJECT_FIELDS + class_fields(class) + spare);
+                let object = builder.new_object(class, shape, listed[1], words, &[]);
+                builder.give(object)
+            },
+        )
     }
 
     /// The length in the header of a block, bytes or a string.

@@ -7,6 +7,7 @@ use crate::specialise::Launch;
 use crate::specialise::exits::ExitKind;
 use crate::specialise::graph::{Operation, Val};
 use crate::specialise::types::{Tags, Type};
+use lateral_vm_shader::bytecode::Operand;
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::TAG_TOKEN;
 use lateral_vm_shader::opcodes::Op;
@@ -97,6 +98,21 @@ impl Builder<'_> {
         (self.state.checkpoint, self.state.is_next_iteration) = (None, true);
         self.go_to(self.profile.entry);
         None
+    }
+
+    /// The interpreter fails an iteration that leaves the launched loop.
+    pub(super) fn leave_loop(&mut self) -> Option<()> {
+        let is_in_launched_frame = self.in_lane() && self.frame().entry == Entry::Root;
+        let code = self.frame().code;
+        // Any other loop that this can name has its test inside the region.
+        let is_inner = |register: u32| {
+            let mut tests = self.profile.extent().filter(|&at| code.watch(at) == Some(register));
+            tests.any(|at| at > self.frame().at && code.jump_target(at) != Some(self.profile.entry))
+        };
+        match self.instruction().b {
+            Operand::Register(register) if is_in_launched_frame && !is_inner(register.0.into()) => self.leave(ExitKind::Routine),
+            _ => Some(()),
+        }
     }
 
     /// An input that keeps a node inside the launched loop, where `iteration` does not change.

@@ -235,7 +235,7 @@ impl Builder<'_> {
             }
         }
         let root = self.graph.add_segment();
-        self.save_slots();
+        self.save_as(&layout);
         self.dispatch_to(root);
         self.start_segment(root);
         self.restore(&layout);
@@ -260,7 +260,7 @@ impl Builder<'_> {
             self.statement("offer_collection()", &[]);
         }
         match &header.resumption {
-            Some((root, _)) if !is_near || must_pay => {
+            Some((root, layout)) if !is_near || must_pay => {
                 let goes_on = if is_near {
                     self.effect("may_turn_again()", Type::Bool, &[])
                 } else {
@@ -268,7 +268,7 @@ impl Builder<'_> {
                 };
                 let (yes, no) = self.split(goes_on, false);
                 self.state = no?;
-                self.save_slots();
+                self.save_as(layout);
                 self.dispatch_to(*root);
                 self.state = yes?;
             }

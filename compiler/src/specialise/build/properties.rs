@@ -136,9 +136,14 @@ impl Builder<'_> {
     ) -> Option<()> {
         let (mut holder, mut side, mut proof) = (first, 0, first_proof);
         for &expected in &property.headers[1..] {
-            // `null` has the address of the empty block, whose header matches no object's.
+            // These loads may run ahead of the guards. Past the last prototype they stay at the empty
+            // block, whose header matches no object's.
             let prototype = self.link_of(holder, OBJECT_PROTOTYPE, side)?;
-            (holder, side) = (self.address_of(prototype), 1);
+            holder = match self.ty(prototype) {
+                Type::Boxed(_) => self.compute("object_or_empty($0)", Type::INT, &[prototype]),
+                _ => self.address_of(prototype),
+            };
+            side = 1;
             let header = self.header(holder, side)?;
             let is_expected = self.matches(header, u64::MAX, expected);
             proof = self.require_behind(is_expected, first_proof)?;

@@ -105,6 +105,21 @@ impl Builder<'_> {
         self.state.checkpoint = None;
     }
 
+    /// Saves the slots for a segment that knows this much of them.
+    pub(super) fn save_as(&mut self, layout: &[Option<Known>]) {
+        for (index, known) in layout.iter().enumerate() {
+            // A token that stops being a constant must not stay usable.
+            if let Some(value) = self.state.get(Spot::Slot(index))
+                && self.fold_of(value).is_some()
+                && *known != Some(self.describe(value))
+            {
+                let unusable = self.boxed(value);
+                self.state.set(Spot::Slot(index), unusable);
+            }
+        }
+        self.save_slots();
+    }
+
     pub(super) fn restore(&mut self, layout: &[Option<Known>]) {
         for (index, known) in (0..).zip(layout) {
             let slot = known.map(|Known { ty, fixed }| {
@@ -141,17 +156,7 @@ impl Builder<'_> {
         let root = self.graph.add_segment();
         for state in states {
             self.state = state;
-            // A token that stops being a constant must not stay usable.
-            for (index, known) in layout.iter().enumerate() {
-                if let Some(value) = self.state.get(Spot::Slot(index))
-                    && self.fold_of(value).is_some()
-                    && *known != Some(self.describe(value))
-                {
-                    let unusable = self.boxed(value);
-                    self.state.set(Spot::Slot(index), unusable);
-                }
-            }
-            self.save_slots();
+            self.save_as(&layout);
             self.dispatch_to(root);
         }
         self.start_segment(root);

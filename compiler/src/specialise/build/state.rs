@@ -11,6 +11,9 @@ use lateral_vm_shader::value::Value;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+/// Every exit names them all, so the code would grow with their square.
+const MAX_SPILLS: usize = 300;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Slot {
     pub value: Val,
@@ -227,6 +230,9 @@ impl Builder<'_> {
                 .collect(),
             pc: self.frame().code.pc(at),
         });
+        if checkpoint.slots.len() > MAX_SPILLS && checkpoint.spills(&self.graph).len() > MAX_SPILLS {
+            self.refuse::<()>("it has too many variables to compile");
+        }
         (self.state.checkpoint, self.state.age) = (Some(Rc::clone(&checkpoint)), 0);
         checkpoint
     }

@@ -217,7 +217,7 @@ impl Builder<'_> {
             JumpIfTruthy | JumpIfNullish | JumpIfTag | JumpIfNumber | JumpIfPlainArray
             | JumpIfInLane | JumpIfHostIsNear | JumpIfShared => self.jump_if(op),
             LoopIfLess | LoopIfLessEqual => self.loop_test(op),
-            LeaveLoop => Some(()),
+            LeaveLoop => self.leave_loop(),
 
             CheckInitialized => {
                 let value = self.operand(0);

@@ -282,6 +282,10 @@ fn note_operands(seen: &mut Seen, instruction: &Instruction, step: Step) {
         | Op::DefineElement => {
             seen.note_element(step, op, b, c);
         }
+        Op::AllocateObject => {
+            let [class, spare] = [0, 2].map(|index| step.register((instruction.extra & 0xFFFF) + index).payload());
+            seen.note_case(Case::Made { class, spare });
+        }
         Op::OpenIterator | Op::Append => drop(seen.note_indexed(step, b)),
         _ => {}
     }
