@@ -27,6 +27,7 @@ pub struct Report {
 pub struct LoopReport {
     pub file: PathBuf,
     pub line: usize,
+    #[allow(dead_code, reason = "only some of the test binaries read it")]
     pub tier: String,
     pub iterations: Iterations,
 }
