@@ -282,10 +282,20 @@ fn the_report_says_where_each_loop_ran() {
 
 #[test]
 fn inspect_shows_the_typed_form_and_the_wgsl_of_hot_code() {
-    let outcome = finish(&mut Script::new(TWO_LOOPS).command("inspect", &["--compiled", "--parallel"]));
+    let outcome =
+        finish(&mut Script::new(TWO_LOOPS).command("inspect", &["--compiled", "--parallel"]));
     assert_eq!(outcome.status, Some(0), "{}", outcome.stderr);
-    for part in ["typed form of line 2, for lanes", "WGSL of line 3, for the spine", "guard", "@compute"] {
-        assert!(outcome.stdout.contains(part), "no {part:?} in:\n{}", outcome.stdout);
+    for part in [
+        "typed form of line 2, for lanes",
+        "WGSL of line 3, for the spine",
+        "guard",
+        "@compute",
+    ] {
+        assert!(
+            outcome.stdout.contains(part),
+            "no {part:?} in:\n{}",
+            outcome.stdout
+        );
     }
 }
 
@@ -294,13 +304,23 @@ fn the_explanation_names_the_line_that_kept_a_loop_interpreted() {
     let source = "function* count(n) {\n  for (let i = 0; i < n; i++)\n    yield i;\n}\nconsole.log([...count(5000)].length);";
     let outcome = run(source, &["--tier", "compiled", "--explain"]);
     assert_prints(&outcome, "5000\n");
-    assert!(outcome.stderr.contains("line 3: it runs a generator"), "{}", outcome.stderr);
+    assert!(
+        outcome.stderr.contains("line 3: it runs a generator"),
+        "{}",
+        outcome.stderr
+    );
 }
 
 #[test]
 fn a_seed_makes_random_numbers_repeat() {
     let source = "console.log(Array.from({ length: 3000 }, Math.random).join(), Math.random());";
-    let print = |flags: &[&str]| run(source, &[flags, &["--parallel", "--device", "cpu"]].concat()).stdout;
+    let print = |flags: &[&str]| {
+        run(
+            source,
+            &[flags, &["--parallel", "--device", "cpu"]].concat(),
+        )
+        .stdout
+    };
     let first = print(&["--seed", "7"]);
     assert_eq!(first.split(',').count(), 3000);
     assert_eq!(print(&["--seed", "7"]), first);
@@ -338,7 +358,9 @@ mod without_a_driver {
     fn run(flags: &[&str]) -> Outcome {
         // Only work that would keep every core busy for a while starts to open the GPU.
         let turns = 4000 * std::thread::available_parallelism().map_or(1, usize::from);
-        let spin = format!("function spin() {{ let x = 0; for (let k = 0; k < {turns}; k++) x = (x * 3 + 1) & k & 0; return x; }}");
+        let spin = format!(
+            "function spin() {{ let x = 0; for (let k = 0; k < {turns}; k++) x = (x * 3 + 1) & k & 0; return x; }}"
+        );
         let script = Script::new(&(TWO_LOOPS.replace("i * i;", "i * i + spin();") + &spin));
         let absent = script.path().with_file_name("absent.json");
         let mut command = script.command("run", flags);

@@ -58,11 +58,17 @@ impl Mode {
     }
 
     fn compiles(self) -> bool {
-        matches!(self, Self::Compiled | Self::CompiledCpu | Self::CompiledGpu | Self::CompiledSoftFloat)
+        matches!(
+            self,
+            Self::Compiled | Self::CompiledCpu | Self::CompiledGpu | Self::CompiledSoftFloat
+        )
     }
 
     fn needs_gpu(self) -> bool {
-        !matches!(self, Self::Serial | Self::Cpu | Self::Compiled | Self::CompiledCpu)
+        !matches!(
+            self,
+            Self::Serial | Self::Cpu | Self::Compiled | Self::CompiledCpu
+        )
     }
 
     fn applies_to(self, script: &Script) -> bool {
@@ -123,7 +129,10 @@ fn all_scripts() -> Vec<Script> {
         &mut scripts,
     );
     scripts.sort_by(|a, b| a.name.cmp(&b.name));
-    for name in [NEEDS_HOST, NEEDS_INTERPRETER, COMPILED_ON_GPU, RESIDENT].into_iter().flat_map(names_in) {
+    for name in [NEEDS_HOST, NEEDS_INTERPRETER, COMPILED_ON_GPU, RESIDENT]
+        .into_iter()
+        .flat_map(names_in)
+    {
         assert!(
             scripts.iter().any(|script| script.name == name),
             "{name} is listed but missing"
@@ -167,7 +176,10 @@ fn check(script: &Script, mode: Mode) {
     let compiled = hot_line(script, "// tier: compiled").or(split);
     if let Some(line) = compiled.filter(|_| mode.compiles() && !lists(NEEDS_INTERPRETER, script)) {
         let loops: Vec<_> = report.loops_at(&script.path, line).collect();
-        assert!(loops.iter().any(|it| it.tier == "compiled"), "line {line} was not compiled: {loops:?}");
+        assert!(
+            loops.iter().any(|it| it.tier == "compiled"),
+            "line {line} was not compiled: {loops:?}"
+        );
     }
     let Some(line) = split.filter(|_| mode.device_flags().contains(&"--parallel")) else {
         return;
@@ -190,7 +202,14 @@ fn gpu_opens() -> bool {
     let folder = scratch_folder();
     let script = folder.path().join("empty.js");
     fs::write(&script, "").expect("a script can be written");
-    finish(lateral().arg("run").arg(script).args(Mode::Gpu.device_flags())).status == Some(0)
+    finish(
+        lateral()
+            .arg("run")
+            .arg(script)
+            .args(Mode::Gpu.device_flags()),
+    )
+    .status
+        == Some(0)
 }
 
 fn main() -> ExitCode {

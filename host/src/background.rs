@@ -15,24 +15,37 @@ pub struct Background<T> {
 
 impl<T: Send + Sync + 'static> Background<T> {
     pub fn done(value: T) -> Self {
-        Self { result: Arc::new(OnceLock::from(Ok(value))), is_quick: true }
+        Self {
+            result: Arc::new(OnceLock::from(Ok(value))),
+            is_quick: true,
+        }
     }
 
     /// Work that `is_quick` is always waited for.
-    pub fn start(is_quick: bool, work: impl FnOnce() -> Result<T, String> + Send + 'static) -> Self {
+    pub fn start(
+        is_quick: bool,
+        work: impl FnOnce() -> Result<T, String> + Send + 'static,
+    ) -> Self {
         let result = Arc::new(OnceLock::new());
         let slot = Arc::clone(&result);
         let run = move || {
             let outcome = catch_unwind(AssertUnwindSafe(work));
             slot.get_or_init(|| outcome.unwrap_or_else(|_| Err("it crashed".to_owned())));
         };
-        if let Err(error) = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(run) {
+        if let Err(error) = std::thread::Builder::new()
+            .stack_size(STACK_BYTES)
+            .spawn(run)
+        {
             result.get_or_init(|| Err(error.to_string()));
         }
         Self { result, is_quick }
     }
 
     pub fn get(&self, waits: bool) -> Option<&Result<T, String>> {
-        if waits || self.is_quick { Some(self.result.wait()) } else { self.result.get() }
+        if waits || self.is_quick {
+            Some(self.result.wait())
+        } else {
+            self.result.get()
+        }
     }
 }

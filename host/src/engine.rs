@@ -29,10 +29,6 @@ pub struct Engine {
     shared_gpu: SharedGpu,
 }
 
-// SAFETY: only the specialiser's `Rc`s are not `Send`. The engine owns every clone of them, so they
-// all move together.
-unsafe impl Send for Engine {}
-
 /// How a call from the host ended.
 pub(crate) enum Ending {
     Returned(Value),
@@ -73,13 +69,19 @@ impl Engine {
         machine.may_open_gpu = options.parallel && options.device != DeviceChoice::Cpu;
         let mut launcher = Launcher::new(options.device);
         if options.resident || options.device == DeviceChoice::Gpu {
-            let open = || builder.shared_gpu.take_or_open(options.resident, options.script_digest);
+            let open = || {
+                builder
+                    .shared_gpu
+                    .take_or_open(options.resident, options.script_digest)
+            };
             let opened = std::thread::scope(|scope| {
                 let opener = scope.spawn(open);
                 if options.parallel {
                     launcher.prepare(&mut machine)?;
                 }
-                opener.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+                opener
+                    .join()
+                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
             });
             machine.gpu = Some(opened?);
         } else if machine.may_open_gpu {
@@ -160,7 +162,9 @@ impl Engine {
     /// What to give [`finish_compiling`](crate::finish_compiling), if the driver is still at work.
     #[doc(hidden)]
     pub fn unfinished_compiles(&self) -> Option<u64> {
-        self.machine.script_digest.filter(|_| crate::gpu::is_compiling())
+        self.machine
+            .script_digest
+            .filter(|_| crate::gpu::is_compiling())
     }
 
     /// For `benches/resident.rs`. It does not stop launches or compiled code.

@@ -126,7 +126,9 @@ fn file_error(verb: &str, path: &Path, error: &io::Error) -> Error {
 fn read(path: &Path) -> Result<Source, Error> {
     let bytes = fs::read(path).map_err(|error| file_error("read", path, &error))?;
     Ok(Source::new(
-        &fs::canonicalize(path).or_else(|_| std::path::absolute(path))?.to_string_lossy(),
+        &fs::canonicalize(path)
+            .or_else(|_| std::path::absolute(path))?
+            .to_string_lossy(),
         &String::from_utf8_lossy(&bytes),
     ))
 }
@@ -189,7 +191,11 @@ fn run_script(run: Run) -> Result<i32, Error> {
         // A script that always ends before the driver does would otherwise never get the GPU.
         let mut finisher = process::Command::new(env::current_exe()?);
         finisher.args(["finish-compiling", &digest.to_string()]);
-        let _ = finisher.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn();
+        let _ = finisher
+            .stdin(Stdio::null())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn();
     }
     Ok(status)
 }

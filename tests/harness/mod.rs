@@ -46,7 +46,8 @@ impl Report {
     }
 
     pub fn loops_at(&self, script: &Path, line: usize) -> impl Iterator<Item = &LoopReport> {
-        let is_there = move |it: &&LoopReport| it.line == line && it.file.file_name() == script.file_name();
+        let is_there =
+            move |it: &&LoopReport| it.line == line && it.file.file_name() == script.file_name();
         self.loops.iter().filter(is_there)
     }
 

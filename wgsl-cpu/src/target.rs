@@ -24,7 +24,14 @@ const X86_BASELINE: [&str; 5] = [
 
 const SETTINGS: [(&str, &str); 6] = [
     // It would take a third of the time.
-    ("enable_verifier", if cfg!(debug_assertions) { "true" } else { "false" }),
+    (
+        "enable_verifier",
+        if cfg!(debug_assertions) {
+            "true"
+        } else {
+            "false"
+        },
+    ),
     ("opt_level", "speed"),
     ("is_pic", "true"),
     ("unwind_info", "false"),

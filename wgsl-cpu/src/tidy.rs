@@ -1,11 +1,13 @@
 //! Clean-ups of the translated function that Cranelift does not do itself.
 
-use cranelift_codegen::entity::{EntitySet, SecondaryMap};
 use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::dominator_tree::DominatorTree;
+use cranelift_codegen::entity::{EntitySet, SecondaryMap};
 use cranelift_codegen::flowgraph::ControlFlowGraph;
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::{Block, BlockCall, Function, Inst, InstBuilder, InstructionData, Value, ValueDef, types};
+use cranelift_codegen::ir::{
+    Block, BlockCall, Function, Inst, InstBuilder, InstructionData, Value, ValueDef, types,
+};
 use cranelift_codegen::loop_analysis::LoopAnalysis;
 
 pub(crate) fn run(function: &mut Function) {
@@ -19,10 +21,22 @@ pub(crate) fn run(function: &mut Function) {
 fn keep_loops_together(function: &mut Function) {
     let graph = ControlFlowGraph::with_function(function);
     let mut loops = LoopAnalysis::new();
-    loops.compute(function, &graph, &DominatorTree::with_function(function, &graph));
-    let last_insts = function.layout.blocks().filter_map(|block| function.layout.last_inst(block));
+    loops.compute(
+        function,
+        &graph,
+        &DominatorTree::with_function(function, &graph),
+    );
+    let last_insts = function
+        .layout
+        .blocks()
+        .filter_map(|block| function.layout.last_inst(block));
     for inst in last_insts.collect::<Vec<_>>() {
-        let InstructionData::Brif { opcode, arg, blocks: [first, second] } = function.dfg.insts[inst] else {
+        let InstructionData::Brif {
+            opcode,
+            arg,
+            blocks: [first, second],
+        } = function.dfg.insts[inst]
+        else {
             continue;
         };
         let [stays, leaves] = [first, second].map(|call| call.block(&function.dfg.value_lists));
@@ -30,7 +44,11 @@ fn keep_loops_together(function: &mut Function) {
             let mut cursor = FuncCursor::new(function).at_inst(inst);
             let zero = cursor.ins().iconst(types::I8, 0);
             let arg = cursor.ins().icmp(IntCC::Equal, arg, zero);
-            function.dfg.insts[inst] = InstructionData::Brif { opcode, arg, blocks: [second, first] };
+            function.dfg.insts[inst] = InstructionData::Brif {
+                opcode,
+                arg,
+                blocks: [second, first],
+            };
         }
     }
 }

@@ -13,7 +13,7 @@ use super::exits::{Exit, ExitKind};
 use super::types::Tags;
 use lateral_vm_shader::layout::*;
 use rustc_hash::FxHashMap;
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// A site with more kinds of receiver, or more callees, leaves the others to the interpreter.
 const MAX_CASES: usize = 12;
@@ -37,7 +37,10 @@ pub enum Case {
     /// The length of a list of arguments.
     Count(u32),
     /// What a built-in has asked `AllocateObject` for.
-    Made { class: u32, spare: u32 },
+    Made {
+        class: u32,
+        spare: u32,
+    },
 }
 
 /// Where the cells that an instruction used were.
@@ -76,7 +79,7 @@ pub struct Seen {
 }
 
 pub struct Context {
-    pub code: Rc<Code>,
+    pub code: Arc<Code>,
     caller: Option<Site>,
     /// Calls of it are not inlined.
     pub is_recursive: bool,
@@ -95,16 +98,16 @@ pub struct Profile {
 
 /// The functions that have been analysed, by record.
 #[derive(Default)]
-pub struct Codes(FxHashMap<u32, Rc<Code>>);
+pub struct Codes(FxHashMap<u32, Arc<Code>>);
 
 impl Codes {
-    fn get(&mut self, machine: &dyn Machine, record: u32) -> Rc<Code> {
+    fn get(&mut self, machine: &dyn Machine, record: u32) -> Arc<Code> {
         let analyse = || {
-            Rc::new(Code::new(record, machine.function(record), |at| {
+            Arc::new(Code::new(record, machine.function(record), |at| {
                 machine.program(at)
             }))
         };
-        Rc::clone(self.0.entry(record).or_insert_with(analyse))
+        Arc::clone(self.0.entry(record).or_insert_with(analyse))
     }
 
     /// Whether a loop of the function starts at the pc.
@@ -131,13 +134,16 @@ impl Profile {
         }
     }
 
-    pub(super) fn code(&self, context: ContextId) -> &Rc<Code> {
+    pub(super) fn code(&self, context: ContextId) -> &Arc<Code> {
         &self.contexts[context as usize].code
     }
 
     /// How many instructions have been seen, counting each context's.
     pub fn size(&self) -> u64 {
-        self.contexts.iter().map(|context| context.seen.len() as u64).sum()
+        self.contexts
+            .iter()
+            .map(|context| context.seen.len() as u64)
+            .sum()
     }
 
     pub fn entry_pc(&self) -> u32 {
@@ -147,15 +153,25 @@ impl Profile {
     /// The tests of the splittable loops that have run in it.
     pub fn loop_tests(&self) -> impl Iterator<Item = Site> {
         // A watch can end before the region's own loop gets to its test.
-        let own = Site { context: 0, at: *self.extent().end() };
-        let own = self.code(0).watch(own.at).filter(|_| self.seen(own).is_none()).map(|_| own);
-        (0..).zip(&self.contexts).flat_map(|(id, context)| {
-            let tests = context
-                .seen
-                .keys()
-                .filter(|&&at| context.code.watch(at).is_some());
-            tests.map(move |&at| Site { context: id, at })
-        }).chain(own)
+        let own = Site {
+            context: 0,
+            at: *self.extent().end(),
+        };
+        let own = self
+            .code(0)
+            .watch(own.at)
+            .filter(|_| self.seen(own).is_none())
+            .map(|_| own);
+        (0..)
+            .zip(&self.contexts)
+            .flat_map(|(id, context)| {
+                let tests = context
+                    .seen
+                    .keys()
+                    .filter(|&&at| context.code.watch(at).is_some());
+                tests.map(move |&at| Site { context: id, at })
+            })
+            .chain(own)
     }
 
     pub fn pc(&self, site: Site) -> u32 {
@@ -197,7 +213,7 @@ impl Profile {
         &mut self,
         site: Site,
         code_word: u64,
-        code: impl FnOnce() -> Rc<Code>,
+        code: impl FnOnce() -> Arc<Code>,
     ) -> Option<ContextId> {
         let callees = &self.seen_mut(site).callees;
         if let Some(&(_, known)) = callees.iter().find(|(word, _)| *word == code_word) {
@@ -235,7 +251,10 @@ impl Profile {
     /// Takes in which of the cells that were seen lately a launch is about to track. `tracking`
     /// gives `None` for a cell that it will not, and else whether that will be with windows.
     pub fn note_marks(&mut self, tracking: impl Fn(u32) -> Option<bool>) {
-        let sites = self.contexts.iter_mut().flat_map(|context| context.seen.values_mut());
+        let sites = self
+            .contexts
+            .iter_mut()
+            .flat_map(|context| context.seen.values_mut());
         for homes in sites.flat_map(|seen| &mut seen.homes) {
             let flag = match homes.latest.take().map(&tracking) {
                 None => continue,

@@ -158,7 +158,13 @@ impl Buffers {
             (piece, bytes) = bytes.split_at(bytes.len().min(self.staging.room()));
             match self.staging.put(&self.context, piece) {
                 Ok((stage, place)) => {
-                    self.encoder().copy_buffer_to_buffer(&stage, place.start, &target, offset, place.end - place.start);
+                    self.encoder().copy_buffer_to_buffer(
+                        &stage,
+                        place.start,
+                        &target,
+                        offset,
+                        place.end - place.start,
+                    );
                 }
                 Err(error) => return self.failed_write = Some(error),
             }
@@ -218,7 +224,9 @@ impl Buffers {
     /// Fetches the ranges in one round trip, for reads that come before the next command.
     pub fn read_ahead(&mut self, ranges: &[(Slot, Range<u64>)]) -> Result<(), GpuError> {
         let mut ahead = Vec::new();
-        self.read(ranges, |slot, offset, bytes| ahead.push((slot, offset, bytes.to_vec())))?;
+        self.read(ranges, |slot, offset, bytes| {
+            ahead.push((slot, offset, bytes.to_vec()))
+        })?;
         self.ahead = ahead;
         Ok(())
     }
@@ -233,9 +241,16 @@ impl Buffers {
         let mut batch = Vec::new();
         let mut batch_bytes = 0;
         for (slot, range) in ranges {
-            let known = self.ahead.iter().filter(|(it, ..)| it == slot).find_map(|(_, start, bytes)| {
-                bytes.get(range.start.checked_sub(*start)? as usize..range.end.checked_sub(*start)? as usize)
-            });
+            let known =
+                self.ahead
+                    .iter()
+                    .filter(|(it, ..)| it == slot)
+                    .find_map(|(_, start, bytes)| {
+                        bytes.get(
+                            range.start.checked_sub(*start)? as usize
+                                ..range.end.checked_sub(*start)? as usize,
+                        )
+                    });
             if let Some(bytes) = known {
                 take(*slot, range.start, bytes);
                 continue;

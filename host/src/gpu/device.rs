@@ -33,7 +33,11 @@ pub struct Device {
 
 impl Device {
     /// It starts to load what the script with this digest needed last time.
-    pub fn open(allow_software: bool, runs_spine: bool, script: Option<u64>) -> Result<Self, GpuError> {
+    pub fn open(
+        allow_software: bool,
+        runs_spine: bool,
+        script: Option<u64>,
+    ) -> Result<Self, GpuError> {
         let context = Context::open(allow_software)?;
         let started = Instant::now();
         let (bindings, layout) = context.catch_errors(|| Ok(layouts(&context.device)))?;

@@ -3,10 +3,10 @@
 use super::buffers::{Slot, TRANSFER_BYTES};
 use super::mirror::bytes_of;
 use super::{Device, GpuError};
-use std::ops::Range;
 use lateral_vm_shader::kernel::{Binding, WORKGROUP_SIZE};
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::ARENA_BASE;
+use std::ops::Range;
 
 /// A dispatch of this many turns takes some tens of milliseconds.
 pub(super) const FUEL: u32 = 1 << 13;
@@ -78,7 +78,11 @@ impl Device {
     /// driver is slow at both the first time, and the device opens before it is needed.
     pub(super) fn warm_up(&mut self) -> Result<(), GpuError> {
         if self.buffers.context.info.device_type == wgpu::DeviceType::DiscreteGpu {
-            let memory = self.buffers.context.memory_bytes.unwrap_or(ASSUMED_MEMORY_BYTES);
+            let memory = self
+                .buffers
+                .context
+                .memory_bytes
+                .unwrap_or(ASSUMED_MEMORY_BYTES);
             let most = MAX_READY_BYTES.min(memory / READY_SHARE);
             for (slot, bytes) in [
                 (Binding::Arena.into(), most),
@@ -116,8 +120,11 @@ impl Device {
         let (stack_bytes, arena_bytes) = (u64::from(stack_slots) * 8, u64::from(arena_half) * 16);
         let fitting = (MAX_LANE_BYTES / (stack_bytes + arena_bytes))
             .min(self.buffers.max_bytes() / stack_bytes.max(arena_bytes));
-        let ready = (self.buffers.size(Binding::Stack.into()) / stack_bytes).min(self.buffers.size(Binding::Arena.into()) / arena_bytes);
-        let most = (fitting as u32).min(self.max_lanes()).min(ENOUGH_LANES.max(ready as u32));
+        let ready = (self.buffers.size(Binding::Stack.into()) / stack_bytes)
+            .min(self.buffers.size(Binding::Arena.into()) / arena_bytes);
+        let most = (fitting as u32)
+            .min(self.max_lanes())
+            .min(ENOUGH_LANES.max(ready as u32));
         let most = if most >= GROUP_THREADS {
             most / GROUP_THREADS * GROUP_THREADS
         } else {
@@ -232,7 +239,11 @@ impl Device {
             .dispatch(&pipelines, threads.div_ceil(WORKGROUP_SIZE));
         let mut wanted = vec![(Binding::Control.into(), 0..u64::from(counters) * 4)];
         if results.iter().map(ExactSizeIterator::len).sum::<usize>() <= MAX_EARLY_PAGES {
-            wanted.extend(results.iter().map(|pages| (Binding::Heap.into(), bytes_of(pages))));
+            wanted.extend(
+                results
+                    .iter()
+                    .map(|pages| (Binding::Heap.into(), bytes_of(pages))),
+            );
         }
         self.buffers.read_ahead(&wanted)?;
         self.read(Binding::Control, counters)

@@ -7,9 +7,16 @@ pub fn own_bytes(adapter: &wgpu::Adapter) -> Option<u64> {
     let vulkan = unsafe { adapter.as_hal::<wgpu::hal::api::Vulkan>() }?;
     let instance = vulkan.shared_instance().raw_instance();
     // SAFETY: the device belongs to this instance.
-    let memory = unsafe { instance.get_physical_device_memory_properties(vulkan.raw_physical_device()) };
-    let is_own = |heap: &&ash::vk::MemoryHeap| heap.flags.contains(ash::vk::MemoryHeapFlags::DEVICE_LOCAL);
-    memory.memory_heaps_as_slice().iter().filter(is_own).map(|heap| heap.size).max()
+    let memory =
+        unsafe { instance.get_physical_device_memory_properties(vulkan.raw_physical_device()) };
+    let is_own =
+        |heap: &&ash::vk::MemoryHeap| heap.flags.contains(ash::vk::MemoryHeapFlags::DEVICE_LOCAL);
+    memory
+        .memory_heaps_as_slice()
+        .iter()
+        .filter(is_own)
+        .map(|heap| heap.size)
+        .max()
 }
 
 #[cfg(target_vendor = "apple")]

@@ -91,10 +91,22 @@ impl Device {
 
         self.mirror.pages.resize(heap.end_page as usize, 0);
         let mut changed: Option<Range<usize>> = None;
-        let chunks = self.mirror.pages.chunks_mut(TABLE_CHUNK).zip(heap.pages[0..heap.end_page].chunks(TABLE_CHUNK));
+        let chunks = self
+            .mirror
+            .pages
+            .chunks_mut(TABLE_CHUNK)
+            .zip(heap.pages[0..heap.end_page].chunks(TABLE_CHUNK));
         for (first, (known, flags)) in (0..).step_by(TABLE_CHUNK).zip(chunks) {
-            let update = |(known, &flags): (&mut u32, &u32)| std::mem::replace(known, entry(flags)) ^ entry(flags);
-            if known.iter_mut().zip(flags).map(update).fold(0, |all, bits| all | bits) != 0 {
+            let update = |(known, &flags): (&mut u32, &u32)| {
+                std::mem::replace(known, entry(flags)) ^ entry(flags)
+            };
+            if known
+                .iter_mut()
+                .zip(flags)
+                .map(update)
+                .fold(0, |all, bits| all | bits)
+                != 0
+            {
                 changed.get_or_insert(first..first).end = first + known.len();
             }
         }
@@ -173,12 +185,16 @@ impl Device {
     /// Copies the pages aside. Returns false if there is no room.
     pub fn save_pages(&mut self, runs: &[Range<u32>]) -> bool {
         let pages: u32 = runs.iter().map(|pages| pages.end - pages.start).sum();
-        if !self.buffers.reserve(Slot::UNDO, bytes_of(&(0..pages)).end, 0) {
+        if !self
+            .buffers
+            .reserve(Slot::UNDO, bytes_of(&(0..pages)).end, 0)
+        {
             return false;
         }
         let mut offset = 0;
         for bytes in runs.iter().map(bytes_of) {
-            self.buffers.copy(Binding::Heap.into(), bytes.clone(), Slot::UNDO, offset);
+            self.buffers
+                .copy(Binding::Heap.into(), bytes.clone(), Slot::UNDO, offset);
             offset += bytes.end - bytes.start;
         }
         true
@@ -189,7 +205,8 @@ impl Device {
         let mut offset = 0;
         for bytes in runs.iter().map(bytes_of) {
             let end = offset + bytes.end - bytes.start;
-            self.buffers.copy(Slot::UNDO, offset..end, Binding::Heap.into(), bytes.start);
+            self.buffers
+                .copy(Slot::UNDO, offset..end, Binding::Heap.into(), bytes.start);
             offset = end;
         }
     }

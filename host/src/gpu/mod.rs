@@ -14,7 +14,7 @@ mod spirv;
 mod staging;
 
 pub use cache::DiskCache;
-pub use context::{is_compiling, Context, GpuError, describe_adapters};
+pub use context::{Context, GpuError, describe_adapters, is_compiling};
 pub use device::Device;
-pub use dispatch::{LaneCode, Geometry, MAX_COLLECTIONS};
+pub use dispatch::{Geometry, LaneCode, MAX_COLLECTIONS};
 pub use mirror::pages_to_keep;

@@ -23,13 +23,24 @@ pub struct Modules {
 
 impl Modules {
     pub fn new(context: Context, layout: wgpu::PipelineLayout) -> Self {
-        Self { context, layout, script: None, listed: Vec::new(), used: Vec::new(), expected: HashMap::new() }
+        Self {
+            context,
+            layout,
+            script: None,
+            listed: Vec::new(),
+            used: Vec::new(),
+            expected: HashMap::new(),
+        }
     }
 
     fn start(&self, wgsl: &str) -> Pipeline {
         let (context, layout, wgsl) = (self.context.clone(), self.layout.clone(), wgsl.to_owned());
         let is_cached = context.cache.has("pipeline", (&*wgsl, ENTRY_POINT));
-        Background::start(is_cached, move || context.pipeline(&wgsl, ENTRY_POINT, &layout).map_err(|error| error.to_string()))
+        Background::start(is_cached, move || {
+            context
+                .pipeline(&wgsl, ENTRY_POINT, &layout)
+                .map_err(|error| error.to_string())
+        })
     }
 
     /// Starts on what the script with this digest needed last time.
@@ -37,9 +48,18 @@ impl Modules {
         if self.script == Some(script) {
             return;
         }
-        let list = self.context.cache.load("modules", (env!("LATERAL_BUILD"), script));
-        self.listed = list.and_then(|bytes| postcard::from_bytes(&bytes).ok()).unwrap_or_default();
-        self.expected = self.listed.iter().map(|wgsl| (wgsl.clone(), self.start(wgsl))).collect();
+        let list = self
+            .context
+            .cache
+            .load("modules", (env!("LATERAL_BUILD"), script));
+        self.listed = list
+            .and_then(|bytes| postcard::from_bytes(&bytes).ok())
+            .unwrap_or_default();
+        self.expected = self
+            .listed
+            .iter()
+            .map(|wgsl| (wgsl.clone(), self.start(wgsl)))
+            .collect();
         self.script = Some(script);
         self.used.clear();
     }
@@ -53,11 +73,18 @@ impl Modules {
     pub fn compile(&mut self, wgsl: &str) -> Pipeline {
         if let Some(script) = self.script.filter(|_| self.used.len() < MAX_LISTED) {
             self.used.push(wgsl.to_owned());
-            if !self.listed.iter().any(|it| it == wgsl) && let Ok(list) = postcard::to_stdvec(&self.used) {
-                self.context.cache.store("modules", (env!("LATERAL_BUILD"), script), &list);
+            if !self.listed.iter().any(|it| it == wgsl)
+                && let Ok(list) = postcard::to_stdvec(&self.used)
+            {
+                self.context
+                    .cache
+                    .store("modules", (env!("LATERAL_BUILD"), script), &list);
                 self.listed.clone_from(&self.used);
             }
         }
-        self.expected.get(wgsl).cloned().unwrap_or_else(|| self.start(wgsl))
+        self.expected
+            .get(wgsl)
+            .cloned()
+            .unwrap_or_else(|| self.start(wgsl))
     }
 }

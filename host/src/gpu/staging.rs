@@ -49,20 +49,35 @@ impl Staging {
     }
 
     /// Returns where the bytes now are.
-    pub fn put(&mut self, context: &Context, bytes: &[u8]) -> Result<(wgpu::Buffer, Range<u64>), GpuError> {
+    pub fn put(
+        &mut self,
+        context: &Context,
+        bytes: &[u8],
+    ) -> Result<(wgpu::Buffer, Range<u64>), GpuError> {
         let stage = &mut self.stages[0];
         if !stage.is_mapped.load(Ordering::Acquire) {
-            let wait = wgpu::PollType::Wait { submission_index: stage.submission.take(), timeout: None };
+            let wait = wgpu::PollType::Wait {
+                submission_index: stage.submission.take(),
+                timeout: None,
+            };
             context.device.poll(wait).map_err(GpuError::no_answer)?;
         }
         let place = self.used..self.used + bytes.len() as u64;
-        let mut view = stage.buffer.get_mapped_range_mut(place.clone()).map_err(GpuError::no_answer)?;
+        let mut view = stage
+            .buffer
+            .get_mapped_range_mut(place.clone())
+            .map_err(GpuError::no_answer)?;
         if bytes.len() < 2 * PART_BYTES {
             view.slice(..).copy_from_slice(bytes);
         } else {
             let mut rest = view.slice(..);
-            let parts = bytes.chunks(PART_BYTES).filter_map(|part| Some((rest.split_off(..part.len())?, part)));
-            parts.collect::<Vec<_>>().into_par_iter().for_each(|(mut to, from)| to.copy_from_slice(from));
+            let parts = bytes
+                .chunks(PART_BYTES)
+                .filter_map(|part| Some((rest.split_off(..part.len())?, part)));
+            parts
+                .collect::<Vec<_>>()
+                .into_par_iter()
+                .for_each(|(mut to, from)| to.copy_from_slice(from));
         }
         self.used = place.end.next_multiple_of(wgpu::MAP_ALIGNMENT);
         Ok((stage.buffer.clone(), place))

@@ -10,8 +10,8 @@ use crate::progress::Progress;
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::PAGE_SHIFT;
 use rayon::{ThreadPool, ThreadPoolBuilder};
-use std::sync::{Mutex, OnceLock};
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::{Mutex, OnceLock};
 
 /// Each core should get at least this many batches, so that they finish together.
 const BATCHES_PER_WORKER: u32 = 16;
@@ -114,7 +114,9 @@ impl Lanes for CpuLanes<'_> {
     }
 
     fn uses_slots(&self, phase: u32) -> bool {
-        self.code.as_ref().is_some_and(|code| code.uses_slots(phase))
+        self.code
+            .as_ref()
+            .is_some_and(|code| code.uses_slots(phase))
     }
 
     fn run(
@@ -138,7 +140,12 @@ impl Lanes for CpuLanes<'_> {
             batch,
             lanes: self.workers.len() as u32,
             progress: Progress::new(machine.shows_progress, "CPU", phase.count),
-            learns_at: code.filter(|code| code.is_learning).map(|code| (instructions, code.compiled.size as f64 * INSTRUCTIONS_TO_COMPILE_ONE)),
+            learns_at: code.filter(|code| code.is_learning).map(|code| {
+                (
+                    instructions,
+                    code.compiled.size as f64 * INSTRUCTIONS_TO_COMPILE_ONE,
+                )
+            }),
         };
         if parameters.slots != 0 {
             machine.bring_here(parameters.slots..parameters.slots + phase.count)?;
@@ -187,7 +194,10 @@ impl Lanes for CpuLanes<'_> {
         let is_cut = |failure: &Failure| {
             !matches!(
                 failure.cause,
-                Cause::Untracked { .. } | Cause::Unforeseen(_) | Cause::Strayed | Cause::Missed { .. }
+                Cause::Untracked { .. }
+                    | Cause::Unforeseen(_)
+                    | Cause::Strayed
+                    | Cause::Missed { .. }
             )
         };
         Ok(failures

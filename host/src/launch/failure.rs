@@ -114,7 +114,9 @@ impl Failure {
     /// What `--explain` says, with the line of the script that it happened on, if it was on one.
     pub fn explain(&self, machine: &Machine, code: &LoopCode) -> String {
         let what = match self.cause {
-            Cause::Conflict { .. } | Cause::Strayed => "one iteration uses what another writes".to_owned(),
+            Cause::Conflict { .. } | Cause::Strayed => {
+                "one iteration uses what another writes".to_owned()
+            }
             Cause::Token(register @ 1..)
             | Cause::BadFold(register @ 1..)
             | Cause::Misguessed(register) => {

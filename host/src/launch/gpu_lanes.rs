@@ -69,7 +69,9 @@ impl Room {
         let garbage = (allocated as u32).min(GARBAGE_WORDS / lanes.max(4096));
         // Other iterations may keep more than the samples, and a wide margin is cheap while it is small.
         let peak = cost.peak_live_words;
-        let kept = (peak + peak / 2).max(peak.min(4096) * 2).max(peak.min(256) * 4);
+        let kept = (peak + peak / 2)
+            .max(peak.min(4096) * 2)
+            .max(peak.min(256) * 4);
         let wanted = garbage.max(kept).max(MIN_ARENA_HALF);
         ((u64::from(wanted) << self.arena_doublings).min(MAX_ARENA_HALF.into()) as u32)
             .next_multiple_of(8)
@@ -164,7 +166,10 @@ impl GpuLanes {
         let extent = code.map_or(0, |code| code.compiled.extent);
         // Then only an iteration that goes back to the interpreter makes garbage.
         let cost = &match code.is_some_and(|code| !code.compiled.allocates) {
-            true => PhaseCost { allocated_words: 0.0, ..*cost },
+            true => PhaseCost {
+                allocated_words: 0.0,
+                ..*cost
+            },
             false => *cost,
         };
         gpu.geometry(
@@ -195,7 +200,9 @@ impl Lanes for GpuLanes {
     }
 
     fn uses_slots(&self, phase: u32) -> bool {
-        self.code.as_ref().is_some_and(|code| code.uses_slots(phase))
+        self.code
+            .as_ref()
+            .is_some_and(|code| code.uses_slots(phase))
     }
 
     fn run(
@@ -213,7 +220,12 @@ impl Lanes for GpuLanes {
         };
         let cost = &self.costs[phase.parameters.phase as usize];
         let (parameters, code) = PhaseCode::for_phase(self.code.as_ref(), phase);
-        let pipeline = code.and_then(|code| Some(LaneCode { pipeline: code.compiled.pipeline()?, allocates: code.compiled.allocates }));
+        let pipeline = code.and_then(|code| {
+            Some(LaneCode {
+                pipeline: code.compiled.pipeline()?,
+                allocates: code.compiled.allocates,
+            })
+        });
         let entries = ledger.totals.len() as u32 * ACCUMULATOR_ENTRIES;
         let copies = match code.is_some() && ledger.totals.len() > 1 {
             true => (COPIED_ENTRIES / entries).clamp(1, MAX_ACCUMULATOR_COPIES),
@@ -256,7 +268,6 @@ impl Lanes for GpuLanes {
             log.next_words += f64::from((phase.count + 2 * geometry.lanes) * LOG_RECORD_WORDS)
                 .min(MAX_REGION_WORDS);
         }
-        crate::trace!("prepared stack {} arena {} run {}", parameters.stack_slots, parameters.arena_half, parameters.run_length);
         let progress = Progress::new(machine.shows_progress, "GPU", phase.count);
         let batch = code.map_or(1, |_| parameters.run_length);
         for round in 0.. {
@@ -278,8 +289,8 @@ impl Lanes for GpuLanes {
             if phase.parameters.park_pc == 0 && phase.parameters.phase != PHASE_INNER {
                 results.extend(self.saved.iter().map(|pages| pages_to_keep(heap, pages)));
             }
-            control = gpu.run_lanes(&parameters, pipeline, round, control.len() as u32, &results)?;
-            crate::trace!("round {round} lanes {} {:?}", geometry.lanes, &control[..11]);
+            control =
+                gpu.run_lanes(&parameters, pipeline, round, control.len() as u32, &results)?;
             progress.show(control[CONTROL_NEXT as usize], geometry.lanes, batch);
             ledger.most_collections += MAX_COLLECTIONS;
             let samples =
@@ -313,7 +324,6 @@ impl Lanes for GpuLanes {
         let mut pages = ledger.workspace.result_pages();
         pages.extend(log.used.iter().map(pages_of));
         gpu.download(heap, &pages)?;
-        crate::trace!("downloaded");
         if parameters.slots != 0 {
             // All of their pages are wanted, and what was in them on the CPU is not.
             let pages = pages_of(&(parameters.slots..parameters.slots + phase.count));
@@ -336,8 +346,7 @@ impl Checkpoint for GpuLanes {
         let tracked: Vec<Range<u32>> = tracking.runs.iter().map(|run| run.pages.clone()).collect();
         let remote = |pages: &Range<u32>| machine.heap.runs_where(pages.clone(), is_remote);
         let copied: Vec<Range<u32>> = tracked.iter().flat_map(remote).collect();
-        let is_ready = gpu.clear_marks(0..tracking.mark_count)?
-            && gpu.save_pages(&copied);
+        let is_ready = gpu.clear_marks(0..tracking.mark_count)? && gpu.save_pages(&copied);
         if !is_ready {
             return Ok(Some(Failure::new(TOO_BIG)));
         }

@@ -24,8 +24,8 @@ use indexmap::IndexMap;
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::value::{Value, word};
 use rayon::ThreadPool;
-use std::sync::OnceLock;
 use rustc_hash::FxBuildHasher;
+use std::sync::OnceLock;
 use std::time::Instant;
 
 /// A launch that would make more records or results than this is taken in slices.
@@ -88,7 +88,13 @@ impl Launcher {
             .too_short_at
             .is_some_and(|trips| right - left >= 4.0 * f64::from(trips));
         // The launches inside it are doing the work, so it can wait for a much later turn.
-        if site.is_due(machine) && site.refused_at.take().is_some_and(|launches| launches < self.launches) && code.info().may_nest {
+        if site.is_due(machine)
+            && site
+                .refused_at
+                .take()
+                .is_some_and(|launches| launches < self.launches)
+            && code.info().may_nest
+        {
             site.wait(machine, LONG_WAIT_TURNS);
         }
         if site.is_due(machine) || has_grown {
@@ -96,7 +102,10 @@ impl Launcher {
             self.try_launch(tiering, machine, spine, &mut site, code)?;
             site.time += started.elapsed();
             // An iteration that goes back to the spine must draw the numbers that sent it there.
-            site.draws |= self.workers.first_mut().is_some_and(|it| std::mem::take(&mut it.has_drawn));
+            site.draws |= self
+                .workers
+                .first_mut()
+                .is_some_and(|it| std::mem::take(&mut it.has_drawn));
             if site.draws {
                 spine.follow_streams(site.streams, site.counter);
             }
@@ -118,7 +127,11 @@ impl Launcher {
 
     fn add_workers(&mut self, machine: &Machine, count: usize) -> Result<()> {
         for index in self.workers.len()..count {
-            self.workers.push(Worker::new(machine, index as u32, self.placer.cores as u32)?);
+            self.workers.push(Worker::new(
+                machine,
+                index as u32,
+                self.placer.cores as u32,
+            )?);
         }
         Ok(())
     }
@@ -166,7 +179,9 @@ impl Launcher {
                 }
                 site.launched.add(on_gpu, attempt.count.into());
                 // What follows a loop that has ended needs a stream that no iteration has had.
-                site.streams = site.streams.after(u64::from(attempt.count) + u64::from(attempt.count == trips));
+                site.streams = site
+                    .streams
+                    .after(u64::from(attempt.count) + u64::from(attempt.count == trips));
                 site.launches += 1;
                 self.launches += 1;
                 if let Some(nest) = &attempt.strategy.nest {
@@ -229,7 +244,6 @@ impl Launcher {
             return Ok(End::TooShort);
         }
         self.add_workers(machine, 1)?;
-        crate::trace!("attempt line {} count {}", attempt.code.info().line, attempt.count);
         let inner_loop_instead = |line| {
             End::Refused(format!(
                 "the loop inside it, on line {line}, is tried instead"
@@ -262,7 +276,6 @@ impl Launcher {
         ] {
             attempt.count = attempt.count.min(((limit / each) as u32).max(1));
         }
-        crate::trace!("probed nest {} {:?}", forecast.inner_trips, forecast.costs.map(|it| (it.instructions, it.allocated_words, it.peak_live_words, it.stack_slots)));
         let compiles = tiering.choice != Tier::Interpreter;
         let on_gpu = match self
             .placer
@@ -305,11 +318,12 @@ impl Launcher {
                 attempt.strategy.nest_for_probes = attempt.strategy.nest.take();
                 forecast.unflatten();
             }
-            let patience = match tiering.choice == Tier::Compiled || (on_gpu && self.placer.is_forced()) {
-                true => f64::INFINITY,
-                false if on_gpu => 0.0,
-                false => forecast.total(attempt.count, |cost| cost.instructions) * 3e-9,
-            };
+            let patience =
+                match tiering.choice == Tier::Compiled || (on_gpu && self.placer.is_forced()) {
+                    true => f64::INFINITY,
+                    false if on_gpu => 0.0,
+                    false => forecast.total(attempt.count, |cost| cost.instructions) * 3e-9,
+                };
             let worker = &mut self.workers[0];
             let mut specialising = Specialising {
                 tiering,
@@ -341,13 +355,11 @@ impl Launcher {
                     continue;
                 }
                 Some(Readiness::Pending) => {
-                    site.tier.kept_interpreted =
-                        Some("it was still being compiled".to_owned());
+                    site.tier.kept_interpreted = Some("it was still being compiled".to_owned());
                     None
                 }
                 _ => None,
             };
-            crate::trace!("launch gpu {on_gpu} compiled {} count {}", code.is_some(), attempt.count);
             let Forecast { costs, writes, .. } = &mut forecast;
             let Outcome {
                 result,
@@ -373,7 +385,6 @@ impl Launcher {
                 };
                 transact(machine, &mut lanes, attempt, writes, false)?
             };
-            crate::trace!("ended {:?}", result.as_ref().err());
             let failure = match result {
                 Ok(frame) => {
                     site.tier.has_run_compiled |= code.is_some();
@@ -399,7 +410,8 @@ impl Launcher {
                     attempt,
                     forecast: &mut forecast,
                 };
-                let has_learnt = code.is_learning && specialising.learn(&code.compiled, &misses, on_gpu)?;
+                let has_learnt =
+                    code.is_learning && specialising.learn(&code.compiled, &misses, on_gpu)?;
                 if is_stranded && !has_learnt {
                     may_compile = false;
                     site.tier.kept_interpreted = Some(failure.explain(machine, &attempt.code));

@@ -74,7 +74,10 @@ impl Placer {
 
     /// How many of the iterations CPU lanes should take while they wait for the GPU.
     pub fn slice(&self, count: u32, forecast: &Forecast) -> u32 {
-        let tiers = cost::Tiers { spine: true, lanes: true };
+        let tiers = cost::Tiers {
+            spine: true,
+            lanes: true,
+        };
         let seconds = cost::estimate(forecast, count, 0, self.cores, 0, tiers).cpu;
         let slice = (f64::from(count) * SLICE_SECONDS / seconds) as u32;
         count.min(slice.max(self.cores as u32 * LEAST_SLICE_A_CORE))
@@ -141,7 +144,8 @@ impl Placer {
             && matches!(self.opening, Opening::NotStarted)
         {
             let script = machine.script_digest;
-            self.opening = Opening::InProgress(thread::spawn(move || Device::open(false, false, script)));
+            self.opening =
+                Opening::InProgress(thread::spawn(move || Device::open(false, false, script)));
         }
         if estimate.cpu > estimate.spine * WORTHWHILE_SHARE {
             return Placement::TooShort;

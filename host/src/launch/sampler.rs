@@ -51,7 +51,7 @@ pub enum Coverage {
     First,
 }
 
-/// A rehearsal that fills a profile. 
+/// A rehearsal that fills a profile.
 pub struct Study<'a> {
     pub profile: &'a mut Profile,
     pub codes: &'a mut Codes,
@@ -129,20 +129,34 @@ impl<'a> Sampler<'a> {
         if phase.parameters.phase == PHASE_INNER {
             let first_of = |outer| Some(phase.parents(&machine.heap).find(|it| it.0 == outer)?.1);
             let misses = study.misses.iter();
-            samples = misses.filter_map(|miss| Some(first_of(miss.outer)? + miss.turn)).collect();
+            samples = misses
+                .filter_map(|miss| Some(first_of(miss.outer)? + miss.turn))
+                .collect();
         }
         // Steps of the golden ratio spread evenly however soon they end. Neighbours catch short periods.
-        let wanted = if phase.parameters.phase == study.phase { STUDIED_SAMPLES } else { STUDIED_PARENTS };
+        let wanted = if phase.parameters.phase == study.phase {
+            STUDIED_SAMPLES
+        } else {
+            STUDIED_PARENTS
+        };
         let spread = |index: u32| {
-            let part = |whole: u32| ((u64::from(index.wrapping_mul(TABLE_FACTOR)) * u64::from(whole)) >> 32) as u32;
+            let part = |whole: u32| {
+                ((u64::from(index.wrapping_mul(TABLE_FACTOR)) * u64::from(whole)) >> 32) as u32
+            };
             match study.is_light && count > MAX_SPREAD_ITERATIONS {
-                true => [0, middle_of(count), count - PAGE_WORDS][index as usize % 3] + part(PAGE_WORDS),
+                true => {
+                    [0, middle_of(count), count - PAGE_WORDS][index as usize % 3] + part(PAGE_WORDS)
+                }
                 false => part(count),
             }
         };
         let first = study.round * wanted;
         samples.extend([0, count - 1]);
-        samples.extend((1..wanted).flat_map(|index| [spread(first + index)].into_iter().chain((index < NEIGHBOURS).then_some(index))));
+        samples.extend((1..wanted).flat_map(|index| {
+            [spread(first + index)]
+                .into_iter()
+                .chain((index < NEIGHBOURS).then_some(index))
+        }));
         let mut seen = std::collections::BTreeSet::new();
         samples.retain(|&sample| sample < count && seen.insert(sample));
         samples
@@ -159,11 +173,15 @@ impl<'a> Sampler<'a> {
             return worker.run(services, |worker| worker.usage.instructions < limit);
         };
         let observer = Observer::new(LANE_FRAME);
-        let (mut watched_since, mut last_stop, mut watched_steps) = (worker.usage.instructions, 0, 0);
+        let (mut watched_since, mut last_stop, mut watched_steps) =
+            (worker.usage.instructions, 0, 0);
         let first_script_pc = lock(services).machine.program.low(FIRST_SCRIPT_PC);
         let is_done = loop {
             let is_done = worker.run(services, |_| false)?;
-            if is_done || worker.thread.row(ROW_STATUS) != STATUS_RUNNING || worker.usage.instructions >= limit {
+            if is_done
+                || worker.thread.row(ROW_STATUS) != STATUS_RUNNING
+                || worker.usage.instructions >= limit
+            {
                 break is_done;
             }
             let (thread, now) = (&mut worker.thread, worker.usage.instructions);
@@ -176,8 +194,14 @@ impl<'a> Sampler<'a> {
                 watched_since = now;
             }
             let version = study.profile.version;
-            thread.show(lock(services).machine, &observer, study.profile, study.codes);
-            watched_steps += now.saturating_sub(std::mem::replace(&mut last_stop, now).max(watched_since));
+            thread.show(
+                lock(services).machine,
+                &observer,
+                study.profile,
+                study.codes,
+            );
+            watched_steps +=
+                now.saturating_sub(std::mem::replace(&mut last_stop, now).max(watched_since));
             if study.profile.version != version {
                 (self.last_lesson, watched_since) = (self.watched_steps + watched_steps, now);
             }
@@ -187,10 +211,16 @@ impl<'a> Sampler<'a> {
                 worker.abandon_iteration();
             }
             let is_watched = !is_quiet || self.may_abandon;
-            worker.thread.pace(if is_watched { STUDY_FUEL } else { FUEL }, stamp, is_watched);
+            worker.thread.pace(
+                if is_watched { STUDY_FUEL } else { FUEL },
+                stamp,
+                is_watched,
+            );
         };
         self.watched_steps += watched_steps;
-        worker.thread.pace(STUDY_FUEL, worker.thread.parameters.heat_limit, true);
+        worker
+            .thread
+            .pace(STUDY_FUEL, worker.thread.parameters.heat_limit, true);
         Ok(is_done)
     }
 
@@ -226,7 +256,9 @@ impl<'a> Sampler<'a> {
                 return Ok(false);
             }
             self.writes.note(&machine.heap, address, class, false);
-            if ledger.tracking.runs.len() > MAX_TRACKED_PAGES || self.worker.usage.instructions >= limit {
+            if ledger.tracking.runs.len() > MAX_TRACKED_PAGES
+                || self.worker.usage.instructions >= limit
+            {
                 self.worker.thread.set_row(ROW_STATUS, STATUS_RUNNING);
                 return Ok(false);
             }
@@ -268,10 +300,16 @@ impl Lanes for Sampler<'_> {
         };
         self.worker
             .begin_phase(&parameters, ledger.totals.len(), true, None);
-        if self.study.as_ref().is_some_and(|it| it.phase == parameters.phase) {
+        if self
+            .study
+            .as_ref()
+            .is_some_and(|it| it.phase == parameters.phase)
+        {
             self.worker.thread.forget_sightings();
             self.worker.studies += 1;
-            self.worker.thread.pace(STUDY_FUEL, self.worker.studies, true);
+            self.worker
+                .thread
+                .pace(STUDY_FUEL, self.worker.studies, true);
         }
         let budget = if self.study.is_some() {
             MAX_STUDIED_INSTRUCTIONS
@@ -294,10 +332,16 @@ impl Lanes for Sampler<'_> {
         let (mut taken, mut is_fine) = (0, true);
         for sample in samples {
             let enough = match self.last_lesson {
-                last @ 1.. if taken >= 2 * NEIGHBOURS => enough.min(last * STUDY_PATIENCE + LEAST_STUDIED_INSTRUCTIONS),
+                last @ 1.. if taken >= 2 * NEIGHBOURS => {
+                    enough.min(last * STUDY_PATIENCE + LEAST_STUDIED_INSTRUCTIONS)
+                }
                 _ => enough,
             };
-            let spent = if self.last_lesson == 0 { self.worker.usage.instructions } else { self.watched_steps };
+            let spent = if self.last_lesson == 0 {
+                self.worker.usage.instructions
+            } else {
+                self.watched_steps
+            };
             if !is_fine || (taken >= least_samples && spent > enough) {
                 self.reached_ends = false;
                 break;

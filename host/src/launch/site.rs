@@ -9,9 +9,9 @@ use super::tiers::History;
 use crate::error::Result;
 use crate::machine::Machine;
 use crate::machine::random::StreamKey;
-use lateral_vm_shader::value::word;
 use crate::machine::thread::Frame;
 use crate::report::Iterations;
+use lateral_vm_shader::value::word;
 use std::time::Duration;
 
 /// After each failure, the spine runs this many times more turns before the next attempt.

@@ -109,7 +109,13 @@ impl Specialising<'_> {
         let nest = self.attempt.strategy.nest.as_ref();
         let code = nest.map_or(&self.attempt.code, |nest| &nest.code);
         let (record, body_pc) = (code.record(), code.body_pc);
-        if self.site.tier.code.as_ref().is_none_or(|it| it.profile.entry_pc() != body_pc) {
+        if self
+            .site
+            .tier
+            .code
+            .as_ref()
+            .is_none_or(|it| it.profile.entry_pc() != body_pc)
+        {
             let profile = Profile::new(self.machine, &mut self.tiering.codes, record, body_pc);
             self.site.tier.code = Some(LaneTier::new(profile));
             self.site.tier.has_studied = false;
@@ -140,7 +146,8 @@ impl Specialising<'_> {
                 .collect(),
             is_inner: nest.is_some(),
             writes: history.writes,
-            has_windows: !self.forecast.writes.windows.is_empty() && attempt.folded_ranges.is_empty(),
+            has_windows: !self.forecast.writes.windows.is_empty()
+                && attempt.folded_ranges.is_empty(),
             collects_in_loops: history.collects_in_loops,
         };
         let Some(code) = history.code.as_mut().filter(|_| !stepped.is_empty()) else {
@@ -155,9 +162,12 @@ impl Specialising<'_> {
 
     /// Rehearses iterations under the profiler: those that missed, and then some from all over.
     fn study(&mut self, misses: &[Miss], on_gpu: bool) -> Result<Option<Failure>> {
-        let share = if on_gpu { STUDY_SHARE_ON_GPU } else { STUDY_SHARE };
-        let budget =
-            (self.work() * share).clamp(STUDY_INSTRUCTIONS.0, STUDY_INSTRUCTIONS.1) as u64;
+        let share = if on_gpu {
+            STUDY_SHARE_ON_GPU
+        } else {
+            STUDY_SHARE
+        };
+        let budget = (self.work() * share).clamp(STUDY_INSTRUCTIONS.0, STUDY_INSTRUCTIONS.1) as u64;
         let history = &mut self.site.tier;
         let Some(LaneTier { profile, .. }) = &mut history.code else {
             return Ok(None);
@@ -184,7 +194,6 @@ impl Specialising<'_> {
             &Writes::default(),
             true,
         )?;
-        crate::trace!("studied {:?}", outcome.result.as_ref().err());
         let heap = &self.machine.heap;
         let Sampler {
             costs,
@@ -202,12 +211,21 @@ impl Specialising<'_> {
             self.forecast.writes.take_in(heap, &writes);
         }
         let writes = &self.forecast.writes;
-        profile.note_marks(|cell| writes.may_cover(heap, cell).then(|| writes.has_windows(cell)));
+        profile.note_marks(|cell| {
+            writes
+                .may_cover(heap, cell)
+                .then(|| writes.has_windows(cell))
+        });
         Ok(outcome.result.err())
     }
 
     /// Studies the iterations that left compiled code. Returns false if that can change nothing.
-    pub fn learn(&mut self, compiled: &Arc<Compiled>, misses: &[Miss], on_gpu: bool) -> Result<bool> {
+    pub fn learn(
+        &mut self,
+        compiled: &Arc<Compiled>,
+        misses: &[Miss],
+        on_gpu: bool,
+    ) -> Result<bool> {
         let version = |site: &Site| {
             site.tier
                 .code
@@ -223,7 +241,6 @@ impl Specialising<'_> {
             self.study(misses, on_gpu)?;
         }
         let has_learnt = version(self.site) != before;
-        for exit in exits.clone() { crate::trace!("learnt {has_learnt} {:?} {:?}", exit.kind, exit.sites.iter().map(|&it| self.machine.describe_pc(self.site.tier.code.as_ref().unwrap().profile.pc(it))).collect::<Vec<_>>()); } // TRACE
         for exit in exits.filter(|exit| !has_learnt || exit.is_for_want_of_room_or_fuel()) {
             self.site
                 .tier

@@ -65,9 +65,14 @@ impl Tracking {
         }
         let number = (self.windows.len() as u32) << PAGE_MARKS_SHIFT;
         heap.pages[cell.start] &= !PAGE_UNTRACKED_CELL;
-        heap.update_flags(pages.clone(), LAUNCH_FLAGS, PAGE_TRACKED | PAGE_OWNED | number);
+        heap.update_flags(
+            pages.clone(),
+            LAUNCH_FLAGS,
+            PAGE_TRACKED | PAGE_OWNED | number,
+        );
         let sizes = word(windows.outer_bytes, windows.inner_bytes);
-        self.windows.push([words_of(&cell).start.into(), windows.first_byte, sizes]);
+        self.windows
+            .push([words_of(&cell).start.into(), windows.first_byte, sizes]);
         let marks = self.mark_count..self.mark_count;
         self.runs.push(TrackedRun { pages, marks });
     }
@@ -191,7 +196,9 @@ impl Writes {
     }
 
     pub fn has_windows(&self, cell: u32) -> bool {
-        self.windows.iter().any(|&(page, _)| page == cell >> PAGE_SHIFT)
+        self.windows
+            .iter()
+            .any(|&(page, _)| page == cell >> PAGE_SHIFT)
     }
 
     /// Gives neighbouring elements of this class marks of their own. Returns false if they had them.

@@ -64,7 +64,11 @@ pub fn transact(
         ..Ledger::default()
     };
     // A folded place needs its mark.
-    let owners = if attempt.folded_ranges.is_empty() { attempt.count } else { 0 };
+    let owners = if attempt.folded_ranges.is_empty() {
+        attempt.count
+    } else {
+        0
+    };
     writes.track(&mut machine.heap, &mut ledger.tracking, owners);
     let folded: Vec<_> = attempt
         .folded_ranges
@@ -235,7 +239,12 @@ impl Transaction<'_> {
                 ]
             })
             .collect();
-        let entries = self.ledger.tracking.windows.iter().chain([&[0; WINDOWS_WORDS as usize]]);
+        let entries = self
+            .ledger
+            .tracking
+            .windows
+            .iter()
+            .chain([&[0; WINDOWS_WORDS as usize]]);
         let windows: Vec<Value> = entries.flatten().copied().map(Value).collect();
         Ok(Parameters {
             phase: PHASE_PLAIN,
@@ -270,7 +279,6 @@ impl Transaction<'_> {
             parameters.slots = self.ledger.workspace.slots(&mut self.machine.heap, count)?;
         }
         let phase = Phase { parameters, count };
-        if count > 30 && parameters.phase != 0 { crate::trace!("phase {} count {count}", parameters.phase); } // TRACE
         if let Some(failure) = self.lanes.run(self.machine, &mut self.ledger, &phase)? {
             let iteration = order(failure.iteration.min(count - 1)).0;
             return Ok(Some(Failure {

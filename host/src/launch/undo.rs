@@ -26,13 +26,19 @@ impl UndoCopy {
     /// Saves the pages and clears their marks.
     pub fn protect(&mut self, machine: &mut Machine, runs: &[TrackedRun]) -> Result<()> {
         for run in runs {
-            self.blank.extend(machine.heap.runs_where(run.pages.clone(), is_blank));
-            let filled = machine.heap.runs_where(run.pages.clone(), |flags| !is_blank(flags));
+            self.blank
+                .extend(machine.heap.runs_where(run.pages.clone(), is_blank));
+            let filled = machine
+                .heap
+                .runs_where(run.pages.clone(), |flags| !is_blank(flags));
             machine.bring_here(words_of(&run.pages))?;
             for words in filled.iter().map(words_of) {
                 let copy = self.spare_used..self.spare_used + words.len() as u32;
                 self.spare_used = copy.end;
-                copy_words(cast_slice_mut(&mut machine.spare[copy]), cast_slice(&machine.heap.words[words.clone()]));
+                copy_words(
+                    cast_slice_mut(&mut machine.spare[copy]),
+                    cast_slice(&machine.heap.words[words.clone()]),
+                );
                 self.copied.push(words);
             }
         }

@@ -35,7 +35,8 @@ impl Windows {
     /// The pages of this many outer iterations' windows.
     pub fn pages(&self, count: u32) -> Range<u32> {
         let end = self.first_byte + u64::from(count) * u64::from(self.outer_bytes);
-        (self.first_byte / PAGE_BYTES) as u32..u32::try_from(end.div_ceil(PAGE_BYTES)).unwrap_or(u32::MAX)
+        (self.first_byte / PAGE_BYTES) as u32
+            ..u32::try_from(end.div_ceil(PAGE_BYTES)).unwrap_or(u32::MAX)
     }
 
     /// `touches` are in order, and an outer iteration has about `trips` inner ones.
@@ -44,18 +45,33 @@ impl Windows {
         let distance = |to: &Touch| to.bytes.start.checked_sub(first.bytes.start);
         let inner = match touches.get(1).filter(|next| next.outer == first.outer) {
             Some(next) => distance(next)? / (next.turn - first.turn),
-            None => touches.iter().map(|it| it.bytes.end - it.bytes.start).max()?,
+            None => touches
+                .iter()
+                .map(|it| it.bytes.end - it.bytes.start)
+                .max()?,
         };
         let outer = match touches.last().filter(|last| last.outer != first.outer) {
-            Some(last) => (distance(last)? + first.turn * inner).checked_sub(last.turn * inner)? / (last.outer - first.outer),
+            Some(last) => {
+                (distance(last)? + first.turn * inner).checked_sub(last.turn * inner)?
+                    / (last.outer - first.outer)
+            }
             None => inner * trips,
         };
-        let first_byte = first.bytes.start.checked_sub(first.outer * outer + first.turn * inner)?;
+        let first_byte = first
+            .bytes
+            .start
+            .checked_sub(first.outer * outer + first.turn * inner)?;
         let fits = |it: &Touch| {
             let start = first_byte + it.outer * outer + it.turn * inner;
-            (it.turn + 1) * inner <= outer && start <= it.bytes.start && it.bytes.end <= start + inner
+            (it.turn + 1) * inner <= outer
+                && start <= it.bytes.start
+                && it.bytes.end <= start + inner
         };
-        touches.iter().all(fits).then_some(Self { first_byte, outer_bytes: outer.try_into().ok()?, inner_bytes: inner.try_into().ok()? })
+        touches.iter().all(fits).then_some(Self {
+            first_byte,
+            outer_bytes: outer.try_into().ok()?,
+            inner_bytes: inner.try_into().ok()?,
+        })
     }
 
     /// Reads a rehearsal's marks, which are one to a byte. Gives the first page of each large cell
@@ -64,29 +80,52 @@ impl Windows {
         let is_inner = phase.parameters.phase == PHASE_INNER;
         let offset = if is_inner { MAX_MARKS } else { 0 };
         let mut cells: BTreeMap<u32, BTreeMap<u32, Range<u64>>> = BTreeMap::new();
-        let runs = tracking.runs.iter().filter_map(|run| Some((machine.heap.large_cell_at(run.pages.start)?.start, run)));
+        let runs = tracking
+            .runs
+            .iter()
+            .filter_map(|run| Some((machine.heap.large_cell_at(run.pages.start)?.start, run)));
         for (cell, run) in runs.take(MAX_SEARCHED_PAGES) {
             let mut byte = u64::from(run.pages.start) * PAGE_BYTES;
             let marks = &machine.marks[run.marks.start + offset..run.marks.end + offset];
             for alike in marks.chunk_by(|a, b| a == b) {
                 let end = byte + alike.len() as u64;
                 if alike[0] != 0 {
-                    let user = if alike[0] & MARK_MANY_READERS == 0 { (alike[0] >> 2) - 1 } else { u32::MAX };
-                    let bytes = cells.entry(cell).or_default().entry(user).or_insert(byte..end);
+                    let user = if alike[0] & MARK_MANY_READERS == 0 {
+                        (alike[0] >> 2) - 1
+                    } else {
+                        u32::MAX
+                    };
+                    let bytes = cells
+                        .entry(cell)
+                        .or_default()
+                        .entry(user)
+                        .or_insert(byte..end);
                     *bytes = bytes.start.min(byte)..bytes.end.max(end);
                 }
                 byte = end;
             }
         }
-        let trips = if is_inner { phase.count / phase.parameters.parent_count } else { 1 };
+        let trips = if is_inner {
+            phase.count / phase.parameters.parent_count
+        } else {
+            1
+        };
         let windows_of = |(cell, users): (u32, BTreeMap<u32, Range<u64>>)| {
             let has_values = kind_of(machine.heap.words[cell << PAGE_SHIFT]) == KIND_BLOCK;
             let touch = |(iteration, bytes)| {
                 let Range { start, end }: Range<u64> = bytes;
                 // A value's claim is for its first byte.
-                let bytes = start..if has_values { end.next_multiple_of(8) } else { end };
+                let bytes = start..if has_values {
+                    end.next_multiple_of(8)
+                } else {
+                    end
+                };
                 let miss = phase.miss(&machine.heap, iteration, 0);
-                (iteration < phase.count).then(|| Touch { outer: miss.outer.into(), turn: miss.turn.into(), bytes })
+                (iteration < phase.count).then(|| Touch {
+                    outer: miss.outer.into(),
+                    turn: miss.turn.into(),
+                    bytes,
+                })
             };
             let touches: Vec<Touch> = users.into_iter().map(touch).collect::<Option<_>>()?;
             Some((cell, Self::fitting(&touches, trips.into())?))

@@ -3,9 +3,9 @@
 use super::lanes::Ledger;
 use super::replay::Totals;
 use crate::error::Result;
-use crate::machine::{MAX_MARKS, Machine};
 use crate::machine::cells::reply_words;
 use crate::machine::thread::{STACK_SLOTS, Thread};
+use crate::machine::{MAX_MARKS, Machine};
 use crate::tier::Compiled;
 use lateral_compiler::specialise::ExitKind;
 use lateral_vm_shader::lane::*;
@@ -94,7 +94,10 @@ impl Worker {
         compiled: Option<&Arc<Compiled>>,
     ) {
         self.compiled = compiled.cloned();
-        self.thread.modules = compiled.iter().filter_map(|it| it.kernel().cloned()).collect();
+        self.thread.modules = compiled
+            .iter()
+            .filter_map(|it| it.kernel().cloned())
+            .collect();
         self.misses.clear();
         self.is_measuring = is_measuring;
         let mut parameters = Parameters {
@@ -128,7 +131,10 @@ impl Worker {
 
     /// Takes the page faults of the memory that a first rehearsal uses.
     pub fn touch_memory(&self, machine: &mut Machine) {
-        for start in [self.arena.start, self.arena.start + self.arena.len() as u32 / 2] {
+        for start in [
+            self.arena.start,
+            self.arena.start + self.arena.len() as u32 / 2,
+        ] {
             machine.heap.words[start] = 0;
         }
         machine.spare[0] = 0;

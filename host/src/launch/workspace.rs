@@ -26,7 +26,11 @@ impl Workspace {
     pub fn allocate(&mut self, heap: &mut Heap, words: u32) -> Result<u32> {
         if self.room.len() < words as usize {
             // What follows is usually more of the same size.
-            let more = if words < LARGE_CELL_WORDS { words * CELLS_AT_A_TIME } else { words };
+            let more = if words < LARGE_CELL_WORDS {
+                words * CELLS_AT_A_TIME
+            } else {
+                words
+            };
             self.room = self.take(heap, if self.pages.len() > 4 { more } else { words })?;
         }
         self.room.start += words;

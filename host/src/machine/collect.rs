@@ -11,7 +11,6 @@ use std::ops::Range;
 
 impl Machine {
     pub fn collect(&mut self, spine: &mut Thread) -> Result<()> {
-        crate::trace!("collect {} MB", self.heap.bytes_in_use() >> 20);
         let old = std::mem::take(&mut self.heap.small);
         for pages in &old {
             self.heap.update_flags(pages.clone(), 0, PAGE_MOVING);

@@ -172,7 +172,11 @@ impl Heap {
             return self.allocate(1 + length);
         }
         let block = self.allocate_large(KIND_BLOCK, length)?;
-        self.update_flags(pages_of(&(block..block + 1 + length)), PAGE_STALE | PAGE_PARTLY_STALE, 0);
+        self.update_flags(
+            pages_of(&(block..block + 1 + length)),
+            PAGE_STALE | PAGE_PARTLY_STALE,
+            0,
+        );
         Ok(block)
     }
 
@@ -261,12 +265,19 @@ impl Heap {
             Some(run) if run.end == pages.start => run.end = pages.end,
             _ => runs.push(pages),
         };
-        for (first, chunk) in pages.clone().step_by(SCANNED_PAGES).zip(self.pages[pages].chunks(SCANNED_PAGES)) {
+        for (first, chunk) in pages
+            .clone()
+            .step_by(SCANNED_PAGES)
+            .zip(self.pages[pages].chunks(SCANNED_PAGES))
+        {
             // Most chunks are all alike, and counting is done in vectors.
             match chunk.iter().map(|&flags| u32::from(test(flags))).sum() {
                 0 => {}
                 count if count == chunk.len() as u32 => add(first..first + count),
-                _ => (first..).zip(chunk).filter(|&(_, &flags)| test(flags)).for_each(|(page, _)| add(page..page + 1)),
+                _ => (first..)
+                    .zip(chunk)
+                    .filter(|&(_, &flags)| test(flags))
+                    .for_each(|(page, _)| add(page..page + 1)),
             }
         }
         runs

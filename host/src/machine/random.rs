@@ -15,18 +15,28 @@ impl StreamKey {
     }
 
     pub fn after(self, streams: u64) -> Self {
-        Self(self.0.wrapping_add(streams.wrapping_mul(word(RANDOM_STEP_HIGH, RANDOM_STEP_LOW))))
+        Self(
+            self.0
+                .wrapping_add(streams.wrapping_mul(word(RANDOM_STEP_HIGH, RANDOM_STEP_LOW))),
+        )
     }
 
     pub fn set_in(self, parameters: Parameters) -> Parameters {
-        Parameters { random_key_high: (self.0 >> 32) as u32, random_key_low: self.0 as u32, ..parameters }
+        Parameters {
+            random_key_high: (self.0 >> 32) as u32,
+            random_key_low: self.0 as u32,
+            ..parameters
+        }
     }
 }
 
 impl super::thread::Thread {
     /// Makes the spine draw from the stream that the turn counter at this address counts to.
     pub fn follow_streams(&mut self, key: StreamKey, counter: u32) {
-        self.set_parameters(&Parameters { random_counter: counter, ..key.set_in(self.parameters) });
+        self.set_parameters(&Parameters {
+            random_counter: counter,
+            ..key.set_in(self.parameters)
+        });
         self.set_row(ROW_STREAM_PART, NO_STREAM);
     }
 }

@@ -43,7 +43,10 @@ impl<T: Pod> Region<T> {
     ///
     /// # Safety
     /// No target may overlap a source or another target.
-    pub unsafe fn copy_all(&mut self, moves: &[(Range<u32>, u32)]) where T: Sync {
+    pub unsafe fn copy_all(&mut self, moves: &[(Range<u32>, u32)])
+    where
+        T: Sync,
+    {
         let copy = |(source, start): &(Range<u32>, u32)| {
             let target = self.checked(*start..start + (source.end - source.start));
             // SAFETY: both lie in the mapping, and the caller vouches that nothing else uses the target.

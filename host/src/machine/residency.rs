@@ -37,10 +37,7 @@ pub fn is_blank(flags: u32) -> bool {
 impl Machine {
     pub fn bring_here(&mut self, words: Range<u32>) -> Result<()> {
         let pages = pages_of(&words);
-        for blank in self
-            .heap
-            .runs_where(pages.clone(), is_blank)
-        {
+        for blank in self.heap.runs_where(pages.clone(), is_blank) {
             let filler = self.heap.blank_word_at(blank.start);
             match &mut self.heap.words[words_of(&blank)] {
                 few if few.len() < 4 * PARALLEL_WORDS => few.fill(filler),
@@ -65,10 +62,20 @@ impl Machine {
     /// there. Returns whether the cell has just become whole.
     pub fn bring_whole(&mut self, cell: u32, insists: bool) -> Result<bool> {
         let is_partial = |pages: &Range<u32>| self.heap.pages[pages.start] & PAGE_PARTLY_STALE != 0;
-        let Some(pages) = self.heap.large_cell_at(cell >> PAGE_SHIFT).filter(is_partial) else {
+        let Some(pages) = self
+            .heap
+            .large_cell_at(cell >> PAGE_SHIFT)
+            .filter(is_partial)
+        else {
             return Ok(false);
         };
-        if pages.len() > MAX_WHOLE_PAGES || (!insists && self.heap.pages[pages.clone()].iter().copied().any(is_remote)) {
+        if pages.len() > MAX_WHOLE_PAGES
+            || (!insists
+                && self.heap.pages[pages.clone()]
+                    .iter()
+                    .copied()
+                    .any(is_remote))
+        {
             return Ok(false);
         }
         self.bring_here(words_of(&pages))?;

@@ -161,7 +161,7 @@ impl Machine {
         }
     }
 
-    pub fn describe_pc(&self, pc: u32) -> String {
+    fn describe_pc(&self, pc: u32) -> String {
         let describe = |place: super::link::Place| {
             let name = String::from_utf16_lossy(
                 &place.linked.unit.texts[place.function().name.0 as usize],

@@ -133,7 +133,12 @@ impl Thread {
         let fuel = self
             .deadline
             .map_or(fuel, |_| fuel.min(FUEL_BEFORE_DEADLINE));
-        let wanted = Parameters { fuel, heat_limit, is_watched: is_watched.into(), ..self.parameters };
+        let wanted = Parameters {
+            fuel,
+            heat_limit,
+            is_watched: is_watched.into(),
+            ..self.parameters
+        };
         if wanted != self.parameters {
             self.set_parameters(&wanted);
         }
@@ -205,7 +210,11 @@ impl Thread {
     fn invoke(&mut self, kernel: &Kernel) {
         let mut bindings = [self.shared.heap; BINDING_COUNT + 3];
         // Only the CPU has these three.
-        bindings[BINDING_COUNT..].copy_from_slice(&[self.heat.pointer(), self.sightings.pointer(), self.spills.pointer()]);
+        bindings[BINDING_COUNT..].copy_from_slice(&[
+            self.heat.pointer(),
+            self.sightings.pointer(),
+            self.spills.pointer(),
+        ]);
         bindings[Binding::Program as usize] = self.shared.program;
         bindings[Binding::Pages as usize] = self.shared.pages;
         bindings[Binding::Marks as usize] = self.shared.marks;

@@ -1,8 +1,8 @@
 //! The compiled code of one launch site, for CPU lanes or the GPU.
 
 use super::{CPU_BUDGET, Tiering, exit_taken, native, resume_interpreter};
-use crate::error::Result;
 use crate::background::Background;
+use crate::error::Result;
 use crate::machine::Machine;
 use crate::machine::thread::Thread;
 use lateral_compiler::specialise::{Exit, ExitKind, Launch, Profile, Request, Role};
@@ -68,7 +68,6 @@ impl Compiled {
         root_frame: u32,
     ) -> Result<ExitKind> {
         let (exit, top) = (exit_taken(&self.exits, lane)?, lane.row(ROW_TOP));
-        if super::START.is_some() && std::env::var_os("LATERAL_EXITS").is_some() { crate::trace!("exit {:?} {}", exit.kind, machine.describe_pc(exit.pc)); } // TRACE
         resume_interpreter(machine, lane, exit, top, root_frame);
         lane.set_row(ROW_TOP, top + exit.words());
         Ok(exit.kind)
@@ -127,9 +126,9 @@ impl LaneTier {
                         exits: module.exits,
                         extent: module.extent,
                         allocates: module.allocates,
-logs: module.logs,
-uses_slots: module.uses_slots,
-size: module.size,
+                        logs: module.logs,
+                        uses_slots: module.uses_slots,
+                        size: module.size,
                         kernel,
                         pipeline,
                     };
@@ -149,13 +148,27 @@ size: module.size,
             Err(why) => return Ok(Readiness::Refused(why.clone())),
         };
         let waits = |seconds_a_byte: f64| made.wgsl.len() as f64 * seconds_a_byte < patience;
-        if let Some(Err(why)) = compiled.kernel.as_ref().and_then(|it| it.get(waits(native::SECONDS_A_BYTE))) {
+        if let Some(Err(why)) = compiled
+            .kernel
+            .as_ref()
+            .and_then(|it| it.get(waits(native::SECONDS_A_BYTE)))
+        {
             return Err(native::invalid(why));
         }
-        if let Some(Err(why)) = compiled.pipeline.as_ref().and_then(|it| it.get(waits(DRIVER_SECONDS_A_BYTE))) {
-            return Ok(Readiness::Refused(format!("the driver could not compile it: {why}")));
+        if let Some(Err(why)) = compiled
+            .pipeline
+            .as_ref()
+            .and_then(|it| it.get(waits(DRIVER_SECONDS_A_BYTE)))
+        {
+            return Ok(Readiness::Refused(format!(
+                "the driver could not compile it: {why}"
+            )));
         }
         let is_ready = compiled.kernel().is_some() || compiled.pipeline().is_some();
-        Ok(if is_ready { Readiness::Ready(Arc::clone(compiled)) } else { Readiness::Pending })
+        Ok(if is_ready {
+            Readiness::Ready(Arc::clone(compiled))
+        } else {
+            Readiness::Pending
+        })
     }
 }

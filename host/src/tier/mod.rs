@@ -19,13 +19,6 @@ use lateral_compiler::specialise::{
 use lateral_vm_shader::lane::*;
 use std::fmt::Write;
 
-pub static START: std::sync::LazyLock<Option<std::time::Instant>> = std::sync::LazyLock::new(|| std::env::var_os("LATERAL_TRACE").map(|_| std::time::Instant::now()));
-#[doc(hidden)]
-#[macro_export]
-macro_rules! trace {
-    ($($t:tt)*) => { if let Some(s) = *$crate::tier::START { eprintln!("[{:9.3}] {}", s.elapsed().as_secs_f64() * 1e3, format!($($t)*)); } };
-}
-
 /// The most instructions that go into one module for the CPU, counting each inlined copy.
 const CPU_BUDGET: usize = 12_000;
 
@@ -68,10 +61,8 @@ impl Tiering {
             Some(line) => format!("line {line}: {refusal}"),
             None => refusal.to_string(),
         };
-        crate::trace!("specialise line {:?} {:?}", line_of(machine, profile.entry_pc()), request.role);
-        let module = specialise(machine, profile, request, self.listing.is_some() || std::env::var_os("LATERAL_DUMP").is_some()).map_err(explain).inspect_err(|why| crate::trace!("refused {why}"))?;
-        crate::trace!("specialised size {} wgsl {} exits {}", module.size, module.wgsl.len(), module.exits.len());
-        if let Some(it) = std::env::var_os("LATERAL_DUMP") { eprintln!("{}", if it == "w" { &module.wgsl } else { module.typed_form.as_ref().unwrap() }); } // TRACE
+        let module =
+            specialise(machine, profile, request, self.listing.is_some()).map_err(explain)?;
         if let Some((listing, typed_form)) = self.listing.as_mut().zip(module.typed_form.as_ref()) {
             let place = line_of(machine, profile.entry_pc())
                 .map_or("a built-in".to_owned(), |line| format!("line {line}"));

@@ -29,15 +29,16 @@ pub fn invalid(why: &str) -> Error {
 
 impl Compiler {
     pub fn compile(&self, wgsl: &str) -> Background<Arc<Kernel>> {
-        let for_this_cpu = || DiskCache::for_user((env!("LATERAL_BUILD"), Target::Native.describe()));
+        let for_this_cpu =
+            || DiskCache::for_user((env!("LATERAL_BUILD"), Target::Native.describe()));
         let cache = self.cache.get_or_init(for_this_cpu);
         if let Some(kernel) = cache.load("native", wgsl).and_then(|code| load(&code).ok()) {
             return Background::done(kernel);
         }
         let (cache, wgsl) = (cache.clone(), wgsl.to_owned());
         Background::start(false, move || {
-            let code = wgsl_cpu::compile(&wgsl, ENTRY_POINT, Target::Native).map_err(|error| error.to_string())?;
-            crate::trace!("native {} bytes", code.len());
+            let code = wgsl_cpu::compile(&wgsl, ENTRY_POINT, Target::Native)
+                .map_err(|error| error.to_string())?;
             cache.store("native", &wgsl, &code);
             load(&code)
         })

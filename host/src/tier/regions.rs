@@ -48,7 +48,17 @@ pub struct Regions {
 
 impl Region {
     pub fn new(profile: Profile, jumps: u32) -> Self {
-        Self { profile, jumps, watched_steps: 0, quiet_steps: 0, module: None, compiled_version: 0, compilations: 0, refusal: None, compiling: None }
+        Self {
+            profile,
+            jumps,
+            watched_steps: 0,
+            quiet_steps: 0,
+            module: None,
+            compiled_version: 0,
+            compilations: 0,
+            refusal: None,
+            compiling: None,
+        }
     }
 
     pub fn is_compiling(&self) -> bool {
@@ -59,8 +69,15 @@ impl Region {
 impl Tiering {
     pub(super) fn start_compiling(&mut self, machine: &Machine, index: usize) {
         let request = Request {
-            variant: Variant { processor: Processor::Cpu, in_lane: false, numbers: NumberForms::NATIVE },
-            role: Role::Spine { watches_loops: machine.watching.is_some(), has_mirror: machine.may_open_gpu },
+            variant: Variant {
+                processor: Processor::Cpu,
+                in_lane: false,
+                numbers: NumberForms::NATIVE,
+            },
+            role: Role::Spine {
+                watches_loops: machine.watching.is_some(),
+                has_mirror: machine.may_open_gpu,
+            },
             budget: CPU_BUDGET,
             reads_anywhere: false,
         };
@@ -82,15 +99,25 @@ impl Tiering {
     pub(super) fn finish_compiling(&mut self, spine: &mut Thread, index: usize) -> Result<()> {
         let (region, modules) = (&mut self.regions.all[index], &mut self.regions.modules);
         let waits = self.choice == Tier::Compiled;
-        let Some((module, kernel)) = region.compiling.take_if(|(_, kernel)| kernel.get(waits).is_some()) else {
+        let Some((module, kernel)) = region
+            .compiling
+            .take_if(|(_, kernel)| kernel.get(waits).is_some())
+        else {
             return Ok(());
         };
         if modules.len() > SEGMENT_MASK as usize {
             region.refusal = Some("too much has been compiled".to_owned());
         } else if let Some(kernel) = kernel.get(waits) {
-            spine.modules.push(kernel.clone().map_err(|why| native::invalid(&why))?);
+            spine
+                .modules
+                .push(kernel.clone().map_err(|why| native::invalid(&why))?);
             region.module = Some(modules.len());
-            modules.push(Loaded { region: index, counts: vec![0; module.exits.len()], module, wrong_guesses: 0 });
+            modules.push(Loaded {
+                region: index,
+                counts: vec![0; module.exits.len()],
+                module,
+                wrong_guesses: 0,
+            });
         }
         Ok(())
     }
@@ -106,8 +133,15 @@ impl Tiering {
             }
             for site in region.profile.loop_tests() {
                 let pc = region.profile.pc(site);
-                let call = region.profile.callers(site).find(|&pc| pc >= first_script_pc);
-                let call = if pc < first_script_pc { call.unwrap_or(caller) } else { 0 };
+                let call = region
+                    .profile
+                    .callers(site)
+                    .find(|&pc| pc >= first_script_pc);
+                let call = if pc < first_script_pc {
+                    call.unwrap_or(caller)
+                } else {
+                    0
+                };
                 loops.push(((pc, call), region.refusal.clone()));
             }
         }

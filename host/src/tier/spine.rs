@@ -38,8 +38,16 @@ struct Pace {
 
 const fn pace(choice: Tier) -> Pace {
     match choice {
-        Tier::Compiled => Pace { heat: 12, quiet_steps: 400, exits: 2 },
-        _ => Pace { heat: 4000, quiet_steps: 16_000, exits: 24 },
+        Tier::Compiled => Pace {
+            heat: 12,
+            quiet_steps: 400,
+            exits: 2,
+        },
+        _ => Pace {
+            heat: 4000,
+            quiet_steps: 16_000,
+            exits: 24,
+        },
     }
 }
 
@@ -58,16 +66,20 @@ impl Tiering {
         loop {
             match &self.watch {
                 Some(_) => spine.pace(WATCH_FUEL, 0, true),
-                None => spine.pace(u32::MAX, if is_on { pace(self.choice).heat } else { 0 }, false),
+                None => spine.pace(
+                    u32::MAX,
+                    if is_on { pace(self.choice).heat } else { 0 },
+                    false,
+                ),
             }
             match machine.run_spine(spine)? {
                 Pause::OutOfFuel => self.observe(machine, spine),
                 Pause::Hot => self.at_hot_pc(machine, spine)?,
                 Pause::LeftCompiled => self.after_exit(machine, spine)?,
                 Pause::AtLoop => {
-self.stale_exits = 0;
-return Ok(Pause::AtLoop);
-}
+                    self.stale_exits = 0;
+                    return Ok(Pause::AtLoop);
+                }
                 end => {
                     self.watch = None;
                     return Ok(end);
@@ -79,15 +91,23 @@ return Ok(Pause::AtLoop);
     fn at_hot_pc(&mut self, machine: &Machine, spine: &mut Thread) -> Result<()> {
         let (pc, limit) = (spine.row(ROW_PC), pace(self.choice).heat);
         let first_script_pc = machine.program.low(FIRST_SCRIPT_PC);
-        let callers = spine.frames().take(if pc < first_script_pc { 8 } else { 0 });
-        let caller = callers.map(|frame| frame.pc).find(|&pc| pc >= first_script_pc).unwrap_or(0);
+        let callers = spine
+            .frames()
+            .take(if pc < first_script_pc { 8 } else { 0 });
+        let caller = callers
+            .map(|frame| frame.pc)
+            .find(|&pc| pc >= first_script_pc)
+            .unwrap_or(0);
         spine.heat[pc] = limit;
         if let Some(index) = self.regions.all.get_index_of(&(pc, caller)) {
             self.finish_compiling(spine, index)?;
             if let Some(module) = self.regions.all[index].module {
                 let extent = self.regions.modules[module].module.extent;
                 if spine.row(ROW_BASE) + extent + FRAME_SLACK < STACK_SLOTS {
-                    spine.set_row(ROW_SEGMENT, (module as u32) << SEGMENT_MASK.count_ones() | FIRST_SEGMENT);
+                    spine.set_row(
+                        ROW_SEGMENT,
+                        (module as u32) << SEGMENT_MASK.count_ones() | FIRST_SEGMENT,
+                    );
                 }
                 return Ok(());
             }
@@ -96,25 +116,47 @@ return Ok(Pause::AtLoop);
         let step = spine.step(machine);
         let record_of = |base| record_at(machine, step.stack, base);
         let record = record_of(step.base);
-        let parameters = machine.program.high(record + RECORD_CODE) >> CODE_PARAMETERS_SHIFT & CODE_PARAMETERS_MASK;
+        let parameters = machine.program.high(record + RECORD_CODE) >> CODE_PARAMETERS_SHIFT
+            & CODE_PARAMETERS_MASK;
         let is_loop = self.codes.starts_loop(machine, record, pc);
         if !is_loop && pc > record + RECORD_WORDS + parameters * INSTRUCTION_WORDS {
             spine.heat[pc] = COLD;
             return Ok(());
         }
-        let is_urgent = is_loop || spine.frames().skip(1).take(8).any(|frame| record_of(frame.base) == record);
+        let is_urgent = is_loop
+            || spine
+                .frames()
+                .skip(1)
+                .take(8)
+                .any(|frame| record_of(frame.base) == record);
         let entry = self.regions.all.entry((pc, caller));
         let index = entry.index();
         // A built-in's heat may have come from other callers.
         let jumps = if caller == 0 { limit } else { 0 };
-        let region = entry.or_insert_with(|| Region::new(Profile::new(machine, &mut self.codes, record, pc), jumps));
-        let is_due = region.jumps >= limit * if is_urgent { 1 } else { PLAIN_FUNCTION_PATIENCE };
+        let region = entry.or_insert_with(|| {
+            Region::new(Profile::new(machine, &mut self.codes, record, pc), jumps)
+        });
+        let is_due = region.jumps
+            >= limit
+                * if is_urgent {
+                    1
+                } else {
+                    PLAIN_FUNCTION_PATIENCE
+                };
         if is_due && region.refusal.is_none() && !region.is_compiling() {
-            let watch = Watch { region: index, observer: Observer::new(step.base), exit: None };
+            let watch = Watch {
+                region: index,
+                observer: Observer::new(step.base),
+                exit: None,
+            };
             self.start_watch(machine, spine, watch);
             return Ok(());
         }
-        let wait = if is_urgent && region.refusal.is_none() { limit.div_ceil(32) } else { limit };
+        let wait = if is_urgent && region.refusal.is_none() {
+            limit.div_ceil(32)
+        } else {
+            limit
+        };
         region.jumps = region.jumps.saturating_add(wait);
         spine.heat[pc] = limit - wait;
         Ok(())
@@ -134,13 +176,25 @@ return Ok(Pause::AtLoop);
         };
         let region = &mut self.regions.all[watch.region];
         let version = region.profile.version;
-        let is_inside = spine.show(machine, &watch.observer, &mut region.profile, &mut self.codes);
+        let is_inside = spine.show(
+            machine,
+            &watch.observer,
+            &mut region.profile,
+            &mut self.codes,
+        );
         let steps = WATCH_FUEL.saturating_sub(spine.row(ROW_FUEL_LEFT)) + STEPS_OF_A_STOP;
         region.watched_steps += steps;
         let counted = if is_inside { steps } else { STEPS_OF_A_STOP };
-        region.quiet_steps = if region.profile.version == version { region.quiet_steps + counted } else { 0 };
-        let enough = pace(self.choice).quiet_steps.min(watch.exit.map_or(u32::MAX, |_| STEPS_AFTER_EXIT));
-        let has_seen_enough = region.quiet_steps >= enough || region.watched_steps >= MAX_WATCHED_STEPS;
+        region.quiet_steps = if region.profile.version == version {
+            region.quiet_steps + counted
+        } else {
+            0
+        };
+        let enough = pace(self.choice)
+            .quiet_steps
+            .min(watch.exit.map_or(u32::MAX, |_| STEPS_AFTER_EXIT));
+        let has_seen_enough =
+            region.quiet_steps >= enough || region.watched_steps >= MAX_WATCHED_STEPS;
         if is_inside && !has_seen_enough {
             return;
         }
@@ -179,9 +233,10 @@ return Ok(Pause::AtLoop);
                 return Ok(());
             }
         }
-        if super::START.is_some() && std::env::var_os("LATERAL_EXITS").is_some() { crate::trace!("exit {:?} {:?}", exit.kind, exit.sites.iter().map(|&it| machine.describe_pc(self.regions.all[loaded.region].profile.pc(it))).collect::<Vec<_>>()); } // TRACE
         let region = &mut self.regions.all[loaded.region];
-        let is_current = region.module == Some(module) && !region.is_compiling() && region.compilations < MAX_COMPILATIONS;
+        let is_current = region.module == Some(module)
+            && !region.is_compiling()
+            && region.compilations < MAX_COMPILATIONS;
         if !is_current || !matches!(exit.kind, ExitKind::Guess | ExitKind::Stale) {
             return Ok(());
         }
@@ -191,16 +246,25 @@ return Ok(Pause::AtLoop);
         }
         loaded.wrong_guesses += 1;
         // A larger module, or one that keeps changing, must earn its next compilation.
-        let patience = (pace(self.choice).exits * (1 + loaded.module.size as u32 / 200)) << (region.compilations / 3);
+        let patience = (pace(self.choice).exits * (1 + loaded.module.size as u32 / 200))
+            << (region.compilations / 3);
         let compiles = loaded.wrong_guesses >= patience;
-        if let Some(watch) = self.watch.as_mut().filter(|watch| watch.region == loaded.region) {
+        if let Some(watch) = self
+            .watch
+            .as_mut()
+            .filter(|watch| watch.region == loaded.region)
+        {
             // The watched interpreter has returned into compiled code, and is back.
             watch.observer = Observer::after(exit, base);
             spine.set_row(ROW_LAST_PC, 0);
             self.observe(machine, spine);
         } else if compiles || loaded.counts[number] <= WATCHED_EXITS {
             (region.watched_steps, region.quiet_steps) = (0, 0);
-            let watch = Watch { region: loaded.region, observer: Observer::after(exit, base), exit: Some((module, number, compiles)) };
+            let watch = Watch {
+                region: loaded.region,
+                observer: Observer::after(exit, base),
+                exit: Some((module, number, compiles)),
+            };
             self.start_watch(machine, spine, watch);
         }
         Ok(())

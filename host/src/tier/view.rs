@@ -46,7 +46,13 @@ impl Thread {
     }
 
     /// Lets the observer see where it has stopped. Returns false if that is outside the region.
-    pub fn show(&mut self, machine: &Machine, observer: &Observer, profile: &mut Profile, codes: &mut Codes) -> bool {
+    pub fn show(
+        &mut self,
+        machine: &Machine,
+        observer: &Observer,
+        profile: &mut Profile,
+        codes: &mut Codes,
+    ) -> bool {
         let is_inside = observer.observe(profile, codes, self.step(machine));
         self.set_row(ROW_LAST_PC, self.row(ROW_PC) + 1);
         is_inside

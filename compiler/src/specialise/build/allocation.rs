@@ -269,11 +269,17 @@ impl Builder<'_> {
             &forms,
             |builder, form| {
                 let (seen_class, seen_spare) = (builder.bits(form.0), builder.bits(form.1));
-                let alike = (builder.is_equal(class, seen_class), builder.is_equal(spare, seen_spare));
+                let alike = (
+                    builder.is_equal(class, seen_class),
+                    builder.is_equal(spare, seen_spare),
+                );
                 Some(builder.and(alike.0, alike.1))
             },
             |builder, &(class, spare), _| {
-                let (shape, words) = (ROOT_SHAPES + class * SHAPE_WORDS, OBJECT_FIELDS + class_fields(class) + spare);
+                let (shape, words) = (
+                    ROOT_SHAPES + class * SHAPE_WORDS,
+                    OBJECT_FIELDS + class_fields(class) + spare,
+                );
                 let object = builder.new_object(class, shape, listed[1], words, &[]);
                 builder.give(object)
             },

@@ -15,10 +15,32 @@ pub const CHARACTER: &str = "UNIT_STRINGS + $0 * UNIT_STRING_WORDS";
 
 fn needs_no_feedback(op: Op) -> bool {
     use Op::*;
-    let computes = matches!(op, Move | Add | Subtract | Multiply | Divide | Increment | Negate | ToNumber | ToNumeric);
-    let uses_bits = matches!(op, BitAnd | BitOr | BitXor | BitNot | ShiftLeft | ShiftRight | ShiftRightUnsigned);
-    let is_math = matches!(op, MathGuard | Sqrt | Floor | Abs | Imul | Min | Max | HighBits | LowBits | ToDouble | FromBits);
-    let compares = matches!(op, JumpIfLess | JumpIfLessEqual | JumpIfGreater | JumpIfGreaterEqual | JumpIfSame);
+    let computes = matches!(
+        op,
+        Move | Add | Subtract | Multiply | Divide | Increment | Negate | ToNumber | ToNumeric
+    );
+    let uses_bits = matches!(
+        op,
+        BitAnd | BitOr | BitXor | BitNot | ShiftLeft | ShiftRight | ShiftRightUnsigned
+    );
+    let is_math = matches!(
+        op,
+        MathGuard
+            | Sqrt
+            | Floor
+            | Abs
+            | Imul
+            | Min
+            | Max
+            | HighBits
+            | LowBits
+            | ToDouble
+            | FromBits
+    );
+    let compares = matches!(
+        op,
+        JumpIfLess | JumpIfLessEqual | JumpIfGreater | JumpIfGreaterEqual | JumpIfSame
+    );
     computes || uses_bits || is_math || compares || matches!(op, Jump | LeaveLoop | Return)
 }
 
@@ -68,9 +90,7 @@ impl Builder<'_> {
             let leaves_region =
                 self.frame().entry == Entry::Root && !self.profile.extent().contains(&side);
             let may_be_cold = is_numeric || !code.is_builtin() || code.takes_doubles_apart;
-            leaves_region
-                || self.has_run(side)
-                || (may_be_cold && self.is_plain_code(side))
+            leaves_region || self.has_run(side) || (may_be_cold && self.is_plain_code(side))
         };
         let (jumps, falls) = (is_wanted(target), is_wanted(at + 1));
         if jumps != falls && self.outcome(condition).is_none() {

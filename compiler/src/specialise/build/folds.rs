@@ -116,8 +116,17 @@ impl Builder<'_> {
         self.launch()?.folded.iter().find(|it| it.0 == register)?.1
     }
 
-    pub(super) fn register_record(&mut self, register: u32, operation: u32, operand: Val) -> [Val; 3] {
-        [self.bits(operation), self.word(Value::int(-(register as i32)).0), self.boxed(operand)]
+    pub(super) fn register_record(
+        &mut self,
+        register: u32,
+        operation: u32,
+        operand: Val,
+    ) -> [Val; 3] {
+        [
+            self.bits(operation),
+            self.word(Value::int(-(register as i32)).0),
+            self.boxed(operand),
+        ]
     }
 
     /// Whether the number, which is this operand of the instruction, is worth an accumulator.
@@ -136,7 +145,13 @@ impl Builder<'_> {
     }
 
     /// Folds the number into what the token stands for, and returns the token for the result.
-    pub(super) fn fold_in(&mut self, token: Val, fold: u32, term: Val, is_int: bool) -> Option<Val> {
+    pub(super) fn fold_in(
+        &mut self,
+        token: Val,
+        fold: u32,
+        term: Val,
+        is_int: bool,
+    ) -> Option<Val> {
         let unordered = match fold {
             FOLD_ADD | FOLD_ADD_NUMBER => Some(FOLD_ADD),
             FOLD_XOR | FOLD_MIN | FOLD_MAX => Some(fold),
@@ -149,13 +164,12 @@ impl Builder<'_> {
             }
             let term = Some(self.exact_int(term)?);
             // Even if the sum is dropped, the host must check that the place holds a number.
-            self.statement(
-                "note_use(FOLD_ADD, entry_of($0))",
-                &[chain.accumulator],
-            );
+            self.statement("note_use(FOLD_ADD, entry_of($0))", &[chain.accumulator]);
             return Some(self.new_chain(Chain { term, ..chain }));
         };
-        let accumulator = self.accumulator_for(register).filter(|_| is_int || fold == FOLD_XOR);
+        let accumulator = self
+            .accumulator_for(register)
+            .filter(|_| is_int || fold == FOLD_XOR);
         if let Some(partial) = accumulator.zip(unordered) {
             let term = self.int_term(term, partial.1)?;
             let partials = &mut self.graph.partials;

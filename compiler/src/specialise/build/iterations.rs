@@ -106,24 +106,37 @@ impl Builder<'_> {
         let code = self.frame().code;
         // Any other loop that this can name has its test inside the region.
         let is_inner = |register: u32| {
-            let mut tests = self.profile.extent().filter(|&at| code.watch(at) == Some(register));
+            let mut tests = self
+                .profile
+                .extent()
+                .filter(|&at| code.watch(at) == Some(register));
             tests.any(|at| at > self.frame().at && code.jump_target(at) != Some(self.profile.entry))
         };
         match self.instruction().b {
-            Operand::Register(register) if is_in_launched_frame && !is_inner(register.0.into()) => self.leave(ExitKind::Routine),
+            Operand::Register(register) if is_in_launched_frame && !is_inner(register.0.into()) => {
+                self.leave(ExitKind::Routine)
+            }
             _ => Some(()),
         }
     }
 
     /// An input that keeps a node inside the launched loop, where `iteration` does not change.
     pub(super) fn this_iteration(&mut self) -> Val {
-        let launched = self.loops.first().filter(|scope| scope.is_launched).map(|scope| scope.header);
-        let Some(header) = launched.filter(|&header| self.graph.dominates(header, self.state.block)) else {
+        let launched = self
+            .loops
+            .first()
+            .filter(|scope| scope.is_launched)
+            .map(|scope| scope.header);
+        let Some(header) =
+            launched.filter(|&header| self.graph.dominates(header, self.state.block))
+        else {
             return ALWAYS;
         };
         let key = key("iteration", &[]);
         self.recall(&key).unwrap_or_else(|| {
-            let marker = self.graph.add(Operation::Marker, Type::Void, &[], Some(header));
+            let marker = self
+                .graph
+                .add(Operation::Marker, Type::Void, &[], Some(header));
             self.remember(key, marker, header);
             marker
         })
@@ -170,7 +183,11 @@ impl Builder<'_> {
             (Op::Record, _) if self.in_lane() => {
                 let listed = self.listed(0);
                 self.refuse_token(listed[2])?;
-                let record = [self.wrapped(listed[0]), self.boxed(listed[1]), self.boxed(listed[2])];
+                let record = [
+                    self.wrapped(listed[0]),
+                    self.boxed(listed[1]),
+                    self.boxed(listed[2]),
+                ];
                 self.record(&[record]);
                 return Some(());
             }

@@ -256,7 +256,11 @@ impl Builder<'_> {
         }
         let must_pay = self.in_lane() && !std::mem::take(&mut self.state.is_next_iteration);
         let is_outermost = self.frames[0].entry == Entry::Root && self.inner_loops().count() == 1;
-        if must_pay && is_outermost && header.resumption.is_some() && self.launch()?.collects_in_loops {
+        if must_pay
+            && is_outermost
+            && header.resumption.is_some()
+            && self.launch()?.collects_in_loops
+        {
             self.statement("offer_collection()", &[]);
         }
         match &header.resumption {

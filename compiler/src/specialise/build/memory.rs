@@ -231,11 +231,14 @@ impl Builder<'_> {
     fn claim(&mut self, place: &Place, address: Val, proof: Val, writes: bool) -> Option<Val> {
         let [byte, bytes] = self.bytes_of(place);
         let homes = self.seen().homes[place.side];
-        let is_owned = homes.has_windows && !(homes.has_marks || homes.is_untracked || homes.in_arena) && self.seen().failures == 0;
+        let is_owned = homes.has_windows
+            && !(homes.has_marks || homes.is_untracked || homes.in_arena)
+            && self.seen().failures == 0;
         let is_element = matches!(place.class, Class::ELEMENT | Class::TYPED);
         if !(is_owned && is_element && self.launch()?.has_windows) {
             // To claim a cell's structure early is unlikely to cause a conflict that would not have come.
-            let is_structure = [Class::HEADER, Class::LINKS, Class::ELEMENTS, Class::LENGTH].contains(&place.class);
+            let is_structure = [Class::HEADER, Class::LINKS, Class::ELEMENTS, Class::LENGTH]
+                .contains(&place.class);
             if !writes && is_structure && self.seen().failures == 0 {
                 let turn = self.this_iteration();
                 let is_claimed = self.test("may_use($0, 0u, 1u, false)", &[address, proof, turn]);
@@ -248,11 +251,25 @@ impl Builder<'_> {
         let entry = self.compute("windows_of($0)", Type::INT, &[cell]);
         let first = self.compute("first_window($0)", Type::ANY, &[entry]);
         let size = self.compute("window_bytes($0)", Type::INT, &[entry]);
-        let start = self.compute("$0 + u64(iteration) * u64($1)", Type::ANY, &[first, size, turn]);
+        let start = self.compute(
+            "$0 + u64(iteration) * u64($1)",
+            Type::ANY,
+            &[first, size, turn],
+        );
         let limit = self.compute("u64($0 - min($0, $1 - 1u))", Type::ANY, &[size, bytes]);
-        let is_own = self.test("(u64($0) << 3u) + u64($1) - $2 < $3", &[address, byte, start, limit]);
+        let is_own = self.test(
+            "(u64($0) << 3u) + u64($1) - $2 < $3",
+            &[address, byte, start, limit],
+        );
         let passed = self.guard(is_own)?;
-        self.statement(if writes { "note_effects(HAS_WRITTEN)" } else { "note_effects(HAS_READ)" }, &[]);
+        self.statement(
+            if writes {
+                "note_effects(HAS_WRITTEN)"
+            } else {
+                "note_effects(HAS_READ)"
+            },
+            &[],
+        );
         Some(self.later(proof, passed))
     }
 
@@ -304,7 +321,9 @@ impl Builder<'_> {
         let mut is_claimed = false;
         match &self.request.role {
             _ if is_own => {}
-            Role::Spine { has_mirror: false, .. } if self.checks_whole_cell(place.class) => {
+            Role::Spine {
+                has_mirror: false, ..
+            } if self.checks_whole_cell(place.class) => {
                 let is_here = self.test("is_all_here($0)", &[cell]);
                 self.guard_as(ExitKind::Stale, is_here)?;
             }

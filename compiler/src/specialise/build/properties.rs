@@ -107,8 +107,13 @@ impl Builder<'_> {
     ) -> Option<Place> {
         let size = Value(header).tag() >> OBJECT_SIZE_SHIFT & MAX_OBJECT_WORDS;
         if slot < size {
-            let is_array = Value(header).tag() >> OBJECT_CLASS_SHIFT & OBJECT_CLASS_MASK == CLASS_ARRAY;
-            let class = if is_array && slot == ARRAY_LENGTH { Class::LENGTH } else { Class::property(slot) };
+            let is_array =
+                Value(header).tag() >> OBJECT_CLASS_SHIFT & OBJECT_CLASS_MASK == CLASS_ARRAY;
+            let class = if is_array && slot == ARRAY_LENGTH {
+                Class::LENGTH
+            } else {
+                Class::property(slot)
+            };
             return Some(Place {
                 side,
                 ..Place::word(self, object, slot, class).after(proof)

@@ -1,8 +1,8 @@
 //! A comparison with a token. Its fold code calls `foldSelect` for the compared variable, and then
 //! for each variable that follows it.
 
-use super::folds::UNKNOWN_FOLD;
 use super::Builder;
+use super::folds::UNKNOWN_FOLD;
 use crate::specialise::graph::Val;
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::FRAME_ARGUMENTS;
@@ -44,14 +44,24 @@ impl Builder<'_> {
             };
             let is_swapped = records.is_empty() && (taken, kept) == (token, offered);
             let target = if is_swapped { taken } else { kept };
-            let Some(register) = self.fold_of(target).filter(|_| !records.is_empty() || is_swapped || (taken, kept) == (offered, token)) else {
+            let Some(register) = self
+                .fold_of(target)
+                .filter(|_| !records.is_empty() || is_swapped || (taken, kept) == (offered, token))
+            else {
                 return self.refuse(UNKNOWN_FOLD);
             };
             if records.is_empty() {
                 // The relation is from the candidate to the variable, and says when that is taken.
-                let relation = self.int_of(relation)? ^ if which == 0 { 2 } else { 0 } ^ if is_swapped { 3 } else { 0 };
+                let relation = self.int_of(relation)?
+                    ^ if which == 0 { 2 } else { 0 }
+                    ^ if is_swapped { 3 } else { 0 };
                 if is_int && !has_followers && self.accumulator_for(register).is_some() {
-                    self.fold_in(target, if relation < 2 { FOLD_MIN } else { FOLD_MAX }, candidate, true)?;
+                    self.fold_in(
+                        target,
+                        if relation < 2 { FOLD_MIN } else { FOLD_MAX },
+                        candidate,
+                        true,
+                    )?;
                     self.give(target);
                     continue;
                 }
@@ -59,7 +69,11 @@ impl Builder<'_> {
                     let is_ordered = self.is_equal(candidate, candidate);
                     self.guard(is_ordered)?;
                 }
-                records.push(self.register_record(register, (FOLD_SELECT + relation) | number, candidate));
+                records.push(self.register_record(
+                    register,
+                    (FOLD_SELECT + relation) | number,
+                    candidate,
+                ));
             } else {
                 self.refuse_token(taken)?;
                 records.push(self.register_record(register, FOLD_FOLLOW | number, taken));

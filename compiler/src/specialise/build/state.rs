@@ -230,7 +230,8 @@ impl Builder<'_> {
                 .collect(),
             pc: self.frame().code.pc(at),
         });
-        if checkpoint.slots.len() > MAX_SPILLS && checkpoint.spills(&self.graph).len() > MAX_SPILLS {
+        if checkpoint.slots.len() > MAX_SPILLS && checkpoint.spills(&self.graph).len() > MAX_SPILLS
+        {
             self.refuse::<()>("it has too many variables to compile");
         }
         (self.state.checkpoint, self.state.age) = (Some(Rc::clone(&checkpoint)), 0);

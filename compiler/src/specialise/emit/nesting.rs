@@ -163,9 +163,14 @@ impl Nesting {
 
     fn find_invariants(&mut self, graph: &Graph, is_live: &[bool]) {
         for (&block, &header) in &self.loop_of {
-            let nodes = graph[block].nodes.iter().filter(|it| is_live[it.0 as usize]);
+            let nodes = graph[block]
+                .nodes
+                .iter()
+                .filter(|it| is_live[it.0 as usize]);
             let inputs = nodes.flat_map(|&node| used_inputs(graph, node));
-            self.invariants.extend(inputs.filter(|&input| graph[input].block.is_some_and(|home| home < header)));
+            self.invariants.extend(
+                inputs.filter(|&input| graph[input].block.is_some_and(|home| home < header)),
+            );
         }
     }
 

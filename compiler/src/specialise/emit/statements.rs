@@ -79,7 +79,10 @@ impl<'a> Writer<'a> {
                 let _ = write!(parameters, ", v{index}: {ty}");
                 body += &spill(index, ty, &format!("v{index}"));
             }
-            let _ = writeln!(text, "fn exit_{form}(exit: u32{parameters}) -> u32 {{{body} return leave(exit); }}");
+            let _ = writeln!(
+                text,
+                "fn exit_{form}(exit: u32{parameters}) -> u32 {{{body} return leave(exit); }}"
+            );
         }
         text
     }
@@ -148,7 +151,8 @@ impl<'a> Writer<'a> {
         for node in self.live(&graph[block].nodes) {
             if let Operation::Guard(departure) = &graph[node].operation {
                 let is_alike = |it: &Departure| {
-                    it.kind == departure.kind && (self.on_gpu || Rc::ptr_eq(&it.checkpoint, &departure.checkpoint))
+                    it.kind == departure.kind
+                        && (self.on_gpu || Rc::ptr_eq(&it.checkpoint, &departure.checkpoint))
                 };
                 if !waiting.iter().all(|(_, it)| is_alike(it)) {
                     self.guards(&std::mem::take(&mut waiting));
@@ -157,7 +161,8 @@ impl<'a> Writer<'a> {
                 continue;
             }
             // Guards share an exit for as long as nothing needs them to have passed.
-            if !matches!(graph[node].operation, Operation::Compute(text) if is_harmless(text, self.reads_anywhere)) {
+            if !matches!(graph[node].operation, Operation::Compute(text) if is_harmless(text, self.reads_anywhere))
+            {
                 self.guards(&std::mem::take(&mut waiting));
             }
             let text = expression(graph, node, |input| self.name(input));
@@ -168,7 +173,11 @@ impl<'a> Writer<'a> {
             // Cranelift computes a value where it is first used, and leaves it in a loop that has exits.
             let is_worth_keeping = graph[node].ty != Type::Bool && !text.starts_with("heap[");
             if !self.on_gpu && is_worth_keeping && self.nesting.invariants.contains(&node) {
-                self.text += &spill(node.0 as usize % MAX_PASSED_SPILLS, wgsl_type(graph[node].ty), &format!("v{}", node.0));
+                self.text += &spill(
+                    node.0 as usize % MAX_PASSED_SPILLS,
+                    wgsl_type(graph[node].ty),
+                    &format!("v{}", node.0),
+                );
             }
         }
         self.guards(&waiting);
@@ -184,7 +193,11 @@ impl<'a> Writer<'a> {
             .iter()
             .map(|&(condition, _)| self.name(condition))
             .collect();
-        let _ = writeln!(self.text, "if !({}) {{", conditions.join(if self.on_gpu { " & " } else { " && " }));
+        let _ = writeln!(
+            self.text,
+            "if !({}) {{",
+            conditions.join(if self.on_gpu { " & " } else { " && " })
+        );
         let sites = guards
             .iter()
             .flat_map(|(_, it)| it.sites.iter().copied())
@@ -274,5 +287,10 @@ fn is_harmless(text: &str, may_read: bool) -> bool {
     const READING: &str = "heap peek arena arena_index part_of is_tracked is_protected real_of_element real_of_single real_div real_sqrt";
     let words = text.split(|it: char| !it.is_ascii_alphanumeric() && it != '_');
     let mut names = words.filter(|it| it.starts_with(|first: char| first.is_ascii_lowercase()));
-    !text.contains('%') && names.all(|name| PURE.split(' ').chain(READING.split(' ').filter(|_| may_read)).any(|it| it == name))
+    !text.contains('%')
+        && names.all(|name| {
+            PURE.split(' ')
+                .chain(READING.split(' ').filter(|_| may_read))
+                .any(|it| it == name)
+        })
 }

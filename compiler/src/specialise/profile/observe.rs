@@ -105,7 +105,12 @@ impl Observer {
         true
     }
 
-    fn find_context(&self, profile: &mut Profile, codes: &mut Codes, step: Step) -> Option<ContextId> {
+    fn find_context(
+        &self,
+        profile: &mut Profile,
+        codes: &mut Codes,
+        step: Step,
+    ) -> Option<ContextId> {
         let mut calls = Vec::new();
         let mut base = step.base;
         while base != self.base {
@@ -116,13 +121,18 @@ impl Observer {
                 return None;
             }
         }
-        calls.iter().rev().try_fold(self.context, |context, &(base, pc)| {
-            let caller = profile.code(context);
-            let is_in_caller = (caller.pc(0)..caller.pc(caller.len())).contains(&pc);
-            let at = is_in_caller.then(|| caller.index_of(pc))?;
-            let word = code_word_at(step.machine, step.stack, base);
-            profile.descend(Site { context, at }, word, || codes.get(step.machine, word as u32))
-        })
+        calls
+            .iter()
+            .rev()
+            .try_fold(self.context, |context, &(base, pc)| {
+                let caller = profile.code(context);
+                let is_in_caller = (caller.pc(0)..caller.pc(caller.len())).contains(&pc);
+                let at = is_in_caller.then(|| caller.index_of(pc))?;
+                let word = code_word_at(step.machine, step.stack, base);
+                profile.descend(Site { context, at }, word, || {
+                    codes.get(step.machine, word as u32)
+                })
+            })
     }
 }
 
@@ -153,7 +163,10 @@ fn note_entry(profile: &mut Profile, step: Step) {
 
 fn note_result(profile: &mut Profile, site: Site, step: Step) {
     let code = profile.code(site.context);
-    let Some(register) = code.written(site.at).filter(|_| profile.seen(site).is_some()) else {
+    let Some(register) = code
+        .written(site.at)
+        .filter(|_| profile.seen(site).is_some())
+    else {
         return;
     };
     let result = step.register(register);
@@ -283,7 +296,10 @@ fn note_operands(seen: &mut Seen, instruction: &Instruction, step: Step) {
             seen.note_element(step, op, b, c);
         }
         Op::AllocateObject => {
-            let [class, spare] = [0, 2].map(|index| step.register((instruction.extra & 0xFFFF) + index).payload());
+            let [class, spare] = [0, 2].map(|index| {
+                step.register((instruction.extra & 0xFFFF) + index)
+                    .payload()
+            });
             seen.note_case(Case::Made { class, spare });
         }
         Op::OpenIterator | Op::Append => drop(seen.note_indexed(step, b)),

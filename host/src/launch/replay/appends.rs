@@ -26,17 +26,30 @@ pub struct Appends(IndexMap<u32, Added, FxBuildHasher>);
 
 impl Added {
     fn count(&self) -> usize {
-        self.logged.len() + self.packed.iter().map(ExactSizeIterator::len).sum::<usize>()
+        self.logged.len()
+            + self
+                .packed
+                .iter()
+                .map(ExactSizeIterator::len)
+                .sum::<usize>()
     }
 }
 
 impl Appends {
     /// Sorts the records. `None` if an array would not stay dense.
-    pub fn gather(heap: &mut Heap, records: &mut Vec<Record>, mut slots: Vec<Slots>) -> Option<Self> {
+    pub fn gather(
+        heap: &mut Heap,
+        records: &mut Vec<Record>,
+        mut slots: Vec<Slots>,
+    ) -> Option<Self> {
         if !slots.is_empty() {
-            let pushes = records.iter().filter(|record| record.operation == FOLD_PUSH);
+            let pushes = records
+                .iter()
+                .filter(|record| record.operation == FOLD_PUSH);
             let logged: FxHashSet<u32> = pushes.map(|record| record.target).collect();
-            let mixed: Vec<Slots> = slots.extract_if(.., |it| logged.contains(&it.array)).collect();
+            let mixed: Vec<Slots> = slots
+                .extract_if(.., |it| logged.contains(&it.array))
+                .collect();
             // An iteration fills its slot before it logs any element.
             records.splice(0..0, mixed.iter().flat_map(|it| it.records(heap)));
         }
@@ -53,9 +66,9 @@ impl Appends {
                 next_index = Some(record.operand.as_int()? as u32);
             } else if record.operation == FOLD_PUSH {
                 let added = &mut arrays.entry(record.target).or_default().logged;
-                let position = next_index
-                    .take()
-                    .map_or(added.len(), |index| (index - length_of(record.target)) as usize);
+                let position = next_index.take().map_or(added.len(), |index| {
+                    (index - length_of(record.target)) as usize
+                });
                 holes += position.saturating_sub(added.len());
                 if holes > MAX_GAP {
                     return None;
@@ -64,7 +77,9 @@ impl Appends {
                 added[position] = record.operand;
             }
         }
-        let fits = |(&array, added): (&u32, &Added)| length_of(array) as usize + added.count() <= MAX_BLOCK_LENGTH as usize;
+        let fits = |(&array, added): (&u32, &Added)| {
+            length_of(array) as usize + added.count() <= MAX_BLOCK_LENGTH as usize
+        };
         arrays.iter().all(fits).then_some(Self(arrays))
     }
 

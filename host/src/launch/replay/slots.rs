@@ -26,17 +26,28 @@ impl Slots {
     /// Those of a phase that has run.
     pub fn of(heap: &Heap, phase: &Phase) -> Vec<Self> {
         let Parameters { parents, slots, .. } = phase.parameters;
-        let ends = phase.parents(heap).skip(1).map(|(_, first)| first).chain([phase.count]);
+        let ends = phase
+            .parents(heap)
+            .skip(1)
+            .map(|(_, first)| first)
+            .chain([phase.count]);
         let mut found = Vec::new();
         for (index, ((outer, first), end)) in (0..).zip(phase.parents(heap).zip(ends)) {
             let array = heap.value(parents + index * PARENT_WORDS + 1).tag();
-            for start in (first..end).step_by(PART_WORDS as usize).filter(|_| array != 0) {
+            for start in (first..end)
+                .step_by(PART_WORDS as usize)
+                .filter(|_| array != 0)
+            {
                 let order = match phase.parameters.phase {
                     PHASE_INNER => (word(outer, start + 1), 1),
                     _ => (word(start, 0), word(1, 0)),
                 };
                 let words = slots + start..slots + end.min(start + PART_WORDS);
-                found.push(Self { array, words, order });
+                found.push(Self {
+                    array,
+                    words,
+                    order,
+                });
             }
         }
         found
@@ -44,12 +55,14 @@ impl Slots {
 
     pub fn records<'a>(&'a self, heap: &'a Heap) -> impl Iterator<Item = Record> + use<'a> {
         let slots = (0..).zip(&heap.words[self.words.clone()]);
-        slots.filter(|&(_, &word)| word != Value::HOLE.0).map(|(index, &word)| Record {
-            order: self.order.0 + index * self.order.1,
-            operation: FOLD_PUSH,
-            target: self.array,
-            operand: Value(word),
-        })
+        slots
+            .filter(|&(_, &word)| word != Value::HOLE.0)
+            .map(|(index, &word)| Record {
+                order: self.order.0 + index * self.order.1,
+                operation: FOLD_PUSH,
+                target: self.array,
+                operand: Value(word),
+            })
     }
 
     /// Closes the gaps in each of them, which must be in order. Returns the words of their elements.
@@ -57,7 +70,8 @@ impl Slots {
         let (Some(first), Some(last)) = (all.first(), all.last()) else {
             return Vec::new();
         };
-        let mut rest: &mut [Value] = cast_slice_mut(&mut heap.words[first.words.start..last.words.end]);
+        let mut rest: &mut [Value] =
+            cast_slice_mut(&mut heap.words[first.words.start..last.words.end]);
         let mut position = first.words.start;
         let mut parts = Vec::new();
         for Self { words, .. } in all {
