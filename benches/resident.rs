@@ -42,12 +42,17 @@ impl Runner {
         (options.resident, options.classic) = (resident, self.arguments.classic);
         let builder = Builder::from(options).tier(Tier::Interpreter);
         let builder = builder.capture_output(true).file_access(true);
+        let builder = builder.timeout(Duration::from_secs(self.arguments.seconds));
         let mut engine = builder.shared_gpu(&self.gpu).build()?;
-        let deadline = Instant::now() + Duration::from_secs(self.arguments.seconds);
-        engine.stop_interpreter_at(deadline);
         let status = engine.run(source.clone());
-        let output = engine.take_output();
-        Ok((Instant::now() < deadline).then_some(Outcome { status, output }))
+        if resident && let Some(why) = engine.report().no_gpu {
+            return Err(Error::Gpu(why));
+        }
+        let (has_ended, output) = (
+            !matches!(status, Err(Error::TimedOut(_))),
+            engine.take_output(),
+        );
+        Ok(has_ended.then_some(Outcome { status, output }))
     }
 
     /// Prints one line, or more for a difference. Returns whether the two runs agree.

@@ -1,32 +1,33 @@
 //! Runs scripts: the machine, its spine, and the launches that the spine stops for.
 
-use crate::api::{Builder, Embedding, SharedGpu};
+use crate::api::{Builder, Embedding};
 use crate::calls::modules;
 use crate::error::{Error, Result};
+use crate::gpu::OpenError;
 use crate::launch::{Launcher, MIN_ITERATIONS};
 use crate::machine::link::Watching;
 use crate::machine::random::StreamKey;
 use crate::machine::thread::Thread;
 use crate::machine::{Machine, Output, Pause};
-use crate::options::{DeviceChoice, Options};
+use crate::options::DeviceChoice;
 use crate::source::Source;
+use crate::stop::Stop;
 use crate::tier::Tiering;
 use lateral_compiler::{Goal, compile_script};
 use lateral_vm_shader::bytecode::Unit;
 use lateral_vm_shader::runtime::Runtime;
 use lateral_vm_shader::value::Value;
 use std::io::{self, IsTerminal};
-use std::time::Instant;
 
 /// A JavaScript realm, with the devices that run its loops. It can move to another thread.
 pub struct Engine {
-    options: Options,
+    pub(crate) settings: Builder,
+    pub(crate) has_run: bool,
     pub(crate) machine: Machine,
     pub(crate) spine: Thread,
     pub(crate) launcher: Launcher,
     pub(crate) tiering: Tiering,
     pub(crate) embedding: Embedding,
-    shared_gpu: SharedGpu,
 }
 
 /// How a call from the host ended.
@@ -52,12 +53,16 @@ pub fn inspect(source: &Source, classic: bool) -> Result<String> {
 impl Engine {
     /// Starts a machine with the built-ins loaded. It opens the GPU if the options require one.
     pub(crate) fn start(builder: Builder) -> Result<Self> {
-        let options = builder.options;
-        let mut machine = Machine::new(if options.captures_output {
-            Output::Captured(String::new())
-        } else {
-            Output::Standard
-        })?;
+        let options = &builder.options;
+        let stop = Stop::new(builder.interrupter.clone(), builder.timeout)?;
+        let mut machine = Machine::new(
+            if options.captures_output {
+                Output::Captured(String::new())
+            } else {
+                Output::Standard
+            },
+            stop,
+        )?;
         let mut spine = machine.new_spine()?;
         machine.boot(&mut spine)?;
         if let Some(bytes) = builder.max_memory {
@@ -79,17 +84,21 @@ impl Engine {
                 if options.parallel {
                     launcher.prepare(&mut machine)?;
                 }
-                opener
+                let opened = opener
                     .join()
-                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+                Ok::<_, Error>(opened)
             });
-            machine.gpu = Some(opened?);
+            match opened? {
+                Err(OpenError::Faulty(error)) => machine.lose_gpu(&error.to_string())?,
+                opened => machine.gpu = Some(opened?),
+            }
         } else if machine.may_open_gpu {
             machine.gpu = builder.shared_gpu.take(false, false);
         }
         machine.seed = options.seed.unwrap_or_else(|| fastrand::u64(..));
         spine.follow_streams(StreamKey::new(machine.seed, 0), 0);
-        machine.is_resident = options.resident;
+        machine.is_resident = options.resident && machine.gpu.is_some();
         machine.watching = options.parallel.then_some(Watching {
             least_trips: MIN_ITERATIONS,
             counts_short_runs: options.counts_iterations,
@@ -99,17 +108,16 @@ impl Engine {
             launcher,
             tiering: Tiering::new(options.tier, options.lists_code),
             embedding: Embedding::default(),
-            shared_gpu: builder.shared_gpu,
-            options,
+            settings: builder,
+            has_run: false,
             machine,
             spine,
         })
     }
 
-    /// Runs a script and its jobs to the end, and returns its exit status. An uncaught error is
-    /// printed, and gives status 1.
-    pub fn run(&mut self, source: Source) -> Result<i32> {
-        let unit = compile(&source, self.options.classic)?;
+    pub(crate) fn run_once(&mut self, source: Source) -> Result<i32> {
+        let classic = self.settings.options.classic;
+        let unit = compile(&source, classic)?;
         if self.machine.may_open_gpu {
             let digest = source.digest();
             self.machine.script_digest = Some(digest);
@@ -119,7 +127,7 @@ impl Engine {
         }
         let path = self.machine.atom_named(&source.path)?;
         let main = self.machine.load_main(unit, source)?;
-        let arguments = [main, Value::boolean(self.options.classic), path];
+        let arguments = [main, Value::boolean(classic), path];
         Ok(
             match self.run_call(self.machine.runtime(Runtime::RunMain), &arguments)? {
                 Ending::Returned(status) => status.as_int().unwrap_or(0),
@@ -130,8 +138,13 @@ impl Engine {
 
     /// Runs a built-in that lets no exception out.
     pub(crate) fn run_call(&mut self, callee: Value, arguments: &[Value]) -> Result<Ending> {
+        self.machine.check_data()?;
+        self.has_run = true;
+        self.machine.stop.begin_call();
         self.machine.start_call(&mut self.spine, callee, arguments);
         let ending = self.serve_spine();
+        self.machine.stop.end_call(&ending);
+        self.tiering.end_call();
         self.spine.end_call();
         ending
     }
@@ -167,12 +180,6 @@ impl Engine {
             .filter(|_| crate::gpu::is_compiling())
     }
 
-    /// For `benches/resident.rs`. It does not stop launches or compiled code.
-    #[doc(hidden)]
-    pub fn stop_interpreter_at(&mut self, deadline: Instant) {
-        self.spine.deadline = Some(deadline);
-    }
-
     /// Changes where loops run from now on. With [`DeviceChoice::Gpu`] it opens the GPU or fails.
     /// An engine that was built for the CPU, or to split nothing, stays on the CPU.
     pub fn set_device(&mut self, device: DeviceChoice) -> Result<()> {
@@ -183,8 +190,11 @@ impl Engine {
         }
         if device == DeviceChoice::Gpu {
             self.launcher.wait_for_gpu(machine);
+            if let Some(fault) = &machine.gpu_fault {
+                return Err(Error::Gpu(fault.why.clone()));
+            }
             if machine.gpu.is_none() {
-                machine.gpu = Some(self.shared_gpu.take_or_open(false, None)?);
+                machine.gpu = Some(self.settings.shared_gpu.take_or_open(false, None)?);
             }
         }
         self.launcher.choose(machine, device);
@@ -214,7 +224,7 @@ impl Drop for Engine {
         // A driver can crash if the process exits while it is opening the GPU.
         self.launcher.wait_for_gpu(&mut self.machine);
         if let Some(device) = self.machine.gpu.take() {
-            self.shared_gpu.leave(device);
+            self.settings.shared_gpu.leave(device);
         }
     }
 }

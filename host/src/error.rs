@@ -1,7 +1,8 @@
 //! Why a run or a call failed.
 
-use crate::gpu::GpuError;
+use crate::gpu::{GpuError, OpenError};
 use std::fmt;
+use std::time::Duration;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -21,6 +22,12 @@ pub enum Error {
     Argument(String),
     /// A call ended in `process.exit`, with this status.
     Exited(i32),
+    /// The call took longer than [`Builder::timeout`](crate::Builder::timeout) allows.
+    TimedOut(Duration),
+    /// An [`Interrupter`](crate::Interrupter) ended the call.
+    Interrupted,
+    /// The serial run that [`Options::verifies`](crate::Options::verifies) asks for differed, in this way.
+    Differs(String),
 }
 
 /// What JavaScript threw.
@@ -63,6 +70,9 @@ impl fmt::Display for Error {
             }
             Self::Argument(text) => write!(f, "TypeError: {text}"),
             Self::Exited(status) => write!(f, "the script exited with status {status}"),
+            Self::TimedOut(limit) => write!(f, "RangeError: the script timed out after {limit:?}"),
+            Self::Interrupted => f.write_str("the script was interrupted"),
+            Self::Differs(how) => write!(f, "lateral: a second, serial run disagrees: {how}"),
         }
     }
 }
@@ -72,6 +82,13 @@ impl std::error::Error for Error {}
 impl From<GpuError> for Error {
     fn from(error: GpuError) -> Self {
         Self::Gpu(error.to_string())
+    }
+}
+
+impl From<OpenError> for Error {
+    fn from(error: OpenError) -> Self {
+        let (OpenError::Missing(error) | OpenError::Faulty(error)) = error;
+        error.into()
     }
 }
 

@@ -38,8 +38,11 @@ mod machine;
 mod options;
 mod progress;
 mod report;
+mod rerun;
 mod source;
+mod stop;
 mod tier;
+mod warning;
 
 pub use api::{Builder, DeviceArray, Element, Input, Output, SharedGpu};
 pub use engine::{Engine, inspect};
@@ -51,6 +54,7 @@ pub use machine::handles::Handle;
 pub use options::{DeviceChoice, Options, Tier};
 pub use report::{Iterations, LoopReport, Report};
 pub use source::Source;
+pub use stop::Interrupter;
 
 /// A description of each adapter: its limits, and how it does exact numbers.
 pub fn devices() -> Vec<String> {

@@ -5,7 +5,8 @@ use lateral::{Builder, DeviceChoice, Engine, Error, Options, Source, Tier};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::{self, Stdio};
-use std::{env, fs};
+use std::time::Duration;
+use std::{env, fs, thread};
 
 /// Runs JavaScript, and splits its independent loops across the GPU.
 #[derive(Parser)]
@@ -74,6 +75,15 @@ struct Run {
     /// The most live JavaScript data, in MiB
     #[arg(long, value_name = "MIB", default_value_t = 4096, value_parser = clap::value_parser!(u64).range(8..=4096))]
     max_memory: u64,
+    /// End the script with a RangeError after this long
+    #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
+    timeout: Option<Duration>,
+    /// Run the script again serially, with no effects, and fail at the first difference. Implies --parallel
+    #[arg(long)]
+    verify: bool,
+    /// Fail unless the loop that starts on this line is split. May be repeated. Implies --parallel
+    #[arg(long, value_name = "LINE")]
+    require_parallel: Vec<u32>,
     /// Say on stderr where each hot loop ran and what it cost, or what blocked it
     #[arg(long)]
     explain: bool,
@@ -85,8 +95,14 @@ struct Run {
     arguments: Vec<String>,
 }
 
+fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.parse().ok().filter(|&seconds| seconds > 0.0);
+    let duration = seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration.ok_or("it must be a positive number of seconds")
+}
+
 fn main() {
-    let result = match Cli::parse().command {
+    exit(match Cli::parse().command {
         Command::Run(run) => run_script(run),
         Command::Devices => print(&describe_devices()),
         Command::Inspect(inspect) => inspect_script(inspect),
@@ -94,7 +110,10 @@ fn main() {
             lateral::finish_compiling(digest);
             Ok(0)
         }
-    };
+    })
+}
+
+fn exit(result: Result<i32, Error>) -> ! {
     let status = result.unwrap_or_else(|error| {
         let _ = writeln!(io::stderr(), "{error}");
         1
@@ -158,23 +177,34 @@ fn inspect_script(inspect: Inspect) -> Result<i32, Error> {
     print(&engine.take_listing()).and(status)
 }
 
-fn run_script(run: Run) -> Result<i32, Error> {
+fn run_script(mut run: Run) -> Result<i32, Error> {
+    if let Some(limit) = run.timeout {
+        // Output is never held back, so the process can end wherever it is.
+        thread::Builder::new().spawn(move || {
+            thread::sleep(limit);
+            exit(Err(Error::TimedOut(limit)))
+        })?;
+    }
+    run.parallel |= run.verify || !run.require_parallel.is_empty();
     let source = read(&run.script.path)?;
+    let path = source.path.clone();
     let mut options = options_for(&run.script, &source, run.arguments)?;
     options.parallel = run.parallel;
     options.expect_script(&source);
     options.device = run.device;
     options.tier = run.tier;
     options.seed = run.seed;
+    options.verifies = run.verify;
     options.resident = run.resident;
     options.shows_progress = true;
-    options.counts_iterations = run.explain || run.report.is_some();
+    options.counts_iterations =
+        run.explain || run.report.is_some() || !run.require_parallel.is_empty();
     let builder = Builder::from(options).file_access(true);
     let builder = builder.max_memory(run.max_memory << 20);
 
     // The process is about to end, so tearing the device down would only take time.
     let mut engine = std::mem::ManuallyDrop::new(builder.build()?);
-    let status = engine.run(source)?;
+    let mut status = engine.run(source)?;
     if run.explain {
         let hint = if run.parallel {
             ""
@@ -186,6 +216,15 @@ fn run_script(run: Run) -> Result<i32, Error> {
     if let Some(path) = &run.report {
         let json = serde_json::to_vec_pretty(&engine.report()).map_err(io::Error::from)?;
         fs::write(path, json).map_err(|error| file_error("write", path, &error))?;
+    }
+    for &line in &run.require_parallel {
+        if let Some(why) = engine.report().why_not_split(&path, line) {
+            let _ = writeln!(
+                io::stderr(),
+                "lateral: {path}:{line}: the loop was not split: {why}"
+            );
+            status = if status == 0 { 1 } else { status };
+        }
     }
     if let Some(digest) = engine.unfinished_compiles() {
         // A script that always ends before the driver does would otherwise never get the GPU.

@@ -44,6 +44,9 @@ pub struct Options {
     pub seed: Option<u64>,
     /// Whether a launch that takes over a second shows a bar, if stderr is a terminal.
     pub shows_progress: bool,
+    /// Whether [`Engine::run`](crate::Engine::run) runs the script again serially, with no effects,
+    /// and fails if the two runs differ.
+    pub verifies: bool,
     /// `process.argv`
     pub arguments: Vec<String>,
     pub(crate) script_digest: Option<u64>,

@@ -74,6 +74,24 @@ impl LoopReport {
 }
 
 impl Report {
+    /// `None` if lanes ran most iterations of a loop that starts on the line.
+    pub fn why_not_split(&self, file: &str, line: u32) -> Option<&str> {
+        let loops = || {
+            self.loops
+                .iter()
+                .filter(|it| it.file == file && it.line == line)
+        };
+        if loops().any(|it| it.iterations.cpu + it.iterations.gpu > it.iterations.serial) {
+            return None;
+        }
+        Some(match loops().next() {
+            Some(_) => loops()
+                .find_map(|it| it.reason.as_deref())
+                .unwrap_or("most of it ran on the spine"),
+            None => "no hot loop starts on this line",
+        })
+    }
+
     pub(crate) fn of_device(device: Option<&Device>) -> Self {
         device.map_or_else(Self::default, |device| Self {
             adapter: Some(device.name().to_owned()),

@@ -80,7 +80,7 @@ impl Library {
         } else {
             files!("gpu")
         };
-        let text = variant.source()
+        let text = variant.plain_source()
             + &reals(variant.numbers)
             + device
             + files!("run", "iterations", "folds", "memory", "claims", "values");
@@ -221,7 +221,7 @@ pub fn source(variant: Variant, facts: &Facts, segments: &str) -> String {
         partials(&facts.partials),
         dispatch(variant, facts.segments),
     );
-    Library::of(variant).needed_by(&code) + &code
+    variant.bound(Library::of(variant).needed_by(&code) + &code)
 }
 
 /// Does ahead of time what the first call of [`source`] for the variant would.

@@ -1,5 +1,6 @@
 //! Assembles the kernel's WGSL from its files and from the Rust tables.
 
+use crate::banks::Banks;
 use crate::dispatch::{self, snake_case};
 use crate::layout::BUILTIN_CELLS;
 use crate::numbers::{self, NumberForms};
@@ -36,7 +37,10 @@ pub const BINDING_COUNT: usize = Binding::Parameters as usize + 1;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Processor {
     Cpu,
-    Gpu { has_subgroups: bool },
+    Gpu {
+        has_subgroups: bool,
+        banks: Option<Banks>,
+    },
 }
 
 /// One way to build the kernel. All of them share every handler.
@@ -78,6 +82,20 @@ const SHARED: &str = files!(
 
 impl Variant {
     pub fn source(self) -> String {
+        self.bound(self.plain_source())
+    }
+
+    /// Adapts a module to the way in which its buffers are bound.
+    pub(crate) fn bound(self, wgsl: String) -> String {
+        match self.processor {
+            Processor::Gpu {
+                banks: Some(banks), ..
+            } => banks.apply(&wgsl),
+            _ => wgsl,
+        }
+    }
+
+    pub(crate) fn plain_source(self) -> String {
         let mut text = numbers::source(self.numbers);
         let on_gpu = self.processor != Processor::Cpu;
         let _ = writeln!(
@@ -94,10 +112,13 @@ impl Variant {
         };
         text += &dispatch::source(!on_gpu);
         let aligns = self.in_lane
-            && self.processor
-                == Processor::Gpu {
+            && matches!(
+                self.processor,
+                Processor::Gpu {
                     has_subgroups: true,
-                };
+                    ..
+                }
+            );
         text += if aligns {
             files!("device/aligned")
         } else {

@@ -4,6 +4,7 @@
 #[macro_use]
 mod constants;
 
+pub mod banks;
 pub mod builtins;
 pub mod bytecode;
 pub mod compiled;

@@ -48,6 +48,8 @@ pub enum Role {
         watches_loops: bool,
         /// Whether a GPU may have a copy of the heap.
         has_mirror: bool,
+        /// Whether its loops must look at the signal to stop.
+        may_be_stopped: bool,
     },
     Lane(Launch),
 }

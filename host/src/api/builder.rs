@@ -4,6 +4,8 @@ use super::SharedGpu;
 use crate::engine::Engine;
 use crate::error::Result;
 use crate::options::{DeviceChoice, Options, Tier};
+use crate::stop::Interrupter;
+use std::time::Duration;
 
 /// Makes an [`Engine`] with other settings than those of [`Engine::new`].
 ///
@@ -22,6 +24,8 @@ pub struct Builder {
     pub(crate) max_memory: Option<u64>,
     pub(crate) reaches_files: bool,
     pub(crate) shared_gpu: SharedGpu,
+    pub(crate) timeout: Option<Duration>,
+    pub(crate) interrupter: Option<Interrupter>,
 }
 
 impl Engine {
@@ -53,6 +57,8 @@ impl From<Options> for Builder {
             max_memory: None,
             reaches_files: false,
             shared_gpu: SharedGpu::default(),
+            timeout: None,
+            interrupter: None,
         }
     }
 }
@@ -80,6 +86,18 @@ impl Builder {
     /// needs more fails with a `RangeError`. Lanes and the collector use working memory besides.
     pub fn max_memory(mut self, bytes: u64) -> Self {
         self.max_memory = Some(bytes);
+        self
+    }
+
+    /// Ends each call that takes longer with [`Error::TimedOut`](crate::Error::TimedOut).
+    pub fn timeout(mut self, limit: Duration) -> Self {
+        self.timeout = Some(limit);
+        self
+    }
+
+    /// Lets another thread end a call. Each engine needs an interrupter of its own.
+    pub fn interrupter(mut self, interrupter: &Interrupter) -> Self {
+        self.interrupter = Some(interrupter.clone());
         self
     }
 

@@ -43,6 +43,8 @@ pub(super) mod sealed {
     }
 
     pub trait Output: Sized {
+        const STAYS_IN_ENGINE: bool = true;
+
         /// The class of the array that the operation should make.
         fn class() -> u32;
         fn unload(engine: &mut Engine, results: Handle) -> Result<Self>;
@@ -131,6 +133,8 @@ fn grid(engine: &mut Engine, axes: &[[i32; 2]]) -> Result<Handle> {
 }
 
 impl<T: DeserializeOwned> sealed::Output for Vec<T> {
+    const STAYS_IN_ENGINE: bool = false;
+
     fn class() -> u32 {
         macro_rules! class {
             ($type:ty, $class:expr) => {

@@ -23,8 +23,17 @@ pub struct Use {
 
 /// An operation's second argument.
 enum Goal {
-    Array { class: u32 },
+    Array { class: u32, stays: bool },
     Total { initial: Handle },
+}
+
+impl Goal {
+    fn array<O: Output>() -> Self {
+        Self::Array {
+            class: O::class(),
+            stays: O::STAYS_IN_ENGINE,
+        }
+    }
 }
 
 impl Engine {
@@ -44,7 +53,7 @@ impl Engine {
     /// # Ok::<(), lateral::Error>(())
     /// ```
     pub fn map<O: Output>(&mut self, function: &Handle, input: impl Input) -> Result<O> {
-        let goal = Goal::Array { class: O::class() };
+        let goal = Goal::array::<O>();
         let results = self.operate("mapForHost", &[function], input, goal)?;
         O::unload(self, results)
     }
@@ -60,7 +69,7 @@ impl Engine {
     /// # Ok::<(), lateral::Error>(())
     /// ```
     pub fn filter<O: Output>(&mut self, predicate: &Handle, input: impl Input) -> Result<O> {
-        let goal = Goal::Array { class: O::class() };
+        let goal = Goal::array::<O>();
         let kept = self.operate("filterForHost", &[predicate], input, goal)?;
         O::unload(self, kept)
     }
@@ -115,7 +124,7 @@ impl Engine {
         let input = input.load(self)?;
         let input = self.value(&input)?;
         let (second, output) = match &goal {
-            &Goal::Array { class } => (Value::int(class as i32), Some(class)),
+            &Goal::Array { class, .. } => (Value::int(class as i32), Some(class)),
             Goal::Total { initial } => (self.value(initial)?, None),
         };
         let mut values = vec![input, second];
@@ -136,7 +145,12 @@ impl Engine {
             input: (heap.class_of(input), grid_words),
             output,
         })?;
-        self.call_value(code, &values)
+        // What the caller wants anyway comes back with its launch, so that a fault cannot lose it.
+        let copied_before = self.machine.copies_results;
+        self.machine.copies_results |= matches!(goal, Goal::Array { stays: false, .. });
+        let results = self.call_value(code, &values);
+        self.machine.copies_results = copied_before;
+        results
     }
 
     fn code_for(&mut self, purpose: Use) -> Result<Value> {

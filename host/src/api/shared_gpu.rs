@@ -1,7 +1,6 @@
 //! Passes an open GPU from one engine to the next.
 
-use crate::error::Result;
-use crate::gpu::Device;
+use crate::gpu::{Device, OpenError};
 use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -33,9 +32,13 @@ impl SharedGpu {
             .take_if(|device| device.suits(allow_software, runs_spine))
     }
 
-    pub(crate) fn take_or_open(&self, runs_spine: bool, script: Option<u64>) -> Result<Device> {
+    pub(crate) fn take_or_open(
+        &self,
+        runs_spine: bool,
+        script: Option<u64>,
+    ) -> Result<Device, OpenError> {
         let open = || Device::open(true, runs_spine, script);
-        Ok(self.take(true, runs_spine).map_or_else(open, Ok)?)
+        self.take(true, runs_spine).map_or_else(open, Ok)
     }
 
     /// A device that has failed is closed instead.

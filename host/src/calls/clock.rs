@@ -1,9 +1,8 @@
-//! The wall clock, the local time zone, and waiting. Times are milliseconds since 1970 in UTC.
+//! The wall clock and the local time zone. Times are milliseconds since 1970 in UTC.
 
 use super::{HostCall, Reply};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
-use std::time::Duration;
 
 pub const CALLS: &[HostCall] = &[
     HostCall::effectful("wallClock", |_| {
@@ -19,11 +18,6 @@ pub const CALLS: &[HostCall] = &[
                 .to_offset_info(timestamp(call.number(0)))
                 .abbreviation(),
         )
-    }),
-    HostCall::effectful("sleep", |call| {
-        let duration = Duration::try_from_secs_f64(call.number(0) / 1000.0);
-        std::thread::sleep(duration.unwrap_or_default());
-        Reply::UNDEFINED
     }),
 ];
 

@@ -1,7 +1,11 @@
 //! The device's buffers, which grow on demand, and the commands that are waiting to use them.
 
+use super::faults::Fault;
+use super::layouts::Layouts;
 use super::staging::Staging;
 use super::{Context, GpuError};
+use crate::warning::warn;
+use lateral_vm_shader::banks::{BANKED, Banks};
 use lateral_vm_shader::kernel::{BINDING_COUNT, Binding};
 use std::ops::Range;
 use std::time::{Duration, Instant};
@@ -37,8 +41,12 @@ pub struct Buffers {
     pub context: Context,
     pub peak_bytes: u64,
     slots: Vec<wgpu::Buffer>,
-    layout: wgpu::BindGroupLayout,
-    bind_group: Option<wgpu::BindGroup>,
+    pub layouts: Layouts,
+    /// Set once they are in use.
+    pub banks: Option<Banks>,
+    /// Whether a buffer could not grow for want of them.
+    pub wants_banks: bool,
+    bind_groups: Option<Vec<wgpu::BindGroup>>,
     pending: Option<wgpu::CommandEncoder>,
     staging: Staging,
     /// The next read reports it.
@@ -55,7 +63,11 @@ fn create(context: &Context, slot: Slot, size: u64) -> Result<wgpu::Buffer, GpuE
     } | BufferUsages::COPY_DST;
     let descriptor = wgpu::BufferDescriptor {
         label: None,
-        size,
+        size: if Fault::Memory.strikes() {
+            u64::MAX
+        } else {
+            size
+        },
         usage,
         mapped_at_creation: false,
     };
@@ -63,7 +75,7 @@ fn create(context: &Context, slot: Slot, size: u64) -> Result<wgpu::Buffer, GpuE
 }
 
 impl Buffers {
-    pub fn new(context: Context, layout: wgpu::BindGroupLayout) -> Result<Self, GpuError> {
+    pub fn new(context: Context, layouts: Layouts) -> Result<Self, GpuError> {
         let size = |slot| {
             if Slot(slot) == Binding::Parameters.into() {
                 256
@@ -81,12 +93,19 @@ impl Buffers {
             context,
             peak_bytes: 0,
             slots,
-            layout,
-            bind_group: None,
+            layouts,
+            banks: None,
+            wants_banks: false,
+            bind_groups: None,
             pending: None,
         })
     }
 
+    pub fn use_banks(&mut self, banks: Banks) {
+        (self.banks, self.bind_groups) = (Some(banks), None);
+    }
+
+    /// The most that one binding holds.
     pub fn max_bytes(&self) -> u64 {
         let limits = &self.context.limits;
         limits
@@ -103,11 +122,29 @@ impl Buffers {
     /// Makes the buffer at least this large, keeping its first `kept` bytes. Returns false if the
     /// device cannot.
     pub fn reserve(&mut self, slot: Slot, bytes: u64, kept: u64) -> bool {
+        self.try_reserve(slot, bytes, kept).unwrap_or_else(|error| {
+            warn(format_args!(
+                "the GPU has no memory for a launch, so the CPU takes over: {error}"
+            ));
+            false
+        })
+    }
+
+    /// Tells a failed allocation from a size that is past the device's limits.
+    pub fn try_reserve(&mut self, slot: Slot, bytes: u64, kept: u64) -> Result<bool, GpuError> {
         if bytes <= self.size(slot) {
-            return true;
+            return Ok(true);
         }
-        if bytes > self.max_bytes() {
-            return false;
+        let is_bankable = BANKED.iter().any(|it| slot == it.0.into());
+        let buffer_bytes = self.context.limits.max_buffer_size / MIN_BYTES * MIN_BYTES;
+        let most = match self.banks {
+            _ if slot == Slot::UNDO => buffer_bytes,
+            Some(banks) if is_bankable => buffer_bytes.min(banks.bytes * u64::from(banks.count)),
+            _ => self.max_bytes(),
+        };
+        if bytes > most {
+            self.wants_banks |= is_bankable;
+            return Ok(false);
         }
         // What keeps its contents grows in larger steps, since each step is a copy.
         let wanted = match (self.size(slot), kept) {
@@ -115,13 +152,14 @@ impl Buffers {
             (_, 0) => bytes + bytes / 4,
             _ => bytes + bytes / 2,
         };
-        let Ok(grown) = create(
-            &self.context,
-            slot,
-            wanted.next_multiple_of(MIN_BYTES).min(self.max_bytes()),
-        ) else {
-            return false;
+        let make = |bytes: u64| {
+            create(
+                &self.context,
+                slot,
+                bytes.next_multiple_of(MIN_BYTES).min(most),
+            )
         };
+        let grown = make(wanted).or_else(|_| make(bytes))?;
         let old = std::mem::replace(&mut self.slots[slot.0], grown.clone());
         self.peak_bytes = self
             .peak_bytes
@@ -130,8 +168,8 @@ impl Buffers {
             self.encoder()
                 .copy_buffer_to_buffer(&old, 0, &grown, 0, kept.min(old.size()));
         }
-        self.bind_group = None;
-        true
+        self.bind_groups = None;
+        Ok(true)
     }
 
     fn encoder(&mut self) -> &mut wgpu::CommandEncoder {
@@ -144,6 +182,9 @@ impl Buffers {
     }
 
     fn submit(&mut self) {
+        if Fault::Lost.strikes() {
+            self.context.device.destroy();
+        }
         let commands = self.pending.take().map(wgpu::CommandEncoder::finish);
         self.staging.submit(&self.context, commands);
     }
@@ -191,30 +232,22 @@ impl Buffers {
 
     /// Runs the pipelines one after the other.
     pub fn dispatch(&mut self, pipelines: &[&wgpu::ComputePipeline], workgroups: u32) {
-        let bind_group = self.bind_group.get_or_insert_with(|| {
-            let entry = |binding: usize| {
-                let slot = if binding == Binding::HeapHalves as usize {
-                    Binding::Heap as usize
-                } else {
-                    binding
-                };
-                wgpu::BindGroupEntry {
-                    binding: binding as u32,
-                    resource: self.slots[slot].as_entire_binding(),
-                }
-            };
-            let entries: Vec<_> = (0..BINDING_COUNT).map(entry).collect();
-            self.context
-                .device
-                .create_bind_group(&wgpu::BindGroupDescriptor {
-                    label: None,
-                    layout: &self.layout,
-                    entries: &entries,
-                })
+        let binding_bytes = self.max_bytes();
+        let groups = self.bind_groups.get_or_insert_with(|| {
+            let mut buffers: Vec<_> = self.slots[..BINDING_COUNT].iter().collect();
+            buffers[Binding::HeapHalves as usize] = buffers[Binding::Heap as usize];
+            self.layouts.bind(
+                &self.context.device,
+                &buffers,
+                binding_bytes,
+                self.banks.is_some(),
+            )
         });
-        let bind_group = bind_group.clone();
+        let groups = groups.clone();
         let mut pass = self.encoder().begin_compute_pass(&Default::default());
-        pass.set_bind_group(0, &bind_group, &[]);
+        for (number, group) in (0..).zip(&groups) {
+            pass.set_bind_group(number, group, &[]);
+        }
         for pipeline in pipelines {
             pass.set_pipeline(pipeline);
             pass.dispatch_workgroups(workgroups, 1, 1);
@@ -232,27 +265,28 @@ impl Buffers {
     }
 
     /// Waits for everything asked for so far. Then passes each part of each range to `take`, with
-    /// its buffer and offset.
+    /// its buffer and offset. Up to [`TRANSFER_BYTES`], it passes all of them or none.
     pub fn read(
         &mut self,
         ranges: &[(Slot, Range<u64>)],
         mut take: impl FnMut(Slot, u64, &[u8]),
     ) -> Result<(), GpuError> {
+        let ahead = std::mem::take(&mut self.ahead);
+        let mut early = Vec::new();
         let mut batch = Vec::new();
         let mut batch_bytes = 0;
         for (slot, range) in ranges {
-            let known =
-                self.ahead
-                    .iter()
-                    .filter(|(it, ..)| it == slot)
-                    .find_map(|(_, start, bytes)| {
-                        bytes.get(
-                            range.start.checked_sub(*start)? as usize
-                                ..range.end.checked_sub(*start)? as usize,
-                        )
-                    });
+            let known = ahead
+                .iter()
+                .filter(|(it, ..)| it == slot)
+                .find_map(|(_, start, bytes)| {
+                    bytes.get(
+                        range.start.checked_sub(*start)? as usize
+                            ..range.end.checked_sub(*start)? as usize,
+                    )
+                });
             if let Some(bytes) = known {
-                take(*slot, range.start, bytes);
+                early.push((*slot, range.start, bytes));
                 continue;
             }
             for start in range.clone().step_by(TRANSFER_BYTES as usize) {
@@ -268,11 +302,14 @@ impl Buffers {
                 batch.push((*slot, piece));
             }
         }
-        if batch.is_empty() {
-            Ok(())
-        } else {
-            self.read_batch(&batch, batch_bytes, &mut take)
+        if !batch.is_empty() {
+            self.read_batch(&batch, batch_bytes, &mut take)?;
         }
+        for (slot, offset, bytes) in early {
+            take(slot, offset, bytes);
+        }
+        self.ahead = ahead;
+        Ok(())
     }
 
     fn read_batch(
@@ -281,7 +318,7 @@ impl Buffers {
         bytes: u64,
         take: &mut impl FnMut(Slot, u64, &[u8]),
     ) -> Result<(), GpuError> {
-        if !self.reserve(Slot::READBACK, bytes.next_power_of_two(), 0) {
+        if self.try_reserve(Slot::READBACK, bytes.next_power_of_two(), 0) != Ok(true) {
             return Err(GpuError::new(
                 "there is no memory to read the GPU's results into",
             ));

@@ -1,6 +1,7 @@
 //! A disk cache for what is slow to make: SPIR-V, pipelines, native code and the probe's verdict.
 //! It is only ever a shortcut, so a damaged entry is a miss and a failed write is dropped.
 
+use crate::warning::warn;
 use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, Write};
@@ -33,9 +34,19 @@ impl DiskCache {
     }
 
     pub fn load(&self, kind: &str, key: impl Hash) -> Option<Vec<u8>> {
-        let file = fs::read(self.path(kind, key)?).ok()?;
-        let (checksum, data) = file.split_first_chunk()?;
-        (u64::from_le_bytes(*checksum) == digest(data)).then(|| data.to_vec())
+        let path = self.path(kind, key)?;
+        let file = fs::read(&path).ok()?;
+        match file.split_first_chunk() {
+            Some((sum, data)) if u64::from_le_bytes(*sum) == digest(data) => Some(data.to_vec()),
+            _ => {
+                warn(format_args!(
+                    "the cache file {} is damaged, and is made again",
+                    path.display()
+                ));
+                let _ = fs::remove_file(path);
+                None
+            }
+        }
     }
 
     pub fn has(&self, kind: &str, key: impl Hash) -> bool {

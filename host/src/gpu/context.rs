@@ -1,6 +1,7 @@
 //! Opening a GPU, and building compute pipelines whose arithmetic is exact.
 
 use super::cache::DiskCache;
+use super::layouts::BANK_FEATURES;
 use super::probe;
 use super::spirv::{self, Target};
 use lateral_vm_shader::numbers::NumberForms;
@@ -13,7 +14,8 @@ const OPTIONAL_FEATURES: Features = Features::SHADER_F64
     .union(Features::SUBGROUP)
     .union(Features::SHADER_INT64_ATOMIC_ALL_OPS)
     .union(Features::PASSTHROUGH_SHADERS)
-    .union(Features::PIPELINE_CACHE);
+    .union(Features::PIPELINE_CACHE)
+    .union(BANK_FEATURES);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct GpuError(String);
@@ -133,7 +135,7 @@ impl Context {
     /// Builds a pipeline with no run-time checks. Several threads may call this at once.
     ///
     /// `wgsl` is Lateral's own: it stays in bounds, ends its loops and never divides by zero.
-    /// `layout` has one bind group, whose bindings count from 0 without gaps.
+    /// The bindings of each of `layout`'s groups count from 0 without gaps.
     pub fn pipeline(
         &self,
         wgsl: &str,

@@ -1,16 +1,20 @@
 //! An open GPU with the kernel compiled for it.
 
 use super::buffers::Buffers;
-use super::mirror::Mirror;
+use super::layouts::Layouts;
+use super::mirror::{Mirror, bytes_of};
 use super::modules::Modules;
 use super::{Context, GpuError};
+use crate::machine::heap::Heap;
+use lateral_vm_shader::banks::Banks;
 use lateral_vm_shader::compiled;
-use lateral_vm_shader::kernel::{BINDING_COUNT, Binding, COLLECT, Processor, RUN, Variant};
+use lateral_vm_shader::kernel::{Binding, COLLECT, Processor, RUN, Variant};
 use std::time::{Duration, Instant};
 
-fn variant(context: &Context, in_lane: bool) -> Variant {
+fn variant(context: &Context, in_lane: bool, banks: Option<Banks>) -> Variant {
     let processor = Processor::Gpu {
         has_subgroups: context.has_subgroups,
+        banks,
     };
     Variant {
         processor,
@@ -19,14 +23,54 @@ fn variant(context: &Context, in_lane: bool) -> Variant {
     }
 }
 
+pub enum OpenError {
+    /// There is no GPU that could be used.
+    Missing(GpuError),
+    /// There is one, and it has failed.
+    Faulty(GpuError),
+}
+
+/// The interpreter's pipelines.
+pub(super) struct Pipelines {
+    pub run: wgpu::ComputePipeline,
+    pub collect: wgpu::ComputePipeline,
+    /// Only for `--resident`.
+    pub spine: Option<wgpu::ComputePipeline>,
+}
+
+impl Pipelines {
+    fn compile(
+        context: &Context,
+        layouts: &Layouts,
+        banks: Option<Banks>,
+        runs_spine: bool,
+    ) -> Result<Self, GpuError> {
+        let compile = |in_lane, entry_point| {
+            layouts.compile(
+                context,
+                &variant(context, in_lane, banks).source(),
+                entry_point,
+            )
+        };
+        std::thread::scope(|scope| {
+            let collect = scope.spawn(|| compile(true, COLLECT));
+            let spine = scope.spawn(|| runs_spine.then(|| compile(false, RUN)).transpose());
+            scope.spawn(|| compiled::prepare(variant(context, true, banks)));
+            let crashed = |_| GpuError::new("the driver failed to compile the kernel");
+            Ok(Self {
+                run: compile(true, RUN)?,
+                collect: collect.join().map_err(crashed)??,
+                spine: spine.join().map_err(crashed)??,
+            })
+        })
+    }
+}
+
 pub struct Device {
     pub modules: Modules,
     pub(super) buffers: Buffers,
     pub(super) mirror: Mirror,
-    pub(super) run: wgpu::ComputePipeline,
-    pub(super) collect: wgpu::ComputePipeline,
-    /// Only for `--resident`.
-    pub(super) spine: Option<wgpu::ComputePipeline>,
+    pub(super) kernel: Pipelines,
     /// How long the kernel took to compile, or to load from the cache.
     pub compile_time: Duration,
 }
@@ -37,42 +81,53 @@ impl Device {
         allow_software: bool,
         runs_spine: bool,
         script: Option<u64>,
-    ) -> Result<Self, GpuError> {
-        let context = Context::open(allow_software)?;
+    ) -> Result<Self, OpenError> {
+        let context = Context::open(allow_software).map_err(OpenError::Missing)?;
+        Self::on(context, runs_spine, script).map_err(OpenError::Faulty)
+    }
+
+    fn on(context: Context, runs_spine: bool, script: Option<u64>) -> Result<Self, GpuError> {
         let started = Instant::now();
-        let (bindings, layout) = context.catch_errors(|| Ok(layouts(&context.device)))?;
-        let mut modules = Modules::new(context.clone(), layout.clone());
+        let layouts = context.catch_errors(|| Ok(Layouts::new(&context.device)))?;
+        let mut modules = Modules::new(context.clone(), layouts.clone());
         script.inspect(|&digest| modules.expect(digest));
-        let compile = |in_lane, entry_point| {
-            context.pipeline(&variant(&context, in_lane).source(), entry_point, &layout)
-        };
-        let (run, collect, spine) = std::thread::scope(|scope| {
-            let collect = scope.spawn(|| compile(true, COLLECT));
-            let spine = scope.spawn(|| runs_spine.then(|| compile(false, RUN)).transpose());
-            scope.spawn(|| compiled::prepare(variant(&context, true)));
-            let crashed = |_| GpuError::new("the driver failed to compile the kernel");
-            Ok::<_, GpuError>((
-                compile(true, RUN)?,
-                collect.join().map_err(crashed)??,
-                spine.join().map_err(crashed)??,
-            ))
-        })?;
+        let kernel = Pipelines::compile(&context, &layouts, None, runs_spine)?;
         let compile_time = started.elapsed();
         let mut device = Self {
             modules,
-            buffers: Buffers::new(context, bindings)?,
+            buffers: Buffers::new(context, layouts)?,
             mirror: Mirror::default(),
-            run,
-            collect,
-            spine,
+            kernel,
             compile_time,
         };
         device.warm_up()?;
         Ok(device)
     }
 
+    /// Whether a buffer has outgrown its binding, and banks would hold it.
+    pub fn awaits_banks(&self) -> bool {
+        self.buffers.wants_banks
+            && self.buffers.banks.is_none()
+            && self.buffers.layouts.banked.is_some()
+    }
+
+    /// Changes to the kernel that uses banks, if the heap or an earlier launch needs them.
+    pub fn add_banks(&mut self, heap: &Heap) -> Result<(), GpuError> {
+        self.buffers.wants_banks |= bytes_of(&(0..heap.end_page)).end > self.buffers.max_bytes();
+        let (is_wanted, buffers) = (self.awaits_banks(), &mut self.buffers);
+        let Some(&(banks, _)) = buffers.layouts.banked.as_ref().filter(|_| is_wanted) else {
+            return Ok(());
+        };
+        let (started, runs_spine) = (Instant::now(), self.kernel.spine.is_some());
+        self.kernel =
+            Pipelines::compile(&buffers.context, &buffers.layouts, Some(banks), runs_spine)?;
+        self.compile_time += started.elapsed();
+        buffers.use_banks(banks);
+        Ok(())
+    }
+
     pub fn lane_variant(&self) -> Variant {
-        variant(&self.buffers.context, true)
+        variant(&self.buffers.context, true, self.buffers.banks)
     }
 
     pub fn reads_anywhere(&self) -> bool {
@@ -111,7 +166,7 @@ impl Device {
     /// Whether [`Self::open`] could have given it, with these arguments.
     pub fn suits(&self, allow_software: bool, runs_spine: bool) -> bool {
         let is_software = self.buffers.context.info.device_type == wgpu::DeviceType::Cpu;
-        (allow_software || !is_software) && (self.spine.is_some() || !runs_spine)
+        (allow_software || !is_software) && (self.kernel.spine.is_some() || !runs_spine)
     }
 
     /// Makes it ready for another machine. A new mirror takes the page table to be all zeros.
@@ -121,31 +176,4 @@ impl Device {
         self.buffers.clear(pages, 0..self.buffers.size(pages));
         self.read(Binding::Pages, 1).map(drop)
     }
-}
-
-fn layouts(device: &wgpu::Device) -> (wgpu::BindGroupLayout, wgpu::PipelineLayout) {
-    let entry = |binding: u32| wgpu::BindGroupLayoutEntry {
-        binding,
-        visibility: wgpu::ShaderStages::COMPUTE,
-        ty: wgpu::BindingType::Buffer {
-            ty: match binding == Binding::Parameters as u32 {
-                true => wgpu::BufferBindingType::Uniform,
-                false => wgpu::BufferBindingType::Storage { read_only: false },
-            },
-            has_dynamic_offset: false,
-            min_binding_size: None,
-        },
-        count: None,
-    };
-    let entries: Vec<_> = (0..BINDING_COUNT as u32).map(entry).collect();
-    let bindings = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
-        label: None,
-        entries: &entries,
-    });
-    let descriptor = wgpu::PipelineLayoutDescriptor {
-        bind_group_layouts: &[Some(&bindings)],
-        ..Default::default()
-    };
-    let layout = device.create_pipeline_layout(&descriptor);
-    (bindings, layout)
 }

@@ -93,7 +93,8 @@ impl Device {
                 (Binding::Rows.into(), u64::from(MAX_LANES * ROW_COUNT) * 4),
                 (Slot::READBACK, TRANSFER_BYTES),
             ] {
-                self.buffers.reserve(slot, bytes, 0);
+                // A launch may yet do with less.
+                let _ = self.buffers.try_reserve(slot, bytes, 0);
             }
             self.prepare_holes()?;
         }
@@ -102,7 +103,8 @@ impl Device {
             0,
             &Parameters::default().to_bytes(),
         );
-        self.buffers.dispatch(&[&self.run, &self.collect], 1);
+        self.buffers
+            .dispatch(&[&self.kernel.run, &self.kernel.collect], 1);
         self.read(Binding::Control, 1).map(drop)
     }
 
@@ -225,12 +227,12 @@ impl Device {
         } else {
             1
         };
-        let mut pipelines = vec![&self.run; runs];
-        pipelines.push(&self.collect);
+        let mut pipelines = vec![&self.kernel.run; runs];
+        pipelines.push(&self.kernel.collect);
         let pipelines = match compiled {
-            Some(code) if round == 0 && code.allocates => vec![code.pipeline, &self.collect],
+            Some(code) if round == 0 && code.allocates => vec![code.pipeline, &self.kernel.collect],
             Some(code) if round == 0 => vec![code.pipeline],
-            Some(code) => [code.pipeline, &self.run, &self.collect]
+            Some(code) => [code.pipeline, &self.kernel.run, &self.kernel.collect]
                 .repeat((1 << round.min(8)).min(MAX_COLLECTIONS as usize)),
             None if round == 0 || runs > 1 => pipelines,
             None => pipelines.repeat(INTERPRETER_COLLECTIONS),

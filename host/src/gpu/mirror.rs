@@ -1,6 +1,6 @@
 //! The GPU's copy of the heap and the program. Only pages that have changed move.
 
-use super::buffers::Slot;
+use super::buffers::{Slot, TRANSFER_BYTES};
 use super::{Device, GpuError};
 use crate::machine::heap::{Heap, pages_for, words_of};
 use crate::machine::program::Program;
@@ -19,6 +19,8 @@ pub struct Mirror {
     pub(super) program_version: Option<u64>,
     /// What the GPU's page table holds.
     pub(super) pages: Vec<u32>,
+    /// Whether a launch has left results on the GPU alone.
+    has_kept_results: bool,
 }
 
 pub(super) fn bytes_of(pages: &Range<u32>) -> Range<u64> {
@@ -211,17 +213,51 @@ impl Device {
         }
     }
 
-    /// Accepts what lanes have written to the pages. Most stay on the GPU until they are touched.
-    pub fn keep_pages(&mut self, heap: &mut Heap, runs: &[Range<u32>]) -> Result<(), GpuError> {
-        let mut wanted = Vec::new();
-        for pages in runs {
-            let kept = pages_to_keep(heap, pages);
-            if let Some(cell) = heap.large_cell_at(pages.start) {
-                heap.pages[cell.start] |= PAGE_PARTLY_STALE;
-            }
-            heap.update_flags(kept.end..pages.end, 0, PAGE_STALE);
-            wanted.push(kept);
+    /// Accepts what lanes have written to the pages. Unless it `copies_all`, most stay on the GPU
+    /// until they are touched. If it fails, the CPU's pages are as they were.
+    pub fn keep_pages(
+        &mut self,
+        heap: &mut Heap,
+        runs: &[Range<u32>],
+        copies_all: bool,
+    ) -> Result<(), GpuError> {
+        let wanted = |pages: &Range<u32>| match copies_all {
+            true => pages.clone(),
+            false => pages_to_keep(heap, pages),
+        };
+        let wanted: Vec<_> = runs.iter().map(wanted).collect();
+        let page_count = wanted.iter().map(|pages| pages.end - pages.start).sum();
+        let mut old = Vec::new();
+        if bytes_of(&(0..page_count)).end > TRANSFER_BYTES {
+            let is_here = |flags| flags & PAGE_STALE == 0;
+            let here = wanted
+                .iter()
+                .flat_map(|pages| heap.runs_where(pages.clone(), is_here));
+            old.extend(here.map(|pages| (words_of(&pages), heap.words[words_of(&pages)].to_vec())));
         }
-        self.download(heap, &wanted)
+        if let Err(error) = self.download(heap, &wanted) {
+            for (place, words) in old {
+                heap.words[place].copy_from_slice(&words);
+            }
+            return Err(error);
+        }
+        for (pages, copied) in runs.iter().zip(wanted) {
+            let kept = copied.end..pages.end;
+            if let Some(cell) = heap.large_cell_at(pages.start).filter(|_| !kept.is_empty()) {
+                heap.pages[cell.start] |= PAGE_PARTLY_STALE;
+                self.mirror.has_kept_results = true;
+            }
+            heap.update_flags(copied, PAGE_STALE, 0);
+            heap.update_flags(kept, 0, PAGE_STALE);
+        }
+        Ok(())
+    }
+
+    pub fn has_kept_results(&self) -> bool {
+        self.mirror.has_kept_results
+    }
+
+    pub fn note_all_copied(&mut self) {
+        self.mirror.has_kept_results = false;
     }
 }

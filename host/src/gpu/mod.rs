@@ -5,6 +5,8 @@ mod cache;
 mod context;
 mod device;
 mod dispatch;
+mod faults;
+mod layouts;
 mod memory;
 mod mirror;
 mod modules;
@@ -15,6 +17,6 @@ mod staging;
 
 pub use cache::DiskCache;
 pub use context::{Context, GpuError, describe_adapters, is_compiling};
-pub use device::Device;
+pub use device::{Device, OpenError};
 pub use dispatch::{Geometry, LaneCode, MAX_COLLECTIONS};
 pub use mirror::pages_to_keep;

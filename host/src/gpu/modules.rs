@@ -2,6 +2,7 @@
 //! can be loaded, or finished, before its loops ask for them.
 
 use super::Context;
+use super::layouts::Layouts;
 use crate::background::Background;
 use lateral_vm_shader::compiled::ENTRY_POINT;
 use std::collections::HashMap;
@@ -12,7 +13,7 @@ type Pipeline = Background<wgpu::ComputePipeline>;
 
 pub struct Modules {
     context: Context,
-    layout: wgpu::PipelineLayout,
+    layouts: Layouts,
     /// The digest of the running script, and the WGSL that is listed for it.
     script: Option<u64>,
     listed: Vec<String>,
@@ -22,10 +23,10 @@ pub struct Modules {
 }
 
 impl Modules {
-    pub fn new(context: Context, layout: wgpu::PipelineLayout) -> Self {
+    pub fn new(context: Context, layouts: Layouts) -> Self {
         Self {
             context,
-            layout,
+            layouts,
             script: None,
             listed: Vec::new(),
             used: Vec::new(),
@@ -34,11 +35,12 @@ impl Modules {
     }
 
     fn start(&self, wgsl: &str) -> Pipeline {
-        let (context, layout, wgsl) = (self.context.clone(), self.layout.clone(), wgsl.to_owned());
+        let (context, layouts, wgsl) =
+            (self.context.clone(), self.layouts.clone(), wgsl.to_owned());
         let is_cached = context.cache.has("pipeline", (&*wgsl, ENTRY_POINT));
         Background::start(is_cached, move || {
-            context
-                .pipeline(&wgsl, ENTRY_POINT, &layout)
+            layouts
+                .compile(&context, &wgsl, ENTRY_POINT)
                 .map_err(|error| error.to_string())
         })
     }

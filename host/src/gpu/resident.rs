@@ -5,6 +5,7 @@ use super::{Device, GpuError};
 use crate::machine::heap::{Heap, pages_of};
 use crate::machine::program::Program;
 use crate::machine::thread::{STACK_MAPPING, STACK_SLOTS, Thread};
+use crate::stop::Stop;
 use lateral_vm_shader::kernel::Binding;
 use lateral_vm_shader::lane::*;
 
@@ -17,8 +18,11 @@ impl Device {
         program: &mut Program,
         spine: &mut Thread,
         counts_turns: bool,
+        stop: &Stop,
     ) -> Result<u32, GpuError> {
+        self.add_banks(heap)?;
         let pipeline = self
+            .kernel
             .spine
             .clone()
             .ok_or_else(|| GpuError::new("the GPU was not opened for the spine"))?;
@@ -52,7 +56,7 @@ impl Device {
             spine
                 .rows
                 .copy_from_slice(&self.read(Binding::Rows, ROW_COUNT)?);
-            if spine.row(ROW_STATUS) != STATUS_RUNNING || spine.is_overdue() {
+            if spine.row(ROW_STATUS) != STATUS_RUNNING || stop.check().is_err() {
                 break;
             }
         }

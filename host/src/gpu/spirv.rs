@@ -156,6 +156,11 @@ fn capabilities(features: wgpu::Features) -> Capabilities {
         (Features::SHADER_F64, Capabilities::FLOAT64),
         (Features::SUBGROUP, Capabilities::SUBGROUP),
         (
+            super::layouts::BANK_FEATURES,
+            Capabilities::STORAGE_BUFFER_BINDING_ARRAY
+                | Capabilities::STORAGE_BUFFER_BINDING_ARRAY_NON_UNIFORM_INDEXING,
+        ),
+        (
             Features::SHADER_INT64_ATOMIC_ALL_OPS,
             Capabilities::SHADER_INT64_ATOMIC_ALL_OPS,
         ),

@@ -3,7 +3,7 @@
 
 use super::probe::Forecast;
 
-const CPU_INSTRUCTION: f64 = 3e-9;
+pub const CPU_INSTRUCTION: f64 = 3e-9;
 /// Lanes check their accesses, and the pages that they write are copied first.
 const CPU_LANE_OVERHEAD: f64 = 1.25;
 const CPU_LAUNCH: f64 = 2e-4;
@@ -29,7 +29,8 @@ pub const ROWS_PER_CORE: u32 = 8;
 /// Which would run compiled code.
 pub struct Tiers {
     pub spine: bool,
-    pub lanes: bool,
+    pub cpu: bool,
+    pub gpu: bool,
 }
 
 /// Seconds.
@@ -49,8 +50,8 @@ pub fn estimate(
 ) -> Estimate {
     let gain = |is_compiled, gain| if is_compiled { gain } else { 1.0 };
     let (cpu_gain, gpu_gain) = (
-        gain(tiers.lanes, CPU_COMPILED_GAIN),
-        gain(tiers.lanes, GPU_COMPILED_GAIN),
+        gain(tiers.cpu, CPU_COMPILED_GAIN),
+        gain(tiers.gpu, GPU_COMPILED_GAIN),
     );
     let instructions = forecast.total(count, |cost| cost.instructions);
     let serial = |instructions: f64| {

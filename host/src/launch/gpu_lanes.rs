@@ -145,7 +145,7 @@ impl Supply {
 
 fn device(gpu: &mut Option<Device>) -> Result<&mut Device> {
     gpu.as_mut()
-        .ok_or_else(|| Error::Internal("the GPU is not open".to_owned()))
+        .ok_or_else(|| Error::Gpu("the GPU has been closed".to_owned()))
 }
 
 impl GpuLanes {
@@ -271,6 +271,7 @@ impl Lanes for GpuLanes {
         let progress = Progress::new(machine.shows_progress, "GPU", phase.count);
         let batch = code.map_or(1, |_| parameters.run_length);
         for round in 0.. {
+            machine.stop.check()?;
             if wants_fresh != 0 {
                 fresh.renew(heap, ledger, &mut control, wants_fresh)?;
             }
@@ -377,7 +378,7 @@ impl Checkpoint for GpuLanes {
     fn end(&mut self, machine: &mut Machine, commits: bool) -> Result<()> {
         let gpu = device(&mut machine.gpu)?;
         if commits {
-            return Ok(gpu.keep_pages(&mut machine.heap, &self.saved)?);
+            return Ok(gpu.keep_pages(&mut machine.heap, &self.saved, machine.copies_results)?);
         }
         // The next upload brings the others back, or makes them blank again.
         for (runs, flags) in [(&self.saved, 0), (&self.copied, PAGE_CLEAN)] {

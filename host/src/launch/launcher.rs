@@ -1,25 +1,18 @@
-//! What happens when the spine stops at a loop: probe, place, launch, and try again or give up.
+//! What happens when the spine stops at a loop: probe it, place it, and note how the launch went.
 
 use super::attempt::{Attempt, MIN_ITERATIONS};
-use super::cost::ROWS_PER_CORE;
-use super::cpu_lanes::CpuLanes;
-use super::failure::{Cause, Failure};
-use super::gpu_lanes::GpuLanes;
-use super::lanes::PhaseCode;
 use super::loop_code::LoopCode;
 use super::placement::{Placement, Placer};
-use super::probe::{Forecast, MAX_TRIES, Refusal, probe};
+use super::probe::{Refusal, probe};
+use super::retries::Launching;
 use super::sampler::Coverage;
 use super::site::{Site, SiteKey};
-use super::tiers::Specialising;
-use super::transaction::{Outcome, transact};
-use super::undo::UndoCopy;
 use super::worker::Worker;
 use crate::error::{Error, Result};
 use crate::machine::Machine;
 use crate::machine::thread::Thread;
 use crate::options::{DeviceChoice, Tier};
-use crate::tier::{Readiness, Tiering};
+use crate::tier::Tiering;
 use indexmap::IndexMap;
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::value::{Value, word};
@@ -31,8 +24,6 @@ use std::time::Instant;
 /// A launch that would make more records or results than this is taken in slices.
 const MAX_RECORDS: f64 = 8e6;
 const MAX_ESCAPED_WORDS: f64 = 6.4e7;
-/// Flattening costs little beside inner iterations this long, and they are quicker to study than rows.
-const HEAVY_INSTRUCTIONS: f64 = 20_000.0;
 const LONG_WAIT_TURNS: u64 = 200;
 /// A launch that was cut short still counts as a success with this many iterations.
 const WORTHWHILE_ITERATIONS: u32 = 1024;
@@ -41,13 +32,13 @@ pub struct Launcher {
     pub(super) sites: IndexMap<SiteKey, Site, FxBuildHasher>,
     pub(super) placer: Placer,
     workers: Vec<Worker>,
-    pool: OnceLock<Option<ThreadPool>>,
+    pub(super) pool: OnceLock<Option<ThreadPool>>,
     /// How many launches have committed.
     launches: u64,
 }
 
 /// How an attempt ended.
-enum End {
+pub(super) enum End {
     /// With a reason if an iteration that the spine must run cut it short.
     Launched {
         frame: Vec<Value>,
@@ -97,9 +88,10 @@ impl Launcher {
         {
             site.wait(machine, LONG_WAIT_TURNS);
         }
+        let mut outcome = Ok(());
         if site.is_due(machine) || has_grown {
             let started = Instant::now();
-            self.try_launch(tiering, machine, spine, &mut site, code)?;
+            outcome = self.try_launch(tiering, machine, spine, &mut site, code);
             site.time += started.elapsed();
             // An iteration that goes back to the spine must draw the numbers that sent it there.
             site.draws |= self
@@ -115,7 +107,7 @@ impl Launcher {
             .map_or(u32::MAX, |trips| trips.saturating_mul(4));
         machine.program.words[site.counter + 2] = long_enough.into();
         self.sites.insert(key, site);
-        Ok(())
+        outcome
     }
 
     /// Does ahead of time what the first attempt would have to.
@@ -125,7 +117,7 @@ impl Launcher {
         Ok(())
     }
 
-    fn add_workers(&mut self, machine: &Machine, count: usize) -> Result<()> {
+    pub(super) fn add_workers(&mut self, machine: &Machine, count: usize) -> Result<()> {
         for index in self.workers.len()..count {
             self.workers.push(Worker::new(
                 machine,
@@ -292,174 +284,17 @@ impl Launcher {
                 Coverage::Ends
             };
         }
-        self.launch(tiering, machine, site, attempt, forecast, on_gpu)
-    }
-
-    fn launch(
-        &mut self,
-        tiering: &mut Tiering,
-        machine: &mut Machine,
-        site: &mut Site,
-        attempt: &mut Attempt,
-        mut forecast: Forecast,
-        mut on_gpu: bool,
-    ) -> Result<End> {
-        let mut cut_by = None;
-        let mut last_failure = Failure::new(Cause::NotFlat);
-        let mut may_compile = true;
-        for _ in 0..2 * MAX_TRIES {
-            // A few cores need no more iterations than the outer loop has.
-            if !on_gpu
-                && tiering.choice != Tier::Interpreter
-                && attempt.strategy.nest.is_some()
-                && attempt.count >= self.placer.cores as u32 * ROWS_PER_CORE
-                && forecast.costs[PHASE_INNER as usize].instructions < HEAVY_INSTRUCTIONS
-            {
-                attempt.strategy.nest_for_probes = attempt.strategy.nest.take();
-                forecast.unflatten();
-            }
-            let patience =
-                match tiering.choice == Tier::Compiled || (on_gpu && self.placer.is_forced()) {
-                    true => f64::INFINITY,
-                    false if on_gpu => 0.0,
-                    false => forecast.total(attempt.count, |cost| cost.instructions) * 3e-9,
-                };
-            let worker = &mut self.workers[0];
-            let mut specialising = Specialising {
-                tiering,
-                machine,
-                worker,
-                site,
-                attempt,
-                forecast: &mut forecast,
-            };
-            let code = match if may_compile {
-                specialising.code(on_gpu, patience)?
-            } else {
-                None
-            } {
-                Some(Readiness::Ready(compiled)) => Some(PhaseCode {
-                    phase: if attempt.strategy.nest.is_some() {
-                        PHASE_INNER
-                    } else {
-                        PHASE_PLAIN
-                    },
-                    compiled,
-                    writes: site.tier.writes(),
-                    is_learning: site.tier.is_learning(),
-                }),
-                // Compiled CPU lanes are about as fast as the GPU's interpreter, and can do with a slice.
-                Some(Readiness::Pending) if on_gpu => {
-                    on_gpu = false;
-                    attempt.count = self.placer.slice(attempt.count, &forecast);
-                    continue;
-                }
-                Some(Readiness::Pending) => {
-                    site.tier.kept_interpreted = Some("it was still being compiled".to_owned());
-                    None
-                }
-                _ => None,
-            };
-            let Forecast { costs, writes, .. } = &mut forecast;
-            let Outcome {
-                result,
-                nest_size,
-                misses,
-                ..
-            } = if on_gpu {
-                transact(
-                    machine,
-                    &mut GpuLanes::new(*costs, site.room, code.clone()),
-                    attempt,
-                    writes,
-                    false,
-                )?
-            } else {
-                self.add_workers(machine, self.placer.cores)?;
-                let mut lanes = CpuLanes {
-                    pool: &self.pool,
-                    workers: &mut self.workers,
-                    costs: *costs,
-                    undo: UndoCopy::default(),
-                    code: code.clone(),
-                };
-                transact(machine, &mut lanes, attempt, writes, false)?
-            };
-            let failure = match result {
-                Ok(frame) => {
-                    site.tier.has_run_compiled |= code.is_some();
-                    site.tier
-                        .add_work(forecast.total(attempt.count, |cost| cost.instructions));
-                    return Ok(End::Launched {
-                        frame,
-                        inner_iterations: nest_size.iterations,
-                        on_gpu,
-                        cut_by,
-                    });
-                }
-                Err(failure) => failure,
-            };
-            last_failure = failure;
-            if let (Cause::Missed { is_stranded }, Some(code)) = (failure.cause, &code) {
-                let worker = &mut self.workers[0];
-                let mut specialising = Specialising {
-                    tiering,
-                    machine,
-                    worker,
-                    site,
-                    attempt,
-                    forecast: &mut forecast,
-                };
-                let has_learnt =
-                    code.is_learning && specialising.learn(&code.compiled, &misses, on_gpu)?;
-                if is_stranded && !has_learnt {
-                    may_compile = false;
-                    site.tier.kept_interpreted = Some(failure.explain(machine, &attempt.code));
-                }
-                continue;
-            }
-            let (heap, writes) = (&machine.heap, &mut forecast.writes);
-            match failure.cause {
-                Cause::Unforeseen(kinds) => site.tier.allow_writes(kinds),
-                Cause::Strayed => {
-                    site.strays = true;
-                    writes.windows.clear();
-                }
-                // Compiled code follows fewer folds, so only the interpreter can tell a wrong guess.
-                Cause::Token(_) | Cause::BadFold(_) | Cause::Unsuited(_) if code.is_some() => {
-                    may_compile = false
-                }
-                Cause::Untracked { address, class } if writes.note(heap, address, class, true) => {
-                    site.writes_widely = true
-                }
-                Cause::Conflict { address, class, .. } if writes.refine(heap, address, class) => {}
-                Cause::NoStack | Cause::NoArena if on_gpu && site.room.grow(failure.cause) => {}
-                Cause::HostCall | Cause::NoStack | Cause::NoArena | Cause::Unsuited(_)
-                    if on_gpu =>
-                {
-                    site.kept_off_gpu = Some(failure.explain(machine, &attempt.code));
-                    on_gpu = false;
-                }
-                _ if attempt.adapt(machine, &failure) => site.tier.note_new_guess(),
-                // The inner iterations may depend on each other even though the outer ones do not.
-                _ if attempt.strategy.nest.is_some()
-                    && (failure.phase == PHASE_INNER || failure.cause == Cause::NotFlat) =>
-                {
-                    attempt.strategy.nest = None;
-                    forecast.unflatten();
-                    site.costs = forecast.costs;
-                }
-                _ => {
-                    cut_by = Some(failure.explain(machine, &attempt.code));
-                    attempt.count = failure.iteration;
-                    if attempt.count < 2
-                        || forecast.nest_iterations(attempt.count) < MIN_ITERATIONS.into()
-                    {
-                        break;
-                    }
-                }
-            }
-        }
-        Ok(End::Refused(last_failure.explain(machine, &attempt.code)))
+        let launching = Launching {
+            launcher: self,
+            tiering,
+            machine,
+            site,
+            attempt,
+            forecast,
+            on_gpu,
+            may_compile: true,
+            cut_by: None,
+        };
+        launching.run()
     }
 }

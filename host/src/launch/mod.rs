@@ -14,6 +14,7 @@ mod nest;
 mod placement;
 mod probe;
 mod replay;
+mod retries;
 mod sampler;
 mod site;
 mod summary;

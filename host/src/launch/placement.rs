@@ -4,7 +4,7 @@ use super::attempt::{Attempt, MIN_ITERATIONS};
 use super::cost;
 use super::probe::Forecast;
 use super::site::Site;
-use crate::gpu::{Device, GpuError};
+use crate::gpu::{Device, GpuError, OpenError};
 use crate::machine::Machine;
 use crate::options::DeviceChoice;
 use std::thread::{self, JoinHandle};
@@ -29,7 +29,7 @@ pub enum Placement {
 
 enum Opening {
     NotStarted,
-    InProgress(JoinHandle<Result<Device, GpuError>>),
+    InProgress(JoinHandle<Result<Device, OpenError>>),
     Over,
 }
 
@@ -64,10 +64,12 @@ impl Placer {
         {
             match opener
                 .join()
-                .unwrap_or_else(|_| Err(GpuError::new("the driver failed")))
+                .unwrap_or_else(|_| Err(OpenError::Faulty(GpuError::new("the driver crashed"))))
             {
                 Ok(device) => machine.gpu = Some(device),
-                Err(error) => self.no_gpu = Some(error.to_string()),
+                Err(OpenError::Missing(error)) => self.no_gpu = Some(error.to_string()),
+                // It held nothing yet, so this cannot fail.
+                Err(OpenError::Faulty(error)) => drop(machine.lose_gpu(&error.to_string())),
             }
         }
     }
@@ -76,7 +78,8 @@ impl Placer {
     pub fn slice(&self, count: u32, forecast: &Forecast) -> u32 {
         let tiers = cost::Tiers {
             spine: true,
-            lanes: true,
+            cpu: true,
+            gpu: true,
         };
         let seconds = cost::estimate(forecast, count, 0, self.cores, 0, tiers).cpu;
         let slice = (f64::from(count) * SLICE_SECONDS / seconds) as u32;
@@ -105,7 +108,9 @@ impl Placer {
             (DeviceChoice::Gpu, _) if forecast.is_few_and_heavy(attempt.count) => {
                 Placement::TooShort
             }
-            (DeviceChoice::Gpu, _) if site.kept_off_gpu.is_none() => Placement::Gpu,
+            (DeviceChoice::Gpu, _) if site.kept_off_gpu.is_none() && machine.gpu.is_some() => {
+                Placement::Gpu
+            }
             _ => Placement::Cpu,
         }
     }
@@ -128,7 +133,8 @@ impl Placer {
             machine.heap.bytes_not_on_gpu(),
             cost::Tiers {
                 spine: compiles,
-                lanes: compiles && !site.tier.is_refused,
+                cpu: compiles && !site.tier.is_refused(false),
+                gpu: compiles && !site.tier.is_refused(true),
             },
         );
         let on_cpu = estimate.spine.min(estimate.cpu);
@@ -141,6 +147,7 @@ impl Placer {
         let work_so_far = site.time.as_secs_f64() + on_cpu;
         if work_so_far > WORTH_OPENING_SECONDS
             && machine.gpu.is_none()
+            && machine.gpu_fault.is_none()
             && matches!(self.opening, Opening::NotStarted)
         {
             let script = machine.script_digest;

@@ -11,6 +11,11 @@ use std::collections::BTreeMap;
 const COMPILED: &str = "compiled";
 
 impl Launcher {
+    /// Whether a loop that it has tried calls `Math.random`.
+    pub fn has_drawn(&self) -> bool {
+        self.sites.values().any(|site| site.draws)
+    }
+
     pub fn report(&mut self, tiering: &Tiering, machine: &mut Machine) -> Report {
         self.placer.collect_device(machine, false);
         // By file, line and site.
@@ -100,8 +105,9 @@ impl Launcher {
             }));
         }
         loops.sort_by(|a, b| (&a.file, a.line).cmp(&(&b.file, b.line)));
+        let fault = machine.gpu_fault.as_ref().map(|fault| fault.why.clone());
         Report {
-            no_gpu: self.placer.no_gpu.clone(),
+            no_gpu: fault.or_else(|| self.placer.no_gpu.clone()),
             loops,
             ..Report::of_device(machine.gpu.as_ref())
         }

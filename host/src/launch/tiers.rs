@@ -43,7 +43,8 @@ pub struct History {
     pub has_run_compiled: bool,
     /// Why its last launch ran in the interpreter.
     pub kept_interpreted: Option<String>,
-    pub is_refused: bool,
+    /// Whether the specialiser has refused it for the CPU, and for the GPU.
+    refusals: [bool; 2],
 }
 
 /// One launch's dealings with the specialiser.
@@ -72,9 +73,9 @@ impl History {
 
     pub fn note_new_guess(&mut self) {
         self.has_studied &= !self.is_learning();
-        if self.is_refused && self.is_learning() {
+        if self.refusals.contains(&true) && self.is_learning() {
             // What the specialiser refused may have come from the old guess.
-            (self.is_refused, self.code) = (false, None);
+            (self.refusals, self.code) = ([false; 2], None);
         }
         self.lessons += 1;
     }
@@ -83,8 +84,8 @@ impl History {
         self.work += instructions;
     }
 
-    pub fn refuse(&mut self, why: String) {
-        (self.kept_interpreted, self.is_refused) = (Some(why), true);
+    pub fn is_refused(&self, on_gpu: bool) -> bool {
+        self.refusals[usize::from(on_gpu)]
     }
 }
 
@@ -103,7 +104,8 @@ impl Specialising<'_> {
         };
         let is_small =
             self.tiering.choice == Tier::Auto && self.site.tier.work + self.work() < least;
-        if self.tiering.choice == Tier::Interpreter || self.site.tier.is_refused || is_small {
+        if self.tiering.choice == Tier::Interpreter || self.site.tier.is_refused(on_gpu) || is_small
+        {
             return Ok(None);
         }
         let nest = self.attempt.strategy.nest.as_ref();
@@ -155,7 +157,8 @@ impl Specialising<'_> {
         };
         let readiness = code.code(self.tiering, self.machine, launch, on_gpu, patience)?;
         if let Readiness::Refused(why) = &readiness {
-            history.refuse(why.clone());
+            history.kept_interpreted = Some(why.clone());
+            history.refusals[usize::from(on_gpu)] = true;
         }
         Ok(Some(readiness))
     }

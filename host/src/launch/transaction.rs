@@ -84,9 +84,7 @@ pub fn transact(
             element_shift(range.class).min(writes.small_granule()),
         );
     }
-    let refusal = lanes
-        .checkpoint()
-        .begin(machine, &ledger.tracking, &folded)?;
+    let refusal = lanes.checkpoint().begin(machine, &ledger.tracking, &folded);
     let mut transaction = Transaction {
         machine,
         lanes,
@@ -99,10 +97,11 @@ pub fn transact(
         nest_size: NestSize::default(),
         inner_stepped: Vec::new(),
     };
-    let effects = match refusal {
-        Some(failure) => Err(failure),
-        None => transaction.run(writes.small_granule())?,
-    };
+    // Even after an error everything is undone, since the machine may go on.
+    let effects = refusal.and_then(|refusal| match refusal {
+        Some(failure) => Ok(Err(failure)),
+        None => transaction.run(writes.small_granule()),
+    });
 
     let Transaction {
         machine,
@@ -112,25 +111,25 @@ pub fn transact(
         inner_stepped,
         ..
     } = transaction;
-    let commits = effects.is_ok() && !is_rehearsal;
-    lanes.checkpoint().end(machine, commits)?;
+    let commits = matches!(effects, Ok(Ok(_))) && !is_rehearsal;
+    let ended = lanes.checkpoint().end(machine, commits);
+    let effects = effects.and_then(|effects| ended.map(|()| effects));
+    let commits = commits && effects.is_ok();
     ledger.tracking.clear(&mut machine.heap);
     ledger.workspace.close(&mut machine.heap, commits);
     let mut frame = attempt.frame.clone();
     let result = match effects {
-        Ok(effects) if commits => {
-            effects.apply(machine, &mut frame)?;
-            attempt
-                .stepped
-                .iter()
-                .for_each(|stepped| stepped.advance(&mut frame, attempt.count));
+        Ok(Ok(effects)) if commits => effects.apply(machine, &mut frame).map(|()| {
+            for stepped in &attempt.stepped {
+                stepped.advance(&mut frame, attempt.count);
+            }
             Ok(frame)
-        }
-        other => other.map(|_| frame),
+        }),
+        other => other.map(|effects| effects.map(|_| frame)),
     };
     ledger.workspace.release_slots(&mut machine.heap);
     Ok(Outcome {
-        result,
+        result: result?,
         nest_size,
         inner_stepped,
         misses: ledger.misses,

@@ -6,6 +6,7 @@ use crate::error::Result;
 use crate::machine::cells::reply_words;
 use crate::machine::thread::{STACK_SLOTS, Thread};
 use crate::machine::{MAX_MARKS, Machine};
+use crate::stop::Stop;
 use crate::tier::Compiled;
 use lateral_compiler::specialise::ExitKind;
 use lateral_vm_shader::lane::*;
@@ -57,6 +58,7 @@ pub struct Worker {
     /// How many studies it has run.
     pub studies: u32,
     compiled: Option<Arc<Compiled>>,
+    stop: Stop,
     arena: Range<u32>,
     is_measuring: bool,
     /// The start of the log region in use, and the records in earlier ones.
@@ -78,6 +80,7 @@ impl Worker {
             has_drawn: false,
             studies: 0,
             compiled: None,
+            stop: machine.stop.clone(),
             arena: start..start + share,
             is_measuring: false,
             log_start: 0,
@@ -159,6 +162,7 @@ impl Worker {
         goes_on: impl Fn(&Self) -> bool,
     ) -> Result<bool> {
         loop {
+            self.stop.check()?;
             let top = self.thread.row(ROW_TOP);
             let fuel = self.thread.parameters.fuel;
             self.thread.set_row(ROW_FUEL_LEFT, fuel);

@@ -70,9 +70,13 @@ impl Machine {
         self.create_first_prototypes()?;
         let closure = self.new_closure(top_level)?;
         self.start_call(spine, closure, &[]);
-        match self.run_spine(spine)? {
-            Pause::Returned(_) => Ok(()),
-            _ => Err(Error::Internal("the built-ins did not start".to_owned())),
+        loop {
+            match self.run_spine(spine)? {
+                Pause::Returned(_) => return Ok(()),
+                // The signal to stop is meant for the first call.
+                Pause::OutOfFuel => {}
+                _ => return Err(Error::Internal("the built-ins did not start".to_owned())),
+            }
         }
     }
 

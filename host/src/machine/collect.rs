@@ -11,6 +11,7 @@ use std::ops::Range;
 
 impl Machine {
     pub fn collect(&mut self, spine: &mut Thread) -> Result<()> {
+        self.check_data()?;
         let old = std::mem::take(&mut self.heap.small);
         for pages in &old {
             self.heap.update_flags(pages.clone(), 0, PAGE_MOVING);

@@ -3,6 +3,7 @@
 use super::Machine;
 use super::heap::cell_words;
 use super::link::Place;
+use super::output::STDERR;
 use super::thread::Thread;
 use crate::calls::{self, Arguments, HostCall, LIBRARIES, NO_FILE_ACCESS, Reply, modules};
 use crate::error::Result;
@@ -11,6 +12,9 @@ use lateral_compiler::{EvalGoal, compile_eval};
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::*;
 use lateral_vm_shader::value::Value;
+use rustc_hash::FxBuildHasher;
+use std::hash::{BuildHasher, Hash, Hasher};
+use std::time::Duration;
 
 struct MachineCall {
     name: &'static str,
@@ -47,12 +51,13 @@ const CALLS: &[MachineCall] = calls! {
         let name = String::from_utf16_lossy(machine.heap.flat_text(values[0]).unwrap_or_default());
         machine.load_node_module(&name).map(Reply::Value)
     };
-    "heapBytes" false |machine, _| Ok(Reply::number(machine.heap.bytes_in_use() as f64));
+    "heapBytes" false |machine, _| Ok(machine.reading("heapBytes", machine.heap.bytes_in_use() as f64));
     "exit" false |machine, values| {
         machine.exit_status = Some(values[0].as_int().unwrap_or(1));
         Ok(Reply::UNDEFINED)
     };
-    "now" false |machine, _| Ok(Reply::number(machine.started.elapsed().as_secs_f64() * 1e3));
+    "now" false |machine, _| Ok(machine.reading("now", machine.started.elapsed().as_secs_f64() * 1e3));
+    "sleep" false sleep;
     "arguments" true |machine, _| Ok(Reply::List(machine.arguments.iter().map(|text| Reply::string(text)).collect()));
 };
 
@@ -128,7 +133,29 @@ impl Machine {
                 text.or_else(|| self.heap.bytes(value)).unwrap_or_default(),
             ));
         }
-        Ok(Step::Library(call, Passed { values, contents }))
+        let passed = Passed { values, contents };
+        Ok(match call.pure {
+            true => Step::Library(call, passed),
+            false => Step::Replied(self.exchange(call.name, &passed, || (call.run)(&passed))),
+        })
+    }
+
+    /// Makes a call that the journal must know of.
+    fn exchange(
+        &mut self,
+        name: &'static str,
+        arguments: impl Hash,
+        call: impl FnOnce() -> Reply,
+    ) -> Reply {
+        match &mut self.journal {
+            Some(journal) => journal.exchange(name, FxBuildHasher.hash_one(arguments), call),
+            None => call(),
+        }
+    }
+
+    /// A measurement, which a second run must find as the first did.
+    fn reading(&mut self, name: &'static str, number: f64) -> Reply {
+        self.exchange(name, (), || Reply::number(number))
     }
 
     /// Gives the instruction at which the thread has stopped its result, and moves past it.
@@ -139,10 +166,15 @@ impl Machine {
     }
 
     pub fn write_output(&mut self, stream: u32, text: Value) {
-        self.output.write(
-            stream,
-            &String::from_utf16_lossy(self.heap.flat_text(text).unwrap_or_default()),
-        );
+        let text = String::from_utf16_lossy(self.heap.flat_text(text).unwrap_or_default());
+        self.print(stream, text.as_bytes());
+    }
+
+    fn print(&mut self, stream: u32, mut bytes: &[u8]) {
+        if let Some(journal) = &mut self.journal {
+            bytes = journal.print(stream == STDERR, bytes);
+        }
+        self.output.write_bytes(stream, bytes);
     }
 }
 
@@ -173,6 +205,16 @@ impl Passed {
     }
 }
 
+/// Addresses differ from run to run, so only contents count.
+impl Hash for Passed {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        for index in 0..self.values.len() {
+            let number = self.value(index).as_number().map(f64::to_bits);
+            (number, self.text(index), self.bytes(index)).hash(hasher);
+        }
+    }
+}
+
 impl Arguments for Passed {
     fn value(&self, index: usize) -> Value {
         self.values.get(index).copied().unwrap_or(Value::UNDEFINED)
@@ -195,8 +237,18 @@ fn owned_text(machine: &Machine, value: Value) -> Option<Vec<u16>> {
 fn write_bytes(machine: &mut Machine, values: &[Value]) -> Result<Reply> {
     let units = machine.heap.flat_text(values[1]).unwrap_or_default();
     let bytes: Vec<u8> = units.iter().map(|&unit| unit as u8).collect();
-    machine.output.write_bytes(values[0].payload(), &bytes);
+    machine.print(values[0].payload(), &bytes);
     Ok(Reply::UNDEFINED)
+}
+
+/// `(milliseconds)`
+fn sleep(machine: &mut Machine, values: &[Value]) -> Result<Reply> {
+    let seconds = values[0].as_number().unwrap_or(0.0) / 1000.0;
+    let stop = machine.stop.clone();
+    Ok(machine.exchange("sleep", (), || {
+        stop.sleep(Duration::try_from_secs_f64(seconds).unwrap_or_default());
+        Reply::UNDEFINED
+    }))
 }
 
 fn add_shape(machine: &mut Machine, values: &[Value]) -> Result<Reply> {
@@ -255,9 +307,11 @@ fn compile_file(machine: &mut Machine, values: &[Value]) -> Result<Reply> {
             "Cannot read {path}: {NO_FILE_ACCESS}"
         )));
     }
-    let source = match std::fs::read(&path) {
-        Ok(bytes) => Source::new(&path, &String::from_utf8_lossy(&bytes)),
-        Err(error) => return Ok(Reply::string(&format!("Cannot read {path}: {error}"))),
+    let unreadable = |error| Reply::string(&format!("Cannot read {path}: {error}"));
+    let read = || std::fs::read(&path).map_or_else(unreadable, Reply::Bytes);
+    let source = match machine.exchange("compileFile", &path, read) {
+        Reply::Bytes(bytes) => Source::new(&path, &String::from_utf8_lossy(&bytes)),
+        failure => return Ok(failure),
     };
     match modules::compile(&source) {
         Ok(unit) => machine.load(unit, source).map(Reply::Value),

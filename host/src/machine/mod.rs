@@ -5,9 +5,11 @@ mod boot;
 pub mod cells;
 mod collect;
 mod copies;
+pub mod faults;
 pub mod handles;
 pub mod heap;
 mod host_calls;
+pub mod journal;
 pub mod link;
 mod objects;
 mod output;
@@ -24,6 +26,7 @@ pub use spine::Pause;
 
 use crate::error::Result;
 use crate::gpu::Device;
+use crate::stop::Stop;
 use heap::Heap;
 use link::Linked;
 use program::Program;
@@ -46,6 +49,13 @@ pub struct Machine {
     /// Those that the host was given, and that no script loaded.
     pub main_units: Vec<Arc<Linked>>,
     pub gpu: Option<Device>,
+    pub gpu_fault: Option<faults::GpuFault>,
+    /// Whether all that a launch writes comes back to the CPU at once.
+    pub copies_results: bool,
+    pub journal: Option<journal::Journal>,
+    /// Whether the journal stays however large it grows.
+    pub keeps_journal: bool,
+    pub stop: Stop,
     /// Whether the spine runs on the GPU.
     pub is_resident: bool,
     pub may_open_gpu: bool,
@@ -73,7 +83,7 @@ pub struct Machine {
 }
 
 impl Machine {
-    pub fn new(output: Output) -> Result<Self> {
+    pub fn new(output: Output, stop: Stop) -> Result<Self> {
         Ok(Self {
             heap: Heap::new()?,
             program: Program::new()?,
@@ -82,6 +92,11 @@ impl Machine {
             units: Vec::new(),
             main_units: Vec::new(),
             gpu: None,
+            gpu_fault: None,
+            copies_results: false,
+            journal: None,
+            keeps_journal: false,
+            stop,
             is_resident: false,
             may_open_gpu: false,
             seed: 0,
@@ -107,6 +122,7 @@ impl Machine {
             heap: self.heap.words.pointer(),
             pages: self.heap.pages.pointer(),
             marks: self.marks.pointer(),
+            stop: self.stop.pointer(),
         };
         // SAFETY: the mappings never move. The engine owns the machine and all its threads, and
         // runs a thread only on that machine's behalf.

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-const STDERR: u32 = 2;
+pub const STDERR: u32 = 2;
 
 pub enum Output {
     /// The process's own streams.
@@ -12,10 +12,6 @@ pub enum Output {
 }
 
 impl Output {
-    pub fn write(&mut self, stream: u32, text: &str) {
-        self.write_bytes(stream, text.as_bytes());
-    }
-
     /// A closed pipe is not the script's fault, so errors are dropped.
     pub fn write_bytes(&mut self, stream: u32, bytes: &[u8]) {
         let _ = match self {

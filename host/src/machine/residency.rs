@@ -37,6 +37,15 @@ pub fn is_blank(flags: u32) -> bool {
 impl Machine {
     pub fn bring_here(&mut self, words: Range<u32>) -> Result<()> {
         let pages = pages_of(&words);
+        let remote = self.heap.runs_where(pages.clone(), is_remote);
+        if !remote.is_empty() {
+            self.check_data()?;
+            let no_gpu = || Error::Internal("a page is on a GPU that is not open".to_owned());
+            let gpu = self.gpu.as_mut().ok_or_else(no_gpu)?;
+            if let Err(error) = gpu.download(&mut self.heap, &remote) {
+                self.lose_gpu(&error.to_string())?;
+            }
+        }
         for blank in self.heap.runs_where(pages.clone(), is_blank) {
             let filler = self.heap.blank_word_at(blank.start);
             match &mut self.heap.words[words_of(&blank)] {
@@ -45,14 +54,6 @@ impl Machine {
                     .par_chunks_mut(PARALLEL_WORDS)
                     .for_each(|part| part.fill(filler)),
             }
-        }
-        let remote = self.heap.runs_where(pages.clone(), is_remote);
-        if !remote.is_empty() {
-            let no_gpu = || Error::Internal("a page is on a GPU that is not open".to_owned());
-            self.gpu
-                .as_mut()
-                .ok_or_else(no_gpu)?
-                .download(&mut self.heap, &remote)?;
         }
         self.heap.update_flags(pages, PAGE_STALE, 0);
         Ok(())

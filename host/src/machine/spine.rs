@@ -112,9 +112,7 @@ impl Machine {
 
     pub fn run_spine(&mut self, spine: &mut Thread) -> Result<Pause> {
         loop {
-            if spine.is_overdue() {
-                return Err(Error::Limit("the time is up".to_owned()));
-            }
+            self.tend_journal()?;
             spine.set_row(ROW_TOP, self.heap.room.start);
             spine.set_row(ROW_LIMIT, self.heap.room.end);
             let status = match &mut self.gpu {
@@ -123,9 +121,12 @@ impl Machine {
                     &mut self.program,
                     spine,
                     self.watching.is_some(),
-                )?,
-                _ => spine.run(),
+                    &self.stop,
+                ),
+                _ => Ok(spine.run()),
             };
+            let status =
+                status.or_else(|error| self.lose_gpu(&error.to_string()).and(Err(error.into())))?;
             self.heap.room.start = spine.row(ROW_TOP);
             let detail = spine.row(ROW_DETAIL);
             match status {
@@ -157,6 +158,10 @@ impl Machine {
             }
             if let Some(status) = self.exit_status.take() {
                 return Ok(Pause::Exited(status));
+            }
+            // Each stop renews the fuel, so it might never run out.
+            if self.stop.check().is_err() {
+                return Ok(Pause::OutOfFuel);
             }
         }
     }

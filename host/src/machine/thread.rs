@@ -7,7 +7,6 @@ use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::*;
 use lateral_vm_shader::value::Value;
 use std::sync::{Arc, OnceLock};
-use std::time::Instant;
 use wgsl_cpu::Kernel;
 
 /// How deep the spine's stack may get.
@@ -19,9 +18,6 @@ pub const STACK_MAPPING: u32 = STACK_SLOTS + STACK_RESERVE + (1 << 16);
 
 /// The most values that an exit of compiled code can leave: a few frames of the largest size.
 pub const MAX_SPILLS: u32 = 1 << 22;
-
-/// With a deadline, the clock is read after this many turns.
-const FUEL_BEFORE_DEADLINE: u32 = 1 << 20;
 
 /// The two entry points of one variant of the kernel.
 struct EntryPoints {
@@ -61,6 +57,7 @@ pub struct SharedMemory {
     pub heap: *mut u8,
     pub pages: *mut u8,
     pub marks: *mut u8,
+    pub stop: *mut u8,
 }
 
 // SAFETY: only kernels follow the pointers, and their marks keep threads off each other's data.
@@ -81,8 +78,6 @@ pub struct Thread {
     /// Compiled code, by the high half of `ROW_SEGMENT`.
     pub modules: Vec<Arc<Kernel>>,
     pub parameters: Parameters,
-    /// When the spine gives up, if it is in the interpreter.
-    pub deadline: Option<Instant>,
     encoded_parameters: Vec<u32>,
     shared: SharedMemory,
     entry_points: &'static EntryPoints,
@@ -108,7 +103,6 @@ impl Thread {
             spills: Region::new(MAX_SPILLS as usize)?,
             modules: Vec::new(),
             parameters: Parameters::default(),
-            deadline: None,
             encoded_parameters: Vec::new(),
             shared,
             entry_points: entry_points(in_lane)?,
@@ -130,9 +124,6 @@ impl Thread {
 
     /// Sets when the interpreter stops of its own accord.
     pub fn pace(&mut self, fuel: u32, heat_limit: u32, is_watched: bool) {
-        let fuel = self
-            .deadline
-            .map_or(fuel, |_| fuel.min(FUEL_BEFORE_DEADLINE));
         let wanted = Parameters {
             fuel,
             heat_limit,
@@ -148,10 +139,6 @@ impl Thread {
     pub fn forget_sightings(&mut self) {
         self.sightings[0..SIGHTING_SLOTS + SIGHTING_FRAMES].fill(0);
         self.set_row(ROW_LAST_PC, 0);
-    }
-
-    pub fn is_overdue(&self) -> bool {
-        self.deadline.is_some_and(|time| Instant::now() >= time)
     }
 
     /// A register of the running frame.
@@ -208,12 +195,13 @@ impl Thread {
     }
 
     fn invoke(&mut self, kernel: &Kernel) {
-        let mut bindings = [self.shared.heap; BINDING_COUNT + 3];
-        // Only the CPU has these three.
+        let mut bindings = [self.shared.heap; BINDING_COUNT + 4];
+        // Only the CPU has these four.
         bindings[BINDING_COUNT..].copy_from_slice(&[
             self.heat.pointer(),
             self.sightings.pointer(),
             self.spills.pointer(),
+            self.shared.stop,
         ]);
         bindings[Binding::Program as usize] = self.shared.program;
         bindings[Binding::Pages as usize] = self.shared.pages;

@@ -5,6 +5,7 @@ use crate::background::Background;
 use crate::error::Result;
 use crate::machine::Machine;
 use crate::machine::thread::Thread;
+use crate::warning::warn;
 use lateral_compiler::specialise::{Exit, ExitKind, Launch, Profile, Request, Role};
 use lateral_vm_shader::kernel::{Processor, Variant};
 use lateral_vm_shader::lane::*;
@@ -160,9 +161,8 @@ impl LaneTier {
             .as_ref()
             .and_then(|it| it.get(waits(DRIVER_SECONDS_A_BYTE)))
         {
-            return Ok(Readiness::Refused(format!(
-                "the driver could not compile it: {why}"
-            )));
+            warn(format_args!("{why}; the loop is interpreted"));
+            return Ok(Readiness::Refused(why.clone()));
         }
         let is_ready = compiled.kernel().is_some() || compiled.pipeline().is_some();
         Ok(if is_ready {

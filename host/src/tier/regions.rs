@@ -77,6 +77,7 @@ impl Tiering {
             role: Role::Spine {
                 watches_loops: machine.watching.is_some(),
                 has_mirror: machine.may_open_gpu,
+                may_be_stopped: machine.stop.is_armed,
             },
             budget: CPU_BUDGET,
             reads_anywhere: false,

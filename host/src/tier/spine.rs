@@ -26,6 +26,8 @@ const GLANCES: u32 = 32;
 /// Pages arrive in growing runs, so a fair guard for them fails only so often.
 const STALE_EXIT_PATIENCE: u32 = 200;
 const MAX_COMPILATIONS: u32 = 24;
+/// An interpreter that can be stopped looks at the signal after this many steps.
+const STOPPABLE_FUEL: u32 = 1 << 18;
 
 /// How soon code is compiled.
 struct Pace {
@@ -67,12 +69,18 @@ impl Tiering {
             match &self.watch {
                 Some(_) => spine.pace(WATCH_FUEL, 0, true),
                 None => spine.pace(
-                    u32::MAX,
+                    if machine.stop.is_armed {
+                        STOPPABLE_FUEL
+                    } else {
+                        u32::MAX
+                    },
                     if is_on { pace(self.choice).heat } else { 0 },
                     false,
                 ),
             }
-            match machine.run_spine(spine)? {
+            let pause = machine.run_spine(spine)?;
+            machine.stop.check()?;
+            match pause {
                 Pause::OutOfFuel => self.observe(machine, spine),
                 Pause::Hot => self.at_hot_pc(machine, spine)?,
                 Pause::LeftCompiled => self.after_exit(machine, spine)?,
@@ -80,12 +88,13 @@ impl Tiering {
                     self.stale_exits = 0;
                     return Ok(Pause::AtLoop);
                 }
-                end => {
-                    self.watch = None;
-                    return Ok(end);
-                }
+                end => return Ok(end),
             }
         }
+    }
+
+    pub fn end_call(&mut self) {
+        self.watch = None;
     }
 
     fn at_hot_pc(&mut self, machine: &Machine, spine: &mut Thread) -> Result<()> {

@@ -85,7 +85,7 @@ fn run_segments(first: u32) -> u32 {
             outcome = select(STATUS_DONE, STATUS_FINISHING, room_limit != row(ROW_REMEMBERED_END));
             break;
         }
-        if IN_LANE && fuel <= 0 {
+        if (IN_LANE && fuel <= 0) || (!IN_LANE && must_stop()) {
             outcome = STATUS_RUNNING;
             break;
         }

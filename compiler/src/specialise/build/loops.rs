@@ -263,6 +263,14 @@ impl Builder<'_> {
         {
             self.statement("offer_collection()", &[]);
         }
+        if let Role::Spine {
+            may_be_stopped: true,
+            ..
+        } = self.request.role
+        {
+            self.take_checkpoint(header.key.0.at);
+            self.attempt(ExitKind::Routine, "!must_stop()", &[]);
+        }
         match &header.resumption {
             Some((root, layout)) if !is_near || must_pay => {
                 let goes_on = if is_near {

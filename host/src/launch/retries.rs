@@ -1,0 +1,225 @@
+//! Launches an attempt that has been placed, and tries again in another way after each failure.
+
+use super::attempt::{Attempt, MIN_ITERATIONS};
+use super::cost::{CPU_INSTRUCTION, ROWS_PER_CORE};
+use super::cpu_lanes::CpuLanes;
+use super::failure::{Cause, Failure};
+use super::gpu_lanes::GpuLanes;
+use super::lanes::PhaseCode;
+use super::launcher::{End, Launcher};
+use super::probe::{Forecast, MAX_TRIES};
+use super::site::Site;
+use super::tiers::Specialising;
+use super::transaction::{Outcome, transact};
+use super::undo::UndoCopy;
+use crate::error::{Error, Result};
+use crate::machine::Machine;
+use crate::options::Tier;
+use crate::tier::{Readiness, Tiering};
+use lateral_vm_shader::lane::*;
+
+/// Flattening costs little beside inner iterations this long, and they are quicker to study than rows.
+const HEAVY_INSTRUCTIONS: f64 = 20_000.0;
+
+pub(super) struct Launching<'a> {
+    pub launcher: &'a mut Launcher,
+    pub tiering: &'a mut Tiering,
+    pub machine: &'a mut Machine,
+    pub site: &'a mut Site,
+    pub attempt: &'a mut Attempt,
+    pub forecast: Forecast,
+    pub on_gpu: bool,
+    pub may_compile: bool,
+    /// Why the launch has been shortened.
+    pub cut_by: Option<String>,
+}
+
+impl Launching<'_> {
+    pub fn run(mut self) -> Result<End> {
+        let mut last_failure = Failure::new(Cause::NotFlat);
+        for _ in 0..2 * MAX_TRIES {
+            let (code, outcome) = match self.try_once() {
+                Err(Error::Gpu(why)) if self.on_gpu => {
+                    self.machine.lose_gpu(&why)?;
+                    self.on_gpu = false;
+                    continue;
+                }
+                tried => tried?,
+            };
+            last_failure = match outcome.result {
+                Ok(frame) => {
+                    self.site.tier.has_run_compiled |= code.is_some();
+                    self.site.tier.add_work(self.instructions());
+                    return Ok(End::Launched {
+                        frame,
+                        inner_iterations: outcome.nest_size.iterations,
+                        on_gpu: self.on_gpu,
+                        cut_by: self.cut_by,
+                    });
+                }
+                Err(failure) => failure,
+            };
+            if let (Cause::Missed { is_stranded }, Some(code)) = (last_failure.cause, &code) {
+                let on_gpu = self.on_gpu;
+                let has_learnt = code.is_learning
+                    && self
+                        .specialising()
+                        .learn(&code.compiled, &outcome.misses, on_gpu)?;
+                if is_stranded && !has_learnt {
+                    self.may_compile = false;
+                    self.site.tier.kept_interpreted = Some(self.explain(&last_failure));
+                }
+            } else if !self.adapt(&last_failure, code.is_some()) {
+                break;
+            }
+        }
+        Ok(End::Refused(self.explain(&last_failure)))
+    }
+
+    fn instructions(&self) -> f64 {
+        self.forecast
+            .total(self.attempt.count, |cost| cost.instructions)
+    }
+
+    fn explain(&self, failure: &Failure) -> String {
+        failure.explain(self.machine, &self.attempt.code)
+    }
+
+    fn specialising(&mut self) -> Specialising<'_> {
+        Specialising {
+            tiering: self.tiering,
+            machine: self.machine,
+            worker: &mut self.launcher.workers[0],
+            site: self.site,
+            attempt: self.attempt,
+            forecast: &mut self.forecast,
+        }
+    }
+
+    fn try_once(&mut self) -> Result<(Option<PhaseCode>, Outcome)> {
+        if let Some(gpu) = self.machine.gpu.as_mut().filter(|_| self.on_gpu) {
+            gpu.add_banks(&self.machine.heap)?;
+        }
+        let code = self.choose_code()?;
+        let Forecast { costs, writes, .. } = &self.forecast;
+        let (launcher, machine) = (&mut *self.launcher, &mut *self.machine);
+        let outcome = if self.on_gpu {
+            let mut lanes = GpuLanes::new(*costs, self.site.room, code.clone());
+            transact(machine, &mut lanes, self.attempt, writes, false)?
+        } else {
+            launcher.add_workers(machine, launcher.placer.cores)?;
+            let mut lanes = CpuLanes {
+                pool: &launcher.pool,
+                workers: &mut launcher.workers,
+                costs: *costs,
+                undo: UndoCopy::default(),
+                code: code.clone(),
+            };
+            transact(machine, &mut lanes, self.attempt, writes, false)?
+        };
+        Ok((code, outcome))
+    }
+
+    /// The compiled code to run, if there is any. It may move the launch to the CPU for that.
+    fn choose_code(&mut self) -> Result<Option<PhaseCode>> {
+        let (on_gpu, placer) = (self.on_gpu, &self.launcher.placer);
+        let (strategy, is_forced) = (&mut self.attempt.strategy, placer.is_forced());
+        // A few cores need no more iterations than the outer loop has.
+        if !on_gpu
+            && self.tiering.choice != Tier::Interpreter
+            && strategy.nest.is_some()
+            && self.attempt.count >= placer.cores as u32 * ROWS_PER_CORE
+            && self.forecast.costs[PHASE_INNER as usize].instructions < HEAVY_INSTRUCTIONS
+        {
+            strategy.nest_for_probes = strategy.nest.take();
+            self.forecast.unflatten();
+        }
+        if !self.may_compile {
+            return Ok(None);
+        }
+        let patience = match self.tiering.choice == Tier::Compiled || (on_gpu && is_forced) {
+            true => f64::INFINITY,
+            false if on_gpu => 0.0,
+            false => self.instructions() * CPU_INSTRUCTION,
+        };
+        Ok(match self.specialising().code(on_gpu, patience)? {
+            Some(Readiness::Ready(compiled)) => Some(PhaseCode {
+                phase: self
+                    .attempt
+                    .strategy
+                    .nest
+                    .as_ref()
+                    .map_or(PHASE_PLAIN, |_| PHASE_INNER),
+                compiled,
+                writes: self.site.tier.writes(),
+                is_learning: self.site.tier.is_learning(),
+            }),
+            // Compiled CPU lanes are about as fast as the GPU's interpreter, and can do with a slice.
+            Some(Readiness::Pending | Readiness::Refused(_)) if on_gpu && !is_forced => {
+                self.on_gpu = false;
+                self.attempt.count = self
+                    .launcher
+                    .placer
+                    .slice(self.attempt.count, &self.forecast);
+                return self.choose_code();
+            }
+            Some(Readiness::Pending) => {
+                self.site.tier.kept_interpreted = Some("it was still being compiled".to_owned());
+                None
+            }
+            _ => None,
+        })
+    }
+
+    /// Changes what the failure shows to be wrong. Returns false if nothing is left worth launching.
+    fn adapt(&mut self, failure: &Failure, was_compiled: bool) -> bool {
+        let Self {
+            machine,
+            site,
+            attempt,
+            forecast,
+            ..
+        } = self;
+        let (heap, writes) = (&machine.heap, &mut forecast.writes);
+        match failure.cause {
+            Cause::Unforeseen(kinds) => site.tier.allow_writes(kinds),
+            Cause::Strayed => {
+                site.strays = true;
+                writes.windows.clear();
+            }
+            Cause::Unsuited(_)
+                if machine.gpu.as_ref().is_some_and(|gpu| gpu.awaits_banks()) && self.on_gpu => {}
+            // Compiled code follows fewer folds, so only the interpreter can tell a wrong guess.
+            Cause::Token(_) | Cause::BadFold(_) | Cause::Unsuited(_) if was_compiled => {
+                self.may_compile = false
+            }
+            Cause::Untracked { address, class } if writes.note(heap, address, class, true) => {
+                site.writes_widely = true
+            }
+            Cause::Conflict { address, class, .. } if writes.refine(heap, address, class) => {}
+            Cause::NoStack | Cause::NoArena if self.on_gpu && site.room.grow(failure.cause) => {}
+            Cause::HostCall | Cause::NoStack | Cause::NoArena | Cause::Unsuited(_)
+                if self.on_gpu =>
+            {
+                site.kept_off_gpu = Some(failure.explain(machine, &attempt.code));
+                (self.on_gpu, self.may_compile) = (false, true);
+            }
+            _ if attempt.adapt(machine, failure) => site.tier.note_new_guess(),
+            // The inner iterations may depend on each other even though the outer ones do not.
+            _ if attempt.strategy.nest.is_some()
+                && (failure.phase == PHASE_INNER || failure.cause == Cause::NotFlat) =>
+            {
+                attempt.strategy.nest = None;
+                forecast.unflatten();
+                site.costs = forecast.costs;
+            }
+            _ => {
+                self.cut_by = Some(failure.explain(machine, &attempt.code));
+                attempt.count = failure.iteration;
+                return attempt.count >= 2
+                    && forecast.nest_iterations(attempt.count) >= MIN_ITERATIONS.into();
+            }
+        }
+        true
+    }
+}

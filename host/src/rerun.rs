@@ -1,0 +1,99 @@
+//! Runs a script a second time from its journal: to make again what the GPU has lost, or to verify it.
+
+use crate::engine::Engine;
+use crate::error::{Error, Result};
+use crate::machine::faults::GpuFault;
+use crate::machine::journal::Journal;
+use crate::options::DeviceChoice;
+use crate::source::Source;
+use crate::warning::warn;
+
+const ABOUT_RANDOM: &str = "\nA split loop calls Math.random, whose numbers depend on the split.";
+
+impl Engine {
+    /// Runs a script and its jobs to the end, and returns its exit status. An uncaught error is
+    /// printed, and gives status 1.
+    pub fn run(&mut self, source: Source) -> Result<i32> {
+        let (verifies, machine) = (self.settings.options.verifies, &mut self.machine);
+        // A second run starts from a new engine, so it can repeat only an engine's first call.
+        if verifies && self.has_run {
+            return Err(Error::Argument(
+                "only an engine's first run can be verified".to_owned(),
+            ));
+        }
+        if !self.has_run && (verifies || machine.may_open_gpu || machine.is_resident) {
+            (machine.journal, machine.keeps_journal) = (Some(Journal::default()), verifies);
+        }
+        let mut status = self.run_once(source.clone());
+        let lost = self.machine.gpu_fault.clone().filter(|it| it.has_lost_data);
+        if let Some(fault) = lost.filter(|_| self.machine.journal.is_some()) {
+            status = self.recover(source.clone(), fault.why);
+        }
+        let journal = self.machine.journal.take();
+        match journal.filter(|_| verifies) {
+            Some(journal) => self.verify(source, journal, status?),
+            None => status,
+        }
+    }
+
+    /// An engine like this one was at first, but for the GPU.
+    fn successor(&self, parallel: bool, journal: Option<Journal>) -> Result<Self> {
+        let mut settings = self.settings.clone().device(DeviceChoice::Cpu);
+        let options = &mut settings.options;
+        (options.resident, options.parallel) = (false, parallel);
+        options.seed = Some(self.machine.seed);
+        let mut engine = settings.build()?;
+        (engine.machine.journal, engine.machine.keeps_journal) = (journal, true);
+        Ok(engine)
+    }
+
+    fn recover(&mut self, source: Source, why: String) -> Result<i32> {
+        warn(format_args!("{why}; the CPU computes again what it held"));
+        let mut journal = self.machine.journal.take();
+        journal.iter_mut().for_each(|it| it.rewind(false));
+        let mut engine = self.successor(self.settings.options.parallel, journal)?;
+        std::mem::swap(&mut engine.machine.output, &mut self.machine.output);
+        engine.machine.gpu_fault = Some(GpuFault {
+            why,
+            has_lost_data: false,
+        });
+        let note = self.note_on_random();
+        *self = engine;
+        self.repeat(source).map_err(|error| match error {
+            Error::Differs(how) => {
+                Error::Gpu(format!("the lost run cannot be repeated: {how}{note}"))
+            }
+            other => other,
+        })
+    }
+
+    fn verify(&self, source: Source, mut journal: Journal, status: i32) -> Result<i32> {
+        journal.rewind(true);
+        let how = match self.successor(false, Some(journal))?.repeat(source) {
+            Ok(serial) if serial == status => return Ok(status),
+            Ok(serial) => {
+                format!("the first run exited with {status} and the second with {serial}")
+            }
+            Err(Error::Differs(how)) => how,
+            Err(other) => return Err(other),
+        };
+        Err(Error::Differs(how + self.note_on_random()))
+    }
+
+    fn repeat(&mut self, source: Source) -> Result<i32> {
+        let status = self.run_once(source)?;
+        let difference = self.machine.journal.as_mut().and_then(|journal| {
+            journal.expect_all_repeated();
+            journal.difference.take()
+        });
+        difference.map_or(Ok(status), |how| Err(Error::Differs(how)))
+    }
+
+    fn note_on_random(&self) -> &'static str {
+        if self.launcher.has_drawn() {
+            ABOUT_RANDOM
+        } else {
+            ""
+        }
+    }
+}
