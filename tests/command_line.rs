@@ -1,5 +1,11 @@
 //! What a user sees of the command line: messages, exit statuses and reports.
 
+#[path = "command_line/checks.rs"]
+mod checks;
+#[path = "command_line/faults.rs"]
+mod faults;
+#[path = "command_line/gpus.rs"]
+mod gpus;
 mod harness;
 #[path = "command_line/limits.rs"]
 mod limits;

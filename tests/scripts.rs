@@ -27,12 +27,12 @@ enum Mode {
     Serial,
     Cpu,
     Gpu,
-    SoftFloat,
+    Portable,
     Resident,
     Compiled,
     CompiledCpu,
     CompiledGpu,
-    CompiledSoftFloat,
+    CompiledPortable,
 }
 
 impl Mode {
@@ -40,12 +40,12 @@ impl Mode {
         (Self::Serial, "serial"),
         (Self::Cpu, "cpu"),
         (Self::Gpu, "gpu"),
-        (Self::SoftFloat, "soft-float"),
+        (Self::Portable, "portable"),
         (Self::Resident, "resident"),
         (Self::Compiled, "compiled"),
         (Self::CompiledCpu, "compiled-cpu"),
         (Self::CompiledGpu, "compiled-gpu"),
-        (Self::CompiledSoftFloat, "compiled-soft-float"),
+        (Self::CompiledPortable, "compiled-portable"),
     ];
 
     fn device_flags(self) -> &'static [&'static str] {
@@ -60,7 +60,7 @@ impl Mode {
     fn compiles(self) -> bool {
         matches!(
             self,
-            Self::Compiled | Self::CompiledCpu | Self::CompiledGpu | Self::CompiledSoftFloat
+            Self::Compiled | Self::CompiledCpu | Self::CompiledGpu | Self::CompiledPortable
         )
     }
 
@@ -79,11 +79,11 @@ impl Mode {
         let is_affordable = is_set("LATERAL_TEST_ALL") || lists(COMPILED_ON_GPU, script);
         match self {
             Self::Serial | Self::Cpu | Self::Gpu => true,
-            Self::SoftFloat => is_about_numbers,
+            Self::Portable => is_about_numbers,
             Self::Resident => lists(RESIDENT, script),
             Self::Compiled | Self::CompiledCpu => is_about_loops || is_set("LATERAL_TEST_ALL"),
             Self::CompiledGpu => is_about_loops && is_affordable,
-            Self::CompiledSoftFloat => is_about_numbers && is_affordable,
+            Self::CompiledPortable => is_about_numbers && is_affordable,
         }
     }
 }
@@ -163,8 +163,8 @@ fn check(script: &Script, mode: Mode) {
         .args(["--tier", if mode.compiles() { "compiled" } else { "auto" }])
         .arg("--report")
         .arg(&report);
-    if matches!(mode, Mode::SoftFloat | Mode::CompiledSoftFloat) {
-        command.env("LATERAL_SOFT_FLOAT", "1");
+    if matches!(mode, Mode::Portable | Mode::CompiledPortable) {
+        command.env("LATERAL_PORTABLE", "1");
     }
     let outcome = finish(&mut command);
     assert_eq!(outcome.status, Some(0), "{}", outcome.stderr);

@@ -106,7 +106,7 @@ impl Engine {
         machine.watch_last_unit();
         Ok(Self {
             launcher,
-            tiering: Tiering::new(options.tier, options.lists_code),
+            tiering: Tiering::new(options),
             embedding: Embedding::default(),
             settings: builder,
             has_run: false,

@@ -45,9 +45,12 @@ struct Inspect {
     /// Run the script, and show the typed form and the WGSL of its hot code in place of its output
     #[arg(long)]
     compiled: bool,
-    /// With --compiled, split independent loops on CPU lanes
+    /// With --compiled, split independent loops
     #[arg(long, requires = "compiled")]
     parallel: bool,
+    /// With --parallel, where launches go
+    #[arg(long, value_enum, default_value = "cpu", requires = "parallel")]
+    device: DeviceChoice,
     /// These start at process.argv[2]
     #[arg(last = true, value_name = "ARGS", requires = "compiled")]
     arguments: Vec<String>,
@@ -66,6 +69,9 @@ struct Run {
     /// How code runs
     #[arg(long, value_enum, default_value_t)]
     tier: Tier,
+    /// Let the GPU compute fractions in f32 and reorder sums. Results then differ from node's
+    #[arg(long)]
+    fast: bool,
     /// Make Math.random repeat from run to run. With --parallel, name the device too
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
@@ -170,7 +176,7 @@ fn inspect_script(inspect: Inspect) -> Result<i32, Error> {
     }
     let mut options = options_for(&inspect.script, &source, inspect.arguments)?;
     (options.tier, options.device, options.parallel) =
-        (Tier::Compiled, DeviceChoice::Cpu, inspect.parallel);
+        (Tier::Compiled, inspect.device, inspect.parallel);
     (options.lists_code, options.captures_output) = (true, true);
     let mut engine = Engine::with_options(options)?;
     let status = engine.run(source);
@@ -193,6 +199,7 @@ fn run_script(mut run: Run) -> Result<i32, Error> {
     options.expect_script(&source);
     options.device = run.device;
     options.tier = run.tier;
+    options.fast = run.fast;
     options.seed = run.seed;
     options.verifies = run.verify;
     options.resident = run.resident;

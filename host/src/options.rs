@@ -30,6 +30,8 @@ pub struct Options {
     pub parallel: bool,
     pub device: DeviceChoice,
     pub tier: Tier,
+    /// Whether compiled GPU code may compute fractions in f32 and reorder sums, and so be inexact.
+    pub fast: bool,
     /// Whether to keep the text of compiled code for [`Engine::take_listing`](crate::Engine::take_listing).
     pub lists_code: bool,
     /// Whether the spine runs on the GPU too.

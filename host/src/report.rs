@@ -28,6 +28,8 @@ pub struct LoopReport {
     pub tier: &'static str,
     /// What kept it in the interpreter, if the specialiser tried it.
     pub tier_reason: Option<String>,
+    /// Whether `--fast` has made it inexact.
+    pub fast: bool,
     /// Why some or all of it ran on the spine, or on CPU lanes in place of the GPU.
     pub reason: Option<String>,
     pub iterations: Iterations,
@@ -64,6 +66,7 @@ impl LoopReport {
             line,
             tier: "interpreter",
             tier_reason: None,
+            fast: false,
             reason: None,
             iterations: Iterations::default(),
             launches: 0,
@@ -148,6 +151,9 @@ impl fmt::Display for LoopReport {
             )?;
         }
         write!(f, "; tier: {}", self.tier)?;
+        if self.fast {
+            write!(f, ", fast and inexact")?;
+        }
         if let Some(why) = &self.tier_reason {
             write!(f, " ({why})")?;
         }

@@ -17,7 +17,7 @@ fn function_with_variables(count: usize) -> String {
 fn a_function_can_have_5000_variables() {
     let calls = "let all = 0; for (let i = 0; i < 200; i++) all += f(i); console.log(all);";
     let source = function_with_variables(5000) + calls;
-    let split = ["--parallel", "--device", "cpu", "--tier", "interpreter"];
+    let split = ["--parallel", "--device", "cpu", "--tier", "compiled"];
     for flags in [&[][..], &split] {
         assert_prints(&run(&source, flags), "2599000000\n");
     }

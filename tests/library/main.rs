@@ -4,6 +4,7 @@ mod devices;
 mod failures;
 mod memory;
 mod operations;
+mod stops;
 mod values;
 
 use lateral::{Builder, DeviceChoice, Engine, Error, Exception, LoopReport};

@@ -1,7 +1,7 @@
 //! Completes the specialiser's segments to a module, with the parts of the kernel that they use.
 
 use crate::kernel::{Processor, Variant};
-use crate::lane::FIRST_SEGMENT;
+use crate::lane::{FIRST_SEGMENT, FOLD_ADD_LOOSE};
 use crate::numbers::{NumberForms, Operation};
 use std::collections::{BTreeSet, HashMap};
 use std::fmt::Write;
@@ -21,7 +21,7 @@ pub struct Facts {
     pub allocates: bool,
     pub has_odd_nans: bool,
     pub is_inner: bool,
-    /// The accumulator and the `FOLD_*` of each partial result.
+    /// The accumulator and the `FOLD_*` of each partial result. A loose sum has its register instead.
     pub partials: Vec<(u32, u32)>,
 }
 
@@ -83,7 +83,15 @@ impl Library {
         let text = variant.plain_source()
             + &reals(variant.numbers)
             + device
-            + files!("run", "iterations", "folds", "memory", "claims", "values");
+            + files!(
+                "run",
+                "iterations",
+                "folds",
+                "memory",
+                "claims",
+                "values",
+                "fast"
+            );
         let mut library = Self {
             items: vec![String::new()],
             by_name: HashMap::new(),
@@ -181,24 +189,40 @@ fn dispatch(variant: Variant, segments: u32) -> String {
 
 /// An iteration's terms wait until it is over, since it may yet be handed to the interpreter.
 fn partials(partials: &[(u32, u32)]) -> String {
-    let each = |line: &dyn Fn(usize, u32, u32) -> String| -> String {
-        let lines = partials.iter().enumerate();
-        lines
-            .map(|(index, &(accumulator, fold))| line(index, accumulator, fold) + "\n")
-            .collect()
-    };
-    format!(
-        "{}fn fold_into_partial(index: u32, term: u32) {{\n{}}}\nfn keep_partials() {{\n{}}}\nfn flush_partials() {{\n{}}}\n",
-        each(&|n, _, _| format!(
+    let [mut text, mut exact, mut loose, mut keep, mut flush] = [const { String::new() }; 5];
+    for (n, &(owner, fold)) in partials.iter().enumerate() {
+        let _ = writeln!(
+            text,
             "var<private> turn_{n}: Partial;\nvar<private> kept_{n}: Partial;"
-        )),
-        each(&|n, _, fold| format!(
-            "if index == {n}u {{ turn_{n} = merged({fold}u, turn_{n}, partial_of({fold}u, term)); }}"
-        )),
-        each(&|n, _, fold| format!(
-            "kept_{n} = merged({fold}u, kept_{n}, turn_{n}); turn_{n} = Partial();"
-        )),
-        each(&|n, accumulator, fold| format!("hand_in({fold}u, {accumulator}u, kept_{n});")),
+        );
+        let (terms, term, merge, hand_in) = match fold {
+            FOLD_ADD_LOOSE => (
+                &mut loose,
+                "Partial(term, 0lu, true)".to_owned(),
+                "merged_loosely(".to_owned(),
+                "hand_in_loosely(".to_owned(),
+            ),
+            _ => (
+                &mut exact,
+                format!("partial_of({fold}u, term)"),
+                format!("merged({fold}u, "),
+                format!("hand_in({fold}u, "),
+            ),
+        };
+        let _ = writeln!(
+            terms,
+            "if index == {n}u {{ turn_{n} = {merge}turn_{n}, {term}); }}"
+        );
+        let _ = writeln!(
+            keep,
+            "kept_{n} = {merge}kept_{n}, turn_{n}); turn_{n} = Partial();"
+        );
+        let _ = writeln!(flush, "{hand_in}{owner}u, kept_{n});");
+    }
+    text + &format!(
+        "fn fold_into_partial(index: u32, term: u32) {{\n{exact}}}\n\
+         fn add_loosely(index: u32, term: u64) {{\n{loose}}}\n\
+         fn keep_partials() {{\n{keep}}}\nfn flush_partials() {{\n{flush}}}\n"
     )
 }
 

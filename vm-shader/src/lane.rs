@@ -345,6 +345,8 @@ constants! {
     FOLD_PARK = 21;
     /// The sum of several int terms. Only an accumulator can take it.
     FOLD_ADD_MERGED = 22;
+    /// The sum of a lane's terms from many iterations, which only `--fast` makes.
+    FOLD_ADD_LOOSE = 23;
     /// In a parked stack, the payload of a hole that stands for a token.
     PARKED_TOKEN = 1;
 }

@@ -69,6 +69,9 @@ pub struct Launch {
     pub has_windows: bool,
     /// Whether iterations allocate so much that their loops must be able to stop for a collection.
     pub collects_in_loops: bool,
+    /// Whether fractions may be computed in f32, and whether sums of them may be reordered.
+    pub is_fast: bool,
+    pub reorders_sums: bool,
 }
 
 /// Why a region stays in the interpreter.

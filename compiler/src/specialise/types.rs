@@ -134,6 +134,8 @@ pub enum Type {
     Double,
     /// A double that gets its int form back when it is boxed, since a built-in may count on that.
     Number,
+    /// Only for phis and saved slots: a double that `--fast` carries as an f32.
+    Single,
     /// An address, with this tag.
     Pointer(u32),
     Boxed(Tags),
@@ -164,7 +166,7 @@ impl Type {
     pub fn is_numeric(self) -> bool {
         matches!(
             self,
-            Self::Int(_) | Self::Wide(_) | Self::Double | Self::Number
+            Self::Int(_) | Self::Wide(_) | Self::Double | Self::Number | Self::Single
         )
     }
 
@@ -173,7 +175,7 @@ impl Type {
         match self {
             Self::Bool => Tags::BOOLEAN,
             Self::Int(_) => Tags::INT,
-            Self::Wide(_) | Self::Double | Self::Number => Tags::NUMBER,
+            Self::Wide(_) | Self::Double | Self::Number | Self::Single => Tags::NUMBER,
             Self::Pointer(tag) => Tags::tag(tag),
             Self::Boxed(tags) => tags,
             Self::Void => Tags::NONE,
@@ -187,6 +189,11 @@ impl Type {
             (Self::Int(a), Self::Int(b), _) => Self::Int(a.hull(b)),
             (.., Some((a, b))) => Self::Wide(a.hull(b)),
             (Self::Number, it, _) | (it, Self::Number, _) if it.is_numeric() => Self::Number,
+            (Self::Single, it, _) | (it, Self::Single, _)
+                if it.is_numeric() && mixed == Self::Double =>
+            {
+                Self::Single
+            }
             _ if self.is_numeric() && other.is_numeric() => mixed,
             _ => Self::Boxed(self.tags() | other.tags()),
         }
@@ -218,7 +225,7 @@ impl Type {
             Self::Int(_) => Value::int(bits as i32),
             Self::Wide(_) => Value::number(bits as i64 as f64),
             Self::Double if !double.is_nan() => Value(bits),
-            Self::Double | Self::Number => Value::number(double),
+            Self::Double | Self::Number | Self::Single => Value::number(double),
             Self::Pointer(tag) => Value::tagged(tag, bits as u32),
             Self::Boxed(_) | Self::Void => Value(bits),
         }
@@ -251,6 +258,7 @@ impl fmt::Display for Type {
             Self::Wide(span) => write!(f, "wide[{}, {}]", span.low, span.high),
             Self::Double => f.write_str("double"),
             Self::Number => f.write_str("number"),
+            Self::Single => f.write_str("single"),
             Self::Bool | Self::Pointer(_) => f.write_str(&names(self.tags())),
             Self::Boxed(tags) if tags.0.count_ones() > 6 => f.write_str("boxed"),
             Self::Boxed(tags) => write!(f, "boxed<{}>", names(tags)),

@@ -76,6 +76,12 @@ impl Builder {
         self
     }
 
+    /// Whether compiled GPU code may compute fractions in f32 and reorder sums, and so be inexact.
+    pub fn fast(mut self, is_allowed: bool) -> Self {
+        self.options.fast = is_allowed;
+        self
+    }
+
     /// Whether loops are split at all.
     pub fn parallel(mut self, parallel: bool) -> Self {
         self.options.parallel = parallel;

@@ -88,7 +88,14 @@ impl Context {
         if !adapter.features().contains(Features::SHADER_INT64) {
             return Err(GpuError::new("its shaders have no 64-bit integers"));
         }
-        let features = Features::SHADER_INT64 | (adapter.features() & OPTIONAL_FEATURES);
+        // Without the optional features, any driver takes the paths of Metal and DirectX 12.
+        let is_portable = is_set("LATERAL_PORTABLE");
+        let optional = if is_portable {
+            Features::PIPELINE_CACHE
+        } else {
+            OPTIONAL_FEATURES
+        };
+        let features = Features::SHADER_INT64 | (adapter.features() & optional);
         let (info, limits) = (adapter.get_info(), adapter.limits());
         let (device, queue) = pollster::block_on(adapter.request_device(&wgpu::DeviceDescriptor {
             label: Some("lateral"),
@@ -98,7 +105,7 @@ impl Context {
         }))
         .map_err(|error| GpuError::new(format!("cannot open it: {error}")))?;
 
-        let vulkan = Target::of(adapter);
+        let vulkan = Target::of(adapter).filter(|_| !is_portable);
         let driver = (&info.name, &info.driver, &info.driver_info, info.backend);
         let mut context = Self {
             cache: DiskCache::for_user((driver, &vulkan, spirv::RECIPE)),
@@ -115,7 +122,7 @@ impl Context {
         // Only patched SPIR-V can keep a driver from rewriting native arithmetic.
         let may_be_native = context.vulkan.is_some()
             && features.contains(Features::SHADER_F64)
-            && std::env::var_os("LATERAL_SOFT_FLOAT").is_none_or(|value| value != "1");
+            && !is_set("LATERAL_SOFT_FLOAT");
         if may_be_native {
             context.numbers = probe::exact_forms(&context)?;
         }
@@ -241,6 +248,10 @@ impl Context {
     }
 }
 
+fn is_set(variable: &str) -> bool {
+    std::env::var_os(variable).is_some_and(|value| value == "1")
+}
+
 /// Replaces wgpu's default reaction to an error, which is a panic.
 fn record_failures(device: &wgpu::Device) -> Arc<OnceLock<GpuError>> {
     let failure = Arc::new(OnceLock::new());
@@ -340,9 +351,8 @@ impl fmt::Display for AdapterReport {
 /// A device for a test, or `None` to skip it. `LATERAL_REQUIRE_GPU=1` turns a skip into a failure.
 #[cfg(test)]
 pub fn test_context() -> Option<Context> {
-    let required = std::env::var_os("LATERAL_REQUIRE_GPU").is_some_and(|value| value == "1");
     match Context::open(true) {
-        Err(error) if required => panic!("{error}"),
+        Err(error) if is_set("LATERAL_REQUIRE_GPU") => panic!("{error}"),
         opened => opened.ok(),
     }
 }

@@ -31,7 +31,7 @@ const WORTHWHILE_ITERATIONS: u32 = 1024;
 pub struct Launcher {
     pub(super) sites: IndexMap<SiteKey, Site, FxBuildHasher>,
     pub(super) placer: Placer,
-    workers: Vec<Worker>,
+    pub(super) workers: Vec<Worker>,
     pub(super) pool: OnceLock<Option<ThreadPool>>,
     /// How many launches have committed.
     launches: u64,
@@ -180,6 +180,7 @@ impl Launcher {
                     let mut inner = self.take_site(machine, nest.site)?;
                     inner.launched.add(on_gpu, inner_iterations);
                     inner.tier.has_run_compiled |= site.tier.has_run_compiled;
+                    inner.tier.has_run_fast |= site.tier.has_run_fast;
                     self.sites.insert(nest.site, inner);
                 }
                 if cut_by.is_none() || attempt.count >= WORTHWHILE_ITERATIONS {

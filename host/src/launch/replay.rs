@@ -21,7 +21,7 @@ use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::element_shift;
 use lateral_vm_shader::value::Value;
 use rayon::prelude::*;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 /// One entry of the log.
 #[derive(Clone, Copy)]
@@ -70,6 +70,7 @@ pub fn evaluate(
 ) -> std::result::Result<Effects, Failure> {
     let appends = Appends::gather(heap, records, slots).ok_or(Failure::new(Cause::Appended))?;
     records.retain(|record| !matches!(record.operation, FOLD_PUSH | FOLD_PUSH_AT));
+    settle_loose_sums(heap, attempt, records)?;
     let mut results = Results::default();
     let mut writes = Vec::new();
     let mut decisions = Vec::new();
@@ -128,6 +129,31 @@ pub fn evaluate(
         appends,
         writes,
     })
+}
+
+/// Makes plain terms of lanes' own sums, unless their variables do more than add up numbers.
+fn settle_loose_sums(
+    heap: &Heap,
+    attempt: &Attempt,
+    records: &mut [Record],
+) -> std::result::Result<(), Failure> {
+    let loose = records
+        .iter()
+        .filter(|record| record.fold() == FOLD_ADD_LOOSE);
+    let targets: FxHashSet<u32> = loose.map(|record| record.target).collect();
+    for record in records.iter_mut().filter(|it| targets.contains(&it.target)) {
+        let target = Target::of(record);
+        let values = [record.operand, target.read(heap, &attempt.frame)];
+        let is_sum = matches!(
+            record.fold(),
+            FOLD_ADD | FOLD_ADD_NUMBER | FOLD_ADD_MERGED | FOLD_ADD_LOOSE
+        );
+        if !is_sum || values.iter().any(|value| value.as_number().is_none()) {
+            return Err(Failure::new(Cause::BadFold(target.register())));
+        }
+        record.operation = FOLD_ADD_NUMBER;
+    }
+    Ok(())
 }
 
 /// The target of each accumulator, in order.

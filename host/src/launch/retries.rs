@@ -49,6 +49,7 @@ impl Launching<'_> {
             last_failure = match outcome.result {
                 Ok(frame) => {
                     self.site.tier.has_run_compiled |= code.is_some();
+                    self.site.tier.has_run_fast |= code.is_some() && self.is_fast();
                     self.site.tier.add_work(self.instructions());
                     return Ok(End::Launched {
                         frame,
@@ -74,6 +75,10 @@ impl Launching<'_> {
             }
         }
         Ok(End::Refused(self.explain(&last_failure)))
+    }
+
+    fn is_fast(&self) -> bool {
+        self.tiering.is_fast && self.on_gpu
     }
 
     fn instructions(&self) -> f64 {
@@ -173,6 +178,7 @@ impl Launching<'_> {
 
     /// Changes what the failure shows to be wrong. Returns false if nothing is left worth launching.
     fn adapt(&mut self, failure: &Failure, was_compiled: bool) -> bool {
+        let has_reordered = was_compiled && self.is_fast() && !self.site.tier.needs_order;
         let Self {
             machine,
             site,
@@ -189,6 +195,7 @@ impl Launching<'_> {
             }
             Cause::Unsuited(_)
                 if machine.gpu.as_ref().is_some_and(|gpu| gpu.awaits_banks()) && self.on_gpu => {}
+            Cause::BadFold(_) | Cause::Unsuited(_) if has_reordered => site.tier.needs_order = true,
             // Compiled code follows fewer folds, so only the interpreter can tell a wrong guess.
             Cause::Token(_) | Cause::BadFold(_) | Cause::Unsuited(_) if was_compiled => {
                 self.may_compile = false

@@ -56,6 +56,7 @@ impl Launcher {
                 true => entry.tier = COMPILED,
                 false => entry.tier_reason.clone_from(&site.tier.kept_interpreted),
             }
+            entry.fast = site.tier.has_run_fast;
             entry.launches = site.launches;
             entry.launch_ms = site.time.as_secs_f64() * 1e3;
             let fallback = site

@@ -41,6 +41,9 @@ pub struct History {
     has_studied: bool,
     lessons: u32,
     pub has_run_compiled: bool,
+    pub has_run_fast: bool,
+    /// Set once reordering its sums has failed.
+    pub needs_order: bool,
     /// Why its last launch ran in the interpreter.
     pub kept_interpreted: Option<String>,
     /// Whether the specialiser has refused it for the CPU, and for the GPU.
@@ -141,6 +144,7 @@ impl Specialising<'_> {
         } else {
             &attempt.stepped
         };
+        let is_fast = self.tiering.is_fast && on_gpu;
         let launch = Launch {
             stepped: stepped.iter().map(|it| (it.register, it.step)).collect(),
             folded: folded
@@ -151,6 +155,8 @@ impl Specialising<'_> {
             has_windows: !self.forecast.writes.windows.is_empty()
                 && attempt.folded_ranges.is_empty(),
             collects_in_loops: history.collects_in_loops,
+            is_fast,
+            reorders_sums: is_fast && !history.needs_order,
         };
         let Some(code) = history.code.as_mut().filter(|_| !stepped.is_empty()) else {
             return Ok(None);

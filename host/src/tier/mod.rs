@@ -12,7 +12,7 @@ pub use lanes::{Compiled, LaneTier, Readiness};
 use crate::error::{Error, Result};
 use crate::machine::Machine;
 use crate::machine::thread::Thread;
-use crate::options::Tier;
+use crate::options::{Options, Tier};
 use lateral_compiler::specialise::{
     Codes, Exit, Module, Profile, Refusal, Remains, Request, specialise,
 };
@@ -24,6 +24,7 @@ const CPU_BUDGET: usize = 12_000;
 
 pub struct Tiering {
     pub choice: Tier,
+    pub is_fast: bool,
     pub codes: Codes,
     /// The typed form and the WGSL of all that has been compiled, if they are wanted.
     pub listing: Option<String>,
@@ -35,11 +36,12 @@ pub struct Tiering {
 }
 
 impl Tiering {
-    pub fn new(choice: Tier, lists_code: bool) -> Self {
+    pub fn new(options: &Options) -> Self {
         Self {
-            choice,
+            choice: options.tier,
+            is_fast: options.fast,
             codes: Codes::default(),
-            listing: lists_code.then(String::new),
+            listing: options.lists_code.then(String::new),
             regions: regions::Regions::default(),
             watch: None,
             stale_exits: 0,

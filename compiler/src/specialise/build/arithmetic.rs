@@ -38,6 +38,9 @@ impl Builder<'_> {
 
     /// An operation on doubles. With an operand that is certainly a double, so is the result.
     pub(super) fn on_doubles(&mut self, text: &'static str, a: Val, b: Val) -> Val {
+        if let Some(result) = self.on_singles(text, a, b) {
+            return result;
+        }
         let is_double = |it: Val| self.ty(it) == Type::Double && self.graph[it].origin.is_none();
         let ty = if is_double(a) || is_double(b) {
             Type::Double
@@ -143,7 +146,8 @@ impl Builder<'_> {
                     self.double(a),
                     self.constant(power.recip().to_bits(), Type::Double),
                 ];
-                self.compute("real_mul($0, $1)", self.real_type(), &inputs)
+                self.on_singles("real_div($0, $1)", a, b)
+                    .unwrap_or_else(|| self.compute("real_mul($0, $1)", self.real_type(), &inputs))
             }
             None => self.on_doubles("real_div($0, $1)", a, b),
         };
@@ -329,10 +333,10 @@ impl Builder<'_> {
             }
             (Op::Abs, _) => self.on_doubles("real_abs($0)", a, a),
             (Op::Negate, _) => self.on_doubles("real_negate($0)", a, a),
-            _ => {
+            _ => self.on_singles("real_sqrt($0)", a, a).unwrap_or_else(|| {
                 let a = self.double(a);
                 self.compute("real_sqrt($0)", Type::Double, &[a])
-            }
+            }),
         };
         self.give(result)
     }
@@ -390,8 +394,12 @@ impl Builder<'_> {
             }
             None => ["real_less($0, $1)", "real_less_equal($0, $1)"],
         };
-        let inputs = [self.double(a), self.double(b)];
-        self.test(texts[usize::from(or_equal)], &inputs)
+        let (text, inputs) = (
+            texts[usize::from(or_equal)],
+            [self.double(a), self.double(b)],
+        );
+        self.on_singles(text, a, b)
+            .unwrap_or_else(|| self.test(text, &inputs))
     }
 
     /// For two numbers.

@@ -144,6 +144,16 @@ impl Builder<'_> {
         }
     }
 
+    fn partial_number(&mut self, partial: (u32, u32)) -> Val {
+        let partials = &mut self.graph.partials;
+        let known = partials.iter().position(|&it| it == partial);
+        let index = known.unwrap_or_else(|| {
+            partials.push(partial);
+            partials.len() - 1
+        });
+        self.bits(index as u32)
+    }
+
     /// Folds the number into what the token stands for, and returns the token for the result.
     pub(super) fn fold_in(
         &mut self,
@@ -172,16 +182,16 @@ impl Builder<'_> {
             .filter(|_| is_int || fold == FOLD_XOR);
         if let Some(partial) = accumulator.zip(unordered) {
             let term = self.int_term(term, partial.1)?;
-            let partials = &mut self.graph.partials;
-            let index = partials
-                .iter()
-                .position(|&it| it == partial)
-                .unwrap_or_else(|| {
-                    partials.push(partial);
-                    partials.len() - 1
-                });
-            let index = self.bits(index as u32);
+            let index = self.partial_number(partial);
             self.statement("fold_into_partial($0, $1)", &[index, term]);
+            self.commit(0);
+        } else if unordered == Some(FOLD_ADD) && self.launch()?.reorders_sums {
+            let inputs = [
+                self.partial_number((register, FOLD_ADD_LOOSE)),
+                self.double(term),
+            ];
+            self.statement("add_loosely($0, bits_of($1))", &inputs);
+            self.graph.logs = true;
             self.commit(0);
         } else {
             let record = self.register_record(register, fold, term);

@@ -19,6 +19,7 @@ mod nodes;
 mod properties;
 mod segments;
 mod selections;
+mod singles;
 mod state;
 mod typed;
 mod values;

@@ -337,6 +337,7 @@ impl Builder<'_> {
     pub(super) fn variable_type(&self, value: Val) -> Type {
         match self.ty(value) {
             Type::Pointer(TAG_TOKEN) => Type::Boxed(self.ty(value).tags()),
+            _ if self.as_single(value).is_some() => Type::Single,
             ty => ty,
         }
     }
@@ -366,7 +367,12 @@ impl Builder<'_> {
             let phi = self
                 .graph
                 .add(Operation::Phi, ty, &[], Some(self.state.block));
-            self.state.set(spot, phi);
+            let value = if ty == Type::Single {
+                self.widened(phi)
+            } else {
+                phi
+            };
+            self.state.set(spot, value);
         }
     }
 

@@ -147,7 +147,7 @@ impl Builder<'_> {
                 )
             }
             CLASS_UINT32 => self.compute("u64($0)", Type::Wide(Span::UNSIGNED), &[raw]),
-            CLASS_FLOAT32 => self.compute("real_of_single($0)", Type::Double, &[raw]),
+            CLASS_FLOAT32 => self.widened(raw),
             _ => raw,
         };
         self.graph.has_odd_nans |= class == CLASS_FLOAT32;
@@ -163,10 +163,10 @@ impl Builder<'_> {
             (CLASS_UINT8_CLAMPED, _) => "float_clamp_to_u8(bits_of($0))",
             _ => "$0",
         };
-        let number = if text.contains("bits_of") {
-            self.double(number)
-        } else {
-            self.wrapped(number)
+        let (text, number) = match self.as_single(number) {
+            Some(bits) if class == CLASS_FLOAT32 => ("$0", bits),
+            _ if text.contains("bits_of") => (text, self.double(number)),
+            _ => (text, self.wrapped(number)),
         };
         let bits = self.compute(
             text,

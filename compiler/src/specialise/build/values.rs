@@ -33,7 +33,7 @@ impl Builder<'_> {
                 let tag = self.bits(tag);
                 return self.compute("join($1, $0)", Type::Boxed(tags), &[value, tag]);
             }
-            Type::Boxed(_) | Type::Void => return value,
+            Type::Boxed(_) | Type::Single | Type::Void => return value,
         };
         self.compute(text, Type::Boxed(tags), &[value])
     }
@@ -52,6 +52,11 @@ impl Builder<'_> {
         let text = match ty {
             Type::Boxed(_) if ty == Type::Boxed(tags) => return value,
             Type::Boxed(_) | Type::Void => "$0",
+            Type::Single => {
+                let double = self.unboxed(value, Type::Double, proof);
+                let bits = self.single(double);
+                return self.widened(bits);
+            }
             Type::Bool => "low($0) != 0u",
             Type::Int(_) | Type::Pointer(_) => "low($0)",
             Type::Wide(_) => "wide_of_real(real_of($0))",
@@ -178,6 +183,7 @@ impl Builder<'_> {
         match ty {
             Type::Wide(_) => self.wide(value),
             Type::Double | Type::Number => self.double(value),
+            Type::Single => self.single(value),
             Type::Boxed(_) => self.boxed(value),
             _ => self.real(value),
         }

@@ -24,7 +24,7 @@ pub fn used_inputs(graph: &Graph, value: Val) -> impl Iterator<Item = Val> {
 pub fn wgsl_type(ty: Type) -> &'static str {
     match ty {
         Type::Bool => "bool",
-        Type::Int(_) | Type::Pointer(_) | Type::Void => "u32",
+        Type::Int(_) | Type::Pointer(_) | Type::Single | Type::Void => "u32",
         Type::Wide(_) | Type::Boxed(_) => "u64",
         Type::Double | Type::Number => "Real",
     }

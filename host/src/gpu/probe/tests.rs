@@ -1,6 +1,7 @@
 use super::*;
 use crate::gpu::context::test_context;
 use lateral_vm_shader::numbers::Operation;
+use rayon::prelude::*;
 
 fn assert_exact(inputs: &[Operands], results: &[u64]) {
     assert_eq!(results.len(), inputs.len() * CHECKS.len());
@@ -76,7 +77,8 @@ fn the_gpu_is_exact_with_its_probed_forms_and_with_soft_float() {
 
 #[test]
 fn both_forms_are_exact_on_the_cpu() {
-    let inputs = inputs::generate(32 * INPUT_COUNT);
+    let count = std::env::var("LATERAL_FLOAT_INPUTS").map(|text| text.parse().unwrap());
+    let inputs = inputs::generate(count.unwrap_or(32 * INPUT_COUNT));
     for forms in [NumberForms::NATIVE, NumberForms::SOFT] {
         let wgsl = evaluator(forms)
             + "@group(0) @binding(0) var<storage, read> input: array<u64>;
@@ -94,9 +96,11 @@ fn both_forms_are_exact_on_the_cpu() {
             unsafe { kernel.invoke(&bindings, check as u32) };
             result
         };
-        let results: Vec<_> = (0..CHECKS.len())
-            .flat_map(|check| inputs.iter().map(move |&input| evaluate(check, input)))
-            .collect();
-        assert_exact(&inputs, &results);
+        inputs.par_chunks(INPUT_COUNT).for_each(|inputs| {
+            let results: Vec<_> = (0..CHECKS.len())
+                .flat_map(|check| inputs.iter().map(move |&input| evaluate(check, input)))
+                .collect();
+            assert_exact(inputs, &results);
+        });
     }
 }

@@ -1,0 +1,120 @@
+//! A GPU or a cache that fails changes nothing but the time, and adds one warning.
+
+use super::gpus::{ON_GPU, has_gpu};
+use super::{Outcome, Report, Script, TWO_LOOPS, TWO_LOOPS_OUTPUT, assert_prints, finish};
+use std::fs;
+
+/// Its launches leave data on the GPU, allocate, fold, print and flatten, with effects between them.
+const EVERY_STAGE: &str = "const fs = require('fs'), n = 20000, a = new Float64Array(n);
+fs.appendFileSync('log.txt', 'a');
+for (let round = 0; round < 2; round++) {
+  for (let i = 0; i < n; i++) a[i] += i * 0.5;
+  console.log(round, a[n - 1 - 5000 * round]);
+}
+const points = Array.from({ length: 300 }, (_, i) => ({ i, x: a[i * 60] }));
+for (let i = 0; i < 300; i++) if (i % 100 === 7) console.log(points[i].x);
+fs.appendFileSync('log.txt', 'b');
+const rows = [];
+for (let y = 0; y < 8; y++) { const row = []; for (let x = 0; x < 200; x++) row.push(a[x * y]); rows.push(row); }
+let sum = 0;
+for (let i = 0; i < n; i++) sum += a[i] / 3;
+console.log(sum, rows[7][199], fs.readFileSync('log.txt', 'utf8'));
+";
+
+fn warnings(outcome: &Outcome) -> usize {
+    let lines = || outcome.stderr.lines();
+    assert!(
+        lines().all(|line| line.starts_with("lateral: warning: ")),
+        "{outcome:?}"
+    );
+    lines().count()
+}
+
+/// Moves the fault on by one operation at a time, until the run is over before it strikes. Returns
+/// the warnings.
+fn strike_everywhere(kind: &str, source: &str, flags: &[&str]) -> Vec<String> {
+    let expected = finish(&mut Script::new(source).command("run", &[])).stdout;
+    let mut seen = Vec::new();
+    for spared in 0.. {
+        let script = Script::new(source);
+        let mut command = script.command("run", flags);
+        command.args(["--report", "report.json"]);
+        let outcome = finish(command.env("LATERAL_FAULT", format!("{kind}:{spared}")));
+        assert_prints(&outcome, &expected);
+        if warnings(&outcome) == 0 {
+            let report = Report::read(&script.path().with_file_name("report.json"));
+            assert!(
+                report.loops.iter().any(|it| it.iterations.gpu > 0),
+                "{report:?}"
+            );
+            break;
+        }
+        assert_eq!(warnings(&outcome), 1, "{outcome:?}");
+        seen.push(outcome.stderr);
+    }
+    seen
+}
+
+#[track_caller]
+fn assert_mentioned(warnings: &[String], phrases: &[&str]) {
+    for phrase in phrases {
+        assert!(
+            warnings.iter().any(|it| it.contains(phrase)),
+            "no {phrase:?} in {warnings:#?}"
+        );
+    }
+}
+
+#[test]
+fn the_device_can_be_lost_at_any_stage() {
+    if has_gpu() {
+        let warnings = strike_everywhere("lost", EVERY_STAGE, &ON_GPU);
+        assert_mentioned(&warnings, &["the CPU takes over", "the CPU computes again"]);
+    }
+}
+
+#[test]
+fn any_allocation_can_fail() {
+    if has_gpu() {
+        let warnings = strike_everywhere("memory", EVERY_STAGE, &ON_GPU);
+        assert_mentioned(&warnings, &["no memory for a launch"]);
+    }
+}
+
+#[test]
+fn any_shader_can_be_refused() {
+    if has_gpu() {
+        let flags = [&ON_GPU[..], &["--tier", "compiled"]].concat();
+        let warnings = strike_everywhere("compile", TWO_LOOPS, &flags);
+        assert_mentioned(
+            &warnings,
+            &["the CPU takes over", "the loop is interpreted"],
+        );
+    }
+}
+
+#[test]
+fn processes_share_a_cache_and_mend_it() {
+    let script = Script::new(TWO_LOOPS);
+    let cache = script.path().with_file_name("cache");
+    let run = || {
+        let mut command = script.command(
+            "run",
+            &["--parallel", "--device", "cpu", "--tier", "compiled"],
+        );
+        let outcome = finish(command.env("LATERAL_CACHE_DIR", &cache));
+        assert_prints(&outcome, TWO_LOOPS_OUTPUT);
+        warnings(&outcome)
+    };
+    std::thread::scope(|scope| {
+        for _ in 0..4 {
+            scope.spawn(|| assert_eq!(run(), 0));
+        }
+    });
+    for entry in fs::read_dir(&cache).unwrap() {
+        let path = entry.unwrap().path();
+        let damaged: Vec<u8> = fs::read(&path).unwrap().into_iter().rev().collect();
+        fs::write(path, damaged).unwrap();
+    }
+    assert_eq!([run(), run()], [1, 0]);
+}
