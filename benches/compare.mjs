@@ -14,6 +14,7 @@ const USAGE = `Usage: node benches/compare.mjs [options] [-- LATERAL_FLAGS]
   --size small|medium|large   default: medium
   --only NAME,NAME            the workloads to run; default: all
   --runs N                    take the run with the median kernel time of N; default: 1
+  --warm-ups N                runs that fill the caches before those; default: 1
   --no-cold                   skip the run with empty caches
   --node-flags=FLAGS          for node, such as --node-flags=--jitless
   --node-times FILE           reuse node's measurements from FILE, and save new ones there
@@ -32,6 +33,7 @@ function readOptions() {
       size: { type: "string", default: "medium" },
       only: { type: "string" },
       runs: { type: "string", default: "1" },
+      "warm-ups": { type: "string", default: "1" },
       "no-cold": { type: "boolean" },
       "node-flags": { type: "string", default: "" },
       "node-times": { type: "string" },
@@ -42,6 +44,7 @@ function readOptions() {
   if (!["small", "medium", "large"].includes(values.size))
     throw new Error(`no size '${values.size}'`);
   if (!/^[1-9]\d*$/.test(values.runs)) throw new Error("--runs takes a positive whole number");
+  if (!/^\d+$/.test(values["warm-ups"])) throw new Error("--warm-ups takes a whole number");
   const scripts = readdirSync(values.workloads).filter((file) => file.endsWith(".js"));
   const known = scripts.map((file) => basename(file, ".js")).sort();
   const names = values.only?.split(",") ?? known;
@@ -73,28 +76,31 @@ async function measureLateral(options, { script, expected }, scratch, environmen
   return { ...measured, report: JSON.parse(readFileSync(path, "utf8")) };
 }
 
-async function compare(options, name, scratch) {
+function readWorkload(options, name) {
   const script = join(options.workloads, `${name}.js`);
   const expected = readFileSync(join(options.workloads, `${name}.${options.size}.out`), "utf8");
-  const workload = { name, script, expected };
-  const runLateral = (environment) => measureLateral(options, workload, scratch, environment);
+  return { name, script, expected };
+}
 
-  const node = await measureNode(options, workload);
-  const emptyCaches = {
+function measureCold(options, name, scratch) {
+  return measureLateral(options, readWorkload(options, name), scratch, {
     LATERAL_CACHE_DIR: mkdtempSync(join(scratch, "cache-")),
     __GL_SHADER_DISK_CACHE: "0",
     MESA_SHADER_CACHE_DISABLE: "true",
-  };
-  const cold = options["no-cold"] ? undefined : await runLateral(emptyCaches);
-  // Every script uses the same kernel, so a short run fills the usual caches.
-  const small = readFileSync(join(options.workloads, `${name}.small.out`), "utf8");
-  await measureLateral({ ...options, size: "small" }, { script, expected: small }, scratch);
+  });
+}
+
+async function compareWarm(options, name, scratch) {
+  const workload = readWorkload(options, name);
+  const runLateral = () => measureLateral(options, workload, scratch);
+  const node = await measureNode(options, workload);
+  for (let run = 0; run < Number(options["warm-ups"]); run++) await runLateral();
   const warm = await medianRun(options.runs, runLateral);
 
   const { adapter, gpu_bytes: gpuBytes, loops } = warm.report;
   const total = (device) => loops.reduce((sum, loop) => sum + loop.iterations[device], 0);
   const gpuShare = total("gpu") / (total("gpu") + total("cpu"));
-  return { name, node, cold, warm, adapter, gpuBytes, gpuShare };
+  return { name, node, warm, adapter, gpuBytes, gpuShare };
 }
 
 function describeSetting(options, results) {
@@ -106,21 +112,34 @@ function describeSetting(options, results) {
 }
 
 // A workload that fails is reported and left out, so that the others are still measured.
+async function attempt(name, work) {
+  try {
+    await work();
+  } catch (error) {
+    console.log(`| ${name} | failed |`);
+    console.error(error.message);
+    process.exitCode = 1;
+  }
+}
+
 async function main(options) {
   const scratch = mkdtempSync(join(tmpdir(), "lateral-compare-"));
   const results = [];
+  const keep = (result) => {
+    results.push(result);
+    console.log(resultLine(result));
+  };
   console.log(headingLines());
-  for (const name of options.names) {
-    try {
-      results.push(await compare(options, name, scratch));
-      console.log(resultLine(results.at(-1)));
-    } catch (error) {
-      console.log(`| ${name} | failed |`);
-      console.error(error.message);
-      process.exitCode = 1;
-    }
-  }
-  rmSync(scratch, { recursive: true });
+  // Cold runs come last, since each may leave a compiler at work behind it.
+  const awaitingCold = [];
+  const keepWarm = options["no-cold"] ? keep : (result) => awaitingCold.push(result);
+  for (const name of options.names)
+    await attempt(name, async () => keepWarm(await compareWarm(options, name, scratch)));
+  for (const result of awaitingCold)
+    await attempt(result.name, async () =>
+      keep({ ...result, cold: await measureCold(options, result.name, scratch) }),
+    );
+  rmSync(scratch, { recursive: true, maxRetries: 5 });
   console.log(`${meanLine(results)}\n\n${describeSetting(options, results)}`);
 }
 

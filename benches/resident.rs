@@ -1,10 +1,11 @@
-//! Runs each script on the CPU and then with its spine on the GPU, and reports those that differ.
-//! One GPU stays open for all of them.
+//! Runs each script on the CPU and then with its spine or its loops on the GPU, and reports those
+//! that differ. One GPU stays open for all of them.
 //!
-//! `cargo bench --bench resident -- [--script] [--seconds N] FILE...`
+//! `cargo bench --bench resident -- [--script] [--parallel TIER] [--seconds N] FILE...`
 
 use clap::Parser;
-use lateral::{Builder, Error, Options, SharedGpu, Source, Tier};
+use lateral::{Builder, DeviceChoice, Error, Options, SharedGpu, Source, Tier};
+use std::cell::Cell;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
@@ -15,6 +16,9 @@ struct Arguments {
     /// Treat them as classic global scripts
     #[arg(long = "script")]
     classic: bool,
+    /// Leave the spine on the CPU, and split loops across the GPU in this tier
+    #[arg(long, value_enum, value_name = "TIER")]
+    parallel: Option<Tier>,
     /// The longest that one run may take
     #[arg(long, default_value_t = 10)]
     seconds: u64,
@@ -33,21 +37,31 @@ struct Outcome {
 struct Runner {
     arguments: Arguments,
     gpu: SharedGpu,
+    /// How many scripts have had a loop split across the GPU.
+    split: Cell<usize>,
 }
 
 impl Runner {
     /// `None` if it ran out of time.
-    fn run(&self, source: &Source, resident: bool) -> Result<Option<Outcome>, Error> {
+    fn run(&self, source: &Source, on_gpu: bool) -> Result<Option<Outcome>, Error> {
         let mut options = Options::default();
-        (options.resident, options.classic) = (resident, self.arguments.classic);
-        let builder = Builder::from(options).tier(Tier::Interpreter);
-        let builder = builder.capture_output(true).file_access(true);
+        (options.classic, options.tier) = (self.arguments.classic, Tier::Interpreter);
+        match self.arguments.parallel.filter(|_| on_gpu) {
+            Some(tier) => {
+                (options.parallel, options.device, options.tier) = (true, DeviceChoice::Gpu, tier);
+            }
+            None => options.resident = on_gpu,
+        }
+        let builder = Builder::from(options).capture_output(true);
         let builder = builder.timeout(Duration::from_secs(self.arguments.seconds));
-        let mut engine = builder.shared_gpu(&self.gpu).build()?;
+        let mut engine = builder.file_access(true).shared_gpu(&self.gpu).build()?;
         let status = engine.run(source.clone());
-        if resident && let Some(why) = engine.report().no_gpu {
+        let report = engine.report();
+        if on_gpu && let Some(why) = report.no_gpu {
             return Err(Error::Gpu(why));
         }
+        let was_split = report.loops.iter().any(|it| it.iterations.gpu > 0);
+        self.split.set(self.split.get() + usize::from(was_split));
         let (has_ended, output) = (
             !matches!(status, Err(Error::TimedOut(_))),
             engine.take_output(),
@@ -87,6 +101,9 @@ impl Runner {
             agreed += usize::from(self.compare(path)?);
         }
         println!("{agreed} of {} agree on {:?}", files.len(), self.gpu);
+        if self.arguments.parallel.is_some() {
+            println!("{} had a loop split there", self.split.get());
+        }
         Ok(agreed == files.len())
     }
 }
@@ -95,6 +112,7 @@ fn main() -> ExitCode {
     let runner = Runner {
         arguments: Arguments::parse(),
         gpu: SharedGpu::default(),
+        split: Cell::default(),
     };
     let all_agree = runner
         .compare_all()

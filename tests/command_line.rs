@@ -7,6 +7,8 @@ mod faults;
 #[path = "command_line/gpus.rs"]
 mod gpus;
 mod harness;
+#[path = "command_line/isolation.rs"]
+mod isolation;
 #[path = "command_line/limits.rs"]
 mod limits;
 #[cfg(target_os = "linux")]

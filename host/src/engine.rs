@@ -68,6 +68,8 @@ impl Engine {
         if let Some(bytes) = builder.max_memory {
             machine.heap.limit_to(bytes);
         }
+        let every = std::env::var("LATERAL_COLLECT_EVERY");
+        machine.heap.collects_every = every.ok().and_then(|words| words.parse().ok());
         machine.shows_progress = options.shows_progress && io::stderr().is_terminal();
         machine.reaches_files = builder.reaches_files;
         machine.arguments.clone_from(&options.arguments);

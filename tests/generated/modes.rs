@@ -13,22 +13,26 @@ pub const DEFAULT_MODES: &str = "cpu,gpu,compiled,compiled-cpu";
 pub const REFERENCE: Mode = Mode::lateral("interpreter", "interpreter", None);
 pub const GPU: Mode = Mode::lateral("gpu", "interpreter", Some("gpu"));
 
-const MODES: [Mode; 7] = [
+const MODES: [Mode; 10] = [
     Mode::lateral("cpu", "interpreter", Some("cpu")),
     GPU,
     Mode::lateral("compiled", "compiled", None),
     Mode::lateral("compiled-cpu", "compiled", Some("cpu")),
     Mode::lateral("compiled-gpu", "compiled", Some("gpu")),
     Mode::lateral("auto", "auto", Some("auto")),
+    Mode::lateral("collecting", "interpreter", None).collecting(),
+    Mode::lateral("collecting-cpu", "interpreter", Some("cpu")).collecting(),
+    Mode::lateral("collecting-compiled", "compiled", Some("cpu")).collecting(),
     Mode {
         name: "node",
         tier: None,
         device: None,
+        collects_always: false,
     },
 ];
 
-/// A run on a GPU has this many times as long, since it may have to compile the kernel.
-const GPU_PATIENCE: u32 = 20;
+/// A run has this many times as long if it may have to compile the GPU's kernel, or always collects.
+const PATIENCE: u32 = 20;
 
 #[derive(Clone, Copy)]
 pub struct Mode {
@@ -37,6 +41,7 @@ pub struct Mode {
     pub tier: Option<&'static str>,
     /// `None` for a serial run.
     pub device: Option<&'static str>,
+    collects_always: bool,
 }
 
 impl Mode {
@@ -45,7 +50,13 @@ impl Mode {
             name,
             tier: Some(tier),
             device,
+            collects_always: false,
         }
+    }
+
+    const fn collecting(mut self) -> Self {
+        self.collects_always = true;
+        self
     }
 
     pub fn named(name: &str) -> Self {
@@ -88,6 +99,9 @@ impl Runner {
         let mut lateral = Command::new(&self.binary);
         lateral.args(["run", "program.js", "--report", "report.json"]);
         lateral.args(mode.flags());
+        if mode.collects_always {
+            lateral.env("LATERAL_COLLECT_EVERY", "1");
+        }
         if std::env::var_os("LATERAL_CACHE_DIR").is_none() {
             let shared_with_other_tests = concat!(env!("CARGO_TARGET_TMPDIR"), "/cache");
             lateral.env("LATERAL_CACHE_DIR", shared_with_other_tests);
@@ -107,7 +121,8 @@ impl Runner {
         command.current_dir(&folder).stdin(Stdio::null());
         let started = command.stdout(stdout).stderr(stderr).spawn();
         let mut child = started.unwrap_or_else(|error| panic!("{command:?}: {error}"));
-        let limit = self.time_limit * if mode.needs_gpu() { GPU_PATIENCE } else { 1 };
+        let is_slow = mode.needs_gpu() || mode.collects_always;
+        let limit = self.time_limit * if is_slow { PATIENCE } else { 1 };
         let start = Instant::now();
         while start.elapsed() < limit && matches!(child.try_wait(), Ok(None)) {
             std::thread::sleep(Duration::from_millis(2));

@@ -4,8 +4,8 @@ use crate::verify::reads;
 use lateral_vm_shader::bytecode::{Constant, Function, Instruction, Operand, Unit};
 use lateral_vm_shader::layout::*;
 use lateral_vm_shader::opcodes::{Extra, FieldA, Op};
-use std::cell::OnceCell;
 use std::collections::BTreeMap;
+use std::sync::OnceLock;
 
 /// A function whose liveness would take more words than this stays in the interpreter.
 const MAX_LIVENESS_WORDS: usize = 1 << 22;
@@ -21,7 +21,7 @@ pub struct Code {
     pub takes_doubles_apart: bool,
     /// The watch register of each splittable loop's test.
     watches: BTreeMap<u32, u32>,
-    live: OnceCell<Vec<u64>>,
+    live: OnceLock<Vec<u64>>,
 }
 
 /// For each of the unit's cells, whether nothing assigns it but one instruction of the top level,
@@ -60,7 +60,7 @@ impl Code {
             loops: BTreeMap::new(),
             packs_at: packs_at.map(|at| at as u32),
             watches: BTreeMap::new(),
-            live: OnceCell::new(),
+            live: OnceLock::new(),
         };
         let tests =
             (0..code.len()).filter(|&at| code.instruction(at).op.info().extra == Extra::Loop);

@@ -12,6 +12,7 @@ use lateral_compiler::specialise::ExitKind;
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::*;
 use lateral_vm_shader::value::Value;
+use std::num::NonZeroU16;
 use std::ops::Range;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -61,6 +62,7 @@ pub struct Worker {
     stop: Stop,
     arena: Range<u32>,
     is_measuring: bool,
+    collects_every: Option<NonZeroU16>,
     /// The start of the log region in use, and the records in earlier ones.
     log_start: u32,
     log: Vec<Range<u32>>,
@@ -83,6 +85,7 @@ impl Worker {
             stop: machine.stop.clone(),
             arena: start..start + share,
             is_measuring: false,
+            collects_every: machine.heap.collects_every,
             log_start: 0,
             log: Vec::new(),
             region_words: 0,
@@ -238,10 +241,10 @@ impl Worker {
     /// Sets when the next collection comes.
     fn limit_room(&mut self, live: u32, wanted: u32) {
         let words = wanted
-            + if self.is_measuring {
-                MEASURING_WORDS.max(live / 2)
-            } else {
-                NURSERY_WORDS.max(live * 4)
+            + match self.collects_every {
+                Some(every) => u32::from(every.get()) - 1,
+                None if self.is_measuring => MEASURING_WORDS.max(live / 2),
+                None => NURSERY_WORDS.max(live * 4),
             };
         let limit = self
             .thread

@@ -9,6 +9,7 @@ use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::*;
 use lateral_vm_shader::value::{Value, word};
 use std::collections::BTreeMap;
+use std::num::NonZeroU16;
 use std::ops::Range;
 
 /// The heap and, above it, the arenas of the CPU lanes.
@@ -46,6 +47,8 @@ pub struct Heap {
     pub large: BTreeMap<u32, u32>,
     /// The words that hold top-level variables.
     pub roots: Vec<Range<u32>>,
+    /// For testing the collector: it runs whenever this many words have been allocated.
+    pub collects_every: Option<NonZeroU16>,
     atom_room: Range<u32>,
     free: BTreeMap<u32, u32>,
     pages_in_use: u32,
@@ -63,6 +66,7 @@ impl Heap {
             small: Vec::new(),
             large: BTreeMap::new(),
             roots: Vec::new(),
+            collects_every: None,
             atom_room: 0..0,
             free: BTreeMap::new(),
             pages_in_use: 1,
@@ -237,7 +241,13 @@ impl Heap {
     }
 
     pub fn wants_collection(&self, words: u32) -> bool {
-        self.pages_in_use + pages_for(words) >= self.collect_at
+        self.collects_every.is_some() || self.pages_in_use + pages_for(words) >= self.collect_at
+    }
+
+    /// The most that the spine may allocate before it asks again, having asked for `words`.
+    pub fn ration(&self, words: u32) -> u32 {
+        self.collects_every
+            .map_or(u32::MAX, |every| words + u32::from(every.get()) - 1)
     }
 
     pub fn has_space_for(&self, words: u32) -> bool {

@@ -103,6 +103,7 @@ impl Journal {
         arguments: u64,
         call: impl FnOnce() -> Reply,
     ) -> Reply {
+        let is_new = self.done == self.exchanges.len() && !self.is_sealed && self.may_go_further();
         let difference = match self.exchanges.get(self.done) {
             Some(first) if (first.name, first.arguments) == (name, arguments) => {
                 self.done += 1;
@@ -114,7 +115,7 @@ impl Journal {
                 first.name
             ),
             None if self.is_sealed => format!("only the second run called `{name}`"),
-            None if self.may_go_further() => {
+            None if is_new => {
                 let reply = call();
                 self.size += size_of_reply(&reply);
                 self.done += 1;

@@ -10,6 +10,7 @@ use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::*;
 use lateral_vm_shader::runtime::Runtime;
 use lateral_vm_shader::value::{Value, word};
+use std::ops::Range;
 
 /// Compiled code moves on to a new chunk when it has fewer free words, which spares it exits.
 const LOW_WATER_WORDS: u32 = 256;
@@ -111,10 +112,13 @@ impl Machine {
     }
 
     pub fn run_spine(&mut self, spine: &mut Thread) -> Result<Pause> {
+        let mut asked_for = 0;
         loop {
             self.tend_journal()?;
-            spine.set_row(ROW_TOP, self.heap.room.start);
-            spine.set_row(ROW_LIMIT, self.heap.room.end);
+            let Range { start, end } = self.heap.room;
+            let ration = self.heap.ration(std::mem::take(&mut asked_for));
+            spine.set_row(ROW_TOP, start);
+            spine.set_row(ROW_LIMIT, start + ration.min(end - start));
             let status = match &mut self.gpu {
                 Some(gpu) if self.is_resident => gpu.run_spine(
                     &mut self.heap,
@@ -137,6 +141,7 @@ impl Machine {
                 STATUS_EXIT => return Ok(Pause::LeftCompiled),
                 STATUS_STALE => self.bring_nearby(detail..detail + spine.row(ROW_ACCESS))?,
                 STATUS_NEEDS_ROOM => {
+                    asked_for = detail;
                     if self.make_space(spine, detail)? && self.heap.room.len() < detail as usize {
                         self.heap.room = self.heap.take_chunk(detail)?;
                     }

@@ -1,4 +1,5 @@
 // Every bit of the transcendental functions, over all magnitudes and the edges between methods.
+// An argument gives the number of rounds, each of which adds 7 inputs and their negations.
 const bits = new Float64Array(1);
 const words = new Int32Array(bits.buffer);
 function mix(hash, x) {
@@ -37,7 +38,8 @@ const inputs = [
   NaN,
 ];
 const edgeCount = inputs.length;
-for (let i = 1; i <= 150; i++) {
+const rounds = Number(process.argv[2] ?? 150);
+for (let i = 1; i <= rounds; i++) {
   inputs.push(fromWords(next() & 0x7fefffff, next()));
   inputs.push(fromWords(0x3c000000 + (next() & 0x7ffffff), next()));
   inputs.push((next() >>> 0) / 4294967296, (next() >>> 0) / 1e8, i);
