@@ -5,6 +5,7 @@ mod generated {
     pub mod expand;
     pub mod grammar;
     pub mod modes;
+    pub mod node;
     pub mod shrink;
 }
 

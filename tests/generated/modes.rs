@@ -1,5 +1,6 @@
 //! The ways to run a program, and what each run leaves behind.
 
+use super::node;
 use serde_json::Value;
 use std::fs::{self, File};
 use std::path::PathBuf;
@@ -91,11 +92,6 @@ pub struct Runner {
 
 impl Runner {
     fn command(&self, mode: Mode) -> Command {
-        if mode.tier.is_none() {
-            let mut node = Command::new("node");
-            node.arg("program.js");
-            return node;
-        }
         let mut lateral = Command::new(&self.binary);
         lateral.args(["run", "program.js", "--report", "report.json"]);
         lateral.args(mode.flags());
@@ -110,6 +106,10 @@ impl Runner {
     }
 
     pub fn run(&self, program: &str, mode: Mode) -> Result<Run, String> {
+        if mode.tier.is_none() {
+            let stdout = node::stdout_of(program, self.time_limit)?;
+            return Ok(observe(program, mode, stdout, ""));
+        }
         let folder = TempDir::new().expect("a temporary folder can be made");
         let path = |name: &str| folder.path().join(name);
         let read = |name| fs::read_to_string(path(name)).unwrap_or_default();
