@@ -309,11 +309,11 @@ fn inspect_shows_the_typed_form_and_the_wgsl_of_hot_code() {
 
 #[test]
 fn the_explanation_names_the_line_that_kept_a_loop_interpreted() {
-    let source = "function* count(n) {\n  for (let i = 0; i < n; i++)\n    yield i;\n}\nconsole.log([...count(5000)].length);";
+    let source = "function* one() { yield 1; }\nlet sum = 0;\nfor (let i = 0; i < 5000; i++) sum += one().next().value;\nconsole.log(sum);";
     let outcome = run(source, &["--tier", "compiled", "--explain"]);
     assert_prints(&outcome, "5000\n");
     assert!(
-        outcome.stderr.contains("line 3: it runs a generator"),
+        outcome.stderr.contains("line 1: it runs a generator"),
         "{}",
         outcome.stderr
     );
