@@ -178,7 +178,7 @@ impl Builder<'_> {
         let (left, right) = (self.ty(a).tags(), self.ty(b).tags());
         let is_strict = op == Op::JumpIfSame || (left == right && left.only_tag().is_some());
         let are_disjoint =
-            !left.meets(right) && !(left.meets(Tags::NUMBER) && right.meets(Tags::NUMBER));
+            !(left.meets(right) || (left.meets(Tags::NUMBER) && right.meets(Tags::NUMBER)));
         let condition = if self.ty(a).is_numeric() && self.ty(b).is_numeric() {
             self.is_equal(a, b)
         } else if !is_strict && (left.is_within(Tags::NULLISH) || right.is_within(Tags::NULLISH)) {

@@ -145,7 +145,7 @@ impl Builder<'_> {
         Some(())
     }
 
-    fn from_bits(&mut self, high: Val, low: Val) -> Option<Val> {
+    fn double_of_halves(&mut self, high: Val, low: Val) -> Option<Val> {
         let (high, low) = (self.wrapped(high), self.wrapped(low));
         Some(match (self.int_of(high), self.int_of(low)) {
             (Some(high @ TAG_INT..), Some(low)) => self.literal(Value(word(high, low))),
@@ -172,7 +172,7 @@ impl Builder<'_> {
             Op::CopyWords | Op::FillWords => return self.move_words(op),
             Op::StackLoad | Op::StackStore => return self.lane_slot(op, b),
             Op::ClassOf => self.class_of(b)?,
-            Op::FromBits => self.from_bits(b, c)?,
+            Op::FromBits => self.double_of_halves(b, c)?,
             Op::CellLength => {
                 let cell = self.cell(b, self.seen().operands[0])?;
                 let proof = if matches!(self.ty(cell), Type::Pointer(_)) {
