@@ -25,6 +25,9 @@ pub const MAX_INSTRUCTIONS: u64 = 1_000_000;
 const ENOUGH_INSTRUCTIONS: u64 = 200_000;
 /// What an iteration that did not finish is taken to cost, in multiples of what was seen of it.
 const UNSEEN_FACTOR: f64 = 4.0;
+/// A last iteration that outruns all other samples by this factor says nothing of the rest. It may
+/// lie past a `break`, and never end.
+const OUTLIER_FACTOR: u64 = 64;
 const STUDIED_SAMPLES: u32 = 96;
 const STUDIED_PARENTS: u32 = 8;
 const NEIGHBOURS: u32 = 6;
@@ -329,7 +332,7 @@ impl Lanes for Sampler<'_> {
             None => (least_samples, ENOUGH_INSTRUCTIONS),
         };
         let services = Mutex::new(Services { machine, ledger });
-        let (mut taken, mut is_fine) = (0, true);
+        let (mut taken, mut is_fine, mut before_outlier) = (0, true, None);
         for sample in samples {
             let enough = match self.last_lesson {
                 last @ 1.. if taken >= 2 * NEIGHBOURS => {
@@ -347,7 +350,11 @@ impl Lanes for Sampler<'_> {
                 break;
             }
             self.may_abandon = taken >= least_samples;
+            let outlying = (spent * OUTLIER_FACTOR).max(2 * LIGHT_INSTRUCTIONS);
+            let may_outlie = self.study.is_none() && self.may_abandon && sample + 1 == phase.count;
+            before_outlier = (may_outlie && outlying < budget).then_some(self.worker.usage);
             taken += 1;
+            let budget = before_outlier.map_or(budget, |_| outlying);
             is_fine = self.run_sample(&services, sample, budget)?;
         }
         is_fine = is_fine && self.worker.finish(&services)?;
@@ -368,10 +375,12 @@ impl Lanes for Sampler<'_> {
             self.writes.windows = Windows::find(machine, &ledger.tracking, phase);
         }
         self.written_kinds |= thread.row(ROW_WRITES);
-        let usage = self.worker.usage;
-        let average = |total: u64| {
-            total as f64 / f64::from(taken.max(1)) * if is_unfinished { UNSEEN_FACTOR } else { 1.0 }
+        let (usage, factor) = match before_outlier {
+            _ if !is_unfinished => (self.worker.usage, 1.0),
+            Some(usage) => (usage, 1.0),
+            None => (self.worker.usage, UNSEEN_FACTOR),
         };
+        let average = |total: u64| total as f64 / f64::from(taken.max(1)) * factor;
         let log_words: usize = ledger.log.iter().map(ExactSizeIterator::len).sum();
         self.costs[parameters.phase as usize] = PhaseCost {
             instructions: average(usage.instructions),

@@ -34,9 +34,13 @@ fn take_run() {
     }
 }
 
+// This keeps fuel out of a CPU lane's hottest loop.
+const ITERATIONS_PAID_AT_ONCE = 1024u;
+
 fn locate_iteration() {
     origin = launch.root_frame;
-    stop_at = run_end;
+    // Rounding gives a resumed iteration the end that its windows were checked for.
+    stop_at = select(min(run_end, (iteration | (ITERATIONS_PAID_AT_ONCE - 1u)) + 1u), run_end, ON_GPU);
     parent_entry = launch.parents;
     if IS_INNER {
         let parent = find_parent(iteration);
@@ -45,7 +49,7 @@ fn locate_iteration() {
         first_iteration = high(heap[parent]);
         outer_iteration = low(heap[parent + 1u]);
         if parent + PARENT_WORDS != launch.parents + launch.parent_count * PARENT_WORDS {
-            stop_at = min(run_end, high(heap[parent + PARENT_WORDS]));
+            stop_at = min(stop_at, high(heap[parent + PARENT_WORDS]));
         }
     }
 }
@@ -69,9 +73,16 @@ fn find_iteration() -> bool {
 // Ends an iteration. Returns whether the next can follow at once.
 fn step_iteration() -> bool {
     keep_partials();
-    effects = 0u;
     iteration += ITERATION_STRIDE;
-    return iteration < stop_at && may_turn_again();
+    if ON_GPU {
+        effects = 0u;
+        return iteration < stop_at && may_turn_again();
+    }
+    if iteration < stop_at {
+        return !wants_room();
+    }
+    fuel -= select(0, i32(ITERATIONS_PAID_AT_ONCE), iteration % ITERATIONS_PAID_AT_ONCE == 0u);
+    return false;
 }
 
 fn draw() -> Real {
