@@ -21,7 +21,9 @@ const FOLD_INSTRUCTIONS: f64 = 70.0;
 const CPU_COMPILED_GAIN: f64 = 10.0;
 const GPU_COMPILED_GAIN: f64 = 15.0;
 /// What an iteration costs a compiled CPU lane on top of its work: mostly the checks and the undo copy of its writes.
-const CPU_ITERATION: f64 = 6e-9;
+const CPU_ITERATION: f64 = 1.5e-9;
+/// What a turn costs the spine on top of its work, since it counts turns and notes the pages that it writes.
+const SPINE_TURN: f64 = 1e-9;
 
 /// With this many outer iterations for each core, CPU lanes need not flatten a nest.
 pub const ROWS_PER_CORE: u32 = 8;
@@ -77,7 +79,8 @@ pub fn estimate(
     }
     Estimate {
         spine: forecast.total(count, |cost| serial(cost.instructions)) * CPU_INSTRUCTION
-            / gain(tiers.spine, CPU_COMPILED_GAIN),
+            / gain(tiers.spine, CPU_COMPILED_GAIN)
+            + forecast.total(count, |_| SPINE_TURN),
         cpu,
         gpu,
     }

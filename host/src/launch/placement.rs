@@ -125,12 +125,18 @@ impl Placer {
     ) -> Placement {
         self.collect_device(machine, false);
         let folds = attempt.folded_registers.len() + attempt.folded_ranges.len();
+        // A site that has often launched will probably do so as often again, with one first upload.
+        let sharers = if site.launched.gpu == 0 {
+            site.launches + 1
+        } else {
+            1
+        };
         let estimate = cost::estimate(
             forecast,
             attempt.count,
             folds,
             self.cores,
-            machine.heap.bytes_not_on_gpu(),
+            machine.heap.bytes_not_on_gpu() / sharers,
             cost::Tiers {
                 spine: compiles,
                 cpu: compiles && !site.tier.is_refused(false),
