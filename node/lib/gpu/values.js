@@ -102,7 +102,7 @@ class Texture {
 }
 
 /**
- * The innermost rows of an array, if it has the shape .
+ * The innermost rows of an array, if it has the given shape.
  * @param {any} value
  * @param {number[]} shape
  * @returns {any[] | undefined}
