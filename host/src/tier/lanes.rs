@@ -105,11 +105,10 @@ impl LaneTier {
             reads_anywhere: gpu.is_some_and(|gpu| gpu.reads_anywhere()),
         };
         let version = self.profile.version;
-        if !self
-            .made
-            .last()
-            .is_some_and(|made| made.request == request && made.version == version)
-        {
+        // While a driver compiles, the GPU and the CPU ask in turn.
+        let is_wanted = |made: &Made| made.request == request && made.version == version;
+        let known = self.made.iter().rposition(is_wanted);
+        if known.is_none() {
             let (wgsl, outcome) = match tiering.specialise(machine, &self.profile, &request) {
                 Err(why) => (String::new(), Err(why)),
                 Ok(module) => {
@@ -143,7 +142,7 @@ impl LaneTier {
                 outcome,
             });
         }
-        let made = &self.made[self.made.len() - 1];
+        let made = &self.made[known.unwrap_or(self.made.len() - 1)];
         let compiled = match &made.outcome {
             Ok(compiled) => compiled,
             Err(why) => return Ok(Readiness::Refused(why.clone())),
