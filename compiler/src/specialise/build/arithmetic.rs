@@ -3,6 +3,7 @@
 use super::Builder;
 use crate::specialise::graph::Val;
 use crate::specialise::types::{Span, Tags, Type};
+use lateral_vm_shader::bytecode::Operand;
 use lateral_vm_shader::layout::*;
 use lateral_vm_shader::opcodes::{Extra, Op};
 use lateral_vm_shader::value::Value;
@@ -65,6 +66,14 @@ impl Builder<'_> {
         }
     }
 
+    /// Whether the next instruction cuts the result to 32 bits, as in `(a + b) | 0`.
+    fn is_wrapped_next(&self) -> bool {
+        let result = self.instruction().a;
+        let next = self.frame().code.instruction(self.frame().at + 1);
+        matches!(next.op, Op::BitOr | Op::BitAnd | Op::ShiftRightUnsigned)
+            && matches!(next.b, Operand::Register(register) if i32::from(register.0) == result)
+    }
+
     pub(super) fn sum_or_product(&mut self, op: Op) -> Option<()> {
         let (a, b) = self.numbers()?;
         let (whole, real, operation): (_, _, fn(i64, i64) -> i64) = match op {
@@ -80,8 +89,12 @@ impl Builder<'_> {
             return as_double(self);
         };
         let span = left.combine(right, operation);
-        let stays_int =
-            self.are_ints(a, b) && !self.seen().result.meets(Tags::DOUBLE) && !self.is_distrusted();
+        // The guard on a constant step is cheap, and keeps the range.
+        let may_overflow = op != Op::Multiply && self.int_of(b).is_none() && self.is_wrapped_next();
+        let stays_int = self.are_ints(a, b)
+            && !self.seen().result.meets(Tags::DOUBLE)
+            && !self.is_distrusted()
+            && !may_overflow;
         let may_be_negative_zero = op == Op::Multiply
             && ((left.contains(0) && right.low < 0) || (right.contains(0) && left.low < 0));
         if (may_be_negative_zero && (self.seen().is_odd || self.is_distrusted()))
