@@ -52,7 +52,12 @@ fn native_to_f32(a: u64) -> u32 {
     return bitcast<u32>(f32(bitcast<f64>(a)));
 }
 
+// NVIDIA's own conversion flushes subnormals. Shifted into a double's fields, any finite single is
+// just 2^896 times too small. A NaN's payload must not get through: it would read as a boxed value.
 fn native_from_f32(a: u32) -> u64 {
-    // A NaN's payload must not get through: it would read as a boxed value.
-    return select(bitcast<u64>(f64(bitcast<f32>(a))), FLOAT_NAN, (a & 0x7FFFFFFFu) > 0x7F800000u);
+    let size = a & 0x7FFFFFFFu;
+    let small = (u64((a ^ size) | (size >> 3u)) << 32u) | u64(a << 29u);
+    let beyond = select(0x7FF00000u, 0x7FF80000u, size > 0x7F800000u);
+    let scale = u64(select(0x77F00000u, beyond, size >= 0x7F800000u)) << 32u;
+    return bitcast<u64>(bitcast<f64>(small) * bitcast<f64>(scale));
 }
