@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 use wgpu::BufferUsages;
 
 const MIN_BYTES: u64 = 1 << 16;
-const SPIN_TIME: Duration = Duration::from_millis(1);
+const SPIN_TIME: Duration = Duration::from_millis(5);
 /// Downloads go in pieces of at most this size, so that their buffer stays small.
 pub const TRANSFER_BYTES: u64 = 32 << 20;
 
@@ -331,11 +331,12 @@ impl Buffers {
         self.submit();
         let readback = &self.slots[Slot::READBACK.0];
         readback.map_async(wgpu::MapMode::Read, ..bytes, |_| {});
-        // Waking from a sleep takes as long as a short launch.
+        // Waking from a sleep takes as long as a short launch. A software GPU needs the core.
+        let is_software = self.context.info.device_type == wgpu::DeviceType::Cpu;
         let started = Instant::now();
         let poll = |how| self.context.device.poll(how).map_err(GpuError::no_answer);
         while !poll(wgpu::PollType::Poll)?.is_queue_empty() {
-            if started.elapsed() > SPIN_TIME {
+            if is_software || started.elapsed() > SPIN_TIME {
                 poll(wgpu::PollType::wait_indefinitely())?;
             }
         }
