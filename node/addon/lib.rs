@@ -2,7 +2,7 @@
 //! Everything else is JavaScript, in `lib/`. None of this is the package's public interface.
 
 use lateral::{DeviceChoice, Handle};
-use napi::bindgen_prelude::{AsyncTask, BufferSlice};
+use napi::bindgen_prelude::{AsyncTask, BufferSlice, TypedArray};
 use napi::{Env, Error, Result, Task};
 use napi_derive::napi;
 use std::collections::HashMap;
@@ -105,11 +105,12 @@ impl Engine {
         state.hold(value)
     }
 
-    /// Copies the bytes into a new `ArrayBuffer`.
+    /// Copies the bytes of the typed arrays into one new `ArrayBuffer`.
     #[napi(catch_unwind)]
-    pub fn upload(&self, bytes: &[u8]) -> Result<i64> {
+    pub fn upload(&self, parts: Vec<TypedArray>) -> Result<i64> {
+        let parts: Vec<&[u8]> = parts.iter().map(|part| &*part.arraybuffer).collect();
         let mut state = lock(&self.state)?;
-        let buffer = state.engine.buffer(bytes);
+        let buffer = state.engine.joined_buffer(&parts);
         state.hold(buffer)
     }
 

@@ -16,7 +16,7 @@ const { join } = require("node:path");
  * @typedef {{ result: number, report: string }} Outcome
  * @typedef {object} Engine
  * @property {(name: string, text: string) => number} evaluate
- * @property {(bytes: Uint8Array) => number} upload
+ * @property {(parts: ArrayBufferView[]) => number} upload
  * @property {(id: number) => Uint8Array<ArrayBuffer>} download
  * @property {(fn: number, args: number[]) => number} call
  * @property {(device: string, fn: number, argument: number) => Outcome} run

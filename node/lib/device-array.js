@@ -34,7 +34,7 @@ class Storage {
   inLateral() {
     if (this.remote !== undefined) return this.remote;
     if (!this.local) throw new TypeError("The device array has been disposed");
-    return (this.remote = getEngine().upload(this.local));
+    return (this.remote = getEngine().upload([this.local]));
   }
 
   /**
@@ -58,6 +58,28 @@ const finalizer = new FinalizationRegistry((/** @type {Storage} */ storage) => s
  * @returns {Storage | undefined} if it is a device array
  */
 const storageOf = (value) => storages.get(/** @type {object} */ (value));
+
+/** A matrix that serves as a device array for one call. Its rows are joined where the call runs. */
+class Rows extends Storage {
+  /**
+   * @param {TypedArray[]} rows of one class and length
+   * @param {() => TypedArray} joinInV8
+   */
+  constructor(rows, joinInV8) {
+    super(ROOTS[tagOf(rows[0])], rows.length * rows[0].length);
+    this.rows = rows;
+    this.joinInV8 = joinInV8;
+    storages.set(this, this);
+  }
+
+  inV8() {
+    return (this.local ??= this.joinInV8());
+  }
+
+  inLateral() {
+    return (this.remote ??= getEngine().upload(this.local ? [this.local] : this.rows));
+  }
+}
 
 class DeviceArray {
   #storage;
@@ -103,4 +125,4 @@ function upload(values) {
   throw new TypeError("upload() takes a typed array or an array of numbers");
 }
 
-module.exports = { DeviceArray, Storage, adopt, storageOf, upload };
+module.exports = { DeviceArray, Rows, Storage, adopt, storageOf, upload };

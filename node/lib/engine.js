@@ -71,10 +71,10 @@ class Engine {
     return list;
   }
 
-  /** @param {ArrayBufferView} view */
-  upload({ buffer, byteOffset, byteLength }) {
-    statistics.bytesIn += byteLength;
-    return this.native.upload(new Uint8Array(buffer, byteOffset, byteLength));
+  /** @param {ArrayBufferView[]} parts typed arrays, which become one buffer */
+  upload(parts) {
+    for (const part of parts) statistics.bytesIn += part.byteLength;
+    return this.native.upload(parts);
   }
 
   /** @param {number} id */

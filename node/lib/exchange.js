@@ -130,12 +130,14 @@ class Exchange {
     );
     this.#sent = buffers.map((buffer, i) => {
       if (!(buffer instanceof Storage)) {
-        return this.#hold(engine.upload(new Uint8Array(this.#snapshots?.[i] ?? buffer)));
+        return this.#hold(engine.upload([new Uint8Array(this.#snapshots?.[i] ?? buffer)]));
       }
       const id = buffer.inLateral();
       return this.capture.mayWrite ? this.#hold(engine.call("copy", id)) : id;
     });
-    const parts = [tape, bounds, units, stringEnds].map((part) => this.#hold(engine.upload(part)));
+    const parts = [tape, bounds, units, stringEnds].map((part) =>
+      this.#hold(engine.upload([part])),
+    );
     const lists = [this.#sent, factories].map((items) => this.#hold(engine.list(items)));
     return this.#hold(engine.list([...parts, ...lists]));
   }

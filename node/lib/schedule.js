@@ -118,8 +118,8 @@ function inV8(args) {
 function reasonToMove({ device, isAsync, args }) {
   if (device !== "auto") return device === "v8" ? undefined : FORCED;
   if (isAsync) return "a promise form leaves V8 free";
-  const isAway = (/** @type {unknown} */ value) => storageOf(value) && !storageOf(value)?.local;
-  return args.some(isAway) ? "its device arrays are there" : undefined;
+  const areAway = args.map(storageOf).some((it) => it?.remote !== undefined && !it.local);
+  return areAway ? "its device arrays are there" : undefined;
 }
 
 /**

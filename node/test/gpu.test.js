@@ -39,6 +39,23 @@ inBoth("a matrix product is computed in f64 and stored in f32", (gpu, call) => {
   assert.deepEqual(call(multiply, input(a.flat(), [5, 9]), rows(b)), expected);
 });
 
+inBoth(
+  "long rows may be views of one buffer, change between calls and differ in class",
+  (gpu, call) => {
+    const [width, height] = [700, 500];
+    const copy = gpu.createKernel("function (a) { return a[this.thread.y][this.thread.x]; }");
+    copy.setOutput([width, height]);
+    const all = Float32Array.from(range(width * height + 1));
+    const views = range(height).map((y) => all.subarray(1 + y * width, 1 + (y + 1) * width));
+    views.reverse();
+    assert.deepEqual(call(copy, views), rows(views));
+    views[3][5] = -1;
+    assert.deepEqual(call(copy, views), rows(views));
+    views[7] = Int32Array.from(views[9]);
+    assert.deepEqual(call(copy, views), rows(views));
+  },
+);
+
 inBoth("outputs have one to three dimensions, may change, and may hold vectors", (gpu, call) => {
   const kernel = gpu.createKernel(() => [
     this.thread.x,

@@ -3,7 +3,7 @@
 use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::machine::handles::Handle;
-use crate::machine::residency::copy_words;
+use crate::machine::residency::{copy_words, join_words};
 use lateral_vm_shader::layout::*;
 use lateral_vm_shader::value::Value;
 use std::marker::PhantomData;
@@ -109,9 +109,22 @@ impl Engine {
 
     /// Makes an `ArrayBuffer` with these bytes.
     pub fn buffer(&mut self, bytes: &[u8]) -> Result<Handle> {
-        let length = Value::number(bytes.len() as f64);
-        let buffer = self.call_builtin("newBufferForHost", &[length])?;
-        self.write_bytes(&buffer, 0, bytes)?;
+        self.joined_buffer(&[bytes])
+    }
+
+    /// Makes an `ArrayBuffer` with the bytes of each part in turn, such as the rows of a matrix.
+    ///
+    /// ```
+    /// let mut engine = lateral::Engine::new()?;
+    /// let buffer = engine.joined_buffer(&[&[1, 2], &[], &[3]])?;
+    /// assert_eq!(engine.bytes(&buffer)?, [1, 2, 3]);
+    /// # Ok::<(), lateral::Error>(())
+    /// ```
+    pub fn joined_buffer(&mut self, parts: &[&[u8]]) -> Result<Handle> {
+        let length: usize = parts.iter().map(|part| part.len()).sum();
+        let buffer = self.call_builtin("newBufferForHost", &[Value::number(length as f64)])?;
+        let range = self.byte_range(&buffer)?;
+        join_words(self.machine.bytes_to_fill(range)?, parts);
         Ok(buffer)
     }
 

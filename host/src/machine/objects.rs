@@ -86,9 +86,14 @@ impl Machine {
         Ok(&bytemuck::cast_slice(&self.heap.words[words])[bytes.start % 8..][..bytes.len()])
     }
 
-    /// Fetches only the pages at the two ends, which it may not cover.
     pub fn write_bytes(&mut self, start: usize, bytes: &[u8]) -> Result<()> {
-        let words = words_around(&(start..start + bytes.len()));
+        copy_words(self.bytes_to_fill(start..start + bytes.len())?, bytes);
+        Ok(())
+    }
+
+    /// Fetches only the pages at the two ends, so the caller must write every byte.
+    pub fn bytes_to_fill(&mut self, bytes: Range<usize>) -> Result<&mut [u8]> {
+        let words = words_around(&bytes);
         let pages = pages_of(&words);
         if pages.len() > 2 {
             self.heap
@@ -96,8 +101,7 @@ impl Machine {
         }
         self.bring_here(words_of(&pages))?;
         let target: &mut [u8] = bytemuck::cast_slice_mut(self.heap.change(words));
-        copy_words(&mut target[start % 8..][..bytes.len()], bytes);
-        Ok(())
+        Ok(&mut target[bytes.start % 8..][..bytes.len()])
     }
 
     pub fn new_block(&mut self, values: &[Value]) -> Result<Value> {

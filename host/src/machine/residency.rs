@@ -24,6 +24,21 @@ pub fn copy_words(target: &mut [u8], source: &[u8]) {
     parts.for_each(|(target, source)| target.copy_from_slice(source));
 }
 
+/// Like [`copy_words`], from parts that together are as long as the target.
+pub fn join_words(mut target: &mut [u8], parts: &[&[u8]]) {
+    let is_short = target.len() < PARALLEL_WORDS * 4;
+    let least_a_core = (parts.len() * PARALLEL_WORDS).div_ceil(target.len().max(1));
+    let pairs = parts
+        .iter()
+        .filter_map(|&part| Some((target.split_off_mut(..part.len())?, part)));
+    let copy = |(target, part)| copy_words(target, part);
+    if is_short {
+        return pairs.for_each(copy);
+    }
+    let pairs = pairs.collect::<Vec<_>>().into_par_iter();
+    pairs.with_min_len(least_a_core).for_each(copy);
+}
+
 /// Whether nothing but the GPU has the page's contents.
 pub fn is_remote(flags: u32) -> bool {
     flags & (PAGE_STALE | PAGE_CLEAN) == PAGE_STALE | PAGE_CLEAN

@@ -1,7 +1,7 @@
 "use strict";
 // A kernel: a function that carries gpu.js's settings, and runs its program on each call.
 
-const { adopt, storageOf } = require("../device-array");
+const { Rows, adopt, storageOf } = require("../device-array");
 const { historyOf } = require("../history");
 const { checkOptions, wrapped } = require("../operations");
 const { finish, finishAsync, runRange } = require("../schedule");
@@ -38,7 +38,7 @@ class Runner {
   #ports = new Map();
   /** @type {Map<string, { part: Function, history: import("../history").History }>} */
   #programs = new Map();
-  /** @type {unknown[]} Flattening into the same memory each time saves faulting in new pages. */
+  /** @type {import("./values").Spare[]} */
   #spares = [];
   /** @type {Texture[]} What the next call writes over, unless the kernel is immutable. */
   #textures = [];
@@ -104,7 +104,7 @@ class Runner {
    * @param {boolean} isAsync
    * @param {boolean} keepsArrays
    */
-  #run(args, isAsync, keepsArrays) {
+  *#run(args, isAsync, keepsArrays) {
     const { output, graphical, mode } = this.kernel;
     const constants = this.kernel.constants ?? {};
     const { device } = checkOptions({ device: this.kernel.device });
@@ -114,11 +114,9 @@ class Runner {
     this.#ports.set(portsKey, ports);
 
     const holders = { argument: args, constant: constants, variable: sources.readVariables() };
-    const spares = isAsync ? [] : this.#spares;
     const passed = ports.map(({ from, key, indexes }, i) =>
-      pass(holders[from][key], indexes, spares[i]),
+      pass(holders[from][key], indexes, isAsync ? undefined : (this.#spares[i] ??= {})),
     );
-    this.#spares = isAsync ? [] : passed.map((it) => it.spare);
 
     const { widths } = this;
     /** @type {import("./program").Layout} */
@@ -147,7 +145,11 @@ class Runner {
       rest.forEach((array, i) => array.set(done[i].subarray(0, at * (array.length / to))));
       return rest;
     };
-    return runRange(job, { part, from: 0, to, merge });
+    try {
+      return yield* runRange(job, { part, from: 0, to, merge });
+    } finally {
+      for (const { data } of passed) if (data instanceof Rows) data.replace();
+    }
   }
 
   /**

@@ -103,7 +103,9 @@ class Writer {
       this.#rewrites.set(chain.at(-1), () => {
         const ints = indexes.map((index) => `((${print(text, index, replace)}) | 0)`);
         const size = (/** @type {number} */ i) => `$$size${port}_${ints.length - i}`;
-        return `$$in${port}[${ints.reduce((sum, int, i) => `(${sum} * ${size(i)} + ${int})`)}]`;
+        // Wrapping spares compiled code a check for overflow at each step.
+        const flat = ints.reduce((sum, int, i) => `(($$imul(${sum}, ${size(i)}) + ${int}) | 0)`);
+        return `$$in${port}[${flat}]`;
       });
       return;
     }
@@ -200,6 +202,7 @@ class Writer {
     // The user's names get a block of their own, so that they cannot hide the built-ins used here.
     return `function kernel($$from, $$to, $$outs, $$width, $$height, $$depth, ${parameters}) {
       "use strict";
+      const $$imul = Math.imul;
       const $$whole = (index) => (typeof index === "number" ? Math.trunc(index) : index);
       ${outputs.join("\n")}
       const $$colour = (at, r, g, b, a = 1) => { ${this.#colour()} };

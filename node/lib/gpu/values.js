@@ -2,14 +2,17 @@
 // What goes into a kernel and what comes out. A *shape* lists an array's sizes, outermost first.
 
 const { types } = require("node:util");
-const { adopt, storageOf } = require("../device-array");
-const { copyLeadingNumbers } = require("../graph/encoder");
-const { ROOTS, tagOf } = require("../graph/format");
+const { Rows, adopt, storageOf } = require("../device-array");
+const { ROOTS } = require("../graph/format");
 
 /**
  * @typedef {import("../device-array").DeviceArray} DeviceArray
  * @typedef {import("../../gpu").Size} Size
+ * @typedef {{ array?: any }} Spare Flattening into the same memory each time saves faulting in new pages.
  */
+
+/** Longer rows are joined where the call runs, which saves a copy but costs more for each row. */
+const SHORT_ROW_BYTES = 1024;
 
 /**
  * @param {Size} size
@@ -102,40 +105,46 @@ class Texture {
 }
 
 /**
- * The innermost rows of an array, if it has the given shape.
+ * Lists the innermost rows of an array, and says whether it has the given shape.
  * @param {any} value
  * @param {number[]} shape
- * @returns {any[] | undefined}
+ * @param {any[]} rows
+ * @returns {boolean}
  */
-function rowsOf(value, shape) {
-  let rows = [value];
-  for (const [depth, size] of shape.entries()) {
-    for (const row of rows) if (!isList(row) || row.length !== size) return undefined;
-    if (depth < shape.length - 1) rows = rows.flat();
-  }
-  return rows;
+function listRows(value, shape, rows, depth = 0) {
+  if (!isList(value) || value.length !== shape[depth]) return false;
+  if (depth === shape.length - 1) return rows.push(value) > 0;
+  for (const part of value) if (!listRows(part, shape, rows, depth + 1)) return false;
+  return true;
 }
 
-/** @param {unknown} value */
-const isList = (value) => Array.isArray(value) || types.isTypedArray(value);
+/** @type {(value: unknown) => boolean} */
+const isList = (value) => Array.isArray(value) || (ArrayBuffer.isView(value) && "length" in value);
 
 /**
- * Says whether the row held only numbers.
+ * Says whether the row held only numbers. V8 is quickest here if the loop sees no other arrays.
  * @param {any} row
  * @param {any} data
  * @param {number} start
  */
 function copyRow(row, data, start) {
-  if (Array.isArray(row)) return copyLeadingNumbers(row, data, start) === row.length;
-  if (typeof row[0] !== "number") return false;
-  data.set(row, start);
+  if (!Array.isArray(row)) {
+    if (typeof row[0] !== "number") return false;
+    data.set(row, start);
+    return true;
+  }
+  for (let i = 0; i < row.length; i++) {
+    const element = row[i];
+    if (typeof element !== "number") return false;
+    data[start + i] = element;
+  }
   return true;
 }
 
 /**
  * @param {any} value
  * @param {number} rank
- * @param {any} spare a typed array that may be written over
+ * @param {Spare | undefined} spare none if the call outlasts the caller's turn, and needs its own copy
  */
 function flatten(value, rank, spare) {
   /** @type {number[]} */
@@ -143,28 +152,36 @@ function flatten(value, rank, spare) {
   for (let inner = value; shape.length < rank && isList(inner); inner = inner[0]) {
     shape.push(inner.length);
   }
-  const rows = shape.length === rank ? rowsOf(value, shape) : undefined;
-  if (!rows || typeof Reflect.get(rows[0] ?? [], 0) !== "number") return undefined;
+  /** @type {any[]} */
+  const rows = [];
+  if (shape.length < rank || !listRows(value, shape, rows)) return undefined;
+  if (typeof rows[0]?.[0] !== "number") return undefined;
   if (types.isTypedArray(value)) return { data: toTypedArray(value), shape };
-  const { constructor } = rows[0];
-  const isUniform = !Array.isArray(rows[0]) && rows.every((row) => row.constructor === constructor);
-  const Type = isUniform ? ROOTS[tagOf(rows[0])] : Float64Array;
-  const isReusable = spare instanceof Type && spare.length === product(shape);
-  const data = isReusable ? spare : new Type(product(shape));
-  const isNumeric = rows.every((row, i) => copyRow(row, data, i * row.length));
-  return isNumeric ? { data, shape, spare: data } : undefined;
+  const tag = rows[0][Symbol.toStringTag];
+  const isUniform = !Array.isArray(rows[0]) && rows.every((row) => row[Symbol.toStringTag] === tag);
+  const Type = isUniform ? ROOTS[tag] : Float64Array;
+  const join = () => {
+    const { array } = spare ?? {};
+    const isReusable = array instanceof Type && array.length === product(shape);
+    const data = isReusable ? array : new Type(product(shape));
+    if (spare) spare.array = data;
+    return rows.every((row, i) => copyRow(row, data, i * row.length)) ? data : undefined;
+  };
+  const data =
+    spare && isUniform && rows[0].byteLength > SHORT_ROW_BYTES ? new Rows(rows, join) : join();
+  return data && { data, shape };
 }
 
 /**
  * How a value is given to a kernel's program: `flat` if each use of it is rewritten as one index,
  * `rows` if the program must make rows of flat data, and otherwise as it is.
- * @typedef {{ form: "flat" | "rows" | "plain", data: any, shape?: number[], spare?: unknown }} Passed
+ * @typedef {{ form: "flat" | "rows" | "plain", data: any, shape?: number[] }} Passed
  */
 
 /**
  * @param {any} value
  * @param {number | undefined} indexes how many follow each use of it, if that is all it is used for
- * @param {unknown} spare
+ * @param {Spare | undefined} spare
  * @returns {Passed}
  */
 function pass(value, indexes, spare) {

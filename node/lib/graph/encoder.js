@@ -257,4 +257,4 @@ function packStrings(strings) {
   return { units, stringEnds };
 }
 
-module.exports = { Encoder, copyLeadingNumbers };
+module.exports = { Encoder };
