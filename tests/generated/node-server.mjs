@@ -11,7 +11,7 @@ function run({ program, timeout }) {
   try {
     // As in a CommonJS module, its variables are not global.
     runInNewContext(`(function () {${program}\n}).call({})`, { console: { log } }, { timeout });
-    return { Ok: stdout };
+    return { Ok: stdout.toWellFormed() };
   } catch (error) {
     return { Err: String(error?.stack ?? error) };
   }

@@ -1,8 +1,10 @@
 //! Where an engine's loops have run, in all or lately.
 
 use crate::engine::Engine;
+use crate::gpu::is_compiling;
 use crate::report::{LoopReport, Report};
 use std::collections::HashMap;
+use std::time::Duration;
 
 /// Each loop as `take_report` last saw it, by its file, line and site.
 #[derive(Default)]
@@ -25,10 +27,19 @@ impl Taken {
 }
 
 impl Engine {
-    /// Where the hot loops have run so far. It waits for a GPU that is still opening.
+    /// Where the hot loops have run so far. It waits for a GPU that is still opening, unless its
+    /// driver has to compile, which takes many seconds.
     pub fn report(&mut self) -> Report {
-        self.launcher.wait_for_gpu(&mut self.machine);
-        self.report_so_far()
+        while self.launcher.is_opening_gpu() && !is_compiling() {
+            std::thread::sleep(Duration::from_millis(1));
+        }
+        let is_late = self.launcher.is_opening_gpu();
+        let mut report = self.report_so_far();
+        if is_late && report.adapter.is_none() {
+            let why = || "its driver was still compiling the kernel".to_owned();
+            report.no_gpu.get_or_insert_with(why);
+        }
+        report
     }
 
     /// Like [`Engine::report`], with only what loops have done since this was last called. It does

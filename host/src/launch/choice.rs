@@ -10,6 +10,10 @@ impl Launcher {
         self.placer.collect_device(machine, true);
     }
 
+    pub fn is_opening_gpu(&self) -> bool {
+        self.placer.is_opening()
+    }
+
     pub fn choose(&mut self, machine: &mut Machine, choice: DeviceChoice) {
         if choice == DeviceChoice::Gpu {
             self.placer.no_gpu = None;

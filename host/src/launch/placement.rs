@@ -57,6 +57,10 @@ impl Placer {
         self.choice != DeviceChoice::Auto
     }
 
+    pub fn is_opening(&self) -> bool {
+        matches!(&self.opening, Opening::InProgress(opener) if !opener.is_finished())
+    }
+
     /// Takes the device if it has opened, or with `waits` once it has.
     pub fn collect_device(&mut self, machine: &mut Machine, waits: bool) {
         if matches!(&self.opening, Opening::InProgress(opener) if waits || opener.is_finished())

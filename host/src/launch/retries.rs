@@ -38,6 +38,10 @@ impl Launching<'_> {
     pub fn run(mut self) -> Result<End> {
         let mut last_failure = Failure::new(Cause::NotFlat);
         for _ in 0..2 * MAX_TRIES {
+            // A new guess may hold for no turns at all.
+            if self.attempt.count == 0 {
+                break;
+            }
             let (code, outcome) = match self.try_once() {
                 Err(Error::Gpu(why)) if self.on_gpu => {
                     self.machine.lose_gpu(&why)?;

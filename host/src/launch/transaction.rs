@@ -271,6 +271,9 @@ impl Transaction<'_> {
         count: u32,
         order: impl Fn(u32) -> (u32, u32),
     ) -> Result<Option<Failure>> {
+        if count == 0 {
+            return Ok(None);
+        }
         let span = self.ledger.tracking.span();
         (parameters.tracked_start, parameters.tracked_span) = (span.start, span.end - span.start);
         parameters.first_epoch = self.machine.lane_epoch;

@@ -4,6 +4,7 @@ use super::lanes::Ledger;
 use super::replay::Totals;
 use crate::error::Result;
 use crate::machine::cells::reply_words;
+use crate::machine::lane_calls::LaneCalls;
 use crate::machine::thread::{STACK_SLOTS, Thread};
 use crate::machine::{MAX_MARKS, Machine};
 use crate::stop::Stop;
@@ -59,6 +60,7 @@ pub struct Worker {
     /// How many studies it has run.
     pub studies: u32,
     compiled: Option<Arc<Compiled>>,
+    calls: LaneCalls,
     stop: Stop,
     arena: Range<u32>,
     is_measuring: bool,
@@ -82,6 +84,7 @@ impl Worker {
             has_drawn: false,
             studies: 0,
             compiled: None,
+            calls: LaneCalls::new(machine),
             stop: machine.stop.clone(),
             arena: start..start + share,
             is_measuring: false,
@@ -302,26 +305,23 @@ impl Worker {
 
     /// Returns false for a call that only the spine may make.
     fn call_host(&mut self, services: &Mutex<Services>) -> Result<bool> {
-        let Some(reply) =
-            Machine::host_call(&self.thread, true, |work| work(lock(services).machine))?
-        else {
+        let reply = self
+            .calls
+            .call(&self.thread, |work| work(lock(services).machine));
+        let Some(reply) = reply? else {
             return Ok(false);
         };
         let Some(words) = reply_words(&reply) else {
             return Ok(false);
         };
-        let mut top = self.thread.row(ROW_TOP);
-        if self.thread.row(ROW_LIMIT) - top < words {
+        if self.thread.row(ROW_LIMIT) - self.thread.row(ROW_TOP) < words {
             // The call is pure, so it can simply be made again.
             self.thread.set_row(ROW_SEGMENT, SEGMENT_NONE);
             self.thread.set_row(ROW_STATUS, STATUS_NEEDS_ROOM);
             self.thread.set_row(ROW_DETAIL, words);
             return self.collect(services);
         }
-        let machine = &mut lock(services).machine;
-        let result = machine.heap.write_reply(&reply, &mut top);
-        self.thread.set_row(ROW_TOP, top);
-        machine.complete_instruction(&mut self.thread, result);
+        self.calls.complete(&mut self.thread, &reply);
         Ok(true)
     }
 }

@@ -58,9 +58,25 @@ pub struct Heap {
 
 impl Heap {
     pub fn new() -> Result<Self> {
-        Ok(Self {
-            words: Region::new(ADDRESS_SPACE as usize)?.with_huge_pages(),
-            pages: Region::new((ADDRESS_SPACE >> PAGE_SHIFT) as usize)?,
+        Ok(Self::over(
+            Region::new(ADDRESS_SPACE as usize)?.with_huge_pages(),
+            Region::new((ADDRESS_SPACE >> PAGE_SHIFT) as usize)?,
+        ))
+    }
+
+    /// The same words and flags, for reading and writing cells. It must not allocate.
+    ///
+    /// # Safety
+    /// As for [`Region::alias`].
+    pub unsafe fn alias(&self) -> Self {
+        // SAFETY: the caller vouches for it.
+        unsafe { Self::over(self.words.alias(), self.pages.alias()) }
+    }
+
+    fn over(words: Region<u64>, pages: Region<u32>) -> Self {
+        Self {
+            words,
+            pages,
             end_page: 1,
             room: 0..0,
             small: Vec::new(),
@@ -72,7 +88,7 @@ impl Heap {
             pages_in_use: 1,
             max_pages_in_use: MAX_PAGES_IN_USE,
             collect_at: MIN_PAGES_BETWEEN_COLLECTIONS,
-        })
+        }
     }
 
     pub fn value(&self, address: u32) -> Value {

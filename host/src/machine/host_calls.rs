@@ -4,16 +4,15 @@ use super::Machine;
 use super::heap::cell_words;
 use super::link::Place;
 use super::output::STDERR;
+use super::passed::{Passed, may_be_stale};
 use super::thread::Thread;
-use crate::calls::{self, Arguments, HostCall, LIBRARIES, NO_FILE_ACCESS, Reply, modules};
+use crate::calls::{self, HostCall, LIBRARIES, NO_FILE_ACCESS, Reply, modules};
 use crate::error::Result;
 use crate::source::Source;
 use lateral_compiler::{EvalGoal, compile_eval};
-use lateral_vm_shader::lane::*;
-use lateral_vm_shader::layout::*;
 use lateral_vm_shader::value::Value;
 use rustc_hash::FxBuildHasher;
-use std::hash::{BuildHasher, Hash, Hasher};
+use std::hash::{BuildHasher, Hash};
 use std::time::Duration;
 
 struct MachineCall {
@@ -65,6 +64,10 @@ fn library_calls() -> impl Iterator<Item = &'static HostCall> {
     LIBRARIES.iter().copied().flatten()
 }
 
+pub(super) fn library_call(number: usize) -> Option<&'static HostCall> {
+    library_calls().nth(number.checked_sub(CALLS.len())?)
+}
+
 /// The number by which code names the call.
 pub fn number_of(name: &str) -> Option<u32> {
     let mut names = CALLS
@@ -78,66 +81,34 @@ pub fn number_of(name: &str) -> Option<u32> {
 
 impl Machine {
     /// Makes the call at which the thread has stopped. A lane gets `None` for a call with effects.
-    ///
-    /// `with_machine` lends the machine once. A library's work comes after that, so lanes can do
-    /// it side by side.
-    pub fn host_call(
-        thread: &Thread,
-        in_lane: bool,
-        with_machine: impl FnOnce(&mut dyn FnMut(&mut Self) -> Result<Step>) -> Result<Step>,
-    ) -> Result<Option<Reply>> {
-        Ok(
-            match with_machine(&mut |machine| machine.start_call_to_host(thread, in_lane))? {
-                Step::Refused => None,
-                Step::Replied(reply) => Some(reply),
-                Step::Library(call, arguments) => Some((call.run)(&arguments)),
-            },
-        )
-    }
-
-    fn start_call_to_host(&mut self, thread: &Thread, in_lane: bool) -> Result<Step> {
-        let pc = thread.row(ROW_PC);
-        let number = self.program.low(pc + 1) as usize;
-        let registers = self.program.low(pc + 2);
-        let (first, count) = (registers & 0xFFFF, registers >> 16);
-        let values: Vec<Value> = (first..first + count)
-            .map(|register| thread.register(register))
-            .collect();
+    pub fn host_call(&mut self, thread: &Thread, in_lane: bool) -> Result<Option<Reply>> {
+        let (number, values) = self.program.call_at(thread);
         if let Some(call) = CALLS.get(number) {
-            return if call.pure || !in_lane {
-                (call.run)(self, &values).map(Step::Replied)
-            } else {
-                Ok(Step::Refused)
-            };
+            let is_allowed = call.pure || !in_lane;
+            return is_allowed.then(|| (call.run)(self, &values)).transpose();
         }
-        let Some(call) = library_calls()
-            .nth(number - CALLS.len())
-            .filter(|call| call.pure || !in_lane)
-        else {
-            return Ok(Step::Refused);
+        let Some(call) = library_call(number).filter(|call| call.pure || !in_lane) else {
+            return Ok(None);
         };
         if !self.reaches_files
             && let Some(denial) = calls::reply_without_files(call)
         {
-            return Ok(Step::Replied(denial));
+            return Ok(Some(denial));
         }
-        let mut contents = Vec::with_capacity(values.len());
-        for &value in &values {
-            if value.tag() == TAG_BLOCK && value.payload() < ARENA_BASE {
-                self.bring_here(
-                    value.payload()..value.payload() + cell_words(self.heap.words[value.payload()]),
-                )?;
-            }
-            let text = self.heap.flat_text(value).map(bytemuck::cast_slice);
-            contents.push(std::ptr::from_ref(
-                text.or_else(|| self.heap.bytes(value)).unwrap_or_default(),
-            ));
+        self.bring_blocks(&values)?;
+        let passed = Passed::new(&self.heap, values);
+        Ok(Some(match call.pure {
+            true => (call.run)(&passed),
+            false => self.exchange(call.name, &passed, || (call.run)(&passed)),
+        }))
+    }
+
+    pub(super) fn bring_blocks(&mut self, values: &[Value]) -> Result<()> {
+        for block in values.iter().filter(|&&value| may_be_stale(value)) {
+            let start = block.payload();
+            self.bring_here(start..start + cell_words(self.heap.words[start]))?;
         }
-        let passed = Passed { values, contents };
-        Ok(match call.pure {
-            true => Step::Library(call, passed),
-            false => Step::Replied(self.exchange(call.name, &passed, || (call.run)(&passed))),
-        })
+        Ok(())
     }
 
     /// Makes a call that the journal must know of.
@@ -158,13 +129,6 @@ impl Machine {
         self.exchange(name, (), || Reply::number(number))
     }
 
-    /// Gives the instruction at which the thread has stopped its result, and moves past it.
-    pub fn complete_instruction(&self, thread: &mut Thread, result: Value) {
-        let pc = thread.row(ROW_PC);
-        thread.set_register(self.program.result_register(pc), result);
-        thread.set_row(ROW_PC, pc + INSTRUCTION_WORDS);
-    }
-
     pub fn write_output(&mut self, stream: u32, text: Value) {
         let text = String::from_utf16_lossy(self.heap.flat_text(text).unwrap_or_default());
         self.print(stream, text.as_bytes());
@@ -175,57 +139,6 @@ impl Machine {
             bytes = journal.print(stream == STDERR, bytes);
         }
         self.output.write_bytes(stream, bytes);
-    }
-}
-
-/// How far a call got while it had the machine.
-pub enum Step {
-    Refused,
-    Replied(Reply),
-    Library(&'static HostCall, Passed),
-}
-
-pub struct Passed {
-    values: Vec<Value>,
-    /// The units of each flat string, or the bytes of each BigInt or cell of bytes.
-    contents: Vec<*const [u8]>,
-}
-
-impl Passed {
-    fn contents_if(&self, index: usize, is_text: bool) -> &[u8] {
-        match self
-            .contents
-            .get(index)
-            .filter(|_| (self.value(index).tag() == TAG_STRING) == is_text)
-        {
-            // SAFETY: the cell neither moves nor changes while its thread waits for the reply.
-            Some(&contents) => unsafe { &*contents },
-            None => &[],
-        }
-    }
-}
-
-/// Addresses differ from run to run, so only contents count.
-impl Hash for Passed {
-    fn hash<H: Hasher>(&self, hasher: &mut H) {
-        for index in 0..self.values.len() {
-            let number = self.value(index).as_number().map(f64::to_bits);
-            (number, self.text(index), self.bytes(index)).hash(hasher);
-        }
-    }
-}
-
-impl Arguments for Passed {
-    fn value(&self, index: usize) -> Value {
-        self.values.get(index).copied().unwrap_or(Value::UNDEFINED)
-    }
-
-    fn text(&self, index: usize) -> &[u16] {
-        bytemuck::try_cast_slice(self.contents_if(index, true)).unwrap_or_default()
-    }
-
-    fn bytes(&self, index: usize) -> &[u8] {
-        self.contents_if(index, false)
     }
 }
 

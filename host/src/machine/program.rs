@@ -1,6 +1,7 @@
 //! Program memory: code, shapes and tables. Nothing in it moves or dies.
 
 use super::region::Region;
+use super::thread::Thread;
 use crate::error::{Error, Result};
 use lateral_vm_shader::bytecode::{Instruction, Operand};
 use lateral_vm_shader::lane::*;
@@ -61,9 +62,30 @@ impl Program {
         (self.words[address] >> 32) as u32
     }
 
-    /// The register that the instruction at `pc` writes.
-    pub fn result_register(&self, pc: u32) -> u32 {
-        self.low(pc) >> 10
+    /// The number and the arguments of the host call at which the thread has stopped.
+    pub fn call_at(&self, thread: &Thread) -> (usize, Vec<Value>) {
+        let pc = thread.row(ROW_PC);
+        let registers = self.low(pc + 2);
+        let (first, count) = (registers & 0xFFFF, registers >> 16);
+        let values = (first..first + count).map(|register| thread.register(register));
+        (self.low(pc + 1) as usize, values.collect())
+    }
+
+    /// Gives the instruction at which the thread has stopped its result, and moves past it.
+    pub fn complete_instruction(&self, thread: &mut Thread, result: Value) {
+        let pc = thread.row(ROW_PC);
+        thread.set_register(self.low(pc) >> 10, result);
+        thread.set_row(ROW_PC, pc + INSTRUCTION_WORDS);
+    }
+
+    /// The same words, for reading.
+    ///
+    /// # Safety
+    /// As for [`Region::alias`].
+    pub unsafe fn alias(&self) -> Self {
+        // SAFETY: the caller vouches for it.
+        let words = unsafe { self.words.alias() };
+        Self { words, ..*self }
     }
 }
 

@@ -7,11 +7,12 @@ use rayon::prelude::*;
 use std::io;
 use std::marker::PhantomData;
 use std::ops::{Index, IndexMut, Range};
+use std::sync::Arc;
 
 /// Kernels use it through [`Region::pointer`]. While lanes run, the host touches only entries that
 /// they do not write, and only borrows those entries.
 pub struct Region<T> {
-    mapping: MmapRaw,
+    mapping: Arc<MmapRaw>,
     entry: PhantomData<T>,
 }
 
@@ -23,7 +24,7 @@ impl<T: Pod> Region<T> {
             .no_reserve_swap()
             .map_anon()?;
         Ok(Self {
-            mapping: mapping.into(),
+            mapping: Arc::new(mapping.into()),
             entry: PhantomData,
         })
     }
@@ -33,6 +34,17 @@ impl<T: Pod> Region<T> {
         #[cfg(target_os = "linux")]
         let _ = self.mapping.advise(memmap2::Advice::HugePage);
         self
+    }
+
+    /// The same memory, for another thread.
+    ///
+    /// # Safety
+    /// No entry may be used through one of the two while it is written through the other.
+    pub unsafe fn alias(&self) -> Self {
+        Self {
+            mapping: Arc::clone(&self.mapping),
+            entry: PhantomData,
+        }
     }
 
     pub fn pointer(&self) -> *mut u8 {

@@ -204,13 +204,14 @@ impl Machine {
         let [kind, length] = self.operands(spine).map(Value::payload);
         if self.make_space(spine, cell_words(word(kind, length)))? {
             let cell = self.heap.allocate_large(kind, length)?;
-            self.complete_instruction(spine, Value::tagged(TAG_BLOCK, cell));
+            self.program
+                .complete_instruction(spine, Value::tagged(TAG_BLOCK, cell));
         }
         Ok(())
     }
 
     fn call_for(&mut self, spine: &mut Thread) -> Result<()> {
-        let reply = Machine::host_call(spine, false, |work| work(self))?;
+        let reply = self.host_call(spine, false)?;
         let sized = reply.and_then(|reply| Some((reply_words(&reply)?, reply)));
         let Some((words, reply)) = sized else {
             self.throw_with(spine, Runtime::ThrowOutOfMemory);
@@ -219,7 +220,7 @@ impl Machine {
         if self.heap.room.len() >= words as usize || self.make_space(spine, words)? {
             let mut next = self.heap.allocate(words)?;
             let result = self.heap.write_reply(&reply, &mut next);
-            self.complete_instruction(spine, result);
+            self.program.complete_instruction(spine, result);
         }
         Ok(())
     }
