@@ -25,6 +25,10 @@ const CPU_ITERATION: f64 = 1.5e-9;
 /// What a turn costs the spine on top of its work, since it counts turns and notes the pages that it writes.
 const SPINE_TURN: f64 = 1e-9;
 
+/// Of a small loop.
+const CPU_COMPILATION: f64 = 0.05;
+const GPU_COMPILATION: f64 = 1.0;
+
 /// With this many outer iterations for each core, CPU lanes need not flatten a nest.
 pub const ROWS_PER_CORE: u32 = 8;
 
@@ -33,6 +37,10 @@ pub struct Tiers {
     pub spine: bool,
     pub cpu: bool,
     pub gpu: bool,
+    /// Whether an iteration must first be interpreted under the profiler.
+    pub needs_study: bool,
+    /// Whether lanes need new code, since theirs is for other steps. The spine's suits any.
+    pub needs_new_code: bool,
 }
 
 /// Seconds.
@@ -64,6 +72,12 @@ pub fn estimate(
         replay,
         replay + upload_bytes as f64 * UPLOAD_BYTE + instructions * GPU_INSTRUCTION / gpu_gain,
     );
+    if tiers.needs_study && tiers.cpu && forecast.inner_trips == 0.0 {
+        cpu += forecast.costs[0].instructions * CPU_INSTRUCTION;
+    }
+    if tiers.needs_new_code {
+        (cpu, gpu) = (cpu + CPU_COMPILATION, gpu + GPU_COMPILATION);
+    }
     // CPU lanes leave such a nest whole.
     let has_enough_rows = forecast.inner_trips > 0.0 && count >= cores as u32 * ROWS_PER_CORE;
     let each_iteration = if has_enough_rows { 0.0 } else { CPU_ITERATION };

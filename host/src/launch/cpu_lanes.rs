@@ -125,10 +125,11 @@ impl Lanes for CpuLanes<'_> {
         ledger: &mut Ledger,
         phase: &Phase,
     ) -> Result<Option<Failure>> {
-        let instructions = self.costs[phase.parameters.phase as usize]
-            .instructions
-            .max(1.0);
-        let (parameters, code) = PhaseCode::for_phase(self.code.as_ref(), phase);
+        let cost = &self.costs[phase.parameters.phase as usize];
+        let instructions = cost.instructions.max(1.0);
+        let (mut parameters, code) = PhaseCode::for_phase(self.code.as_ref(), phase);
+        // Compiled code that finds no room for a large cell leaves the iteration to the interpreter.
+        parameters.low_water = cost.peak_live_words.saturating_mul(2);
         let batch_instructions = f64::from(4 * FUEL) * code.map_or(1.0, |_| COMPILED_BATCH_FACTOR);
         let fair_share = phase.count / (self.workers.len() as u32 * BATCHES_PER_WORKER);
         let batch = fair_share

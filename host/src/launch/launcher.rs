@@ -75,9 +75,8 @@ impl Launcher {
         let [left, right] = machine
             .operands(spine)
             .map(|value| value.as_number().unwrap_or(0.0));
-        let has_grown = site
-            .too_short_at
-            .is_some_and(|trips| right - left >= 4.0 * f64::from(trips));
+        let gap = (right - left) as u32;
+        let has_grown = site.too_short_at.is_some_and(|short| gap / 4 >= short);
         // The launches inside it are doing the work, so it can wait for a much later turn.
         if site.is_due(machine)
             && site
@@ -89,10 +88,14 @@ impl Launcher {
             site.wait(machine, LONG_WAIT_TURNS);
         }
         let mut outcome = Ok(());
-        if site.is_due(machine) || has_grown {
+        if site.is_due(machine) && !has_grown && site.is_resting() && !self.placer.is_forced() {
+            site.back_off(machine);
+        } else if site.is_due(machine) || has_grown {
             let started = Instant::now();
             outcome = self.try_launch(tiering, machine, spine, &mut site, code);
-            site.time += started.elapsed();
+            site.note_attempt(started.elapsed());
+            // The kernel knows only the gap, which is more than the trips if the steps are long.
+            site.too_short_at = site.too_short_at.map(|trips| trips.max(gap));
             // An iteration that goes back to the spine must draw the numbers that sent it there.
             site.draws |= self
                 .workers
@@ -104,7 +107,7 @@ impl Launcher {
         }
         let long_enough = site
             .too_short_at
-            .map_or(u32::MAX, |trips| trips.saturating_mul(4));
+            .map_or(u32::MAX, |gap| gap.saturating_mul(4));
         machine.program.words[site.counter + 2] = long_enough.into();
         self.sites.insert(key, site);
         outcome
@@ -175,6 +178,7 @@ impl Launcher {
                     .streams
                     .after(u64::from(attempt.count) + u64::from(attempt.count == trips));
                 site.launches += 1;
+                site.last_step = Some(attempt.stepped[0].step);
                 self.launches += 1;
                 if let Some(nest) = &attempt.strategy.nest {
                     let mut inner = self.take_site(machine, nest.site)?;

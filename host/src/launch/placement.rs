@@ -84,6 +84,8 @@ impl Placer {
             spine: true,
             cpu: true,
             gpu: true,
+            needs_study: false,
+            needs_new_code: false,
         };
         let seconds = cost::estimate(forecast, count, 0, self.cores, 0, tiers).cpu;
         let slice = (f64::from(count) * SLICE_SECONDS / seconds) as u32;
@@ -145,6 +147,8 @@ impl Placer {
                 spine: compiles,
                 cpu: compiles && !site.tier.is_refused(false),
                 gpu: compiles && !site.tier.is_refused(true),
+                needs_study: !site.tier.has_studied,
+                needs_new_code: compiles && site.has_other_steps(attempt),
             },
         );
         let on_cpu = estimate.spine.min(estimate.cpu);

@@ -1,6 +1,6 @@
 //! The history of one loop, or of one call of a built-in that has a loop.
 
-use super::attempt::Strategy;
+use super::attempt::{Attempt, Strategy};
 use super::gpu_lanes::Room;
 use super::lanes::PhaseCost;
 use super::loop_code::LoopCode;
@@ -12,10 +12,12 @@ use crate::machine::random::StreamKey;
 use crate::machine::thread::Frame;
 use crate::report::Iterations;
 use lateral_vm_shader::value::word;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// After each failure, the spine runs this many times more turns before the next attempt.
 const BACK_OFF_FACTOR: u64 = 8;
+/// After repeated failures it also runs this many times as long as they have taken.
+const REST_FACTOR: u32 = 8;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct SiteKey {
@@ -70,7 +72,7 @@ pub struct Site {
     pub kept_off_gpu: Option<String>,
     /// Why the spine last had to run it.
     pub reason: Option<String>,
-    /// If it was too short to launch, its trip count then.
+    /// If it was too short to launch, the gap between its counter and its bound then.
     pub too_short_at: Option<u32>,
     pub launched: Iterations,
     pub launches: u64,
@@ -82,7 +84,12 @@ pub struct Site {
     pub refused_at: Option<u64>,
     /// Spent on probes and launches, kept or not.
     pub time: Duration,
+    /// The step of its counter in its last launch.
+    pub last_step: Option<i32>,
     back_off: u64,
+    /// What its attempts have taken since one last succeeded, and when they will have been made up for.
+    wasted: Duration,
+    rests_until: Option<Instant>,
 }
 
 impl Site {
@@ -105,7 +112,10 @@ impl Site {
             draws: false,
             refused_at: None,
             time: Duration::ZERO,
+            last_step: None,
             back_off: 1,
+            wasted: Duration::ZERO,
+            rests_until: None,
         })
     }
 
@@ -131,6 +141,26 @@ impl Site {
     }
 
     pub fn trust_again(&mut self) {
-        self.back_off = 1;
+        (self.back_off, self.wasted, self.rests_until) = (1, Duration::ZERO, None);
+    }
+
+    /// A first failure earns no rest, since it often only finds that something is set up on first use.
+    pub fn note_attempt(&mut self, took: Duration) {
+        self.time += took;
+        if self.back_off > 1 {
+            self.wasted += took;
+        }
+        if self.back_off > BACK_OFF_FACTOR {
+            self.rests_until = Some(Instant::now() + self.wasted * REST_FACTOR);
+        }
+    }
+
+    pub fn is_resting(&self) -> bool {
+        self.rests_until.is_some_and(|end| Instant::now() < end)
+    }
+
+    pub fn has_other_steps(&self, attempt: &Attempt) -> bool {
+        self.last_step
+            .is_some_and(|step| step != attempt.stepped[0].step)
     }
 }

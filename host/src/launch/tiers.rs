@@ -38,7 +38,7 @@ pub struct History {
     writes: u32,
     collects_in_loops: bool,
     /// Whether the profile is from a rehearsal with the current guesses.
-    has_studied: bool,
+    pub has_studied: bool,
     lessons: u32,
     pub has_run_compiled: bool,
     pub has_run_fast: bool,

@@ -116,7 +116,9 @@ impl Worker {
             arena_half: self.arena.len() as u32 / 2,
             fresh_chunk: FRESH_CHUNK_WORDS,
             compiled_fuel: COMPILED_FUEL,
-            low_water: LOW_WATER_WORDS,
+            low_water: (parameters.low_water)
+                .min(self.arena.len() as u32 / 16)
+                .max(LOW_WATER_WORDS),
             early_words: NURSERY_WORDS / 2,
             ..*parameters
         };

@@ -6,7 +6,7 @@ var<private> room_limit: u32;
 var<private> is_collection_due: bool;
 
 // A GPU lane leaves longer fills and copies to the interpreter.
-const MAX_COMPILED_COPY = 1u << 16u;
+const MAX_COMPILED_COPY = select(1u << 28u, 1u << 16u, ON_GPU);
 
 // An exit must always find room for the objects that it makes.
 fn has_room(words: u32) -> bool {
