@@ -289,6 +289,34 @@ fn the_report_says_where_each_loop_ran() {
 }
 
 #[test]
+fn loops_that_would_lose_by_a_launch_stay_on_the_spine() {
+    let script = Script::new(
+        "const marks = new Uint8Array(3e6);
+        for (let step = 2; step !== 8; step++)
+          for (let i = 0; i < marks.length; i += step) marks[i] = step;
+        const hash = (h) => { for (let i = 0; i !== 3e5; i++) h = Math.imul(h, 31) ^ i; return h; };
+        const hashes = [0, 0, 0];
+        for (let i = 0; i < 3; i++) hashes[i] = hash(i);
+        console.log(marks[6], hashes.length);",
+    );
+    let flags = ["--parallel", "--report", "report.json"];
+    assert_prints(&finish(&mut script.command("run", &flags)), "6 3\n");
+
+    let report = fs::read(script.path().with_file_name("report.json")).unwrap();
+    let json: serde_json::Value = serde_json::from_slice(&report).unwrap();
+    let launches_at = |line: u32| -> u64 {
+        let loops = json["loops"].as_array().unwrap().iter();
+        let on_line = loops.filter(|entry| entry["line"] == line);
+        on_line
+            .map(|entry| entry["launches"].as_u64().unwrap())
+            .sum()
+    };
+    // Each step would need code of its own, and one long iteration would have to be studied.
+    assert!(launches_at(3) <= 1, "{json}");
+    assert_eq!(launches_at(6), 0, "{json}");
+}
+
+#[test]
 fn inspect_shows_the_typed_form_and_the_wgsl_of_hot_code() {
     let outcome =
         finish(&mut Script::new(TWO_LOOPS).command("inspect", &["--compiled", "--parallel"]));
