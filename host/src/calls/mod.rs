@@ -120,3 +120,16 @@ pub const LIBRARIES: &[&[HostCall]] = &[
     search::CALLS,
     text::CALLS,
 ];
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Lanes make pure calls without asking whether files are granted.
+    #[test]
+    fn no_pure_call_reaches_files() {
+        for call in LIBRARIES.iter().copied().flatten().filter(|call| call.pure) {
+            assert_eq!(reply_without_files(call), None, "{}", call.name);
+        }
+    }
+}

@@ -332,11 +332,10 @@ impl Buffers {
         let readback = &self.slots[Slot::READBACK.0];
         readback.map_async(wgpu::MapMode::Read, ..bytes, |_| {});
         // Waking from a sleep takes as long as a short launch. A software GPU needs the core.
-        let is_software = self.context.info.device_type == wgpu::DeviceType::Cpu;
         let started = Instant::now();
         let poll = |how| self.context.device.poll(how).map_err(GpuError::no_answer);
         while !poll(wgpu::PollType::Poll)?.is_queue_empty() {
-            if is_software || started.elapsed() > SPIN_TIME {
+            if self.context.is_software() || started.elapsed() > SPIN_TIME {
                 poll(wgpu::PollType::wait_indefinitely())?;
             }
         }

@@ -129,6 +129,10 @@ impl Context {
         Ok(context)
     }
 
+    pub fn is_software(&self) -> bool {
+        self.info.device_type == DeviceType::Cpu
+    }
+
     /// Whether a read outside a buffer is harmless. wgpu asks Vulkan for that, and checks elsewhere.
     pub fn reads_anywhere(&self) -> bool {
         self.vulkan.is_some()

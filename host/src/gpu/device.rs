@@ -165,7 +165,7 @@ impl Device {
 
     /// Whether [`Self::open`] could have given it, with these arguments.
     pub fn suits(&self, allow_software: bool, runs_spine: bool) -> bool {
-        let is_software = self.buffers.context.info.device_type == wgpu::DeviceType::Cpu;
+        let is_software = self.buffers.context.is_software();
         (allow_software || !is_software) && (self.kernel.spine.is_some() || !runs_spine)
     }
 

@@ -70,10 +70,6 @@ impl Geometry {
 }
 
 impl Device {
-    fn is_software(&self) -> bool {
-        self.buffers.context.info.device_type == wgpu::DeviceType::Cpu
-    }
-
     /// Takes the memory that a typical launch needs, and runs the kernel once with no lanes. The
     /// driver is slow at both the first time, and the device opens before it is needed.
     pub(super) fn warm_up(&mut self) -> Result<(), GpuError> {
@@ -109,7 +105,7 @@ impl Device {
     }
 
     pub fn max_lanes(&self) -> u32 {
-        if self.is_software() {
+        if self.buffers.context.is_software() {
             MAX_SOFTWARE_LANES
         } else {
             MAX_LANES
@@ -140,7 +136,7 @@ impl Device {
         } else {
             iterations.min(most)
         };
-        let groups = match (self.is_software(), are_large) {
+        let groups = match (self.buffers.context.is_software(), are_large) {
             (true, _) => 1,
             (false, true) => WANTED_GROUPS_OF_LARGE_LANES,
             (false, false) => WANTED_GROUPS,
@@ -199,7 +195,7 @@ impl Device {
     ) -> Result<Vec<u32>, GpuError> {
         // A lane that never ends must not keep those that wait for it from cancelling it.
         let unaligned_fuel = if round % 16 == 15 { FUEL / 4 } else { 0 };
-        let (compiled_fuel, overdraft) = if self.is_software() {
+        let (compiled_fuel, overdraft) = if self.buffers.context.is_software() {
             SOFTWARE_FUEL
         } else {
             COMPILED_FUEL

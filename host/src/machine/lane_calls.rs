@@ -6,7 +6,7 @@ use super::host_calls::library_call;
 use super::passed::{Passed, may_be_stale};
 use super::program::Program;
 use super::thread::Thread;
-use crate::calls::{Reply, reply_without_files};
+use crate::calls::Reply;
 use crate::error::Result;
 use lateral_vm_shader::lane::*;
 
@@ -32,8 +32,7 @@ impl LaneCalls {
         with_machine: impl FnOnce(&mut dyn FnMut(&mut Machine) -> Result<()>) -> Result<()>,
     ) -> Result<Option<Reply>> {
         let (number, values) = self.program.call_at(lane);
-        let pure = library_call(number).filter(|call| call.pure);
-        let Some(call) = pure.filter(|call| reply_without_files(call).is_none()) else {
+        let Some(call) = library_call(number).filter(|call| call.pure) else {
             let mut reply = None;
             with_machine(&mut |machine| machine.host_call(lane, true).map(|it| reply = it))?;
             return Ok(reply);

@@ -30,10 +30,6 @@ function requireObject(value, method) {
   return value;
 }
 
-function sameValueZero(a, b) {
-  return a === b || (a !== a && b !== b);
-}
-
 function sameValue(a, b) {
   return a === b ? a !== 0 || 1 / a === 1 / b : a !== a && b !== b;
 }
