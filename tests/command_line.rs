@@ -317,6 +317,24 @@ fn loops_that_would_lose_by_a_launch_stay_on_the_spine() {
 }
 
 #[test]
+fn long_iterations_that_meet_are_never_compiled_for_lanes() {
+    let at_their_start = "const struck = new Uint8Array(3e6);
+        for (let i = 2; i < 3e6; i++) if (!struck[i]) for (let j = 2 * i; 3e6 - j > 0; j += i) struck[j] = 1;";
+    let at_their_end = "const cells = new Int32Array(2e5).fill(7);
+        for (let t = 0; t < 400; t++) {
+          let hash = 0;
+          for (let i = 0; i !== 2e5; i++) hash = (Math.imul(hash, 31) + cells[i]) | 0;
+          cells[t] = hash;
+        }";
+    for source in [at_their_start, at_their_end] {
+        let flags = ["--compiled", "--parallel", "--device", "auto"];
+        let listing = finish(&mut Script::new(source).command("inspect", &flags)).stdout;
+        assert!(listing.contains("for the spine"), "{source}");
+        assert!(!listing.contains("for lanes"), "{source}");
+    }
+}
+
+#[test]
 fn inspect_shows_the_typed_form_and_the_wgsl_of_hot_code() {
     let outcome =
         finish(&mut Script::new(TWO_LOOPS).command("inspect", &["--compiled", "--parallel"]));

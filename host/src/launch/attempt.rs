@@ -4,7 +4,7 @@ use super::failure::{Cause, Failure};
 use super::loop_code::{LoopCode, Stepped};
 use super::site::SiteKey;
 use crate::machine::Machine;
-use crate::machine::heap::cell_words;
+use crate::machine::heap::{cell_words, words_of};
 use crate::machine::random::StreamKey;
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::*;
@@ -17,6 +17,8 @@ pub const MAX_ACCUMULATORS: u32 = 1 << 14;
 const MAX_FOLDED_RANGES: usize = 8;
 /// A nest that keeps updating a longer array is a series of time steps, and not a histogram.
 const MAX_FOLDED_WORDS_IN_NEST: u32 = 4096;
+/// Marking a longer array as folded takes longer than a rehearsal.
+const MAX_WORDS_FOLDED_AT_ONCE: u32 = 16 * PAGE_WORDS;
 
 /// What a site has learnt about its loop.
 #[derive(Clone, Default)]
@@ -73,6 +75,8 @@ pub struct Attempt {
     /// Register `n` of this list has accumulator `n`.
     pub folded_registers: Vec<u32>,
     pub folded_ranges: Vec<FoldedRange>,
+    /// All the words of the last of those, while it has only some.
+    whole_fold: Option<Range<u32>>,
 }
 
 impl Attempt {
@@ -93,6 +97,7 @@ impl Attempt {
             stepped,
             folded_registers,
             folded_ranges: Vec::new(),
+            whole_fold: None,
         };
         for register in std::mem::take(&mut attempt.strategy.stepped) {
             attempt.step_instead_of_folding(register);
@@ -177,6 +182,29 @@ impl Attempt {
             }
             _ => false,
         }
+    }
+
+    /// If the failure has just led to a fold of a long array, keeps only the page of the conflict.
+    /// That is enough to show that most such guesses are wrong.
+    pub fn narrow_fold(&mut self, failure: &Failure) {
+        if let Cause::Conflict { address, .. } = failure.cause
+            && let Some(FoldedRange { words, .. }) = self.folded_ranges.last_mut()
+            && words.end - words.start > MAX_WORDS_FOLDED_AT_ONCE
+        {
+            let page = words_of(&(address >> PAGE_SHIFT..(address >> PAGE_SHIFT) + 1));
+            let part = page.start.max(words.start)..page.end.min(words.end);
+            self.whole_fold = Some(std::mem::replace(words, part));
+        }
+    }
+
+    /// Undoes [`Self::narrow_fold`]. Returns whether there was anything to undo.
+    pub fn widen_fold(&mut self) -> bool {
+        let Some((whole, range)) = self.whole_fold.take().zip(self.folded_ranges.last_mut()) else {
+            return false;
+        };
+        range.words = whole;
+        self.number_accumulators();
+        true
     }
 
     fn fold_place(&mut self, machine: &Machine, address: u32, cell: u32, class: u32) -> bool {

@@ -1,6 +1,7 @@
 //! What happens when the spine stops at a loop: probe it, place it, and note how the launch went.
 
 use super::attempt::{Attempt, MIN_ITERATIONS};
+use super::failure::{Cause, Failure};
 use super::loop_code::LoopCode;
 use super::placement::{Placement, Placer};
 use super::probe::{Refusal, probe};
@@ -92,10 +93,8 @@ impl Launcher {
             site.back_off(machine);
         } else if site.is_due(machine) || has_grown {
             let started = Instant::now();
-            outcome = self.try_launch(tiering, machine, spine, &mut site, code);
+            outcome = self.try_launch(tiering, machine, spine, &mut site, code, gap);
             site.note_attempt(started.elapsed());
-            // The kernel knows only the gap, which is more than the trips if the steps are long.
-            site.too_short_at = site.too_short_at.map(|trips| trips.max(gap));
             // An iteration that goes back to the spine must draw the numbers that sent it there.
             site.draws |= self
                 .workers
@@ -144,12 +143,14 @@ impl Launcher {
         spine: &mut Thread,
         site: &mut Site,
         code: LoopCode,
+        gap: u32,
     ) -> Result<()> {
         // Launches allocate too, and the spine may not stop for room between them.
         if machine.heap.wants_collection(0) {
             machine.collect(spine)?;
         }
         machine.heap.retire_page();
+        (site.too_short_at, site.refused_at) = (None, None);
         let frame = (0..code.frame_size())
             .map(|register| spine.register(register))
             .collect();
@@ -161,7 +162,6 @@ impl Launcher {
         attempt.callers = spine.callers();
         attempt.streams = site.streams.after(site.serial_turns(machine) + 1);
         let trips = attempt.count;
-        site.too_short_at = None;
         match self.attempt(tiering, machine, site, &mut attempt)? {
             End::Launched {
                 frame,
@@ -202,7 +202,8 @@ impl Launcher {
                     site.reason
                         .get_or_insert_with(|| "it is too short to gain from a launch".to_owned());
                 }
-                site.too_short_at = Some(trips.max(1));
+                // The kernel knows only the gap, which is more than the trips if the steps are long.
+                site.too_short_at = Some(gap.max(trips).max(1));
                 site.back_off(machine);
                 if trips < MIN_ITERATIONS {
                     // Stopping at every short run would cost more than any of them could gain.
@@ -299,6 +300,7 @@ impl Launcher {
             on_gpu,
             may_compile: true,
             cut_by: None,
+            last_failure: Failure::new(Cause::NotFlat),
         };
         launching.run()
     }

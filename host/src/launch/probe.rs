@@ -4,7 +4,7 @@ use super::attempt::{Attempt, MIN_ITERATIONS, Nest};
 use super::failure::{Cause, Failure};
 use super::lanes::PhaseCost;
 use super::loop_code::Stepped;
-use super::sampler::{Coverage, MAX_INSTRUCTIONS, Sampler};
+use super::sampler::{Coverage, Depth, MAX_INSTRUCTIONS, Sampler};
 use super::tracking::Writes;
 use super::transaction::transact;
 use super::worker::Worker;
@@ -80,11 +80,17 @@ pub fn probe(
 ) -> Result<std::result::Result<Forecast, Refusal>> {
     let mut long_inner_loop = None;
     let mut last_failure = Failure::new(Cause::NotFlat);
+    let mut wants_glance = coverage == Coverage::Thorough;
     for _ in 0..MAX_TRIES {
         let seeks_nest =
             !attempt.strategy.has_looked_for_nest && f64::from(attempt.count) < WIDE_LOOP;
         let nest = attempt.strategy.nest.clone();
-        let mut sampler = Sampler::new(worker, coverage, seeks_nest || nest.is_some());
+        let depth = match seeks_nest || nest.is_some() {
+            true => Depth::Light,
+            false if wants_glance => Depth::Glance,
+            false => Depth::Full,
+        };
+        let mut sampler = Sampler::new(worker, coverage, depth);
         let outcome = transact(machine, &mut sampler, attempt, &Writes::default(), true)?;
         let inner_trips =
             outcome.nest_size.iterations as f64 / f64::from(sampler.outer_samples.max(1));
@@ -99,16 +105,31 @@ pub fn probe(
         }
 
         let failure = outcome.result.err();
+        let is_fold_plausible = match failure.map(|failure| failure.cause) {
+            None | Some(Cause::Conflict { .. }) => attempt.widen_fold(),
+            Some(Cause::Unfinished) if depth == Depth::Full || nest.is_some() => {
+                attempt.widen_fold()
+            }
+            _ => false,
+        };
+        if is_fold_plausible {
+            continue;
+        }
         let mut is_unseen = false;
         if let Some(failure) = failure {
             last_failure = failure;
             if attempt.adapt(machine, &failure) {
+                attempt.narrow_fold(&failure);
                 continue;
             }
             let is_unfinished = failure.cause == Cause::Unfinished;
             if is_unfinished && seeks_nest {
                 attempt.strategy.has_looked_for_nest = true;
                 attempt.strategy.nest = sampler.inner_loop;
+                continue;
+            }
+            if is_unfinished && depth == Depth::Glance {
+                wants_glance = false;
                 continue;
             }
             if let Some(nest) = nest.filter(|_| !is_unfinished || failure.phase != PHASE_INNER) {
@@ -130,6 +151,7 @@ pub fn probe(
             is_unseen = is_unfinished;
         }
 
+        attempt.widen_fold();
         let mut writes = sampler.writes;
         let fills_arrays = writes.fills_large_cells(&machine.heap);
         if is_unseen {

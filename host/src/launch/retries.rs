@@ -19,7 +19,10 @@ use crate::tier::{Readiness, Tiering};
 use lateral_vm_shader::lane::*;
 
 /// Flattening costs little beside inner iterations this long, and they are quicker to study than rows.
-const HEAVY_INSTRUCTIONS: f64 = 20_000.0;
+const HEAVY_INSTRUCTIONS: f64 = 2000.0;
+
+/// The interpreter also claims marks, so waiting for code pays even if that takes this much longer.
+const WAITING_FACTOR: f64 = 3.0;
 
 pub(super) struct Launching<'a> {
     pub launcher: &'a mut Launcher,
@@ -32,17 +35,13 @@ pub(super) struct Launching<'a> {
     pub may_compile: bool,
     /// Why the launch has been shortened.
     pub cut_by: Option<String>,
+    pub last_failure: Failure,
 }
 
 impl Launching<'_> {
     pub fn run(mut self) -> Result<End> {
-        let mut last_failure = Failure::new(Cause::NotFlat);
         for _ in 0..2 * MAX_TRIES {
-            // A new guess may hold for no turns at all.
-            if self.attempt.count == 0 {
-                break;
-            }
-            let (code, outcome) = match self.try_once() {
+            let tried = match self.try_once() {
                 Err(Error::Gpu(why)) if self.on_gpu => {
                     self.machine.lose_gpu(&why)?;
                     self.on_gpu = false;
@@ -50,7 +49,10 @@ impl Launching<'_> {
                 }
                 tried => tried?,
             };
-            last_failure = match outcome.result {
+            let Some((code, outcome)) = tried else {
+                break;
+            };
+            let failure = match outcome.result {
                 Ok(frame) => {
                     self.site.tier.has_run_compiled |= code.is_some();
                     self.site.tier.has_run_fast |= code.is_some() && self.is_fast();
@@ -64,7 +66,8 @@ impl Launching<'_> {
                 }
                 Err(failure) => failure,
             };
-            if let (Cause::Missed { is_stranded }, Some(code)) = (last_failure.cause, &code) {
+            self.last_failure = failure;
+            if let (Cause::Missed { is_stranded }, Some(code)) = (failure.cause, &code) {
                 let on_gpu = self.on_gpu;
                 let has_learnt = code.is_learning
                     && self
@@ -72,13 +75,13 @@ impl Launching<'_> {
                         .learn(&code.compiled, &outcome.misses, on_gpu)?;
                 if is_stranded && !has_learnt {
                     self.may_compile = false;
-                    self.site.tier.kept_interpreted = Some(self.explain(&last_failure));
+                    self.site.tier.kept_interpreted = Some(self.explain(&failure));
                 }
-            } else if !self.adapt(&last_failure, code.is_some()) {
+            } else if !self.adapt(&failure, code.is_some()) {
                 break;
             }
         }
-        Ok(End::Refused(self.explain(&last_failure)))
+        Ok(End::Refused(self.explain(&self.last_failure)))
     }
 
     fn is_fast(&self) -> bool {
@@ -105,11 +108,15 @@ impl Launching<'_> {
         }
     }
 
-    fn try_once(&mut self) -> Result<(Option<PhaseCode>, Outcome)> {
+    /// Gives `None` if choosing the code has left no turns worth launching.
+    fn try_once(&mut self) -> Result<Option<(Option<PhaseCode>, Outcome)>> {
         if let Some(gpu) = self.machine.gpu.as_mut().filter(|_| self.on_gpu) {
             gpu.add_banks(&self.machine.heap)?;
         }
         let code = self.choose_code()?;
+        if self.attempt.count == 0 {
+            return Ok(None);
+        }
         let Forecast { costs, writes, .. } = &self.forecast;
         let (launcher, machine) = (&mut *self.launcher, &mut *self.machine);
         let outcome = if self.on_gpu {
@@ -126,7 +133,7 @@ impl Launching<'_> {
             };
             transact(machine, &mut lanes, self.attempt, writes, false)?
         };
-        Ok((code, outcome))
+        Ok(Some((code, outcome)))
     }
 
     /// The compiled code to run, if there is any. It may move the launch to the CPU for that.
@@ -143,13 +150,23 @@ impl Launching<'_> {
             strategy.nest_for_probes = strategy.nest.take();
             self.forecast.unflatten();
         }
-        if !self.may_compile {
+        if !self.may_compile || !self.specialising().wants_code(on_gpu) {
+            return Ok(None);
+        }
+        // When a few scattered samples meet, most iterations will.
+        if let Some(failure) = self.specialising().prepare(on_gpu)?
+            && matches!(failure.cause, Cause::Conflict { .. })
+            && self.attempt.strategy.nest.is_none()
+            && !is_forced
+        {
+            self.site.tier.forget_profile();
+            (self.attempt.count, self.last_failure) = (0, failure);
             return Ok(None);
         }
         let patience = match self.tiering.choice == Tier::Compiled || (on_gpu && is_forced) {
             true => f64::INFINITY,
             false if on_gpu => 0.0,
-            false => self.instructions() * CPU_INSTRUCTION,
+            false => self.instructions() * CPU_INSTRUCTION * WAITING_FACTOR,
         };
         Ok(match self.specialising().code(on_gpu, patience)? {
             Some(Readiness::Ready(compiled)) => Some(PhaseCode {

@@ -54,6 +54,17 @@ pub enum Coverage {
     First,
 }
 
+/// How far an outer iteration is followed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Depth {
+    /// It must be light.
+    Light,
+    /// Likewise. If the first is not, the start of the second runs too, since long iterations that
+    /// depend on each other usually meet early.
+    Glance,
+    Full,
+}
+
 /// A rehearsal that fills a profile.
 pub struct Study<'a> {
     pub profile: &'a mut Profile,
@@ -78,8 +89,7 @@ pub struct Sampler<'a> {
     pub written_kinds: u32,
     worker: &'a mut Worker,
     coverage: Coverage,
-    /// Whether an outer iteration must be light.
-    wants_light: bool,
+    depth: Depth,
     undo: UndoCopy,
     pub costs: [PhaseCost; 3],
     pub writes: Writes,
@@ -97,7 +107,7 @@ fn middle_of(count: u32) -> u32 {
 }
 
 impl<'a> Sampler<'a> {
-    pub fn new(worker: &'a mut Worker, coverage: Coverage, wants_light: bool) -> Self {
+    pub fn new(worker: &'a mut Worker, coverage: Coverage, depth: Depth) -> Self {
         Self {
             study: None,
             watched_steps: 0,
@@ -106,7 +116,7 @@ impl<'a> Sampler<'a> {
             written_kinds: 0,
             worker,
             coverage,
-            wants_light,
+            depth,
             undo: UndoCopy::default(),
             costs: Default::default(),
             writes: Writes::default(),
@@ -119,7 +129,7 @@ impl<'a> Sampler<'a> {
     pub fn studying(worker: &'a mut Worker, study: Study<'a>) -> Self {
         Self {
             study: Some(study),
-            ..Self::new(worker, Coverage::Thorough, false)
+            ..Self::new(worker, Coverage::Thorough, Depth::Full)
         }
     }
 
@@ -301,8 +311,9 @@ impl Lanes for Sampler<'_> {
             tracked_span: ARENA_BASE,
             ..phase.parameters
         };
+        let accumulators = ledger.totals.len();
         self.worker
-            .begin_phase(&parameters, ledger.totals.len(), true, None);
+            .begin_phase(&parameters, accumulators, true, None);
         if self
             .study
             .as_ref()
@@ -316,7 +327,7 @@ impl Lanes for Sampler<'_> {
         }
         let budget = if self.study.is_some() {
             MAX_STUDIED_INSTRUCTIONS
-        } else if self.wants_light && parameters.phase != PHASE_INNER {
+        } else if self.depth != Depth::Full && parameters.phase != PHASE_INNER {
             LIGHT_INSTRUCTIONS
         } else {
             MAX_INSTRUCTIONS
@@ -358,7 +369,20 @@ impl Lanes for Sampler<'_> {
             is_fine = self.run_sample(&services, sample, budget)?;
         }
         is_fine = is_fine && self.worker.finish(&services)?;
-        self.worker.has_drawn |= self.worker.thread.row(ROW_STREAM_PART) != NO_STREAM;
+        self.worker.note_draws();
+        let is_first_long =
+            !is_fine && taken == 1 && self.worker.thread.row(ROW_STATUS) == STATUS_RUNNING;
+        if self.depth == Depth::Glance && is_first_long && phase.count > 1 {
+            // The first keeps its claims, as if it were a lane that is still at work.
+            self.worker
+                .begin_phase(&parameters, accumulators, true, None);
+            let has_ended = self.run_sample(&services, 1, budget)?;
+            self.worker.note_draws();
+            return Ok(Some(match has_ended {
+                true => Failure::new(Cause::Unfinished),
+                false => Failure::of_lane(|row| self.worker.thread.row(row)),
+            }));
+        }
         let thread = &self.worker.thread;
         let failure = (!is_fine).then(|| Failure::of_lane(|row| thread.row(row)));
         let is_unfinished = failure.is_some_and(|failure| failure.cause == Cause::Unfinished);

@@ -18,6 +18,7 @@ use std::time::{Duration, Instant};
 const BACK_OFF_FACTOR: u64 = 8;
 /// After repeated failures it also runs this many times as long as they have taken.
 const REST_FACTOR: u32 = 8;
+const COSTLY_REFUSAL: Duration = Duration::from_millis(30);
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct SiteKey {
@@ -144,13 +145,15 @@ impl Site {
         (self.back_off, self.wasted, self.rests_until) = (1, Duration::ZERO, None);
     }
 
-    /// A first failure earns no rest, since it often only finds that something is set up on first use.
+    /// A first failure earns no rest unless it was costly, since it often only finds that something
+    /// is set up on first use.
     pub fn note_attempt(&mut self, took: Duration) {
         self.time += took;
         if self.back_off > 1 {
             self.wasted += took;
         }
-        if self.back_off > BACK_OFF_FACTOR {
+        let was_costly = self.refused_at.is_some() && took > COSTLY_REFUSAL;
+        if self.back_off > BACK_OFF_FACTOR || was_costly {
             self.rests_until = Some(Instant::now() + self.wasted * REST_FACTOR);
         }
     }

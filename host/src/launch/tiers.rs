@@ -83,6 +83,10 @@ impl History {
         self.lessons += 1;
     }
 
+    pub fn forget_profile(&mut self) {
+        (self.code, self.has_studied) = (None, false);
+    }
+
     pub fn add_work(&mut self, instructions: f64) {
         self.work += instructions;
     }
@@ -98,8 +102,7 @@ impl Specialising<'_> {
             .total(self.attempt.count, |cost| cost.instructions)
     }
 
-    /// The code for the launch's main phase, unless it should be interpreted.
-    pub fn code(&mut self, on_gpu: bool, patience: f64) -> Result<Option<Readiness>> {
+    pub fn wants_code(&self, on_gpu: bool) -> bool {
         let least = if on_gpu {
             WORTH_COMPILING_FOR_GPU
         } else {
@@ -107,10 +110,11 @@ impl Specialising<'_> {
         };
         let is_small =
             self.tiering.choice == Tier::Auto && self.site.tier.work + self.work() < least;
-        if self.tiering.choice == Tier::Interpreter || self.site.tier.is_refused(on_gpu) || is_small
-        {
-            return Ok(None);
-        }
+        self.tiering.choice != Tier::Interpreter && !self.site.tier.is_refused(on_gpu) && !is_small
+    }
+
+    /// Makes a profile, unless the site has one. Gives the failure that no new guess could avoid.
+    pub fn prepare(&mut self, on_gpu: bool) -> Result<Option<Failure>> {
         let nest = self.attempt.strategy.nest.as_ref();
         let code = nest.map_or(&self.attempt.code, |nest| &nest.code);
         let (record, body_pc) = (code.record(), code.body_pc);
@@ -129,10 +133,15 @@ impl Specialising<'_> {
             // Its many samples may show a wrong guess that the probe's few did not.
             while let Some(failure) = self.study(&[], on_gpu)? {
                 if !self.attempt.adapt(self.machine, &failure) {
-                    break;
+                    return Ok(Some(failure));
                 }
             }
         }
+        Ok(None)
+    }
+
+    /// The code for the launch's main phase, from the profile that `prepare` has made.
+    pub fn code(&mut self, on_gpu: bool, patience: f64) -> Result<Option<Readiness>> {
         let (attempt, nest) = (&*self.attempt, self.attempt.strategy.nest.as_ref());
         let ordered = |register| attempt.strategy.ordered.contains(register);
         let folded = (0..)

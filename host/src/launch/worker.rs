@@ -140,6 +140,10 @@ impl Worker {
         self.thread.control[CONTROL_END] = iterations.end;
     }
 
+    pub fn note_draws(&mut self) {
+        self.has_drawn |= self.thread.row(ROW_STREAM_PART) != NO_STREAM;
+    }
+
     /// Takes the page faults of the memory that a first rehearsal uses.
     pub fn touch_memory(&self, machine: &mut Machine) {
         for start in [
