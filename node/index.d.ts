@@ -18,6 +18,10 @@ export interface Options {
   device?: Device;
   /** Values for the function's outer variables, and for an arrow's `this`. */
   scope?: Record<string, unknown>;
+  /** Ends a call that takes more milliseconds, with the code `ERR_LATERAL_TIMEOUT`. */
+  timeout?: number;
+  /** Ends a promise form with the signal's reason. */
+  signal?: AbortSignal;
 }
 
 /** A typed array that passes from one call to the next without being copied. */

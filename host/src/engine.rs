@@ -72,6 +72,7 @@ impl Engine {
         machine.heap.collects_every = every.ok().and_then(|words| words.parse().ok());
         machine.shows_progress = options.shows_progress && io::stderr().is_terminal();
         machine.reaches_files = builder.reaches_files;
+        machine.copies_results = builder.copies_results;
         machine.arguments.clone_from(&options.arguments);
         machine.may_open_gpu = options.parallel && options.device != DeviceChoice::Cpu;
         let mut launcher = Launcher::new(options.device);

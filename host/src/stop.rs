@@ -36,6 +36,11 @@ impl Interrupter {
     pub fn interrupt(&self) {
         self.0.reasons.fetch_or(INTERRUPTED, Relaxed);
     }
+
+    /// Takes back an interruption that has not yet ended a call.
+    pub fn withdraw(&self) {
+        self.0.reasons.fetch_and(!INTERRUPTED, Relaxed);
+    }
 }
 
 impl Signal {

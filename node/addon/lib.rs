@@ -1,12 +1,15 @@
 //! The native half of `lateral-js`: an engine, numbered handles to its values, and copies of bytes.
 //! Everything else is JavaScript, in `lib/`. None of this is the package's public interface.
 
-use lateral::{DeviceChoice, Handle};
+mod watchdog;
+
+use lateral::{DeviceChoice, Handle, Interrupter};
 use napi::bindgen_prelude::{AsyncTask, BufferSlice, TypedArray};
 use napi::{Env, Error, Result, Task};
 use napi_derive::napi;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard};
+use watchdog::{Limit, Watchdog};
 
 fn to_napi(error: impl ToString) -> Error {
     Error::from_reason(error.to_string())
@@ -14,6 +17,7 @@ fn to_napi(error: impl ToString) -> Error {
 
 struct State {
     engine: lateral::Engine,
+    interrupter: Interrupter,
     handles: HashMap<i64, Handle>,
     last_id: i64,
 }
@@ -57,6 +61,7 @@ pub struct Run {
     device: DeviceChoice,
     function: i64,
     argument: i64,
+    watchdog: Option<Watchdog>,
 }
 
 impl Task for Run {
@@ -66,7 +71,12 @@ impl Task for Run {
     fn compute(&mut self) -> Result<Outcome> {
         let mut state = lock(&self.state)?;
         state.engine.set_device(self.device).map_err(to_napi)?;
-        let result = state.call(self.function, &[self.argument]);
+        let interrupter = state.interrupter.clone();
+        let mut call = || state.call(self.function, &[self.argument]);
+        let result = match &self.watchdog {
+            Some(watchdog) => watchdog.guard(&interrupter, call),
+            None => call(),
+        };
         let report = serde_json::to_string(&state.engine.take_report()).map_err(to_napi)?;
         Ok(Outcome {
             result: result?,
@@ -88,8 +98,11 @@ pub struct Engine {
 impl Engine {
     #[napi(constructor, catch_unwind)]
     pub fn new() -> Result<Self> {
+        let interrupter = Interrupter::default();
+        let builder = lateral::Engine::builder().interrupter(&interrupter);
         let state = State {
-            engine: lateral::Engine::new().map_err(to_napi)?,
+            engine: builder.build().map_err(to_napi)?,
+            interrupter,
             handles: HashMap::new(),
             last_id: 0,
         };
@@ -128,13 +141,25 @@ impl Engine {
     }
 
     #[napi(catch_unwind)]
-    pub fn run(&self, device: String, function: i64, argument: i64) -> Result<Outcome> {
-        self.plan(&device, function, argument).compute()
+    pub fn run(
+        &self,
+        device: String,
+        function: i64,
+        argument: i64,
+        limit: Option<&Limit>,
+    ) -> Result<Outcome> {
+        self.plan(&device, function, argument, limit).compute()
     }
 
     #[napi]
-    pub fn run_async(&self, device: String, function: i64, argument: i64) -> AsyncTask<Run> {
-        AsyncTask::new(self.plan(&device, function, argument))
+    pub fn run_async(
+        &self,
+        device: String,
+        function: i64,
+        argument: i64,
+        limit: Option<&Limit>,
+    ) -> AsyncTask<Run> {
+        AsyncTask::new(self.plan(&device, function, argument, limit))
     }
 
     #[napi]
@@ -146,7 +171,7 @@ impl Engine {
         Ok(())
     }
 
-    fn plan(&self, device: &str, function: i64, argument: i64) -> Run {
+    fn plan(&self, device: &str, function: i64, argument: i64, limit: Option<&Limit>) -> Run {
         Run {
             state: Arc::clone(&self.state),
             device: match device {
@@ -156,6 +181,7 @@ impl Engine {
             },
             function,
             argument,
+            watchdog: limit.map(Limit::watchdog),
         }
     }
 }

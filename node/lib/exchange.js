@@ -91,10 +91,10 @@ class Exchange {
 
   /**
    * Runs the call. It yields promises only if `isAsync`.
-   * @param {{ device: string, isAsync: boolean, variant: string, keepsArrays: boolean }} settings
+   * @param {{ device: string, isAsync: boolean, variant: string, keepsArrays: boolean, limit?: import("./limit").Limit }} settings
    * Each `variant` of the function has its own compiled code and its own history of launches.
    */
-  *run({ device, isAsync, variant, keepsArrays }) {
+  *run({ device, isAsync, variant, keepsArrays, limit }) {
     const engine = getEngine();
     let endTurn = () => {};
     try {
@@ -107,16 +107,18 @@ class Exchange {
       requireSameMath(engine, this.capture);
       const serve = engine.guest(this.capture.mayWrite ? "serveWriter" : "serveReader");
       const request = this.#send(variant);
+      const watched = limit?.watch();
       engine.isBusy ||= isAsync;
       /** @type {import("./addon").Outcome} */
       const { result, report } = isAsync
-        ? yield engine.native.runAsync(device, serve, request)
-        : engine.native.run(device, serve, request);
+        ? yield engine.native.runAsync(device, serve, request, watched)
+        : engine.native.run(device, serve, request, watched);
       /** @type {import("./addon").Report} */
       const parsed = JSON.parse(report);
       return { report: parsed, ...this.#receive(this.#hold(result), keepsArrays) };
     } finally {
       if (isAsync) engine.isBusy = false;
+      limit?.unwatch();
       endTurn();
     }
   }

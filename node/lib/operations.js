@@ -6,6 +6,7 @@ const { Capture } = require("./capture/capture");
 const { adopt, storageOf } = require("./device-array");
 const { BUILT_IN_PATHS } = require("./graph/format");
 const { historyOf } = require("./history");
+const { limitOf } = require("./limit");
 const { callMethod, parts } = require("./parts");
 const { Explanation } = require("./reports");
 const { runRange, runWhole } = require("./schedule");
@@ -32,13 +33,17 @@ function checkFunction(fn) {
 /** @param {Options} [options] */
 function checkOptions(options = {}) {
   if (Object(options) !== options) throw new TypeError("The options must be an object");
-  const { device = "auto", scope, ...others } = options;
+  const { device = "auto", scope, timeout, signal, ...others } = options;
   for (const name in others) throw new TypeError(`There is no option "${name}"`);
   if (!DEVICES.includes(device))
     throw new TypeError(`The device must be one of: ${DEVICES.join(", ")}`);
   if (scope !== undefined && Object(scope) !== scope)
     throw new TypeError("The scope must be an object");
-  return { device, scope };
+  if (timeout !== undefined && !(typeof timeout === "number" && timeout > 0))
+    throw new TypeError("The timeout must be a positive number of milliseconds");
+  if (signal !== undefined && !(signal instanceof AbortSignal))
+    throw new TypeError("The signal must be an AbortSignal");
+  return { device, scope, timeout, signal };
 }
 
 /**
@@ -54,10 +59,10 @@ function jobOver(isAsync, xs, callback, options) {
   }
   if (storage && !storage.local) storage.inLateral();
   checkFunction(callback);
-  const { device, scope } = checkOptions(options);
+  const { device, scope, timeout, signal } = checkOptions(options);
   /** @type {unknown[]} */
   const args = [xs, withScope(callback, scope), xs.length];
-  return { history: historyOf(callback), device, isAsync, args };
+  return { history: historyOf(callback), device, isAsync, args, limit: limitOf(timeout, signal) };
 }
 
 /** @param {any} xs */
@@ -150,12 +155,13 @@ const operations = {
  */
 function auto(finish, isAsync, fn, options) {
   checkFunction(fn);
-  const { device, scope } = checkOptions(options);
+  const { device, scope, timeout, signal } = checkOptions(options);
   const history = historyOf(fn);
   const { wrapper } = {
     /** @param {unknown[]} args */
     wrapper(...args) {
-      return finish(runWhole({ history, device, isAsync, args }, withScope(fn, scope), this));
+      const job = { history, device, isAsync, args, limit: limitOf(timeout, signal) };
+      return finish(runWhole(job, withScope(fn, scope), this));
     },
   };
   wrapped.set(wrapper, { fn, options });

@@ -19,6 +19,7 @@ const { Explanation, explainRun, statistics } = require("./reports");
  * @property {import("../index").Device} device
  * @property {boolean} isAsync
  * @property {unknown[]} args
+ * @property {import("./limit").Limit} [limit]
  * @property {number} [v8Ms] how long V8 would take, where the times decide
  * @property {boolean} [keepsArrays] whether new typed arrays may stay in Lateral, as device arrays
  */
@@ -65,7 +66,7 @@ function refuse({ device, history }, reason) {
  * @returns {Steps<{ value: any, report: import("./addon").Report } | undefined>}
  */
 function* tryLateral(job, call, reason, needsLoop = false) {
-  const { device, history, isAsync, keepsArrays = false } = job;
+  const { device, history, isAsync, limit, keepsArrays = false } = job;
   let exchange;
   let outcome;
   try {
@@ -74,8 +75,10 @@ function* tryLateral(job, call, reason, needsLoop = false) {
       if (needsLoop && ![...exchange.capture.portables].some((it) => it.hasLoop)) {
         throw new Obstacle("the call has no loop");
       }
-      outcome = yield* exchange.run({ device, isAsync, keepsArrays, variant: `${history.id}` });
+      const variant = `${history.id}`;
+      outcome = yield* exchange.run({ device, isAsync, keepsArrays, limit, variant });
     } catch (error) {
+      limit?.check();
       return refuse(job, /** @type {Error} */ (error).message);
     }
     const { value, hasThrown, report } = outcome;
@@ -110,6 +113,10 @@ function inV8(args) {
     return storage?.local ?? value;
   });
 }
+
+/** @type {(job: Job, fn: Function, receiver: unknown, args: unknown[]) => any} */
+const callInV8 = ({ limit }, fn, receiver, args) =>
+  limit ? limit.run(() => Reflect.apply(fn, receiver, args)) : Reflect.apply(fn, receiver, args);
 
 /**
  * Why the call goes to Lateral whatever the times are.
@@ -175,7 +182,8 @@ function* runRange(job, { part, from, to, state, merge }) {
       return merge && !isWhole ? merge(state, done.value, at) : done.value;
     }
     const end = Math.min(at + size, to);
-    state = part(at, end, state, ...(args ??= inV8(job.args)));
+    args ??= inV8(job.args);
+    state = callInV8(job, part, undefined, [at, end, state, ...args]);
     const now = performance.now();
     // The quicker of two parts counts, since one may have been held up.
     const pace = Math.min(lastPace, (lastPace = (now - before) / (end - at)));
@@ -224,7 +232,7 @@ function* runWhole(job, fn, receiver) {
   }
   const args = inV8(job.args);
   const start = performance.now();
-  const value = Reflect.apply(fn, receiver, args);
+  const value = callInV8(job, fn, receiver, args);
   noteV8(job, timing, performance.now() - start, wastedMs);
   return args.includes(value) ? job.args[args.indexOf(value)] : value;
 }

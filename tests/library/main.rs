@@ -2,6 +2,7 @@
 
 mod devices;
 mod failures;
+mod faults;
 mod memory;
 mod operations;
 mod stops;

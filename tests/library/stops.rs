@@ -45,6 +45,9 @@ fn an_interruption_ends_one_call() {
     let mut engine = on_cpu().interrupter(&interrupter).build().unwrap();
     assert_eq!(engine.eval("for (;;);").err(), Some(Error::Interrupted));
     assert_still_works(&mut engine);
+    interrupter.interrupt();
+    interrupter.withdraw();
+    assert_still_works(&mut engine);
 }
 
 #[test]

@@ -23,6 +23,7 @@ pub struct Builder {
     pub(crate) options: Options,
     pub(crate) max_memory: Option<u64>,
     pub(crate) reaches_files: bool,
+    pub(crate) copies_results: bool,
     pub(crate) shared_gpu: SharedGpu,
     pub(crate) timeout: Option<Duration>,
     pub(crate) interrupter: Option<Interrupter>,
@@ -56,6 +57,7 @@ impl From<Options> for Builder {
             options,
             max_memory: None,
             reaches_files: false,
+            copies_results: false,
             shared_gpu: SharedGpu::default(),
             timeout: None,
             interrupter: None,
@@ -104,6 +106,13 @@ impl Builder {
     /// Lets another thread end a call. Each engine needs an interrupter of its own.
     pub fn interrupter(mut self, interrupter: &Interrupter) -> Self {
         self.interrupter = Some(interrupter.clone());
+        self
+    }
+
+    /// Whether all that a launch writes is copied to the CPU at once, so that no fault of the GPU
+    /// can lose it. It stays on the GPU too, for the next launch.
+    pub fn copy_results(mut self, copies: bool) -> Self {
+        self.copies_results = copies;
         self
     }
 
