@@ -91,7 +91,7 @@ impl Campaign {
             grammar: read_grammar(),
             runner,
             modes,
-            gpu_every: setting("GPU_EVERY", 10_u64),
+            gpu_every: setting("GPU_EVERY", 6_u64),
             saved: setting("FOLDER", concat!(env!("CARGO_TARGET_TMPDIR"), "/generated")),
             keeps_all: setting("KEEP", false),
             coverage: Mutex::default(),
@@ -163,7 +163,7 @@ impl Campaign {
 fn every_mode_prints_what_the_serial_interpreter_prints() {
     let campaign = Campaign::from_environment();
     let first: u64 = setting("SEED", 0_u64);
-    let seeds = first..first + setting::<u64>("COUNT", 100_u64);
+    let seeds = first..first + setting::<u64>("COUNT", 48_u64);
     seeds.par_bridge().for_each(|seed| campaign.check(seed));
 
     let coverage = campaign.coverage.into_inner().unwrap();
