@@ -4,10 +4,12 @@
 mod appends;
 mod folds;
 mod slots;
+mod sums;
 mod totals;
 
 pub use appends::Appends;
 pub use slots::Slots;
+pub use sums::add_up;
 pub use totals::Totals;
 
 use super::attempt::Attempt;
@@ -34,6 +36,10 @@ pub struct Record {
 }
 
 impl Record {
+    fn iteration(&self) -> u32 {
+        (self.order >> 32) as u32
+    }
+
     fn fold(&self) -> u32 {
         self.operation & FOLD_MASK
     }
@@ -107,7 +113,7 @@ pub fn evaluate(
                             Cause::BadFold
                         }(target.register());
                         return Err(Failure {
-                            iteration: (record.order >> 32) as u32,
+                            iteration: record.iteration(),
                             ..Failure::new(cause)
                         });
                     }

@@ -295,20 +295,35 @@ impl Transaction<'_> {
         if parameters.slots != 0 {
             self.slots = Slots::of(&self.machine.heap, &phase);
         }
-        let log_words: usize = self.ledger.log.iter().map(ExactSizeIterator::len).sum();
-        self.records.reserve(log_words / LOG_RECORD_WORDS as usize);
-        for words in std::mem::take(&mut self.ledger.log) {
-            let entries = self.machine.heap.words[words].chunks_exact(LOG_RECORD_WORDS as usize);
-            self.records.extend(entries.map(|entry| {
-                let (outer, inner) = order(Value(entry[0]).tag());
-                Record {
-                    order: word(outer, inner),
-                    operation: entry[0] as u32,
-                    target: entry[1] as u32,
-                    operand: Value(entry[2]),
-                }
-            }));
-        }
+        self.read_log(count, order);
         Ok(None)
+    }
+
+    fn read_log(&mut self, count: u32, order: impl Fn(u32) -> (u32, u32)) {
+        let (log, heap) = (std::mem::take(&mut self.ledger.log), &self.machine.heap);
+        let record = |entry: &[u64]| {
+            let (outer, inner) = order(Value(entry[0]).tag());
+            Record {
+                order: word(outer, inner),
+                operation: entry[0] as u32,
+                target: entry[1] as u32,
+                operand: Value(entry[2]),
+            }
+        };
+        let records = log
+            .iter()
+            .flat_map(|words| heap.words[words.clone()].chunks_exact(LOG_RECORD_WORDS as usize))
+            .map(record);
+        let length =
+            log.iter().map(ExactSizeIterator::len).sum::<usize>() / LOG_RECORD_WORDS as usize;
+        let is_dense = length >= count as usize / 2 && self.attempt.strategy.nest.is_none();
+        if is_dense
+            && let Some(totals) = replay::add_up(records.clone(), count, &self.attempt.frame)
+        {
+            self.records = totals;
+        } else {
+            self.records.reserve(length);
+            records.for_each(|record| self.records.push(record));
+        }
     }
 }
