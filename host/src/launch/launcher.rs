@@ -36,6 +36,8 @@ pub struct Launcher {
     pub(super) pool: OnceLock<Option<ThreadPool>>,
     /// How many launches have committed.
     launches: u64,
+    /// What the earlier slices of a loop have added to the heap.
+    sliced_bytes: u64,
 }
 
 /// How an attempt ended.
@@ -59,6 +61,7 @@ impl Launcher {
             workers: Vec::new(),
             pool: OnceLock::new(),
             launches: 0,
+            sliced_bytes: 0,
         }
     }
 
@@ -161,8 +164,19 @@ impl Launcher {
         };
         attempt.callers = spine.callers();
         attempt.streams = site.streams.after(site.serial_turns(machine) + 1);
-        let trips = attempt.count;
-        match self.attempt(tiering, machine, site, &mut attempt)? {
+        let (trips, bytes_before) = (attempt.count, machine.heap.bytes_in_use());
+        let end = self.attempt(tiering, machine, site, &mut attempt)?;
+        let sliced_bytes = std::mem::take(&mut self.sliced_bytes);
+        // Lanes move out only what is alive, and only a fold drops any of it.
+        let has_folds = !attempt.folded_registers.is_empty() || !attempt.folded_ranges.is_empty();
+        if matches!(end, End::Launched { cut_by: None, .. }) && !has_folds {
+            let made = sliced_bytes + machine.heap.bytes_in_use().saturating_sub(bytes_before);
+            machine.heap.expect_survivors(made, machine.gpu.is_some());
+            if attempt.count < trips {
+                self.sliced_bytes = made;
+            }
+        }
+        match end {
             End::Launched {
                 frame,
                 inner_iterations,

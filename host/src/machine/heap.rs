@@ -278,10 +278,19 @@ impl Heap {
 
     /// Lets the heap double before the next collection.
     pub fn plan_next_collection(&mut self, is_mirrored: bool) {
+        self.collect_at = self.due_with(self.pages_in_use, is_mirrored);
+    }
+
+    /// Puts the next collection no sooner than if one had just found this much alive.
+    pub fn expect_survivors(&mut self, bytes: u64, is_mirrored: bool) {
+        let pages = (bytes / (u64::from(PAGE_WORDS) * 8)) as u32;
+        self.collect_at = self.collect_at.max(self.due_with(pages, is_mirrored));
+    }
+
+    fn due_with(&self, live_pages: u32, is_mirrored: bool) -> u32 {
         // The GPU then needs every small cell again.
         let least = MIN_PAGES_BETWEEN_COLLECTIONS * if is_mirrored { 6 } else { 1 };
-        let growth = self.pages_in_use.max(least);
-        self.collect_at = (self.pages_in_use + growth).min(self.max_pages_in_use);
+        (live_pages + live_pages.max(least)).min(self.max_pages_in_use)
     }
 
     /// The runs of consecutive pages in the range whose flags pass the test.
@@ -336,5 +345,25 @@ fn blank_word(header: u64) -> u64 {
         Value::HOLE.0
     } else {
         0
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn survivors_put_off_a_collection_once_and_not_past_the_limit() {
+        let mut heap = Heap::new().unwrap();
+        let pages = 2 * MIN_PAGES_BETWEEN_COLLECTIONS;
+        let bytes = words_of(&(0..pages)).len() as u64 * 8;
+        for is_due in [false, true] {
+            heap.take_pages(pages).unwrap();
+            heap.expect_survivors(bytes, false);
+            assert_eq!(heap.wants_collection(0), is_due);
+        }
+        heap.limit_to(heap.bytes_in_use());
+        heap.expect_survivors(2 * bytes, false);
+        assert!(heap.wants_collection(0));
     }
 }
