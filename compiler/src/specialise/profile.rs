@@ -94,6 +94,10 @@ pub struct Profile {
     pub entry_tags: Vec<Tags>,
     /// Grows whenever compiling it again would give other code.
     pub version: u64,
+    /// How many instructions have been seen, counting each context's.
+    pub size: u64,
+    /// The first that asked whether the host is near. What follows it is not what a GPU would run.
+    pub asks_for_host: Option<Site>,
 }
 
 /// The functions that have been analysed, by record.
@@ -131,19 +135,13 @@ impl Profile {
                 seen: FxHashMap::default(),
             }],
             version: 0,
+            size: 0,
+            asks_for_host: None,
         }
     }
 
     pub(super) fn code(&self, context: ContextId) -> &Arc<Code> {
         &self.contexts[context as usize].code
-    }
-
-    /// How many instructions have been seen, counting each context's.
-    pub fn size(&self) -> u64 {
-        self.contexts
-            .iter()
-            .map(|context| context.seen.len() as u64)
-            .sum()
     }
 
     pub fn entry_pc(&self) -> u32 {
@@ -200,10 +198,11 @@ impl Profile {
     }
 
     fn seen_mut(&mut self, site: Site) -> &mut Seen {
-        let version = &mut self.version;
+        let (version, size) = (&mut self.version, &mut self.size);
         let seen = &mut self.contexts[site.context as usize].seen;
         seen.entry(site.at).or_insert_with(|| {
             *version += 1;
+            *size += 1;
             Seen::default()
         })
     }

@@ -25,7 +25,7 @@ const MAX_SOFTWARE_LANES: u32 = 512;
 /// have a group to themselves never wait for each other.
 const WANTED_GROUPS: u32 = 512;
 /// Lanes that need so much memory that there are few of them build structures, and diverge more.
-const WANTED_GROUPS_OF_LARGE_LANES: u32 = 2048;
+const WANTED_GROUPS_OF_LARGE_LANES: u32 = 4096;
 const LARGE_ARENA_HALF: u32 = 1 << 14;
 const RUNS_FOR_LARGE_ARENAS: usize = 16;
 /// For all stacks and arenas together.

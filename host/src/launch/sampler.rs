@@ -34,6 +34,10 @@ const NEIGHBOURS: u32 = 6;
 /// Once one has been seen to its end, an iteration is dropped when it shows nothing new for this
 /// many steps, for each instruction that is known.
 const QUIET_STEPS_AN_INSTRUCTION: u64 = 24;
+/// The first and last iterations are often special. So the sample after them is seen to its end too,
+/// if that comes within this share of the budget.
+const TYPICAL_SAMPLE: u32 = 2;
+const TYPICAL_SHARE: u64 = 8;
 const STUDY_FUEL: u32 = 1000;
 /// A longer loop of light iterations is sampled in a few places, since each costs a page fault.
 const MAX_SPREAD_ITERATIONS: u32 = 1 << 18;
@@ -73,6 +77,7 @@ pub struct Study<'a> {
     /// The iterations to run, before some from all over.
     pub misses: &'a [Miss],
     pub is_light: bool,
+    pub is_for_gpu: bool,
     /// Each round takes other samples.
     pub round: u32,
     /// Once a phase's samples have taken this many instructions, the rest are skipped.
@@ -84,7 +89,8 @@ pub struct Sampler<'a> {
     /// The instructions that the study has watched, in all and up to the last that was new.
     watched_steps: u64,
     last_lesson: u64,
-    may_abandon: bool,
+    /// The count of instructions from which the running sample may be dropped.
+    abandons_from: u64,
     /// The `WRITES_*` kinds of shared places that were written.
     pub written_kinds: u32,
     worker: &'a mut Worker,
@@ -112,7 +118,7 @@ impl<'a> Sampler<'a> {
             study: None,
             watched_steps: 0,
             last_lesson: 0,
-            may_abandon: false,
+            abandons_from: u64::MAX,
             written_kinds: 0,
             worker,
             coverage,
@@ -199,8 +205,9 @@ impl<'a> Sampler<'a> {
             }
             let (thread, now) = (&mut worker.thread, worker.usage.instructions);
             let (pc, stamp) = (thread.row(ROW_PC), thread.parameters.heat_limit);
+            let may_abandon = now >= self.abandons_from;
             if thread.parameters.is_watched == 0 {
-                if thread.heat[pc] == stamp {
+                if thread.heat[pc] == stamp && !may_abandon {
                     continue;
                 }
                 thread.set_row(ROW_LAST_PC, 0);
@@ -213,17 +220,21 @@ impl<'a> Sampler<'a> {
                 study.profile,
                 study.codes,
             );
+            // The specialiser will refuse it, whatever else is seen.
+            if study.is_for_gpu && study.profile.asks_for_host.is_some() {
+                break false;
+            }
             watched_steps +=
                 now.saturating_sub(std::mem::replace(&mut last_stop, now).max(watched_since));
             if study.profile.version != version {
                 (self.last_lesson, watched_since) = (self.watched_steps + watched_steps, now);
             }
-            let is_quiet = now > watched_since + study.profile.size() * QUIET_STEPS_AN_INSTRUCTION;
+            let is_quiet = now > watched_since + study.profile.size * QUIET_STEPS_AN_INSTRUCTION;
             // A built-in may have an object half changed.
-            if is_quiet && self.may_abandon && pc >= first_script_pc {
+            if is_quiet && may_abandon && pc >= first_script_pc {
                 worker.abandon_iteration();
             }
-            let is_watched = !is_quiet || self.may_abandon;
+            let is_watched = !is_quiet || may_abandon;
             worker.thread.pace(
                 if is_watched { STUDY_FUEL } else { FUEL },
                 stamp,
@@ -360,9 +371,16 @@ impl Lanes for Sampler<'_> {
                 self.reached_ends = false;
                 break;
             }
-            self.may_abandon = taken >= least_samples;
+            self.abandons_from = match &self.study {
+                _ if taken < least_samples => u64::MAX,
+                Some(study) if taken == TYPICAL_SAMPLE && study.misses.is_empty() => {
+                    study.budget / TYPICAL_SHARE
+                }
+                _ => 0,
+            };
             let outlying = (spent * OUTLIER_FACTOR).max(2 * LIGHT_INSTRUCTIONS);
-            let may_outlie = self.study.is_none() && self.may_abandon && sample + 1 == phase.count;
+            let may_outlie =
+                self.study.is_none() && taken >= least_samples && sample + 1 == phase.count;
             before_outlier = (may_outlie && outlying < budget).then_some(self.worker.usage);
             taken += 1;
             let budget = before_outlier.map_or(budget, |_| outlying);

@@ -201,6 +201,7 @@ impl Specialising<'_> {
             phase,
             misses,
             is_light: self.forecast.costs[phase as usize].instructions < LIGHT_INSTRUCTIONS,
+            is_for_gpu: on_gpu,
             round: history.lessons,
             budget,
         };
@@ -219,6 +220,11 @@ impl Specialising<'_> {
             written_kinds,
             ..
         } = sampler;
+        if on_gpu && profile.asks_for_host.is_some() {
+            // It was cut short, so CPU lanes would need another.
+            history.has_studied = false;
+            return Ok(None);
+        }
         history.writes |= written_kinds;
         let cost = self.forecast.costs[phase as usize].max(&costs[phase as usize]);
         history.collects_in_loops |= cost.allocated_words > LIGHT_ALLOCATION_WORDS;

@@ -4,6 +4,9 @@
 var<private> room_top: u32;
 var<private> room_limit: u32;
 var<private> is_collection_due: bool;
+// `room_top` at the last offer of a collection, and whether the stack is worth clearing now.
+var<private> offered_top: u32;
+var<private> may_hold_garbage: bool;
 
 // A GPU lane leaves longer fills and copies to the interpreter.
 const MAX_COMPILED_COPY = select(1u << 28u, 1u << 16u, ON_GPU);
@@ -20,6 +23,22 @@ fn wants_room() -> bool {
 // Little is alive between the turns of an iteration's outermost loop, so collecting is cheap there.
 fn offer_collection() {
     is_collection_due = room_top - row(ROW_KEPT_TOP) > launch.early_words;
+    // A turn that allocates less can leave little behind, and may be too short to pay for clearing.
+    may_hold_garbage = is_collection_due || room_top - offered_top > 4u * row(ROW_HIGH_WATER);
+    offered_top = room_top;
+}
+
+// `live` has a bit for each of the first 32 of them. Any others are dead.
+fn clear_dead_slots(first: u32, end: u32, live: u32) {
+    if may_hold_garbage {
+        var rest = live;
+        for (var number = first; number < end; number++) {
+            if (rest & 1u) == 0u {
+                set_slot(base + number, UNDEFINED);
+            }
+            rest >>= 1u;
+        }
+    }
 }
 
 fn take_room(words: u32) -> u32 {

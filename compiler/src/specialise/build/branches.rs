@@ -267,9 +267,6 @@ impl Builder<'_> {
             }
             Op::JumpIfPlainArray => self.is_plain_array(value)?,
             Op::JumpIfInLane => self.boolean(self.in_lane()),
-            Op::JumpIfHostIsNear if self.on_gpu() && self.has_run(self.frame().at) => {
-                return self.refuse("it uses a built-in that works differently on the GPU");
-            }
             Op::JumpIfHostIsNear => self.boolean(!self.on_gpu()),
             _ => self.is_shared(value),
         };

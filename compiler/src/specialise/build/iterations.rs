@@ -79,18 +79,23 @@ impl Builder<'_> {
             self.guard(is_right)?;
         }
         self.finish_folds(launch)?;
+        let segment = self.graph[self.state.block].segment;
+        let is_far = self
+            .loops
+            .first()
+            .is_none_or(|scope| self.graph[scope.header].segment != segment);
+        if is_far && self.offers_collections {
+            // That loop's last turn has left its garbage too.
+            self.statement("offer_collection()", &[]);
+            self.clear_dead_slots(&[]);
+        }
         let goes_on = self.effect("step_iteration()", Type::Bool, &[]);
         let (yes, no) = self.split(goes_on, false);
         let first = self.graph.segments[0];
         self.state = no?;
         self.dispatch_to(first);
         self.state = yes?;
-        let segment = self.graph[self.state.block].segment;
-        if self
-            .loops
-            .first()
-            .is_none_or(|scope| self.graph[scope.header].segment != segment)
-        {
+        if is_far {
             self.dispatch_to(first);
             return None;
         }

@@ -256,12 +256,13 @@ impl Builder<'_> {
         }
         let must_pay = self.in_lane() && !std::mem::take(&mut self.state.is_next_iteration);
         let is_outermost = self.frames[0].entry == Entry::Root && self.inner_loops().count() == 1;
-        if must_pay
+        let may_collect = must_pay
             && is_outermost
             && header.resumption.is_some()
-            && self.launch()?.collects_in_loops
-        {
+            && self.launch()?.collects_in_loops;
+        if may_collect {
             self.statement("offer_collection()", &[]);
+            self.offers_collections = true;
         }
         if let Role::Spine {
             may_be_stopped: true,
@@ -281,6 +282,9 @@ impl Builder<'_> {
                 let (yes, no) = self.split(goes_on, false);
                 self.state = no?;
                 self.save_as(layout);
+                if may_collect {
+                    self.clear_dead_slots(layout);
+                }
                 self.dispatch_to(*root);
                 self.state = yes?;
             }

@@ -106,6 +106,8 @@ struct Builder<'a> {
     outlined: Vec<(Outlined, BlockId)>,
     /// Whether what has been built may have added to a shared array.
     has_appended: bool,
+    /// Whether a loop inside the iteration collects between its turns.
+    offers_collections: bool,
     size: usize,
     refusal: Option<Refusal>,
 }
@@ -119,6 +121,12 @@ pub fn graph(
     profile: &Profile,
     request: &Request,
 ) -> Result<(Graph, usize), Refusal> {
+    if let Some(site) = profile.asks_for_host
+        && request.variant.processor != Processor::Cpu
+    {
+        let why = "it uses a built-in that works differently on the GPU";
+        return Err(Refusal { site, why });
+    }
     let mut assumptions = Assumptions::default();
     let unseen = Seen::default();
     for _ in 0..MAX_PASSES {
@@ -138,6 +146,7 @@ pub fn graph(
             chains: FxHashMap::default(),
             outlined: Vec::new(),
             has_appended: false,
+            offers_collections: false,
             size: 0,
             refusal: None,
         };

@@ -120,6 +120,28 @@ impl Builder<'_> {
         self.save_slots();
     }
 
+    /// Keeps collections from copying what the last turn of a loop left in the stack.
+    pub(super) fn clear_dead_slots(&mut self, layout: &[Option<Known>]) {
+        // A CPU lane's own frame lasts from one iteration to the next.
+        let kept = match self.on_gpu() {
+            true => 0,
+            false => self.frames[0].code.frame_size() as usize,
+        };
+        let is_live = |index: usize| index < kept || layout.get(index).is_some_and(Option::is_some);
+        let end = layout.len().max(kept).max(1);
+        for first in (0..end).step_by(32) {
+            let live = (0..32)
+                .filter(|bit| is_live(first + bit))
+                .map(|bit| 1 << bit);
+            let inputs = [self.bits(first as u32), self.bits(live.sum())];
+            let text = match first + 32 < end {
+                true => "clear_dead_slots($0, $0 + 32u, $1)",
+                false => "clear_dead_slots($0, row(ROW_HIGH_WATER) - base, $1)",
+            };
+            self.statement(text, &inputs);
+        }
+    }
+
     pub(super) fn restore(&mut self, layout: &[Option<Known>]) {
         for (index, known) in (0..).zip(layout) {
             let slot = known.map(|Known { ty, fixed }| {

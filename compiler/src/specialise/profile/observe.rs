@@ -91,6 +91,9 @@ impl Observer {
                 note_entry(profile, step);
             }
         }
+        if instruction.op == Op::JumpIfHostIsNear {
+            profile.asks_for_host.get_or_insert(site);
+        }
         let seen = profile.seen_mut(site);
         let before = summary(seen);
         note_operands(seen, &instruction, step);
