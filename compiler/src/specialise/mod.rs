@@ -16,7 +16,7 @@ pub use exits::{Exit, ExitKind, Remains};
 pub use profile::{Codes, Observer, Profile, Site, Step, record_at};
 
 use lateral_vm_shader::bytecode::Function;
-use lateral_vm_shader::kernel::Variant;
+use lateral_vm_shader::kernel::{Processor, Variant};
 use std::fmt;
 
 /// What the specialiser reads of a running machine.
@@ -39,6 +39,12 @@ pub struct Request {
     pub budget: usize,
     /// Whether reading any address is harmless, so that a load need not wait for its guards.
     pub reads_anywhere: bool,
+}
+
+impl Request {
+    fn on_gpu(&self) -> bool {
+        self.variant.processor != Processor::Cpu
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -131,6 +131,12 @@ pub struct Ledger {
     pub misses: Vec<Miss>,
 }
 
+impl Ledger {
+    pub fn record_count(&self) -> usize {
+        self.log.iter().map(ExactSizeIterator::len).sum::<usize>() / LOG_RECORD_WORDS as usize
+    }
+}
+
 pub trait Lanes {
     fn checkpoint(&mut self) -> &mut dyn Checkpoint;
 

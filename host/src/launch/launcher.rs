@@ -37,7 +37,7 @@ pub struct Launcher {
     /// How many launches have committed.
     launches: u64,
     /// What the earlier slices of a loop have added to the heap.
-    sliced_bytes: u64,
+    sliced_pages: u32,
 }
 
 /// How an attempt ended.
@@ -61,7 +61,7 @@ impl Launcher {
             workers: Vec::new(),
             pool: OnceLock::new(),
             launches: 0,
-            sliced_bytes: 0,
+            sliced_pages: 0,
         }
     }
 
@@ -164,16 +164,16 @@ impl Launcher {
         };
         attempt.callers = spine.callers();
         attempt.streams = site.streams.after(site.serial_turns(machine) + 1);
-        let (trips, bytes_before) = (attempt.count, machine.heap.bytes_in_use());
+        let (trips, pages_before) = (attempt.count, machine.heap.pages_in_use());
         let end = self.attempt(tiering, machine, site, &mut attempt)?;
-        let sliced_bytes = std::mem::take(&mut self.sliced_bytes);
+        let sliced_pages = std::mem::take(&mut self.sliced_pages);
         // Lanes move out only what is alive, and only a fold drops any of it.
         let has_folds = !attempt.folded_registers.is_empty() || !attempt.folded_ranges.is_empty();
         if matches!(end, End::Launched { cut_by: None, .. }) && !has_folds {
-            let made = sliced_bytes + machine.heap.bytes_in_use().saturating_sub(bytes_before);
+            let made = sliced_pages + machine.heap.pages_in_use().saturating_sub(pages_before);
             machine.heap.expect_survivors(made, machine.gpu.is_some());
             if attempt.count < trips {
-                self.sliced_bytes = made;
+                self.sliced_pages = made;
             }
         }
         match end {

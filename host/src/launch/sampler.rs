@@ -423,13 +423,12 @@ impl Lanes for Sampler<'_> {
             None => (self.worker.usage, UNSEEN_FACTOR),
         };
         let average = |total: u64| total as f64 / f64::from(taken.max(1)) * factor;
-        let log_words: usize = ledger.log.iter().map(ExactSizeIterator::len).sum();
         self.costs[parameters.phase as usize] = PhaseCost {
             instructions: average(usage.instructions),
             inner_turns: average(thread.row(ROW_INNER_TURNS).into()),
             allocated_words: average(usage.allocated_words),
             escaped_words: average(usage.escaped_words),
-            records: average(log_words as u64 / u64::from(LOG_RECORD_WORDS)),
+            records: average(ledger.record_count() as u64),
             peak_live_words: usage.peak_live_words,
             stack_slots: thread.row(ROW_HIGH_WATER),
         };

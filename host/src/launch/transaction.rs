@@ -300,6 +300,7 @@ impl Transaction<'_> {
     }
 
     fn read_log(&mut self, count: u32, order: impl Fn(u32) -> (u32, u32)) {
+        let length = self.ledger.record_count();
         let (log, heap) = (std::mem::take(&mut self.ledger.log), &self.machine.heap);
         let record = |entry: &[u64]| {
             let (outer, inner) = order(Value(entry[0]).tag());
@@ -314,8 +315,6 @@ impl Transaction<'_> {
             .iter()
             .flat_map(|words| heap.words[words.clone()].chunks_exact(LOG_RECORD_WORDS as usize))
             .map(record);
-        let length =
-            log.iter().map(ExactSizeIterator::len).sum::<usize>() / LOG_RECORD_WORDS as usize;
         let is_dense = length >= count as usize / 2 && self.attempt.strategy.nest.is_none();
         if is_dense
             && let Some(totals) = replay::add_up(records.clone(), count, &self.attempt.frame)

@@ -205,6 +205,10 @@ impl Heap {
         self.room.start = self.room.start.next_multiple_of(PAGE_WORDS);
     }
 
+    pub fn pages_in_use(&self) -> u32 {
+        self.pages_in_use
+    }
+
     pub fn bytes_in_use(&self) -> u64 {
         u64::from(self.pages_in_use) * u64::from(PAGE_WORDS) * 8
     }
@@ -282,8 +286,7 @@ impl Heap {
     }
 
     /// Puts the next collection no sooner than if one had just found this much alive.
-    pub fn expect_survivors(&mut self, bytes: u64, is_mirrored: bool) {
-        let pages = (bytes / (u64::from(PAGE_WORDS) * 8)) as u32;
+    pub fn expect_survivors(&mut self, pages: u32, is_mirrored: bool) {
         self.collect_at = self.collect_at.max(self.due_with(pages, is_mirrored));
     }
 
@@ -356,14 +359,13 @@ mod tests {
     fn survivors_put_off_a_collection_once_and_not_past_the_limit() {
         let mut heap = Heap::new().unwrap();
         let pages = 2 * MIN_PAGES_BETWEEN_COLLECTIONS;
-        let bytes = words_of(&(0..pages)).len() as u64 * 8;
         for is_due in [false, true] {
             heap.take_pages(pages).unwrap();
-            heap.expect_survivors(bytes, false);
+            heap.expect_survivors(pages, false);
             assert_eq!(heap.wants_collection(0), is_due);
         }
         heap.limit_to(heap.bytes_in_use());
-        heap.expect_survivors(2 * bytes, false);
+        heap.expect_survivors(2 * pages, false);
         assert!(heap.wants_collection(0));
     }
 }

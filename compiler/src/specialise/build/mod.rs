@@ -31,7 +31,6 @@ use super::profile::{ContextId, Profile, Seen, Site};
 use super::types::Type;
 use super::{Launch, Machine, Refusal, Request, Role};
 use lateral_vm_shader::bytecode::Instruction;
-use lateral_vm_shader::kernel::Processor;
 use loops::{LoopAssumption, LoopKey, LoopScope};
 use rustc_hash::{FxHashMap, FxHashSet};
 use segments::Known;
@@ -122,7 +121,7 @@ pub fn graph(
     request: &Request,
 ) -> Result<(Graph, usize), Refusal> {
     if let Some(site) = profile.asks_for_host
-        && request.variant.processor != Processor::Cpu
+        && request.on_gpu()
     {
         let why = "it uses a built-in that works differently on the GPU";
         return Err(Refusal { site, why });
@@ -216,7 +215,7 @@ impl<'a> Builder<'a> {
     }
 
     fn on_gpu(&self) -> bool {
-        self.request.variant.processor != Processor::Cpu
+        self.request.on_gpu()
     }
 
     /// Whether the feedback has proved too narrow to guess from.

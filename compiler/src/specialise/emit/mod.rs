@@ -8,7 +8,6 @@ use super::exits::Exit;
 use super::graph::{BlockId, End, Graph, Operation, Val};
 use super::{Module, Request, Role};
 use lateral_vm_shader::compiled::{self, Facts};
-use lateral_vm_shader::kernel::Processor;
 use std::fmt::Write;
 
 /// What the node reads, in its own text or in its exit.
@@ -55,7 +54,7 @@ fn find_live(graph: &Graph) -> Vec<bool> {
 
 pub fn module(graph: &Graph, request: &Request, size: usize, dumps: bool) -> Module {
     let is_live = find_live(graph);
-    let on_gpu = request.variant.processor != Processor::Cpu;
+    let on_gpu = request.on_gpu();
     let mut writer = statements::Writer::new(graph, &is_live, on_gpu, request.reads_anywhere);
     let mut code = String::new();
     for segment in 0..graph.segments.len() {
