@@ -82,14 +82,17 @@ fn unit_at(text: u32, index: u32) -> u32 {
         return NO_UNIT;
     }
     var units = text + STRING_UNITS;
+    var at = index;
     if kind_of(header) != KIND_STRING {
         // Lanes never flatten a shared rope in place, so these words need no check.
-        if !is_hole(peek(text + ROPE_RIGHT)) {
+        let right = peek(text + ROPE_RIGHT);
+        if is_string(right) {
             return UNIT_IN_ROPE;
         }
         units = low(peek(text + ROPE_LEFT)) + STRING_UNITS;
+        at += low(right);
     }
-    return low(peek(units + (index >> 2u)) >> ((index & 3u) * 16u)) & 0xFFFFu;
+    return low(peek(units + (at >> 2u)) >> ((at & 3u) * 16u)) & 0xFFFFu;
 }
 
 fn op_get_unit() -> u32 {
@@ -128,10 +131,13 @@ fn copy_units(new_text: u32, first_new: u32, old_text: u32, first_old: u32, leng
     var at = first_old;
     var left = select(length, 0u, length >= INT_SIGN);
     while left != 0u {
-        // As many units as lie in one word of both strings.
-        let units = min(left, 4u - max(to & 3u, at & 3u));
+        // One word of the target is filled at a time, from one or two words of the source.
+        let units = min(left, 4u - (to & 3u));
         let mask = 0xFFFFFFFFFFFFFFFFlu >> (64u - units * 16u);
-        let bits = (peek(source_units + (at >> 2u)) >> ((at & 3u) * 16u)) & mask;
+        let skipped = (at & 3u) * 16u;
+        let first = peek(source_units + (at >> 2u));
+        let last = peek(source_units + ((at + units - 1u) >> 2u));
+        let bits = ((first >> skipped) | ((last << 1u) << (63u - skipped))) & mask;
         let address = target_units + (to >> 2u);
         let position = (to & 3u) * 16u;
         note_change(address);

@@ -30,7 +30,7 @@ constants! {
     KIND_BYTES = 1;
     /// Header low: the number of UTF-16 units, which follow from `STRING_UNITS`, padded with zeros.
     KIND_STRING = 2;
-    /// A rope (header low: its length) or a symbol: the key word, then two values.
+    /// A rope or slice (header low: its length) or a symbol: the key word, then two values.
     KIND_PAIR = 3;
     /// Header low: the shape. Header high: class, flags and size.
     KIND_OBJECT = 4;
@@ -55,9 +55,10 @@ constants! {
     HASH_FACTOR = 0x0100_0193;
     STRING_UNITS = 2;
     ROPE_LEFT = 2;
-    /// A hole once the rope is flattened, and `ROPE_LEFT` is then the flat string.
+    /// A string while the pair is a rope. Otherwise `ROPE_LEFT` is a flat string, and the low half
+    /// is where the pair starts in it: an int in a slice, and a hole in a flattened rope.
     ROPE_RIGHT = 3;
-    /// Shorter concatenations are copied.
+    /// Shorter strings are always flat.
     ROPE_MIN_LENGTH = 256;
     MAX_STRING_LENGTH = (1 << 29) - 24;
     SYMBOL_DESCRIPTION = 2;

@@ -31,13 +31,15 @@ pub fn reply_words(reply: &Reply) -> Option<u32> {
 }
 
 impl Heap {
-    /// The units of a flat string, or of a rope that has been flattened.
+    /// The units of a flat string, a slice, or a rope that has been flattened.
     pub fn flat_text(&self, value: Value) -> Option<&[u16]> {
         let address = (value.tag() == TAG_STRING).then_some(value.payload())?;
         let header = self.words[address];
         if kind_of(header) != KIND_STRING {
-            let is_flattened = self.value(address + ROPE_RIGHT) == Value::HOLE;
-            return is_flattened.then(|| self.flat_text(self.value(address + ROPE_LEFT)))?;
+            let right = self.value(address + ROPE_RIGHT);
+            let start = (right.tag() != TAG_STRING).then_some(right.payload() as usize)?;
+            let whole = self.flat_text(self.value(address + ROPE_LEFT))?;
+            return Some(&whole[start..][..header as u32 as usize]);
         }
         let words = &self.words[address + STRING_UNITS..address + cell_words(header)];
         Some(&bytemuck::cast_slice(words)[..header as u32 as usize])

@@ -111,7 +111,7 @@ function parseJson(s) {
     if (unit === 34) {
       const start = ++at;
       while ((unit = __unit(s, at)) > 34 ? unit !== 92 : unit >= 32 && unit !== 34) at++;
-      if (unit === 34) value = substring(s, start, at);
+      if (unit === 34) value = flatSubstring(s, start, at);
       else value = unescapeJsonString(s, start, (at = jsonStringEnd(s, at)));
       at++;
       if (__hasTag(key, TAG_HOLE)) {

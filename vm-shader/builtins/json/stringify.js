@@ -51,14 +51,14 @@ function writeEscapedJsonString(writer, at, s, from) {
       i++;
       continue;
     }
-    at = writeJsonText(writer, at, substring(s, copied, i));
+    at = writeJsonText(writer, at, flatSubstring(s, copied, i));
     const known = stringIndexOf(JSON_ESCAPED_UNITS, s[i], 0);
     const escape =
       known < 0 ? hexEscape("\\u", unit, 4, SMALL_HEX_DIGITS) : "\\" + JSON_ESCAPE_LETTERS[known];
     at = writeJsonText(writer, at, escape);
     copied = i + 1;
   }
-  at = writeJsonText(writer, at, substring(s, copied, __length(s)));
+  at = writeJsonText(writer, at, flatSubstring(s, copied, __length(s)));
   return writeJsonText(writer, at, '"');
 }
 

@@ -8,9 +8,9 @@ function stringHash(s) {
   let hash = __highBits(__peek(s, KEY_WORD)) & KEY_HASH_MASK;
   if (hash !== 0) return hash;
   const length = __length(s);
-  const flat = length < ROPE_MIN_LENGTH ? s : flatten(s);
+  const text = length < ROPE_MIN_LENGTH ? s : resolveRope(s);
   hash = HASH_SEED;
-  for (let i = 0; i < length; i++) hash = __imul(hash ^ __unit(flat, i), HASH_FACTOR);
+  for (let i = 0; i < length; i++) hash = __imul(hash ^ __unit(text, i), HASH_FACTOR);
   hash = (hash ^ (hash >>> 15)) & KEY_HASH_MASK || 1;
   __poke(s, KEY_WORD, __fromBits(hash, __lowBits(__peek(s, KEY_WORD))));
   return hash;
@@ -20,6 +20,8 @@ function stringsEqual(a, b) {
   const length = __length(a);
   if (length !== __length(b)) return false;
   if (length >= ROPE_MIN_LENGTH) {
+    // Two slices of one text mostly differ at once, and then neither needs copying.
+    for (let i = 0; i < FIRST_LOOK_LENGTH; i++) if (__unit(a, i) !== __unit(b, i)) return false;
     a = flatten(a);
     b = flatten(b);
   }
@@ -67,7 +69,7 @@ function stringIndexOf(s, search, from) {
     if (i === count) return from;
   } while (++from <= end);
   if (end === last) return -1;
-  return __host.indexOf(flatten(s), flatten(search), from);
+  return __host.indexOf(resolveRope(s), resolveRope(search), from);
 }
 
 // Whether `search` occurs at the int `at`.

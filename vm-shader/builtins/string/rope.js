@@ -1,4 +1,4 @@
-// Building strings: concatenation, ropes and how they become flat.
+// Building strings: concatenation, ropes, slices, and how they become flat.
 // A string shorter than `ROPE_MIN_LENGTH` is always flat, which is the cheapest test there is.
 
 function throwStringTooLong() {
@@ -24,8 +24,61 @@ function concatenate(a, b) {
   return rope;
 }
 
+function isFlat(s) {
+  return (__highBits(__peek(s, 0)) & KIND_MASK) === KIND_STRING;
+}
+
+function isRope(s) {
+  return !isFlat(s) && __hasTag(__peek(s, ROPE_RIGHT), TAG_STRING);
+}
+
+// The flat string that holds the units of `s`, which is not a rope.
+function stringBase(s) {
+  return isFlat(s) ? s : __peek(s, ROPE_LEFT);
+}
+
+// Where `s`, which is not a rope, starts in its base.
+function stringOffset(s) {
+  return isFlat(s) ? 0 : __lowBits(__peek(s, ROPE_RIGHT));
+}
+
+// An equal string that is not a rope. Unlike `flatten`, it never copies a slice.
+function resolveRope(s) {
+  if (!isRope(s)) return s;
+  if (__isShared(s)) return privateFlatCopy(s);
+  let first = s;
+  do first = __peek(first, ROPE_LEFT);
+  while (isRope(first));
+  if (isFlat(first) || __length(first) * 2 < __length(s)) return flatten(s);
+  return resolveByAppending(s, first);
+}
+
+// For a string that is read between appends. It becomes a slice of a buffer with room to spare,
+// so that the next append copies only what is new. No script sees a buffer, so its key word can
+// say how much of it is in use.
+function resolveByAppending(rope, first) {
+  const length = __length(rope);
+  let buffer = stringBase(first);
+  let offset = stringOffset(first);
+  const isAtEnd =
+    __highBits(__peek(buffer, KEY_WORD)) === (KEY_GUARDED | (offset + __length(first)));
+  const isAtom = __lowBits(__peek(buffer, KEY_WORD)) !== 0;
+  if (!isAtEnd || isAtom || offset + length > __length(buffer) || __isShared(buffer)) {
+    buffer = __allocate(KIND_STRING, __min(length + (length >> 1), MAX_STRING_LENGTH) | 0);
+    offset = 0;
+  }
+  copyString(buffer, offset, rope);
+  __poke(buffer, KEY_WORD, __fromBits(KEY_GUARDED | (offset + length), 0));
+  __store(rope, ROPE_LEFT, buffer);
+  __store(rope, ROPE_RIGHT, offset);
+  return rope;
+}
+
 function flatten(s) {
-  if ((__highBits(__peek(s, 0)) & KIND_MASK) === KIND_STRING) return s;
+  return isFlat(s) ? s : flattenPair(s);
+}
+
+function flattenPair(s) {
   if (__hasTag(__peek(s, ROPE_RIGHT), TAG_HOLE)) return __peek(s, ROPE_LEFT);
   if (__isShared(s)) return privateFlatCopy(s);
   const flat = __allocate(KIND_STRING, __length(s));
@@ -49,22 +102,21 @@ function privateFlatCopy(rope) {
 function copyString(target, at, s) {
   let waiting = undefined;
   for (;;) {
-    while ((__highBits(__peek(s, 0)) & KIND_MASK) !== KIND_STRING) {
+    while (isRope(s)) {
       const right = __peek(s, ROPE_RIGHT);
       s = __peek(s, ROPE_LEFT);
-      if (__hasTag(right, TAG_HOLE)) break;
       const leftLength = __length(s);
-      if ((__highBits(__peek(right, 0)) & KIND_MASK) === KIND_STRING) {
-        __copyUnits(target, at + leftLength, right, 0, __length(right));
-      } else if ((__highBits(__peek(s, 0)) & KIND_MASK) === KIND_STRING) {
-        __copyUnits(target, at, s, 0, leftLength);
+      if (!isRope(right)) {
+        copyLeaf(target, at + leftLength, right);
+      } else if (!isRope(s)) {
+        copyLeaf(target, at, s);
         at += leftLength;
         s = right;
       } else {
         waiting = { part: right, at: at + leftLength, next: waiting };
       }
     }
-    __copyUnits(target, at, s, 0, __length(s));
+    copyLeaf(target, at, s);
     if (waiting === undefined) return;
     s = waiting.part;
     at = waiting.at;
@@ -72,9 +124,21 @@ function copyString(target, at, s) {
   }
 }
 
+function copyLeaf(target, at, leaf) {
+  const length = __length(leaf);
+  let offset = 0;
+  if (length >= ROPE_MIN_LENGTH) {
+    offset = stringOffset(leaf);
+    leaf = stringBase(leaf);
+    // The start of a string that is being appended to is in its place already.
+    if (offset === at && __lowBits(leaf) === __lowBits(target)) return;
+  }
+  __copyUnits(target, at, leaf, offset, length);
+}
+
 function slowGetUnit(s, index) {
   if (!(index >= 0 && index < __length(s))) return -1;
-  return __unit(flatten(s), index | 0);
+  return __unit(resolveRope(s), index | 0);
 }
 
 function unitString(unit) {
@@ -88,17 +152,39 @@ function unitString(unit) {
 function substring(s, start, end) {
   const count = (end - start) | 0;
   if (count <= 1) return count === 1 ? s[start | 0] : "";
-  const length = __length(s);
-  if (count === length) return s;
-  if (length >= ROPE_MIN_LENGTH) s = flatten(s);
+  if (count === __length(s)) return s;
+  return count < ROPE_MIN_LENGTH ? copyOfUnits(s, start | 0, count) : newSlice(s, start | 0, count);
+}
+
+// A new flat string of the `count` units of `s` from `start` on. Both are ints.
+function copyOfUnits(s, start, count) {
+  if (!isFlat(s)) {
+    s = resolveRope(s);
+    start += stringOffset(s);
+    s = stringBase(s);
+  }
   const text = __allocate(KIND_STRING, count);
-  __copyUnits(text, 0, s, start | 0, count);
+  __copyUnits(text, 0, s, start, count);
   return text;
+}
+
+function newSlice(s, start, count) {
+  s = resolveRope(s);
+  const slice = __allocate(KIND_PAIR, count);
+  __poke(slice, ROPE_LEFT, stringBase(s));
+  __poke(slice, ROPE_RIGHT, (stringOffset(s) + start) | 0);
+  return slice;
+}
+
+// Like `substring`, but the result is flat, and does not keep `s` alive.
+function flatSubstring(s, start, end) {
+  const count = (end - start) | 0;
+  return count > 1 ? copyOfUnits(s, start | 0, count) : substring(s, start, end);
 }
 
 // The first `length` units of a new flat string that was made with room to spare.
 function finishString(text, length) {
-  return length === __length(text) && length > 1 ? text : substring(text, 0, length);
+  return length === __length(text) && length > 1 ? text : flatSubstring(text, 0, length);
 }
 
 // A new flat string of `capacity` units that starts with the first `length` units of `text`.

@@ -101,7 +101,7 @@ function replaceText(s, search, replacement, replacesAll) {
   if (!isFunction && !isTemplate) {
     if (!replacesAll) return spliceText(s, position, position + __length(search), replacement);
     if (__length(search) > 0)
-      return joinStrings(splitText(flatten(s), search, Infinity), replacement);
+      return joinStrings(splitText(resolveRope(s), search, Infinity), replacement);
   }
   const parts = [];
   let copied = 0;
@@ -124,14 +124,7 @@ function splitAtUnit(s, separator) {
   let start = 0;
   for (let i = 0; i < length; i++) {
     if (__unit(s, i) !== separator) continue;
-    const count = i - start;
-    if (count > 1) {
-      const part = __allocate(KIND_STRING, count);
-      __copyUnits(part, 0, s, start, count);
-      __append(parts, part);
-    } else {
-      __append(parts, count === 1 ? s[start] : "");
-    }
+    __append(parts, substring(s, start, i));
     start = i + 1;
   }
   __append(parts, substring(s, start, length));
@@ -184,7 +177,7 @@ defineMethods(stringPrototype, {
     return stringIndexOf(s, search, from === undefined ? 0 : clampedPosition(from, __length(s)));
   },
   lastIndexOf(search, from = undefined) {
-    const s = flatten(receiverText(this, "lastIndexOf"));
+    const s = receiverText(this, "lastIndexOf");
     search = `${search}`;
     from = +from;
     const last = __length(s) - __length(search);
@@ -229,7 +222,7 @@ defineMethods(stringPrototype, {
     if (!__hasTag(this, TAG_STRING)) requireStringReceiver(this, "split");
     const method = patternMethod(separator, symbolSplit);
     if (method !== undefined) return __call(method, separator, this, limit);
-    const s = flatten(`${this}`);
+    const s = resolveRope(`${this}`);
     limit = limit === undefined ? MAX_STRING_LENGTH + 1 : +limit >>> 0;
     const gap = `${separator}`;
     if (limit === 0) return [];

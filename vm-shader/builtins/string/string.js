@@ -146,13 +146,7 @@ defineMethods(stringPrototype, {
     else if (!__hasTag(end, TAG_INT)) end = relativeIndex(end, length, length) | 0;
     else if (end < 0) end += length;
     else if (end > length) end = length;
-    if (end <= start) return "";
-    const count = end - start;
-    if (count === 1) return s[start];
-    if (length >= ROPE_MIN_LENGTH) return substring(s, start, end);
-    const text = __allocate(KIND_STRING, count);
-    __copyUnits(text, 0, s, start, count);
-    return text;
+    return end <= start ? "" : substring(s, start, end);
   },
   substr(start, count) {
     const s = receiverText(this, "substr");

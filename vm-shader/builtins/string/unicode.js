@@ -98,7 +98,7 @@ defineMethods(stringPrototype, {
     return finishString(text, __length(text));
   },
   [symbolIterator]() {
-    const s = flatten(receiverText(this, "[Symbol.iterator]"));
+    const s = resolveRope(receiverText(this, "[Symbol.iterator]"));
     const iterator = __allocateObject(CLASS_STRING_ITERATOR, stringIteratorPrototype, 0);
     __poke(iterator, STRING_ITERATOR_TEXT, s);
     __poke(iterator, STRING_ITERATOR_POSITION, 0);
