@@ -247,7 +247,7 @@ impl<'de> de::Deserializer<'de> for Decoder<'_> {
             TAG_STRING => visitor.visit_string(self.string(value).unwrap_or_default()),
             TAG_BIGINT => {
                 let bytes = self.machine.heap.bytes(value).unwrap_or_default();
-                visit_integer(&BigInt::from_signed_bytes_le(bytes), visitor)
+                visit_integer(&crate::calls::bigint::decode(bytes), visitor)
             }
             TAG_OBJECT | TAG_BLOCK => self.visit_object(visitor),
             _ => Err(de::Error::invalid_type(

@@ -56,7 +56,7 @@ impl<'a> Encoder<'a> {
         match integer.try_into() {
             Ok(small) if small.unsigned_abs() < 1 << 53 => Ok(Value::number(small as f64)),
             _ => {
-                let bytes = Into::<BigInt>::into(integer).to_signed_bytes_le();
+                let bytes = crate::calls::bigint::encode(&integer.into());
                 let mut address = self
                     .machine
                     .heap

@@ -1,11 +1,13 @@
-//! BigInt arithmetic. A BigInt's bytes are its shortest two's complement, lowest first, and zero
-//! has none. A result that is out of range comes back as the message of its RangeError.
+//! Arithmetic on long BigInts. A result that is out of range comes back as the message of its
+//! RangeError.
+//!
+//! A BigInt is the fewest 32-bit limbs that hold its two's complement, lowest first, and zero has
+//! none. Each limb takes a word, as an int, so that the built-ins can read it as a value.
 
 use super::{Arguments, HostCall, Reply};
-use lateral_vm_shader::value::{Value, word};
-use num_bigint::BigInt;
-use num_traits::{FromPrimitive, One, Pow, Signed, ToPrimitive, Zero};
-use std::cmp::Ordering;
+use lateral_vm_shader::value::Value;
+use num_bigint::{BigInt, BigUint};
+use num_traits::{One, Pow, Signed, ToPrimitive, Zero};
 
 pub const CALLS: &[HostCall] = &[
     HostCall::pure("bigIntParse", |call| {
@@ -15,12 +17,6 @@ pub const CALLS: &[HostCall] = &[
     HostCall::pure("bigIntToString", |call| {
         Reply::string(&operand(call, 0).to_str_radix(call.number(1) as u32))
     }),
-    HostCall::pure("bigIntFromNumber", |call| {
-        BigInt::from_f64(call.number(0)).map_or(Reply::UNDEFINED, reply)
-    }),
-    HostCall::pure("bigIntToNumber", |call| {
-        Reply::number(operand(call, 0).to_f64().unwrap_or(f64::NAN))
-    }),
     HostCall::pure("bigIntArithmetic", |call| {
         let result = arithmetic(&call.string(0), operand(call, 1), operand(call, 2));
         result.map_or_else(Reply::string, reply)
@@ -28,28 +24,6 @@ pub const CALLS: &[HostCall] = &[
     HostCall::pure("bigIntWrap", |call| {
         let signed = call.value(2) == Value::boolean(true);
         wrap(operand(call, 0), call.number(1) as u64, signed).map_or_else(Reply::string, reply)
-    }),
-    HostCall::pure("bigIntCompare", |call| {
-        let order = match call.value(1).as_number() {
-            Some(number) => compare_with_number(&operand(call, 0), number),
-            None => Some(operand(call, 0).cmp(&operand(call, 1))),
-        };
-        Reply::number(order.map_or(f64::NAN, |order| (order as i8).into()))
-    }),
-    HostCall::pure("bigIntFromWords", |call| {
-        let bits = word(call.value(0).payload(), call.value(1).payload());
-        let signed = call.value(2) == Value::boolean(true);
-        reply(if signed {
-            (bits as i64).into()
-        } else {
-            bits.into()
-        })
-    }),
-    HostCall::pure("bigIntWord", |call| {
-        let (bytes, start) = (call.bytes(0), 4 * call.number(1) as usize);
-        let extension = bytes.last().map_or(0, |&top| (top as i8 >> 7) as u8);
-        let word = std::array::from_fn(|i| *bytes.get(start + i).unwrap_or(&extension));
-        Reply::Value(Value::int(i32::from_le_bytes(word)))
     }),
 ];
 
@@ -59,15 +33,38 @@ const TOO_BIG: &str = "Maximum BigInt size exceeded";
 
 type Outcome = Result<BigInt, &'static str>;
 
+/// The BigInt that a cell's bytes stand for.
+pub fn decode(bytes: &[u8]) -> BigInt {
+    let (words, _) = bytes.as_chunks();
+    let limbs = words.iter().map(|&word| u64::from_le_bytes(word) as u32);
+    if limbs.clone().next_back() >= Some(1 << 31) {
+        !BigInt::from(BigUint::new(limbs.map(|limb| !limb).collect()))
+    } else {
+        BigUint::new(limbs.collect()).into()
+    }
+}
+
+/// The bytes of a BigInt's cell.
+pub fn encode(value: &BigInt) -> Vec<u8> {
+    let complement = value.is_negative().then(|| !value);
+    let natural = complement.as_ref().unwrap_or(value);
+    let flipped = if value.is_negative() { u32::MAX } else { 0 };
+    let count = natural.bits() as usize / 32 + usize::from(!value.is_zero());
+    let mut limbs = natural.iter_u32_digits();
+    let mut bytes = vec![0; count * 8];
+    for word in bytes.as_chunks_mut().0 {
+        let limb = limbs.next().unwrap_or(0) ^ flipped;
+        *word = Value::int(limb as i32).0.to_le_bytes();
+    }
+    bytes
+}
+
 fn operand(call: &dyn Arguments, index: usize) -> BigInt {
-    BigInt::from_signed_bytes_le(call.bytes(index))
+    decode(call.bytes(index))
 }
 
 fn reply(value: BigInt) -> Reply {
-    if value.is_zero() {
-        return Reply::BigInt(Vec::new());
-    }
-    Reply::BigInt(value.to_signed_bytes_le())
+    Reply::BigInt(encode(&value))
 }
 
 /// Refuses a result before the work of computing it starts.
@@ -129,13 +126,6 @@ fn wrap(value: BigInt, bits: u64, signed: bool) -> Outcome {
     Ok(if is_negative { low - modulus } else { low })
 }
 
-fn compare_with_number(value: &BigInt, number: f64) -> Option<Ordering> {
-    match BigInt::from_f64(number.trunc()) {
-        Some(whole) => Some(value.cmp(&whole).then(0.0.partial_cmp(&number.fract())?)),
-        None => 0.0.partial_cmp(&number),
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -153,13 +143,18 @@ mod tests {
     }
 
     #[test]
-    fn comparison_with_a_number_is_exact() {
-        let above = BigInt::from((1u64 << 53) + 1);
-        let order = compare_with_number;
-        assert_eq!(order(&above, 2f64.powi(53)), Some(Ordering::Greater));
-        assert_eq!(order(&0.into(), -0.5), Some(Ordering::Greater));
-        assert_eq!(order(&0.into(), -0.0), Some(Ordering::Equal));
-        assert_eq!(order(&above, f64::INFINITY), Some(Ordering::Less));
-        assert_eq!(order(&above, f64::NAN), None);
+    fn the_encoding_has_the_fewest_limbs() {
+        let top = 1i64 << 31;
+        for (value, limbs) in [
+            (0, 0),
+            (-1, 1),
+            (top - 1, 1),
+            (top, 2),
+            (-top, 1),
+            (!top, 2),
+        ] {
+            let bytes = encode(&value.into());
+            assert_eq!((decode(&bytes), bytes.len()), (value.into(), limbs * 8));
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! Host calls: what the built-ins ask of Rust, as `__host.name(...)`.
 
-mod bigint;
+pub mod bigint;
 mod clock;
 mod compression;
 mod encodings;
@@ -72,6 +72,7 @@ pub enum Reply {
     /// Anything that is not a pointer to a movable cell.
     Value(Value),
     Text(Vec<u16>),
+    /// The bytes that [`bigint::encode`] gives.
     BigInt(Vec<u8>),
     /// Becomes a bytes cell that moves, however large it is.
     Bytes(Vec<u8>),

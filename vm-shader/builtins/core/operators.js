@@ -92,20 +92,18 @@ function slowShiftRightUnsigned(a, b) {
 
 function slowIncrement(value, step) {
   value = toNumeric(value);
-  return __isNumber(value)
-    ? value + step
-    : bigIntArithmetic("+", value, __host.bigIntFromNumber(step));
+  return __isNumber(value) ? value + step : bigIntArithmetic("+", value, bigIntFromInt(step));
 }
 
 function slowNegate(value) {
   value = toNumeric(value);
-  return __isNumber(value) ? value * -1 : bigIntArithmetic("-", __host.bigIntFromNumber(0), value);
+  return __isNumber(value) ? value * -1 : negateBigInt(value);
 }
 
 function slowBitNot(value) {
   value = toNumeric(value);
   if (__isNumber(value)) return wrapToInt(value) ^ -1;
-  return bigIntArithmetic("-", __host.bigIntFromNumber(-1), value);
+  return bigIntArithmetic("-", bigIntFromInt(-1), value);
 }
 
 // Negative, zero or positive, or NaN if the values have no order. It converts `a` first.

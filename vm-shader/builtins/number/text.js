@@ -35,10 +35,14 @@ function safeIntegerToString(x, radix) {
     // Below 2^53 a quotient never rounds up to the next whole number.
     const quotient = __floor(rest / radix);
     const digit = (rest - quotient * radix) | 0;
-    __setUnit(text, --length, digit < 10 ? digit + 48 : digit + 87);
+    __setUnit(text, --length, digitUnit(digit));
     rest = quotient;
   }
   return text;
+}
+
+function digitUnit(digit) {
+  return (digit < 10 ? digit + 48 : digit + 87) | 0;
 }
 
 // What a unit is worth as a digit in any radix.
@@ -75,7 +79,7 @@ function digitRunValue(text, start, end, radix) {
   let value = 0;
   for (let i = start; i < end; i++) value = value * radix + digitWorth(__unit(text, i));
   if (value <= LARGEST_SAFE_INTEGER) return value;
-  return __host.parseDigits(flatten(substring(text, start, end)), radix);
+  return __host.parseDigits(resolveRope(substring(text, start, end)), radix);
 }
 
 // The decimal literal at the start of `text`, or NaN if there is none. With `mustFill`, nothing
@@ -111,7 +115,7 @@ function decimalPrefixValue(text, mustFill) {
 
   // While the digits and the power of ten are both exact, one operation rounds correctly.
   if (digits > LARGEST_SAFE_INTEGER || exponent > 22 || exponent < -22) {
-    return __host.parseDecimal(flatten(substring(text, 0, end)));
+    return __host.parseDecimal(resolveRope(substring(text, 0, end)));
   }
   let power = 1;
   for (let i = __abs(exponent); i > 0; i--) power *= 10;
@@ -119,7 +123,7 @@ function decimalPrefixValue(text, mustFill) {
 }
 
 function stringToNumber(string) {
-  const text = flatten(trimString(string));
+  const text = trimString(string);
   if (text.length === 0) return 0;
   const radix = announcedRadix(text, 0);
   if (radix === 10) return decimalPrefixValue(text, true);
@@ -128,11 +132,11 @@ function stringToNumber(string) {
 }
 
 function parseFloat(string) {
-  return decimalPrefixValue(flatten(trimString(toText(string))), false);
+  return decimalPrefixValue(trimString(toText(string)), false);
 }
 
 function parseInt(string, radix) {
-  const text = flatten(trimString(toText(string)));
+  const text = trimString(toText(string));
   radix = +radix | 0;
   let start = signWidth(text, 0);
   if ((radix === 0 || radix === 16) && announcedRadix(text, start) === 16) {
