@@ -60,7 +60,11 @@ export default [
     languageOptions: { sourceType: "commonjs", globals: globals.node },
   },
   {
-    files: ["benches/{,scaling/,workloads/}*.js", "examples/**/*.js", "tests/**/*.{js,cjs}"],
+    files: [
+      "benches/{,growth/,scaling/,workloads/}*.js",
+      "examples/**/*.js",
+      "tests/**/*.{js,cjs}",
+    ],
     languageOptions: { sourceType: "commonjs", globals: globals.node },
     rules: { "no-unused-vars": ["error", { args: "none" }] },
   },

@@ -15,8 +15,8 @@ function peakResidentBytes(pid) {
   }
 }
 
-// Throws unless the command succeeds, prints `expected`, and reports its `kernel_ms`.
-export async function measure(command, args, expected, environment = {}) {
+// Throws unless the command succeeds.
+export async function measureProcess(command, args, environment = {}) {
   const start = performance.now();
   const child = spawn(command, args, {
     env: { ...process.env, ...environment },
@@ -32,11 +32,17 @@ export async function measure(command, args, expected, environment = {}) {
   }, MEMORY_POLL_MS);
   const [status, signal] = await once(child, "close").finally(() => clearInterval(poll));
   const processMs = performance.now() - start;
-
   const fail = (problem) => {
     throw new Error(`${command} ${args.join(" ")}: ${problem}\n${stderr}`.trimEnd());
   };
   if (status !== 0) fail(`ended with ${signal ?? `status ${status}`}`);
+  return { stdout, stderr, processMs, hostBytes, fail };
+}
+
+// Throws unless the command succeeds, prints `expected`, and reports its `kernel_ms`.
+export async function measure(command, args, expected, environment = {}) {
+  const run = await measureProcess(command, args, environment);
+  const { stdout, stderr, processMs, hostBytes, fail } = run;
   if (stdout !== expected) fail("its output differs from the recorded one");
   const kernelMs = Number(/^kernel_ms (\S+)$/m.exec(stderr)?.[1] ?? fail("printed no kernel_ms"));
   return { kernelMs, processMs, hostBytes };
