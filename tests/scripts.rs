@@ -9,7 +9,6 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-const NEEDS_HOST: &str = include_str!("needs-host.txt");
 const NEEDS_INTERPRETER: &str = include_str!("needs-interpreter.txt");
 const COMPILED_ON_GPU: &str = include_str!("compiled-on-gpu.txt");
 const RESIDENT: &str = include_str!("resident.txt");
@@ -129,7 +128,7 @@ fn all_scripts() -> Vec<Script> {
         &mut scripts,
     );
     scripts.sort_by(|a, b| a.name.cmp(&b.name));
-    for name in [NEEDS_HOST, NEEDS_INTERPRETER, COMPILED_ON_GPU, RESIDENT]
+    for name in [NEEDS_INTERPRETER, COMPILED_ON_GPU, RESIDENT]
         .into_iter()
         .flat_map(names_in)
     {
@@ -189,7 +188,7 @@ fn check(script: &Script, mode: Mode) {
         ran.cpu + ran.gpu > ran.serial,
         "line {line} was not split: {ran:?}"
     );
-    if mode.needs_gpu() && !lists(NEEDS_HOST, script) {
+    if mode.needs_gpu() {
         assert!(
             ran.gpu > ran.serial + ran.cpu,
             "line {line} did not run on the GPU: {ran:?}"

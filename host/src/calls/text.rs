@@ -8,12 +8,6 @@ use lateral_vm_shader::value::Value;
 use unicode_normalization::UnicodeNormalization;
 
 pub const CALLS: &[HostCall] = &[
-    HostCall::pure("toLowerCase", |arguments| {
-        map_case(arguments.text(0), u8::to_ascii_lowercase, str::to_lowercase)
-    }),
-    HostCall::pure("toUpperCase", |arguments| {
-        map_case(arguments.text(0), u8::to_ascii_uppercase, str::to_uppercase)
-    }),
     HostCall::pure("normalize", normalize),
     HostCall::pure("collate", collate),
 ];
@@ -34,18 +28,6 @@ fn convert_runs(units: &[u16], convert: impl Fn(&str) -> String) -> Reply {
     }
     converted.extend(convert(&run).encode_utf16());
     Reply::Text(converted)
-}
-
-fn map_case(units: &[u16], ascii: impl Fn(&u8) -> u8, general: fn(&str) -> String) -> Reply {
-    if units.iter().all(|&unit| unit < 128) {
-        return Reply::Text(
-            units
-                .iter()
-                .map(|&unit| ascii(&(unit as u8)).into())
-                .collect(),
-        );
-    }
-    convert_runs(units, general)
 }
 
 /// `(text, form)`

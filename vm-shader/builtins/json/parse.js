@@ -34,21 +34,12 @@ function skipJsonSpace(s, at) {
   }
 }
 
-// The position after the digits at `at`, of which there must be one.
-function skipJsonDigits(s, at, problem) {
-  let end = at;
-  for (let unit; (unit = __unit(s, end)) >= 48 && unit <= 57;) end++;
-  if (end === at) throwJsonError(problem, at);
+// The position after the exponent whose letter is at `at`.
+function skipJsonExponent(s, at) {
+  const start = at + 1 + signWidth(s, at + 1);
+  const end = digitRunEnd(s, start, 10);
+  if (end === start) throwJsonError("Exponent part is missing a number in", start);
   return end;
-}
-
-// The position after a number's fraction and exponent, either of which may be missing.
-function skipJsonNumberTail(s, at) {
-  if (__unit(s, at) === 46) at = skipJsonDigits(s, at + 1, "Unterminated fractional number in");
-  if ((__unit(s, at) | 32) !== 101) return at;
-  const sign = __unit(s, ++at);
-  if (sign === 43 || sign === 45) at++;
-  return skipJsonDigits(s, at, "Exponent part is missing a number in");
 }
 
 function skipJsonWord(s, at, word) {
@@ -131,21 +122,30 @@ function parseJson(s) {
       const wanted = outer.isFirst ? "property name or '}'" : "double-quoted property name";
       throwJsonUnexpected(s, at, "Expected " + wanted);
     } else if (unit <= 57 && (unit >= 48 || unit === 45)) {
-      const start = at;
       const isNegative = unit === 45;
       if (isNegative) unit = __unit(s, ++at);
+      const start = at;
       if (unit < 48 || unit > 57) throwJsonError("No number after minus sign in", at);
       value = unit - 48;
       while ((unit = __unit(s, ++at)) >= 48 && unit <= 57) {
         if (value === 0) throwJsonUnexpected(s, at);
         value = value * 10 + (unit - 48);
       }
-      if (unit === 46 || (unit | 32) === 101 || value > LARGEST_SAFE_INTEGER) {
-        at = skipJsonNumberTail(s, at);
-        value = decimalPrefixValue(substring(s, start, at), true);
-      } else if (isNegative) {
-        value = -value;
+      let power = 0;
+      if (unit === 46) {
+        while ((unit = __unit(s, ++at)) >= 48 && unit <= 57) {
+          value = value * 10 + (unit - 48);
+          power--;
+        }
+        if (power === 0) throwJsonError("Unterminated fractional number in", at);
       }
+      if ((unit | 32) === 101) {
+        at = skipJsonExponent(s, at);
+        value = decimalPrefixValue(substring(s, start, at), true);
+      } else if (power !== 0 || value > LARGEST_SAFE_INTEGER) {
+        value = decimalValue(s, start, at, value, power);
+      }
+      if (isNegative) value = -value;
     } else if (unit === 91 || unit === 123) {
       value = unit === 91 ? [] : {};
       if (__unit(s, ++at) <= 32) at = skipJsonSpace(s, at);

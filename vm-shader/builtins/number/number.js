@@ -19,6 +19,7 @@ function Number(value) {
 }
 
 function thisNumber(value, method) {
+  if (__isNumber(value)) return value;
   if (__class(value) === CLASS_WRAPPER) value = __load(value, OBJECT_FIELDS);
   if (__isNumber(value)) return value;
   throwTypeError("Number.prototype." + method + " requires that 'this' be a Number");
@@ -68,7 +69,11 @@ defineMethods(numberPrototype, {
     if (count < 0 || count > 100) {
       throwRangeError("toExponential() argument must be between 0 and 100");
     }
-    return __host.toExponential(x, fractionDigits === undefined ? undefined : count);
+    const isShortest = fractionDigits === undefined && x !== 0;
+    const decimal = isShortest
+      ? shortestDecimal(__abs(x))
+      : nearestDecimal(__abs(x), (count + 1) | 0);
+    return exponentialText(x < 0, decimal);
   },
   toFixed(fractionDigits) {
     const x = thisNumber(this, "toFixed");
@@ -76,7 +81,9 @@ defineMethods(numberPrototype, {
     if (count < 0 || count > 100) {
       throwRangeError("toFixed() digits argument must be between 0 and 100");
     }
-    return __abs(x) < 1e21 ? __host.toFixed(x, count) : numberToString(x);
+    if (!(__abs(x) < 1e21)) return numberToString(x);
+    const digits = roundedDigits(__abs(x), count | 0);
+    return positionalText(x < 0, digits, __length(digits) - (count | 0));
   },
   toPrecision(precision) {
     const x = thisNumber(this, "toPrecision");
@@ -86,13 +93,13 @@ defineMethods(numberPrototype, {
     if (count < 1 || count > 100) {
       throwRangeError("toPrecision() argument must be between 1 and 100");
     }
-    return __host.toPrecision(x, count);
+    return decimalText(x < 0, nearestDecimal(__abs(x), count | 0), count);
   },
   toString(radix) {
     const x = thisNumber(this, "toString");
     radix = toRadix(radix);
     if (__floor(x) === x && __abs(x) <= LARGEST_SAFE_INTEGER) return safeIntegerToString(x, radix);
-    return radix === 10 || x - x !== 0 ? numberToString(x) : __host.numberToRadix(x, radix);
+    return radix === 10 || x - x !== 0 ? numberToString(x) : numberToRadix(x, radix);
   },
   valueOf() {
     return thisNumber(this, "valueOf");

@@ -1,163 +1,122 @@
-// Upper and lower case. Western and central European letters, Greek, Cyrillic and the scripts with
-// no case are mapped here, so that GPU lanes can do it. The host maps the rest.
+// Upper and lower case.
 
-// What the functions on units give when one unit in, one unit out does not settle it.
-const CASE_UNKNOWN = -1;
+// A table lists runs of code points in order. A run is three units: the plane and the low half of
+// its first code point, then a value.
+const RUN_UNITS = 3;
+// A mapping's value is the distance to the other case, modulo 2^16, but for these. In a run of
+// `EVERY_OTHER`, every second code point maps to its neighbour. An expansion is a row of
+// `CASE_EXPANSIONS`, padded with zeros.
+const EVERY_OTHER = 0x8000;
+const FIRST_EXPANSION = 0x8001;
+const EXPANSIONS_END = 0x8100;
+const EXPANSION_UNITS = 3;
+// The values of `CASE_ROLE_RUNS`, besides 0.
+const ROLE_CASED = 1;
+const ROLE_IGNORABLE = 2;
+
 const CAPITAL_SIGMA = 0x3a3;
-// From this length on, the host is quicker even with the cost of the call.
-const HOST_CASE_LENGTH = 32;
+const FINAL_SIGMA = 0x3c2;
 
-// For units past Cyrillic, and the combining accents.
-function hasNoCase(unit) {
-  if (unit < 0x2000) {
-    if (unit < 0x590) return unit >= 0x300 && unit < 0x370 && unit !== 0x345;
-    return unit < 0x10a0 || (unit >= 0x1100 && unit < 0x13a0) || (unit >= 0x1400 && unit < 0x1c80);
+// Where the run that holds the code point is in the table.
+function findRun(runs, point) {
+  let low = 0;
+  let high = (__length(runs) / RUN_UNITS) | 0;
+  while (high - low > 1) {
+    const middle = (low + high) >> 1;
+    const at = middle * RUN_UNITS;
+    if (((__unit(runs, at) << 16) | __unit(runs, at + 1)) <= point) low = middle;
+    else high = middle;
   }
-  if (unit < 0x2c00) return unit < 0x2126 || (unit >= 0x2190 && (unit < 0x24b6 || unit > 0x24e9));
-  if (unit < 0xabc0) return unit >= 0x2d30 && unit < 0xa640;
-  // Only four lead surrogates start letters with a case.
-  if (unit < 0xfb00)
-    return unit !== 0xd801 && unit !== 0xd803 && unit !== 0xd81b && unit !== 0xd83a;
-  return unit > 0xfb17 && (unit < 0xff21 || unit > 0xff5a);
+  return low * RUN_UNITS;
 }
 
-// In runs where each capital is followed by its small letter: the capital of that pair.
-function capitalOfPair(unit) {
-  if (unit < 0x180) {
-    if (unit < 0x130 || (unit >= 0x132 && unit < 0x138)) return unit & ~1;
-    if (unit >= 0x14a && unit < 0x178) return unit & ~1;
-    if ((unit >= 0x139 && unit < 0x149) || (unit >= 0x179 && unit < 0x17f)) return (unit - 1) | 1;
-  } else if (unit >= 0x460 && unit < 0x530) {
-    if (unit < 0x482 || (unit >= 0x48a && unit < 0x4c0) || unit >= 0x4d0) return unit & ~1;
-    if (unit >= 0x4c1 && unit < 0x4cf) return (unit - 1) | 1;
-  }
-  return CASE_UNKNOWN;
-}
-
-// For units past ASCII.
-function lowerCaseUnit(unit) {
-  if (unit < 0x100) return unit >= 0xc0 && unit <= 0xde && unit !== 0xd7 ? unit + 32 : unit;
-  if (unit >= 0x400 && unit < 0x460) return unit >= 0x430 ? unit : unit + (unit < 0x410 ? 80 : 32);
-  if (unit >= 0x386 && unit <= 0x3ce) {
-    if (unit >= 0x3ac || unit === 0x3a2) return unit;
-    if (unit >= 0x391) return unit === CAPITAL_SIGMA ? CASE_UNKNOWN : unit + 32;
-    if (unit === 0x386) return 0x3ac;
-    if (unit >= 0x388 && unit <= 0x38a) return unit + 37;
-    if (unit === 0x38c) return 0x3cc;
-    return unit === 0x38e || unit === 0x38f ? unit + 63 : unit;
-  }
-  if (hasNoCase(unit)) return unit;
-  if (unit === 0x178) return 0xff;
-  const capital = capitalOfPair(unit);
-  return capital === CASE_UNKNOWN ? capital : capital + 1;
-}
-
-// For units past ASCII.
-function upperCaseUnit(unit) {
-  if (unit < 0x100) {
-    if (unit === 0xb5) return 0x39c;
-    if (unit === 0xdf) return CASE_UNKNOWN;
-    if (unit === 0xff) return 0x178;
-    return unit >= 0xe0 && unit !== 0xf7 ? unit - 32 : unit;
-  }
-  if (unit >= 0x400 && unit < 0x460) return unit < 0x430 ? unit : unit - (unit < 0x450 ? 32 : 80);
-  if (unit >= 0x386 && unit <= 0x3ce) {
-    if (unit === 0x390 || unit === 0x3b0) return CASE_UNKNOWN;
-    if (unit < 0x3ac) return unit;
-    if (unit < 0x3b0) return unit === 0x3ac ? 0x386 : unit - 37;
-    if (unit < 0x3cc) return unit === 0x3c2 ? CAPITAL_SIGMA : unit - 32;
-    return unit === 0x3cc ? 0x38c : unit - 63;
-  }
-  return hasNoCase(unit) || unit === 0x178 ? unit : capitalOfPair(unit);
-}
-
-// The capitals of a letter that needs several, or undefined.
-function expandedCapitals(unit) {
-  if (unit === 0xdf) return "SS";
-  if (unit === 0x390) return "\u0399\u0308\u0301";
-  return unit === 0x3b0 ? "\u03a5\u0308\u0301" : undefined;
-}
-
-// Whether the word goes on from `index` in the direction `step`: 1, 0 or `CASE_UNKNOWN`.
+// Whether a cased letter is next to `index` in the direction `step`, past any ignorable marks.
 function wordContinues(s, index, step) {
-  let unit = __unit(s, (index += step));
-  // These ASCII marks can stand inside a word: ' . : ^ `
-  while (unit === 39 || unit === 46 || unit === 58 || unit === 94 || unit === 96) {
-    unit = __unit(s, (index += step));
+  for (;;) {
+    index += step;
+    if (index < 0 || index >= __length(s)) return false;
+    if (step < 0 && codePointOf(s, index - 1) > 0xffff) index--;
+    const point = codePointOf(s, index);
+    if (step > 0 && point > 0xffff) index++;
+    const role = __unit(CASE_ROLE_RUNS, findRun(CASE_ROLE_RUNS, point) + 2);
+    if (role !== ROLE_IGNORABLE) return role === ROLE_CASED;
   }
-  if (unit < 128) return (unit | 32) >= 97 && (unit | 32) <= 122 ? 1 : 0;
-  if (unit === CAPITAL_SIGMA || lowerCaseUnit(unit) !== upperCaseUnit(unit)) return 1;
-  return CASE_UNKNOWN;
-}
-
-// Sigma has its own form at the end of a word.
-function lowerCaseSigma(s, index) {
-  const before = wordContinues(s, index, -1);
-  const after = wordContinues(s, index, 1);
-  if (before === 0 || after === 1) return 0x3c3;
-  return before === 1 && after === 0 ? 0x3c2 : CASE_UNKNOWN;
-}
-
-function mapCaseOnHost(s, toUpper) {
-  const text = toUpper ? __host.toUpperCase(s) : __host.toLowerCase(s);
-  return __length(text) === 1 ? text[0] : text;
 }
 
 function lowerCaseOf(s) {
-  const length = __length(s);
-  if (length >= HOST_CASE_LENGTH) {
-    s = flatten(s);
-    if (__hostIsNear()) return mapCaseOnHost(s, false);
-  }
-  let text = undefined;
-  for (let i = 0; i < length; i++) {
-    let unit = __unit(s, i);
-    if (unit < 128) {
-      if (unit > 90 || unit < 65) continue;
-      unit += 32;
-    } else {
-      const lower = unit === CAPITAL_SIGMA ? lowerCaseSigma(s, i) : lowerCaseUnit(unit);
-      if (lower === unit) continue;
-      if (lower === CASE_UNKNOWN) return mapCaseOnHost(s, false);
-      unit = lower;
-    }
-    if (text === undefined) {
-      if (length === 1) return unitString(unit);
-      text = __allocate(KIND_STRING, length);
-      __copyUnits(text, 0, s, 0, length);
-    }
-    __setUnit(text, i, unit);
-  }
-  return text ?? s;
+  return changeCase(s, 65);
 }
 
 function upperCaseOf(s) {
+  return changeCase(s, 97);
+}
+
+// `letterA` is the first of the ASCII letters that change.
+function changeCase(s, letterA) {
   const length = __length(s);
-  if (length === 1 && __unit(s, 0) < 128) {
-    const unit = __unit(s, 0);
-    return unit >= 97 && unit <= 122 ? unitString(unit - 32) : s;
+  if (length >= ROPE_MIN_LENGTH) s = flatten(s);
+  let i = 0;
+  let unit;
+  for (; i < length; i++) {
+    unit = __unit(s, i);
+    if (unit >= letterA && (unit < letterA + 26 || unit > 127)) break;
   }
-  if (length >= HOST_CASE_LENGTH) {
-    s = flatten(s);
-    if (__hostIsNear()) return mapCaseOnHost(s, true);
+  if (i === length) return s;
+  if (length === 1 && unit < 128) return unitString(unit ^ 32);
+  const text = __allocate(KIND_STRING, length);
+  __copyUnits(text, 0, s, 0, length);
+  for (; i < length; i++) {
+    unit = __unit(s, i);
+    if (unit > 127) return changeCaseByTable(s, i, text, letterA);
+    if (unit >= letterA && unit < letterA + 26) __setUnit(text, i, unit ^ 32);
   }
-  let text = __allocate(KIND_STRING, length);
-  let at = 0;
-  for (let i = 0; i < length; i++) {
-    let unit = __unit(s, i);
-    if (unit < 128) {
-      if (unit >= 97 && unit <= 122) unit -= 32;
-    } else if ((unit = upperCaseUnit(unit)) === CASE_UNKNOWN) {
-      const capitals = expandedCapitals(__unit(s, i));
-      if (capitals === undefined) return mapCaseOnHost(s, true);
-      if (at === i) text = widenedString(text, at, length * 3);
-      __copyUnits(text, at, capitals, 0, __length(capitals));
-      at += __length(capitals);
+  return text;
+}
+
+// Goes on from `from`, up to which `text` is done.
+function changeCaseByTable(s, from, text, letterA) {
+  const length = __length(s);
+  const isLowering = letterA === 65;
+  const runs = isLowering ? LOWER_CASE_RUNS : UPPER_CASE_RUNS;
+  let at = from;
+  for (let i = from; i < length; i++) {
+    let point = __unit(s, i);
+    if (point < 128) {
+      __setUnit(text, at++, point >= letterA && point < letterA + 26 ? point ^ 32 : point);
       continue;
     }
-    __setUnit(text, at++, unit);
+    point = codePointOf(s, i);
+    if (point > 0xffff) i++;
+    const run = findRun(runs, point);
+    const value = __unit(runs, run + 2);
+    if (value >= FIRST_EXPANSION && value < EXPANSIONS_END) {
+      const needed = at + EXPANSION_UNITS + (length - i - 1);
+      if (needed > __length(text)) text = widenedString(text, at, needed + (needed >> 2));
+      at = writeExpansion(text, at, value - FIRST_EXPANSION);
+      continue;
+    }
+    if (value === EVERY_OTHER) {
+      if (((point ^ __unit(runs, run + 1)) & 1) === 0) point += isLowering ? 1 : -1;
+    } else if (point === CAPITAL_SIGMA && isLowering && endsWord(s, i)) {
+      point = FINAL_SIGMA;
+    } else {
+      point = (point & ~0xffff) | ((point + value) & 0xffff);
+    }
+    at = writeCodePoint(text, at, point);
   }
   return finishString(text, at);
+}
+
+function endsWord(s, index) {
+  return wordContinues(s, index, -1) && !wordContinues(s, index, 1);
+}
+
+function writeExpansion(text, at, row) {
+  for (let i = 0; i < EXPANSION_UNITS; i++) {
+    const unit = __unit(CASE_EXPANSIONS, row * EXPANSION_UNITS + i);
+    if (unit !== 0) __setUnit(text, at++, unit);
+  }
+  return at;
 }
 
 function requireCommonCaseRules(locales, method) {
@@ -180,12 +139,7 @@ defineMethods(stringPrototype, {
     return upperCaseOf(s);
   },
   toLowerCase() {
-    const s = __hasTag(this, TAG_STRING) ? this : receiverText(this, "toLowerCase");
-    if (__length(s) >= HOST_CASE_LENGTH) return lowerCaseOf(s);
-    // Small letters, digits and most punctuation have this bit, and often there is nothing else.
-    let i = 0;
-    while ((__unit(s, i) & ~0x5f) === 0x20) i++;
-    return i === __length(s) ? s : lowerCaseOf(s);
+    return lowerCaseOf(__hasTag(this, TAG_STRING) ? this : receiverText(this, "toLowerCase"));
   },
   toUpperCase() {
     return upperCaseOf(__hasTag(this, TAG_STRING) ? this : receiverText(this, "toUpperCase"));

@@ -1,49 +1,7 @@
-// Numbers to text and back. The cases that plain arithmetic gets exactly right stay here, so that
-// GPU lanes can run them, and the host does the rest.
+// Text as numbers. The host reads the few that double arithmetic cannot settle.
 
 const LARGEST_SAFE_INTEGER = 9007199254740991;
 const NOT_A_DIGIT = 36;
-
-function numberToString(x) {
-  if (__hasTag(x, TAG_INT) && x >= 0) {
-    if (x < 10) return "0123456789"[x];
-    let length = 2;
-    if (x >= 1e5) length = x < 1e7 ? (x < 1e6 ? 6 : 7) : x < 1e8 ? 8 : x < 1e9 ? 9 : 10;
-    else if (x >= 100) length = x < 1000 ? 3 : x < 1e4 ? 4 : 5;
-    const text = __allocate(KIND_STRING, length);
-    do {
-      __setUnit(text, --length, (x % 10) + 48);
-      x = (x / 10) | 0;
-    } while (length > 0);
-    return text;
-  }
-  if (__floor(x) === x && __abs(x) <= LARGEST_SAFE_INTEGER) return safeIntegerToString(x, 10);
-  if (x - x === 0) return __host.numberToString(x);
-  if (x !== x) return "NaN";
-  return x > 0 ? "Infinity" : "-Infinity";
-}
-
-function safeIntegerToString(x, radix) {
-  if (x >= 0 && x < 10 && x < radix) return unitString((x + 48) | 0);
-  let rest = __abs(x);
-  const start = x < 0 ? 1 : 0;
-  let length = start + 1;
-  for (let limit = radix; limit <= rest; limit *= radix) length++;
-  const text = __allocate(KIND_STRING, length);
-  if (x < 0) __setUnit(text, 0, 45);
-  while (length > start) {
-    // Below 2^53 a quotient never rounds up to the next whole number.
-    const quotient = __floor(rest / radix);
-    const digit = (rest - quotient * radix) | 0;
-    __setUnit(text, --length, digitUnit(digit));
-    rest = quotient;
-  }
-  return text;
-}
-
-function digitUnit(digit) {
-  return (digit < 10 ? digit + 48 : digit + 87) | 0;
-}
 
 // What a unit is worth as a digit in any radix.
 function digitWorth(unit) {
@@ -79,6 +37,7 @@ function digitRunValue(text, start, end, radix) {
   let value = 0;
   for (let i = start; i < end; i++) value = value * radix + digitWorth(__unit(text, i));
   if (value <= LARGEST_SAFE_INTEGER) return value;
+  if (radix === 10) return longDecimalValue(text, start, end, 0);
   return __host.parseDigits(resolveRope(substring(text, start, end)), radix);
 }
 
@@ -101,6 +60,7 @@ function decimalPrefixValue(text, mustFill) {
     return substring(text, start, wordEnd) === "Infinity" ? sign * Infinity : NaN;
   }
 
+  const digitsEnd = end;
   let exponent = point < 0 ? 0 : point + 1 - end;
   if ((__unit(text, end) | 32) === 101) {
     const first = end + 1 + signWidth(text, end + 1);
@@ -112,14 +72,7 @@ function decimalPrefixValue(text, mustFill) {
     }
   }
   if (mustFill && end < text.length) return NaN;
-
-  // While the digits and the power of ten are both exact, one operation rounds correctly.
-  if (digits > LARGEST_SAFE_INTEGER || exponent > 22 || exponent < -22) {
-    return __host.parseDecimal(resolveRope(substring(text, 0, end)));
-  }
-  let power = 1;
-  for (let i = __abs(exponent); i > 0; i--) power *= 10;
-  return sign * (exponent < 0 ? digits / power : digits * power);
+  return sign * decimalValue(text, start, digitsEnd, digits, exponent);
 }
 
 function stringToNumber(string) {
@@ -136,8 +89,8 @@ function parseFloat(string) {
 }
 
 function parseInt(string, radix) {
-  const text = trimString(toText(string));
-  radix = +radix | 0;
+  const text = trimString(`${string}`);
+  radix = radix === undefined ? 0 : +radix | 0;
   let start = signWidth(text, 0);
   if ((radix === 0 || radix === 16) && announcedRadix(text, start) === 16) {
     radix = 16;
