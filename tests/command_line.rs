@@ -11,6 +11,8 @@ mod harness;
 mod isolation;
 #[path = "command_line/limits.rs"]
 mod limits;
+#[path = "command_line/loading.rs"]
+mod loading;
 #[cfg(target_os = "linux")]
 #[path = "command_line/progress.rs"]
 mod progress;

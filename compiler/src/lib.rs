@@ -15,6 +15,7 @@ mod lower;
 mod parse;
 mod source;
 pub mod specialise;
+mod stack;
 mod storage;
 mod tree;
 mod verify;
@@ -24,12 +25,10 @@ pub use error::CompileError;
 pub use verify::verify;
 
 use lateral_vm_shader::bytecode::Unit;
-
-/// The parser and the passes recurse. Together with the nesting limits, this keeps them in bounds.
-const STACK_BYTES: usize = 1 << 30;
+use stack::on_large_stack;
 
 /// How a script's top level behaves.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Goal {
     /// The body of a function of `exports`, `require`, `module`, `__filename` and `__dirname`.
     CommonJs,
@@ -41,7 +40,9 @@ pub enum Goal {
 
 /// Compiles a script. Function 0 is its top level, which must run at most once.
 pub fn compile_script(source: &[u16], goal: Goal) -> Result<Unit, CompileError> {
-    on_large_stack(|| finish(locate::checked(source, |text| lower::script(text, goal))?))
+    on_large_stack(source.len(), || {
+        finish(locate::checked(source, |text| lower::script(text, goal))?)
+    })
 }
 
 /// What a text that a running script made is compiled as.
@@ -64,12 +65,14 @@ pub fn compile_eval(
     environment: &[u16],
     goal: EvalGoal,
 ) -> Result<Unit, CompileError> {
-    on_large_stack(|| finish(lower::eval(source, environment, goal)?))
+    on_large_stack(source.len(), || {
+        finish(lower::eval(source, environment, goal)?)
+    })
 }
 
 /// Compiles the built-ins, given as paths and texts, as one script in their dialect.
 pub fn compile_builtins(files: &[(&str, &str)]) -> Result<Unit, CompileError> {
-    on_large_stack(|| finish(lower::builtins(files)?))
+    on_large_stack(usize::MAX, || finish(lower::builtins(files)?))
 }
 
 /// Compiles a file of `builtins/node/`. It is ordinary CommonJS, but its frames stay out of stacks.
@@ -87,18 +90,4 @@ fn finish(mut program: tree::Program) -> Result<Unit, CompileError> {
     let unit = generate::unit(&program)?;
     debug_assert_eq!(verify(&unit), Ok(()));
     Ok(unit)
-}
-
-fn on_large_stack<T: Send>(
-    work: impl FnOnce() -> Result<T, CompileError> + Send,
-) -> Result<T, CompileError> {
-    std::thread::scope(|threads| {
-        let builder = std::thread::Builder::new().stack_size(STACK_BYTES);
-        let thread = builder.spawn_scoped(threads, work).map_err(|error| {
-            let message = format!("Cannot start the compiler's thread: {error}");
-            CompileError::new(message, source::Place::START)
-        })?;
-        let outcome = thread.join();
-        outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-    })
 }

@@ -37,6 +37,7 @@ pub(crate) enum Ending {
 }
 
 fn compile(source: &Source, classic: bool) -> Result<Unit> {
+    modules::forget_lookups();
     let unit = if classic {
         compile_script(&source.units, Goal::Classic)
     } else {
@@ -143,6 +144,7 @@ impl Engine {
     pub(crate) fn run_call(&mut self, callee: Value, arguments: &[Value]) -> Result<Ending> {
         self.machine.check_data()?;
         self.has_run = true;
+        modules::forget_lookups();
         self.machine.stop.begin_call();
         self.machine.start_call(&mut self.spine, callee, arguments);
         let ending = self.serve_spine();

@@ -42,6 +42,7 @@ mod rerun;
 mod source;
 mod stop;
 mod tier;
+mod unit_cache;
 mod warning;
 
 pub use api::{Builder, DeviceArray, Element, Input, Output, SharedGpu};

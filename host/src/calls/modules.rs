@@ -2,31 +2,92 @@
 
 use super::{Arguments, HostCall, Reply};
 use crate::source::Source;
+use crate::unit_cache;
 use lateral_compiler::{CompileError, Goal, compile_script};
 use lateral_vm_shader::bytecode::Unit;
-use oxc_resolver::{ModuleType, ResolveError, ResolveOptions, Resolver};
-use std::path::Path;
+use oxc_resolver::{ModuleType, Resolution, ResolveError, ResolveOptions, Resolver};
+use rustc_hash::FxHashMap;
+use std::cell::RefCell;
+use std::path::{Path, PathBuf};
 
 pub const CALLS: &[HostCall] = &[HostCall::effectful("resolveModule", resolve)];
 
-/// `condition` is `import` or `require`.
-fn resolver(condition: &str) -> Resolver {
-    Resolver::new(ResolveOptions {
-        condition_names: ["node", "module-sync", condition].map(str::to_owned).into(),
-        module_type: true,
-        ..ResolveOptions::default()
+/// The effects after which [`Lookups`] still hold. Loading a package makes no others.
+const KEEP_LOOKUPS: [&str; 4] = ["resolveModule", "compileFile", "realPath", "now"];
+
+/// Resolvers that share what they have read of folders and of `package.json` files.
+struct Lookups {
+    import: Resolver,
+    require: Resolver,
+    /// The real folder of each file that has asked for a module.
+    folders: FxHashMap<String, Option<PathBuf>>,
+}
+
+thread_local! {
+    static LOOKUPS: RefCell<Option<Lookups>> = const { RefCell::new(None) };
+}
+
+/// To be called whenever files may have changed.
+pub fn forget_lookups() {
+    LOOKUPS.take();
+}
+
+/// To be called before each host call that has an effect.
+pub fn note_effect(call: &str) {
+    if !KEEP_LOOKUPS.contains(&call) {
+        forget_lookups();
+    }
+}
+
+impl Default for Lookups {
+    fn default() -> Self {
+        let options = |condition| ResolveOptions {
+            condition_names: ["node", "module-sync", condition].map(str::to_owned).into(),
+            module_type: true,
+            ..ResolveOptions::default()
+        };
+        let import = Resolver::new(options("import"));
+        Self {
+            require: import.clone_with_options(options("require")),
+            import,
+            folders: FxHashMap::default(),
+        }
+    }
+}
+
+fn look_up(folder: &Path, specifier: &str, is_import: bool) -> Result<Resolution, ResolveError> {
+    let found = LOOKUPS.with_borrow_mut(|lookups| {
+        let Lookups {
+            import, require, ..
+        } = lookups.get_or_insert_default();
+        if is_import { import } else { require }.resolve(folder, specifier)
+    });
+    // The script may be waiting for another process to write the file.
+    found.inspect_err(|_| forget_lookups())
+}
+
+fn real_folder_of(referrer: String) -> Option<PathBuf> {
+    let find = |file: &String| {
+        let real = std::fs::canonicalize(file).or_else(|_| std::path::absolute(file));
+        Some(real.ok()?.parent()?.to_owned())
+    };
+    LOOKUPS.with_borrow_mut(|lookups| {
+        let folders = &mut lookups.get_or_insert_default().folders;
+        folders.entry(referrer).or_insert_with_key(find).clone()
     })
 }
 
 /// `(specifier, referrerPath, condition)`: the real path, `undefined` if there is no such file, or
-/// a list of node's code and message for another error.
+/// a list of node's code and message for another error. `condition` is `import` or `require`.
 fn resolve(arguments: &dyn Arguments) -> Reply {
-    let referrer = arguments.string(1);
-    let referrer = std::fs::canonicalize(&referrer).or_else(|_| std::path::absolute(&referrer));
-    let Some(folder) = referrer.as_deref().ok().and_then(Path::parent) else {
+    let Some(folder) = real_folder_of(arguments.string(1)) else {
         return Reply::UNDEFINED;
     };
-    match resolver(&arguments.string(2)).resolve(folder, &arguments.string(0)) {
+    match look_up(
+        &folder,
+        &arguments.string(0),
+        arguments.string(2) == "import",
+    ) {
         Ok(found) => Reply::string(&found.path().to_string_lossy()),
         Err(error) => describe(&error).map_or(Reply::UNDEFINED, |(code, message)| {
             Reply::List(vec![Reply::string(code), Reply::string(&message)])
@@ -67,7 +128,7 @@ fn declared_goal(path: &Path) -> Option<Goal> {
         Some("mjs") => ModuleType::Module,
         Some("cjs") => ModuleType::CommonJs,
         _ => {
-            let found = resolver("import").resolve(path.parent()?, path.to_str()?);
+            let found = look_up(path.parent()?, path.to_str()?, true);
             found.ok()?.module_type()?
         }
     };
@@ -77,16 +138,21 @@ fn declared_goal(path: &Path) -> Option<Goal> {
     })
 }
 
-/// A file that nothing declares is CommonJS, unless only an ES module could have its syntax.
 pub fn compile(source: &Source) -> Result<Unit, CompileError> {
-    if let Some(goal) = declared_goal(Path::new(&source.path)) {
-        return compile_script(&source.units, goal);
-    }
-    compile_script(&source.units, Goal::CommonJs).or_else(|first| {
+    let (text, goal) = (&source.units, declared_goal(Path::new(&source.path)));
+    unit_cache::compiled(text, goal, || match goal {
+        Some(goal) => compile_script(text, goal),
+        None => compile_undeclared(text),
+    })
+}
+
+/// A file that nothing declares is CommonJS, unless only an ES module could have its syntax.
+fn compile_undeclared(text: &[u16]) -> Result<Unit, CompileError> {
+    compile_script(text, Goal::CommonJs).or_else(|first| {
         if first.is_past_limit {
             return Err(first);
         }
-        compile_script(&source.units, Goal::Module).map_err(|second| {
+        compile_script(text, Goal::Module).map_err(|second| {
             let got_further = (second.line, second.column) > (first.line, first.column);
             if got_further { second } else { first }
         })

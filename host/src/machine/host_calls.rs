@@ -118,6 +118,7 @@ impl Machine {
         arguments: impl Hash,
         call: impl FnOnce() -> Reply,
     ) -> Reply {
+        modules::note_effect(name);
         match &mut self.journal {
             Some(journal) => journal.exchange(name, FxBuildHasher.hash_one(arguments), call),
             None => call(),
