@@ -19,6 +19,7 @@ fn encode(call: &dyn Arguments) -> Reply {
     let units = call.text(0).iter();
     let low_bytes = || units.clone().map(|&unit| unit as u8);
     Reply::Bytes(match call.string(1).as_str() {
+        "utf8" if units.clone().fold(0, |bits, unit| bits | unit) < 128 => low_bytes().collect(),
         "utf8" => call.string(0).into_bytes(),
         "utf16le" => units.flat_map(|unit| unit.to_le_bytes()).collect(),
         "base64" | "base64url" => from_base64(low_bytes()),
@@ -59,6 +60,7 @@ fn decode(call: &dyn Arguments) -> Reply {
     let each = bytes.iter().map(|&byte| u16::from(byte));
     let hex_digit = |digit: u16| u16::from(b"0123456789abcdef"[usize::from(digit)]);
     match call.string(3).as_str() {
+        "utf8" if bytes.is_ascii() => Reply::Text(each.collect()),
         "utf8" => Reply::string(&String::from_utf8_lossy(bytes)),
         "base64" => Reply::string(&STANDARD.encode(bytes)),
         "base64url" => Reply::string(&URL_SAFE_NO_PAD.encode(bytes)),

@@ -60,6 +60,9 @@ defineMethods(arrayPrototype, {
     const species = arraySpecies(object);
     const isOwn = species === undefined;
     const result = isOwn ? [] : __construct(species, species, 0);
+    if (isOwn && __isPlainArray(object)) {
+      expectElements(result, object.length + (__isPlainArray(item) ? item.length : count));
+    }
     let length = concatItem(result, isOwn, 0, object);
     if (count > 0) length = concatItem(result, isOwn, length, item);
     for (let k = 1; k < count; k++) length = concatItem(result, isOwn, length, surplus[k - 1]);

@@ -3,7 +3,9 @@
 const MAX_ARRAY_LENGTH = 4294967295;
 const MAX_ARRAY_LIKE_LENGTH = 9007199254740991;
 // Moving up to this many elements one by one is cheaper than copying them twice.
-const SHORT_MOVE_LENGTH = 6;
+const SHORT_MOVE_LENGTH = 16;
+// A longer move upwards goes through a spare block of at most this size, which stays in the cache.
+const MOVE_STEP_LENGTH = 512;
 
 function newArray(length) {
   const array = [];
@@ -36,6 +38,12 @@ function reserveElements(array, capacity) {
   __copyWords(block, 1, old, 1, __min(__load(array, ARRAY_LENGTH), oldCapacity) | 0);
   __store(array, ARRAY_ELEMENTS, block);
   return block;
+}
+
+// Makes room for `count` more elements of a new array in one step.
+function expectElements(array, count) {
+  const capacity = __load(array, ARRAY_LENGTH) + count;
+  if (capacity <= MAX_BLOCK_LENGTH) reserveElements(array, capacity);
 }
 
 function slowAppend(array, value) {
@@ -75,9 +83,14 @@ function moveElements(block, to, from, count) {
   } else if (count <= SHORT_MOVE_LENGTH) {
     for (; count > 0; count--) __store(block, to + count, __load(block, from + count));
   } else if (to !== from) {
-    const spare = __allocate(KIND_BLOCK, count);
-    __copyWords(spare, 1, block, from + 1, count);
-    __copyWords(block, to + 1, spare, 1, count);
+    let step = count < MOVE_STEP_LENGTH ? count : MOVE_STEP_LENGTH;
+    const spare = __allocate(KIND_BLOCK, step);
+    while (count > 0) {
+      if (step > count) step = count;
+      count -= step;
+      __copyWords(spare, 1, block, from + count + 1, step);
+      __copyWords(block, to + count + 1, spare, 1, step);
+    }
   }
 }
 

@@ -31,6 +31,25 @@ function pushProperties(object, items) {
   return replaceProperties(object, length, length, 0, items);
 }
 
+function popProperty(object) {
+  const length = lengthOfArrayLike(object);
+  const value = length === 0 ? undefined : object[length - 1];
+  if (length !== 0) delete object[length - 1];
+  object.length = __max(length - 1, 0);
+  return value;
+}
+
+// `push` for all but one item on a plain array.
+function pushAll(receiver, count, first, surplus) {
+  if (!__isPlainArray(receiver)) {
+    return pushProperties(toObject(receiver), allArguments(count, first, surplus));
+  }
+  if (count === 0) return receiver.length;
+  __append(receiver, first);
+  for (let k = 0; k < count - 2; k++) __append(receiver, surplus[k]);
+  return __append(receiver, surplus[count - 2]);
+}
+
 // How many elements `splice` and `toSpliced` take out, given how many arguments they got.
 function spliceCount(argumentCount, count, available) {
   if (argumentCount < 2) return argumentCount === 0 ? 0 : available;
@@ -65,15 +84,9 @@ function reverseWords(block, low, high) {
 defineMethods(arrayPrototype, {
   // In a lane the new length may be a token, so it is only ever returned.
   push(item, ...surplus) {
-    if (__isPlainArray(this)) {
-      const count = __argumentCount();
-      if (count === 1) return __append(this, item);
-      if (count === 0) return this.length;
-      __append(this, item);
-      for (let k = 0; k < count - 2; k++) __append(this, surplus[k]);
-      return __append(this, surplus[count - 2]);
-    }
-    return pushProperties(toObject(this), allArguments(__argumentCount(), item, surplus));
+    const count = __argumentCount();
+    if (count === 1 && __isPlainArray(this)) return __append(this, item);
+    return pushAll(this, count, item, surplus);
   },
   pop() {
     if (__isPlainArray(this)) {
@@ -85,12 +98,7 @@ defineMethods(arrayPrototype, {
       __store(this, ARRAY_LENGTH, length - 1);
       return __hasTag(value, TAG_HOLE) ? undefined : value;
     }
-    const object = toObject(this);
-    const length = lengthOfArrayLike(object);
-    const value = length === 0 ? undefined : object[length - 1];
-    if (length !== 0) delete object[length - 1];
-    object.length = __max(length - 1, 0);
-    return value;
+    return popProperty(toObject(this));
   },
   shift() {
     if (__isPlainArray(this)) {

@@ -157,6 +157,16 @@ function resizeArray(array, length) {
 function cutSparseArray(array, length) {
   const table = __load(array, OBJECT_SPILL);
   const end = tableEnd(table);
+  const oldLength = __load(array, ARRAY_LENGTH);
+  if (oldLength - length < end) {
+    for (let index = oldLength - 1; index >= length; index--) {
+      const entry = tableFind(table, toPropertyKey(index));
+      if (entry < 0) continue;
+      if (!(tableAttributes(table, entry) & PROPERTY_CONFIGURABLE)) return index + 1;
+      tableRemove(table, entry);
+    }
+    return length;
+  }
   for (let entry = 0; entry < end; entry++) {
     if (tableAttributes(table, entry) & PROPERTY_CONFIGURABLE) continue;
     length = __max(length, arrayIndexOfKey(tableKey(table, entry)) + 1);

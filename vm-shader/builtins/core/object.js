@@ -50,8 +50,8 @@ function enumerableValues(value, withKeys) {
   const plain = recordKeys(object);
   if (plain !== undefined) {
     for (let k = 0; k < plain.length; k++) {
-      const key = plain[k];
-      __define(plain, k, withKeys ? [key, object[key]] : object[key]);
+      const value = readSlot(object, OBJECT_FIELDS + k);
+      __define(plain, k, withKeys ? [plain[k], value] : value);
     }
     return plain;
   }
@@ -65,10 +65,22 @@ function enumerableValues(value, withKeys) {
   return values;
 }
 
+// Whether the object is empty, and assigning to these atoms would only add them.
+function takesKeysPlainly(object, keys) {
+  if (shapeOf(object) !== ROOT_SHAPES) return false;
+  if (objectFlags(object) & (OBJECT_NOT_EXTENSIBLE | OBJECT_WATCHED)) return false;
+  for (let k = 0; k < keys.length; k++) {
+    if (__highBits(__peek(keys[k], KEY_WORD)) & (KEY_GUARDED | KEY_NUMERIC)) return false;
+  }
+  return true;
+}
+
 function assignFrom(target, source) {
   if (source === undefined || source === null) return;
   source = toObject(source);
   const plain = recordKeys(source);
+  if (plain !== undefined && takesKeysPlainly(target, plain))
+    return copyRecord(target, source, plain);
   const keys = plain ?? ownKeys(source);
   // The target's setters may change a record too.
   const recordShape = plain === undefined ? -1 : __lowBits(__load(source, 0));
@@ -102,6 +114,26 @@ function builtinTagOf(object) {
     default:
       return "Object";
   }
+}
+
+// Scripts mostly compare these with literals, which is quickest between atoms.
+const BUILTIN_TAG_TEXTS = {
+  Arguments: "[object Arguments]",
+  Array: "[object Array]",
+  Boolean: "[object Boolean]",
+  Date: "[object Date]",
+  Error: "[object Error]",
+  Function: "[object Function]",
+  Number: "[object Number]",
+  Object: "[object Object]",
+  RegExp: "[object RegExp]",
+  String: "[object String]",
+};
+
+// If not, no script can see whether a string was wrapped to look for one.
+function stringsMayHaveTag() {
+  if (__load(stringPrototype, OBJECT_PROTOTYPE) !== objectPrototype) return true;
+  return hasProperty(stringPrototype, symbolToStringTag);
 }
 
 function defineLegacyAccessor(receiver, key, method, part) {
@@ -250,10 +282,11 @@ defineMethods(objectPrototype, {
   toString() {
     if (this === undefined) return "[object Undefined]";
     if (this === null) return "[object Null]";
-    const object = toObject(this);
+    const object =
+      __hasTag(this, TAG_STRING) && !stringsMayHaveTag() ? stringPrototype : toObject(this);
     const builtinTag = isArray(object) ? "Array" : builtinTagOf(object);
     const tag = object[symbolToStringTag];
-    return `[object ${__hasTag(tag, TAG_STRING) ? tag : builtinTag}]`;
+    return __hasTag(tag, TAG_STRING) ? `[object ${tag}]` : BUILTIN_TAG_TEXTS[builtinTag];
   },
   valueOf() {
     return toObject(this);

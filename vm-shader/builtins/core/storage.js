@@ -200,8 +200,9 @@ function copyRecord(target, record, keys) {
   const count = keys.length;
   const spill = count > room ? reserveSpill(target, count - room) : undefined;
   for (let k = 0; k < count; k++) {
-    if (k < room) __store(target, OBJECT_FIELDS + k, record[keys[k]]);
-    else __store(spill, k - room + 1, record[keys[k]]);
+    const value = readSlot(record, OBJECT_FIELDS + k);
+    if (k < room) __store(target, OBJECT_FIELDS + k, value);
+    else __store(spill, k - room + 1, value);
   }
   __store(target, 0, __fromBits(__highBits(__load(target, 0)), __lowBits(__load(record, 0))));
   return target;

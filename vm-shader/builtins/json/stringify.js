@@ -41,9 +41,11 @@ function writeJsonString(writer, at, s) {
 
 // Nothing before `from` needs an escape.
 function writeEscapedJsonString(writer, at, s, from) {
-  at = writeJsonText(writer, at, '"');
+  const count = __length(s);
+  let text = reserveJson(writer, at, count + 4);
+  __setUnit(text, at++, 34);
   let copied = 0;
-  for (let i = from; i < __length(s); i++) {
+  for (let i = from; i < count; i++) {
     const unit = __unit(s, i);
     if ((unit & 0xf800) !== FIRST_LEAD_SURROGATE) {
       if (unit >= 32 && unit !== 34 && unit !== 92) continue;
@@ -51,15 +53,28 @@ function writeEscapedJsonString(writer, at, s, from) {
       i++;
       continue;
     }
-    at = writeJsonText(writer, at, flatSubstring(s, copied, i));
-    const known = stringIndexOf(JSON_ESCAPED_UNITS, s[i], 0);
-    const escape =
-      known < 0 ? hexEscape("\\u", unit, 4, SMALL_HEX_DIGITS) : "\\" + JSON_ESCAPE_LETTERS[known];
-    at = writeJsonText(writer, at, escape);
+    __copyUnits(text, at, s, copied, i - copied);
+    at += i - copied;
+    text = reserveJson(writer, at, count - i + 8);
+    at = writeJsonEscape(text, at, unit);
     copied = i + 1;
   }
-  at = writeJsonText(writer, at, flatSubstring(s, copied, __length(s)));
-  return writeJsonText(writer, at, '"');
+  __copyUnits(text, at, s, copied, count - copied);
+  at += count - copied;
+  __setUnit(text, at, 34);
+  return at + 1;
+}
+
+function writeJsonEscape(text, at, unit) {
+  __setUnit(text, at, 92);
+  for (let i = 0; i < __length(JSON_ESCAPED_UNITS); i++) {
+    if (__unit(JSON_ESCAPED_UNITS, i) !== unit) continue;
+    __setUnit(text, at + 1, __unit(JSON_ESCAPE_LETTERS, i));
+    return at + 2;
+  }
+  __setUnit(text, at + 1, 117);
+  for (let i = 0; i < 4; i++) __setUnit(text, at + 5 - i, digitUnit((unit >> (i << 2)) & 15));
+  return at + 6;
 }
 
 function unwrapJsonPrimitive(wrapper) {
@@ -113,7 +128,10 @@ function writeJsonArray(writer, at, path) {
 
 function writeJsonObject(writer, at, path) {
   const object = path.object;
-  const keys = writer.keys ?? enumerableOwnKeys(object);
+  const plain = writer.keys === undefined ? recordKeys(object) : undefined;
+  const keys = plain ?? writer.keys ?? enumerableOwnKeys(object);
+  // A replacer or a `toJSON` may change a record.
+  const recordShape = plain === undefined ? -1 : shapeOf(object);
   const indent = path.indent;
   const first = (at = writeJsonText(writer, at, "{"));
   for (let i = 0; i < keys.length; i++) {
@@ -125,7 +143,9 @@ function writeJsonObject(writer, at, path) {
     end = writeJsonString(writer, end, key);
     __setUnit(writer.text, end++, 58);
     if (indent !== undefined) __setUnit(writer.text, end++, 32);
-    end = writeJsonValue(writer, end, path, key, object[key]);
+    const value =
+      shapeOf(object) === recordShape ? readSlot(object, OBJECT_FIELDS + i) : object[key];
+    end = writeJsonValue(writer, end, path, key, value);
     if (end !== JSON_OMITTED) at = end;
   }
   if (indent !== undefined && at !== first) at = writeJsonText(writer, at, path.outer.indent);
@@ -198,5 +218,5 @@ function stringifyJson(value, replacer, space) {
   const object = replacer === undefined ? undefined : { "": value };
   const path = { object, key: "", outer: undefined, indent: gap === undefined ? undefined : "\n" };
   const end = writeJsonValue(writer, 0, path, "", value);
-  return end === JSON_OMITTED ? undefined : finishString(writer.text, end);
+  return end === JSON_OMITTED ? undefined : substring(writer.text, 0, end);
 }

@@ -30,6 +30,7 @@ function copyDataProperties(target, source, excluded) {
 
 function appendSpread(array, source) {
   if (!__hasTag(source, TAG_BLOCK)) {
+    if (__isPlainArray(source)) expectElements(array, source.length);
     for (const value of source) __append(array, value);
     return;
   }

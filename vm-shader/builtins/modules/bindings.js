@@ -70,7 +70,37 @@ function callFileSystem(name, path, detail, flag) {
   }
 }
 
+// Up to this length, copying ASCII is quicker than a host call.
+const SHORT_ASCII_LENGTH = 64;
+
+// Gives an `ArrayBuffer`.
+function encodeText(text, encoding) {
+  text = flatText(text);
+  const length = __length(text);
+  if (encoding !== "utf8" || length > SHORT_ASCII_LENGTH || !asciiOnly(text)) {
+    return valueFromHost(__host.encodeText(text, flatText(encoding)));
+  }
+  const bytes = newTypedArray(CLASS_UINT8, length);
+  for (let i = 0; i < length; i++) bytes[i] = __unit(text, i);
+  return __peek(bytes, TYPED_BUFFER);
+}
+
+// `undefined` unless the bytes are a `Uint8Array` of a little ASCII.
+function shortAsciiText(bytes) {
+  if (__class(bytes) !== CLASS_UINT8) return undefined;
+  const length = __peek(bytes, TYPED_LENGTH);
+  if (length > SHORT_ASCII_LENGTH) return undefined;
+  const text = __allocate(KIND_STRING, length);
+  for (let i = 0; i < length; i++) {
+    if (bytes[i] > 127) return undefined;
+    __setUnit(text, i, bytes[i]);
+  }
+  return finishString(text, length);
+}
+
 function decodeBytes(bytes, encoding) {
+  const ascii = encoding === "utf8" ? shortAsciiText(bytes) : undefined;
+  if (ascii !== undefined) return ascii;
   encoding = flatText(encoding);
   return withBytes(bytes, (cell, at, count) => __host.decodeBytes(cell, at, count, encoding));
 }
@@ -123,8 +153,7 @@ function newEngineBindings() {
   return {
     callFiles: (name, path, detail, flag) =>
       valueFromHost(callFileSystem(name, path, detail, flag)),
-    encodeText: (text, encoding) =>
-      valueFromHost(__host.encodeText(flatText(text), flatText(encoding))),
+    encodeText,
     bytesMakerFor,
     decodeBytes,
     isUtf8: (bytes) => withBytes(bytes, (cell, at, count) => __host.isUtf8(cell, at, count)),

@@ -8,6 +8,9 @@ const BYTE_ORDERS = [
   ["BE", false],
 ];
 
+// How many integers each number of bytes can hold.
+const INTEGER_COUNTS = [1, 2 ** 8, 2 ** 16, 2 ** 24, 2 ** 32, 2 ** 40, 2 ** 48];
+
 function requireRoom(buffer, offset, size) {
   const last = buffer.length - size;
   if (offset >>> 0 === offset && offset <= last) return;
@@ -40,7 +43,7 @@ function readInteger(buffer, offset, size, isSigned, isLittle) {
 
 function writeInteger(buffer, value, offset, size, isSigned, isLittle) {
   value = +value;
-  const limit = 2 ** (size * 8 - (isSigned ? 1 : 0));
+  const limit = isSigned ? INTEGER_COUNTS[size] / 2 : INTEGER_COUNTS[size];
   if (value > limit - 1 || value < (isSigned ? -limit : 0)) throwValueRange(value, size, isSigned);
   requireRoom(buffer, offset, size);
   value = Math.trunc(value);

@@ -81,7 +81,13 @@ function swapEach(buffer, size) {
     const message = `Buffer size must be a multiple of ${size * 8}-bits`;
     throwCoded(RangeError, "ERR_INVALID_BUFFER_SIZE", message);
   }
-  for (let at = 0; at < buffer.length; at += size) part(buffer, at, at + size).reverse();
+  for (let at = 0; at < buffer.length; at += size) {
+    for (let low = at, high = at + size - 1; low < high; low++, high--) {
+      const byte = buffer[low];
+      buffer[low] = buffer[high];
+      buffer[high] = byte;
+    }
+  }
   return buffer;
 }
 

@@ -1,8 +1,8 @@
 // Reading strings: hashes, comparisons, searches and white space.
 
 // Past this many units, the host searches faster even with the cost of the call.
-const HOST_SEARCH_LENGTH = 40;
-const FIRST_LOOK_LENGTH = 8;
+const HOST_SEARCH_LENGTH = 128;
+const FIRST_LOOK_LENGTH = 32;
 
 function stringHash(s) {
   let hash = __highBits(__peek(s, KEY_WORD)) & KEY_HASH_MASK;
@@ -58,9 +58,7 @@ function stringIndexOf(s, search, from) {
   if (count === 0) return from;
   // A match is often near, so the host gets only what is left after a first look.
   let end = last;
-  if (last > HOST_SEARCH_LENGTH && last - from > HOST_SEARCH_LENGTH && __hostIsNear()) {
-    end = from + FIRST_LOOK_LENGTH;
-  }
+  if (last - from > HOST_SEARCH_LENGTH && __hostIsNear()) end = from + FIRST_LOOK_LENGTH;
   const first = __unit(search, 0);
   do {
     if (__unit(s, from) !== first) continue;

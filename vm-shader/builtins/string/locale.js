@@ -8,6 +8,7 @@ const FIRST_LETTER_RANK = 43;
 function dictionaryRank(unit) {
   const small = unit | 32;
   if (small >= 97 && small <= 122) return small + (FIRST_LETTER_RANK - 97);
+  if (unit >= 48 && unit <= 57) return unit + (FIRST_LETTER_RANK - 58);
   if (unit < 0) return -1;
   return unit >= 32 && unit < 127 ? stringIndexOf(DICTIONARY_ORDER, unitString(unit), 0) : NaN;
 }

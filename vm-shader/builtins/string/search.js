@@ -117,29 +117,9 @@ function replaceText(s, search, replacement, replacesAll) {
   return joinStrings(parts, "");
 }
 
-// `split` with a separator of one unit and no limit.
-function splitAtUnit(s, separator) {
-  const parts = [];
-  const length = __length(s);
-  let start = 0;
-  for (let i = 0; i < length; i++) {
-    if (__unit(s, i) !== separator) continue;
-    __append(parts, substring(s, start, i));
-    start = i + 1;
-  }
-  __append(parts, substring(s, start, length));
-  return parts;
-}
-
 function splitText(s, separator, limit) {
   const length = __length(s);
   const gap = __length(separator);
-  if (gap > 0 && limit > length) {
-    if (length > HOST_SEARCH_LENGTH && __hostIsNear()) {
-      return listFromHost(__host.split(s, flatten(separator)));
-    }
-    if (gap === 1) return splitAtUnit(s, __unit(separator, 0));
-  }
   if (gap === 0) {
     const count = __min(length, limit) | 0;
     const units = __allocate(KIND_BLOCK, count);

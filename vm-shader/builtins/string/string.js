@@ -36,6 +36,11 @@ function unitPosition(s, value) {
   return position >= 0 && position < __length(s) ? position | 0 : -1;
 }
 
+function convertedUnitAt(receiver, position, method) {
+  const s = receiverText(receiver, method);
+  return __unit(s, unitPosition(s, position));
+}
+
 function padString(s, maxLength, filler, atStart) {
   const length = __hasTag(maxLength, TAG_INT) ? maxLength : toLength(maxLength);
   if (length <= __length(s)) return s;
@@ -93,22 +98,19 @@ defineMethods(stringPrototype, {
     return index >= 0 && index < __length(s) ? s[index | 0] : undefined;
   },
   charAt(position) {
-    if (__hasTag(this, TAG_STRING) && __hasTag(position, TAG_INT)) {
-      return position >= 0 && position < __length(this) ? this[position] : "";
+    if (!__hasTag(this, TAG_STRING) || !__hasTag(position, TAG_INT)) {
+      const unit = convertedUnitAt(this, position, "charAt");
+      return unit < 0 ? "" : unitString(unit);
     }
-    const s = receiverText(this, "charAt");
-    position = unitPosition(s, position);
-    return position < 0 ? "" : s[position];
+    return position >= 0 && position < __length(this) ? this[position] : "";
   },
   charCodeAt(position) {
-    if (__hasTag(this, TAG_STRING) && __hasTag(position, TAG_INT)) {
-      const unit = __unit(this, position);
-      if (unit >= 0) return unit;
-      return NaN;
-    }
-    const s = receiverText(this, "charCodeAt");
-    position = unitPosition(s, position);
-    return position < 0 ? NaN : __unit(s, position);
+    const unit =
+      __hasTag(this, TAG_STRING) && __hasTag(position, TAG_INT)
+        ? __unit(this, position)
+        : convertedUnitAt(this, position, "charCodeAt");
+    if (unit >= 0) return unit;
+    return NaN;
   },
   codePointAt(position) {
     const s = __hasTag(this, TAG_STRING) ? this : receiverText(this, "codePointAt");

@@ -1,6 +1,7 @@
 // `ArrayBuffer`, and copying between buffers.
 
 const MAX_BUFFER_BYTES = 0x7ffffff8;
+const WIDE_COPY_MIN_BYTES = 16;
 
 const arrayBufferPrototype = newObject(objectPrototype);
 
@@ -22,17 +23,23 @@ function toIndexOrNegative(value) {
   return index < 0 || index > MAX_ARRAY_LIKE_LENGTH ? -1 : index;
 }
 
-// Copies upwards, in the widest units that both offsets allow. Whole words are for the spine only,
-// since a launch checks them as values.
+// Copies upwards.
 function copyBytes(target, to, source, from, count) {
-  if (count >= 8 && ((to | from) & 7) === 0 && !__inLane()) {
-    const targetData = __peek(target, BUFFER_DATA);
-    const sourceData = __peek(source, BUFFER_DATA);
-    __copyWords(targetData, (to >> 3) + 1, sourceData, (from >> 3) + 1, count >> 3);
-    to += count & ~7;
-    from += count & ~7;
-    count &= 7;
+  // A species can make `slice` copy onto its own source, and bytes then repeat one by one.
+  const repeats = target === source && from < to && to < from + count;
+  if (count >= WIDE_COPY_MIN_BYTES && !repeats && !__inLane()) {
+    const head = (0 - to) & 7;
+    const middle = (count - head) & ~7;
+    copyFewBytes(target, to, source, from, head);
+    copyWholeWords(target, to + head, source, from + head, middle);
+    to += head + middle;
+    from += head + middle;
+    count -= head + middle;
   }
+  copyFewBytes(target, to, source, from, count);
+}
+
+function copyFewBytes(target, to, source, from, count) {
   if (count === 0) return;
   const isWide = ((to | from | count) & 3) === 0;
   const kind = isWide ? CLASS_INT32 : CLASS_UINT8;
@@ -40,6 +47,28 @@ function copyBytes(target, to, source, from, count) {
   const targetView = newTypedView(kind, target, to, length);
   const sourceView = newTypedView(kind, source, from, length);
   for (let k = 0; k < length; k++) targetView[k] = sourceView[k];
+}
+
+// `to` and `count` are multiples of 8. It is for the spine only, since a launch checks whole words
+// as values, and would count the bytes around the source as read.
+function copyWholeWords(target, to, source, from, count) {
+  if ((from & 7) === 0) {
+    const targetData = __peek(target, BUFFER_DATA);
+    const sourceData = __peek(source, BUFFER_DATA);
+    __copyWords(targetData, (to >> 3) + 1, sourceData, (from >> 3) + 1, count >> 3);
+    return;
+  }
+  const skipped = (from & 3) << 3;
+  if (skipped === 0) return copyFewBytes(target, to, source, from, count);
+  const length = count >> 2;
+  const targetView = newTypedView(CLASS_INT32, target, to, length);
+  const sourceView = newTypedView(CLASS_INT32, source, from & ~3, length + 1);
+  let lower = sourceView[0];
+  for (let k = 0; k < length; k++) {
+    const upper = sourceView[k + 1];
+    targetView[k] = (lower >>> skipped) | (upper << (32 - skipped));
+    lower = upper;
+  }
 }
 
 function cloneBytes(source, from, count) {

@@ -36,72 +36,80 @@ function throwViewOffset() {
 
 // Checks the receiver and converts the offset. The end of the range is checked on access.
 function viewOffset(view, offset, method) {
+  if (__class(view) === CLASS_DATA_VIEW && __hasTag(offset, TAG_INT) && offset >= 0) return offset;
+  return convertViewOffset(view, offset, method);
+}
+
+function convertViewOffset(view, offset, method) {
   if (__class(view) !== CLASS_DATA_VIEW) throwWrongReceiver("DataView.prototype." + method, view);
-  if (!__hasTag(offset, TAG_INT)) offset = toIndexOrNegative(offset);
+  offset = toIndexOrNegative(offset);
   if (offset < 0) throwViewOffset();
   return offset;
 }
 
-// Up to four bytes as an int.
-function readViewBits(view, offset, size, isLittleEndian) {
-  const end = offset + size;
-  if (end > __peek(view, TYPED_LENGTH)) throwViewOffset();
-  const bytes = __peek(view, DATA_VIEW_BYTES);
-  let bits = 0;
-  if (isLittleEndian) for (let k = end - 1; k >= offset; k--) bits = (bits << 8) | bytes[k];
-  else for (let k = offset; k < end; k++) bits = (bits << 8) | bytes[k];
-  return bits;
+// The view's bytes, if it has `size` of them at `offset`.
+function viewBytes(view, offset, size) {
+  if (offset > __peek(view, TYPED_LENGTH) - size) throwViewOffset();
+  return __peek(view, DATA_VIEW_BYTES);
 }
 
-function writeViewBits(view, offset, size, bits, isLittleEndian) {
-  const end = offset + size;
-  if (end > __peek(view, TYPED_LENGTH)) throwViewOffset();
-  const bytes = __peek(view, DATA_VIEW_BYTES);
-  if (isLittleEndian) for (let k = offset; k < end; k++, bits >>= 8) bytes[k] = bits;
-  else for (let k = end - 1; k >= offset; k--, bits >>= 8) bytes[k] = bits;
+function readUint16(bytes, at, isLittleEndian) {
+  return isLittleEndian ? bytes[at] | (bytes[at + 1] << 8) : (bytes[at] << 8) | bytes[at + 1];
 }
 
-function readViewValue(view, offset, kind, isLittleEndian) {
-  const size = TYPED_KIND_SIZES[kind - CLASS_INT8];
-  if (size < 8) {
-    const bits = readViewBits(view, offset, size, isLittleEndian);
-    if (kind === CLASS_FLOAT32) return __fromFloat32Bits(bits);
-    if (kind === CLASS_INT8) return (bits << 24) >> 24;
-    if (kind === CLASS_INT16) return (bits << 16) >> 16;
-    return kind === CLASS_UINT32 ? bits >>> 0 : bits;
-  }
-  const high = readViewBits(view, isLittleEndian ? offset + 4 : offset, 4, isLittleEndian);
-  const low = readViewBits(view, isLittleEndian ? offset : offset + 4, 4, isLittleEndian);
-  if (kind !== CLASS_FLOAT64) return bigIntFromWords(high, low, kind === CLASS_BIGINT64);
+function writeInt16(bytes, at, bits, isLittleEndian) {
+  bytes[at] = isLittleEndian ? bits : bits >> 8;
+  bytes[at + 1] = isLittleEndian ? bits >> 8 : bits;
+}
+
+function swapBytes(bits) {
+  return (bits << 24) | ((bits & 0xff00) << 8) | ((bits >> 8) & 0xff00) | ((bits >> 24) & 0xff);
+}
+
+function readInt32(bytes, at, isLittleEndian) {
+  const bits = bytes[at] | (bytes[at + 1] << 8) | (bytes[at + 2] << 16) | (bytes[at + 3] << 24);
+  return isLittleEndian ? bits : swapBytes(bits);
+}
+
+function writeInt32(bytes, at, bits, isLittleEndian) {
+  if (!isLittleEndian) bits = swapBytes(bits);
+  bytes[at] = bits;
+  bytes[at + 1] = bits >> 8;
+  bytes[at + 2] = bits >> 16;
+  bytes[at + 3] = bits >> 24;
+}
+
+function readFloat64(bytes, at, isLittleEndian) {
+  const high = readInt32(bytes, isLittleEndian ? at + 4 : at, isLittleEndian);
+  const low = readInt32(bytes, isLittleEndian ? at : at + 4, isLittleEndian);
   const magnitude = high & 0x7fffffff;
   const isNaN = magnitude > 0x7ff00000 || (magnitude === 0x7ff00000 && low !== 0);
   return isNaN ? NaN : __fromBits(high, low);
 }
 
-function writeViewValue(view, offset, kind, value, isLittleEndian) {
-  value = kind < CLASS_BIGINT64 ? +value : toBigInt(value);
-  const size = TYPED_KIND_SIZES[kind - CLASS_INT8];
-  if (size < 8) {
-    const bits = kind === CLASS_FLOAT32 ? __toFloat32Bits(value) : value | 0;
-    return writeViewBits(view, offset, size, bits, isLittleEndian);
-  }
-  if (offset + size > __peek(view, TYPED_LENGTH)) throwViewOffset();
-  const isFloat = kind === CLASS_FLOAT64;
-  const high = isFloat ? __highBits(__toDouble(value)) : bigIntWord(value, 1);
-  const low = isFloat ? __lowBits(__toDouble(value)) : bigIntWord(value, 0);
-  writeViewBits(view, offset, 4, isLittleEndian ? low : high, isLittleEndian);
-  writeViewBits(view, offset + 4, 4, isLittleEndian ? high : low, isLittleEndian);
+function readBigInt64(bytes, at, isLittleEndian, signed) {
+  const high = readInt32(bytes, isLittleEndian ? at + 4 : at, isLittleEndian);
+  const low = readInt32(bytes, isLittleEndian ? at : at + 4, isLittleEndian);
+  return bigIntFromWords(high, low, signed);
 }
 
-function defineViewMethods(kind, getter, setter) {
-  defineMethods(dataViewPrototype, {
-    [getter](offset, isLittleEndian = undefined) {
-      return readViewValue(this, viewOffset(this, offset, getter), kind, isLittleEndian);
-    },
-    [setter](offset, value, isLittleEndian = undefined) {
-      writeViewValue(this, viewOffset(this, offset, setter), kind, value, isLittleEndian);
-    },
-  });
+function writeHalves(bytes, at, high, low, isLittleEndian) {
+  writeInt32(bytes, at, isLittleEndian ? low : high, isLittleEndian);
+  writeInt32(bytes, at + 4, isLittleEndian ? high : low, isLittleEndian);
+}
+
+function writeFloat64(bytes, at, number, isLittleEndian) {
+  writeHalves(
+    bytes,
+    at,
+    __highBits(__toDouble(number)),
+    __lowBits(__toDouble(number)),
+    isLittleEndian,
+  );
+}
+
+function writeBigInt64(bytes, at, value, isLittleEndian) {
+  writeHalves(bytes, at, bigIntWord(value, 1), bigIntWord(value, 0), isLittleEndian);
 }
 
 defineConstructor(DataView, dataViewPrototype);
@@ -115,16 +123,106 @@ defineMethods(dataViewPrototype, {
   get byteOffset() {
     return dataViewField(this, TYPED_BYTE_OFFSET, "byteOffset");
   },
+  getInt8(offset) {
+    offset = viewOffset(this, offset, "getInt8");
+    const bytes = viewBytes(this, offset, 1);
+    return (bytes[offset] << 24) >> 24;
+  },
+  setInt8(offset, value) {
+    offset = viewOffset(this, offset, "setInt8");
+    value = +value;
+    viewBytes(this, offset, 1)[offset] = value;
+  },
+  getUint8(offset) {
+    offset = viewOffset(this, offset, "getUint8");
+    const bytes = viewBytes(this, offset, 1);
+    return bytes[offset];
+  },
+  setUint8(offset, value) {
+    offset = viewOffset(this, offset, "setUint8");
+    value = +value;
+    viewBytes(this, offset, 1)[offset] = value;
+  },
+  getInt16(offset, isLittleEndian = undefined) {
+    offset = viewOffset(this, offset, "getInt16");
+    const bytes = viewBytes(this, offset, 2);
+    return (readUint16(bytes, offset, isLittleEndian) << 16) >> 16;
+  },
+  setInt16(offset, value, isLittleEndian = undefined) {
+    offset = viewOffset(this, offset, "setInt16");
+    value = +value | 0;
+    writeInt16(viewBytes(this, offset, 2), offset, value, isLittleEndian);
+  },
+  getUint16(offset, isLittleEndian = undefined) {
+    offset = viewOffset(this, offset, "getUint16");
+    const bytes = viewBytes(this, offset, 2);
+    return readUint16(bytes, offset, isLittleEndian);
+  },
+  setUint16(offset, value, isLittleEndian = undefined) {
+    offset = viewOffset(this, offset, "setUint16");
+    value = +value | 0;
+    writeInt16(viewBytes(this, offset, 2), offset, value, isLittleEndian);
+  },
+  getInt32(offset, isLittleEndian = undefined) {
+    offset = viewOffset(this, offset, "getInt32");
+    const bytes = viewBytes(this, offset, 4);
+    return readInt32(bytes, offset, isLittleEndian);
+  },
+  setInt32(offset, value, isLittleEndian = undefined) {
+    offset = viewOffset(this, offset, "setInt32");
+    value = +value | 0;
+    writeInt32(viewBytes(this, offset, 4), offset, value, isLittleEndian);
+  },
+  getUint32(offset, isLittleEndian = undefined) {
+    offset = viewOffset(this, offset, "getUint32");
+    const bytes = viewBytes(this, offset, 4);
+    return readInt32(bytes, offset, isLittleEndian) >>> 0;
+  },
+  setUint32(offset, value, isLittleEndian = undefined) {
+    offset = viewOffset(this, offset, "setUint32");
+    value = +value | 0;
+    writeInt32(viewBytes(this, offset, 4), offset, value, isLittleEndian);
+  },
+  getFloat32(offset, isLittleEndian = undefined) {
+    offset = viewOffset(this, offset, "getFloat32");
+    const bytes = viewBytes(this, offset, 4);
+    return __fromFloat32Bits(readInt32(bytes, offset, isLittleEndian));
+  },
+  setFloat32(offset, value, isLittleEndian = undefined) {
+    offset = viewOffset(this, offset, "setFloat32");
+    value = __toFloat32Bits(+value);
+    writeInt32(viewBytes(this, offset, 4), offset, value, isLittleEndian);
+  },
+  getFloat64(offset, isLittleEndian = undefined) {
+    offset = viewOffset(this, offset, "getFloat64");
+    const bytes = viewBytes(this, offset, 8);
+    return readFloat64(bytes, offset, isLittleEndian);
+  },
+  setFloat64(offset, value, isLittleEndian = undefined) {
+    offset = viewOffset(this, offset, "setFloat64");
+    value = +value;
+    writeFloat64(viewBytes(this, offset, 8), offset, value, isLittleEndian);
+  },
+  getBigInt64(offset, isLittleEndian = undefined) {
+    offset = viewOffset(this, offset, "getBigInt64");
+    const bytes = viewBytes(this, offset, 8);
+    return readBigInt64(bytes, offset, isLittleEndian, true);
+  },
+  setBigInt64(offset, value, isLittleEndian = undefined) {
+    offset = viewOffset(this, offset, "setBigInt64");
+    value = toBigInt(value);
+    writeBigInt64(viewBytes(this, offset, 8), offset, value, isLittleEndian);
+  },
+  getBigUint64(offset, isLittleEndian = undefined) {
+    offset = viewOffset(this, offset, "getBigUint64");
+    const bytes = viewBytes(this, offset, 8);
+    return readBigInt64(bytes, offset, isLittleEndian, false);
+  },
+  setBigUint64(offset, value, isLittleEndian = undefined) {
+    offset = viewOffset(this, offset, "setBigUint64");
+    value = toBigInt(value);
+    writeBigInt64(viewBytes(this, offset, 8), offset, value, isLittleEndian);
+  },
 });
-defineViewMethods(CLASS_INT8, "getInt8", "setInt8");
-defineViewMethods(CLASS_UINT8, "getUint8", "setUint8");
-defineViewMethods(CLASS_INT16, "getInt16", "setInt16");
-defineViewMethods(CLASS_UINT16, "getUint16", "setUint16");
-defineViewMethods(CLASS_INT32, "getInt32", "setInt32");
-defineViewMethods(CLASS_UINT32, "getUint32", "setUint32");
-defineViewMethods(CLASS_FLOAT32, "getFloat32", "setFloat32");
-defineViewMethods(CLASS_FLOAT64, "getFloat64", "setFloat64");
-defineViewMethods(CLASS_BIGINT64, "getBigInt64", "setBigInt64");
-defineViewMethods(CLASS_BIGUINT64, "getBigUint64", "setBigUint64");
 defineToStringTag(dataViewPrototype, "DataView");
 defineGlobal("DataView", DataView);

@@ -29,7 +29,13 @@ function setFromTypedArray(target, offset, source) {
   const count = __peek(source, TYPED_LENGTH);
   requireSameContent(target, source);
   if (offset + count > __peek(target, TYPED_LENGTH)) throwRangeError("offset is out of bounds");
-  if (__peek(target, TYPED_BUFFER) === __peek(source, TYPED_BUFFER)) {
+  const buffer = __peek(target, TYPED_BUFFER);
+  if (buffer === __peek(source, TYPED_BUFFER)) {
+    if (__class(target) === __class(source)) {
+      const size = typedElementSize(target);
+      const to = __peek(target, TYPED_BYTE_OFFSET) + offset * size;
+      return moveBytes(buffer, to, buffer, __peek(source, TYPED_BYTE_OFFSET), count * size);
+    }
     source = convertTypedArray(__class(source), source);
   }
   copyTypedElements(target, offset, source, 0, count);
