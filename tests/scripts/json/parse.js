@@ -18,3 +18,6 @@ for (const text of bad) {
     console.log(`${error}`);
   }
 }
+
+// Siblings mostly have the same keys, but nothing may be taken for granted.
+console.log(JSON.parse('[{"ab":1,"c":2},{"abc":1,"c":2},{"a":1},{"a\\"":1,"c":2},{"a":{"a":1},"1":2},{"":1,"1":2}]'));

@@ -2,6 +2,7 @@
 
 // How many units of the text an error shows on each side of the place.
 const JSON_ERROR_CONTEXT = 10;
+const MOST_EXPECTED_KEYS = 64;
 
 function throwJsonError(problem, at) {
   throwSyntaxError(`${problem} JSON at position ${at}`);
@@ -88,12 +89,31 @@ function unescapeJsonString(s, at, end) {
   return finishString(text, length);
 }
 
+// One depth of nesting. `count` is how many properties its object has so far, and `keys` are those
+// that earlier objects had there, since siblings mostly have the same.
+function newJsonLevel(outer) {
+  return { container: undefined, key: undefined, outer, inner: undefined, count: 0, keys: [] };
+}
+
+// The key that starts at `at`, if it is the one that the level expects.
+function expectedJsonKey(s, at, level) {
+  if (level.count >= level.keys.length) return undefined;
+  const key = level.keys[level.count];
+  return __unit(s, at + __length(key)) === 34 && stringHasAt(s, key, at) ? key : undefined;
+}
+
+// For a key that was written with no escapes.
+function expectJsonKey(key, level) {
+  if (level.count > level.keys.length || level.count >= MOST_EXPECTED_KEYS) return;
+  __define(level.keys, level.count, key);
+}
+
 function parseJson(s) {
   // The array or object being filled. `key` is null in an array, and a hole while an object's next
   // key is being read. `outer` lists the same for those around it.
   let container = undefined;
   let key = undefined;
-  let outer = undefined;
+  let outer = newJsonLevel(undefined);
   let at = 0;
   for (;;) {
     let value;
@@ -101,25 +121,33 @@ function parseJson(s) {
     if (unit <= 32) unit = __unit(s, (at = skipJsonSpace(s, at)));
     if (unit === 34) {
       const start = ++at;
-      while ((unit = __unit(s, at)) > 34 ? unit !== 92 : unit >= 32 && unit !== 34) at++;
-      if (unit === 34) value = flatSubstring(s, start, at);
-      else value = unescapeJsonString(s, start, (at = jsonStringEnd(s, at)));
+      const isKey = __hasTag(key, TAG_HOLE);
+      value = isKey ? expectedJsonKey(s, start, outer) : undefined;
+      if (value !== undefined) {
+        at += __length(value);
+      } else {
+        while ((unit = __unit(s, at)) > 34 ? unit !== 92 : unit >= 32 && unit !== 34) at++;
+        if (unit === 34) value = flatSubstring(s, start, at);
+        else value = unescapeJsonString(s, start, (at = jsonStringEnd(s, at)));
+        // As an atom, a key takes the kernel's way of adding a property.
+        if (isKey) value = findAtom(value) ?? value;
+        if (isKey && unit === 34) expectJsonKey(value, outer);
+      }
       at++;
-      if (__hasTag(key, TAG_HOLE)) {
-        // As an atom, the key takes the kernel's way of adding a property.
-        key = findAtom(value) ?? value;
+      if (isKey) {
+        key = value;
         if (__unit(s, at) !== 58 && __unit(s, (at = skipJsonSpace(s, at))) !== 58) {
           throwJsonUnexpected(
             s,
             at,
-            outer.isFirst ? "Expected ':' after property name" : undefined,
+            outer.count === 0 ? "Expected ':' after property name" : undefined,
           );
         }
         at++;
         continue;
       }
     } else if (__hasTag(key, TAG_HOLE)) {
-      const wanted = outer.isFirst ? "property name or '}'" : "double-quoted property name";
+      const wanted = outer.count === 0 ? "property name or '}'" : "double-quoted property name";
       throwJsonUnexpected(s, at, "Expected " + wanted);
     } else if (unit <= 57 && (unit >= 48 || unit === 45)) {
       const isNegative = unit === 45;
@@ -151,7 +179,10 @@ function parseJson(s) {
       if (__unit(s, ++at) <= 32) at = skipJsonSpace(s, at);
       // Both closing brackets come two places after their opening ones.
       if (__unit(s, at) !== unit + 2) {
-        outer = { container, key, outer, isFirst: true };
+        outer = outer.inner ??= newJsonLevel(outer);
+        outer.container = container;
+        outer.key = key;
+        outer.count = 0;
         container = value;
         key = unit === 91 ? null : __hole;
         continue;
@@ -179,7 +210,7 @@ function parseJson(s) {
         __define(container, key, value);
         if (unit === 44) {
           key = __hole;
-          outer.isFirst = false;
+          outer.count++;
           break;
         }
         if (unit !== 125) throwJsonUnexpected(s, at, "Expected ',' or '}' after property value");

@@ -17,7 +17,7 @@ class TextEncoder {
   }
 
   encodeInto(text, target) {
-    const bytes = this.encode(requireType(text, "src", "string"));
+    const bytes = this.encode(requireType(text, "src", "string").slice(0, target.length));
     const fitting = bytes.subarray(0, wholeUtf8Within(bytes, target.length));
     target.set(fitting);
     return { read: decodeBytes(fitting, "utf8").length, written: fitting.length };
