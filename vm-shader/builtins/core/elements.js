@@ -5,6 +5,12 @@ const FOUND_ELEMENT = (PROPERTY_DEFAULT << FOUND_ATTRIBUTES_SHIFT) | PLACE_VIRTU
 // An array stays dense if it grows to this length, or by no more than `DENSE_GAP` at a time.
 const ALWAYS_DENSE_LENGTH = 1 << 24;
 const DENSE_GAP = 1024;
+const LONGEST_FAR_WRITE_IN_LANE = 1 << 15;
+// A sparse array becomes dense again once it has one element for each this many indexes.
+const DENSE_SHARE = 32;
+// A write far past the end may start a backward fill, which is best kept dense, or may use the array
+// as a map, which wastes the gap. So a script gets this many holes from such writes, and no more.
+let holesForFarWrites = 1 << 25;
 
 function findVirtual(object, key) {
   const kind = __class(object);
@@ -73,12 +79,25 @@ function mayStayDense(array, length) {
   return length <= MAX_BLOCK_LENGTH && length <= __load(array, ARRAY_LENGTH) + DENSE_GAP;
 }
 
+// Whether a write may grow a dense array to `length`, which is over `DENSE_GAP` past its end.
+function mayLeaveGap(array, length) {
+  if (!mayStayDense(array, length)) return false;
+  if (length <= __load(array, ARRAY_LENGTH) * 4) return true;
+  // Lanes cannot keep count, and there are many of them.
+  if (__inLane()) return length <= LONGEST_FAR_WRITE_IN_LANE;
+  if (length > holesForFarWrites) return false;
+  holesForFarWrites -= length;
+  return true;
+}
+
 // Stores an element at an int index of a dense array, unless that would leave too wide a gap.
 function storeDenseElement(array, index, value) {
   if (__isShared(array) && foldAppend(array, index, value)) return true;
   const length = index + 1;
   if (length > __load(array, ARRAY_LENGTH)) {
-    if (length > ALWAYS_DENSE_LENGTH && !mayStayDense(array, length)) return false;
+    if (length > MAX_BLOCK_LENGTH) return false;
+    if (length > __load(array, ARRAY_LENGTH) + DENSE_GAP && !mayLeaveGap(array, length))
+      return false;
     reserveElements(array, length);
     __store(array, ARRAY_LENGTH, length);
   }
@@ -90,8 +109,9 @@ function storeDenseElement(array, index, value) {
 function addArrayElement(array, key, value, attributes) {
   const index = arrayIndexOfKey(key);
   if (index < 0) return false;
+  const isPlain = attributes === PROPERTY_DEFAULT && __hasTag(key, TAG_INT);
+  if (isPlain && objectFlags(array) & OBJECT_SPARSE) becomeDenseIfFilled(array, key);
   if (!(objectFlags(array) & OBJECT_SPARSE)) {
-    const isPlain = attributes === PROPERTY_DEFAULT && __hasTag(key, TAG_INT);
     if (isPlain && storeDenseElement(array, key, value)) return true;
     becomeSparse(array);
   }
@@ -116,6 +136,29 @@ function becomeSparse(array) {
   __store(array, ARRAY_ELEMENTS, __fromBits(TAG_BLOCK, EMPTY_BLOCK));
   removeObjectFlags(array, OBJECT_SEALED | OBJECT_FROZEN);
   addObjectFlags(array, OBJECT_SPARSE);
+}
+
+// For a sparse array that is about to get an element at the int `index`.
+function becomeDenseIfFilled(array, index) {
+  if (objectFlags(array) & (OBJECT_WATCHED | OBJECT_NOT_EXTENSIBLE | OBJECT_ODD_LENGTH)) return;
+  if (!isDictionary(array)) return;
+  const table = __load(array, OBJECT_SPILL);
+  const end = tableEnd(table);
+  const length = __max(__load(array, ARRAY_LENGTH), index + 1);
+  // It looks only when the table has doubled, so that looking costs little for each element.
+  if (end & (end - 1) || length > __min(tableSize(table) * DENSE_SHARE, MAX_BLOCK_LENGTH)) return;
+  const block = __allocate(KIND_BLOCK, length | 0);
+  for (let entry = 0; entry < end; entry++) {
+    const key = tableKey(table, entry);
+    if (__hasTag(key, TAG_HOLE)) continue;
+    if (!__hasTag(key, TAG_INT) || tableAttributes(table, entry) !== PROPERTY_DEFAULT) return;
+    __store(block, key + 1, tableValue(table, entry));
+  }
+  __store(array, ARRAY_ELEMENTS, block);
+  __store(array, ARRAY_LENGTH, length | 0);
+  __store(array, OBJECT_SPILL, undefined);
+  setShape(array, ARRAY_SHAPE);
+  removeObjectFlags(array, OBJECT_SPARSE);
 }
 
 // Whether an array's read-only length forbids adding the key.
