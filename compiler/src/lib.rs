@@ -13,6 +13,7 @@ mod generate;
 mod locate;
 mod lower;
 mod parse;
+pub mod regexp;
 mod source;
 pub mod specialise;
 mod stack;

@@ -3,6 +3,8 @@
 use crate::bindings::{Binding, BindingId, Period, Reference, Scope, ScopeId};
 use crate::environment::Site;
 use crate::source::Place;
+use indexmap::IndexMap;
+use lateral_vm_shader::bytecode::Unit;
 use lateral_vm_shader::opcodes::Op;
 use lateral_vm_shader::runtime::Runtime;
 use lateral_vm_shader::value::Value;
@@ -91,6 +93,8 @@ pub enum ExprKind {
     /// An object whose keys are distinct and not numeric.
     Object(Vec<Text>, Vec<Expr>),
     Closure(FunctionId),
+    /// A closure of one of [`Program::matchers`].
+    Matcher(usize),
 
     Binary(Operator, Box<Expr>, Box<Expr>),
     /// An opcode and its inputs, in the order that intrinsics take them. A jump gives a boolean.
@@ -300,6 +304,8 @@ pub struct Program {
     pub functions: Vec<Function>,
     pub scopes: Vec<Scope>,
     pub bindings: Vec<Binding>,
+    /// The code of each pattern that a literal has, with the flags that change it.
+    pub matchers: IndexMap<(Text, u32), Unit>,
     pub is_builtins: bool,
     pub is_eval: bool,
     pub cell_count: u32,

@@ -57,6 +57,18 @@ fn a_pattern_can_have_50000_choices() {
 }
 
 #[test]
+fn patterns_that_a_script_has_dropped_are_freed() {
+    // Each matcher has a table of 26 kB, so the heap could not hold them all.
+    let source = r"let found = 0;
+        for (let i = 0; i < 4000; i++) {
+            const lone = (0xd800 + (i >> 6)).toString(16), other = (0xe000 + (i & 63)).toString(16);
+            found += new RegExp(`[\\p{L}\\u{${lone}}\\u{${other}}]${i}`, 'u').test(`é${i}`);
+        }
+        console.log(found);";
+    assert_prints(&run(source, &["--max-memory", "48"]), "4000\n");
+}
+
+#[test]
 fn source_past_a_limit_is_a_syntax_error() {
     for (source, message) in [
         (" ".repeat((1 << 26) + 1), "The source has more than"),

@@ -174,6 +174,24 @@ constants! {
     RESUME_THROW = 1;
     RESUME_RETURN = 2;
 
+    // ---- Regular expressions. A flag's bit is its place in `dgimsuvy`. ----
+    REGEXP_HAS_INDICES = 1;
+    REGEXP_GLOBAL = 2;
+    REGEXP_IGNORE_CASE = 4;
+    REGEXP_MULTILINE = 8;
+    REGEXP_DOT_ALL = 16;
+    REGEXP_UNICODE = 32;
+    REGEXP_UNICODE_SETS = 64;
+    REGEXP_STICKY = 128;
+    REGEXP_BY_CODE_POINT = REGEXP_UNICODE | REGEXP_UNICODE_SETS;
+    /// The flags that change a pattern's matcher. The others only concern its callers.
+    REGEXP_MATCHER_FLAGS = 255 - REGEXP_HAS_INDICES - REGEXP_GLOBAL;
+    /// A match is a block: how many groups it has, with the whole match as the first, then the start
+    /// and end of each, then each name and its group's number. A group that did not match starts at -1.
+    MATCH_GROUP_COUNT = 1;
+    MATCH_START = 2;
+    MATCH_END = 3;
+
     // ---- Shapes, in program memory. They never change what they say of a key, and never die. ----
     /// Word 0, low: the next free slot and `SHAPE_OPAQUE`. High: the property table.
     /// Word 1, low: the transition table. High: the parent shape, or 0 for a root.

@@ -148,7 +148,7 @@ runtime! {
     ForInKeys,
     /// `(value, key)`: whether `for…in` still visits that key.
     ForInHas,
-    /// `(pattern, flags)`
+    /// `(pattern, flagBits, matcher)`
     CreateRegExp,
     /// `(cookedArray, rawArray)`: a frozen template object.
     CreateTemplate,

@@ -132,6 +132,11 @@ impl Generator<'_> {
                     .extra = range;
             }
             ExprKind::Closure(function) => self.closure(*function, result),
+            ExprKind::Matcher(index) => {
+                let code = Constant::Function((self.program.functions.len() + index) as u32);
+                let scope = self.in_register(UNDEFINED);
+                self.emit(Op::NewClosure, result, Operand::Constant(code), held(scope));
+            }
             ExprKind::Binary(operator, left, right) => {
                 let (b, c) = self.pair(left, right, result);
                 self.operate(*operator, result, b, c);

@@ -97,7 +97,10 @@ pub fn unit(program: &Program) -> Result<Unit, CompileError> {
     };
     let ids = (0..program.functions.len()).map(FunctionId);
     let functions = ids.map(|id| Generator::new(program, &mut tables, id).generate());
-    let functions = functions.collect::<Result<_, _>>()?;
+    let mut functions = functions.collect::<Result<Vec<_>, _>>()?;
+    let mut place = |text: &Vec<u16>| TextId(tables.texts.insert_full(text[..].into()).0 as u32);
+    let matchers = program.matchers.values();
+    functions.extend(matchers.map(|matcher| crate::regexp::adopt(matcher, &mut place)));
     tables.serial_loops.sort_by_key(|serial| serial.line);
     Ok(Unit {
         texts: tables.texts.iter().map(|text| text.to_vec()).collect(),

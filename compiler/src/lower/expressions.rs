@@ -5,7 +5,10 @@ use super::patterns::Mode;
 use super::scopes::Name;
 use super::{Lowerer, start_of};
 use crate::bindings::BindingKind;
+use crate::regexp;
+use crate::source::Place;
 use crate::tree::*;
+use boa_ast::expression::RegExpLiteral;
 use boa_ast::expression::literal::{LiteralKind, TemplateElement, TemplateLiteral};
 use boa_ast::expression::operator::assign::{AssignOp, AssignTarget};
 use boa_ast::expression::operator::binary::{
@@ -15,6 +18,7 @@ use boa_ast::expression::operator::unary::UnaryOp;
 use boa_ast::expression::operator::update::{UpdateOp, UpdateTarget};
 use boa_ast::expression::operator::{Assign, Binary, Unary, Update};
 use boa_ast::{Expression, Spanned};
+use lateral_vm_shader::layout::REGEXP_MATCHER_FLAGS;
 use lateral_vm_shader::opcodes::Op;
 use lateral_vm_shader::runtime::Runtime;
 use lateral_vm_shader::value::Value;
@@ -106,10 +110,7 @@ impl Lowerer<'_> {
         let place = start_of(expression);
         match expression {
             Expression::Literal(literal) => self.literal(literal.kind()),
-            Expression::RegExpLiteral(node) => {
-                let parts = [node.pattern(), node.flags()].map(|s| self.string(self.text_of(s)));
-                ExprKind::Runtime(Runtime::CreateRegExp, parts.into())
-            }
+            Expression::RegExpLiteral(node) => self.regexp(node, place),
             Expression::ArrayLiteral(array) => {
                 let elements = array.as_ref().iter().map(|element| match element {
                     Some(element) => self.expression(element),
@@ -185,6 +186,34 @@ impl Lowerer<'_> {
             LiteralKind::Undefined => Value::UNDEFINED,
         };
         self.value(value).kind
+    }
+
+    /// A literal's matcher is part of its unit, so that lanes need no host call to get it.
+    fn regexp(&mut self, node: &RegExpLiteral, place: Place) -> ExprKind {
+        let (pattern, letters) = (self.text_of(node.pattern()), self.string_of(node.flags()));
+        let flags = regexp::flag_bits(&letters);
+        let key = (pattern.clone(), flags & REGEXP_MATCHER_FLAGS);
+        let known = self.program.matchers.get_index_of(&key);
+        let add = || {
+            Ok(self
+                .program
+                .matchers
+                .insert_full(key, regexp::compile(&pattern, flags)?)
+                .0)
+        };
+        let matcher = known
+            .map_or_else(add, Ok)
+            .unwrap_or_else(|problem: regexp::Problem| {
+                let source = String::from_utf16_lossy(&pattern);
+                self.fail(
+                    format!("Invalid regular expression: /{source}/{letters}: {problem}"),
+                    place,
+                );
+                0
+            });
+        let matcher = self.leaf(ExprKind::Matcher(matcher));
+        let parts = vec![self.string(pattern), self.int(flags), matcher];
+        ExprKind::Runtime(Runtime::CreateRegExp, parts)
     }
 
     fn template(&mut self, template: &TemplateLiteral) -> ExprKind {

@@ -8,7 +8,6 @@ mod environment;
 mod files;
 pub mod modules;
 mod numbers;
-mod regexp;
 mod search;
 mod text;
 
@@ -117,7 +116,6 @@ pub const LIBRARIES: &[&[HostCall]] = &[
     files::CALLS,
     modules::CALLS,
     numbers::CALLS,
-    regexp::CALLS,
     search::CALLS,
     text::CALLS,
 ];

@@ -39,6 +39,7 @@ const CALLS: &[MachineCall] = calls! {
     "frameLabel" true |machine, values| Ok(text_or_undefined(place(machine, values), label));
     "sourceLine" true |machine, values| Ok(text_or_undefined(place(machine, values), source_line));
     "functionSource" true |machine, values| Ok(text_or_undefined(place(machine, values), function_source));
+    "compilePattern" true Machine::compile_pattern;
     "compileText" false compile_text;
     "compileFile" false compile_file;
     "write" false |machine, values| {

@@ -15,6 +15,7 @@ pub mod link;
 mod objects;
 mod output;
 mod passed;
+mod patterns;
 pub mod program;
 pub mod random;
 pub mod region;
@@ -79,6 +80,7 @@ pub struct Machine {
     /// The record, unit and index of every function, by address.
     functions: Vec<(u32, Arc<Linked>, u32)>,
     atoms: atoms::Atoms,
+    patterns: patterns::Patterns,
     run_time_shape_words: u32,
     started: Instant,
     exit_status: Option<i32>,
@@ -112,6 +114,7 @@ impl Machine {
             arguments: Vec::new(),
             functions: Vec::new(),
             atoms: atoms::Atoms::default(),
+            patterns: patterns::Patterns::default(),
             run_time_shape_words: 0,
             started: Instant::now(),
             exit_status: None,

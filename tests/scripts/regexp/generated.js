@@ -1,4 +1,4 @@
-// Random patterns on random texts. GPU lanes and the host match them by different means.
+// Random patterns on random texts.
 let seed = 7;
 const below = (limit) => ((seed = (Math.imul(seed, 1664525) + 1013904223) >>> 0) >>> 8) % limit;
 const pick = (list) => list[below(list.length)];

@@ -8,6 +8,8 @@ const patterns = [
   /[é-ü\s]+(?!a)/g,
   /(?:)/g,
   /a.{2}\x62|\B-/s,
+  /(?<=(\p{L})[^a]?)\1|É/giu,
+  /[\q{ab|1=}[\w--[ab]]]{2,}/v,
 ];
 const texts = Array.from({ length: 700 }, (_, i) => {
   let text = "";

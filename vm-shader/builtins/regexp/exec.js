@@ -18,68 +18,90 @@ function originalMatchHeader() {
   return __load(model, 0);
 }
 
-// Where a search starts.
-function regExpStart(regExp) {
-  let start = regExp.lastIndex;
-  if (!__hasTag(start, TAG_INT) || start < 0) start = toLength(start);
-  return __load(regExp, REGEXP_FLAGS) & REGEXP_USES_LAST_INDEX ? start : 0;
-}
-
-// One step of `exec` on the flat string `s`, up to making the result.
-function nextRegExpMatch(regExp, s) {
-  const start = regExpStart(regExp);
-  const flags = __load(regExp, REGEXP_FLAGS);
-  const matches = findRegExpMatch(regExp, flags, s, start);
-  if (flags & REGEXP_USES_LAST_INDEX) {
-    regExp.lastIndex = matches === null ? 0 : __peek(matches, MATCHES_FIRST + 1);
+// One step of `exec`, up to making the result. It returns what the matcher does.
+function nextRegExpMatch(regExp, s, wantsGroups) {
+  const lastIndex = regExp.lastIndex;
+  let start = lastIndex;
+  if (!__hasTag(start, TAG_INT) || start < 0) {
+    start = __min(toLength(start), MAX_STRING_LENGTH + 1) | 0;
   }
-  return matches;
+  const matcher = __load(regExp, REGEXP_MATCHER);
+  if (!(__load(regExp, REGEXP_FLAGS) & REGEXP_USES_LAST_INDEX)) return matcher(s, 0, wantsGroups);
+  const match = matcher(s, start, wantsGroups);
+  if (match !== null) regExp.lastIndex = wantsGroups ? __peek(match, MATCH_END) : match;
+  else if (!__hasTag(lastIndex, TAG_INT) || lastIndex !== 0 || !isPlainRegExp(regExp)) {
+    regExp.lastIndex = 0;
+  }
+  return match;
 }
 
-// The texts of the groups of the match at word `at`.
-function capturedTexts(matches, at, s) {
-  const count = __peek(matches, MATCHES_STRIDE) >> 1;
+// The first match of a global search, which leaves `lastIndex` at 0.
+function firstOfAllMatches(regExp, matcher, s) {
+  if (__load(regExp, REGEXP_LAST_INDEX) !== 0) __store(regExp, REGEXP_LAST_INDEX, 0);
+  return matcher(s, 0, true);
+}
+
+// Where a global search goes on after a match.
+function indexAfterMatch(s, start, end, flags) {
+  return end > start ? end : advanceStringIndex(s, end, flags & REGEXP_BY_CODE_POINT);
+}
+
+// The text of the group whose start is at word `at` of the match.
+function capturedText(match, at, s) {
+  const start = __peek(match, at);
+  return start < 0 ? undefined : substring(s, start, __peek(match, at + 1));
+}
+
+// A block with the text of each group.
+function capturedTexts(match, s) {
+  const count = __peek(match, MATCH_GROUP_COUNT);
   const texts = __allocate(KIND_BLOCK, count);
-  for (let i = 1; i <= count; i++, at += 2) {
-    const start = __peek(matches, at);
-    __store(texts, i, start < 0 ? undefined : substring(s, start, __peek(matches, at + 1)));
-  }
-  return arrayFromBlock(texts, count);
+  for (let i = 1; i <= count; i++) __store(texts, i, capturedText(match, i << 1, s));
+  return texts;
+}
+
+// The word of the match at which its names start, which is past its end if it has none.
+function firstNameOf(match) {
+  return MATCH_START + (__peek(match, MATCH_GROUP_COUNT) << 1);
 }
 
 // The `groups` object for an array that has one value for each group.
-function namedGroupsOf(matches, values) {
-  const names = __peek(matches, MATCHES_NAMES);
-  if (names === undefined) return undefined;
+function namedGroupsOf(match, values) {
+  let at = firstNameOf(match);
+  if (at > __length(match)) return undefined;
   const groups = newObject(null);
-  for (let i = 1; i < __length(names); i += 2) {
-    __define(groups, __peek(names, i), values[__peek(names, i + 1)]);
+  for (; at < __length(match); at += 2) {
+    __define(groups, __peek(match, at), values[__peek(match, at + 1)]);
   }
   return groups;
 }
 
-function capturedIndices(matches) {
+function capturedIndices(match) {
   const indices = [];
-  for (let at = MATCHES_FIRST; at < __length(matches); at += 2) {
-    const start = __peek(matches, at);
-    __append(indices, start < 0 ? undefined : [start, __peek(matches, at + 1)]);
+  for (let at = MATCH_START; at < firstNameOf(match); at += 2) {
+    const start = __peek(match, at);
+    __append(indices, start < 0 ? undefined : [start, __peek(match, at + 1)]);
   }
-  __define(indices, "groups", namedGroupsOf(matches, indices));
+  __define(indices, "groups", namedGroupsOf(match, indices));
   return indices;
 }
 
 function execRegExp(regExp, s) {
-  if (__length(s) >= ROPE_MIN_LENGTH) s = flatten(s);
-  const matches = nextRegExpMatch(regExp, s);
-  if (matches === null) return null;
+  if (__length(s) >= ROPE_MIN_LENGTH) s = resolveRope(s);
+  const match = nextRegExpMatch(regExp, s, true);
+  if (match === null) return null;
+  const texts = capturedTexts(match, s);
   const result = __allocateObject(CLASS_ARRAY, arrayPrototype, MATCH_SLOTS);
   __poke(result, 0, matchHeader);
-  __copyWords(result, ARRAY_ELEMENTS, capturedTexts(matches, MATCHES_FIRST, s), ARRAY_ELEMENTS, 2);
-  __poke(result, MATCH_INDEX, __peek(matches, MATCHES_FIRST));
-  __store(result, MATCH_INPUT, s);
-  __store(result, MATCH_GROUPS, namedGroupsOf(matches, result));
+  __poke(result, ARRAY_ELEMENTS, texts);
+  __poke(result, ARRAY_LENGTH, __length(texts));
+  __poke(result, MATCH_INDEX, __peek(match, MATCH_START));
+  __poke(result, MATCH_INPUT, s);
+  if (__length(match) > MATCH_START + (__length(texts) << 1)) {
+    __store(result, MATCH_GROUPS, namedGroupsOf(match, result));
+  }
   if (__load(regExp, REGEXP_FLAGS) & REGEXP_HAS_INDICES) {
-    __define(result, "indices", capturedIndices(matches));
+    __define(result, "indices", capturedIndices(match));
   }
   return result;
 }
@@ -93,126 +115,51 @@ function callExec(regExp, s) {
   throwTypeError(describeValue(result) + " is not an object or null");
 }
 
-function allRegExpMatches(regExp, flags, s) {
-  if (__load(regExp, REGEXP_LAST_INDEX) !== 0) __store(regExp, REGEXP_LAST_INDEX, 0);
-  return findRegExpMatches(regExp, flags, s);
-}
-
 function matchPlainly(regExp, s) {
   const flags = __load(regExp, REGEXP_FLAGS);
   if ((flags & REGEXP_GLOBAL) === 0) return execRegExp(regExp, s);
-  if (__length(s) >= ROPE_MIN_LENGTH) s = flatten(s);
-  const matches = allRegExpMatches(regExp, flags, s);
-  if (matches === null) return null;
+  if (__length(s) >= ROPE_MIN_LENGTH) s = resolveRope(s);
+  const matcher = __load(regExp, REGEXP_MATCHER);
+  let match = firstOfAllMatches(regExp, matcher, s);
+  if (match === null) return null;
   const texts = [];
-  const stride = __peek(matches, MATCHES_STRIDE);
-  const end = __length(matches);
-  for (let at = MATCHES_FIRST; at < end; at += stride) {
-    __append(texts, substring(s, __peek(matches, at), __peek(matches, at + 1)));
-  }
+  do {
+    const start = __peek(match, MATCH_START);
+    const end = __peek(match, MATCH_END);
+    __append(texts, substring(s, start, end));
+    match = matcher(s, indexAfterMatch(s, start, end, flags), true);
+  } while (match !== null);
   return texts;
 }
 
-// `replacement` is a string or a function.
-function replacePlainly(regExp, s, replacement) {
-  if (__length(s) >= ROPE_MIN_LENGTH) s = flatten(s);
-  const flags = __load(regExp, REGEXP_FLAGS);
-  let matches;
-  if ((flags & REGEXP_USES_LAST_INDEX) === 0) {
-    matches = findRegExpMatch(regExp, flags, s, 0);
-  } else if (flags & REGEXP_GLOBAL) {
-    matches = allRegExpMatches(regExp, flags, s);
-  } else {
-    matches = nextRegExpMatch(regExp, s);
-  }
-  if (matches === null) return s;
-  if (replacement === "" || (__hasTag(replacement, TAG_STRING) && !hasText(replacement, "$"))) {
-    return replaceMatchesWithText(matches, s, replacement);
-  }
-  const parts = [];
-  const stride = __peek(matches, MATCHES_STRIDE);
-  let copied = 0;
-  for (let at = MATCHES_FIRST; at < __length(matches); at += stride) {
-    const start = __peek(matches, at);
-    __append(parts, substring(s, copied, start));
-    copied = __peek(matches, at + 1);
-    if (stride === 2 && __hasTag(replacement, TAG_OBJECT)) {
-      __append(parts, `${replacement(substring(s, start, copied), start, s)}`);
-    } else {
-      const captures = capturedTexts(matches, at, s);
-      const groups = namedGroupsOf(matches, captures);
-      __append(parts, replacementFor(replacement, s, start, captures, groups));
-    }
-  }
-  __append(parts, substring(s, copied, __length(s)));
-  return joinStrings(parts, "");
+function searchPlainly(regExp, s) {
+  if (__length(s) >= ROPE_MIN_LENGTH) s = resolveRope(s);
+  const matcher = __load(regExp, REGEXP_MATCHER);
+  const match = matcher(s, 0, true);
+  return match === null ? -1 : __peek(match, MATCH_START);
 }
 
-function replaceMatchesWithText(matches, s, replacement) {
-  const stride = __peek(matches, MATCHES_STRIDE);
-  const end = __length(matches);
-  if (end < MATCHES_FIRST + stride) {
-    return spliceText(
-      s,
-      __peek(matches, MATCHES_FIRST),
-      __peek(matches, MATCHES_FIRST + 1),
-      replacement,
-    );
-  }
-  const inserted = __length(replacement);
-  if (inserted >= ROPE_MIN_LENGTH) replacement = flatten(replacement);
-  let total = __length(s);
-  for (let at = MATCHES_FIRST; at < end; at += stride) {
-    total += inserted + __peek(matches, at) - __peek(matches, at + 1);
-  }
-  if (total > MAX_STRING_LENGTH) throwStringTooLong();
-  const text = __allocate(KIND_STRING, total | 0);
-  let copied = 0;
-  let length = 0;
-  for (let at = MATCHES_FIRST; at < end; at += stride) {
-    const kept = __peek(matches, at) - copied;
-    __copyUnits(text, length, s, copied, kept);
-    length += kept;
-    __copyUnits(text, length, replacement, 0, inserted);
-    length += inserted;
-    copied = __peek(matches, at + 1);
-  }
-  __copyUnits(text, length, s, copied, __length(s) - copied);
-  return total > 1 ? text : finishString(text, total);
-}
-
-// The text that takes a match's place. It uses up `captures`.
-function replacementFor(replacement, s, position, captures, groups) {
-  if (__hasTag(replacement, TAG_STRING)) {
-    if (groups !== undefined) groups = toObject(groups);
-    return expandReplacement(replacement, s, position, captures, groups);
-  }
-  __append(captures, position);
-  __append(captures, s);
-  if (groups !== undefined) __append(captures, groups);
-  return `${__callList(replacement, undefined, captures)}`;
-}
-
-// Trying a sticky copy at each index finds the same matches as searching does.
+// Searching finds the same matches as trying a sticky copy at each index does.
 function splitPlainly(regExp, s, limit) {
-  const flags = __load(regExp, REGEXP_FLAGS) & ~REGEXP_STICKY;
-  const matches = findRegExpMatches(regExp, flags, s);
-  if (matches === null) return [s];
-  const parts = [];
+  const matcher = __load(regExp, REGEXP_MATCHER);
   const length = __length(s);
-  if (length === 0) return parts;
-  const stride = __peek(matches, MATCHES_STRIDE);
+  if (length === 0) return matcher(s, 0, false) === null ? [s] : [];
+  if (length >= ROPE_MIN_LENGTH) s = resolveRope(s);
+  const flags = __load(regExp, REGEXP_FLAGS);
+  const parts = [];
   let copied = 0;
-  for (let at = MATCHES_FIRST; at < __length(matches); at += stride) {
-    const start = __peek(matches, at);
-    const end = __peek(matches, at + 1);
-    if (end === copied || start === length) continue;
+  for (let from = 0; from < length;) {
+    const match = matcher(s, from, true);
+    if (match === null) break;
+    const start = __peek(match, MATCH_START);
+    const end = __peek(match, MATCH_END);
+    if (start === length) break;
+    from = indexAfterMatch(s, start, end, flags);
+    if (end === copied) continue;
     if (__append(parts, substring(s, copied, start)) === limit) return parts;
     copied = end;
-    for (let group = at + 2; group < at + stride; group += 2) {
-      const from = __peek(matches, group);
-      const text = from < 0 ? undefined : substring(s, from, __peek(matches, group + 1));
-      if (__append(parts, text) === limit) return parts;
+    for (let at = MATCH_START + 2, last = firstNameOf(match); at < last; at += 2) {
+      if (__append(parts, capturedText(match, at, s)) === limit) return parts;
     }
   }
   __append(parts, substring(s, copied, length));
@@ -231,10 +178,12 @@ defineMethods(regExpPrototype, {
       requireRegExpReceiver(this, "test");
       return callExec(this, toText(string)) !== null;
     }
-    if (__length(string) >= ROPE_MIN_LENGTH) string = flatten(string);
-    const flags = __load(this, REGEXP_FLAGS);
-    if (flags & REGEXP_USES_LAST_INDEX) return nextRegExpMatch(this, string) !== null;
-    return findRegExpMatch(this, flags, string, 0) !== null;
+    if (__length(string) >= ROPE_MIN_LENGTH) string = resolveRope(string);
+    if (__load(this, REGEXP_FLAGS) & REGEXP_USES_LAST_INDEX) {
+      return nextRegExpMatch(this, string, false) !== null;
+    }
+    const matcher = __load(this, REGEXP_MATCHER);
+    return matcher(string, 0, false) !== null;
   },
 });
 

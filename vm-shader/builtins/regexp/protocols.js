@@ -123,6 +123,23 @@ defineMethods(regExpIteratorPrototype, {
 });
 defineToStringTag(regExpIteratorPrototype, "RegExp String Iterator");
 
+function newRegExpIterator(matcher, s, isGlobal, byCodePoint) {
+  const iterator = __allocateObject(CLASS_REGEXP_ITERATOR, regExpIteratorPrototype, 0);
+  __store(iterator, REGEXP_ITERATOR_MATCHER, matcher);
+  __store(iterator, REGEXP_ITERATOR_TEXT, s);
+  __store(iterator, REGEXP_ITERATOR_IS_GLOBAL, isGlobal);
+  __store(iterator, REGEXP_ITERATOR_BY_CODE_POINT, byCodePoint);
+  return iterator;
+}
+
+function matchAllPlainly(regExp, s) {
+  const copy = copyRegExp(regExp);
+  __store(copy, REGEXP_LAST_INDEX, __max(__load(regExp, REGEXP_LAST_INDEX), 0) | 0);
+  const flags = __load(regExp, REGEXP_FLAGS);
+  const isGlobal = (flags & REGEXP_GLOBAL) !== 0;
+  return newRegExpIterator(copy, s, isGlobal, (flags & REGEXP_BY_CODE_POINT) !== 0);
+}
+
 defineMethods(regExpPrototype, {
   [symbolMatch](string) {
     requireRegExpReceiver(this, "@@match");
@@ -132,16 +149,12 @@ defineMethods(regExpPrototype, {
   [symbolMatchAll](string) {
     requireRegExpReceiver(this, "@@matchAll");
     const s = toText(string);
+    if (isPlainRegExp(this)) return matchAllPlainly(this, s);
     const species = speciesConstructor(this, RegExp);
     const flags = toText(this.flags);
     const matcher = new species(this, flags);
     matcher.lastIndex = toLength(this.lastIndex);
-    const iterator = __allocateObject(CLASS_REGEXP_ITERATOR, regExpIteratorPrototype, 0);
-    __store(iterator, REGEXP_ITERATOR_MATCHER, matcher);
-    __store(iterator, REGEXP_ITERATOR_TEXT, s);
-    __store(iterator, REGEXP_ITERATOR_IS_GLOBAL, flagsInclude(flags, "g"));
-    __store(iterator, REGEXP_ITERATOR_BY_CODE_POINT, flagsGoByCodePoint(flags));
-    return iterator;
+    return newRegExpIterator(matcher, s, flagsInclude(flags, "g"), flagsGoByCodePoint(flags));
   },
   [symbolReplace](string, replacement) {
     requireRegExpReceiver(this, "@@replace");
@@ -152,11 +165,8 @@ defineMethods(regExpPrototype, {
   },
   [symbolSearch](string) {
     requireRegExpReceiver(this, "@@search");
-    const s = flatten(`${string}`);
-    if (isPlainRegExp(this)) {
-      const match = findRegExpMatch(this, __load(this, REGEXP_FLAGS), s, 0);
-      return match === null ? -1 : __peek(match, MATCHES_FIRST);
-    }
+    const s = `${string}`;
+    if (isPlainRegExp(this)) return searchPlainly(this, s);
     const previous = this.lastIndex;
     if (!sameValue(previous, 0)) this.lastIndex = 0;
     const result = callExec(this, s);
@@ -165,9 +175,12 @@ defineMethods(regExpPrototype, {
   },
   [symbolSplit](string, limit) {
     requireRegExpReceiver(this, "@@split");
-    const s = flatten(`${string}`);
+    const s = `${string}`;
     const isPlainLimit = limit === undefined || (__hasTag(limit, TAG_INT) && limit > 0);
-    if (isPlainLimit && isPlainRegExp(this)) return splitPlainly(this, s, limit);
+    // A sticky pattern's matcher cannot search.
+    if (isPlainLimit && isPlainRegExp(this) && !(__load(this, REGEXP_FLAGS) & REGEXP_STICKY)) {
+      return splitPlainly(this, s, limit);
+    }
     return splitByProtocol(this, s, limit);
   },
 });

@@ -1,22 +1,14 @@
-// `RegExp` objects: making them, and their source and flags. An object holds only its pattern's
-// text, which is compiled on first use.
+// `RegExp` objects: making them, and their source and flags.
 
 const REGEXP_SOURCE = OBJECT_FIELDS;
 const REGEXP_FLAGS = OBJECT_FIELDS + 1;
+// The function that the pattern was compiled to.
+const REGEXP_MATCHER = OBJECT_FIELDS + 2;
 // The slot of `lastIndex` while the object has its original shape.
 const REGEXP_LAST_INDEX = OBJECT_FIELDS + 4;
 
-// A flag's bit is its place in this text. The host's matcher uses the same bits.
+// A flag's bit is its place in this text.
 const REGEXP_FLAG_LETTERS = "dgimsuvy";
-const REGEXP_HAS_INDICES = 1;
-const REGEXP_GLOBAL = 2;
-const REGEXP_IGNORE_CASE = 4;
-const REGEXP_MULTILINE = 8;
-const REGEXP_DOT_ALL = 16;
-const REGEXP_UNICODE = 32;
-const REGEXP_UNICODE_SETS = 64;
-const REGEXP_STICKY = 128;
-const REGEXP_BY_CODE_POINT = REGEXP_UNICODE | REGEXP_UNICODE_SETS;
 const REGEXP_USES_LAST_INDEX = REGEXP_GLOBAL | REGEXP_STICKY;
 
 const regExpPrototype = newObject(objectPrototype);
@@ -48,31 +40,48 @@ function regExpFlagText(bits) {
   return text;
 }
 
-// The parser has checked a literal's pattern and flags.
-function createRegExp(pattern, flags) {
+function createRegExp(pattern, flagBits, matcher) {
   const regExp = __allocateObject(CLASS_REGEXP, regExpPrototype, 1);
   __poke(regExp, 0, regExpHeader);
   __poke(regExp, REGEXP_SOURCE, pattern);
-  __poke(regExp, REGEXP_FLAGS, __length(flags) === 0 ? 0 : regExpFlagBits(flags));
+  __poke(regExp, REGEXP_FLAGS, flagBits);
+  __poke(regExp, REGEXP_MATCHER, matcher);
   __poke(regExp, REGEXP_LAST_INDEX, 0);
   return regExp;
 }
 
-// `validWith` is flag bits with which the pattern is known to be valid.
-function initializeRegExp(regExp, pattern, flags, validWith = undefined) {
+function copyRegExp(regExp) {
+  const source = __load(regExp, REGEXP_SOURCE);
+  return createRegExp(source, __load(regExp, REGEXP_FLAGS), __load(regExp, REGEXP_MATCHER));
+}
+
+// The object lacks a matcher until `initializeRegExp` has run.
+function blankRegExp() {
+  return createRegExp("", 0, undefined);
+}
+
+// It keeps the matcher that it has if that still fits, which spares a host call.
+function initializeRegExp(regExp, pattern, flags) {
   pattern = pattern === undefined ? "" : flatten(`${pattern}`);
   flags = flags === undefined ? "" : `${flags}`;
   const bits = regExpFlagBits(flags);
   if (bits < 0) throwSyntaxError(`Invalid flags supplied to RegExp constructor '${flags}'`);
-  const isValid = validWith !== undefined && ((bits ^ validWith) & REGEXP_BY_CODE_POINT) === 0;
-  const problem = isValid ? undefined : __host.regExpProblem(pattern, bits);
-  if (problem !== undefined) {
-    throwSyntaxError(`Invalid regular expression: /${pattern}/${regExpFlagText(bits)}: ${problem}`);
-  }
+  const fits =
+    __load(regExp, REGEXP_MATCHER) !== undefined &&
+    ((__load(regExp, REGEXP_FLAGS) ^ bits) & REGEXP_MATCHER_FLAGS) === 0 &&
+    __load(regExp, REGEXP_SOURCE) === pattern;
+  if (!fits) __store(regExp, REGEXP_MATCHER, newMatcher(pattern, bits));
   __store(regExp, REGEXP_SOURCE, pattern);
   __store(regExp, REGEXP_FLAGS, bits);
   regExp.lastIndex = 0;
   return regExp;
+}
+
+function newMatcher(pattern, flagBits) {
+  const reply = __host.compilePattern(pattern, flagBits, false);
+  if (__hasTag(reply, TAG_OBJECT)) return reply;
+  if (__hasTag(reply, TAG_BLOCK)) return listingMatcher(reply, pattern, flagBits);
+  throwSyntaxError(`Invalid regular expression: /${pattern}/${regExpFlagText(flagBits)}: ${reply}`);
 }
 
 function isRegExp(value) {
@@ -92,6 +101,10 @@ function isPlainRegExp(value) {
   );
 }
 
+function isPlainGlobalRegExp(value) {
+  return isPlainRegExp(value) && (__load(value, REGEXP_FLAGS) & REGEXP_GLOBAL) !== 0;
+}
+
 function RegExp(pattern, flags) {
   const isPattern = isRegExp(pattern);
   const target = new.target;
@@ -99,20 +112,19 @@ function RegExp(pattern, flags) {
     return pattern;
   }
   let source = pattern;
-  let validWith;
-  if (__class(pattern) === CLASS_REGEXP) {
+  const isCopy = __class(pattern) === CLASS_REGEXP;
+  const regExp = isCopy ? copyRegExp(pattern) : blankRegExp();
+  if (isCopy) {
     source = __load(pattern, REGEXP_SOURCE);
-    validWith = __load(pattern, REGEXP_FLAGS);
-    if (flags === undefined) flags = regExpFlagText(validWith);
+    if (flags === undefined) flags = regExpFlagText(__load(pattern, REGEXP_FLAGS));
   } else if (isPattern) {
     source = pattern.source;
     if (flags === undefined) flags = pattern.flags;
   }
-  const regExp = createRegExp("", "");
   if (target !== undefined && target !== RegExp) {
     __store(regExp, OBJECT_PROTOTYPE, prototypeFromConstructor(target, regExpPrototype));
   }
-  return initializeRegExp(regExp, source, flags, validWith);
+  return initializeRegExp(regExp, source, flags);
 }
 
 // The pattern as it would be written between slashes.

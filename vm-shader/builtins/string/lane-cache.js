@@ -1,5 +1,5 @@
 // What a lane has worked out from a string and may not store where other lanes would see it: a
-// shared rope's flat copy, or a pattern's matcher. Its two slots each hold a block, newest first.
+// shared rope's flat copy. Its two slots each hold a block, newest first.
 
 const LANE_CACHE_SIZE = 8;
 

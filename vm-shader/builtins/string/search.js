@@ -33,7 +33,7 @@ function delegateToPattern(receiver, pattern, key, flags) {
   const method = patternMethod(pattern, key);
   if (method !== undefined) return __call(method, pattern, receiver);
   const s = toText(receiver);
-  return initializeRegExp(createRegExp("", ""), pattern, flags)[key](s);
+  return initializeRegExp(blankRegExp(), pattern, flags)[key](s);
 }
 
 // Fills in the `$` patterns of a replacement. `captures` starts with the whole match.
@@ -174,12 +174,15 @@ defineMethods(stringPrototype, {
     return delegateToPattern(this, pattern, symbolMatch, undefined);
   },
   matchAll(pattern) {
+    if (__hasTag(this, TAG_STRING) && isPlainGlobalRegExp(pattern)) {
+      return matchAllPlainly(pattern, this);
+    }
     requireStringReceiver(this, "matchAll");
     requireGlobalPattern(pattern, "String.prototype.matchAll");
     return delegateToPattern(this, pattern, symbolMatchAll, "g");
   },
   replace(pattern, replacement) {
-    if (__hasTag(this, TAG_STRING) && __hasTag(replacement, TAG_STRING) && isPlainRegExp(pattern)) {
+    if (__hasTag(this, TAG_STRING) && isPlainRegExp(pattern) && isReplacement(replacement)) {
       return replacePlainly(pattern, this, replacement);
     }
     requireStringReceiver(this, "replace");
@@ -188,6 +191,9 @@ defineMethods(stringPrototype, {
     return replaceText(`${this}`, `${pattern}`, replacement, false);
   },
   replaceAll(pattern, replacement) {
+    if (__hasTag(this, TAG_STRING) && isPlainGlobalRegExp(pattern) && isReplacement(replacement)) {
+      return replacePlainly(pattern, this, replacement);
+    }
     requireStringReceiver(this, "replaceAll");
     requireGlobalPattern(pattern, "String.prototype.replaceAll");
     const method = patternMethod(pattern, symbolReplace);
@@ -195,6 +201,7 @@ defineMethods(stringPrototype, {
     return replaceText(`${this}`, `${pattern}`, replacement, true);
   },
   search(pattern) {
+    if (__hasTag(this, TAG_STRING) && isPlainRegExp(pattern)) return searchPlainly(pattern, this);
     requireStringReceiver(this, "search");
     return delegateToPattern(this, pattern, symbolSearch, undefined);
   },
