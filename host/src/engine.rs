@@ -64,7 +64,8 @@ impl Engine {
             },
             stop,
         )?;
-        let mut spine = machine.new_spine()?;
+        // SAFETY: the engine owns both, and runs the spine only in calls that hold the machine mutably.
+        let mut spine = unsafe { machine.new_spine() }?;
         machine.boot(&mut spine)?;
         if let Some(bytes) = builder.max_memory {
             machine.heap.limit_to(bytes);
@@ -76,7 +77,8 @@ impl Engine {
         machine.copies_results = builder.copies_results;
         machine.arguments.clone_from(&options.arguments);
         machine.may_open_gpu = options.parallel && options.device != DeviceChoice::Cpu;
-        let mut launcher = Launcher::new(options.device);
+        // SAFETY: an engine never replaces its machine without its launcher.
+        let mut launcher = unsafe { Launcher::new(options.device) };
         if options.resident || options.device == DeviceChoice::Gpu {
             let open = || {
                 builder

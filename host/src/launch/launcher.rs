@@ -54,7 +54,9 @@ pub(super) enum End {
 }
 
 impl Launcher {
-    pub fn new(choice: DeviceChoice) -> Self {
+    /// # Safety
+    /// Its lanes keep pointers into the machine, so every call must pass the same one.
+    pub unsafe fn new(choice: DeviceChoice) -> Self {
         Self {
             sites: IndexMap::default(),
             placer: Placer::new(choice),
@@ -124,11 +126,10 @@ impl Launcher {
 
     pub(super) fn add_workers(&mut self, machine: &Machine, count: usize) -> Result<()> {
         for index in self.workers.len()..count {
-            self.workers.push(Worker::new(
-                machine,
-                index as u32,
-                self.placer.cores as u32,
-            )?);
+            // SAFETY: each index is used once. Lanes run only inside calls that hold the machine,
+            // and `new`'s caller vouched that it is always this one.
+            let worker = unsafe { Worker::new(machine, index as u32, self.placer.cores as u32) };
+            self.workers.push(worker?);
         }
         Ok(())
     }

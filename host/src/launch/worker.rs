@@ -73,10 +73,14 @@ pub struct Worker {
 
 impl Worker {
     /// Lane `index` of `count`.
-    pub fn new(machine: &Machine, index: u32, count: u32) -> Result<Self> {
+    ///
+    /// # Safety
+    /// As for [`Machine::new_thread`], and no other lane may have this index.
+    pub unsafe fn new(machine: &Machine, index: u32, count: u32) -> Result<Self> {
         let share = ((1 << 30) - ARENA_BASE) / count / PAGE_WORDS * PAGE_WORDS;
         let start = ARENA_BASE + index * share;
-        let thread = machine.new_thread(true)?;
+        // SAFETY: the caller vouches for the machine, and the index gives an arena of its own.
+        let (thread, calls) = unsafe { (machine.new_thread(true)?, LaneCalls::new(machine)) };
         Ok(Self {
             thread,
             usage: Usage::default(),
@@ -84,7 +88,7 @@ impl Worker {
             has_drawn: false,
             studies: 0,
             compiled: None,
-            calls: LaneCalls::new(machine),
+            calls,
             stop: machine.stop.clone(),
             arena: start..start + share,
             is_measuring: false,

@@ -11,6 +11,7 @@ use lateral_vm_shader::value::{Value, word};
 use std::collections::BTreeMap;
 use std::num::NonZeroU16;
 use std::ops::Range;
+use std::sync::atomic::Ordering;
 
 /// The heap and, above it, the arenas of the CPU lanes.
 const ADDRESS_SPACE: u32 = 1 << 30;
@@ -321,9 +322,11 @@ impl Heap {
         runs
     }
 
+    /// Lanes may be using the same flags. One that sees the change also sees the pages' contents.
     pub fn update_flags(&mut self, pages: Range<u32>, clear: u32, set: u32) {
-        for flags in &mut self.pages[pages] {
-            *flags = *flags & !clear | set;
+        let changed = |flags| Some(flags & !clear | set).filter(|&new| new != flags);
+        for flags in self.pages.atomics(pages) {
+            let _ = flags.fetch_update(Ordering::Release, Ordering::Relaxed, changed);
         }
     }
 }

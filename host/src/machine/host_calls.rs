@@ -98,9 +98,10 @@ impl Machine {
         }
         self.bring_blocks(&values)?;
         let passed = Passed::new(&self.heap, values);
-        Ok(Some(match call.pure {
-            true => (call.run)(&passed),
-            false => self.exchange(call.name, &passed, || (call.run)(&passed)),
+        let run = || (call.run)(&passed);
+        Ok(Some(match self.journal.as_mut().filter(|_| !call.pure) {
+            Some(journal) => journal.exchange(call.name, FxBuildHasher.hash_one(&passed), run),
+            None => run(),
         }))
     }
 

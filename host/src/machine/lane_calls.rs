@@ -17,7 +17,9 @@ pub struct LaneCalls {
 }
 
 impl LaneCalls {
-    pub fn new(machine: &Machine) -> Self {
+    /// # Safety
+    /// It may serve only one lane of this machine, whose arena is that lane's alone.
+    pub unsafe fn new(machine: &Machine) -> Self {
         // SAFETY: they are used only as the lane's kernel uses that memory. It reads code, and the
         // cells that the lane passes, which nothing changes meanwhile. It writes only the lane's
         // arena, and the flags of the arena's pages.

@@ -121,7 +121,10 @@ impl Machine {
         })
     }
 
-    pub fn new_thread(&self, in_lane: bool) -> Result<Thread> {
+    /// # Safety
+    /// The thread keeps pointers into this machine's memory. It may run only while the machine
+    /// lives, and while the host borrows no word that the thread could write.
+    pub unsafe fn new_thread(&self, in_lane: bool) -> Result<Thread> {
         let shared = SharedMemory {
             program: self.program.words.pointer(),
             heap: self.heap.words.pointer(),
@@ -129,8 +132,7 @@ impl Machine {
             marks: self.marks.pointer(),
             stop: self.stop.pointer(),
         };
-        // SAFETY: the mappings never move. The engine owns the machine and all its threads, and
-        // runs a thread only on that machine's behalf.
+        // SAFETY: the mappings never move, and the caller vouches that they outlive the thread.
         unsafe { Thread::new(shared, in_lane) }
     }
 }

@@ -11,37 +11,33 @@ pub fn may_be_stale(value: Value) -> bool {
     value.tag() == TAG_BLOCK && value.payload() < ARENA_BASE
 }
 
-pub struct Passed {
+/// It borrows the heap, so no cell can move while a call reads it.
+pub struct Passed<'a> {
     values: Vec<Value>,
     /// The units of each flat string, or the bytes of each BigInt or cell of bytes.
-    contents: Vec<*const [u8]>,
+    contents: Vec<&'a [u8]>,
 }
 
-impl Passed {
-    pub fn new(heap: &Heap, values: Vec<Value>) -> Self {
+impl<'a> Passed<'a> {
+    pub fn new(heap: &'a Heap, values: Vec<Value>) -> Self {
         let contents_of = |&value: &Value| {
             let text = heap.flat_text(value).map(bytemuck::cast_slice);
-            std::ptr::from_ref(text.or_else(|| heap.bytes(value)).unwrap_or_default())
+            text.or_else(|| heap.bytes(value)).unwrap_or_default()
         };
         let contents = values.iter().map(contents_of).collect();
         Self { values, contents }
     }
 
     fn contents_if(&self, index: usize, is_text: bool) -> &[u8] {
-        match self
-            .contents
-            .get(index)
-            .filter(|_| (self.value(index).tag() == TAG_STRING) == is_text)
-        {
-            // SAFETY: the cell neither moves nor changes while its thread waits for the reply.
-            Some(&contents) => unsafe { &*contents },
-            None => &[],
+        match self.contents.get(index) {
+            Some(contents) if (self.value(index).tag() == TAG_STRING) == is_text => contents,
+            _ => &[],
         }
     }
 }
 
 /// Addresses differ from run to run, so only contents count.
-impl Hash for Passed {
+impl Hash for Passed<'_> {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
         for index in 0..self.values.len() {
             let number = self.value(index).as_number().map(f64::to_bits);
@@ -50,7 +46,7 @@ impl Hash for Passed {
     }
 }
 
-impl Arguments for Passed {
+impl Arguments for Passed<'_> {
     fn value(&self, index: usize) -> Value {
         self.values.get(index).copied().unwrap_or(Value::UNDEFINED)
     }

@@ -8,6 +8,7 @@ use std::io;
 use std::marker::PhantomData;
 use std::ops::{Index, IndexMut, Range};
 use std::sync::Arc;
+use std::sync::atomic::AtomicU32;
 
 /// Kernels use it through [`Region::pointer`]. While lanes run, the host touches only entries that
 /// they do not write, and only borrows those entries.
@@ -80,6 +81,15 @@ impl<T: Pod> Region<T> {
     }
 }
 
+impl Region<u32> {
+    /// For entries that running lanes use too, which no plain `&mut` may cover.
+    pub fn atomics(&mut self, range: Range<u32>) -> &[AtomicU32] {
+        // SAFETY: the range lies in the mapping, the two types have one layout, and `&mut self`
+        // rules out plain borrows.
+        unsafe { &*(self.checked(range) as *const [AtomicU32]) }
+    }
+}
+
 impl<T: Pod> Index<Range<u32>> for Region<T> {
     type Output = [T];
 
@@ -91,7 +101,8 @@ impl<T: Pod> Index<Range<u32>> for Region<T> {
 
 impl<T: Pod> IndexMut<Range<u32>> for Region<T> {
     fn index_mut(&mut self, range: Range<u32>) -> &mut [T] {
-        // SAFETY: as for `index`, and `&mut self` rules out other borrows.
+        // SAFETY: as for `index`, and `&mut self` rules out other borrows through this region.
+        // Whoever made an alias or a thread has vouched that those keep off the range.
         unsafe { &mut *self.checked(range) }
     }
 }

@@ -95,7 +95,8 @@ impl Machine {
             return Ok(false);
         }
         self.bring_here(words_of(&pages))?;
-        self.heap.pages[pages.start] &= !PAGE_PARTLY_STALE;
+        self.heap
+            .update_flags(pages.start..pages.start + 1, PAGE_PARTLY_STALE, 0);
         Ok(true)
     }
 

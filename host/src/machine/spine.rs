@@ -41,8 +41,11 @@ impl Thread {
 }
 
 impl Machine {
-    pub fn new_spine(&self) -> Result<Thread> {
-        let mut spine = self.new_thread(false)?;
+    /// # Safety
+    /// As for [`Self::new_thread`].
+    pub unsafe fn new_spine(&self) -> Result<Thread> {
+        // SAFETY: the caller vouches for it.
+        let mut spine = unsafe { self.new_thread(false) }?;
         spine.set_parameters(&Parameters {
             stack_slots: STACK_SLOTS,
             fuel: u32::MAX,
