@@ -1,10 +1,13 @@
 //! A disk cache for what is slow to make: SPIR-V, pipelines, native code and the probe's verdict.
 //! It is only ever a shortcut, so a damaged entry is a miss and a failed write is dropped.
+//! Entries are run as code, so it trusts only a folder and files that nobody else can change.
 
 use crate::warning::warn;
 use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
+#[cfg(unix)]
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 /// Every specialised loop adds entries, so the oldest go once they pass this size together.
@@ -22,20 +25,19 @@ pub struct DiskCache {
 impl DiskCache {
     /// The user's cache: `LATERAL_CACHE_DIR`, or `lateral` in the platform's cache folder.
     pub fn for_user(scope: impl Hash) -> Self {
-        let folder = std::env::var_os("LATERAL_CACHE_DIR")
-            .map(PathBuf::from)
-            .or_else(|| Some(dirs::cache_dir()?.join("lateral")));
-        Self::new(folder, scope)
+        let chosen = std::env::var_os("LATERAL_CACHE_DIR").filter(|path| !path.is_empty());
+        Self::new(chosen.map(PathBuf::from).or_else(default_folder), scope)
     }
 
     fn new(folder: Option<PathBuf>, scope: impl Hash) -> Self {
+        let folder = folder.filter(|folder| is_usable(folder));
         let scope = digest((env!("CARGO_PKG_VERSION"), scope));
         Self { folder, scope }
     }
 
     pub fn load(&self, kind: &str, key: impl Hash) -> Option<Vec<u8>> {
         let path = self.path(kind, key)?;
-        let file = fs::read(&path).ok()?;
+        let file = read_if_private(&path)?;
         match file.split_first_chunk() {
             Some((sum, data)) if u64::from_le_bytes(*sum) == digest(data) => Some(data.to_vec()),
             _ => {
@@ -75,6 +77,63 @@ impl DiskCache {
     }
 }
 
+/// It is Lateral's own, so one that a loose umask left open is closed, and not refused.
+fn default_folder() -> Option<PathBuf> {
+    let folder = dirs::cache_dir()?.join("lateral");
+    #[cfg(unix)]
+    if fs::symlink_metadata(&folder).is_ok_and(|it| it.is_dir() && is_own(&it) && !is_private(&it))
+    {
+        let _ = fs::set_permissions(&folder, fs::Permissions::from_mode(0o700));
+    }
+    Some(folder)
+}
+
+fn create_folder(folder: &Path) -> io::Result<()> {
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    builder.mode(0o700);
+    builder.recursive(true).create(folder)
+}
+
+fn is_usable(folder: &Path) -> bool {
+    let Ok(metadata) = create_folder(folder).and_then(|()| fs::metadata(folder)) else {
+        return false;
+    };
+    if !is_private(&metadata) {
+        warn(format_args!(
+            "the cache is not used, since another user can write to {}",
+            folder.display()
+        ));
+    }
+    is_private(&metadata)
+}
+
+/// The check is of the open file, so nothing can be swapped in after it.
+fn read_if_private(path: &Path) -> Option<Vec<u8>> {
+    let mut file = fs::File::open(path).ok()?;
+    file.metadata().ok().filter(is_private)?;
+    let mut bytes = Vec::new();
+    file.read_to_end(&mut bytes).ok().map(|_| bytes)
+}
+
+#[cfg(unix)]
+fn is_own(metadata: &fs::Metadata) -> bool {
+    // SAFETY: the call has no arguments and cannot fail.
+    metadata.uid() == unsafe { libc::geteuid() }
+}
+
+#[cfg(unix)]
+fn is_private(metadata: &fs::Metadata) -> bool {
+    const WRITABLE_BY_OTHERS: u32 = 0o022;
+    is_own(metadata) && metadata.mode() & WRITABLE_BY_OTHERS == 0
+}
+
+/// Windows has no modes, and keeps other users out of a profile by inherited rules.
+#[cfg(not(unix))]
+fn is_private(_: &fs::Metadata) -> bool {
+    true
+}
+
 fn digest(value: impl Hash) -> u64 {
     let mut hasher = DefaultHasher::new();
     value.hash(&mut hasher);
@@ -83,7 +142,7 @@ fn digest(value: impl Hash) -> u64 {
 
 /// Writes beside the entry and renames, so that another process never sees half of it.
 fn write_entry(folder: &Path, path: &Path, data: &[u8]) -> io::Result<()> {
-    fs::create_dir_all(folder)?;
+    create_folder(folder)?;
     let mut file = tempfile::NamedTempFile::new_in(folder)?;
     file.write_all(&digest(data).to_le_bytes())?;
     file.write_all(data)?;
@@ -118,7 +177,7 @@ mod tests {
     use std::time::SystemTime;
 
     fn cache_in(folder: &Path, driver: &str) -> DiskCache {
-        DiskCache::new(Some(folder.to_owned()), driver)
+        DiskCache::new(Some(folder.join("cache")), driver)
     }
 
     #[test]
@@ -145,6 +204,22 @@ mod tests {
         }
     }
 
+    #[cfg(unix)]
+    #[test]
+    fn what_others_can_write_is_not_trusted() {
+        let folder = tempfile::tempdir().unwrap();
+        let set_mode =
+            |path: &Path, mode| fs::set_permissions(path, fs::Permissions::from_mode(mode));
+        let cache = cache_in(folder.path(), "one");
+        cache.store("native", 1, b"code");
+        cache.store("native", 2, b"code");
+        set_mode(&cache.path("native", 1).unwrap(), 0o666).unwrap();
+        assert_eq!(cache.load("native", 1), None);
+        assert!(cache.load("native", 2).is_some());
+        set_mode(&folder.path().join("cache"), 0o775).unwrap();
+        assert_eq!(cache_in(folder.path(), "one").load("native", 2), None);
+    }
+
     #[test]
     fn an_unwritable_folder_is_ignored() {
         let file = tempfile::NamedTempFile::new().unwrap();
@@ -157,14 +232,14 @@ mod tests {
     fn pruning_drops_the_oldest_entries_only() {
         let folder = tempfile::tempdir().unwrap();
         let cache = cache_in(folder.path(), "one");
-        let foreign = folder.path().join("notes.txt");
+        let foreign = folder.path().join("cache/notes.txt");
         fs::write(&foreign, [0; 500]).unwrap();
         cache.store("spirv", "old", &[0; 100]);
         cache.store("spirv", "new", &[0; 100]);
         let old = cache.path("spirv", "old").unwrap();
         let old = fs::File::options().write(true).open(old).unwrap();
         old.set_modified(SystemTime::UNIX_EPOCH).unwrap();
-        prune(folder.path(), 150).unwrap();
+        prune(&folder.path().join("cache"), 150).unwrap();
         assert_eq!(cache.load("spirv", "old"), None);
         assert!(cache.load("spirv", "new").is_some());
         assert!(foreign.exists());
