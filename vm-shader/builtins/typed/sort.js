@@ -72,10 +72,40 @@ function sortFloats(array, length) {
   for (let k = 0; k < minusZeroCount; k++) array[negativeCount + k] = -0;
 }
 
+// For typed arrays node has a plain merge sort, whose comparisons a comparator can see. Both blocks
+// start with the same words, and these ranges leave out their end.
+function mergeSortInto(target, source, start, end, compare) {
+  const middle = start + ((end - start) >> 1);
+  if (middle - start > 1) mergeSortInto(source, target, start, middle, compare);
+  if (end - middle > 1) mergeSortInto(source, target, middle, end, compare);
+  let left = start;
+  let right = middle;
+  while (left < middle && right < end) {
+    const leftValue = __load(source, left);
+    const rightValue = __load(source, right);
+    if (+compare(leftValue, rightValue) > 0) {
+      __store(target, start++, rightValue);
+      right++;
+    } else {
+      __store(target, start++, leftValue);
+      left++;
+    }
+  }
+  while (left < middle) __store(target, start++, __load(source, left++));
+  while (right < end) __store(target, start++, __load(source, right++));
+}
+
 function sortTypedArray(array, length, compare) {
+  if (length < 2) return array;
   if (compare !== undefined || holdsBigInts(array)) {
-    const list = sortList(readElements(array, length), compare ?? bigIntCompare);
-    for (let k = 0; k < length; k++) array[k] = list[k];
+    if (length > MAX_BLOCK_LENGTH) throwUnsupported("Sorting more than 2**27 elements");
+    const count = length | 0;
+    const block = __allocate(KIND_BLOCK, count);
+    for (let k = 0; k < count; k++) __store(block, k + 1, array[k]);
+    const copy = __allocate(KIND_BLOCK, count);
+    __copyWords(copy, 1, block, 1, count);
+    mergeSortInto(block, copy, 1, count + 1, compare ?? bigIntCompare);
+    for (let k = 0; k < count; k++) array[k] = __load(block, k + 1);
   } else if (__class(array) >= CLASS_FLOAT32) {
     sortFloats(array, length);
   } else {
