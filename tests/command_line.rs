@@ -14,8 +14,14 @@ mod limits;
 #[path = "command_line/loading.rs"]
 mod loading;
 #[cfg(target_os = "linux")]
+#[path = "command_line/output.rs"]
+mod output;
+#[cfg(target_os = "linux")]
 #[path = "command_line/progress.rs"]
 mod progress;
+#[cfg(target_os = "linux")]
+#[path = "command_line/surroundings.rs"]
+mod surroundings;
 
 use harness::{Outcome, Report, finish, lateral, scratch_folder};
 use pretty_assertions::assert_eq;
@@ -246,18 +252,13 @@ fn only_a_classic_script_declares_globals() {
     assert_prints(&run(source, &["--script"]), "1 true undefined\n");
 }
 
-#[cfg(unix)]
 #[test]
 fn dates_follow_the_local_zone() {
     let script = Script::new(
         "for (const date of [[2021, 0, 1], [2021, 2, 14, 2, 30], [2021, 10, 7, 1, 30]])
            console.log(new Date(...date), new Date(...date).getTimezoneOffset());",
     );
-    let outcome = finish(
-        script
-            .command("run", &[])
-            .env("TZ", "EST5EDT,M3.2.0,M11.1.0"),
-    );
+    let outcome = finish(script.command("run", &[]).env("TZ", "EST5EDT"));
     let winter_skipped_and_repeated = "2021-01-01T05:00:00.000Z 300\n2021-03-14T07:30:00.000Z 240\n2021-11-07T05:30:00.000Z 240\n";
     assert_prints(&outcome, winter_skipped_and_repeated);
 }

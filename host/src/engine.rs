@@ -56,14 +56,7 @@ impl Engine {
     pub(crate) fn start(builder: Builder) -> Result<Self> {
         let options = &builder.options;
         let stop = Stop::new(builder.interrupter.clone(), builder.timeout)?;
-        let mut machine = Machine::new(
-            if options.captures_output {
-                Output::Captured(String::new())
-            } else {
-                Output::Standard
-            },
-            stop,
-        )?;
+        let mut machine = Machine::new(Output::new(options.captures_output), stop)?;
         // SAFETY: the engine owns both, and runs the spine only in calls that hold the machine mutably.
         let mut spine = unsafe { machine.new_spine() }?;
         machine.boot(&mut spine)?;
@@ -153,7 +146,8 @@ impl Engine {
         self.machine.stop.end_call(&ending);
         self.tiering.end_call();
         self.spine.end_call();
-        ending
+        let written = self.machine.output.expect_no_loss();
+        ending.and_then(|ending| written.map(|()| ending))
     }
 
     fn serve_spine(&mut self) -> Result<Ending> {
@@ -219,10 +213,8 @@ impl Engine {
 
     /// What scripts have printed since the last call, if the options capture it.
     pub fn take_output(&mut self) -> String {
-        match &mut self.machine.output {
-            Output::Captured(text) => std::mem::take(text),
-            Output::Standard => String::new(),
-        }
+        let captured = self.machine.output.captured.as_mut();
+        captured.map(std::mem::take).unwrap_or_default()
     }
 }
 

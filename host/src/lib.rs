@@ -40,6 +40,8 @@ mod progress;
 mod report;
 mod rerun;
 mod source;
+#[doc(hidden)]
+pub mod standard_streams;
 mod stop;
 mod tier;
 mod unit_cache;

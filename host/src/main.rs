@@ -1,9 +1,10 @@
 //! The `lateral` command.
 
 use clap::{Args, Parser, Subcommand};
+use lateral::standard_streams::{Waiting, write_stdout};
 use lateral::{Builder, DeviceChoice, Engine, Error, Options, Source, Tier};
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::process::{self, Stdio};
 use std::time::Duration;
 use std::{env, fs, thread};
@@ -121,7 +122,7 @@ fn main() {
 
 fn exit(result: Result<i32, Error>) -> ! {
     let status = result.unwrap_or_else(|error| {
-        let _ = writeln!(io::stderr(), "{error}");
+        let _ = writeln!(Waiting(io::stderr()), "{error}");
         1
     });
     // SAFETY: all output has been flushed. Skipping the exit handlers is the point: a driver's can
@@ -130,11 +131,13 @@ fn exit(result: Result<i32, Error>) -> ! {
 }
 
 fn print(text: &str) -> Result<i32, Error> {
-    // A reader that has seen enough is no error.
-    let _ = io::stdout()
-        .write_all(text.as_bytes())
-        .and_then(|()| io::stdout().flush());
-    Ok(0)
+    match write_stdout(text.as_bytes()) {
+        // A reader that has seen enough is no error.
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Error::System(format!("cannot write to stdout: {error}")))
+        }
+        _ => Ok(0),
+    }
 }
 
 fn describe_devices() -> String {
@@ -158,12 +161,27 @@ fn read(path: &Path) -> Result<Source, Error> {
     ))
 }
 
-fn options_for(script: &Script, source: &Source, arguments: Vec<String>) -> Result<Options, Error> {
+/// As node's `path.resolve` does, it follows no links.
+fn resolve_in_text(path: &Path) -> io::Result<PathBuf> {
+    let mut resolved = PathBuf::new();
+    for component in std::path::absolute(path)?.components() {
+        if component == Component::ParentDir {
+            resolved.pop();
+        } else {
+            resolved.push(component);
+        }
+    }
+    Ok(resolved)
+}
+
+fn options_for(script: &Script, arguments: Vec<String>) -> Result<Options, Error> {
     let mut options = Options::default();
     options.classic = script.classic;
     options.arguments = vec![
         env::current_exe()?.to_string_lossy().into_owned(),
-        source.path.clone(),
+        resolve_in_text(&script.path)?
+            .to_string_lossy()
+            .into_owned(),
     ];
     options.arguments.extend(arguments);
     Ok(options)
@@ -174,7 +192,7 @@ fn inspect_script(inspect: Inspect) -> Result<i32, Error> {
     if !inspect.compiled {
         return print(&lateral::inspect(&source, inspect.script.classic)?);
     }
-    let mut options = options_for(&inspect.script, &source, inspect.arguments)?;
+    let mut options = options_for(&inspect.script, inspect.arguments)?;
     (options.tier, options.device, options.parallel) =
         (Tier::Compiled, inspect.device, inspect.parallel);
     (options.lists_code, options.captures_output) = (true, true);
@@ -194,7 +212,7 @@ fn run_script(mut run: Run) -> Result<i32, Error> {
     run.parallel |= run.verify || !run.require_parallel.is_empty();
     let source = read(&run.script.path)?;
     let path = source.path.clone();
-    let mut options = options_for(&run.script, &source, run.arguments)?;
+    let mut options = options_for(&run.script, run.arguments)?;
     options.parallel = run.parallel;
     options.expect_script(&source);
     options.device = run.device;
@@ -218,7 +236,7 @@ fn run_script(mut run: Run) -> Result<i32, Error> {
         } else {
             "Every loop ran on the spine. Pass --parallel to split them.\n"
         };
-        let _ = write!(io::stderr(), "{}{hint}", engine.report());
+        let _ = write!(Waiting(io::stderr()), "{}{hint}", engine.report());
     }
     if let Some(path) = &run.report {
         let json = serde_json::to_vec_pretty(&engine.report()).map_err(io::Error::from)?;
@@ -227,7 +245,7 @@ fn run_script(mut run: Run) -> Result<i32, Error> {
     for &line in &run.require_parallel {
         if let Some(why) = engine.report().why_not_split(&path, line) {
             let _ = writeln!(
-                io::stderr(),
+                Waiting(io::stderr()),
                 "lateral: {path}:{line}: the loop was not split: {why}"
             );
             status = if status == 0 { 1 } else { status };

@@ -74,7 +74,7 @@ pub fn lateral() -> Command {
         "LATERAL_CACHE_DIR",
         Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"),
     );
-    command.env("TZ", "UTC");
+    command.env("TZ", "UTC").env("LC_ALL", "C");
     command
 }
 

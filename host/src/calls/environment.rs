@@ -1,8 +1,22 @@
 //! What `process` and `os` tell a script about its surroundings.
 
 use super::{HostCall, Reply};
+use lateral_vm_shader::value::Value;
+use std::io::{self, IsTerminal};
+use std::time::SystemTime;
 
 pub const CALLS: &[HostCall] = &[
+    // In milliseconds since 1970.
+    HostCall::effectful("wallClock", |_| {
+        let age = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+        Reply::number(age.as_millis() as f64)
+    }),
+    HostCall::pure("environmentVariable", |call| {
+        let value = std::env::var_os(call.string(0));
+        value.map_or(Reply::UNDEFINED, |text| {
+            Reply::string(&text.to_string_lossy())
+        })
+    }),
     // Names and values alternate.
     HostCall::pure("environment", |_| {
         let texts = std::env::vars_os().flat_map(|(name, value)| [name, value]);
@@ -26,7 +40,25 @@ pub const CALLS: &[HostCall] = &[
             other => other,
         })
     }),
-    HostCall::pure("processId", |_| Reply::number(std::process::id().into())),
+    HostCall::pure("processIds", |_| {
+        Reply::List(
+            process_ids()
+                .into_iter()
+                .map(|id| Reply::number(id.into()))
+                .collect(),
+        )
+    }),
+    HostCall::pure("commandName", |_| {
+        Reply::string(
+            &std::env::args_os()
+                .next()
+                .unwrap_or_default()
+                .to_string_lossy(),
+        )
+    }),
+    HostCall::pure("isInputTerminal", |_| {
+        Reply::Value(Value::boolean(io::stdin().is_terminal()))
+    }),
     HostCall::pure("coreCount", |_| {
         Reply::number(std::thread::available_parallelism().map_or(1, usize::from) as f64)
     }),
@@ -37,3 +69,22 @@ pub const CALLS: &[HostCall] = &[
         Reply::string(&dirs::home_dir().unwrap_or_default().to_string_lossy())
     }),
 ];
+
+/// The process, its parent, its user and group, and its effective user and group.
+#[cfg(unix)]
+fn process_ids() -> Vec<u32> {
+    use rustix::process::{getegid, geteuid, getgid, getuid};
+    vec![
+        std::process::id(),
+        std::os::unix::process::parent_id(),
+        getuid().as_raw(),
+        getgid().as_raw(),
+        geteuid().as_raw(),
+        getegid().as_raw(),
+    ]
+}
+
+#[cfg(not(unix))]
+fn process_ids() -> Vec<u32> {
+    vec![std::process::id()]
+}

@@ -1,73 +1,94 @@
 //! Every way in which a script can reach files and stdin, other than by loading code.
 //!
-//! Each call replies with a list of its result alone, or of an error's code, number and description.
+//! Each call replies with a list of its result alone, or of an error's code, number and description,
+//! and then the step that failed if that came after opening. A path is a text, or a cell of bytes.
 
-use super::{Arguments, HostCall, Reply};
-use std::fs::{self, Metadata, OpenOptions};
+#[cfg_attr(unix, path = "files/unix.rs")]
+#[cfg_attr(not(unix), path = "files/windows.rs")]
+mod platform;
+
+use super::{Arguments, HostCall, Reply, describe_system_error};
+use crate::standard_streams::Waiting;
+use std::fs::{self, File, FileType, OpenOptions};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
-use std::time::{SystemTime, UNIX_EPOCH};
 
 /// The most bytes that are read at once.
 const LONGEST_READ: u64 = 1 << 30;
+
+/// The flags for opening a file and the kinds of file, with the values of `fs.constants` on Linux.
+const O_WRONLY: u32 = 0o1;
+const O_RDWR: u32 = 0o2;
+const O_CREAT: u32 = 0o100;
+const O_EXCL: u32 = 0o200;
+const O_TRUNC: u32 = 0o1000;
+const O_APPEND: u32 = 0o2000;
+const O_DSYNC: u32 = 0o10000;
+const S_IFDIR: u32 = 0o40000;
+const S_IFREG: u32 = 0o100000;
+const S_IFLNK: u32 = 0o120000;
+
+struct Failure {
+    error: io::Error,
+    step: Option<&'static str>,
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        Self { error, step: None }
+    }
+}
+
+fn during(step: &'static str) -> impl Fn(io::Error) -> Failure {
+    move |error| Failure {
+        error,
+        step: Some(step),
+    }
+}
 
 macro_rules! calls {
     ($($name:literal $run:expr;)*) => { &[$(HostCall::effectful($name, |call| outcome(call, $run))),*] };
 }
 
 pub const CALLS: &[HostCall] = calls! {
-    "readFile" |path, _| read_all(fs::File::open(path)?);
-    "readStandardInput" |_, _| read_all(io::stdin());
+    // `(path, flags)`
+    "readFile" |path, call| read_all(open(path, call.number(1) as u32, 0o666)?);
+    "readStandardInput" |_, _| read_all(Waiting(io::stdin()));
     "writeFile" write_file;
+    // `(path, mode)`
+    "checkAccess" |path, call| platform::check_access(path, call.number(1) as u32).map(nothing);
     "fileStatus" |path, _| fs::metadata(path).map(status);
     "linkStatus" |path, _| fs::symlink_metadata(path).map(status);
     "listFolder" list_folder;
-    "makeFolder" |path, _| fs::create_dir(path).map(nothing);
+    // `(path, mode)`
+    "makeFolder" |path, call| platform::make_folder(path, call.number(1) as u32).map(nothing);
     "makeTemporaryFolder" make_temporary_folder;
     "removeFile" |path, _| fs::remove_file(path).map(nothing);
     "removeFolder" |path, _| fs::remove_dir(path).map(nothing);
-    "renameFile" |path, call| fs::rename(path, call.string(1)).map(nothing);
+    "renameFile" |path, call| fs::rename(path, path_at(call, 1)).map(nothing);
     "realPath" |path, _| fs::canonicalize(path).map(path_reply);
     "workingFolder" |_, _| std::env::current_dir().map(path_reply);
 };
 
-/// A call's first argument is its path.
-fn outcome(call: &dyn Arguments, run: fn(&Path, &dyn Arguments) -> io::Result<Reply>) -> Reply {
-    Reply::List(match run(Path::new(&call.string(0)), call) {
-        Ok(result) => vec![result],
-        Err(error) => {
-            let whole = error.to_string();
-            let (code, description) = name_of(&error).unwrap_or(("UNKNOWN", &whole));
-            let number = error.raw_os_error().map(|number| -f64::from(number));
-            vec![
-                Reply::string(code),
-                number.map_or(Reply::UNDEFINED, Reply::number),
-                Reply::string(description),
-            ]
-        }
-    })
+fn path_at(call: &dyn Arguments, index: usize) -> PathBuf {
+    match call.bytes(index) {
+        [] => call.string(index).into(),
+        bytes => platform::path_of_bytes(bytes),
+    }
 }
 
-/// Node's code and words for the error.
-fn name_of(error: &io::Error) -> Option<(&'static str, &'static str)> {
-    Some(match error.kind() {
-        ErrorKind::AlreadyExists => ("EEXIST", "file already exists"),
-        ErrorKind::CrossesDevices => ("EXDEV", "cross-device link not permitted"),
-        ErrorKind::DirectoryNotEmpty => ("ENOTEMPTY", "directory not empty"),
-        ErrorKind::FileTooLarge => ("EFBIG", "file too large"),
-        ErrorKind::InvalidFilename => ("ENAMETOOLONG", "name too long"),
-        ErrorKind::InvalidInput => ("EINVAL", "invalid argument"),
-        ErrorKind::IsADirectory => ("EISDIR", "illegal operation on a directory"),
-        ErrorKind::NotADirectory => ("ENOTDIR", "not a directory"),
-        ErrorKind::NotFound => ("ENOENT", "no such file or directory"),
-        ErrorKind::PermissionDenied if error.raw_os_error() == Some(libc::EPERM) => {
-            ("EPERM", "operation not permitted")
+/// A call's first argument is its path.
+fn outcome<E: Into<Failure>>(
+    call: &dyn Arguments,
+    run: fn(&Path, &dyn Arguments) -> Result<Reply, E>,
+) -> Reply {
+    Reply::List(match run(&path_at(call, 0), call).map_err(E::into) {
+        Ok(result) => vec![result],
+        Err(Failure { error, step }) => {
+            let mut parts = describe_system_error(&error);
+            parts.extend(step.map(Reply::string));
+            parts
         }
-        ErrorKind::PermissionDenied => ("EACCES", "permission denied"),
-        ErrorKind::ReadOnlyFilesystem => ("EROFS", "read-only file system"),
-        ErrorKind::ResourceBusy => ("EBUSY", "resource busy or locked"),
-        ErrorKind::StorageFull => ("ENOSPC", "no space left on device"),
-        _ => return None,
     })
 }
 
@@ -79,62 +100,89 @@ fn path_reply(path: PathBuf) -> Reply {
     Reply::string(&path.to_string_lossy())
 }
 
-fn read_all(source: impl Read) -> io::Result<Reply> {
+fn open(path: &Path, flags: u32, mode: u32) -> io::Result<File> {
+    let has = |flag| flags & flag != 0;
+    let mut options = OpenOptions::new();
+    options
+        .read(!has(O_WRONLY))
+        .write(has(O_WRONLY | O_RDWR))
+        .append(has(O_APPEND))
+        .truncate(has(O_TRUNC))
+        .create(has(O_CREAT))
+        .create_new(has(O_CREAT) && has(O_EXCL));
+    platform::with_mode(&mut options, mode).open(path)
+}
+
+fn read_all(source: impl Read) -> Result<Reply, Failure> {
     let mut bytes = Vec::new();
-    if source.take(LONGEST_READ + 1).read_to_end(&mut bytes)? as u64 > LONGEST_READ {
-        return Err(ErrorKind::FileTooLarge.into());
+    let count = source.take(LONGEST_READ + 1).read_to_end(&mut bytes);
+    if count.map_err(during("read"))? as u64 > LONGEST_READ {
+        return Err(io::Error::from(ErrorKind::FileTooLarge).into());
     }
     Ok(Reply::Bytes(bytes))
 }
 
-/// `(path, bytes, offset, length, flag)`, where the flag is `w`, `wx`, `a` or `ax`.
-fn write_file(path: &Path, call: &dyn Arguments) -> io::Result<Reply> {
-    let flag = call.string(4);
-    let mut file = OpenOptions::new()
-        .write(true)
-        .create(true)
-        .append(flag.starts_with('a'))
-        .truncate(flag.starts_with('w'))
-        .create_new(flag.contains('x'))
-        .open(path)?;
-    file.write_all(call.byte_range(1)).map(nothing)
+/// `(path, bytes, offset, length, flags, mode)`
+fn write_file(path: &Path, call: &dyn Arguments) -> Result<Reply, Failure> {
+    let flags = call.number(4) as u32;
+    let mut file = open(path, flags, call.number(5) as u32)?;
+    file.write_all(call.byte_range(1))
+        .map_err(during("write"))?;
+    if flags & O_DSYNC != 0 {
+        file.sync_all().map_err(during("fsync"))?;
+    }
+    Ok(Reply::UNDEFINED)
 }
 
-/// Its kind and size, then when it was read, changed and made.
-fn status(metadata: Metadata) -> Reply {
-    let kind = match metadata.file_type() {
-        kind if kind.is_file() => "file",
-        kind if kind.is_dir() => "folder",
-        kind if kind.is_symlink() => "link",
-        _ => "other",
-    };
-    let milliseconds = |time: io::Result<SystemTime>| {
-        let age = time.unwrap_or(UNIX_EPOCH).duration_since(UNIX_EPOCH);
-        Reply::number(age.unwrap_or_default().as_secs_f64() * 1e3)
-    };
-    Reply::List(vec![
-        Reply::string(kind),
-        Reply::number(metadata.len() as f64),
-        milliseconds(metadata.accessed()),
-        milliseconds(metadata.modified()),
-        milliseconds(metadata.created()),
-    ])
+/// The numbers of `fs.Stats`, in its order.
+fn status(metadata: fs::Metadata) -> Reply {
+    let numbers = platform::status_numbers(&metadata);
+    Reply::List(numbers.map(Reply::number).into())
 }
 
-fn list_folder(path: &Path, _: &dyn Arguments) -> io::Result<Reply> {
-    let names = fs::read_dir(path)?.map(|entry| Ok(PathBuf::from(entry?.file_name())));
-    let mut names: Vec<PathBuf> = names.collect::<io::Result<_>>()?;
-    names.sort();
-    Ok(Reply::List(names.into_iter().map(path_reply).collect()))
+fn milliseconds_of(time: io::Result<std::time::SystemTime>) -> f64 {
+    let age = time
+        .ok()
+        .and_then(|time| time.duration_since(std::time::UNIX_EPOCH).ok());
+    age.map_or(0.0, |age| {
+        age.as_secs() as f64 * 1e3 + f64::from(age.subsec_nanos()) / 1e6
+    })
+}
+
+fn kind_bits(kind: FileType) -> u32 {
+    match kind {
+        _ if kind.is_file() => S_IFREG,
+        _ if kind.is_dir() => S_IFDIR,
+        _ if kind.is_symlink() => S_IFLNK,
+        _ => platform::special_kind_bits(kind),
+    }
+}
+
+/// `(path, asBytes)`: the name and kind of each entry.
+fn list_folder(path: &Path, call: &dyn Arguments) -> io::Result<Reply> {
+    let entries = fs::read_dir(path)?.map(|entry| {
+        let entry = entry?;
+        Ok((entry.file_name(), entry.file_type().map_or(0, kind_bits)))
+    });
+    let mut entries: Vec<_> = entries.collect::<io::Result<_>>()?;
+    entries.sort();
+    let as_bytes = call.number(1) == 1.0;
+    let replies = entries.into_iter().map(|(name, kind)| {
+        let name = match as_bytes {
+            true => Reply::Bytes(name.into_encoded_bytes()),
+            false => path_reply(name.into()),
+        };
+        Reply::List(vec![name, Reply::number(kind.into())])
+    });
+    Ok(Reply::List(replies.collect()))
 }
 
 /// Adds six random letters to the path, and replies with those.
-fn make_temporary_folder(_: &Path, call: &dyn Arguments) -> io::Result<Reply> {
+fn make_temporary_folder(prefix: &Path, _: &dyn Arguments) -> io::Result<Reply> {
     let mut random = fastrand::Rng::new();
     let letters: String = (0..6).map(|_| random.alphanumeric()).collect();
-    let mut builder = fs::DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.create(call.string(0) + &letters)?;
+    let mut path = prefix.as_os_str().to_owned();
+    path.push(&letters);
+    platform::make_folder(path.as_ref(), 0o700)?;
     Ok(Reply::string(&letters))
 }

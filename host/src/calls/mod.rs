@@ -1,7 +1,6 @@
 //! Host calls: what the built-ins ask of Rust, as `__host.name(...)`.
 
 pub mod bigint;
-mod clock;
 mod compression;
 mod encodings;
 mod environment;
@@ -9,7 +8,11 @@ mod files;
 pub mod modules;
 mod numbers;
 mod search;
+mod system_errors;
 mod text;
+mod zones;
+
+pub use system_errors::describe_system_error;
 
 use lateral_vm_shader::value::Value;
 
@@ -109,7 +112,6 @@ pub fn reply_without_files(call: &HostCall) -> Option<Reply> {
 pub const LIBRARIES: &[&[HostCall]] = &[
     // One line for each file.
     bigint::CALLS,
-    clock::CALLS,
     compression::CALLS,
     encodings::CALLS,
     environment::CALLS,
@@ -118,6 +120,7 @@ pub const LIBRARIES: &[&[HostCall]] = &[
     numbers::CALLS,
     search::CALLS,
     text::CALLS,
+    zones::CALLS,
 ];
 
 #[cfg(test)]

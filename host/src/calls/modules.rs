@@ -13,7 +13,13 @@ use std::path::{Path, PathBuf};
 pub const CALLS: &[HostCall] = &[HostCall::effectful("resolveModule", resolve)];
 
 /// The effects after which [`Lookups`] still hold. Loading a package makes no others.
-const KEEP_LOOKUPS: [&str; 4] = ["resolveModule", "compileFile", "realPath", "now"];
+const KEEP_LOOKUPS: [&str; 5] = [
+    "resolveModule",
+    "compileFile",
+    "realPath",
+    "now",
+    "takeWriteFailure",
+];
 
 /// Resolvers that share what they have read of folders and of `package.json` files.
 struct Lookups {

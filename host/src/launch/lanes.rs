@@ -9,18 +9,20 @@ use crate::machine::Machine;
 use crate::machine::heap::Heap;
 use crate::tier::Compiled;
 use lateral_vm_shader::lane::*;
+use lateral_vm_shader::value::Value;
 use std::ops::Range;
 use std::sync::Arc;
 
 /// What a phase's sampled iterations used.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct PhaseCost {
-    /// These five are averages for one iteration.
+    /// These six are averages for one iteration.
     pub instructions: f64,
     pub inner_turns: f64,
     pub allocated_words: f64,
     pub escaped_words: f64,
     pub records: f64,
+    pub printed_words: f64,
     pub peak_live_words: u32,
     pub stack_slots: u32,
 }
@@ -42,6 +44,7 @@ impl PhaseCost {
             allocated_words: join(self.allocated_words, other.allocated_words),
             escaped_words: join(self.escaped_words, other.escaped_words),
             records: join(self.records, other.records),
+            printed_words: join(self.printed_words, other.printed_words),
             peak_live_words: self.peak_live_words.max(other.peak_live_words),
             stack_slots: self.stack_slots.max(other.stack_slots),
         }
@@ -134,6 +137,16 @@ pub struct Ledger {
 impl Ledger {
     pub fn record_count(&self) -> usize {
         self.log.iter().map(ExactSizeIterator::len).sum::<usize>() / LOG_RECORD_WORDS as usize
+    }
+
+    /// About how much memory the logged output holds until the launch commits.
+    pub fn printed_words(&self, heap: &Heap) -> u64 {
+        const WORDS_BESIDE_TEXT: u64 = 12;
+        let logs = self.log.iter().map(|words| &heap.words[words.clone()]);
+        let records = logs.flat_map(|log| log.chunks_exact(LOG_RECORD_WORDS as usize));
+        let writes = records.filter(|record| record[0] as u32 & FOLD_MASK == FOLD_WRITE);
+        let words = |record: &[u64]| u64::from(heap.length(Value(record[2]))) / 4;
+        writes.map(|record| words(record) + WORDS_BESIDE_TEXT).sum()
     }
 }
 

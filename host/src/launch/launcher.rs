@@ -25,6 +25,8 @@ use std::time::Instant;
 /// A launch that would make more records or results than this is taken in slices.
 const MAX_RECORDS: f64 = 8e6;
 const MAX_ESCAPED_WORDS: f64 = 6.4e7;
+/// Output is held until its launch commits, so a reader that is slow holds the loop back.
+const MAX_PRINTED_WORDS: f64 = 2e6;
 const LONG_WAIT_TURNS: u64 = 200;
 /// A launch that was cut short still counts as a success with this many iterations.
 const WORTHWHILE_ITERATIONS: u32 = 1024;
@@ -169,7 +171,9 @@ impl Launcher {
         let end = self.attempt(tiering, machine, site, &mut attempt)?;
         let sliced_pages = std::mem::take(&mut self.sliced_pages);
         // Lanes move out only what is alive, and only a fold drops any of it.
-        let has_folds = !attempt.folded_registers.is_empty() || !attempt.folded_ranges.is_empty();
+        let prints = site.costs.iter().any(|cost| cost.printed_words > 0.0);
+        let has_folds =
+            prints || !attempt.folded_registers.is_empty() || !attempt.folded_ranges.is_empty();
         if matches!(end, End::Launched { cut_by: None, .. }) && !has_folds {
             let made = sliced_pages + machine.heap.pages_in_use().saturating_sub(pages_before);
             machine.heap.expect_survivors(made, machine.gpu.is_some());
@@ -284,6 +288,10 @@ impl Launcher {
             (
                 MAX_ESCAPED_WORDS,
                 forecast.total(1, |cost| cost.escaped_words),
+            ),
+            (
+                MAX_PRINTED_WORDS,
+                forecast.total(1, |cost| cost.printed_words),
             ),
             (f64::from(MAX_LAUNCH_ITERATIONS / 2), forecast.inner_trips),
         ] {

@@ -200,9 +200,7 @@ impl Effects {
             }
         }
         self.appends.apply(machine, Heap::allocate_block)?;
-        for (stream, text) in self.writes {
-            machine.write_output(stream, text);
-        }
+        machine.write_all_output(&self.writes);
         Ok(())
     }
 }

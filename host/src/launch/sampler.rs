@@ -429,6 +429,7 @@ impl Lanes for Sampler<'_> {
             allocated_words: average(usage.allocated_words),
             escaped_words: average(usage.escaped_words),
             records: average(ledger.record_count() as u64),
+            printed_words: average(ledger.printed_words(&machine.heap)),
             peak_live_words: usage.peak_live_words,
             stack_slots: thread.row(ROW_HIGH_WATER),
         };

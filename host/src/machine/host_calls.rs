@@ -2,8 +2,9 @@
 
 use super::Machine;
 use super::heap::cell_words;
+use super::journal::Journal;
 use super::link::Place;
-use super::output::STDERR;
+use super::output;
 use super::passed::{Passed, may_be_stale};
 use super::thread::Thread;
 use crate::calls::{self, HostCall, LIBRARIES, NO_FILE_ACCESS, Reply, modules};
@@ -42,11 +43,9 @@ const CALLS: &[MachineCall] = calls! {
     "compilePattern" true Machine::compile_pattern;
     "compileText" false compile_text;
     "compileFile" false compile_file;
-    "write" false |machine, values| {
-        machine.write_output(values[0].payload(), values[1]);
-        Ok(Reply::UNDEFINED)
-    };
-    "writeBytes" false write_bytes;
+    "write" false output::write_text;
+    "writeBytes" false output::write_bytes;
+    "takeWriteFailure" false output::take_write_failure;
     "loadNodeModule" false |machine, values| {
         let name = String::from_utf16_lossy(machine.heap.flat_text(values[0]).unwrap_or_default());
         machine.load_node_module(&name).map(Reply::Value)
@@ -98,10 +97,11 @@ impl Machine {
         }
         self.bring_blocks(&values)?;
         let passed = Passed::new(&self.heap, values);
-        let run = || (call.run)(&passed);
-        Ok(Some(match self.journal.as_mut().filter(|_| !call.pure) {
-            Some(journal) => journal.exchange(call.name, FxBuildHasher.hash_one(&passed), run),
-            None => run(),
+        Ok(Some(match call.pure {
+            true => (call.run)(&passed),
+            false => exchange(&mut self.journal, call.name, &passed, || {
+                (call.run)(&passed)
+            }),
         }))
     }
 
@@ -113,35 +113,23 @@ impl Machine {
         Ok(())
     }
 
-    /// Makes a call that the journal must know of.
-    fn exchange(
-        &mut self,
-        name: &'static str,
-        arguments: impl Hash,
-        call: impl FnOnce() -> Reply,
-    ) -> Reply {
-        modules::note_effect(name);
-        match &mut self.journal {
-            Some(journal) => journal.exchange(name, FxBuildHasher.hash_one(arguments), call),
-            None => call(),
-        }
-    }
-
     /// A measurement, which a second run must find as the first did.
     fn reading(&mut self, name: &'static str, number: f64) -> Reply {
-        self.exchange(name, (), || Reply::number(number))
+        exchange(&mut self.journal, name, (), || Reply::number(number))
     }
+}
 
-    pub fn write_output(&mut self, stream: u32, text: Value) {
-        let text = String::from_utf16_lossy(self.heap.flat_text(text).unwrap_or_default());
-        self.print(stream, text.as_bytes());
-    }
-
-    fn print(&mut self, stream: u32, mut bytes: &[u8]) {
-        if let Some(journal) = &mut self.journal {
-            bytes = journal.print(stream == STDERR, bytes);
-        }
-        self.output.write_bytes(stream, bytes);
+/// Makes a call that the journal must know of.
+pub(super) fn exchange(
+    journal: &mut Option<Journal>,
+    name: &'static str,
+    arguments: impl Hash,
+    call: impl FnOnce() -> Reply,
+) -> Reply {
+    modules::note_effect(name);
+    match journal {
+        Some(journal) => journal.exchange(name, FxBuildHasher.hash_one(arguments), call),
+        None => call(),
     }
 }
 
@@ -149,19 +137,11 @@ fn owned_text(machine: &Machine, value: Value) -> Option<Vec<u16>> {
     machine.heap.flat_text(value).map(<[u16]>::to_vec)
 }
 
-/// `(stream, text)`, where each unit of the text is a byte.
-fn write_bytes(machine: &mut Machine, values: &[Value]) -> Result<Reply> {
-    let units = machine.heap.flat_text(values[1]).unwrap_or_default();
-    let bytes: Vec<u8> = units.iter().map(|&unit| unit as u8).collect();
-    machine.print(values[0].payload(), &bytes);
-    Ok(Reply::UNDEFINED)
-}
-
 /// `(milliseconds)`
 fn sleep(machine: &mut Machine, values: &[Value]) -> Result<Reply> {
     let seconds = values[0].as_number().unwrap_or(0.0) / 1000.0;
     let stop = machine.stop.clone();
-    Ok(machine.exchange("sleep", (), || {
+    Ok(exchange(&mut machine.journal, "sleep", (), || {
         stop.sleep(Duration::try_from_secs_f64(seconds).unwrap_or_default());
         Reply::UNDEFINED
     }))
@@ -225,7 +205,7 @@ fn compile_file(machine: &mut Machine, values: &[Value]) -> Result<Reply> {
     }
     let unreadable = |error| Reply::string(&format!("Cannot read {path}: {error}"));
     let read = || std::fs::read(&path).map_or_else(unreadable, Reply::Bytes);
-    let source = match machine.exchange("compileFile", &path, read) {
+    let source = match exchange(&mut machine.journal, "compileFile", &path, read) {
         Reply::Bytes(bytes) => Source::new(&path, &String::from_utf8_lossy(&bytes)),
         failure => return Ok(failure),
     };

@@ -6,7 +6,9 @@ async function main() {
   console.log(all.count, all.counter.count, all.renamed);
   console.log((await import("./parts/package/main.cjs")).default);
 
-  for (const name of ["absent.mjs", "throws.cjs", "wrong-name.mjs"]) {
+  await import("./parts/from-common-js.mjs");
+
+  for (const name of ["absent.mjs", "throws.cjs", "wrong-name.mjs", "wrong-common-js-name.mjs"]) {
     await import("./parts/" + name).catch((error) => console.log(error.code ?? error.message));
   }
 }

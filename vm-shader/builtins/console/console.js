@@ -1,8 +1,5 @@
 // The `console` object.
 
-const STDOUT = 1;
-const STDERR = 2;
-
 let groupMargin = "";
 const consoleCounts = newObject(null);
 const consoleTimers = newObject(null);
@@ -11,12 +8,12 @@ function printLine(stream, text) {
   if (groupMargin !== "") text = groupMargin + indentLaterLines(text, groupMargin);
   const { write } = stream === STDOUT ? standardOutput : standardError;
   // Scripts capture output by replacing a stream's `write`.
-  if (write === streamMethods.write) writeOutput(stream, text + "\n");
+  if (write === streamMethods.write) writeOutput(stream | BY_CONSOLE, text + "\n");
   else __call(write, stream === STDOUT ? standardOutput : standardError, text + "\n");
 }
 
 function printWarning(message) {
-  writeOutput(STDERR, `Warning: ${message}\n`);
+  loadNodeFile("process").process.emitWarning(message);
 }
 
 function startGroup(labels) {
@@ -54,7 +51,7 @@ const consoleObject = {
     printLine(STDERR, formatArguments(values));
   },
   dir(value = undefined, options = undefined) {
-    const view = newView(2);
+    const view = usualView();
     view.customInspect = false;
     printLine(STDOUT, showValue(applyViewOptions(view, options), value, 0));
   },

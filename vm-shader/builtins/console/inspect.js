@@ -39,15 +39,28 @@ function applyViewOptions(view, options) {
   view.maxArrayLength = __max(limitOption(options.maxArrayLength, view.maxArrayLength), 0);
   view.maxStringLength = __max(limitOption(options.maxStringLength, view.maxStringLength), 0);
   view.customInspect = !!(options.customInspect ?? view.customInspect);
-  view.showHidden = !!options.showHidden;
-  view.showProxy = !!options.showProxy;
-  view.colors = !!options.colors;
-  view.sorted = !!options.sorted;
+  view.showHidden = !!(options.showHidden ?? view.showHidden);
+  view.showProxy = !!(options.showProxy ?? view.showProxy);
+  view.colors = !!(options.colors ?? view.colors);
+  view.sorted = !!(options.sorted ?? view.sorted);
   return view;
 }
 
+// `util.inspect.defaultOptions`, once a script has asked for it.
+let usualViewOptions = undefined;
+
+function useViewOptions(options) {
+  usualViewOptions = options;
+}
+
+function usualView() {
+  return usualViewOptions === undefined
+    ? newView(2)
+    : applyViewOptions(newView(2), usualViewOptions);
+}
+
 function inspectValue(value, options = undefined) {
-  return showValue(applyViewOptions(newView(2), options), value, 0);
+  return showValue(applyViewOptions(usualView(), options), value, 0);
 }
 
 function positionIn(list, value) {

@@ -6,6 +6,9 @@ const MS_PER_DAY = 86400000;
 const LATEST_TIME = 8.64e15;
 // The calendar repeats every 400 years.
 const DAYS_PER_ERA = 146097;
+const MS_PER_ERA = DAYS_PER_ERA * MS_PER_DAY;
+// Counting from this many eras before year 0 keeps every date positive and within 31 bits.
+const ERAS_BEFORE_ZERO = 700;
 // From 1 March of year 0. Years are counted from March here, so that a leap day comes last.
 const DAYS_TO_EPOCH = 719468;
 
@@ -19,63 +22,88 @@ const FIELD_SECOND = 5;
 const FIELD_MILLISECOND = 6;
 const FIELD_WEEKDAY = 7;
 
-function daysBeforeMarchYear(year) {
-  return 365 * year + __floor(year / 4) - __floor(year / 100) + __floor(year / 400);
+function daysOfTime(time) {
+  return __floor(time / MS_PER_DAY) | 0;
 }
 
-function daysBeforeMarchMonth(month) {
-  return __floor((153 * month + 2) / 5);
+// The milliseconds since midnight.
+function clockOfTime(time) {
+  return (time - __floor(time / MS_PER_DAY) * MS_PER_DAY) | 0;
+}
+
+function weekdayOfDays(days) {
+  return ((days % 7) + 11) % 7;
+}
+
+// One int, with five bits for the day, four for the month, and the year above them. The divisions
+// are those of Neri and Schneider's "Euclidean affine functions".
+function packedDateOfDays(days) {
+  const quarters = 4 * (days + (DAYS_TO_EPOCH + ERAS_BEFORE_ZERO * DAYS_PER_ERA)) + 3;
+  const century = (quarters / DAYS_PER_ERA) | 0;
+  const inCentury = (quarters - century * DAYS_PER_ERA) | 3;
+  const years = (inCentury / 1461) | 0;
+  const dayOfYear = (inCentury - years * 1461) >> 2;
+  const month = (2141 * dayOfYear + 1305) >> 16;
+  const day = dayOfYear - ((979 * month + 18) >> 5) + 1;
+  const year = 100 * century + years - 400 * ERAS_BEFORE_ZERO;
+  return (
+    (month < 10 ? (year << 9) | ((month + 2) << 5) : ((year + 1) << 9) | ((month - 10) << 5)) | day
+  );
+}
+
+// Both are whole numbers, and the month may be out of range.
+function daysOfMonthStart(year, month) {
+  const months = year * 12 + month - 2;
+  const marchYear = __floor(months / 12) | 0;
+  const century = __floor(marchYear / 100) | 0;
+  const leapDays = (marchYear >> 2) - century + (century >> 2);
+  const dayOfYear = (979 * ((months - marchYear * 12) | 0) + 18) >> 5;
+  return 365 * marchYear + leapDays + dayOfYear - DAYS_TO_EPOCH;
 }
 
 function fieldsOfTime(time) {
-  const days = __floor(time / MS_PER_DAY);
-  const clock = (time - days * MS_PER_DAY) | 0;
-  const sinceMarch = days + DAYS_TO_EPOCH;
-  let year = __floor((sinceMarch * 400) / DAYS_PER_ERA) + 1;
-  while (daysBeforeMarchYear(year) > sinceMarch) year--;
-  const dayOfYear = sinceMarch - daysBeforeMarchYear(year);
-  const month = __floor((5 * dayOfYear + 2) / 153);
+  const days = daysOfTime(time);
+  const date = packedDateOfDays(days);
+  const clock = clockOfTime(time);
   return [
-    month < 10 ? year : year + 1,
-    (month + 2) % 12,
-    dayOfYear - daysBeforeMarchMonth(month) + 1,
-    __floor(clock / MS_PER_HOUR),
-    __floor(clock / MS_PER_MINUTE) % 60,
-    __floor(clock / 1000) % 60,
+    date >> 9,
+    (date >> 5) & 15,
+    date & 31,
+    (clock / MS_PER_HOUR) | 0,
+    ((clock / MS_PER_MINUTE) | 0) % 60,
+    ((clock / 1000) | 0) % 60,
     clock % 1000,
-    ((days % 7) + 11) % 7,
+    weekdayOfDays(days),
   ];
 }
 
-// Fields may be fractions or out of range. The result is not yet clipped.
+// It keeps NaN, so that an invalid field makes the whole time invalid.
+function wholePart(number) {
+  return number < 0 ? -__floor(-number) : __floor(number);
+}
+
+// MakeDay. The fields may be fractions or out of range.
+function daysOfDate(year, month, day) {
+  year = wholePart(year);
+  month = wholePart(month);
+  if (!(__abs(year) <= 1e6 && __abs(month) <= 1e7)) return NaN;
+  return daysOfMonthStart(year, month) + wholePart(day) - 1;
+}
+
+// MakeTime.
+function clockOfFields(hour, minute, second, millisecond) {
+  const minutes = wholePart(hour) * MS_PER_HOUR + wholePart(minute) * MS_PER_MINUTE;
+  return minutes + wholePart(second) * 1000 + wholePart(millisecond);
+}
+
+// The result is not yet clipped.
 function timeOfFields(fields) {
-  const whole = [];
-  for (let k = FIELD_YEAR; k <= FIELD_MILLISECOND; k++) {
-    if (fields[k] - fields[k] !== 0) return NaN;
-    __append(whole, toIntegerOrInfinity(fields[k]));
-  }
-  if (__abs(whole[FIELD_YEAR]) > 1e6 || __abs(whole[FIELD_MONTH]) > 1e7) return NaN;
-  const months = whole[FIELD_YEAR] * 12 + whole[FIELD_MONTH] - 2;
-  const year = __floor(months / 12);
-  const firstDay = daysBeforeMarchYear(year) + daysBeforeMarchMonth(months - year * 12);
-  const days = firstDay - DAYS_TO_EPOCH + whole[FIELD_DAY] - 1;
-  const minutes = whole[FIELD_HOUR] * MS_PER_HOUR + whole[FIELD_MINUTE] * MS_PER_MINUTE;
-  return days * MS_PER_DAY + (minutes + whole[FIELD_SECOND] * 1000 + whole[FIELD_MILLISECOND]);
+  const { 0: year, 1: month, 2: day, 3: hour, 4: minute, 5: second, 6: millisecond } = fields;
+  return (
+    daysOfDate(year, month, day) * MS_PER_DAY + clockOfFields(hour, minute, second, millisecond)
+  );
 }
 
 function clipTime(time) {
-  return __abs(time) <= LATEST_TIME ? toIntegerOrInfinity(time) + 0 : NaN;
-}
-
-function utcToLocal(time) {
-  return time + __host.zoneOffset(time);
-}
-
-// A local time that is skipped or repeated takes the offset from before the change.
-function localToUtc(local) {
-  if (!(__abs(local) <= LATEST_TIME + MS_PER_DAY)) return NaN;
-  const before = __host.zoneOffset(local - MS_PER_DAY);
-  if (__host.zoneOffset(local - before) === before) return local - before;
-  const after = __host.zoneOffset(local + MS_PER_DAY);
-  return local - (__host.zoneOffset(local - after) === after ? after : before);
+  return __abs(time) <= LATEST_TIME ? wholePart(time) + 0 : NaN;
 }

@@ -19,11 +19,17 @@ function fullYearOf(year) {
   return year > -1 && year < 100 ? 1900 + toIntegerOrInfinity(year) : year;
 }
 
-function timeOfArguments(values) {
-  const fields = [NaN, 0, 1, 0, 0, 0, 0];
-  for (let k = 0; k < values.length && k < fields.length; k++) fields[k] = +values[k];
-  fields[FIELD_YEAR] = fullYearOf(fields[FIELD_YEAR]);
-  return timeOfFields(fields);
+// `count` says how many of the fields were given.
+function timeOfArguments(count, year, month, day, hour, minute, second, millisecond) {
+  const days = daysOfDate(fullYearOf(+year), count > 1 ? +month : 0, count > 2 ? +day : 1);
+  if (count <= 3) return days * MS_PER_DAY;
+  const clock = clockOfFields(
+    +hour,
+    count > 4 ? +minute : 0,
+    count > 5 ? +second : 0,
+    count > 6 ? +millisecond : 0,
+  );
+  return days * MS_PER_DAY + clock;
 }
 
 function timeOfValue(value) {
@@ -32,55 +38,140 @@ function timeOfValue(value) {
   return typeof primitive === "string" ? parseDate(primitive) : +primitive;
 }
 
-function Date(...values) {
+function Date(year, month, day, hour, minute, second, millisecond) {
+  const count = __argumentCount();
   if (new.target === undefined) return localDateText(__host.wallClock());
   let time;
-  if (values.length === 0) time = __host.wallClock();
-  else time = values.length === 1 ? timeOfValue(values[0]) : localToUtc(timeOfArguments(values));
+  if (count === 0) time = __host.wallClock();
+  else if (count === 1) time = timeOfValue(year);
+  else
+    time = localToUtc(timeOfArguments(count, year, month, day, hour, minute, second, millisecond));
   const date = __allocateObject(CLASS_DATE, prototypeFromConstructor(new.target, datePrototype), 0);
   storeTime(date, time);
   return date;
 }
 
-function getDateField(date, field, isLocal) {
+// The time on the clocks of the local zone or of UTC, which is NaN for an invalid date.
+function wallTime(date, isLocal) {
   const time = thisTime(date);
-  return time === time ? fieldsOfTime(isLocal ? utcToLocal(time) : time)[field] : NaN;
+  return isLocal && time === time ? time + zoneOffset(time) : time;
 }
 
-// Replaces consecutive fields from `first` on, up to the day or the millisecond.
-function setDateFields(date, first, isLocal, values) {
-  const time = thisTime(date);
-  const isValid = time === time;
-  const fields = fieldsOfTime(isValid ? (isLocal ? utcToLocal(time) : time) : 0);
-  const last = first <= FIELD_DAY ? FIELD_DAY : FIELD_MILLISECOND;
-  fields[first] = NaN;
-  for (let k = 0; k < values.length && first + k <= last; k++) fields[first + k] = +values[k];
-  if (!isValid && first !== FIELD_YEAR) return NaN;
-  const changed = timeOfFields(fields);
-  return storeTime(date, isLocal ? localToUtc(changed) : changed);
+function storeWallTime(date, isLocal, time) {
+  return storeTime(date, isLocal ? localToUtc(time) : time);
 }
 
-function setLength(method, length) {
-  defineData(method, "length", length, PROPERTY_CONFIGURABLE);
+// In both of these, a field that is `undefined` keeps its value.
+function changeDay(date, isLocal, time, year, month, day) {
+  if (time !== time) {
+    if (year === undefined) return NaN;
+    time = 0;
+  }
+  const old = packedDateOfDays(daysOfTime(time));
+  const days = daysOfDate(year ?? old >> 9, month ?? (old >> 5) & 15, day ?? old & 31);
+  return storeWallTime(date, isLocal, days * MS_PER_DAY + clockOfTime(time));
 }
 
-function defineDateField(name, field, isLocal) {
-  const setter = "set" + name;
-  defineMethods(datePrototype, {
-    ["get" + name]() {
-      return getDateField(this, field, isLocal);
-    },
-  });
-  if (field === FIELD_WEEKDAY) return;
-  defineMethods(datePrototype, {
-    [setter](...values) {
-      return setDateFields(this, field, isLocal, values);
-    },
-  });
-  setLength(
-    datePrototype[setter],
-    (field <= FIELD_DAY ? FIELD_DAY : FIELD_MILLISECOND) - field + 1,
+function changeClock(date, isLocal, time, hour, minute, second, millisecond) {
+  if (time !== time) return NaN;
+  const old = clockOfTime(time);
+  const clock = clockOfFields(
+    hour ?? (old / MS_PER_HOUR) | 0,
+    minute ?? ((old / MS_PER_MINUTE) | 0) % 60,
+    second ?? ((old / 1000) | 0) % 60,
+    millisecond ?? old % 1000,
   );
+  return storeWallTime(date, isLocal, time - old + clock);
+}
+
+// `zone` is what the methods' names have in the middle: nothing, or `UTC`.
+function defineDateFields(zone, isLocal) {
+  defineMethods(datePrototype, {
+    [`get${zone}FullYear`]() {
+      const time = wallTime(this, isLocal);
+      return time === time ? packedDateOfDays(daysOfTime(time)) >> 9 : NaN;
+    },
+    [`get${zone}Month`]() {
+      const time = wallTime(this, isLocal);
+      return time === time ? (packedDateOfDays(daysOfTime(time)) >> 5) & 15 : NaN;
+    },
+    [`get${zone}Date`]() {
+      const time = wallTime(this, isLocal);
+      return time === time ? packedDateOfDays(daysOfTime(time)) & 31 : NaN;
+    },
+    [`get${zone}Day`]() {
+      const time = wallTime(this, isLocal);
+      return time === time ? weekdayOfDays(daysOfTime(time)) : NaN;
+    },
+    [`get${zone}Hours`]() {
+      const time = wallTime(this, isLocal);
+      return time === time ? (clockOfTime(time) / MS_PER_HOUR) | 0 : NaN;
+    },
+    [`get${zone}Minutes`]() {
+      const time = wallTime(this, isLocal);
+      return time === time ? ((clockOfTime(time) / MS_PER_MINUTE) | 0) % 60 : NaN;
+    },
+    [`get${zone}Seconds`]() {
+      const time = wallTime(this, isLocal);
+      return time === time ? ((clockOfTime(time) / 1000) | 0) % 60 : NaN;
+    },
+    [`get${zone}Milliseconds`]() {
+      const time = wallTime(this, isLocal);
+      return time === time ? clockOfTime(time) % 1000 : NaN;
+    },
+    [`set${zone}FullYear`](year, month, day) {
+      const count = __argumentCount();
+      const time = wallTime(this, isLocal);
+      return changeDay(
+        this,
+        isLocal,
+        time,
+        +year,
+        count > 1 ? +month : undefined,
+        count > 2 ? +day : undefined,
+      );
+    },
+    [`set${zone}Month`](month, day) {
+      const count = __argumentCount();
+      const time = wallTime(this, isLocal);
+      return changeDay(this, isLocal, time, undefined, +month, count > 1 ? +day : undefined);
+    },
+    [`set${zone}Date`](day) {
+      const time = wallTime(this, isLocal);
+      day = wholePart(+day);
+      if (time !== time) return NaN;
+      const old = packedDateOfDays(daysOfTime(time)) & 31;
+      return storeWallTime(this, isLocal, time + (day - old) * MS_PER_DAY);
+    },
+    [`set${zone}Hours`](hour, minute, second, millisecond) {
+      const count = __argumentCount();
+      const time = wallTime(this, isLocal);
+      hour = +hour;
+      minute = count > 1 ? +minute : undefined;
+      second = count > 2 ? +second : undefined;
+      millisecond = count > 3 ? +millisecond : undefined;
+      return changeClock(this, isLocal, time, hour, minute, second, millisecond);
+    },
+    [`set${zone}Minutes`](minute, second, millisecond) {
+      const count = __argumentCount();
+      const time = wallTime(this, isLocal);
+      minute = +minute;
+      second = count > 1 ? +second : undefined;
+      millisecond = count > 2 ? +millisecond : undefined;
+      return changeClock(this, isLocal, time, undefined, minute, second, millisecond);
+    },
+    [`set${zone}Seconds`](second, millisecond) {
+      const count = __argumentCount();
+      const time = wallTime(this, isLocal);
+      second = +second;
+      millisecond = count > 1 ? +millisecond : undefined;
+      return changeClock(this, isLocal, time, undefined, undefined, second, millisecond);
+    },
+    [`set${zone}Milliseconds`](millisecond) {
+      const time = wallTime(this, isLocal);
+      return changeClock(this, isLocal, time, undefined, undefined, undefined, +millisecond);
+    },
+  });
 }
 
 function localeDateText(date, format, locales, options) {
@@ -99,12 +190,11 @@ defineMethods(Date, {
   parse(text) {
     return parseDate(`${text}`);
   },
-  UTC(...values) {
-    return clipTime(timeOfArguments(values));
+  UTC(year, month, day, hour, minute, second, millisecond) {
+    const count = __argumentCount();
+    return clipTime(timeOfArguments(count, year, month, day, hour, minute, second, millisecond));
   },
 });
-setLength(Date, 7);
-setLength(Date.UTC, 7);
 
 defineMethods(datePrototype, {
   toString() {
@@ -133,17 +223,18 @@ defineMethods(datePrototype, {
   },
   getTimezoneOffset() {
     const time = thisTime(this);
-    return time === time ? toIntegerOrInfinity((time - utcToLocal(time)) / MS_PER_MINUTE) : NaN;
+    return time === time ? (-zoneOffset(time) / MS_PER_MINUTE) | 0 : NaN;
   },
   valueOf() {
     return thisTime(this);
   },
   getYear() {
-    return getDateField(this, FIELD_YEAR, true) - 1900;
+    const time = wallTime(this, true);
+    return time === time ? (packedDateOfDays(daysOfTime(time)) >> 9) - 1900 : NaN;
   },
   setYear(year) {
-    thisTime(this);
-    return setDateFields(this, FIELD_YEAR, true, [fullYearOf(+year)]);
+    const time = wallTime(this, true);
+    return changeDay(this, true, time, fullYearOf(+year), undefined, undefined);
   },
   toJSON(_key) {
     const object = toObject(this);
@@ -173,18 +264,6 @@ const dateConversion = {
 defineData(datePrototype, symbolToPrimitive, dateConversion, PROPERTY_CONFIGURABLE);
 defineData(datePrototype, "toGMTString", datePrototype.toUTCString, PROPERTY_HIDDEN);
 
-const DATE_FIELD_NAMES = [
-  "FullYear",
-  "Month",
-  "Date",
-  "Hours",
-  "Minutes",
-  "Seconds",
-  "Milliseconds",
-  "Day",
-];
-for (let field = 0; field < DATE_FIELD_NAMES.length; field++) {
-  defineDateField(DATE_FIELD_NAMES[field], field, true);
-  defineDateField("UTC" + DATE_FIELD_NAMES[field], field, false);
-}
+defineDateFields("", true);
+defineDateFields("UTC", false);
 defineGlobal("Date", Date);

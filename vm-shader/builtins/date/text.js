@@ -45,15 +45,12 @@ function localDayText(time) {
   return `${weekday} ${day} ${yearText(fields[FIELD_YEAR])}`;
 }
 
-// Only UTC has its full name. Other zones go by the abbreviation in the system's zone database.
 function localClockText(time) {
-  const offset = __host.zoneOffset(time);
+  const offset = zoneOffset(time);
   const minutes = __floor(__abs(offset) / MS_PER_MINUTE);
   const zone =
     (offset < 0 ? "-" : "+") + twoDigits(__floor(minutes / 60)) + twoDigits(minutes % 60);
-  const abbreviation = __host.zoneAbbreviation(time);
-  const name = abbreviation === "UTC" ? "Coordinated Universal Time" : abbreviation;
-  return `${clockText(fieldsOfTime(time + offset))} GMT${zone} (${name})`;
+  return `${clockText(fieldsOfTime(time + offset))} GMT${zone} (${zoneName(time)})`;
 }
 
 function localDateText(time) {

@@ -14,10 +14,12 @@ function isOutsideIteration(pc) {
   return pc < __peek(plan, PLAN_BODY_PC) || pc > __peek(plan, PLAN_TEST_PC);
 }
 
+// Returns whether all is well with the stream, as far as can be told yet.
 function writeOutput(stream, text) {
   text = flatten(text);
-  if (__inLane()) __record(FOLD_WRITE | (stream << FOLD_NUMBER_SHIFT), 0, text);
-  else __host.write(stream, text);
+  if (!__inLane()) return __host.write(stream, text);
+  __record(FOLD_WRITE | (stream << FOLD_NUMBER_SHIFT), 0, text);
+  return true;
 }
 
 // Returns whether the element was recorded. An `index` of -1 is a push.

@@ -29,7 +29,7 @@ function runPendingJobs() {
   do {
     drainJobs(tickJobs);
     drainJobs(microtasks);
-  } while (tickJobs.first !== undefined || reportUnhandledRejections());
+  } while (tickJobs.first !== undefined || reportUnhandledRejections() || reportWriteFailures());
 }
 
 function callWithList(callback, values) {

@@ -25,6 +25,7 @@ function showUncaught(error) {
 function handleUncaught(error, site, origin) {
   let status = 1;
   try {
+    emitProcessEvent("uncaughtExceptionMonitor", [error, origin]);
     if (emitProcessEvent("uncaughtException", [error, origin])) return;
     setExitCode(status);
     status = announceExit();
@@ -77,6 +78,7 @@ function runTask(task) {
 
 function runMain(main, isClassicScript, path) {
   processObject.argv = listFromHost(__host.arguments());
+  if (processObject.argv.length > 0) processObject.execPath = processObject.argv[0];
   runTask(() => (isClassicScript ? __call(main, globalObject) : runMainModule(main, path)));
   do {
     runTimers();

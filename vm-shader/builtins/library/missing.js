@@ -14,17 +14,44 @@ function throwMissingGlobal(name) {
   throwReferenceError(name + " is not defined");
 }
 
-// Reading one of the properties fails.
+// Reading one of the properties fails, unless the script has set it.
 function declareMissing(holder, owner, names) {
   for (let k = 0; k < names.length; k++) {
     const name = names[k];
-    const accessor = newAccessor(() => throwUnsupported(`${owner}.${name}`), undefined);
+    if (name === "") continue;
+    const set = (value) => defineData(holder, name, value, PROPERTY_HIDDEN);
+    const accessor = newAccessor(() => throwUnsupported(`${owner}.${name}`), set);
     defineData(holder, name, accessor, PROPERTY_ACCESSOR | PROPERTY_CONFIGURABLE);
   }
 }
 
-declareMissing(processObject, "process", ["chdir", "cpuUsage", "kill", "resourceUsage"]);
-declareMissing(standardOutput, "process.stdout", ["end", "on", "once"]);
+// The words of a text, which may run over several lines. Some may be empty.
+function wordsOf(text) {
+  const words = splitText(flatText(text), " ", Infinity);
+  for (let k = 0; k < words.length; k++) words[k] = trimString(words[k]);
+  return words;
+}
+
+// Only a call fails, since packages often pick functions out of a module that they never use.
+function declareMissingFunctions(holder, owner, names, suffix = "") {
+  const words = wordsOf(names);
+  for (let k = 0; k < words.length; k++) {
+    if (words[k] === "") continue;
+    const name = flatten(words[k] + suffix);
+    const missing = function () {
+      throwUnsupported(`${owner}.${name}`);
+    };
+    // Some are classes, which a package may extend and never use.
+    if (__unit(name, 0) <= 0x5a) defineConstructor(missing, {});
+    defineData(holder, name, missing, PROPERTY_HIDDEN);
+  }
+  return holder;
+}
+
+function declareMissingProperties(holder, owner, names) {
+  declareMissing(holder, owner, wordsOf(names));
+  return holder;
+}
 
 // Remembering the last match would make every match a write to shared state, and so every loop
 // that matches serial.

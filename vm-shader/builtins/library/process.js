@@ -1,46 +1,13 @@
-// `process` and `performance`.
-
-// The release whose behaviour Lateral follows, which packages choose their code by.
-const FOLLOWED_NODE_VERSION = "20.20.2";
+// `performance`, and the parts of `process` that the event loop needs. `node/process.js` adds the
+// rest when a script first names it.
 
 let chosenExitCode;
 let isExiting = false;
 
-// For each event that Lateral raises, a list of `{listener, isOnce}` that is replaced, not changed.
-const processListeners = {
-  __proto__: null,
-  beforeExit: [],
-  exit: [],
-  uncaughtException: [],
-  unhandledRejection: [],
-};
-
-function listenersOf(event) {
-  return processListeners[event] ?? throwUnsupported(`the process event '${plainText(event)}'`);
-}
-
-function addProcessListener(event, listener, isOnce) {
-  if (!isCallable(listener)) throwArgumentType("listener", "of type function", listener);
-  processListeners[event] = joinLists(joinLists([], listenersOf(event)), [{ listener, isOnce }]);
-  return processObject;
-}
-
-function removeProcessListener(event, listener) {
-  const all = listenersOf(event);
-  const kept = [];
-  for (let k = 0; k < all.length; k++) if (all[k].listener !== listener) __append(kept, all[k]);
-  processListeners[event] = kept;
-  return processObject;
-}
-
-// Returns whether anything listened.
+// Returns whether anything listened. Nothing can until `process` is complete.
 function emitProcessEvent(event, values) {
-  const all = processListeners[event];
-  for (let k = 0; k < all.length; k++) {
-    if (all[k].isOnce) removeProcessListener(event, all[k].listener);
-    __callList(all[k].listener, processObject, values);
-  }
-  return all.length > 0;
+  if (nodeFiles?.process === undefined) return false;
+  return __callList(processObject.emit, processObject, joinLists([event], values));
 }
 
 function setExitCode(code) {
@@ -65,19 +32,6 @@ function announceExit() {
   return chosenExitCode | 0;
 }
 
-const streamMethods = {
-  write(text, encoding = undefined, callback = undefined) {
-    const stream = this === standardError ? STDERR : STDOUT;
-    if (typeof text === "string" && typeof encoding !== "string") writeOutput(stream, text);
-    else loadNodeFile("streams").writeChunk(stream, text, encoding);
-    if (isCallable(encoding)) callback = encoding;
-    if (isCallable(callback)) enqueueJob(tickJobs, callWithList, callback, []);
-    return true;
-  },
-};
-const standardOutput = { fd: STDOUT, write: streamMethods.write };
-const standardError = { fd: STDERR, write: streamMethods.write };
-
 function elapsedNanoseconds() {
   return __floor(__host.now() * 1e6);
 }
@@ -86,6 +40,10 @@ function hrtime(earlier = undefined) {
   let nanoseconds = elapsedNanoseconds();
   if (earlier !== undefined) {
     if (!isArray(earlier)) throwArgumentType("time", "an instance of Array", earlier);
+    if (earlier.length !== 2) {
+      const message = `The value of "time" is out of range. It must be 2. Received ${earlier.length}`;
+      throw withCode(newError(rangeErrorPrototype, message), "ERR_OUT_OF_RANGE");
+    }
     nanoseconds -= earlier[0] * 1e9 + earlier[1];
   }
   const seconds = __floor(nanoseconds / 1e9);
@@ -101,52 +59,10 @@ function listFromHost(block) {
   return arrayFromBlock(block, __length(block));
 }
 
-// Most scripts never read it, so it is made on first use.
-let environmentVariables;
-
 const processObject = {
   argv: [],
-  stdout: standardOutput,
-  stderr: standardError,
+  execPath: "",
   hrtime,
-  get env() {
-    if (environmentVariables === undefined) {
-      const texts = listFromHost(__host.environment());
-      environmentVariables = {};
-      for (let k = 0; k < texts.length; k += 2)
-        __define(environmentVariables, texts[k], texts[k + 1]);
-    }
-    return environmentVariables;
-  },
-  get platform() {
-    return __host.platform();
-  },
-  get arch() {
-    return __host.architecture();
-  },
-  get pid() {
-    return __host.processId();
-  },
-  get execPath() {
-    return __load(__host.arguments(), 1);
-  },
-  get stdin() {
-    return loadNodeFile("streams").stdin;
-  },
-  version: "v" + FOLLOWED_NODE_VERSION,
-  versions: { node: FOLLOWED_NODE_VERSION },
-  cwd() {
-    return loadNodeFile("file-calls").callFiles("uv_cwd", "workingFolder");
-  },
-  memoryUsage() {
-    const bytes = __host.heapBytes();
-    const usage = { heapTotal: bytes, heapUsed: bytes };
-    declareMissing(usage, "process.memoryUsage()", ["rss", "external", "arrayBuffers"]);
-    return usage;
-  },
-  emitWarning(warning) {
-    printWarning(plainText(warning?.message ?? warning));
-  },
   get exitCode() {
     return chosenExitCode;
   },
@@ -164,20 +80,8 @@ const processObject = {
     requireCallback(callback);
     enqueueJob(tickJobs, callWithList, callback, values);
   },
-  on(event, listener) {
-    return addProcessListener(event, listener, false);
-  },
-  once(event, listener) {
-    return addProcessListener(event, listener, true);
-  },
-  off(event, listener) {
-    return removeProcessListener(event, listener);
-  },
 };
-processObject.addListener = processObject.on;
-processObject.removeListener = processObject.off;
 defineToStringTag(processObject, "process");
-defineGlobal("process", processObject);
 defineGlobal("global", globalObject);
 
 const performanceObject = {};

@@ -36,25 +36,39 @@ function flatText(value) {
   return flatten(toText(value));
 }
 
+// A cell that holds just these bytes.
+function cellOfBytes(bytes) {
+  return __peek(convertTypedArray(CLASS_UINT8, bytesForHost(bytes)), TYPED_DATA);
+}
+
+function pathForHost(path) {
+  return __class(path) === CLASS_UINT8 ? cellOfBytes(path) : flatText(path);
+}
+
 // Gives the list that `host/src/calls/files.rs` describes.
-function callFileSystem(name, path, detail, flag) {
-  path = flatText(path);
+function callFileSystem(name, path, detail, flags, mode) {
+  path = pathForHost(path);
   switch (name) {
     case "readFile":
-      return __host.readFile(path);
+      return __host.readFile(path, detail | 0);
     case "readStandardInput":
       return __host.readStandardInput();
     case "writeFile":
-      flag = flatText(flag);
-      return withBytes(detail, (cell, at, count) => __host.writeFile(path, cell, at, count, flag));
+      flags |= 0;
+      mode |= 0;
+      return withBytes(detail, (cell, at, count) =>
+        __host.writeFile(path, cell, at, count, flags, mode),
+      );
+    case "checkAccess":
+      return __host.checkAccess(path, detail | 0);
     case "fileStatus":
       return __host.fileStatus(path);
     case "linkStatus":
       return __host.linkStatus(path);
     case "listFolder":
-      return __host.listFolder(path);
+      return __host.listFolder(path, detail | 0);
     case "makeFolder":
-      return __host.makeFolder(path);
+      return __host.makeFolder(path, detail | 0);
     case "makeTemporaryFolder":
       return __host.makeTemporaryFolder(path);
     case "removeFile":
@@ -62,7 +76,7 @@ function callFileSystem(name, path, detail, flag) {
     case "removeFolder":
       return __host.removeFolder(path);
     case "renameFile":
-      return __host.renameFile(path, flatText(detail));
+      return __host.renameFile(path, pathForHost(detail));
     case "realPath":
       return __host.realPath(path);
     case "workingFolder":
@@ -149,20 +163,42 @@ function bytesMakerFor(prototype) {
   };
 }
 
+function deflateBytes(bytes, format, settings) {
+  const { windowBits, level, memLevel, strategy, chunkSize } = settings;
+  const dictionary = cellOfBytes(settings.dictionary);
+  const call = (cell, at, count) =>
+    __host.deflate(
+      cell,
+      at,
+      count,
+      dictionary,
+      format,
+      windowBits,
+      level,
+      memLevel,
+      strategy,
+      chunkSize,
+    );
+  return valueFromHost(withBytes(bytes, call));
+}
+
+function inflateBytes(bytes, format, dictionary, windowBits, most, mayBeCutShort) {
+  const words = cellOfBytes(dictionary);
+  const call = (cell, at, count) =>
+    __host.inflate(cell, at, count, words, format, windowBits, most, mayBeCutShort ? 1 : 0);
+  return valueFromHost(withBytes(bytes, call));
+}
+
 function newEngineBindings() {
   return {
-    callFiles: (name, path, detail, flag) =>
-      valueFromHost(callFileSystem(name, path, detail, flag)),
+    callFiles: (name, path, detail, flags, mode) =>
+      valueFromHost(callFileSystem(name, path, detail, flags, mode)),
     encodeText,
     bytesMakerFor,
     decodeBytes,
     isUtf8: (bytes) => withBytes(bytes, (cell, at, count) => __host.isUtf8(cell, at, count)),
-    deflate: (bytes, format, level) =>
-      withBytes(bytes, (cell, at, count) =>
-        valueFromHost(__host.deflate(cell, at, count, format, level)),
-      ),
-    inflate: (bytes, format) =>
-      withBytes(bytes, (cell, at, count) => valueFromHost(__host.inflate(cell, at, count, format))),
+    deflate: deflateBytes,
+    inflate: inflateBytes,
     crc32: (bytes, earlier) =>
       withBytes(bytes, (cell, at, count) => __host.crc32(cell, at, count, earlier)),
     writeBytes: (stream, bytes) =>
@@ -170,15 +206,31 @@ function newEngineBindings() {
     coreCount: () => __host.coreCount(),
     homeFolder: () => __host.homeFolder(),
     temporaryFolder: () => __host.temporaryFolder(),
+    architecture: () => __host.architecture(),
+    commandName: () => __host.commandName(),
+    environment: () => listFromHost(__host.environment()),
+    heapBytes: () => __host.heapBytes(),
+    isInputTerminal: () => __host.isInputTerminal(),
+    platform: () => __host.platform(),
+    processIds: () => listFromHost(__host.processIds()),
+    takeWriteFailure: () => valueFromHost(__host.takeWriteFailure()),
+    chooseZone: (setting) => void chooseZone(setting === undefined ? setting : flatText(setting)),
+    mainModule: () => mainCommonJsModule,
+    processObject,
+    standardError,
+    standardOutput,
     keysBesideElements: (list) => keysBesideElements(toObject(list)),
     kindOf: builtInKindOf,
     unbox: (box) => (__class(box) === CLASS_WRAPPER ? __load(box, OBJECT_FIELDS) : box),
     format: (...values) => formatArguments(values),
     inspect: (value, options) => inspectValue(value, options),
+    useViewOptions,
     newRequire: (path) => newRequire(newCommonJsModule(flatText(path))),
     nodeModuleNames: NODE_MODULE_NAMES,
+    declareMissing: declareMissingFunctions,
+    declareUnknown: declareMissingProperties,
+    defineLazy: (holder, name, make) => defineLazy(holder, name, make, PROPERTY_ENUMERABLE),
     describeReceived,
-    printWarning,
     throwArgumentType,
     throwUnsupported,
     withCode,

@@ -32,14 +32,26 @@ function evaluateModule(module) {
   proceed();
 }
 
+function runForeignModule(module) {
+  const value = (module.value = requirePath(module.path, module.topLevel));
+  if (!__hasTag(value, TAG_OBJECT) || isJsonFile(module.path)) return;
+  const keys = ownKeys(value);
+  for (let k = 0; k < keys.length; k++) {
+    const found = getOwnProperty(value, keys[k]);
+    if (found !== undefined && !__hasTag(found.value, TAG_HOLE))
+      module.named[keys[k]] = found.value;
+  }
+}
+
 function runModule(module) {
-  if (module.call !== undefined) return resumeCoroutine(module.call, RESUME_NEXT, undefined);
   try {
-    module.value = requirePath(module.path, module.topLevel);
+    if (module.call === undefined) runForeignModule(module);
+    else requireCommonJsNames(module);
   } catch (error) {
     return rejectPromise(module.promise, error);
   }
-  resolvePromise(module.promise, undefined);
+  if (module.call === undefined) resolvePromise(module.promise, undefined);
+  else resumeCoroutine(module.call, RESUME_NEXT, undefined);
 }
 
 // Links a module and runs it as far as it goes without waiting.

@@ -58,6 +58,8 @@ function newModuleRecord(path, topLevel) {
     namespace: undefined,
     // What a foreign module exports, or what `require` made of an ES module.
     value: undefined,
+    // A foreign module's data properties as they were when it had run, which is what imports see.
+    named: newObject(null),
   };
   if (isEsModule(topLevel)) {
     module.call = __call(topLevel, undefined, module, newImportMeta(path));
@@ -107,6 +109,32 @@ function dependencyOf(module, specifier) {
   return module.dependencies[positionIn(module.specifiers, specifier)];
 }
 
+function importError(module, message) {
+  const error = newError(syntaxErrorPrototype, message);
+  error.stack = `${errorSummary(error)}\n    at ${module.path}`;
+  return error;
+}
+
+// The names of a CommonJS module are known only once it has run, so this comes after linking.
+function requireCommonJsName(module, specifier, name) {
+  const source = dependencyOf(module, specifier);
+  if (source.call !== undefined || name === undefined || name === "default") return;
+  const { value, path } = source;
+  if (moduleOutcome(source) !== PROMISE_FULFILLED || isNodeModule(path)) return;
+  if (__hasTag(value, TAG_OBJECT) && hasOwn(value, name)) return;
+  const message = loadNodeFile("common-js-names").whyMissing(path, specifier, name);
+  if (message !== undefined) throw importError(module, message);
+}
+
+function requireCommonJsNames(module) {
+  const { imports, reExports } = module;
+  for (let k = 0; k < imports.length; k += 2)
+    requireCommonJsName(module, imports[k], imports[k + 1]);
+  for (let k = 0; k < reExports.length; k += 3) {
+    requireCommonJsName(module, reExports[k + 1], reExports[k + 2]);
+  }
+}
+
 function importedReaders(module) {
   const { imports } = module;
   const readers = [];
@@ -118,12 +146,7 @@ function importedReaders(module) {
         reader === null
           ? "contains conflicting star exports for name"
           : "does not provide an export named";
-      const error = newError(
-        syntaxErrorPrototype,
-        `The requested module '${imports[k]}' ${fault} '${name}'`,
-      );
-      error.stack = `${errorSummary(error)}\n    at ${module.path}`;
-      throw error;
+      throw importError(module, `The requested module '${imports[k]}' ${fault} '${name}'`);
     }
     __append(readers, reader);
   }
@@ -138,7 +161,7 @@ function findExport(module, name, asked) {
     if (name === "default") return () => module.value;
     const { path } = module;
     if (isJsonFile(path) || (isNodeModule(path) && !(name in requirePath(path)))) return undefined;
-    return () => module.value[name];
+    return () => (name in module.named ? module.named : module.value)[name];
   }
   for (let k = 0; k < asked.length; k += 2) {
     if (asked[k] === module && asked[k + 1] === name) return undefined;

@@ -38,7 +38,7 @@ function requireNodeModule(path) {
     case "console":
       return consoleObject;
     case "process":
-      return processObject;
+      return loadNodeFile("process").process;
     case "path/posix":
       return loadNodeFile("path");
     case "assert/strict":
@@ -53,17 +53,28 @@ function requireNodeModule(path) {
   return loadNodeFile(file) ?? throwUnsupported("the module " + path);
 }
 
-// A global that one of the files exports. Its first use makes it a plain property.
-function defineNodeGlobal(name, file) {
-  const set = (value) => defineGlobal(name, value);
+// Its first use makes it a plain property. `listing` is `PROPERTY_ENUMERABLE` or 0.
+function defineLazy(holder, name, make, listing) {
+  const set = (value) => defineData(holder, name, value, PROPERTY_HIDDEN | listing);
   const get = () => {
-    const value = loadNodeFile(file)[name];
-    if (isExtensible(globalObject)) set(value);
+    const value = make();
+    if (isExtensible(holder)) set(value);
     return value;
   };
-  defineData(globalObject, name, newAccessor(get, set), PROPERTY_ACCESSOR | PROPERTY_CONFIGURABLE);
+  defineData(
+    holder,
+    name,
+    newAccessor(get, set),
+    PROPERTY_ACCESSOR | PROPERTY_CONFIGURABLE | listing,
+  );
 }
 
+// A global that one of the files exports.
+function defineNodeGlobal(name, file) {
+  defineLazy(globalObject, name, () => loadNodeFile(file)[name], 0);
+}
+
+defineNodeGlobal("process", "process");
 defineNodeGlobal("Buffer", "buffer");
 defineNodeGlobal("atob", "buffer");
 defineNodeGlobal("btoa", "buffer");

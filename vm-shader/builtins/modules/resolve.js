@@ -44,9 +44,16 @@ function resolveSpecifier(specifier, referrer, condition) {
   const origin = isImport ? " imported from " + referrer : "";
   if (reply !== undefined) throw codedError(__load(reply, 1), __load(reply, 2) + origin);
   if (isImport) throw codedError("ERR_MODULE_NOT_FOUND", missingImport(target, referrer) + origin);
-  const error = new Error(`Cannot find module '${specifier}'\nRequire stack:\n- ${referrer}`);
+  const stack = [referrer];
+  let message = `Cannot find module '${specifier}'\nRequire stack:\n- ${referrer}`;
+  for (let module = commonJsCache?.[referrer]?.parent; module; module = module.parent) {
+    if (positionIn(stack, module.filename) >= 0) break;
+    __append(stack, module.filename);
+    message += `\n- ${module.filename}`;
+  }
+  const error = new Error(message);
   __define(error, "code", "MODULE_NOT_FOUND");
-  __define(error, "requireStack", [referrer]);
+  __define(error, "requireStack", stack);
   throw error;
 }
 

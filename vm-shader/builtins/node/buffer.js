@@ -16,6 +16,7 @@ const { DOMException, declareMissing, requireInteger, requireType } = errors;
 const { throwArgumentType, throwArgumentValue, throwCoded, throwOutOfRange } = errors;
 
 const LONGEST_BUFFER = 2 ** 32;
+const LONGEST_STRING = 2 ** 29 - 24;
 const MOST_BYTES_SHOWN = 50;
 
 // Methods such as `map` make their results with this.
@@ -92,6 +93,7 @@ function swapEach(buffer, size) {
 }
 
 Object.assign(Buffer, {
+  poolSize: 8192,
   from(source, encodingOrOffset, length) {
     if (typeof source === "string") {
       const isNamed = typeof encodingOrOffset === "string" && encodingOrOffset !== "";
@@ -228,8 +230,9 @@ Object.assign(Buffer.prototype, require("./buffer-numbers"), {
     return swapEach(this, 8);
   },
   [Symbol.for("nodejs.util.inspect.custom")]() {
-    const digits = this.toString("hex", 0, MOST_BYTES_SHOWN).replace(/..(?!$)/g, "$& ");
-    const more = this.length - MOST_BYTES_SHOWN;
+    const most = module.exports.INSPECT_MAX_BYTES;
+    const digits = this.toString("hex", 0, most).replace(/..(?!$)/g, "$& ");
+    const more = this.length - most;
     return `<Buffer ${digits}${more > 0 ? ` ... ${more} more byte${more > 1 ? "s" : ""}` : ""}>`;
   },
 });
@@ -258,6 +261,10 @@ module.exports = {
   Buffer,
   atob,
   btoa,
+  INSPECT_MAX_BYTES: MOST_BYTES_SHOWN,
+  constants: { MAX_LENGTH: LONGEST_BUFFER, MAX_STRING_LENGTH: LONGEST_STRING },
+  kMaxLength: LONGEST_BUFFER,
+  kStringMaxLength: LONGEST_STRING,
   isAscii: (source) => viewBytes(source).every((byte) => byte < 128),
   isUtf8: (source) => isUtf8(viewBytes(source)),
 };

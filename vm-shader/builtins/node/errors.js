@@ -1,7 +1,10 @@
 // The errors of node's own functions, and stand-ins for the functions that Lateral lacks.
 "use strict";
 
-const { inspect, throwArgumentType, throwUnsupported, withCode } = require("./engine");
+const engine = require("./engine");
+
+const { declareMissing, declareUnknown, inspect, throwArgumentType, throwUnsupported, withCode } =
+  engine;
 
 const DOM_CODES = { InvalidCharacterError: 5, DataCloneError: 25 };
 
@@ -60,18 +63,6 @@ function requireInteger(value, name, least, most, and = "and") {
   return value;
 }
 
-// `names` is a text of words. Only a call fails, since packages often pick functions out of a
-// module that they never use.
-function declareMissing(holder, owner, names) {
-  for (const name of names.trim().split(/\s+/)) {
-    const value = function () {
-      throwUnsupported(`${owner}.${name}`);
-    };
-    Object.defineProperty(holder, name, { value, writable: true, configurable: true });
-  }
-  return holder;
-}
-
 // For options that would change the result, and so may not be ignored.
 function refuseOptions(options, owner, ...names) {
   const given = names.find((name) => options?.[name]);
@@ -81,6 +72,7 @@ function refuseOptions(options, owner, ...names) {
 module.exports = {
   DOMException,
   declareMissing,
+  declareUnknown,
   refuseOptions,
   requireInteger,
   requireType,

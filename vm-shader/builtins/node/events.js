@@ -2,13 +2,22 @@
 "use strict";
 
 const { inspect } = require("./engine");
-const { declareMissing, requireType, throwCoded } = require("./errors");
+const {
+  declareMissing,
+  declareUnknown,
+  refuseOptions,
+  requireType,
+  throwCoded,
+} = require("./errors");
 
 // For each emitter, a map from events to lists of listeners. A list is replaced, never changed.
 const LISTENERS = Symbol("listeners");
+const errorMonitor = Symbol("events.errorMonitor");
 
 // Older packages call this without `new`, or not at all.
-function EventEmitter() {}
+function EventEmitter(options = undefined) {
+  refuseOptions(options, "EventEmitter", "captureRejections");
+}
 
 function tableOf(emitter) {
   if (!Object.hasOwn(emitter, LISTENERS)) {
@@ -71,6 +80,7 @@ Object.assign(prototype, {
     return this;
   },
   emit(event, ...values) {
+    if (event === "error" && tableOf(this).has(errorMonitor)) this.emit(errorMonitor, ...values);
     const all = listOf(this, event);
     if (event === "error" && all.length === 0) {
       if (values[0] instanceof Error) throw values[0];
@@ -82,8 +92,11 @@ Object.assign(prototype, {
   listeners(event) {
     return listOf(this, event).map((each) => each.listener ?? each);
   },
-  listenerCount(event) {
-    return listOf(this, event).length;
+  listenerCount(event, listener = undefined) {
+    const all = listOf(this, event);
+    return listener
+      ? all.filter((each) => (each.listener ?? each) === listener).length
+      : all.length;
   },
   eventNames() {
     return [...tableOf(this).keys()];
@@ -106,5 +119,16 @@ function once(emitter, event) {
   });
 }
 
-module.exports = Object.assign(EventEmitter, { EventEmitter, once });
-declareMissing(EventEmitter, "events", "getEventListeners listenerCount on setMaxListeners");
+module.exports = Object.assign(EventEmitter, {
+  EventEmitter,
+  defaultMaxListeners: 10,
+  errorMonitor,
+  once,
+});
+declareUnknown(EventEmitter, "events", "captureRejectionSymbol");
+declareMissing(
+  EventEmitter,
+  "events",
+  `EventEmitterAsyncResource addAbortListener getEventListeners getMaxListeners listenerCount on
+  setMaxListeners`,
+);

@@ -3,6 +3,11 @@
 
 const engine = require("./engine");
 
+// A path is a string, or its bytes.
+function textOfPath(path) {
+  return typeof path === "object" ? engine.decodeBytes(path, "utf8") : path;
+}
+
 function systemError([code, errno, description], syscall, path, dest) {
   const from = path === undefined ? "" : ` '${path}'`;
   const to = dest === undefined ? "" : ` -> '${dest}'`;
@@ -11,12 +16,13 @@ function systemError([code, errno, description], syscall, path, dest) {
 }
 
 // `syscall` is what an error says was tried.
-function callFiles(syscall, name, path, detail, flag) {
-  const reply = engine.callFiles(name, path ?? "", detail, flag);
+function callFiles(syscall, name, path, detail, flags, mode) {
+  const reply = engine.callFiles(name, path ?? "", detail, flags, mode);
   if (reply.length === 1) return reply[0];
-  // A folder can be opened, so node fails only when it reads.
-  if (name === "readFile" && reply[0] === "EISDIR") throw systemError(reply, "read");
-  throw systemError(reply, syscall, path, name === "renameFile" ? detail : undefined);
+  // Once a file is open, node's errors do not name it.
+  if (reply.length > 3) throw systemError(reply, reply[3]);
+  const shown = name === "makeTemporaryFolder" ? textOfPath(path) + "XXXXXX" : textOfPath(path);
+  throw systemError(reply, syscall, shown, name === "renameFile" ? textOfPath(detail) : undefined);
 }
 
 // The result, or `undefined` after an error.
@@ -25,4 +31,4 @@ function tryFiles(name, path) {
   return reply.length === 1 ? reply[0] : undefined;
 }
 
-module.exports = { callFiles, tryFiles };
+module.exports = { callFiles, systemError, textOfPath, tryFiles };

@@ -9,7 +9,7 @@ function runThenTell(operation, values, succeed, fail) {
   try {
     setImmediate(succeed, operation(...values));
   } catch (error) {
-    if (error?.errno === undefined) throw error;
+    if (error?.errno === undefined && error?.code !== "ERR_BUFFER_TOO_LARGE") throw error;
     setImmediate(fail, error);
   }
 }
@@ -19,7 +19,8 @@ exports.withCallback =
   (operation, name) =>
   (...values) => {
     const callback = requireType(values.pop(), name, "function");
-    runThenTell(operation, values, (result) => callback(null, result), callback);
+    const succeed = (result) => (result === undefined ? callback(null) : callback(null, result));
+    runThenTell(operation, values, succeed, callback);
   };
 
 exports.withPromise =

@@ -16,7 +16,9 @@ function createRequire(file) {
 }
 
 const builtinModules = nodeModuleNames.trim().split(" ");
-const isBuiltin = (name) => builtinModules.includes(name.replace(/^node:/, ""));
+const isBuiltin = (name) =>
+  builtinModules.includes(`${name}`.replace(/^node:/, "")) ||
+  /^node:(sea|test(\/reporters)?)$/.test(name);
 
 module.exports = { builtinModules, createRequire, isBuiltin };
 declareMissing(module.exports, "module", "Module findSourceMap register syncBuiltinESMExports");

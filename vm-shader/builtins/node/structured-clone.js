@@ -52,8 +52,9 @@ function copyShell(object, kind, copies) {
 
 function copy(value, copies) {
   if (typeof value === "symbol") refuse(value);
-  const kind = kindOf(value);
+  let kind = kindOf(value);
   if (kind === "") return value;
+  if (kind === "Proxy" && value === process.env) kind = "Object";
   if (copies.has(value)) return copies.get(value);
   const result = copyShell(value, kind, copies);
   copies.set(value, result);

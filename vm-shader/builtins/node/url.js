@@ -1,6 +1,7 @@
 // `URL` and `url`, for the `file:` URLs by which modules find their neighbours.
 "use strict";
 
+const { inspect } = require("./engine");
 const errors = require("./errors");
 const path = require("./path");
 
@@ -78,6 +79,30 @@ class URL {
     return `file://${this.#pathname}${this.#search}${this.#hash}`;
   }
 
+  [Symbol.for("nodejs.util.inspect.custom")](depth, options) {
+    if (depth < 0) return this;
+    const searchParams = {
+      [Symbol.for("nodejs.util.inspect.custom")]: () => this.#showParameters(),
+    };
+    const { href, origin, protocol, username, password, host, hostname, port } = this;
+    const start = { href, origin, protocol, username, password, host, hostname, port };
+    const parts = {
+      ...start,
+      pathname: this.pathname,
+      search: this.search,
+      searchParams,
+      hash: this.hash,
+    };
+    return "URL " + inspect(parts, { ...options, depth });
+  }
+
+  #showParameters() {
+    const show = (text) => inspect(decodeURIComponent(text.replaceAll("+", " ")));
+    const pairs = Array.from(this.search.slice(1).matchAll(/(?=[^&])([^&=]*)=?([^&]*)/g));
+    const list = pairs.map(([, name, value]) => ` ${show(name)} => ${show(value)}`).join();
+    return `URLSearchParams {${list}${list && " "}}`;
+  }
+
   toString() {
     return this.href;
   }
@@ -89,12 +114,15 @@ class URL {
 for (const name of ["hash", "host", "hostname", "href", "pathname", "protocol", "search"]) {
   Object.defineProperty(URL.prototype, name, { set: refuseChange });
 }
-for (const name of ["origin", "password", "port", "searchParams", "username"]) {
-  Object.defineProperty(URL.prototype, name, { get: () => throwUnsupported("URL." + name) });
+for (const name of ["origin", "password", "port", "username"]) {
+  const value = name === "origin" ? "null" : "";
+  Object.defineProperty(URL.prototype, name, { get: () => value, set: refuseChange });
 }
+errors.declareUnknown(URL.prototype, "URL", "searchParams");
 declareMissing(URL, "URL", "canParse createObjectURL parse revokeObjectURL");
 
-function fileURLToPath(url) {
+function fileURLToPath(url, options = undefined) {
+  errors.refuseOptions(options, "url.fileURLToPath", "windows");
   if (typeof url !== "string" && !(url instanceof URL)) {
     throwArgumentType("path", "of type string or an instance of URL", url);
   }
@@ -106,7 +134,8 @@ function fileURLToPath(url) {
   return decodeURIComponent(pathname);
 }
 
-function pathToFileURL(file) {
+function pathToFileURL(file, options = undefined) {
+  errors.refuseOptions(options, "url.pathToFileURL", "windows");
   let whole = path.resolve(requireType(file, "path", "string"));
   if (file.endsWith("/") && whole !== "/") whole += "/";
   const escaped = whole.replace(/[%?#\\[\]^|\s]/g, encodeURIComponent).replaceAll("~", "%7E");

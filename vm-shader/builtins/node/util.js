@@ -2,7 +2,7 @@
 "use strict";
 
 const engine = require("./engine");
-const { declareMissing, requireType } = require("./errors");
+const { declareMissing, declareUnknown, requireType } = require("./errors");
 
 const CUSTOM_PROMISE = Symbol.for("nodejs.util.promisify.custom");
 
@@ -13,16 +13,43 @@ function inspect(value, options, depth, colors) {
 }
 inspect.custom = Symbol.for("nodejs.util.inspect.custom");
 
+const defaultOptions = Object.seal({
+  showHidden: false,
+  depth: 2,
+  colors: false,
+  customInspect: true,
+  showProxy: false,
+  maxArrayLength: 100,
+  maxStringLength: 10000,
+  breakLength: 80,
+  compact: 3,
+  sorted: false,
+  getters: false,
+  numericSeparator: false,
+});
+Object.defineProperty(inspect, "defaultOptions", {
+  get() {
+    engine.useViewOptions(defaultOptions);
+    return defaultOptions;
+  },
+  set(options) {
+    Object.assign(inspect.defaultOptions, options);
+  },
+});
+declareUnknown(inspect, "util.inspect", "colors styles");
+
 function promisify(original) {
   requireType(original, "original", "function");
   if (original === setTimeout) return require("./timers-promises").setTimeout;
   if (original === setImmediate) return require("./timers-promises").setImmediate;
   if (original[CUSTOM_PROMISE]) return original[CUSTOM_PROMISE];
-  return function (...values) {
+  function promisified(...values) {
     return new Promise((resolve, reject) => {
       original.call(this, ...values, (error, result) => (error ? reject(error) : resolve(result)));
     });
-  };
+  }
+  Object.defineProperty(promisified, CUSTOM_PROMISE, { value: promisified, configurable: true });
+  return Object.defineProperties(promisified, Object.getOwnPropertyDescriptors(original));
 }
 promisify.custom = CUSTOM_PROMISE;
 
@@ -31,12 +58,15 @@ function inherits(child, parent) {
   Object.setPrototypeOf(child.prototype, parent.prototype);
 }
 
-function deprecate(original, message) {
+const warnedCodes = new Set();
+
+function deprecate(original, message, code) {
   let hasWarned = false;
   function deprecated(...values) {
-    if (!hasWarned) {
+    if (!hasWarned && !warnedCodes.has(code)) {
       hasWarned = true;
-      process.emitWarning(message);
+      if (code !== undefined) warnedCodes.add(code);
+      process.emitWarning(message, "DeprecationWarning", code);
     }
     if (new.target) return Reflect.construct(original, values, new.target);
     return original.apply(this, values);

@@ -1,0 +1,61 @@
+//! The parts of file access that depend on Unix.
+
+use super::milliseconds_of;
+use std::ffi::OsStr;
+use std::fs::{DirBuilder, FileType, Metadata, OpenOptions};
+use std::io;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::{DirBuilderExt, FileTypeExt, MetadataExt, OpenOptionsExt};
+use std::path::{Path, PathBuf};
+
+const S_IFIFO: u32 = 0o10000;
+const S_IFCHR: u32 = 0o20000;
+const S_IFBLK: u32 = 0o60000;
+const S_IFSOCK: u32 = 0o140000;
+
+pub fn path_of_bytes(bytes: &[u8]) -> PathBuf {
+    OsStr::from_bytes(bytes).into()
+}
+
+pub fn with_mode(options: &mut OpenOptions, mode: u32) -> &mut OpenOptions {
+    options.mode(mode)
+}
+
+pub fn make_folder(path: &Path, mode: u32) -> io::Result<()> {
+    DirBuilder::new().mode(mode).create(path)
+}
+
+pub fn check_access(path: &Path, mode: u32) -> io::Result<()> {
+    let access = rustix::fs::Access::from_bits_truncate(mode as _);
+    Ok(rustix::fs::access(path, access)?)
+}
+
+pub fn special_kind_bits(kind: FileType) -> u32 {
+    match kind {
+        _ if kind.is_fifo() => S_IFIFO,
+        _ if kind.is_char_device() => S_IFCHR,
+        _ if kind.is_block_device() => S_IFBLK,
+        _ => S_IFSOCK,
+    }
+}
+
+pub fn status_numbers(metadata: &Metadata) -> [f64; 14] {
+    let milliseconds =
+        |seconds: i64, nanoseconds: i64| seconds as f64 * 1e3 + nanoseconds as f64 / 1e6;
+    [
+        metadata.dev() as f64,
+        metadata.mode().into(),
+        metadata.nlink() as f64,
+        metadata.uid().into(),
+        metadata.gid().into(),
+        metadata.rdev() as f64,
+        metadata.blksize() as f64,
+        metadata.ino() as f64,
+        metadata.size() as f64,
+        metadata.blocks() as f64,
+        milliseconds(metadata.atime(), metadata.atime_nsec()),
+        milliseconds(metadata.mtime(), metadata.mtime_nsec()),
+        milliseconds(metadata.ctime(), metadata.ctime_nsec()),
+        milliseconds_of(metadata.created()),
+    ]
+}

@@ -1,0 +1,54 @@
+//! The parts of file access that depend on Windows, where a file's only mode is to be read-only.
+
+use super::{kind_bits, milliseconds_of};
+use std::fs::{self, FileType, Metadata, OpenOptions};
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+
+const W_OK: u32 = 2;
+
+pub fn path_of_bytes(bytes: &[u8]) -> PathBuf {
+    String::from_utf8_lossy(bytes).into_owned().into()
+}
+
+pub fn with_mode(options: &mut OpenOptions, _mode: u32) -> &mut OpenOptions {
+    options
+}
+
+pub fn make_folder(path: &Path, _mode: u32) -> io::Result<()> {
+    fs::create_dir(path)
+}
+
+pub fn check_access(path: &Path, mode: u32) -> io::Result<()> {
+    let metadata = fs::metadata(path)?;
+    match mode & W_OK != 0 && metadata.is_file() && metadata.permissions().readonly() {
+        true => Err(ErrorKind::PermissionDenied.into()),
+        false => Ok(()),
+    }
+}
+
+pub fn special_kind_bits(_kind: FileType) -> u32 {
+    0
+}
+
+pub fn status_numbers(metadata: &Metadata) -> [f64; 14] {
+    let is_read_only = metadata.permissions().readonly();
+    let mode = kind_bits(metadata.file_type()) | if is_read_only { 0o444 } else { 0o666 };
+    let modified = milliseconds_of(metadata.modified());
+    [
+        0.0,
+        mode.into(),
+        1.0,
+        0.0,
+        0.0,
+        0.0,
+        4096.0,
+        0.0,
+        metadata.len() as f64,
+        metadata.len().div_ceil(512) as f64,
+        milliseconds_of(metadata.accessed()),
+        modified,
+        modified,
+        milliseconds_of(metadata.created()),
+    ]
+}

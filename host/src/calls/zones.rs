@@ -1,0 +1,141 @@
+//! The local time zone, from the rules that node has. The system only says which zone it is in.
+
+use super::{Arguments, HostCall, Reply};
+use crate::warning::warn;
+use zoneinfo64::{ZONEINFO64_RES_FOR_TESTING as ICU_RULES, Zone, ZoneInfo64};
+
+/// A line has a standard name, a daylight name, and the zones that go by them.
+const NAMES: &str = include_str!("zones/names.txt");
+
+/// These agree with `builtins/date/zone.js`. They are the years 1800 and 2500, in milliseconds.
+const TABLE_START: i64 = -5_364_662_400_000;
+const TABLE_END: i64 = 16_725_225_600_000;
+const SPAN: usize = 1 << 34;
+
+pub const CALLS: &[HostCall] = &[HostCall::effectful("localZone", local_zone)];
+
+/// A time with one offset, which lasts until the next period starts.
+struct Period {
+    start: i64,
+    offset_seconds: i32,
+    is_daylight: bool,
+}
+
+/// `(setting)`, which is the value of `TZ` or `undefined`.
+fn local_zone(call: &dyn Arguments) -> Reply {
+    let Ok(rules) = ZoneInfo64::try_from_u32s(ICU_RULES) else {
+        return Reply::UNDEFINED;
+    };
+    let is_set = call.value(0) != lateral_vm_shader::value::Value::UNDEFINED;
+    let setting = call.string(0);
+    let setting = setting.strip_prefix(':').unwrap_or(&setting);
+    let follows_system = !is_set || !is_zone_like(setting, &rules);
+    let system = || iana_time_zone::get_timezone().unwrap_or_else(|_| "UTC".to_owned());
+    let name = match follows_system {
+        true => system(),
+        false => setting.to_owned(),
+    };
+    if let Some((zone, names)) = find(&name, &rules) {
+        return table(&periods_of(zone), names);
+    }
+    if follows_system {
+        warn(format_args!(
+            "the time zone {name} is not known, so UTC is used"
+        ));
+    }
+    let offset_seconds = fixed_offset(&name, &rules).unwrap_or(0);
+    let (sign, minutes) = (
+        if offset_seconds < 0 { '-' } else { '+' },
+        offset_seconds.abs() / 60,
+    );
+    let name = format!("GMT{sign}{:02}:{:02}", minutes / 60, minutes % 60);
+    let only = Period {
+        start: i64::MIN,
+        offset_seconds,
+        is_daylight: false,
+    };
+    table(&[only], [&name, &name])
+}
+
+fn find<'a>(name: &str, rules: &'a ZoneInfo64) -> Option<(Zone<'a>, [&'static str; 2])> {
+    let name = ["posix/", "right/"]
+        .iter()
+        .find_map(|folder| name.strip_prefix(folder))
+        .unwrap_or(name);
+    let names = NAMES.lines().find_map(|line| {
+        let mut fields = line.split('|');
+        let names = [fields.next()?, fields.next()?];
+        fields
+            .next()?
+            .split(' ')
+            .any(|zone| zone == name)
+            .then_some(names)
+    })?;
+    Some((rules.get(name)?, names))
+}
+
+/// Node ignores a setting that spells out rules, as `CET-1CEST,M3.5.0,M10.5.0/3` does.
+fn is_zone_like(setting: &str, rules: &ZoneInfo64) -> bool {
+    let rest = setting.trim_start_matches(|letter: char| !letter.is_ascii_digit() && letter != ',');
+    (rest.len() <= 2 && rest.bytes().all(|byte| byte.is_ascii_digit()))
+        || rules.get(setting).is_some()
+}
+
+/// For a setting such as `JST-9`, whose hours count westwards, or the path of a zone's file. Node
+/// takes only the standard offset from those.
+fn fixed_offset(setting: &str, rules: &ZoneInfo64) -> Option<i32> {
+    if setting.starts_with('/') {
+        let path = std::fs::canonicalize(setting).ok()?;
+        let (zone, _) = find(path.to_str()?.rsplit_once("zoneinfo/")?.1, rules)?;
+        let standard = periods_of(zone).into_iter().rfind(|it| !it.is_daylight);
+        return Some(standard?.offset_seconds);
+    }
+    let hours = setting.trim_start_matches(|letter: char| letter.is_ascii_alphabetic());
+    let has_name = setting.len() - hours.len() >= 3;
+    let hours: i32 = hours.parse().ok().filter(|_| has_name)?;
+    Some(hours.clamp(-24, 24) * -3600)
+}
+
+fn periods_of(zone: Zone) -> Vec<Period> {
+    let mut seconds = TABLE_START / 1000;
+    let first = zone.for_timestamp(seconds);
+    let mut periods = vec![Period {
+        start: i64::MIN,
+        offset_seconds: first.offset.seconds(),
+        is_daylight: first.rule_applies,
+    }];
+    while let Some(next) = zone.next_transition(seconds, false)
+        && next.since > seconds
+        && seconds < TABLE_END / 1000
+    {
+        seconds = next.since;
+        periods.push(Period {
+            start: seconds * 1000,
+            offset_seconds: next.offset.seconds(),
+            is_daylight: next.rule_applies,
+        });
+    }
+    periods
+}
+
+/// The lists that `builtins/date/zone.js` describes.
+fn table(periods: &[Period], names: [&str; 2]) -> Reply {
+    fn list(numbers: impl Iterator<Item = f64>) -> Reply {
+        Reply::List(numbers.map(Reply::number).collect())
+    }
+    let later = &periods[1..];
+    let last_start = later.last().map_or(TABLE_START, |last| last.start);
+    let span_starts = (TABLE_START..=last_start).step_by(SPAN);
+    Reply::List(vec![
+        list(
+            later
+                .iter()
+                .map(|it| it.start as f64)
+                .chain([f64::INFINITY]),
+        ),
+        list(periods.iter().map(|it| f64::from(it.offset_seconds) * 1e3)),
+        list(periods.iter().map(|it| u8::from(it.is_daylight).into())),
+        list(span_starts.map(|time| periods.partition_point(|it| it.start <= time) as f64)),
+        Reply::List(names.map(Reply::string).into()),
+    ])
+}

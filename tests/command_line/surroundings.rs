@@ -1,0 +1,65 @@
+//! What a script takes from the environment and the file system around it.
+
+use super::harness::{finish, lateral};
+use super::{Script, TWO_LOOPS, TWO_LOOPS_OUTPUT, assert_prints};
+use std::fs;
+use std::os::unix::fs::{PermissionsExt, symlink};
+
+#[test]
+fn links_stay_in_argv_and_their_loops_are_named() {
+    let script = Script::new(
+        "const fs = require('fs'), { basename } = require('path');
+         console.log(process.argv[1] === process.cwd() + '/link.js', basename(__filename));
+         try { fs.readFileSync('loop'); } catch (error) { console.log(error.message); }",
+    );
+    let folder = script.0.path();
+    fs::create_dir(folder.join("below")).unwrap();
+    symlink("script.js", folder.join("link.js")).unwrap();
+    symlink("loop", folder.join("loop")).unwrap();
+    let outcome = finish(
+        lateral()
+            .current_dir(folder)
+            .args(["run", "./below/../link.js"]),
+    );
+    let expected = "true script.js\nELOOP: too many symbolic links encountered, open 'loop'\n";
+    assert_prints(&outcome, expected);
+}
+
+#[test]
+fn zones_need_no_files_of_the_system() {
+    let script = Script::new("console.log(new Date(1e12).toTimeString());");
+    let mut command = script.command("run", &[]);
+    command
+        .env("TZ", "Asia/Tokyo")
+        .env("TZDIR", script.0.path());
+    assert_prints(
+        &finish(&mut command),
+        "10:46:40 GMT+0900 (Japan Standard Time)\n",
+    );
+}
+
+#[test]
+fn only_a_private_cache_folder_is_used() {
+    let script = Script::new(TWO_LOOPS);
+    let folder = script.0.path();
+    let run = |cache: &str| {
+        let flags = ["--parallel", "--device", "cpu", "--tier", "compiled"];
+        let mut command = script.command("run", &flags);
+        command
+            .env("LATERAL_CACHE_DIR", cache)
+            .env("XDG_CACHE_HOME", folder.join("usual"));
+        let outcome = finish(&mut command);
+        assert_prints(&outcome, TWO_LOOPS_OUTPUT);
+        outcome.stderr
+    };
+    let count = |name: &str| fs::read_dir(folder.join(name)).unwrap().count();
+
+    assert_eq!(run(""), "");
+    assert_eq!(count("."), 2);
+    assert_ne!(count("usual/lateral"), 0);
+
+    fs::create_dir(folder.join("open")).unwrap();
+    fs::set_permissions(folder.join("open"), fs::Permissions::from_mode(0o777)).unwrap();
+    assert!(run("open").contains("another user can write to open"));
+    assert_eq!(count("open"), 0);
+}

@@ -1,0 +1,3 @@
+import { absent } from "./changing.cjs";
+
+console.log("it must not run", absent);

@@ -1,0 +1,151 @@
+// Completes `process`, when a script first names it. `library/process.js` has the parts that the
+// event loop needs.
+"use strict";
+
+const engine = require("./engine");
+const errors = require("./errors");
+const EventEmitter = require("./events");
+
+const { declareMissing, declareUnknown, throwArgumentType, throwUnsupported } = errors;
+const { defineLazy, processObject: process } = engine;
+
+// The release whose behaviour Lateral follows, which packages choose their code by.
+const FOLLOWED_VERSIONS = {
+  node: "20.20.2",
+  cldr: "48.0",
+  icu: "78.2",
+  tz: "2025c",
+  unicode: "17.0",
+  v8: "11.3.244.8-node.38",
+  zlib: "1.3.1-e00f703",
+};
+const EVENTS_NEVER_RAISED = ["multipleResolves", "rejectionHandled"];
+
+// Every value is a string, and `TZ` sets the time zone.
+function newEnvironment() {
+  const texts = engine.environment();
+  const variables = {};
+  const set = (name, value) => {
+    const attributes = { value, writable: true, enumerable: true, configurable: true };
+    return Reflect.defineProperty(variables, name, attributes);
+  };
+  for (let k = 0; k < texts.length; k += 2) set(texts[k], texts[k + 1]);
+  const change = (name, value) => {
+    const text = `${value}`.split("\0", 1)[0];
+    if (`${name}` !== "" && !name.includes("=")) set(name, text);
+    if (name === "TZ") engine.chooseZone(text);
+    return true;
+  };
+  return new Proxy(variables, {
+    set: (_, name, value) => change(name, value),
+    defineProperty(_, name, { value, configurable, writable, enumerable }) {
+      if (configurable && writable && enumerable) return change(name, value);
+      const message =
+        "'process.env' only accepts a configurable, writable, and enumerable data descriptor";
+      errors.throwTypeErrorWith("ERR_INVALID_OBJECT_DEFINE_PROPERTY", message);
+    },
+    deleteProperty(_, name) {
+      if (name === "TZ") engine.chooseZone(undefined);
+      return delete variables[name];
+    },
+  });
+}
+
+function emitWarning(warning, type, code) {
+  let detail;
+  if (typeof type === "object" && type !== null) ({ type, code, detail } = type);
+  if (typeof warning === "string") {
+    warning = new Error(warning);
+    warning.name = typeof type === "string" && type !== "" ? type : "Warning";
+    if (typeof code === "string") warning.code = code;
+    if (typeof detail === "string") warning.detail = detail;
+  } else if (!(warning instanceof Error)) {
+    throwArgumentType("warning", "of type string or an instance of Error", warning);
+  }
+  const isDeprecation = warning.name === "DeprecationWarning";
+  if (isDeprecation && process.noDeprecation) return;
+  process.nextTick(() => {
+    if (isDeprecation && process.throwDeprecation) throw warning;
+    process.emit("warning", warning);
+  });
+}
+
+function printWarning(warning) {
+  if (process.env.NODE_NO_WARNINGS === "1") return;
+  const code = warning.code ? `[${warning.code}] ` : "";
+  const detail = typeof warning.detail === "string" ? `\n${warning.detail}` : "";
+  console.error("%s", `(node:${process.pid}) ${code}${warning}${detail}`);
+}
+
+function memoryUsage() {
+  const bytes = engine.heapBytes();
+  const usage = { heapTotal: bytes, heapUsed: bytes };
+  return declareUnknown(usage, "process.memoryUsage()", "arrayBuffers external rss");
+}
+
+function getBuiltinModule(name) {
+  const { createRequire, isBuiltin } = require("./module");
+  return isBuiltin(errors.requireType(name, "id", "string")) ? createRequire("/")(name) : undefined;
+}
+
+function refuseSilentEvent(event) {
+  if (typeof event !== "string") return;
+  if (event.startsWith("SIG") || EVENTS_NEVER_RAISED.includes(event)) {
+    throwUnsupported(`the process event '${event}'`);
+  }
+}
+
+const { 0: pid, 1: ppid, 2: uid, 3: gid, 4: effectiveUid, 5: effectiveGid } = engine.processIds();
+Object.assign(process, {
+  title: engine.commandName(),
+  version: "v" + FOLLOWED_VERSIONS.node,
+  versions: FOLLOWED_VERSIONS,
+  arch: engine.architecture(),
+  platform: engine.platform(),
+  release: { name: "node", lts: "Iron" },
+  domain: null,
+  execArgv: [],
+  pid,
+  argv0: engine.commandName(),
+  sourceMapsEnabled: false,
+  cwd: () => require("./file-calls").callFiles("uv_cwd", "workingFolder"),
+  emitWarning,
+  getBuiltinModule,
+  hasUncaughtExceptionCaptureCallback: () => false,
+  memoryUsage,
+});
+if (uid === undefined) declareUnknown(process, "process", "ppid");
+else {
+  Object.assign(process, {
+    ppid,
+    getuid: () => uid,
+    geteuid: () => effectiveUid,
+    getgid: () => gid,
+    getegid: () => effectiveGid,
+  });
+}
+defineLazy(process, "env", newEnvironment);
+defineLazy(process, "mainModule", engine.mainModule);
+defineLazy(process, "stdin", () => require("./streams").stdin);
+defineLazy(process, "stdout", () => require("./streams").stdout);
+defineLazy(process, "stderr", () => require("./streams").stderr);
+
+const prototype = Object.create(EventEmitter.prototype);
+Object.setPrototypeOf(process, prototype);
+process.on("warning", printWarning);
+for (const name of ["addListener", "on", "prependListener"]) {
+  prototype[name] = function (event, listener) {
+    refuseSilentEvent(event);
+    return EventEmitter.prototype[name].call(this, event, listener);
+  };
+}
+// A call of any other function that is missing names it too, as "not a function".
+declareMissing(prototype, "process", "chdir cpuUsage kill resourceUsage");
+declareUnknown(
+  prototype,
+  "process",
+  "allowedNodeEnvironmentFlags config debugPort features moduleLoadList report",
+);
+declareUnknown(FOLLOWED_VERSIONS, "process.versions", "modules napi uv");
+
+exports.process = process;
