@@ -44,15 +44,17 @@ function defineGlobal(name, value) {
 }
 
 // Copies a literal's properties, with those of their attributes that are in `keep`.
-function copyLiteral(target, literal, keep) {
-  const keys = [];
-  appendStoredKeys(keys, literal, TAG_STRING, 0);
-  appendStoredKeys(keys, literal, TAG_SYMBOL, 0);
-  for (let k = 0; k < keys.length; k++) {
-    const key = keys[k];
-    const found = findOwn(literal, key);
-    defineData(target, key, readOwn(literal, key, found), foundAttributes(found) & keep);
-  }
+// Start-up spends most of its time here, so it follows the literal's shape and makes no list of keys.
+function copyLiteral(target, literal, keep, shape = shapeOf(literal)) {
+  if (shape < DICTIONARY_SHAPES) return;
+  const parent = shapeParent(shape);
+  copyLiteral(target, literal, keep, parent);
+  const key = shapeLastKey(shape);
+  const value = readSlot(literal, shapeEnd(parent));
+  const attributes = shapeLastAttributes(shape) & keep;
+  const found = findOwn(target, key);
+  if (found < 0) addOwn(target, key, value, attributes);
+  else replaceOwn(target, key, found, value, attributes);
 }
 
 function defineMethods(target, literal) {
