@@ -131,7 +131,11 @@ fn spell_operand(unit: &Unit, operand: Operand) -> Option<String> {
     };
     Some(match constant {
         Constant::Value(value) => spell_value(value),
-        Constant::Text(id) => format!("{:?}", text(unit, id)),
+        // Long texts are mostly the tables of matchers.
+        Constant::Text(id) => match unit.texts[id.0 as usize].len() {
+            length @ 41.. => format!("text {} of {length} units", id.0),
+            _ => format!("{:?}", text(unit, id)),
+        },
         Constant::Cell(cell) => format!("cell {cell}"),
         Constant::CellAt(address) => format!("cell at {address}"),
         Constant::Runtime(entry) => entry.binding(),

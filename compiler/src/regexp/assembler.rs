@@ -1,7 +1,7 @@
 //! Collects a matcher's instructions while its jumps still name labels.
 
 use lateral_vm_shader::bytecode::{Constant, Instruction, Operand, Register};
-use lateral_vm_shader::opcodes::{FieldA, Op};
+use lateral_vm_shader::opcodes::Op;
 use lateral_vm_shader::value::Value;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -123,7 +123,8 @@ impl Assembler {
 
     /// Each jump of the result has the index of its target in `a`.
     pub fn resolve(self) -> Vec<Instruction> {
-        let (mut code, mut places) = (Vec::new(), vec![0; self.label_count]);
+        let mut code = Vec::with_capacity(self.lines.len());
+        let mut places = vec![0; self.label_count];
         for line in self.lines {
             match line {
                 Line::Label(label) => places[label.0] = code.len(),
@@ -148,7 +149,12 @@ pub fn instruction(op: Op, a: i32, b: impl Input, c: impl Input) -> Instruction 
 
 /// Where a resolved instruction may jump to.
 pub fn target_of(instruction: &Instruction) -> Option<usize> {
-    (instruction.op.info().a == FieldA::Offset).then_some(instruction.a as usize)
+    use Op::{Jump, JumpIfGreater, JumpIfLess, JumpIfSame, JumpIfTruthy};
+    let is_jump = matches!(
+        instruction.op,
+        Jump | JumpIfSame | JumpIfLess | JumpIfGreater | JumpIfTruthy
+    );
+    is_jump.then_some(instruction.a as usize)
 }
 
 fn retarget(code: &mut [Instruction], moved: impl Fn(usize) -> usize) {
@@ -160,7 +166,8 @@ fn retarget(code: &mut [Instruction], moved: impl Fn(usize) -> usize) {
 }
 
 fn retain(code: &mut Vec<Instruction>, wanted: &[bool]) {
-    let mut places = vec![0];
+    let mut places = Vec::with_capacity(code.len() + 1);
+    places.push(0);
     for (at, &is_wanted) in wanted.iter().enumerate() {
         places.push(places[at] + usize::from(is_wanted));
     }

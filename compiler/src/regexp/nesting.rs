@@ -17,7 +17,7 @@ fn enclosing_loops(code: &[Instruction]) -> Vec<Option<usize>> {
             ends[top] = at;
         }
     }
-    let (mut open, mut enclosing) = (Vec::<usize>::new(), Vec::new());
+    let (mut open, mut enclosing) = (Vec::<usize>::new(), Vec::with_capacity(code.len()));
     for at in 0..code.len() {
         while open.pop_if(|top| ends[*top] < at).is_some() {}
         enclosing.push(open.last().copied());
@@ -32,7 +32,7 @@ pub fn without_side_entries(code: &[Instruction], detour: Register) -> Option<Ve
     let enclosing = enclosing_loops(code);
     // For the top of each loop, where it sends each target that is inside.
     let mut routes: BTreeMap<usize, BTreeMap<usize, usize>> = BTreeMap::new();
-    let mut first_stops = Vec::new();
+    let mut first_stops = Vec::with_capacity(code.len());
     for (at, instruction) in code.iter().enumerate() {
         first_stops.push(target_of(instruction).and_then(|target| {
             let mut stop = target;

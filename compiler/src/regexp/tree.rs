@@ -42,6 +42,16 @@ pub enum Term {
     },
 }
 
+impl Term {
+    /// The unit, if it matches just that one.
+    pub fn as_unit(&self) -> Option<u16> {
+        match self {
+            Self::Unit(set) => set.as_single()?.try_into().ok(),
+            _ => None,
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Repeat {
     pub body: Vec<Term>,

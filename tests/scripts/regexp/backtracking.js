@@ -34,6 +34,9 @@ function hashOfOutcomes(count) {
 
 for (let round = 0; round < 5; round++) console.log("linked", hashOfOutcomes(200));
 
+const words = "abcdefgh abcdefgx abcdefghij xabcdefgh abcdefg";
+console.log(words.match(/abcdefgh(?:ij)?|(?<=xabcdefg)h /g), words.search(/(?<=xabcdefg)h/));
+
 // Long texts make the stack grow, and take no frames.
 console.log(/^(?:a|ab|b)*c$/.test("ab".repeat(100000) + "c"));
 console.log(/^(a|ab)+?(b)$/.exec("a".repeat(50000) + "b").slice(1));

@@ -1,6 +1,6 @@
 //! Reads characters, and tests whether they are in a set.
 
-use super::{CHARACTER, CURSOR, Generator, POSITION, SCRATCH, TEXT};
+use super::{CHARACTER, COUNT, CURSOR, Generator, POSITION, SCRATCH, TEXT};
 use crate::regexp::assembler::{Is, Label};
 use crate::regexp::set::{CharSet, POINT_COUNT};
 use lateral_vm_shader::bytecode::Register;
@@ -12,6 +12,8 @@ const FIRST_TRAIL: i32 = 0xDC00;
 const SURROGATE_BITS: i32 = 10;
 /// A set whose bounds are all this low gets a table with a unit for each character.
 const DIRECT_TABLE_LENGTH: i32 = 256;
+/// A longer word is compared in a loop, which keeps the code short.
+const LONGEST_SPELLED_WORD: usize = 6;
 
 /// How many comparisons tell whether a character is in the ranges between these bounds.
 fn comparisons(bounds: &[i32]) -> usize {
@@ -39,6 +41,27 @@ impl Generator {
             true => self.code.add(POSITION, POSITION, 1),
             false => self.code.set(POSITION, CURSOR),
         }
+    }
+
+    /// Matches these units, which are in the order of matching.
+    pub(super) fn word(&mut self, units: &[u16], fail: Label) {
+        // Most tries fail at once, so a long word's first two units are spelled out too.
+        let is_short = units.len() <= LONGEST_SPELLED_WORD;
+        let (spelled, rest) = units.split_at(if is_short { units.len() } else { 2 });
+        for &unit in spelled {
+            self.character(&CharSet::single(unit.into()), false, fail);
+        }
+        if is_short {
+            return;
+        }
+        let wanted = self.text(rest.to_vec());
+        self.code.set(COUNT, 0);
+        let turn = self.code.here();
+        self.read(CHARACTER, POSITION, false);
+        self.code.emit(Op::GetUnit, SCRATCH, wanted, COUNT);
+        self.code.jump_if(CHARACTER, Is::Unequal, SCRATCH, fail);
+        self.code.add(COUNT, COUNT, 1);
+        self.code.jump_if(COUNT, Is::Less, rest.len() as i32, turn);
     }
 
     /// Reads the next character, or -1 past the text, and moves the cursor over it.

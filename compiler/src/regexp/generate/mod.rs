@@ -216,7 +216,13 @@ impl Generator {
             };
         }
         let mut retry = fail;
-        for (term, after) in ordered {
+        for terms in ordered.chunk_by(|a, b| a.0.as_unit().and(b.0.as_unit()).is_some()) {
+            let (term, after) = terms[0];
+            if terms.len() > 1 {
+                let units = terms.iter().filter_map(|(term, _)| term.as_unit());
+                self.word(&units.collect::<Vec<_>>(), retry);
+                continue;
+            }
             let first_free = self.next_register;
             let own_retry = self.term(term, after, retry);
             if own_retry == retry || after.is_certain {
