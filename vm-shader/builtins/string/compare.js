@@ -57,17 +57,19 @@ function stringIndexOf(s, search, from) {
   from |= 0;
   if (count === 0) return from;
   // A match is often near, so the host gets only what is left after a first look.
-  let end = last;
-  if (last - from > HOST_SEARCH_LENGTH && __hostIsNear()) end = from + FIRST_LOOK_LENGTH;
+  let end = last - from > HOST_SEARCH_LENGTH ? from + FIRST_LOOK_LENGTH : last;
   const first = __unit(search, 0);
-  do {
-    if (__unit(s, from) !== first) continue;
-    let i = 1;
-    while (i < count && __unit(s, from + i) === __unit(search, i)) i++;
-    if (i === count) return from;
-  } while (++from <= end);
-  if (end === last) return -1;
-  return __host.indexOf(resolveRope(s), resolveRope(search), from);
+  for (;;) {
+    do {
+      if (__unit(s, from) !== first) continue;
+      let i = 1;
+      while (i < count && __unit(s, from + i) === __unit(search, i)) i++;
+      if (i === count) return from;
+    } while (++from <= end);
+    if (end === last) return -1;
+    if (__hostIsNear()) return __host.indexOf(resolveRope(s), resolveRope(search), from);
+    end = last;
+  }
 }
 
 // Whether `search` occurs at the int `at`.
