@@ -96,14 +96,6 @@ function clockOfFields(hour, minute, second, millisecond) {
   return minutes + wholePart(second) * 1000 + wholePart(millisecond);
 }
 
-// The result is not yet clipped.
-function timeOfFields(fields) {
-  const { 0: year, 1: month, 2: day, 3: hour, 4: minute, 5: second, 6: millisecond } = fields;
-  return (
-    daysOfDate(year, month, day) * MS_PER_DAY + clockOfFields(hour, minute, second, millisecond)
-  );
-}
-
 function clipTime(time) {
   return __abs(time) <= LATEST_TIME ? wholePart(time) + 0 : NaN;
 }

@@ -1,184 +1,183 @@
-// Reads dates: the ISO format, and the looser forms such as `Jan 5 2020 10:30 PM GMT+0100`.
-// A reader is `{text, at}`.
+// Reads dates as node does. It follows the ISO format as far as that goes, and then looser rules,
+// for forms such as `Jan 5 2020 10:30 PM GMT+0100`. Each function returns whether the text may be valid.
 
-function takeCharacter(reader, character) {
-  if (__unit(reader.text, reader.at) !== __unit(character, 0)) return false;
-  reader.at++;
+const CLOCK_PARTS = 4;
+
+function newDateParts() {
+  return {
+    // Up to three, in the order of the text.
+    numbers: [],
+    namedMonth: undefined,
+    isIso: false,
+    // The hour, minute, second and millisecond.
+    clock: [],
+    hoursAdded: undefined,
+    // Without a sign the time is local.
+    zoneSign: undefined,
+    zoneHours: undefined,
+    zoneMinutes: undefined,
+  };
+}
+
+function setParsedZone(parts, sign, hours, minutes) {
+  parts.zoneSign = sign;
+  parts.zoneHours = hours;
+  parts.zoneMinutes = minutes;
   return true;
 }
 
-function digitsAhead({ text, at }) {
-  let end = at;
-  while (__unit(text, end) >= 0x30 && __unit(text, end) <= 0x39) end++;
-  return end - at;
-}
-
-// NaN unless exactly `count` digits come next.
-function takeDigits(reader, count = digitsAhead(reader)) {
-  if (count === 0 || digitsAhead(reader) !== count) return NaN;
-  reader.at += count;
-  return +substring(reader.text, reader.at - count, reader.at);
-}
-
-function takeSign(reader) {
-  if (takeCharacter(reader, "+")) return 1;
-  return takeCharacter(reader, "-") ? -1 : 0;
-}
-
-// Reads what follows `hour:`. `width` is the number of digits in each part, if it is fixed.
-function takeClock(reader, fields, hour, width) {
-  fields[FIELD_HOUR] = hour;
-  fields[FIELD_MINUTE] = takeDigits(reader, width);
-  if (!takeCharacter(reader, ":")) return;
-  fields[FIELD_SECOND] = takeDigits(reader, width);
-  if (!takeCharacter(reader, ".")) return;
-  const start = reader.at;
-  const count = digitsAhead(reader);
-  reader.at += count;
-  const fraction = substring(reader.text, start, reader.at) + "00";
-  fields[FIELD_MILLISECOND] = count === 0 ? NaN : +substring(fraction, 0, 3);
-}
-
-// `hh`, `hhmm` or `hh:mm`, in minutes.
-function takeZoneMinutes(reader) {
-  const count = digitsAhead(reader);
-  const number = takeDigits(reader);
-  if (count > 2) return count > 4 ? NaN : __floor(number / 100) * 60 + (number % 100);
-  return number * 60 + (takeCharacter(reader, ":") ? takeDigits(reader) : 0);
-}
-
-// `zone` is in minutes east of UTC, or `undefined` for local time.
-function timeOfParsedFields(fields, zone) {
-  const pastHour = fields[FIELD_MINUTE] + fields[FIELD_SECOND] + fields[FIELD_MILLISECOND];
-  const isDay =
-    fields[FIELD_MONTH] >= 0 &&
-    fields[FIELD_MONTH] < 12 &&
-    fields[FIELD_DAY] >= 1 &&
-    fields[FIELD_DAY] <= 31;
-  const isHour = fields[FIELD_HOUR] < 24 || (fields[FIELD_HOUR] === 24 && pastHour === 0);
-  if (!isDay || !isHour || fields[FIELD_MINUTE] > 59 || fields[FIELD_SECOND] > 59) return NaN;
-  const time = timeOfFields(fields);
-  return clipTime(zone === undefined ? localToUtc(time) : time - zone * MS_PER_MINUTE);
-}
-
-// `undefined` if the text is not in this format.
-function parseIsoDate(reader) {
+function readIsoZone(reader, parts) {
+  if (isAtLetterZ(reader)) return setParsedZone(parts, 1, takeDateToken(reader), 0);
+  if (!isAtSign(reader)) return true;
   const sign = takeSign(reader);
-  const year = sign === 0 ? takeDigits(reader, 4) : sign * takeDigits(reader, 6);
-  if (sign < 0 && year === 0) return NaN;
-  const fields = [year, 0, 1, 0, 0, 0, 0];
-  if (takeCharacter(reader, "-")) {
-    fields[FIELD_MONTH] = takeDigits(reader, 2) - 1;
-    if (takeCharacter(reader, "-")) fields[FIELD_DAY] = takeDigits(reader, 2);
+  if (isAtDigits(reader, 4, 0, 2359)) {
+    const both = takeDateToken(reader);
+    return both % 100 < 60 && setParsedZone(parts, sign, (both / 100) | 0, both % 100);
   }
-  if (!(year + fields[FIELD_MONTH] + fields[FIELD_DAY] < Infinity)) return undefined;
-  if (reader.at === reader.text.length) return timeOfParsedFields(fields, 0);
-  if (!takeCharacter(reader, "T") && !takeCharacter(reader, "t")) return undefined;
-  const hour = takeDigits(reader, 2);
-  if (!takeCharacter(reader, ":")) return NaN;
-  takeClock(reader, fields, hour, 2);
-  let zone;
-  const zoneSign = takeSign(reader);
-  if (zoneSign !== 0) {
-    if (reader.text.length - reader.at < 4) return NaN;
-    zone = zoneSign * takeZoneMinutes(reader);
-  } else if (takeCharacter(reader, "Z") || takeCharacter(reader, "z")) {
-    zone = 0;
-  }
-  if (reader.at < reader.text.length || __abs(zone ?? 0) >= 24 * 60) return NaN;
-  return timeOfParsedFields(fields, zone);
+  if (!isAtDigits(reader, 2, 0, 23)) return false;
+  const hours = takeDateToken(reader);
+  if (!skipDateToken(reader, UNIT_COLON) || !isAtDigits(reader, 2, 0, 59)) return false;
+  return setParsedZone(parts, sign, hours, takeDateToken(reader));
 }
 
-const ZONE_HOURS = {
-  __proto__: null,
-  Z: 0,
-  Ut: 0,
-  Utc: 0,
-  Gmt: 0,
-  Edt: -4,
-  Est: -5,
-  Cdt: -5,
-  Cst: -6,
-  Mdt: -6,
-  Mst: -7,
-  Pdt: -7,
-  Pst: -8,
-};
-
-// The next run of letters, capitalized like `Jan`.
-function takeWord(reader) {
-  let word = "";
-  for (; ; reader.at++) {
-    const small = __unit(reader.text, reader.at) | 0x20;
-    if (small < 0x61 || small > 0x7a) return word;
-    word += unitString(word === "" ? small - 0x20 : small);
+function readIsoClock(reader, parts) {
+  const { clock } = parts;
+  if (!isAtDigits(reader, 2, 0, 24)) return false;
+  __append(clock, takeDateToken(reader));
+  while (clock.length < 3 && skipDateToken(reader, UNIT_COLON)) {
+    if (!isAtDigits(reader, 2, 0, 59)) return false;
+    __append(clock, takeDateToken(reader));
   }
+  if (clock.length === 3 && skipDateToken(reader, UNIT_DOT)) {
+    if (reader.kind !== DATE_NUMBER || (clock[0] === 24 && reader.value > 0)) return false;
+    __append(clock, takeMilliseconds(reader));
+  }
+  return clock.length > 1 && readIsoZone(reader, parts) && reader.kind === DATE_END;
 }
 
-// Notes what `word` says in `found`. Unknown words may only come before the first number.
-function applyDateWord(found, word) {
-  const month = word.length < 3 ? -1 : stringIndexOf(MONTH_NAMES, substring(word, 0, 3), 0);
-  const { fields } = found;
-  if (month >= 0) {
-    found.month = month / 3;
-  } else if (found.hasClock && (word === "Am" || word === "Pm")) {
-    if (fields[FIELD_HOUR] > 12) return false;
-    fields[FIELD_HOUR] = (fields[FIELD_HOUR] % 12) + (word === "Pm" ? 12 : 0);
-  } else if (found.numbers.length > 0 || found.hasClock) {
-    if (!(word in ZONE_HOURS)) return false;
-    found.zone = ZONE_HOURS[word] * 60;
+function readIsoDate(reader, parts) {
+  const { numbers } = parts;
+  if (isAtSign(reader)) {
+    const sign = takeSign(reader);
+    if (!isAtDigits(reader, 6, 0, Infinity)) return true;
+    const year = takeDateToken(reader);
+    if (sign < 0 && year === 0) return true;
+    __append(numbers, sign * year);
+  } else if (isAtDigits(reader, 4, 0, Infinity)) {
+    __append(numbers, takeDateToken(reader));
+  } else {
+    return true;
+  }
+  while (numbers.length < 3 && skipDateToken(reader, UNIT_DASH)) {
+    if (!isAtDigits(reader, 2, 1, numbers.length === 1 ? 12 : 31)) return true;
+    __append(numbers, takeDateToken(reader));
+  }
+  if (reader.kind === DATE_END) return (parts.isIso = setParsedZone(parts, 1, 0, 0));
+  return !skipDateToken(reader, DATE_T) || (parts.isIso = readIsoClock(reader, parts));
+}
+
+function continuesClock(clock, number) {
+  return clock.length === 3 ? number < 1000 : clock.length > 0 && clock.length < 3 && number < 60;
+}
+
+function endClock(clock, number) {
+  if (clock.length < CLOCK_PARTS) __append(clock, number);
+  while (clock.length < CLOCK_PARTS) __append(clock, 0);
+}
+
+// What comes after a number says what it is.
+function readLooseNumber(reader, parts) {
+  const { clock, numbers } = parts;
+  const number = takeDateToken(reader);
+  if (skipDateToken(reader, UNIT_COLON)) {
+    if (__append(clock, number) > CLOCK_PARTS) return false;
+    if (skipDateToken(reader, UNIT_COLON)) return __append(clock, 0) === 2;
+    skipDateToken(reader, UNIT_DOT);
+  } else if (skipDateToken(reader, UNIT_DOT) && continuesClock(clock, number)) {
+    __append(clock, number);
+    if (reader.kind !== DATE_NUMBER) return false;
+    endClock(clock, takeMilliseconds(reader));
+  } else if (parts.zoneHours !== undefined && parts.zoneMinutes === undefined && number < 60) {
+    parts.zoneMinutes = number;
+  } else if (continuesClock(clock, number)) {
+    endClock(clock, number);
+    const { kind } = reader;
+    return kind === DATE_END || kind === DATE_SPACE || isAtLetterZ(reader) || isAtSign(reader);
+  } else {
+    skipDateToken(reader, UNIT_DASH);
+    return __append(numbers, number) <= 3;
   }
   return true;
 }
 
-// Decides which numbers are the year, month and day. A missing year is 2001, as in node.
-function placeDateNumbers({ fields, numbers, month }) {
-  const count = numbers.length;
-  while (numbers.length < 3) __append(numbers, 1);
-  const startsWithYear = numbers[0] < 1 || numbers[0] > 31;
-  let year;
-  if (month === undefined) {
-    year = numbers[startsWithYear ? 0 : 2];
-    fields[FIELD_MONTH] = numbers[startsWithYear ? 1 : 0] - 1;
-    fields[FIELD_DAY] = numbers[startsWithYear ? 2 : 1];
-  } else {
-    year = numbers[startsWithYear ? 0 : 1];
-    fields[FIELD_MONTH] = month;
-    fields[FIELD_DAY] = numbers[startsWithYear ? 1 : 0];
-  }
-  if (year < 100) year += year < 50 ? 2000 : 1900;
-  fields[FIELD_YEAR] = count === 0 || count > 3 ? NaN : year;
+// `h`, `hh`, `hmm` or `hhmm`, or the hours before a colon.
+function readLooseOffset(reader, parts) {
+  const sign = takeSign(reader);
+  const width = reader.kind === DATE_NUMBER ? reader.width : 0;
+  const number = width > 0 ? takeDateToken(reader) : 0;
+  if (reader.kind === UNIT_COLON) return setParsedZone(parts, sign, number, undefined);
+  if (width <= 2) return width > 0 && setParsedZone(parts, sign, number, 0);
+  return width <= 4 && setParsedZone(parts, sign, (number / 100) | 0, number % 100);
 }
 
-function parseLooseDate(reader) {
-  const fields = [0, 0, 1, 0, 0, 0, 0];
-  const found = { fields, numbers: [], month: undefined, zone: undefined, hasClock: false };
-  const { text } = reader;
-  while (reader.at < text.length) {
-    const word = takeWord(reader);
-    if (word !== "") {
-      if (!applyDateWord(found, word)) return NaN;
-    } else if (digitsAhead(reader) > 0) {
-      const number = takeDigits(reader);
-      if (takeCharacter(reader, ":")) {
-        if (found.hasClock) return NaN;
-        takeClock(reader, fields, number, undefined);
-        found.hasClock = true;
-      } else {
-        __append(found.numbers, number);
-      }
-    } else if (takeCharacter(reader, "(")) {
-      reader.at = stringIndexOf(text, ")", reader.at) + 1 || text.length;
-    } else {
-      const sign = found.hasClock || found.zone === 0 ? takeSign(reader) : 0;
-      if (sign === 0) reader.at++;
-      else found.zone = sign * takeZoneMinutes(reader);
+function readLooseDate(reader, parts) {
+  let hasNumber = parts.numbers.length > 0;
+  while (reader.kind !== DATE_END) {
+    const { kind } = reader;
+    const hasClock = parts.clock.length > 0;
+    const takesOffset = hasClock || (parts.zoneHours === 0 && parts.zoneMinutes === 0);
+    if (kind === DATE_NUMBER || (takesOffset && isAtSign(reader))) {
+      if (!(kind === DATE_NUMBER ? readLooseNumber : readLooseOffset)(reader, parts)) return false;
+      hasNumber = true;
+      continue;
+    }
+    const value = takeDateToken(reader);
+    if (kind === DATE_MONTH) {
+      parts.namedMonth = value;
+      skipDateToken(reader, UNIT_DASH);
+    } else if (kind === DATE_AM_PM && hasClock) {
+      parts.hoursAdded = value;
+    } else if (kind === DATE_ZONE && hasNumber) {
+      setParsedZone(parts, value < 0 ? -1 : 1, __abs(value), 0);
+    } else if (kind <= DATE_AM_PM) {
+      // Any other word must come before the first number, and apart from it.
+      if (hasNumber || reader.kind === DATE_NUMBER) return false;
+    } else if (hasNumber && (kind === UNIT_PLUS || kind === UNIT_DASH || kind === 0x29)) {
+      return false;
     }
   }
-  placeDateNumbers(found);
-  return timeOfParsedFields(fields, found.zone);
+  return true;
+}
+
+// Decides which numbers are the year, month and day. A missing one is 1, so a missing year is 2001.
+function daysOfParts({ numbers, namedMonth, isIso }) {
+  if (numbers.length === 0) return NaN;
+  while (numbers.length < 3) __append(numbers, 1);
+  const startsWithYear = isIso || numbers[0] < 1 || numbers[0] > 31;
+  const last = namedMonth === undefined ? 2 : 1;
+  let year = numbers[startsWithYear ? 0 : last];
+  const month = namedMonth ?? numbers[startsWithYear ? 1 : 0];
+  const day = numbers[startsWithYear ? last : last - 1];
+  if (!isIso && year >= 0 && year < 100) year += year < 50 ? 2000 : 1900;
+  return month >= 1 && month <= 12 && day >= 1 && day <= 31
+    ? daysOfDate(year, month - 1, day)
+    : NaN;
+}
+
+function clockOfParts({ clock, hoursAdded }) {
+  endClock(clock, 0);
+  let hour = clock[0];
+  if (hoursAdded !== undefined) hour = hour > 12 ? NaN : (hour % 12) + hoursAdded;
+  const time = clockOfFields(hour, clock[1], clock[2], clock[3]);
+  return clock[1] < 60 && clock[2] < 60 && clock[3] < 1000 && time <= MS_PER_DAY ? time : NaN;
 }
 
 function parseDate(text) {
-  return parseIsoDate({ text, at: 0 }) ?? parseLooseDate({ text, at: 0 });
+  const reader = newDateReader(flatten(text));
+  const parts = newDateParts();
+  if (!readIsoDate(reader, parts) || !readLooseDate(reader, parts)) return NaN;
+  const time = daysOfParts(parts) * MS_PER_DAY + clockOfParts(parts);
+  if (parts.zoneSign === undefined) return clipTime(localToUtc(time));
+  const minutesEast = parts.zoneSign * (parts.zoneHours * 60 + (parts.zoneMinutes ?? 0));
+  return clipTime(time - minutesEast * MS_PER_MINUTE);
 }
