@@ -5,13 +5,13 @@ const { isDeepEqual, isDeepStrictEqual, looselyEqual } = require("./deep-equal")
 const { inspect, withCode } = require("./engine");
 const { declareMissing, requireType } = require("./errors");
 
-const show = (value) => inspect(value, { depth: 1000 });
+const messages = () => require("./assert-messages");
 
 class AssertionError extends Error {
   constructor({ message, actual, expected, operator }) {
-    super(message ?? `${show(actual)} ${operator} ${show(expected)}`);
+    super(messages().describeFailure(actual, expected, operator, message));
     Object.defineProperty(this, "name", { value: "AssertionError", writable: true });
-    this.generatedMessage = message === undefined;
+    this.generatedMessage = !message;
     Object.assign(withCode(this, "ERR_ASSERTION"), { actual, expected, operator });
   }
 }
@@ -20,15 +20,16 @@ class AssertionError extends Error {
 function fail(message, usual, actual, expected, operator) {
   if (message instanceof Error) throw message;
   const error = new AssertionError({ message: message ?? usual, actual, expected, operator });
-  throw Object.assign(error, { generatedMessage: message === undefined });
+  throw Object.assign(error, { generatedMessage: !message });
 }
 
-const unequal = (how) => (a, b) => `Expected values to be ${how}:\n\n${show(a)} !== ${show(b)}\n`;
-const tooAlike = (how) => (a) => `Expected "actual" ${how} to: ${show(a)}`;
 const not = (test) => (a, b) => !test(a, b);
 const matches = (text, pattern) => typeof text === "string" && pattern.test(text);
 const aboutMatch = (verdict) => (text, pattern) =>
-  `The input ${verdict} the regular expression ${pattern}. Input:\n\n${show(text)}\n`;
+  typeof text === "string"
+    ? `The input ${verdict} the regular expression ${inspect(pattern)}. Input:\n\n${inspect(text)}\n`
+    : `The "string" argument must be of type string. Received type ${typeof text} (${inspect(text)})`;
+const aboutMismatch = aboutMatch("did not match");
 
 function check(operator, passes, describe) {
   return (actual, expected, message) => {
@@ -38,30 +39,61 @@ function check(operator, passes, describe) {
 }
 
 const comparisons = {
-  strictEqual: [Object.is, unequal("strictly equal")],
-  notStrictEqual: [not(Object.is), tooAlike("to be strictly unequal")],
-  deepEqual: [isDeepEqual, unequal("loosely deep-equal")],
-  notDeepEqual: [not(isDeepEqual), tooAlike("not to be loosely deep-equal")],
-  deepStrictEqual: [isDeepStrictEqual, unequal("strictly deep-equal")],
-  notDeepStrictEqual: [not(isDeepStrictEqual), tooAlike("not to be strictly deep-equal")],
-  match: [matches, aboutMatch("did not match")],
-  doesNotMatch: [not(matches), aboutMatch("was expected to not match")],
+  strictEqual: [Object.is],
+  notStrictEqual: [not(Object.is)],
+  deepEqual: [isDeepEqual],
+  notDeepEqual: [not(isDeepEqual)],
+  deepStrictEqual: [isDeepStrictEqual],
+  notDeepStrictEqual: [not(isDeepStrictEqual)],
+  match: [matches, aboutMismatch],
+  doesNotMatch: [
+    (text, pattern) => typeof text === "string" && !pattern.test(text),
+    aboutMatch("was expected to not match"),
+  ],
 };
 
-// `expected` is a class, a pattern, a test, or an object whose properties the error must have.
-function isExpected(error, expected) {
-  if (expected instanceof RegExp) return expected.test(String(error));
-  if (typeof expected === "function") {
-    if (expected.prototype !== undefined && error instanceof expected) return true;
-    const isErrorClass = expected === Error || expected.prototype instanceof Error;
-    return !isErrorClass && expected(error) === true;
+// A message shows the properties that were compared as one of these.
+class Comparison {}
+
+function propertiesComplaint(error, expected) {
+  const differ = (a, b) => messages().describeFailure(a, b, "deepStrictEqual");
+  if (typeof error !== "object" || error === null) return differ(error, expected);
+  const [found, wanted] = [new Comparison(), new Comparison()];
+  for (const key of Object.keys(expected).concat(
+    expected instanceof Error ? ["name", "message"] : [],
+  )) {
+    if (key in error) found[key] = error[key];
+    const isMatched = expected[key] instanceof RegExp && matches(found[key], expected[key]);
+    wanted[key] = isMatched ? found[key] : expected[key];
   }
-  const keys = Object.keys(expected).concat(expected instanceof Error ? ["name", "message"] : []);
-  return keys.every((key) => {
-    const wanted = expected[key];
-    const found = error?.[key];
-    return (wanted instanceof RegExp && matches(found, wanted)) || isDeepStrictEqual(found, wanted);
-  });
+  return isDeepStrictEqual(found, wanted) ? undefined : differ(found, wanted);
+}
+
+function classComplaint(error, expected) {
+  const start = `The error is expected to be an instance of "${expected.name}". Received `;
+  if (!(error instanceof Error)) return `${start}"${inspect(error, { depth: -1 })}"`;
+  const name = error.constructor?.name || error.name;
+  const received =
+    name === expected.name
+      ? "an error with identical name but a different prototype."
+      : `"${name}"`;
+  return start + received + (error.message ? `\n\nError message:\n\n${error.message}` : "");
+}
+
+// Why the error is not the expected one, or `undefined` if it is. `expected` is a class, a pattern,
+// a test, or an object whose properties the error must have.
+function complaintAbout(error, expected) {
+  if (expected instanceof RegExp) {
+    return expected.test(String(error)) ? undefined : aboutMismatch(String(error), expected);
+  }
+  if (typeof expected !== "function") return propertiesComplaint(error, expected);
+  if (expected.prototype !== undefined && error instanceof expected) return undefined;
+  if (expected.prototype instanceof Error) return classComplaint(error, expected);
+  const verdict = expected.call({}, error);
+  if (verdict === true) return undefined;
+  const name = expected.name ? `"${expected.name}" ` : "";
+  const caught = error instanceof Error ? `\n\nCaught error:\n\n${error}` : "";
+  return `The ${name}validation function is expected to return "true". Received ${inspect(verdict)}${caught}`;
 }
 
 // An outcome is a list of what was thrown, and so is empty after a success.
@@ -91,22 +123,22 @@ function requireFailure(outcome, operator, noun, expected, message) {
     const text = `Missing expected ${noun}${name}${message ? ": " + message : "."}`;
     fail(text, undefined, undefined, expected, operator);
   }
-  if (expected === undefined || isExpected(error, expected)) return;
-  const usual = `The error does not match ${show(expected)}. Received:\n\n${show(error)}`;
-  fail(message, usual, error, expected, operator);
+  const complaint = expected === undefined ? undefined : complaintAbout(error, expected);
+  if (complaint !== undefined) fail(message, complaint, error, expected, operator);
 }
 
 function requireSuccess(outcome, operator, noun, unwanted, message) {
   if (outcome.length === 0) return;
   if (typeof unwanted === "string") [unwanted, message] = [undefined, unwanted];
   const [error] = outcome;
-  if (unwanted !== undefined && !isExpected(error, unwanted)) throw error;
+  if (unwanted !== undefined && complaintAbout(error, unwanted) !== undefined) throw error;
   const text = `Got unwanted ${noun}${message ? ": " + message : "."}\nActual message: "${error?.message}"`;
   fail(text, undefined, error, unwanted, operator);
 }
 
 function assert(value, message) {
-  if (!value) fail(message, undefined, value, true, "==");
+  if (value) return;
+  fail(message, message ?? messages().describeFalsyCall(), value, true, "==");
 }
 
 function strict(value, message) {
@@ -132,7 +164,7 @@ Object.assign(assert, {
     requireSuccess(await settledOutcomeOf(action), "doesNotReject", "rejection", ...rest),
   ifError(value) {
     if (value === undefined || value === null) return;
-    const text = `ifError got unwanted exception: ${value.message ?? show(value)}`;
+    const text = `ifError got unwanted exception: ${value.message ?? inspect(value)}`;
     fail(text, undefined, value, null, "ifError");
   },
 });
