@@ -2,6 +2,8 @@
 
 #[path = "command_line/checks.rs"]
 mod checks;
+#[path = "failing-driver/mod.rs"]
+mod failing_driver;
 #[path = "command_line/faults.rs"]
 mod faults;
 #[path = "command_line/gpus.rs"]

@@ -224,7 +224,7 @@ fn run_script(mut run: Run) -> Result<i32, Error> {
     options.shows_progress = true;
     options.counts_iterations =
         run.explain || run.report.is_some() || !run.require_parallel.is_empty();
-    let builder = Builder::from(options).file_access(true);
+    let builder = Builder::from(options).file_access(true).copy_results(false);
     let builder = builder.max_memory(run.max_memory << 20);
 
     // The process is about to end, so tearing the device down would only take time.

@@ -14,6 +14,7 @@ impl Engine {
     /// Runs a script and its jobs to the end, and returns its exit status. An uncaught error is
     /// printed, and gives status 1.
     pub fn run(&mut self, source: Source) -> Result<i32> {
+        self.save_arrays()?;
         let (verifies, machine) = (self.settings.options.verifies, &mut self.machine);
         // A second run starts from a new engine, so it can repeat only an engine's first call.
         if verifies && self.has_run {
@@ -23,8 +24,14 @@ impl Engine {
         }
         if !self.has_run && (verifies || machine.may_open_gpu || machine.is_resident) {
             (machine.journal, machine.keeps_journal) = (Some(Journal::default()), verifies);
+            machine.copies_results = false;
         }
         let mut status = self.run_once(source.clone());
+        // Later calls may use what the script has left, and will have no journal.
+        if self.settings.copies_results && !self.machine.copies_results {
+            self.machine.copies_results = true;
+            status = self.machine.save_everything().and(status);
+        }
         let lost = self.machine.gpu_fault.clone().filter(|it| it.has_lost_data);
         if let Some(fault) = lost.filter(|_| self.machine.journal.is_some()) {
             status = self.recover(source.clone(), fault.why);

@@ -1,15 +1,15 @@
 //! The native half of `lateral-js`: an engine, numbered handles to its values, and copies of bytes.
 //! Everything else is JavaScript, in `lib/`. None of this is the package's public interface.
 
-mod watchdog;
+mod run;
 
 use lateral::{DeviceChoice, Handle, Interrupter};
-use napi::bindgen_prelude::{AsyncTask, BufferSlice, TypedArray};
-use napi::{Env, Error, Result, Task};
+use napi::bindgen_prelude::{BufferSlice, TypedArray};
+use napi::{Env, Error, Result};
 use napi_derive::napi;
+use run::{Outcome, Run};
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard};
-use watchdog::{Limit, Watchdog};
 
 fn to_napi(error: impl ToString) -> Error {
     Error::from_reason(error.to_string())
@@ -17,7 +17,6 @@ fn to_napi(error: impl ToString) -> Error {
 
 struct State {
     engine: lateral::Engine,
-    interrupter: Interrupter,
     handles: HashMap<i64, Handle>,
     last_id: i64,
 }
@@ -42,55 +41,26 @@ impl State {
         let result = self.engine.call(&function, &arguments);
         self.hold(result)
     }
+
+    /// Makes a call whose loops go to one device, and are reported.
+    fn run(&mut self, device: DeviceChoice, function: i64, argument: i64) -> Result<Outcome> {
+        self.engine.set_device(device).map_err(to_napi)?;
+        let result = self.call(function, &[argument]);
+        let report = serde_json::to_string(&self.engine.take_report()).map_err(to_napi)?;
+        Ok(Outcome {
+            result: result?,
+            report,
+        })
+    }
 }
 
 fn lock(state: &Mutex<State>) -> Result<MutexGuard<'_, State>> {
     state.lock().map_err(to_napi)
 }
 
-#[napi(object)]
-pub struct Outcome {
-    pub result: i64,
-    /// The engine's report on this call alone, as JSON.
-    pub report: String,
-}
-
-/// A call whose loops go to one device, and are reported.
-pub struct Run {
-    state: Arc<Mutex<State>>,
-    device: DeviceChoice,
-    function: i64,
-    argument: i64,
-    watchdog: Option<Watchdog>,
-}
-
-impl Task for Run {
-    type Output = Outcome;
-    type JsValue = Outcome;
-
-    fn compute(&mut self) -> Result<Outcome> {
-        let mut state = lock(&self.state)?;
-        state.engine.set_device(self.device).map_err(to_napi)?;
-        let interrupter = state.interrupter.clone();
-        let mut call = || state.call(self.function, &[self.argument]);
-        let result = match &self.watchdog {
-            Some(watchdog) => watchdog.guard(&interrupter, call),
-            None => call(),
-        };
-        let report = serde_json::to_string(&state.engine.take_report()).map_err(to_napi)?;
-        Ok(Outcome {
-            result: result?,
-            report,
-        })
-    }
-
-    fn resolve(&mut self, _: Env, outcome: Outcome) -> Result<Outcome> {
-        Ok(outcome)
-    }
-}
-
 #[napi]
 pub struct Engine {
+    interrupter: Interrupter,
     state: Arc<Mutex<State>>,
 }
 
@@ -101,12 +71,13 @@ impl Engine {
         let interrupter = Interrupter::default();
         let builder = lateral::Engine::builder().interrupter(&interrupter);
         let state = State {
-            engine: builder.build().map_err(to_napi)?,
-            interrupter,
+            // The package keeps its own recipes for what only the GPU has.
+            engine: builder.copy_results(false).build().map_err(to_napi)?,
             handles: HashMap::new(),
             last_id: 0,
         };
         Ok(Self {
+            interrupter,
             state: Arc::new(Mutex::new(state)),
         })
     }
@@ -140,26 +111,25 @@ impl Engine {
         lock(&self.state)?.call(function, &arguments)
     }
 
-    #[napi(catch_unwind)]
-    pub fn run(
-        &self,
-        device: String,
-        function: i64,
-        argument: i64,
-        limit: Option<&Limit>,
-    ) -> Result<Outcome> {
-        self.plan(&device, function, argument, limit).compute()
+    /// Until the call ends, any other method waits for it.
+    #[napi]
+    pub fn start(&self, device: String, function: i64, argument: i64) -> Result<Run> {
+        let device = match device.as_str() {
+            "gpu" => DeviceChoice::Gpu,
+            "cpu" => DeviceChoice::Cpu,
+            _ => DeviceChoice::Auto,
+        };
+        let state = Arc::clone(&self.state);
+        Run::start(&self.interrupter, move || {
+            lock(&state)?.run(device, function, argument)
+        })
     }
 
-    #[napi]
-    pub fn run_async(
-        &self,
-        device: String,
-        function: i64,
-        argument: i64,
-        limit: Option<&Limit>,
-    ) -> AsyncTask<Run> {
-        AsyncTask::new(self.plan(&device, function, argument, limit))
+    /// Whether the GPU has been lost with data that only it had. The engine then makes no more calls.
+    #[napi(catch_unwind)]
+    pub fn has_lost_data(&self) -> Result<bool> {
+        let outcome = lock(&self.state)?.engine.buffer(&[]);
+        Ok(matches!(outcome, Err(lateral::Error::Gpu(_))))
     }
 
     #[napi]
@@ -169,20 +139,6 @@ impl Engine {
             state.handles.remove(&id);
         }
         Ok(())
-    }
-
-    fn plan(&self, device: &str, function: i64, argument: i64, limit: Option<&Limit>) -> Run {
-        Run {
-            state: Arc::clone(&self.state),
-            device: match device {
-                "gpu" => DeviceChoice::Gpu,
-                "cpu" => DeviceChoice::Cpu,
-                _ => DeviceChoice::Auto,
-            },
-            function,
-            argument,
-            watchdog: limit.map(Limit::watchdog),
-        }
     }
 }
 

@@ -2,23 +2,18 @@
 // Typed arrays that stay where they were last used, so that a series of calls copies nothing.
 
 const { types } = require("node:util");
-const { getEngine } = require("./engine");
 const { ROOTS, tagOf } = require("./graph/format");
+const { Version } = require("./version");
 
-/**
- * @typedef {import("../index").TypedArray} TypedArray
- * @typedef {{ new (source: any): TypedArray, name: string }} TypedArrayClass
- */
+/** @typedef {import("../index").TypedArray} TypedArray */
 
-/** A device array's numbers. They are in V8, in Lateral, or the same in both. */
+/** What a device array is: one version of its numbers after another. */
 class Storage {
-  /** @type {TypedArray | undefined} */
-  local;
-  /** @type {number | undefined} */
-  remote;
+  /** @type {Version | undefined} */
+  version;
 
   /**
-   * @param {TypedArrayClass} type
+   * @param {import("./version").TypedArrayClass} type
    * @param {number} length
    */
   constructor(type, length) {
@@ -26,26 +21,29 @@ class Storage {
     this.length = length;
   }
 
-  inV8() {
-    return (this.local ??= new this.type(getEngine().download(this.inLateral())));
+  current() {
+    if (!this.version) throw new TypeError("The device array has been disposed");
+    return this.version;
   }
 
-  /** @returns {number} */
-  inLateral() {
-    if (this.remote !== undefined) return this.remote;
-    if (!this.local) throw new TypeError("The device array has been disposed");
-    return (this.remote = getEngine().upload([this.local]));
+  /** Whether V8 would have to fetch its numbers. */
+  get isAway() {
+    return this.version !== undefined && !this.version.local;
   }
 
-  /**
-   * Drops the copies that there are, other than these.
-   * @param {TypedArray} [local]
-   * @param {number} [remote]
-   */
-  replace(local, remote) {
-    if (this.remote !== undefined) getEngine().release([this.remote]);
-    this.local = local;
-    this.remote = remote;
+  /** Its numbers, in an array that V8 may write to. */
+  takeToV8() {
+    const version = this.current();
+    const array = version.isPinned ? version.copy() : version.save();
+    this.replace(array);
+    return array;
+  }
+
+  /** @param {TypedArray | Version} [numbers] with none, it is disposed */
+  replace(numbers) {
+    this.version?.drop();
+    if (!numbers || numbers instanceof Version) this.version = numbers;
+    else (this.version = new Version(this.type, this.length)).local = numbers;
   }
 }
 
@@ -72,12 +70,9 @@ class Rows extends Storage {
     storages.set(this, this);
   }
 
-  inV8() {
-    return (this.local ??= this.joinInV8());
-  }
-
-  inLateral() {
-    return (this.remote ??= getEngine().upload(this.local ? [this.local] : this.rows));
+  current() {
+    if (!this.version) this.replace(this.joinInV8());
+    return super.current();
   }
 }
 
@@ -97,8 +92,7 @@ class DeviceArray {
   }
 
   download() {
-    const { local, type } = this.#storage;
-    return local ? local.slice() : new type(getEngine().download(this.#storage.inLateral()));
+    return this.#storage.current().copy();
   }
 
   dispose() {
@@ -112,7 +106,7 @@ class DeviceArray {
  */
 function adopt(array) {
   const storage = new Storage(ROOTS[tagOf(array)], array.length);
-  storage.local = array;
+  storage.replace(array);
   return new DeviceArray(storage);
 }
 

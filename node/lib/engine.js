@@ -4,10 +4,13 @@
 const { readFileSync } = require("node:fs");
 const { join } = require("node:path");
 const { loadAddon } = require("./addon");
+const { keysOfBuiltIns } = require("./capture/built-ins");
 const { statistics } = require("./reports");
 
-const GUEST_FILES = ["format", "encoder", "decoder", "guest"];
+const GUEST_FILES = ["format", "encoder", "decoder", "call-decoder", "restrictions", "guest"];
 const ITEMS_PER_CALL = 1000;
+/** A call stops at once unless it is in the driver or a regular expression, and exit need not wait. */
+const MOMENTS_AT_EXIT = 100;
 
 /** @typedef {keyof typeof import("./graph/guest")} GuestFunction */
 
@@ -27,16 +30,61 @@ function guestScript() {
 }
 
 class Engine {
-  native = new (loadAddon().Engine)();
+  #native = new (loadAddon().Engine)();
   /** @type {Map<string, number>} The value of each script, so that its code and history are kept. */
   #scripts = new Map();
   /** @type {number[]} */
   #unwanted = [];
-  /** Whether a call is running on another thread, so that any use of `native` would wait for it. */
-  isBusy = false;
+  /** @type {{ run: import("./addon").Run, isAsync: boolean } | undefined} */
+  #running;
+  /** Whether the GPU has taken some of its data with it. Another engine then replaces it. */
+  isLost = false;
 
   constructor() {
     this.evaluate("lateral-js", guestScript());
+    this.restrict("matchKeys", keysOfBuiltIns());
+  }
+
+  /**
+   * Waits for the call in progress, in JavaScript, where a worker can be terminated.
+   * @param {import("./limit").Limit} [limit]
+   */
+  whenFree(limit) {
+    // A blocking call is left running only when its caller was terminated, as by `vm`'s timeout.
+    if (this.#running?.isAsync === false) this.#running.run.stop();
+    while (this.#running && !this.#running.run.wait()) limit?.check();
+    return this.#native;
+  }
+
+  /**
+   * Makes a call on another thread. It yields promises only if `isAsync`.
+   * @param {[device: string, fn: number, argument: number]} call
+   * @param {boolean} isAsync
+   * @param {import("./limit").Limit} [limit]
+   * @returns {import("./schedule").Steps<import("./addon").Outcome>}
+   */
+  *run(call, isAsync, limit) {
+    const run = this.whenFree(limit).start(...call);
+    this.#running = { run, isAsync };
+    while (!(isAsync ? yield run.waitAsync() : run.wait())) if (limit?.isOver()) run.stop();
+    if (this.#running?.run === run) this.#running = undefined;
+    return run.outcome();
+  }
+
+  /** A driver may crash if the process ends under it. */
+  stopAtExit() {
+    const run = this.#running?.run;
+    run?.stop();
+    for (let left = MOMENTS_AT_EXIT; left > 0 && run?.wait() === false; left--);
+  }
+
+  /** After an error, says whether a lost GPU was its cause. */
+  noticeLoss() {
+    if (!this.isLost && this.whenFree().hasLostData()) {
+      this.isLost = true;
+      process.emitWarning("the GPU was lost; lateral-js computes again what it held");
+    }
+    return this.isLost;
   }
 
   /**
@@ -45,8 +93,18 @@ class Engine {
    */
   evaluate(name, text) {
     let id = this.#scripts.get(text);
-    if (id === undefined) this.#scripts.set(text, (id = this.native.evaluate(name, text)));
+    if (id === undefined) this.#scripts.set(text, (id = this.whenFree().evaluate(name, text)));
     return id;
+  }
+
+  /**
+   * Calls a function of `graph/restrictions.js`, unless it has been called in this way before.
+   * @param {keyof typeof import("./graph/restrictions")} name
+   * @param {unknown[]} args
+   */
+  restrict(name, ...args) {
+    const call = `$$modules["./restrictions"].${name}(...${JSON.stringify(args)})`;
+    this.evaluate("lateral-js", call);
   }
 
   /** @param {GuestFunction} name */
@@ -59,7 +117,7 @@ class Engine {
    * @param {number[]} args
    */
   call(name, ...args) {
-    return this.native.call(this.guest(name), args);
+    return this.whenFree().call(this.guest(name), args);
   }
 
   /** @param {number[]} items */
@@ -74,12 +132,12 @@ class Engine {
   /** @param {ArrayBufferView[]} parts typed arrays, which become one buffer */
   upload(parts) {
     for (const part of parts) statistics.bytesIn += part.byteLength;
-    return this.native.upload(parts);
+    return this.whenFree().upload(parts);
   }
 
   /** @param {number} id */
   download(id) {
-    const { buffer } = this.native.download(id);
+    const { buffer } = this.whenFree().download(id);
     statistics.bytesOut += buffer.byteLength;
     return buffer;
   }
@@ -87,13 +145,32 @@ class Engine {
   /** @param {number[]} ids */
   release(ids) {
     for (const id of ids) this.#unwanted.push(id);
-    if (!this.isBusy) this.native.release(this.#unwanted.splice(0));
+    if (!this.#running) this.#native.release(this.#unwanted.splice(0));
   }
 }
 
 /** @type {Engine | undefined} */
 let engine;
 
-const getEngine = () => (engine ??= new Engine());
+function getEngine() {
+  if (!engine) process.once("exit", () => engine?.stopAtExit());
+  if (!engine || engine.isLost) engine = new Engine();
+  return engine;
+}
 
-module.exports = { Engine, getEngine };
+/**
+ * Does the work again, in a new engine, if the GPU is lost under it.
+ * @template T
+ * @param {(engine: Engine) => T} work
+ */
+function despiteLoss(work) {
+  const first = getEngine();
+  try {
+    return work(first);
+  } catch (error) {
+    if (!first.noticeLoss()) throw error;
+    return work(getEngine());
+  }
+}
+
+module.exports = { Engine, despiteLoss, getEngine };

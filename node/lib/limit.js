@@ -2,10 +2,10 @@
 // Ends a call at its `timeout` or `signal`, in Lateral or in V8.
 
 const { Script, createContext } = require("node:vm");
-const { loadAddon } = require("./addon");
 
 /** The longest timeout that `vm` takes. */
 const MAX_V8_MS = 2 ** 32 - 1;
+const POLL_MS = 10;
 
 /** @type {{ script: Script, context: import("node:vm").Context } | undefined} */
 let runner;
@@ -14,7 +14,6 @@ class Limit {
   #timeout;
   #deadline;
   #signal;
-  #abort = () => {};
 
   /**
    * @param {number} timeout
@@ -39,16 +38,20 @@ class Limit {
     return left;
   }
 
-  /** Gives what stops the call in Lateral, until `unwatch`. */
-  watch() {
-    const native = new (loadAddon().Limit)(this.check());
-    this.#abort = () => native.abort();
-    this.#signal?.addEventListener("abort", this.#abort);
-    return native;
+  isOver() {
+    return this.#signal?.aborted || performance.now() >= this.#deadline;
   }
 
-  unwatch() {
-    this.#signal?.removeEventListener("abort", this.#abort);
+  /**
+   * Resolves with the promise, or as soon as the call should end.
+   * @param {Promise<unknown>} promise
+   */
+  race(promise) {
+    return new Promise((resolve) => {
+      const end = () => resolve(clearInterval(timer));
+      const timer = setInterval(() => this.isOver() && end(), POLL_MS);
+      promise.then(end);
+    });
   }
 
   /**

@@ -6,6 +6,7 @@ const { Capture } = require("./capture/capture");
 const { adopt, storageOf } = require("./device-array");
 const { BUILT_IN_PATHS } = require("./graph/format");
 const { historyOf } = require("./history");
+const { keepingLastMatch } = require("./last-match");
 const { limitOf } = require("./limit");
 const { callMethod, parts } = require("./parts");
 const { Explanation } = require("./reports");
@@ -57,7 +58,7 @@ function jobOver(isAsync, xs, callback, options) {
   if (!storage && !Array.isArray(xs) && !types.isTypedArray(xs)) {
     throw new TypeError("Expected an array, a typed array or a device array");
   }
-  if (storage && !storage.local) storage.inLateral();
+  storage?.current();
   checkFunction(callback);
   const { device, scope, timeout, signal } = checkOptions(options);
   /** @type {unknown[]} */
@@ -129,7 +130,7 @@ const operations = {
     const job = jobOver(isAsync, xs, reducer, rest[1]);
     const range = { part: parts.reduce, from: 0, to: xs.length, state: rest[0] };
     if (initialOf(rest).length === 0) {
-      const items = storageOf(xs)?.inV8() ?? xs;
+      const items = storageOf(xs)?.current().save() ?? xs;
       while (range.from < range.to && !(range.from in items)) range.from++;
       if (range.from === range.to)
         throw new TypeError("Reduce of empty array with no initial value");
@@ -180,7 +181,7 @@ function explain(subject, given) {
   if (last && last.device !== "v8") return last;
   const capture = new Capture();
   try {
-    capture.capture([withScope(fn, scope)]);
+    keepingLastMatch(() => capture.capture([withScope(fn, scope)]));
   } catch (error) {
     return new Explanation("v8", /** @type {Error} */ (error).message);
   }

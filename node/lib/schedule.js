@@ -3,10 +3,10 @@
 // only for the promise forms, so that both forms share them.
 
 const { availableParallelism } = require("node:os");
-const { setImmediate: nextTurn } = require("node:timers/promises");
 const { storageOf } = require("./device-array");
 const { Exchange } = require("./exchange");
 const { Obstacle } = require("./graph/format");
+const { keepingLastMatch, oweLastMatch, stepsKeepingLastMatch } = require("./last-match");
 const { Explanation, explainRun, statistics } = require("./reports");
 
 /**
@@ -38,7 +38,7 @@ const { Explanation, explainRun, statistics } = require("./reports");
 const WARM_UP_MS = 5;
 /** Copying an item there and back takes about this long, so Lateral cannot win on less. */
 const COPY_MS_PER_ITEM = 20e-6;
-/** How long a promise form may hold the event loop when it has to run in V8. */
+/** About how long V8 runs a loop between two looks at its pace. */
 const SLICE_MS = 4;
 /** About how many times faster than V8 a launch on a GPU is. It only decides when to time V8. */
 const GPU_GAIN = 300;
@@ -58,39 +58,53 @@ function refuse({ device, history }, reason) {
 }
 
 /**
- * Gives `undefined`, having changed nothing, if V8 must make the call.
+ * Gives `undefined`, having changed nothing, if V8 must make the call. A promise form that learns
+ * this late has V8 make it here, and gives a `value` with no `report`.
  * @param {Job} job
  * @param {[Function, unknown, unknown[]]} call
  * @param {() => string} reason
  * @param {boolean} [needsLoop]
- * @returns {Steps<{ value: any, report: import("./addon").Report } | undefined>}
+ * @returns {Steps<{ value: any, report?: import("./addon").Report } | undefined>}
  */
 function* tryLateral(job, call, reason, needsLoop = false) {
   const { device, history, isAsync, limit, keepsArrays = false } = job;
+  const settings = { device, isAsync, keepsArrays, limit, variant: `${history.id}` };
+  /** @type {Exchange | undefined} */
   let exchange;
-  let outcome;
+  /** @param {string} obstacle */
+  const fallBack = (obstacle) => {
+    refuse(job, obstacle);
+    if (!exchange?.pending) return undefined;
+    history.note(new Explanation("v8", obstacle));
+    const [fn, receiver, args] = call;
+    const value = exchange.pending.inV8((asCaptured) =>
+      callWholeInV8(job, asCaptured(fn), asCaptured(receiver), args.map(asCaptured)),
+    );
+    return { value };
+  };
   try {
+    let outcome;
     try {
-      exchange = new Exchange(...call, job.v8Ms ?? Infinity);
+      exchange = keepingLastMatch(() => new Exchange(call, settings, job.v8Ms ?? Infinity));
       if (needsLoop && ![...exchange.capture.portables].some((it) => it.hasLoop)) {
         throw new Obstacle("the call has no loop");
       }
-      const variant = `${history.id}`;
-      outcome = yield* exchange.run({ device, isAsync, keepsArrays, limit, variant });
+      outcome = yield* stepsKeepingLastMatch(exchange.run());
     } catch (error) {
       limit?.check();
-      return refuse(job, /** @type {Error} */ (error).message);
+      return fallBack(/** @type {Error} */ (error).message);
     }
     const { value, hasThrown, report } = outcome;
     if (hasThrown && device !== "auto") throw value;
     // V8 gives the error its true stack, and leaves behind the writes that came before it.
-    if (hasThrown) return refuse(job, `the call throws${describeThrown(value)}`);
+    if (hasThrown) return fallBack(`the call throws${describeThrown(value)}`);
     const explanation = explainRun(report, device === "auto" ? reason() : FORCED);
     if (device === "gpu" && explanation.device !== "gpu") {
       const blocked = explanation.loops.find((loop) => loop.reason)?.reason;
       return refuse(job, blocked ?? "the call has no loop of 64 or more iterations that can split");
     }
-    exchange.commit();
+    keepingLastMatch(() => exchange?.commit());
+    if (exchange.matcher) oweLastMatch(exchange.matcher);
     history.obstacle = undefined;
     history.note(explanation);
     return outcome;
@@ -106,17 +120,18 @@ const describeThrown = (value) => (value instanceof Error ? ` (${value.message})
  * The arguments with typed arrays in place of device arrays. V8 may write to those.
  * @param {unknown[]} args
  */
-function inV8(args) {
-  return args.map((value) => {
-    const storage = storageOf(value);
-    storage?.replace(storage.inV8());
-    return storage?.local ?? value;
-  });
-}
+const inV8 = (args) => args.map((value) => storageOf(value)?.takeToV8() ?? value);
 
 /** @type {(job: Job, fn: Function, receiver: unknown, args: unknown[]) => any} */
 const callInV8 = ({ limit }, fn, receiver, args) =>
   limit ? limit.run(() => Reflect.apply(fn, receiver, args)) : Reflect.apply(fn, receiver, args);
+
+/** @type {typeof callInV8} Device arrays may be among the arguments, and one may be the result. */
+function callWholeInV8(job, fn, receiver, given) {
+  const args = inV8(given);
+  const value = callInV8(job, fn, receiver, args);
+  return args.includes(value) ? given[args.indexOf(value)] : value;
+}
 
 /**
  * Why the call goes to Lateral whatever the times are.
@@ -125,7 +140,7 @@ const callInV8 = ({ limit }, fn, receiver, args) =>
 function reasonToMove({ device, isAsync, args }) {
   if (device !== "auto") return device === "v8" ? undefined : FORCED;
   if (isAsync) return "a promise form leaves V8 free";
-  const areAway = args.map(storageOf).some((it) => it?.remote !== undefined && !it.local);
+  const areAway = args.map(storageOf).some((it) => it?.isAway);
   return areAway ? "its device arrays are there" : undefined;
 }
 
@@ -178,7 +193,7 @@ function* runRange(job, { part, from, to, state, merge }) {
       wastedMs = performance.now() - before;
       moves = false;
       if (!done) continue;
-      timing.record(true, (wastedMs * count) / Math.max(to - at, 1));
+      if (done.report) timing.record(true, (wastedMs * count) / Math.max(to - at, 1));
       return merge && !isWhole ? merge(state, done.value, at) : done.value;
     }
     const end = Math.min(at + size, to);
@@ -189,7 +204,6 @@ function* runRange(job, { part, from, to, state, merge }) {
     const pace = Math.min(lastPace, (lastPace = (now - before) / (end - at)));
     at = end;
     if (now - before < SLICE_MS / 2) size *= 2;
-    else if (job.isAsync) yield nextTurn();
     if (now - start > trialMs && job.device === "auto" && wastedMs === undefined && at < to) {
       moves = pace > COPY_MS_PER_ITEM && timing.favoursLateral(pace * count, (to - at) / count);
     }
@@ -223,18 +237,17 @@ function* runWhole(job, fn, receiver) {
     const why = () => reason ?? timing.reason(true);
     const done = yield* tryLateral(job, [fn, receiver, job.args], why, reason === undefined);
     wastedMs = performance.now() - start;
-    if (done) {
+    if (done?.report) {
       timing.record(true, wastedMs);
       if (isNew || timing.isV8Guessed)
         timing.guessV8(serialMs(done.report, statistics.bytesIn - bytesBefore));
-      return done.value;
     }
+    if (done) return done.value;
   }
-  const args = inV8(job.args);
   const start = performance.now();
-  const value = callInV8(job, fn, receiver, args);
+  const value = callWholeInV8(job, fn, receiver, job.args);
   noteV8(job, timing, performance.now() - start, wastedMs);
-  return args.includes(value) ? job.args[args.indexOf(value)] : value;
+  return value;
 }
 
 /**

@@ -6,6 +6,7 @@ const { madeHere } = require("./capture/capture");
 const { readScopes } = require("./capture/closures");
 const { portableOf } = require("./capture/portable");
 const { GLOBALS, Obstacle } = require("./graph/format");
+const { keepingLastMatch } = require("./last-match");
 const { RecentMap } = require("./recent-map");
 
 /** @type {RecentMap<string, Function>} */
@@ -16,8 +17,14 @@ const makers = new RecentMap();
  * @param {import("./capture/closures").Variables | undefined} scope
  * @returns {Function} `fn` itself if a copy could not do the same
  */
-function withScope(fn, scope) {
-  if (scope === undefined) return fn;
+const withScope = (fn, scope) =>
+  scope === undefined ? fn : keepingLastMatch(() => copyWithScope(fn, scope));
+
+/**
+ * @param {Function} fn
+ * @param {import("./capture/closures").Variables} scope
+ */
+function copyWithScope(fn, scope) {
   const source = sourceOf(fn);
   let portable;
   try {
@@ -26,7 +33,7 @@ function withScope(fn, scope) {
     if (error instanceof Obstacle) return fn;
     throw error;
   }
-  const { names, ownName, parsed } = portable;
+  const { names, ownName } = portable;
   const isListed = (/** @type {string} */ name) => Object.hasOwn(scope, name);
   if (portable.assignments.size > 0 || (names.includes("this") && !isListed("this"))) return fn;
 
@@ -43,16 +50,25 @@ function withScope(fn, scope) {
     else if (!(name in globalThis)) return fn;
   }
 
-  const parameters = Object.keys(variables).filter((name) => name !== "this");
-  const expression = parsed.isMethod ? `Object.values(${parsed.text})[0]` : parsed.text;
-  const body = `"use strict"; return ${expression};`;
-  const make = makers.obtain(`${parameters} ${body}`, () => new Function(...parameters, body));
-  const copy = make.apply(
-    variables.this,
-    parameters.map((name) => variables[name]),
-  );
+  const { copy, bind } = copyOf(portable, Object.keys(variables), variables.this);
+  bind(Object.values(variables));
   madeHere.set(copy, { variables, scope });
   return copy;
 }
 
-module.exports = { withScope };
+/**
+ * Evaluates a function's text again, as strict code, with variables of its own.
+ * @param {import("./capture/portable").Portable} portable
+ * @param {string[]} names
+ * @param {unknown} receiver for an arrow
+ * @returns {{ copy: any, bind: (values: unknown[]) => void }} `bind` sets the variables
+ */
+function copyOf({ parsed }, names, receiver) {
+  const expression = parsed.isMethod ? `Object.values(${parsed.text})[0]` : parsed.text;
+  const targets = names.map((name) => (name === "this" ? "$$this" : name));
+  const body = `"use strict"; ${targets.map((it) => `let ${it};`).join(" ")}
+    return { copy: ${expression}, bind: ($$values) => void ([${targets}] = $$values) };`;
+  return makers.obtain(body, () => new Function(body)).call(receiver);
+}
+
+module.exports = { copyOf, withScope };

@@ -1,6 +1,7 @@
 "use strict";
 
 const assert = require("node:assert/strict");
+const { spawnSync } = require("node:child_process");
 const lateral = require("..");
 
 const CPU = { device: "cpu" };
@@ -18,4 +19,25 @@ function assertMaps(fn, xs = range(200)) {
   assertSplit(fn);
 }
 
-module.exports = { CPU, assertMaps, assertSplit, range };
+/** A forced device refuses the call, and by default V8 makes it. Gives its results. */
+async function assertStaysInV8(fn, reason) {
+  const xs = range(70);
+  assert.throws(() => lateral.map(xs, fn, CPU), { code: "ERR_LATERAL_DEVICE", message: reason });
+  const results = await lateral.promises.map(xs, fn);
+  assert.equal(lateral.explain(fn).device, "v8");
+  assert.match(lateral.explain(fn).reason, reason);
+  return results;
+}
+
+const PRELUDE = `const lateral = require(${JSON.stringify(require.resolve(".."))});`;
+
+/** Runs the text in a process of its own, where `lateral` is this package. */
+const runProgram = (text, variables = {}) =>
+  spawnSync(process.execPath, ["--eval", `${PRELUDE} { ${text} }`], {
+    env: { ...process.env, ...variables },
+    encoding: "utf8",
+    timeout: 120_000,
+    killSignal: "SIGKILL",
+  });
+
+module.exports = { CPU, PRELUDE, assertMaps, assertSplit, assertStaysInV8, range, runProgram };

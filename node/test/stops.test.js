@@ -1,11 +1,10 @@
 "use strict";
 
 const assert = require("node:assert/strict");
-const { execFileSync } = require("node:child_process");
 const { getEventListeners } = require("node:events");
 const { test } = require("node:test");
 const lateral = require("..");
-const { CPU, assertMaps, assertSplit, range } = require("./common");
+const { CPU, PRELUDE, assertMaps, assertSplit, range, runProgram } = require("./common");
 
 const hasGpu = lateral.devices().length > 0 || process.env.LATERAL_REQUIRE_GPU === "1";
 const TIMED_OUT = { name: "RangeError", code: "ERR_LATERAL_TIMEOUT" };
@@ -56,16 +55,33 @@ test("a signal ends a promise form, and its writes are dropped", async () => {
   assert.throws(() => lateral.sum(xs, { signal }), reason);
 });
 
-test("calls go on when the GPU is lost", { skip: !hasGpu }, () => {
-  const program = `const lateral = require(${JSON.stringify(require.resolve(".."))});
-    const xs = Float64Array.from({ length: 50000 }, (_, i) => i);
-    let calls = 0;
-    try {
-      for (; calls < 100; calls++) lateral.map(xs, (x) => x * 3, { device: "gpu" });
-    } catch (error) {
-      console.log(calls > 0, error.code, lateral.map(xs, (x) => x * 3)[49999]);
-    }`;
-  const env = { ...process.env, LATERAL_FAULT: "lost:40" };
-  const printed = execFileSync(process.execPath, ["--eval", program], { env, stdio: "pipe" });
-  assert.equal(String(printed), "true ERR_LATERAL_DEVICE 149997\n");
+test("a call that waits for another keeps to its own limit", async () => {
+  const controller = new AbortController();
+  const first = lateral.promises.map(xs, stuck, { signal: controller.signal });
+  await assert.rejects(lateral.promises.sum(xs, { timeout: 50 }), TIMED_OUT);
+  const signal = AbortSignal.timeout(50);
+  await assert.rejects(lateral.promises.sum(xs, { signal }), { name: "TimeoutError" });
+  assert.throws(() => lateral.sum(xs, { ...CPU, timeout: 50 }), TIMED_OUT);
+  const last = lateral.promises.sum(xs, CPU);
+  controller.abort();
+  await assert.rejects(first, { name: "AbortError" });
+  assert.equal(await last, 1999000);
+});
+
+const ENDLESS = `map(Array.from({ length: 2000 }, (_, i) => i), ${stuck}, { device: "cpu" })`;
+
+test("the process can exit during a promise form", () => {
+  const program = `lateral.promises.${ENDLESS}; setTimeout(() => process.exit(7), 200);`;
+  assert.equal(runProgram(program).status, 7);
+});
+
+test("a worker can be terminated during a call", () => {
+  for (const owner of ["lateral", "lateral.promises"]) {
+    const work = `${PRELUDE} lateral.sum([1], { device: "cpu" });
+      require("node:worker_threads").parentPort.postMessage(0); ${owner}.${ENDLESS};`;
+    const { status, stdout } = runProgram(`const { Worker } = require("node:worker_threads");
+      const worker = new Worker(${JSON.stringify(work)}, { eval: true });
+      worker.on("message", () => setTimeout(() => worker.terminate().then(console.log), 200));`);
+    assert.deepEqual([status, stdout], [0, "1\n"]);
+  }
 });

@@ -1,5 +1,6 @@
 //! A GPU or a cache that fails changes nothing but the time, and adds one warning.
 
+use super::failing_driver::plan_fault;
 use super::gpus::{ON_GPU, has_gpu};
 use super::{Outcome, Report, Script, TWO_LOOPS, TWO_LOOPS_OUTPUT, assert_prints, finish};
 use std::fs;
@@ -35,11 +36,17 @@ fn warnings(outcome: &Outcome) -> usize {
 fn strike_everywhere(kind: &str, source: &str, flags: &[&str]) -> Vec<String> {
     let expected = finish(&mut Script::new(source).command("run", &[])).stdout;
     let mut seen = Vec::new();
-    for spared in 0.. {
+    // The device is warmed up with two dispatches that have no lanes, and so nothing to finish.
+    for spared in if kind == "killed" { 2.. } else { 0.. } {
         let script = Script::new(source);
         let mut command = script.command("run", flags);
         command.args(["--report", "report.json"]);
-        let outcome = finish(command.env("LATERAL_FAULT", format!("{kind}:{spared}")));
+        if matches!(kind, "memory" | "compile") {
+            command.env("LATERAL_FAULT", format!("{kind}:{spared}"));
+        } else {
+            plan_fault(&mut command, kind, spared);
+        }
+        let outcome = finish(&mut command);
         assert_prints(&outcome, &expected);
         if warnings(&outcome) == 0 {
             let report = Report::read(&script.path().with_file_name("report.json"));
@@ -66,10 +73,29 @@ fn assert_mentioned(warnings: &[String], phrases: &[&str]) {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn the_device_can_be_lost_at_any_stage() {
     if has_gpu() {
         let warnings = strike_everywhere("lost", EVERY_STAGE, &ON_GPU);
         assert_mentioned(&warnings, &["the CPU takes over", "the CPU computes again"]);
+    }
+}
+
+/// Metal reports work that its watchdog has ended as a success.
+#[test]
+#[cfg(target_os = "linux")]
+fn work_that_ends_early_without_a_word_is_noticed() {
+    for (kind, tier) in [
+        ("dropped", "interpreter"),
+        ("killed", "interpreter"),
+        ("killed", "compiled"),
+    ] {
+        if has_gpu() {
+            let flags = [&ON_GPU[..], &["--tier", tier]].concat();
+            let warnings = strike_everywhere(kind, TWO_LOOPS, &flags);
+            assert!(!warnings.is_empty());
+            assert!(warnings.iter().all(|it| it.contains("unfinished")));
+        }
     }
 }
 

@@ -1,7 +1,11 @@
 //! What a Rust program sees of the `lateral` crate.
 
 mod devices;
+#[cfg(target_os = "linux")]
+#[path = "../failing-driver/mod.rs"]
+mod failing_driver;
 mod failures;
+#[cfg(target_os = "linux")]
 mod faults;
 mod memory;
 mod operations;

@@ -200,7 +200,34 @@ fn every_numeric_slice_goes_both_ways() {
     check!(i8 "Int8Array", u8 "Uint8Array", i16 "Int16Array", u16 "Uint16Array");
     check!(i32 "Int32Array", u32 "Uint32Array", f32 "Float32Array", f64 "Float64Array");
     check!(i64 "Array", u64 "Array", isize "Array", usize "Array", i128 "Array", u128 "Array");
-    assert_eq!(engine.map(&same, &[300.7, -1.0]), Ok(vec![44_u8, 255]));
+}
+
+#[test]
+fn a_result_that_does_not_fit_gives_its_index_and_value() {
+    fn refusal<T>(message: &str) -> Result<T, lateral::Error> {
+        Err(lateral::Error::Argument(message.to_owned()))
+    }
+    let mut engine = engine();
+    macro_rules! check {
+        ($($type:ident $value:literal),*) => {$(
+            let f = engine.eval(concat!("x => x < 4000 ? 1 : ", $value)).unwrap();
+            let message = concat!("value[4000]: ", $value, " does not fit in ", stringify!($type));
+            assert_eq!(engine.map::<Vec<$type>>(&f, 0..5000), refusal(message));
+            let kept = engine.map::<lateral::DeviceArray<$type>>(&f, 0..5000);
+            assert_eq!(kept.map(drop), refusal(message));
+        )*};
+    }
+    check!(u8 "300", i8 "-129", u16 "-1", i16 "0.5", i32 "2147483648", u32 "NaN", f32 "1e+39");
+    check!(f64 "undefined", f64 "null", u8 "\"7\"");
+    assert!(engine.report().loops.iter().any(|it| it.iterations.cpu > 0));
+
+    let same = engine.eval("x => x").unwrap();
+    let kept = engine.filter::<Vec<u8>>(&same, &[0, 1, 300]);
+    assert_eq!(kept, refusal("value[1]: 300 does not fit in u8"));
+    assert_eq!(engine.map(&same, &[true, false]), Ok(vec![1_u8, 0]));
+    assert_eq!(engine.map(&same, &[-0.0]), Ok(vec![0_i32]));
+    let ends = [0.1, f64::INFINITY];
+    assert_eq!(engine.map(&same, &ends), Ok(vec![0.1, f32::INFINITY]));
 }
 
 #[test]

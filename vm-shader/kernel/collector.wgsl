@@ -176,6 +176,7 @@ fn collect(@builtin(global_invocation_id) thread: vec3<u32>) {
     }
     let status = row(ROW_STATUS);
     if IN_LANE && status != STATUS_NEEDS_ROOM && status != STATUS_FINISHING {
+        sign_off();
         return;
     }
     roots = row(ROW_ROOTS);
@@ -216,4 +217,5 @@ fn collect(@builtin(global_invocation_id) thread: vec3<u32>) {
             finish_lane_collection(status);
         }
     }
+    sign_off();
 }

@@ -170,6 +170,7 @@ fn run(@builtin(global_invocation_id) thread: vec3<u32>) {
     if IN_LANE {
         let status = row(ROW_STATUS);
         if ON_GPU && !may_run(status) {
+            sign_off();
             return;
         }
         if status == STATUS_NEW {
@@ -194,4 +195,5 @@ fn run(@builtin(global_invocation_id) thread: vec3<u32>) {
         set_row(ROW_STACK_TOP, min(base + slots, row(ROW_HIGH_WATER)));
     }
     stop_with(status);
+    sign_off();
 }

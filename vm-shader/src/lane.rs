@@ -202,8 +202,13 @@ constants! {
     CONTROL_EXITS = 10;
     /// Set when compiled code has used another iteration's window.
     CONTROL_STRAYED = 11;
+    /// Set when a GPU lane has drawn a random number.
+    CONTROL_DREW = 12;
+    /// Each GPU lane adds one to one of these as it leaves a dispatch.
+    CONTROL_SIGNATURES = 32;
+    SIGNATURE_COUNTERS = 64;
     /// For the exits of each remainder: the complement of the lowest such iteration, and its exit.
-    CONTROL_EXIT_SAMPLES = 16;
+    CONTROL_EXIT_SAMPLES = CONTROL_SIGNATURES + SIGNATURE_COUNTERS;
     EXIT_SAMPLES = 16;
     CONTROL_ACCUMULATORS = CONTROL_EXIT_SAMPLES + 2 * EXIT_SAMPLES;
     /// An accumulator starts with two 64-bit sums, of the positive and the negative terms.

@@ -96,8 +96,7 @@ impl Engine {
     /// Copies numbers into the engine. They go on to the GPU when a loop there first needs them.
     pub fn upload<T: Element>(&mut self, numbers: &[T]) -> Result<DeviceArray<T>> {
         let shape = [T::CLASS.into(), numbers.len() as f64].map(Value::number);
-        let array = self.call_builtin("newTypedArray", &shape)?;
-        self.write_bytes(&array, 0, bytemuck::cast_slice(numbers))?;
+        let array = self.filled("newTypedArray", &shape, &[bytemuck::cast_slice(numbers)])?;
         DeviceArray::new(self, array)
     }
 
@@ -122,10 +121,17 @@ impl Engine {
     /// ```
     pub fn joined_buffer(&mut self, parts: &[&[u8]]) -> Result<Handle> {
         let length: usize = parts.iter().map(|part| part.len()).sum();
-        let buffer = self.call_builtin("newBufferForHost", &[Value::number(length as f64)])?;
-        let range = self.byte_range(&buffer)?;
-        join_words(self.machine.bytes_to_fill(range)?, parts);
-        Ok(buffer)
+        self.filled("newBufferForHost", &[Value::number(length as f64)], parts)
+    }
+
+    /// A new array or buffer, which the built-in makes from these numbers.
+    fn filled(&mut self, maker: &'static str, shape: &[Value], parts: &[&[u8]]) -> Result<Handle> {
+        self.despite_loss(|engine| {
+            let made = engine.call_builtin(maker, shape)?;
+            let range = engine.byte_range(&made)?;
+            join_words(engine.machine.bytes_to_fill(range)?, parts);
+            Ok(made)
+        })
     }
 
     /// The bytes of a typed array, a `DataView` or an `ArrayBuffer`.
@@ -138,11 +144,18 @@ impl Engine {
     /// # Ok::<(), lateral::Error>(())
     /// ```
     pub fn bytes(&mut self, array: &Handle) -> Result<&[u8]> {
+        self.despite_loss(|engine| {
+            engine
+                .machine
+                .read_bytes(engine.byte_range(array)?)
+                .map(drop)
+        })?;
         self.machine.read_bytes(self.byte_range(array)?)
     }
 
     /// Overwrites those of [`Engine::bytes`] from `offset` on.
     pub fn write_bytes(&mut self, array: &Handle, offset: usize, bytes: &[u8]) -> Result<()> {
+        self.save_arrays()?;
         let range = self.byte_range(array)?;
         let (count, length) = (bytes.len(), range.len());
         if offset.saturating_add(count) > length {
@@ -153,7 +166,7 @@ impl Engine {
         self.machine.write_bytes(range.start + offset, bytes)
     }
 
-    fn byte_range(&self, array: &Handle) -> Result<Range<usize>> {
+    pub(super) fn byte_range(&self, array: &Handle) -> Result<Range<usize>> {
         let wrong = || Error::Argument("the value is not a typed array or a buffer".to_owned());
         let array = self.value(array)?;
         self.machine.heap.byte_range(array).ok_or_else(wrong)
@@ -172,6 +185,8 @@ mod tests {
             Err(_) if std::env::var_os("LATERAL_REQUIRE_GPU").is_none() => return,
             engine => engine.unwrap(),
         };
+        // A software GPU on a busy machine can take any time.
+        engine.embedding.lineage.least_time = std::time::Duration::MAX;
         let f = engine.eval("x => x + 1").unwrap();
         let middle: DeviceArray<f64> = engine.map(&f, 0..400 * PAGE_WORDS).unwrap();
         let end: DeviceArray<f64> = engine.map(&f, &middle).unwrap();

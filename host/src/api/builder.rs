@@ -57,7 +57,7 @@ impl From<Options> for Builder {
             options,
             max_memory: None,
             reaches_files: false,
-            copies_results: false,
+            copies_results: true,
             shared_gpu: SharedGpu::default(),
             timeout: None,
             interrupter: None,
@@ -109,8 +109,9 @@ impl Builder {
         self
     }
 
-    /// Whether all that a launch writes is copied to the CPU at once, so that no fault of the GPU
-    /// can lose it. It stays on the GPU too, for the next launch.
+    /// Whether results that could not be made again are copied to the CPU, so that no fault of the
+    /// GPU can lose them. They are by default. Without that, a call that launches many loops is
+    /// faster, and an engine that loses data fails with [`Error::Gpu`](crate::Error::Gpu) from then on.
     pub fn copy_results(mut self, copies: bool) -> Self {
         self.copies_results = copies;
         self

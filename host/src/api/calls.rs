@@ -20,6 +20,7 @@ pub struct Embedding {
     /// By the name that it was given, and its text.
     texts: HashMap<(Option<String>, String), Handle>,
     pub(super) operations: FxHashMap<super::operations::Use, Handle>,
+    pub(super) lineage: super::lineage::Lineage,
     pub(super) taken: super::reports::Taken,
 }
 
@@ -60,12 +61,14 @@ impl Engine {
             let limit = format!("a call can have at most {MAX_ARGUMENTS} arguments");
             return Err(Error::Limit(limit));
         }
+        self.save_arrays()?;
         let values = arguments.iter().map(|handle| self.value(handle));
         let values: Vec<Value> = values.collect::<Result<_>>()?;
         self.call_value(self.value(function)?, &values)
     }
 
     fn evaluate(&mut self, name: Option<&str>, text: &str) -> Result<Handle> {
+        self.save_arrays()?;
         let key = (name.map(str::to_owned), text.to_owned());
         if !self.embedding.texts.contains_key(&key) {
             let numbered = format!("[eval {}]", self.embedding.texts.len() + 1);
@@ -106,22 +109,25 @@ impl Engine {
         match self.run_call(bottom, &[&[callee], values].concat())? {
             Ending::Exited(status) => Err(Error::Exited(status)),
             Ending::Returned(failure) if failure.tag() == TAG_BLOCK => {
-                Err(Error::Thrown(Box::new(exception(&self.machine, failure))))
+                Err(error_of(&self.machine, failure))
             }
             Ending::Returned(result) => Ok(self.machine.handles.hold(result)),
         }
     }
 }
 
-/// Reads what `failureOf` made.
-fn exception(machine: &Machine, failure: Value) -> Exception {
+/// Reads what `failureOf` or `misfitOf` made.
+fn error_of(machine: &Machine, failure: Value) -> Error {
     let part = |word| machine.heap.value(failure.payload() + word);
     let text = |word| machine.heap.flat_text(part(word)).unwrap_or_default();
     let [name, message, stack] = [1, 2, 3].map(text).map(String::from_utf16_lossy);
-    Exception {
+    if part(1) == Value::UNDEFINED {
+        return Error::Argument(message);
+    }
+    Error::Thrown(Box::new(Exception {
         name,
         message,
         stack,
         index: part(4).as_number().map(|index| index as usize),
-    }
+    }))
 }

@@ -27,8 +27,9 @@ pub trait Input: sealed::Input {}
 /// The results of [`Engine::map`] or [`Engine::filter`]: a `Vec<T>` for any `T: DeserializeOwned`,
 /// a [`DeviceArray`], or the [`Handle`] of an array.
 ///
-/// A result becomes an [`Element`] as it would in a typed array, so `300` is `44_u8`, and
-/// `undefined` is `f64::NAN`. Other results go through [`Engine::get`], and must fit their type.
+/// Each result must fit its type, or [`Error::Argument`] gives its index and value. An [`Element`]
+/// takes a number that it can hold, which for `f32` may be rounded, or a boolean as 0 or 1. Other
+/// types go through [`Engine::get`].
 pub trait Output: sealed::Output {}
 
 impl<T: sealed::Input> Input for T {}

@@ -7,6 +7,7 @@ mod calls;
 mod decode;
 mod encode;
 mod ends;
+mod lineage;
 mod operations;
 mod reports;
 mod shared_gpu;

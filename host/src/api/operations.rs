@@ -4,7 +4,7 @@ use super::ends::{Input, Output};
 use crate::engine::Engine;
 use crate::error::Result;
 use crate::machine::handles::Handle;
-use lateral_vm_shader::layout::TAG_BLOCK;
+use lateral_vm_shader::layout::{CLASS_ARRAY, TAG_BLOCK};
 use lateral_vm_shader::value::Value;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -33,6 +33,20 @@ impl Goal {
             class: O::class(),
             stays: O::STAYS_IN_ENGINE,
         }
+    }
+}
+
+/// A call of an operation, but for its input.
+pub(super) struct Operation {
+    name: &'static str,
+    functions: Vec<Handle>,
+    goal: Goal,
+}
+
+impl Operation {
+    /// Whether it makes a typed array that the caller leaves in the engine.
+    pub fn stays(&self) -> bool {
+        matches!(self.goal, Goal::Array { class, stays: true } if class != CLASS_ARRAY)
     }
 }
 
@@ -116,20 +130,39 @@ impl Engine {
 
     fn operate(
         &mut self,
-        operation: &'static str,
+        name: &'static str,
         functions: &[&Handle],
         input: impl Input,
         goal: Goal,
     ) -> Result<Handle> {
         let input = input.load(self)?;
-        let input = self.value(&input)?;
-        let (second, output) = match &goal {
+        let operation = Operation {
+            name,
+            functions: functions.iter().copied().cloned().collect(),
+            goal,
+        };
+        self.operate_safely(operation, input)
+    }
+
+    /// Whether it is a typed array or a grid.
+    pub(super) fn is_numeric_input(&self, input: &Handle) -> Result<bool> {
+        let input = self.value(input)?;
+        Ok(input.tag() == TAG_BLOCK || self.machine.heap.byte_range(input).is_some())
+    }
+
+    pub(super) fn run_operation(
+        &mut self,
+        operation: &Operation,
+        input: &Handle,
+    ) -> Result<Handle> {
+        let input = self.value(input)?;
+        let (second, output) = match &operation.goal {
             &Goal::Array { class, .. } => (Value::int(class as i32), Some(class)),
             Goal::Total { initial } => (self.value(initial)?, None),
         };
         let mut values = vec![input, second];
         let mut records = [None; 2];
-        for (record, function) in records.iter_mut().zip(functions) {
+        for (record, function) in records.iter_mut().zip(&operation.functions) {
             let function = self.value(function)?;
             *record = self.machine.record_of(function);
             values.push(function);
@@ -140,17 +173,12 @@ impl Engine {
             _ => 0,
         };
         let code = self.code_for(Use {
-            operation,
+            operation: operation.name,
             records,
             input: (heap.class_of(input), grid_words),
             output,
         })?;
-        // What the caller wants anyway comes back with its launch, so that a fault cannot lose it.
-        let copied_before = self.machine.copies_results;
-        self.machine.copies_results |= matches!(goal, Goal::Array { stays: false, .. });
-        let results = self.call_value(code, &values);
-        self.machine.copies_results = copied_before;
-        results
+        self.call_value(code, &values)
     }
 
     fn code_for(&mut self, purpose: Use) -> Result<Value> {

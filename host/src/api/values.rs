@@ -25,6 +25,10 @@ impl Engine {
     /// # Ok::<(), lateral::Error>(())
     /// ```
     pub fn put<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<Handle> {
+        self.despite_loss(|engine| engine.put_once(value))
+    }
+
+    fn put_once<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<Handle> {
         let (value, late_properties) = encode(&mut self.machine, value)?;
         let handle = self.machine.handles.hold(value);
         if !late_properties.is_empty() {
@@ -38,12 +42,18 @@ impl Engine {
     /// Makes a Rust value of a JavaScript one. A `Map` reads as a map, a `Set` or a typed array as a
     /// sequence, a `Date` as its ISO text, and `undefined` as `null` does.
     pub fn get<T: DeserializeOwned>(&mut self, handle: &Handle) -> Result<T> {
-        let value = self.value(handle)?;
-        match decode(&mut self.machine, value, false) {
-            Err(Problem::NeedsJavaScript) => {}
-            outcome => return Ok(outcome?),
+        let plain = self.despite_loss(|engine| {
+            let value = engine.value(handle)?;
+            match decode(&mut engine.machine, value, false) {
+                Err(Problem::NeedsJavaScript) => Ok(None),
+                outcome => Ok(Some(outcome?)),
+            }
+        })?;
+        if let Some(value) = plain {
+            return Ok(value);
         }
-        let wrapped = self.call_builtin("simplifyForHost", &[value])?;
+        self.save_arrays()?;
+        let wrapped = self.call_builtin("simplifyForHost", &[self.value(handle)?])?;
         let wrapped = self.value(&wrapped)?;
         let heap = &self.machine.heap;
         let elements = heap.element_range(wrapped);
@@ -53,10 +63,12 @@ impl Engine {
 
     /// Makes a string, which may have lone surrogates.
     pub fn put_utf16(&mut self, units: &[u16]) -> Result<Handle> {
-        let string = super::encode::new_string(&mut self.machine, units)?;
-        let handle = self.machine.handles.hold(string);
-        self.machine.collect_between_calls(&mut self.spine)?;
-        Ok(handle)
+        self.despite_loss(|engine| {
+            let string = super::encode::new_string(&mut engine.machine, units)?;
+            let handle = engine.machine.handles.hold(string);
+            engine.machine.collect_between_calls(&mut engine.spine)?;
+            Ok(handle)
+        })
     }
 
     /// Reads a string, which may have lone surrogates.

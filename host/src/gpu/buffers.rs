@@ -2,6 +2,7 @@
 
 use super::faults::Fault;
 use super::layouts::Layouts;
+use super::receipts::{RECEIPT_BYTES, Receipts};
 use super::staging::Staging;
 use super::{Context, GpuError};
 use crate::warning::warn;
@@ -49,6 +50,7 @@ pub struct Buffers {
     bind_groups: Option<Vec<wgpu::BindGroup>>,
     pending: Option<wgpu::CommandEncoder>,
     staging: Staging,
+    receipts: Receipts,
     /// The next read reports it.
     failed_write: Option<GpuError>,
     /// What has been read ahead since the last command, with its buffer and offset.
@@ -88,6 +90,7 @@ impl Buffers {
             .collect::<Result<_, _>>()?;
         Ok(Self {
             staging: Staging::new(&context)?,
+            receipts: Receipts::new(&context)?,
             failed_write: None,
             ahead: Vec::new(),
             context,
@@ -123,9 +126,12 @@ impl Buffers {
     /// device cannot.
     pub fn reserve(&mut self, slot: Slot, bytes: u64, kept: u64) -> bool {
         self.try_reserve(slot, bytes, kept).unwrap_or_else(|error| {
-            warn(format_args!(
-                "the GPU has no memory for a launch, so the CPU takes over: {error}"
-            ));
+            // A device that is lost is reported as such, at the next read.
+            if self.context.check().is_ok() {
+                warn(format_args!(
+                    "the GPU has no memory for a launch, so the CPU takes over: {error}"
+                ));
+            }
             false
         })
     }
@@ -181,19 +187,27 @@ impl Buffers {
         })
     }
 
-    fn submit(&mut self) {
-        if Fault::Lost.strikes() {
-            self.context.device.destroy();
+    /// Only a submission that `reads` brings the receipts back.
+    fn submit(&mut self, reads: bool) {
+        let begin = || {
+            self.context
+                .device
+                .create_command_encoder(&Default::default())
+        };
+        let mut commands = self.pending.take().unwrap_or_else(begin);
+        self.receipts.sign(&mut commands);
+        if reads {
+            self.receipts
+                .send_back(&mut commands, &self.slots[Slot::READBACK.0]);
         }
-        let commands = self.pending.take().map(wgpu::CommandEncoder::finish);
-        self.staging.submit(&self.context, commands);
+        self.staging.submit(&self.context, commands.finish());
     }
 
     pub fn write(&mut self, slot: Slot, mut offset: u64, mut bytes: &[u8]) {
         let target = self.slots[slot.0].clone();
         while !bytes.is_empty() {
             if self.staging.room() == 0 {
-                self.submit();
+                self.submit(false);
             }
             let piece;
             (piece, bytes) = bytes.split_at(bytes.len().min(self.staging.room()));
@@ -318,33 +332,36 @@ impl Buffers {
         bytes: u64,
         take: &mut impl FnMut(Slot, u64, &[u8]),
     ) -> Result<(), GpuError> {
-        if self.try_reserve(Slot::READBACK, bytes.next_power_of_two(), 0) != Ok(true) {
+        let room = RECEIPT_BYTES + bytes.next_power_of_two();
+        if self.try_reserve(Slot::READBACK, room, 0) != Ok(true) {
+            self.context.check()?;
             return Err(GpuError::new(
                 "there is no memory to read the GPU's results into",
             ));
         }
-        let mut offset = 0;
+        let mut offset = RECEIPT_BYTES;
         for (slot, piece) in batch {
             self.copy(*slot, piece.clone(), Slot::READBACK, offset);
             offset += piece.end - piece.start;
         }
-        self.submit();
+        self.submit(true);
         let readback = &self.slots[Slot::READBACK.0];
-        readback.map_async(wgpu::MapMode::Read, ..bytes, |_| {});
+        readback.map_async(wgpu::MapMode::Read, ..offset, |_| {});
         // Waking from a sleep takes as long as a short launch. A software GPU needs the core.
         let started = Instant::now();
-        let poll = |how| self.context.device.poll(how).map_err(GpuError::no_answer);
+        let poll = |how| self.context.poll(how);
         while !poll(wgpu::PollType::Poll)?.is_queue_empty() {
             if self.context.is_software() || started.elapsed() > SPIN_TIME {
                 poll(wgpu::PollType::wait_indefinitely())?;
             }
         }
-        self.context.check()?;
         self.failed_write.clone().map_or(Ok(()), Err)?;
         let mapped = readback
-            .get_mapped_range(..bytes)
+            .get_mapped_range(..offset)
             .map_err(GpuError::no_answer)?;
-        let mut rest = &mapped[..];
+        let (receipts, mut rest) = mapped.split_at(RECEIPT_BYTES as usize);
+        let is_whole = self.receipts.check(receipts);
+        is_whole.inspect_err(|error| self.context.fail(error.clone()))?;
         for (slot, piece) in batch {
             let (part, after) = rest.split_at((piece.end - piece.start) as usize);
             take(*slot, piece.start, part);

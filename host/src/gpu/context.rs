@@ -25,6 +25,10 @@ impl GpuError {
         Self(message.into())
     }
 
+    pub(super) fn unfinished() -> Self {
+        Self::new("the GPU left some of its work unfinished")
+    }
+
     pub(super) fn no_answer(error: impl fmt::Display) -> Self {
         Self(format!("the GPU did not answer: {error}"))
     }
@@ -124,7 +128,12 @@ impl Context {
             && features.contains(Features::SHADER_F64)
             && !is_set("LATERAL_SOFT_FLOAT");
         if may_be_native {
-            context.numbers = probe::exact_forms(&context)?;
+            match probe::exact_forms(&context) {
+                Ok(forms) => context.numbers = forms,
+                // Its first use reports a device that has failed, which is not a missing one.
+                Err(_) if context.check().is_err() => {}
+                Err(error) => return Err(error),
+            }
         }
         Ok(context)
     }
@@ -141,6 +150,11 @@ impl Context {
     /// Fails once the device is lost or has had an error that no scope caught.
     pub fn check(&self) -> Result<(), GpuError> {
         self.failure.get().cloned().map_or(Ok(()), Err)
+    }
+
+    /// Makes every later [`Self::check`] fail.
+    pub(super) fn fail(&self, error: GpuError) {
+        self.failure.get_or_init(|| error);
     }
 
     /// Builds a pipeline with no run-time checks. Several threads may call this at once.
@@ -307,6 +321,7 @@ pub fn describe_adapters() -> Vec<AdapterReport> {
     let describe = |adapter: &wgpu::Adapter| {
         let mut faults = Vec::new();
         let numbers = Context::on(adapter).and_then(|context| {
+            context.check()?;
             if ![NumberForms::NATIVE, NumberForms::SOFT].contains(&context.numbers) {
                 faults = probe::native_faults(&context)?;
             }

@@ -134,6 +134,11 @@ impl Device {
         self.buffers.context.reads_anywhere()
     }
 
+    /// Fails once the device is known to have failed.
+    pub fn check(&self) -> Result<(), GpuError> {
+        self.buffers.context.check()
+    }
+
     pub fn name(&self) -> &str {
         &self.buffers.context.info.name
     }

@@ -2,6 +2,7 @@
 
 use super::buffers::{Slot, TRANSFER_BYTES};
 use super::mirror::bytes_of;
+use super::receipts::RECEIPT_BYTES;
 use super::{Device, GpuError};
 use lateral_vm_shader::kernel::{Binding, WORKGROUP_SIZE};
 use lateral_vm_shader::lane::*;
@@ -69,7 +70,27 @@ impl Geometry {
     }
 }
 
+/// How many times in all a lane has come to the end of a dispatch.
+pub(super) fn signatures(counters: &[u32]) -> u32 {
+    let shares = &counters[CONTROL_SIGNATURES as usize..CONTROL_EXIT_SAMPLES as usize];
+    shares.iter().fold(0, |sum, &it| sum.wrapping_add(it))
+}
+
 impl Device {
+    /// Fails unless lanes have added this many signatures to the `earlier` ones. A lane that was
+    /// killed half way would otherwise repeat what it had done since it last saved its state.
+    pub(super) fn require_signatures(
+        &self,
+        counters: &[u32],
+        earlier: u32,
+        count: u32,
+    ) -> Result<(), GpuError> {
+        if signatures(counters) != earlier.wrapping_add(count) {
+            self.buffers.context.fail(GpuError::unfinished());
+        }
+        self.buffers.context.check()
+    }
+
     /// Takes the memory that a typical launch needs, and runs the kernel once with no lanes. The
     /// driver is slow at both the first time, and the device opens before it is needed.
     pub(super) fn warm_up(&mut self) -> Result<(), GpuError> {
@@ -87,7 +108,7 @@ impl Device {
                 (Binding::Marks.into(), most / 16),
                 (Slot::UNDO, most / 8),
                 (Binding::Rows.into(), u64::from(MAX_LANES * ROW_COUNT) * 4),
-                (Slot::READBACK, TRANSFER_BYTES),
+                (Slot::READBACK, RECEIPT_BYTES + TRANSFER_BYTES),
             ] {
                 // A launch may yet do with less.
                 let _ = self.buffers.try_reserve(slot, bytes, 0);
@@ -183,14 +204,14 @@ impl Device {
         fits
     }
 
-    /// Runs the lanes for a while, with collections in between, and returns their counters.
+    /// Runs the lanes for a while, with collections in between, and returns their new counters.
     /// `results` are the pages that will be wanted once they have finished.
     pub fn run_lanes(
         &mut self,
         parameters: &Parameters,
         compiled: Option<LaneCode>,
         round: u32,
-        counters: u32,
+        counters: &[u32],
         results: &[Range<u32>],
     ) -> Result<Vec<u32>, GpuError> {
         // A lane that never ends must not keep those that wait for it from cancelling it.
@@ -235,7 +256,8 @@ impl Device {
         };
         self.buffers
             .dispatch(&pipelines, threads.div_ceil(WORKGROUP_SIZE));
-        let mut wanted = vec![(Binding::Control.into(), 0..u64::from(counters) * 4)];
+        let expected = pipelines.len() as u32 * parameters.lane_count;
+        let mut wanted = vec![(Binding::Control.into(), 0..size_of_val(counters) as u64)];
         if results.iter().map(ExactSizeIterator::len).sum::<usize>() <= MAX_EARLY_PAGES {
             wanted.extend(
                 results
@@ -244,6 +266,8 @@ impl Device {
             );
         }
         self.buffers.read_ahead(&wanted)?;
-        self.read(Binding::Control, counters)
+        let renewed = self.read(Binding::Control, counters.len() as u32)?;
+        self.require_signatures(&renewed, signatures(counters), expected)?;
+        Ok(renewed)
     }
 }

@@ -6,8 +6,6 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Fault {
-    /// The device is lost as it is given work.
-    Lost,
     /// A buffer cannot be allocated.
     Memory,
     /// The driver refuses a shader.

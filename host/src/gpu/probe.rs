@@ -148,13 +148,18 @@ fn run(context: &Context, shader: &str, inputs: &[Operands]) -> Result<Vec<u64>,
 
     // A failed mapping shows in `get_mapped_range`.
     readback.map_async(wgpu::MapMode::Read, .., |_| {});
-    device
-        .poll(wgpu::PollType::wait_indefinitely())
-        .map_err(|error| GpuError::new(format!("the number probe did not finish: {error}")))?;
-    context.check()?;
+    context.poll(wgpu::PollType::wait_indefinitely())?;
     let bytes = readback
         .get_mapped_range(..)
         .map_err(|error| GpuError::new(format!("cannot read the number probe: {error}")))?;
+    // No set of inputs gives only zeros for the last check.
+    if bytes[bytes.len() - inputs.len() * size_of::<u64>()..]
+        .iter()
+        .all(|&byte| byte == 0)
+    {
+        context.fail(GpuError::unfinished());
+        return Err(GpuError::unfinished());
+    }
     let (words, _) = bytes.as_chunks();
     Ok(words.iter().copied().map(u64::from_le_bytes).collect())
 }

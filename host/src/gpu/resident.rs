@@ -51,8 +51,17 @@ impl Device {
         );
 
         let old_top = spine.row(ROW_TOP);
-        loop {
+        let counter_bytes = 0..u64::from(CONTROL_EXIT_SAMPLES) * 4;
+        self.buffers
+            .clear(Binding::Control.into(), counter_bytes.clone());
+        for dispatches in 1.. {
             self.buffers.dispatch(&[&pipeline], 1);
+            self.buffers.read_ahead(&[
+                (Binding::Control.into(), counter_bytes.clone()),
+                (Binding::Rows.into(), 0..u64::from(ROW_COUNT) * 4),
+            ])?;
+            let counters = self.read(Binding::Control, CONTROL_EXIT_SAMPLES)?;
+            self.require_signatures(&counters, 0, dispatches)?;
             spine
                 .rows
                 .copy_from_slice(&self.read(Binding::Rows, ROW_COUNT)?);

@@ -60,7 +60,7 @@ impl Staging {
                 submission_index: stage.submission.take(),
                 timeout: None,
             };
-            context.device.poll(wait).map_err(GpuError::no_answer)?;
+            context.poll(wait)?;
         }
         let place = self.used..self.used + bytes.len() as u64;
         let mut view = stage
@@ -84,15 +84,15 @@ impl Staging {
     }
 
     /// Submits commands that may read what has been put here.
-    pub fn submit(&mut self, context: &Context, commands: Option<wgpu::CommandBuffer>) {
+    pub fn submit(&mut self, context: &Context, commands: wgpu::CommandBuffer) {
         if std::mem::take(&mut self.used) == 0 {
-            context.queue.submit(commands);
+            context.queue.submit([commands]);
             return;
         }
         let stage = &mut self.stages[0];
         stage.is_mapped.store(false, Ordering::Release);
         stage.buffer.unmap();
-        stage.submission = context.queue.submit(commands);
+        stage.submission = context.queue.submit([commands]);
         let is_mapped = Arc::clone(&stage.is_mapped);
         let note = move |result: Result<_, _>| is_mapped.store(result.is_ok(), Ordering::Release);
         stage.buffer.map_async(wgpu::MapMode::Write, .., note);

@@ -290,8 +290,7 @@ impl Lanes for GpuLanes {
             if phase.parameters.park_pc == 0 && phase.parameters.phase != PHASE_INNER {
                 results.extend(self.saved.iter().map(|pages| pages_to_keep(heap, pages)));
             }
-            control =
-                gpu.run_lanes(&parameters, pipeline, round, control.len() as u32, &results)?;
+            control = gpu.run_lanes(&parameters, pipeline, round, &control, &results)?;
             progress.show(control[CONTROL_NEXT as usize], geometry.lanes, batch);
             ledger.most_collections += MAX_COLLECTIONS;
             let samples =
@@ -332,6 +331,8 @@ impl Lanes for GpuLanes {
             heap.update_flags(pages, PAGE_STALE, 0);
         }
         ledger.log = log.used;
+        // Random results could not be made again.
+        machine.copies_results |= machine.watch.is_some() && control[CONTROL_DREW as usize] != 0;
         Ok(None)
     }
 }
@@ -343,8 +344,9 @@ impl Checkpoint for GpuLanes {
         tracking: &Tracking,
         folded: &[Range<u32>],
     ) -> Result<Option<Failure>> {
-        let gpu = device(&mut machine.gpu)?;
         let tracked: Vec<Range<u32>> = tracking.runs.iter().map(|run| run.pages.clone()).collect();
+        machine.expect_writes(&tracked)?;
+        let gpu = device(&mut machine.gpu)?;
         let remote = |pages: &Range<u32>| machine.heap.runs_where(pages.clone(), is_remote);
         let copied: Vec<Range<u32>> = tracked.iter().flat_map(remote).collect();
         let is_ready = gpu.clear_marks(0..tracking.mark_count)? && gpu.save_pages(&copied);
@@ -378,7 +380,9 @@ impl Checkpoint for GpuLanes {
     fn end(&mut self, machine: &mut Machine, commits: bool) -> Result<()> {
         let gpu = device(&mut machine.gpu)?;
         if commits {
-            return Ok(gpu.keep_pages(&mut machine.heap, &self.saved, machine.copies_results)?);
+            gpu.keep_pages(&mut machine.heap, &self.saved, machine.copies_results)?;
+            machine.note_kept(&self.saved);
+            return Ok(());
         }
         // The next upload brings the others back, or makes them blank again.
         for (runs, flags) in [(&self.saved, 0), (&self.copied, PAGE_CLEAN)] {

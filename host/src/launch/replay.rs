@@ -185,6 +185,10 @@ fn accumulator_targets(attempt: &Attempt) -> impl Iterator<Item = Target> {
 }
 
 impl Effects {
+    pub fn prints_or_appends(&self) -> bool {
+        !self.writes.is_empty() || !self.appends.is_empty()
+    }
+
     pub fn apply(self, machine: &mut Machine, frame: &mut [Value]) -> Result<()> {
         for (target, running) in self.results {
             let value = running.finish(&mut machine.heap)?;

@@ -121,8 +121,18 @@ impl Launching<'_> {
         let (launcher, machine) = (&mut *self.launcher, &mut *self.machine);
         let outcome = if self.on_gpu {
             let mut lanes = GpuLanes::new(*costs, self.site.room, code.clone());
-            transact(machine, &mut lanes, self.attempt, writes, false)?
+            let outcome = transact(machine, &mut lanes, self.attempt, writes, false)?;
+            // A device that is lost also refuses memory, which must not pass for a want of room.
+            machine
+                .gpu
+                .iter()
+                .try_for_each(|gpu| match outcome.result {
+                    Ok(_) => Ok(()),
+                    Err(_) => gpu.check(),
+                })?;
+            outcome
         } else {
+            machine.expect_effects()?;
             launcher.add_workers(machine, launcher.placer.cores)?;
             let mut lanes = CpuLanes {
                 pool: &launcher.pool,

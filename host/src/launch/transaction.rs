@@ -111,6 +111,12 @@ pub fn transact(
         inner_stepped,
         ..
     } = transaction;
+    let effects = match effects {
+        Ok(Ok(it)) if !is_rehearsal && it.prints_or_appends() => {
+            machine.expect_effects().map(|()| Ok(it))
+        }
+        other => other,
+    };
     let commits = matches!(effects, Ok(Ok(_))) && !is_rehearsal;
     let ended = lanes.checkpoint().end(machine, commits);
     let effects = effects.and_then(|effects| ended.map(|()| effects));

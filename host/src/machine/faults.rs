@@ -1,20 +1,102 @@
 //! Going on without a GPU that has failed.
 
 use super::Machine;
-use super::heap::words_of;
+use super::heap::{Heap, words_of};
 use super::residency::is_remote;
 use crate::error::{Error, Result};
 use crate::warning::warn;
 use lateral_vm_shader::lane::PAGE_CLEAN;
+use std::ops::Range;
 
 #[derive(Clone)]
 pub struct GpuFault {
     pub why: String,
-    /// Whether the GPU had the only copy of something. The machine is then of no more use.
+    /// Whether the GPU had the only copy of something. The machine then refuses to go on.
     pub has_lost_data: bool,
 }
 
+/// Follows a call for as long as it has had no effect but to fill new arrays on the GPU. Until then
+/// it could be made again, and so could the calls that made the arrays at risk.
+pub struct Watch {
+    /// The first pages of the large cells from before the call, in order.
+    older_cells: Vec<u32>,
+    /// The words that only the GPU may have.
+    at_risk: Vec<Range<u32>>,
+    has_kept_pages: bool,
+}
+
+impl Watch {
+    pub fn new(heap: &Heap, at_risk: Vec<Range<u32>>) -> Self {
+        Self {
+            older_cells: heap.large.keys().copied().collect(),
+            at_risk,
+            has_kept_pages: false,
+        }
+    }
+
+    fn allows_writes_to(&self, heap: &Heap, pages: &Range<u32>) -> bool {
+        let is_new = |cell: Range<u32>| {
+            pages.end <= cell.end && self.older_cells.binary_search(&cell.start).is_err()
+        };
+        // A later save must not fetch what a launch has yet to commit.
+        !self.has_kept_pages && heap.large_cell_at(pages.start).is_some_and(is_new)
+    }
+}
+
 impl Machine {
+    /// Copies to the CPU all that is wanted of what only the GPU has.
+    pub fn save(&mut self, wanted: Vec<Range<u32>>) -> Result<()> {
+        wanted.into_iter().try_for_each(|it| self.bring_here(it))?;
+        self.gpu.iter_mut().for_each(|gpu| gpu.note_all_copied());
+        Ok(())
+    }
+
+    pub fn save_everything(&mut self) -> Result<()> {
+        let remote = self.heap.runs_where(0..self.heap.end_page, is_remote);
+        self.save(remote.iter().map(words_of).collect())
+    }
+
+    /// Comes before a watched call does something that must not be done twice.
+    pub fn expect_effects(&mut self) -> Result<()> {
+        let Some(watch) = self.watch.take() else {
+            return Ok(());
+        };
+        self.copies_results = true;
+        self.save(watch.at_risk)
+    }
+
+    /// Comes before a launch on the GPU that may write to these pages.
+    pub fn expect_writes(&mut self, runs: &[Range<u32>]) -> Result<()> {
+        match &self.watch {
+            Some(watch) if runs.iter().all(|it| watch.allows_writes_to(&self.heap, it)) => Ok(()),
+            _ => self.expect_effects(),
+        }
+    }
+
+    /// Follows a launch that has committed its writes to these pages.
+    pub fn note_kept(&mut self, runs: &[Range<u32>]) {
+        if let Some(watch) = &mut self.watch {
+            watch.at_risk.extend(runs.iter().map(words_of));
+            watch.has_kept_pages |= !runs.is_empty();
+        }
+    }
+
+    /// Lets the machine go on with blank pages in place of lost ones, which the caller must fill
+    /// again. Returns false if none were lost, or if the spine's own state was.
+    pub fn forget_lost(&mut self) -> bool {
+        let fault = self.gpu_fault.as_mut();
+        let Some(fault) = fault.filter(|it| it.has_lost_data && !self.is_resident) else {
+            return false;
+        };
+        fault.has_lost_data = false;
+        warn(format_args!(
+            "{}; the CPU computes again what it held",
+            fault.why
+        ));
+        self.heap.update_flags(0..self.heap.end_page, PAGE_CLEAN, 0);
+        true
+    }
+
     /// Closes the GPU for good. Fails if data has gone with it.
     pub fn lose_gpu(&mut self, why: &str) -> Result<()> {
         let pages = 0..self.heap.end_page;
@@ -54,10 +136,7 @@ impl Machine {
             return Err(Error::Differs(difference.clone()));
         }
         if journal.is_too_large() && !self.keeps_journal {
-            for pages in self.heap.runs_where(0..self.heap.end_page, is_remote) {
-                self.bring_here(words_of(&pages))?;
-            }
-            self.gpu.iter_mut().for_each(|gpu| gpu.note_all_copied());
+            self.save_everything()?;
             (self.journal, self.copies_results) = (None, true);
         }
         Ok(())

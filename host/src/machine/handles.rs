@@ -39,6 +39,17 @@ impl Handles {
     }
 }
 
+impl Handle {
+    /// Whether one is a clone of the other.
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
+    pub(crate) fn has_clones(&self) -> bool {
+        Arc::strong_count(&self.0) > 1
+    }
+}
+
 impl Drop for Entry {
     fn drop(&mut self) {
         self.table.lock().remove(self.key);

@@ -56,6 +56,7 @@ const CALLS: &[MachineCall] = calls! {
         Ok(Reply::UNDEFINED)
     };
     "now" false |machine, _| Ok(machine.reading("now", machine.started.elapsed().as_secs_f64() * 1e3));
+    "expectEffects" false |machine, _| machine.expect_effects().map(|()| Reply::UNDEFINED);
     "sleep" false sleep;
     "arguments" true |machine, _| Ok(Reply::List(machine.arguments.iter().map(|text| Reply::string(text)).collect()));
 };

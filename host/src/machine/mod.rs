@@ -55,6 +55,7 @@ pub struct Machine {
     pub gpu_fault: Option<faults::GpuFault>,
     /// Whether all that a launch writes comes back to the CPU at once.
     pub copies_results: bool,
+    pub watch: Option<faults::Watch>,
     pub journal: Option<journal::Journal>,
     /// Whether the journal stays however large it grows.
     pub keeps_journal: bool,
@@ -98,6 +99,7 @@ impl Machine {
             gpu: None,
             gpu_fault: None,
             copies_results: false,
+            watch: None,
             journal: None,
             keeps_journal: false,
             stop,

@@ -2,10 +2,20 @@
 // Lateral has its own built-ins. This finds V8's by name, and notices when a program changes them.
 
 const { runInNewContext } = require("node:vm");
-const { BUILT_IN_PATHS, ROOTS } = require("../graph/format");
+const { BUILT_IN_PATHS, LAST_MATCH_KEYS, ROOTS, unnamedPrototypes } = require("../graph/format");
 
 /** The language calls these by itself, so code can depend on them without naming them. */
-const IMPLICIT = new Set(["toString", "valueOf", "toJSON", "constructor", "exec", "get", "set"]);
+const IMPLICIT = new Set([
+  "toString",
+  "valueOf",
+  "toJSON",
+  "constructor",
+  "exec",
+  "get",
+  "set",
+  "next",
+  "return",
+]);
 /** node and its tools set these on `Error`. They bear only on stacks, which V8 always makes. */
 const STACK_SETTINGS = new Set(["prepareStackTrace", "stackTraceLimit"]);
 
@@ -41,6 +51,7 @@ function survey() {
   const pristine = runInNewContext(`Object.assign(Object.create(globalThis), {
     GeneratorFunction: Object.getPrototypeOf(function* () {}).constructor,
     TypedArray: Object.getPrototypeOf(Int8Array),
+    ...(${unnamedPrototypes})(),
   })`);
   /** @type {Map<unknown, string>} */
   const methodPaths = new Map();
@@ -82,6 +93,7 @@ function findChangedBuiltIn(mentions) {
     const isIntact = present.length === keys.length && values.size === keys.length;
     for (const key of isIntact ? keys : [...present, ...keys]) {
       if (values.has(key) && Object.is(values.get(key), peek(owner, key))) continue;
+      if (owner === ROOTS.RegExp && LAST_MATCH_KEYS.includes(String(key))) continue;
       if (typeof key === "symbol") {
         // node adds symbols of its own, which a moved function has no way to name.
         if (keys.includes(key)) return `${path}[${key.description}]`;
@@ -96,4 +108,13 @@ function findChangedBuiltIn(mentions) {
   return undefined;
 }
 
-module.exports = { findChangedBuiltIn, isNative, pathOfMethod, sourceOf };
+/** What `matchKeys` in `graph/restrictions.js` takes. */
+const keysOfBuiltIns = () =>
+  (surveyed ??= survey()).owners.map(({ owner, path, keys }) => ({
+    path,
+    keys: keys.filter((key) => typeof key === "string"),
+    symbols: keys.flatMap((key) => BUILT_IN_PATHS.get(key) ?? []),
+    foreign: owner === ROOTS.RegExp ? LAST_MATCH_KEYS : [],
+  }));
+
+module.exports = { findChangedBuiltIn, isNative, keysOfBuiltIns, pathOfMethod, sourceOf };

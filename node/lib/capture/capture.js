@@ -1,18 +1,22 @@
 "use strict";
 // Encodes a call in V8: its arguments, its functions, and everything that they have captured.
 
-const { inspect, types } = require("node:util");
-const { Encoder } = require("../graph/encoder");
+const { types } = require("node:util");
 const { BUILT_IN_PATHS, GLOBALS, Kind, Obstacle, ROOTS } = require("../graph/format");
 const { findChangedBuiltIn, isNative, pathOfMethod, sourceOf } = require("./built-ins");
 const { readBinding, readScopes } = require("./closures");
+const { HostEncoder } = require("./elements");
 const { portableOf } = require("./portable");
 
 /** @typedef {import("./closures").Variables} Variables */
 
 /** Reading one takes a good part of a millisecond. */
 const MAX_CLOSURES = 2000;
-const SHORT_ARRAY = 32;
+/** The words through which code can come to use a regular expression that is not in its text. */
+const MATCHING = ["RegExp", "match", "matchAll", "search"].flatMap((it) => [
+  it,
+  `String.prototype.${it}`,
+]);
 const BOUND_SOURCE = "(...rest) => target.call(receiver, ...leading, ...rest)";
 
 /**
@@ -30,27 +34,6 @@ class Resident {
   }
 }
 
-const KEYS_ONLY = { showHidden: true, maxArrayLength: 0, depth: 0, customInspect: false };
-/** @param {object} array */
-const countShownKeys = (array) => inspect(array, KEYS_ONLY).split(":").length;
-const KEYS_OF_ARRAY = countShownKeys([0]);
-const KEYS_OF_TYPED_ARRAY = countShownKeys(new Uint8Array(1));
-
-/**
- * Listing every key makes a string of each index. Only `inspect` can tell that there are no others.
- * @param {any} array
- */
-function keysBesideElements(array) {
-  const isArray = Array.isArray(array);
-  const usual = isArray ? KEYS_OF_ARRAY : KEYS_OF_TYPED_ARRAY;
-  if (array.length > SHORT_ARRAY && countShownKeys(array) === usual) return [];
-  return Reflect.ownKeys(array).filter(
-    (key) =>
-      typeof key === "symbol" ||
-      !((isArray && key === "length") || (String(+key >>> 0) === key && +key < array.length)),
-  );
-}
-
 /** @param {unknown} value */
 const isClass = (value) => typeof value === "function" && /^class\b[^(]/.test(sourceOf(value));
 
@@ -64,7 +47,7 @@ function classOf(prototype) {
   return isClass(owner) && owner.prototype === prototype ? owner : undefined;
 }
 
-class Capture extends Encoder {
+class Capture extends HostEncoder {
   /** @type {{ name: string, text: string }[]} What Lateral must evaluate to make the functions. */
   scripts = [];
   /** @type {Set<import("./portable").Portable>} */
@@ -73,6 +56,17 @@ class Capture extends Encoder {
   mayWrite = false;
   /** @type {string | undefined} Something that would send the call back to V8, if it were reached. */
   trap;
+  /** @type {string | undefined} The first of those that assigns to an outer variable. */
+  assignment;
+  /**
+   * The outer variables of each function. They are `isFixed` if this package made it.
+   * @type {Map<any, { portable: import("./portable").Portable, variables: Map<string, unknown>, isFixed: boolean }>}
+   */
+  closures = new Map();
+  /** @type {Set<unknown>} The functions that a property or an element holds. */
+  members = new Set();
+  /** @type {Set<unknown>} */
+  #variableLists = new Set();
   /** @type {Map<unknown, [Function, boolean, PropertyKey, string]>} Where each class method is. */
   #methods = new Map();
   /** @type {Map<unknown, string>} The variable through which a node was first reached. */
@@ -89,7 +83,7 @@ class Capture extends Encoder {
 
   /** @param {number} maxNodes how many objects are worth copying */
   constructor(maxNodes = Infinity) {
-    super(keysBesideElements);
+    super();
     this.maxNodes = maxNodes;
   }
 
@@ -115,6 +109,44 @@ class Capture extends Encoder {
     return this.stringIds.has(word) || [...this.portables].some((it) => it.words.has(word));
   }
 
+  /** Whether the call may match a regular expression. */
+  mayMatch() {
+    const hasLiteral = [...this.portables].some((it) => it.regExps.length > 0);
+    return (
+      hasLiteral || this.kinds.includes(Kind.REGEXP) || MATCHING.some((it) => this.mentions(it))
+    );
+  }
+
+  /** The texts that may be patterns, or parts of them. */
+  patterns() {
+    const literals = [...this.portables].flatMap((it) => it.regExps.map((found) => found.pattern));
+    if (!MATCHING.some((it) => this.mentions(it))) {
+      return [...literals, ...this.#regExps().map((it) => it.source)];
+    }
+    const words = [...this.portables].flatMap((it) => [...it.words]);
+    return [...literals, ...this.strings, ...words.filter((it) => typeof it === "string")];
+  }
+
+  mayIgnoreCase() {
+    const known = [...this.#regExps(), ...[...this.portables].flatMap((it) => it.regExps)];
+    return this.mentions("RegExp") || known.some((it) => it.flags.includes("i"));
+  }
+
+  /** @returns {RegExp[]} */
+  #regExps() {
+    return this.nodes.filter((_, id) => this.kinds[id] === Kind.REGEXP);
+  }
+
+  mayUseDates() {
+    const paths = ["Date", "Date.parse", "Date.prototype"];
+    return paths.some((it) => this.mentions(it));
+  }
+
+  /** Whether making the call again might give another result. */
+  mayVary() {
+    return ["random", "Math.random", "Date", "Date.now"].some((it) => this.mentions(it));
+  }
+
   #whereabouts() {
     for (let id = this.current; id > 0; id = this.#parents[id]) {
       const label = this.#labels.get(this.nodes[id]);
@@ -127,6 +159,10 @@ class Capture extends Encoder {
   idOf(node) {
     const id = super.idOf(node);
     if (id > this.maxNodes) throw new Obstacle("so many objects that V8 is quicker than a copy");
+    if (typeof node === "function" && this.current > 0) {
+      const holder = this.nodes[this.current];
+      if (holder !== node.prototype && !this.#variableLists.has(holder)) this.members.add(node);
+    }
     if (id === this.#parents.length) this.#parents.push(this.current);
     return id;
   }
@@ -216,11 +252,16 @@ class Capture extends Encoder {
     const likely = traps.find((trap) => isCalled && trap.isLikely);
     if (likely) throw new Obstacle(likely.what);
     this.trap ??= traps[0]?.what;
+    this.assignment ??= portable.assignments.values().next().value;
+    const isFixed = made !== undefined || scopes[0] === this.#scope;
+    this.closures.set(fn, { portable, variables: variablesIn(scopes, portable.names), isFixed });
     this.mayWrite ||= made?.mayWrite ?? mayWrite;
     const name = Object.getOwnPropertyDescriptor(fn, "name")?.value;
     const script = this.scripts.push({ name: typeof name === "string" ? name : "", text }) - 1;
     const parent = portable.isClass ? Object.getPrototypeOf(fn) : undefined;
-    this.bear(Kind.FUNCTION, script, parent, [...variables.values()]);
+    const values = [...variables.values()];
+    this.#variableLists.add(values);
+    this.bear(Kind.FUNCTION, script, parent, values);
   }
 
   /**
@@ -278,4 +319,23 @@ function lookUp(name, scopes, isInitialised) {
   return { value };
 }
 
-module.exports = { Capture, Resident, keysBesideElements, madeHere };
+/**
+ * The values of those of the names that are variables, and not node's own globals.
+ * @param {Variables[]} scopes
+ * @param {string[]} names
+ */
+function variablesIn(scopes, names) {
+  /** @type {Map<string, unknown>} */
+  const variables = new Map();
+  for (const name of names) {
+    const holder = scopes.find((scope) => Object.hasOwn(scope, name));
+    const found = Object.getOwnPropertyDescriptor(holder ?? globalThis, name);
+    if (found?.writable && (holder || found.enumerable)) variables.set(name, found.value);
+  }
+  return variables;
+}
+
+/** @type {(fn: Function, names: string[]) => Map<string, unknown>} */
+const variablesOf = (fn, names) => variablesIn((names.length > 0 && readScopes(fn)) || [], names);
+
+module.exports = { Capture, Resident, madeHere, variablesOf };

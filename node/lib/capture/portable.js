@@ -67,6 +67,8 @@ class Portable {
     this.ownName = root.id?.name;
     /** @type {Set<unknown>} Every name and string in it, and `**` and `for in`. */
     this.words = new Set(nodes.map(wordOf));
+    /** @type {{ pattern: string, flags: string }[]} Its regular expression literals. */
+    this.regExps = nodes.flatMap((node) => node.regex ?? []);
     this.hasLoop = nodes.some(
       (node) => LOOPS.test(node.type) || LOOPING_METHODS.test(memberName(node) ?? ""),
     );
@@ -166,6 +168,7 @@ function wordOf(node) {
   // Squares are the same in every version of node.
   if (node.operator?.startsWith("**")) return node.right.value === 2 ? undefined : "**";
   if (node.type === "ForInStatement") return "for in";
+  if (node.type === "TemplateElement") return node.value.raw;
   return node.type === "Literal" ? node.value : node.name;
 }
 

@@ -1,7 +1,8 @@
 "use strict";
 // Makes the values that a message describes. `format.js` describes it.
 
-const { Attribute, CONSTANTS, Integrity, Kind, ROOTS, Tag, keysOf } = require("./format");
+const format = require("./format");
+const { Attribute, CONSTANTS, Integrity, Kind, ROOTS, Tag, builtInAt, describe, keysOf } = format;
 
 const ORDINARY = Attribute.WRITABLE | Attribute.ENUMERABLE | Attribute.CONFIGURABLE;
 const UNITS_PER_CALL = 4096;
@@ -207,15 +208,6 @@ class Decoder {
   }
 }
 
-/** @param {string} path */
-function builtInAt(path) {
-  const keys = path.split(".");
-  let value = ROOTS;
-  for (let i = 0; i !== keys.length; i++) value = value[keys[i]];
-  if (value === undefined) throw new Error(`there is no ${path}`);
-  return value;
-}
-
 /**
  * Gives a whole number its int form, which Lateral's loops and indexes are quicker with.
  * @param {number} number
@@ -255,7 +247,7 @@ function outOfOrder(present, wanted) {
  * @param {PropertyDescriptor} wanted
  */
 function hasProperty(node, key, wanted) {
-  const found = Object.getOwnPropertyDescriptor(node, key);
+  const found = describe(node, key);
   return (
     found !== undefined &&
     Object.is(found.value, wanted.value) &&

@@ -3,7 +3,7 @@
 
 const format = require("./format");
 const { Attribute, BUILT_IN_PATHS, CONSTANTS, Integrity, Kind, Obstacle, Tag } = format;
-const { keysOf, tagOf } = format;
+const { describe, keysOf, ownKeys, tagOf } = format;
 
 const MAX_ARRAY_LENGTH = 2 ** 27;
 const LONG_ARRAY = 16;
@@ -160,7 +160,7 @@ class Encoder {
    * @param {number} kind
    */
   writeState(node, kind) {
-    if (kind === Kind.ARRAY) this.writeElements(node);
+    if (kind === Kind.ARRAY) this.writeElements(this.requirePlainElements(node));
     else if (kind === Kind.DATE) this.writeValue(Date.prototype.getTime.call(node));
     else if (kind === Kind.SET) this.writeElements([...Set.prototype.values.call(node)]);
     else if (kind === Kind.MAP) {
@@ -178,7 +178,7 @@ class Encoder {
    * @param {PropertyKey} key
    */
   writeProperty(node, key) {
-    const found = /** @type {PropertyDescriptor} */ (Object.getOwnPropertyDescriptor(node, key));
+    const found = /** @type {PropertyDescriptor} */ (describe(node, key));
     const isAccessor = found.writable === undefined;
     // A module's namespace calls its properties writable, and yet refuses every write.
     const isWritable = found.writable && (found.configurable || tagOf(node) !== "Module");
@@ -191,6 +191,38 @@ class Encoder {
     );
     this.writeValue(isAccessor ? found.get : found.value);
     if (isAccessor) this.writeValue(found.set);
+  }
+
+  /**
+   * Whether an element might be an accessor, or have other attributes than the array gives it.
+   * @type {(array: unknown[]) => boolean}
+   */
+  mayHaveOddElements(array) {
+    return array.length > 0;
+  }
+
+  /**
+   * Elements are written as bare values.
+   * @param {unknown[]} array
+   */
+  requirePlainElements(array) {
+    const integrity = integrityOf(array, Kind.ARRAY);
+    const writable = integrity !== Integrity.FROZEN;
+    if (writable && !describe(array, "length")?.writable) {
+      throw new Obstacle("an array whose length is read-only");
+    }
+    // Each engine makes its own for each place in the text.
+    if (!writable && Object.hasOwn(array, "raw")) throw new Obstacle("the strings of a template");
+    const keys = this.mayHaveOddElements(array) ? ownKeys(array) : ["length"];
+    for (let i = 0; keys[i] !== "length"; i++) {
+      const found = /** @type {PropertyDescriptor} */ (describe(array, keys[i]));
+      const isPlain =
+        found.enumerable &&
+        found.writable === writable &&
+        found.configurable === integrity < Integrity.SEALED;
+      if (!isPlain) throw new Obstacle("an array with a getter or other attributes on an index");
+    }
+    return array;
   }
 
   /**

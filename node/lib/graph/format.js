@@ -52,6 +52,28 @@ const GLOBALS = `Object Array Math Number String Boolean Symbol BigInt JSON Refl
   TypeError RangeError SyntaxError ReferenceError URIError parseInt parseFloat isNaN isFinite NaN
   Infinity encodeURI decodeURI encodeURIComponent decodeURIComponent`.split(/\s+/);
 
+/** The built-in prototypes that no global leads to. It runs in other contexts too. */
+function unnamedPrototypes() {
+  const { getPrototypeOf } = Object;
+  return {
+    "%IteratorPrototype%": getPrototypeOf(getPrototypeOf([].keys())),
+    "%ArrayIteratorPrototype%": getPrototypeOf([].keys()),
+    "%MapIteratorPrototype%": getPrototypeOf(new Map().keys()),
+    "%SetIteratorPrototype%": getPrototypeOf(new Set().keys()),
+    "%StringIteratorPrototype%": getPrototypeOf(""[Symbol.iterator]()),
+    "%RegExpStringIteratorPrototype%": getPrototypeOf("".matchAll(/^/g)),
+    "%GeneratorPrototype%": getPrototypeOf(function* () {}).prototype,
+  };
+}
+
+/** The properties of `RegExp` that describe the last match. */
+const LAST_MATCH_KEYS = `input lastMatch lastParen leftContext rightContext $_ $& $+ $\` $'
+  $1 $2 $3 $4 $5 $6 $7 $8 $9`.split(/\s+/);
+
+// In Lateral, a call may get others in place of these.
+const { getOwnPropertyDescriptor: describe } = Object;
+const { ownKeys } = Reflect;
+
 /**
  * The built-ins that both engines have, by name. A script may use those in `GLOBALS`.
  * @type {Record<string, any>}
@@ -60,6 +82,7 @@ const ROOTS = {
   Function,
   GeneratorFunction: Object.getPrototypeOf(function* () {}).constructor,
   TypedArray: Object.getPrototypeOf(Int8Array),
+  ...unnamedPrototypes(),
 };
 for (let i = 0; i !== GLOBALS.length; i++) ROOTS[GLOBALS[i]] = Reflect.get(globalThis, GLOBALS[i]);
 
@@ -89,11 +112,11 @@ const tagOf = (value) => Object.prototype.toString.call(value).slice("[object ".
  */
 function keysOf(node, kind, keysBesideElements) {
   if (kind === Kind.ARRAY || kind === Kind.VIEW) return keysBesideElements(node);
-  const keys = Reflect.ownKeys(node);
+  const keys = ownKeys(node);
   if (kind === Kind.ERROR) return without(keys, "stack");
   if (typeof node !== "function") return keys;
   if (tagOf(node) === "GeneratorFunction") return without(keys, "prototype");
-  const isSloppy = Object.getOwnPropertyDescriptor(node, "caller")?.configurable === false;
+  const isSloppy = describe(node, "caller")?.configurable === false;
   return isSloppy ? without(without(keys, "caller"), "arguments") : keys;
 }
 
@@ -107,6 +130,26 @@ function without(keys, key) {
   return keys;
 }
 
+/** @param {string} path */
+function builtInAt(path) {
+  const keys = path.split(".");
+  let value = ROOTS;
+  for (let i = 0; i !== keys.length; i++) value = value[keys[i]];
+  if (value === undefined) throw new Error(`there is no ${path}`);
+  return value;
+}
+
+/** @type {(a: Pick<Message, "tape" | "bounds">, b: Message, id: number) => boolean} */
+function haveSameState(a, b, id) {
+  const [first, second] = [a.bounds[2 * id + 1], b.bounds[2 * id + 1]];
+  const length = a.bounds[2 * id + 2] - first;
+  if (length !== b.bounds[2 * id + 2] - second) return false;
+  for (let i = 0; i !== length; i++) {
+    if (!Object.is(a.tape[first + i], b.tape[second + i])) return false;
+  }
+  return true;
+}
+
 module.exports = {
   Attribute,
   BUILT_IN_PATHS,
@@ -114,10 +157,16 @@ module.exports = {
   GLOBALS,
   Integrity,
   Kind,
+  LAST_MATCH_KEYS,
   Obstacle,
   Outcome,
   ROOTS,
   Tag,
+  builtInAt,
+  describe,
+  haveSameState,
   keysOf,
+  ownKeys,
   tagOf,
+  unnamedPrototypes,
 };

@@ -1,95 +1,18 @@
 "use strict";
 // Runs only inside Lateral. It decodes a call, makes it, and encodes what came of it.
 
-const { Decoder } = require("./decoder");
+const { CallDecoder } = require("./call-decoder");
 const { Encoder } = require("./encoder");
-const { BUILT_IN_PATHS, Kind, Obstacle, Outcome, ROOTS, tagOf } = require("./format");
+const { BUILT_IN_PATHS, Kind, Obstacle, Outcome, tagOf } = require("./format");
+const { beginCall, endCall } = require("./restrictions");
 
-const listKeys = Reflect.get(require("node:util"), Symbol.for("lateral.keysBesideElements"));
+const engine = Reflect.get(require("node:util"), Symbol.for("lateral.embedding"));
 
 /** @param {unknown} array */
 function keysBesideElements(array) {
-  const keys = listKeys(array);
+  const keys = engine.keysBesideElements(array);
   if (Array.isArray(array)) keys.shift();
   return keys;
-}
-
-/**
- * What the call has done that might come out differently in V8. It outlives any `catch`.
- * @type {string | undefined}
- */
-let divergence;
-
-/** @param {string} what */
-function diverge(what) {
-  divergence ??= what;
-  throw new Obstacle(what);
-}
-
-/**
- * @param {object} owner
- * @param {string} key
- * @param {string} what
- */
-function forbid(owner, key, what = `\`${key}\`, whose result may not be node's`) {
-  const value = () => diverge(`the call uses ${what}`);
-  Object.defineProperty(owner, key, { value, writable: true, configurable: true });
-}
-
-forbid(String.prototype, "localeCompare");
-forbid(String.prototype, "toLocaleLowerCase");
-forbid(String.prototype, "toLocaleUpperCase");
-forbid(Number.prototype, "toLocaleString");
-forbid(BigInt.prototype, "toLocaleString");
-forbid(Date.prototype, "toLocaleString");
-forbid(Date.prototype, "toLocaleDateString");
-forbid(Date.prototype, "toLocaleTimeString");
-forbid(Date.prototype, "toString", "the name of the time zone");
-forbid(Date.prototype, "toTimeString", "the name of the time zone");
-forbid(Function.prototype, "toString", "the text of a function");
-
-forbid(Error, "prepareStackTrace", "an error's stack");
-const NO_CONSTRUCTOR = { get: () => diverge("the call uses `Function`") };
-Object.defineProperty(Function.prototype, "constructor", NO_CONSTRUCTOR);
-Object.defineProperty(ROOTS.GeneratorFunction.prototype, "constructor", NO_CONSTRUCTOR);
-
-// `capture/portable.js` puts calls of these into the functions that it moves.
-Object.assign(globalThis, {
-  $$diverge: diverge,
-  /** @param {unknown} value */
-  $$receiver(value) {
-    if (Object(value) !== value) diverge("the call has a `this` that depends on strict mode");
-    return value;
-  },
-  /** @param {any} error */
-  $$caught(error) {
-    const prototype = error instanceof Error && Object.getPrototypeOf(error);
-    if (prototype !== Error.prototype && BUILT_IN_PATHS.has(prototype)) {
-      divergence ??= `the call catches a ${error.name}, which node might not throw as it is`;
-    }
-    return error;
-  },
-});
-
-class CallDecoder extends Decoder {
-  /** @type {Function[]} */
-  factories = [];
-  /** @type {(() => void)[]} */
-  binders = [];
-
-  /** @type {Decoder["make"]} */
-  make(kind, parts) {
-    if (kind === Kind.RESIDENT) return new ROOTS[parts[0]](this.buffers[parts[1]]);
-    if (kind === Kind.CLASS_PROTOTYPE) return parts[0].prototype;
-    if (kind === Kind.METHOD) {
-      const holder = parts[1] ? parts[0] : parts[0].prototype;
-      return Reflect.get(Object(Object.getOwnPropertyDescriptor(holder, parts[2])), parts[3]);
-    }
-    if (kind !== Kind.FUNCTION) return super.make(kind, parts);
-    const made = this.factories[parts[0]](parts[1]);
-    this.binders.push(() => made[1](parts[2]));
-    return made[0];
-  }
 }
 
 class ReplyEncoder extends Encoder {
@@ -103,6 +26,11 @@ class ReplyEncoder extends Encoder {
       throw new Obstacle("a device array inside another value");
     }
     return id;
+  }
+
+  /** @param {unknown[]} array */
+  mayHaveOddElements(array) {
+    return engine.isSparse(array);
   }
 
   /** @param {any} node */
@@ -129,10 +57,13 @@ function reply(outcome, { tape, bounds, units, stringEnds, buffers }) {
 const giveUp = (reason) => reply(Outcome.GAVE_UP, new Encoder(keysBesideElements).encode([reason]));
 
 /**
- * @param {any[]} request the four parts of a message, its buffers, and its functions' factories
+ * @param {any[]} request the four parts of a message, its buffers, its functions' factories, and
+ * the offsets of local time
  * @param {boolean} restates whether the reply must have the state of all that was sent
  */
 function serve(request, restates) {
+  // A call that was stopped never came to its end.
+  endCall();
   const message = {
     tape: new Float64Array(request[0]),
     bounds: new Uint32Array(request[1]),
@@ -142,17 +73,17 @@ function serve(request, restates) {
   };
   const decoder = new CallDecoder(message, keysBesideElements);
   decoder.factories = request[5];
-  const call = decoder.decode();
-  for (let i = 0; i !== decoder.binders.length; i++) decoder.binders[i]();
+  const call = decoder.decodeCall();
 
   const encoder = new ReplyEncoder(keysBesideElements);
   let value;
-  divergence = undefined;
+  beginCall(request[6]);
   try {
     value = Reflect.apply(call[0], call[1], call.slice(2));
   } catch (error) {
     [value, restates, encoder.hasThrown] = [error, false, true];
   }
+  const divergence = endCall();
   if (divergence !== undefined) return giveUp(divergence);
 
   const { nodes, kinds, strings } = decoder;

@@ -27,6 +27,7 @@ function isExtensible(object) {
 
 function preventExtensions(object) {
   if (__class(object) === CLASS_PROXY) return proxyPreventExtensions(object);
+  if (objectFlags(object) & OBJECT_WATCHED) announceChange(object);
   addObjectFlags(object, OBJECT_NOT_EXTENSIBLE);
   return true;
 }

@@ -32,12 +32,25 @@ function breakWatches(entry, object) {
   }
 }
 
+// A function of the npm package's, which may throw to keep a watched object as it is.
+let beforeWatchedChange = undefined;
+
+function beforeChangesToWatched(callback) {
+  beforeWatchedChange = callback;
+}
+
+function announceChange(object) {
+  if (beforeWatchedChange !== undefined) beforeWatchedChange(object);
+}
+
 // For each change to a property of an object with `OBJECT_WATCHED`.
 function noteChange(object, key) {
+  announceChange(object);
   const entry = tableFind(watchesByKey, arrayIndexOfKey(key) >= 0 ? 0 : key);
   if (entry >= 0) breakWatches(entry, object);
 }
 
 function notePrototypeChange(object) {
+  announceChange(object);
   for (let entry = tableEnd(watchesByKey) - 1; entry >= 0; entry--) breakWatches(entry, object);
 }

@@ -259,6 +259,7 @@ function changeAttributes(object, key, keep, add) {
 
 function replaceOwn(object, key, found, value, attributes) {
   if (foundAttributes(found) !== attributes) {
+    if (objectFlags(object) & OBJECT_WATCHED) announceChange(object);
     if ((found & FOUND_SLOT_MASK) === PLACE_VIRTUAL) {
       if (__class(object) === CLASS_ARGUMENTS)
         return replaceArgument(object, key, value, attributes);

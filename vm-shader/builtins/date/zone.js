@@ -23,6 +23,13 @@ function chooseZone(setting) {
   return localZone;
 }
 
+// The npm package lends the zone of the node around it, whose rules may be of another year.
+let borrowedZone = undefined;
+
+function borrowZone(offsetAt, toUtc, nameAt) {
+  borrowedZone = { offsetAt, toUtc, nameAt };
+}
+
 function currentZone() {
   return localZone ?? chooseZone(__host.environmentVariable("TZ"));
 }
@@ -43,6 +50,7 @@ function periodAt(zone, time) {
 }
 
 function zoneOffset(time) {
+  if (borrowedZone !== undefined) return borrowedZone.offsetAt(time);
   const zone = currentZone();
   const offsets = __load(zone, ZONE_OFFSETS);
   return __load(offsets, __length(offsets) === 1 ? 1 : periodAt(zone, withinZoneTable(time)));
@@ -55,6 +63,7 @@ function utcToLocal(time) {
 // A local time that is skipped or repeated takes the offset from before the change.
 function localToUtc(local) {
   if (!(__abs(local) <= LATEST_TIME + MS_PER_DAY)) return NaN;
+  if (borrowedZone !== undefined) return borrowedZone.toUtc(local);
   const zone = currentZone();
   const offsets = __load(zone, ZONE_OFFSETS);
   const last = __length(offsets);
@@ -81,6 +90,7 @@ function timeInEquivalentYear(time) {
 
 // Node asks about daylight time only for times that fit in 31 bits of seconds.
 function zoneName(time) {
+  if (borrowedZone !== undefined) return borrowedZone.nameAt(time);
   if (time < 0 || time > 0x7fffffff * 1000) time = timeInEquivalentYear(time);
   const zone = currentZone();
   const isDaylight = __load(__load(zone, ZONE_IS_DAYLIGHT), periodAt(zone, time));

@@ -6,19 +6,30 @@
 // An input is an array, a typed array, or a *grid*: a block of the start and the length of each of
 // one to three ranges. A `kind` is the class of a typed array, or `CLASS_ARRAY`.
 
+// Whether the spine has yet to run an item of this operation. The host can tell what a launch is
+// about to change, but must be told before the spine calls a function that may change anything.
+let awaitsSerialItem = false;
+
+function noteSerialItem() {
+  awaitsSerialItem = false;
+  __host.expectEffects();
+}
+
 function mapForHost(input, kind, callback) {
   const visit = visitorOf(input, callback);
   const count = inputLength(input);
   const isPlain = kind === CLASS_ARRAY;
   const results = isPlain ? newArray(requireDenseLength(count)) : newTypedArray(kind, count);
   let k = 0;
+  awaitsSerialItem = true;
   try {
     splittable: for (; k < count; k++) {
+      if (!__inLane() && awaitsSerialItem) noteSerialItem();
       if (isPlain) __define(results, k, visit(k));
-      else results[k] = visit(k);
+      else storeExactly(results, kind, k, visit(k));
     }
   } catch (error) {
-    return failureOf(error, k);
+    return isMisfit(error) ? misfitOf(error, kind, k) : failureOf(error, k);
   }
   return results;
 }
@@ -29,8 +40,12 @@ function filterForHost(input, kind, predicate) {
   const count = inputLength(input);
   const kept = [];
   let k = 0;
+  awaitsSerialItem = true;
   try {
-    splittable: for (; k < count; k++) if (passes(k)) __append(kept, itemAt(k));
+    splittable: for (; k < count; k++) {
+      if (!__inLane() && awaitsSerialItem) noteSerialItem();
+      if (passes(k)) __append(kept, itemAt(k));
+    }
   } catch (error) {
     return failureOf(error, k);
   }
@@ -41,8 +56,12 @@ function reduceForHost(input, accumulator, callback) {
   const fold = folderOf(input, callback);
   const count = inputLength(input);
   let k = 0;
+  awaitsSerialItem = true;
   try {
-    splittable: for (; k < count; k++) accumulator = fold(accumulator, k);
+    splittable: for (; k < count; k++) {
+      if (!__inLane() && awaitsSerialItem) noteSerialItem();
+      accumulator = fold(accumulator, k);
+    }
   } catch (error) {
     return failureOf(error, k);
   }
@@ -54,8 +73,12 @@ function mapReduceForHost(input, accumulator, callback, reducer) {
   requireCallable(reducer);
   const count = inputLength(input);
   let k = 0;
+  awaitsSerialItem = true;
   try {
-    splittable: for (; k < count; k++) accumulator = reducer(accumulator, visit(k));
+    splittable: for (; k < count; k++) {
+      if (!__inLane() && awaitsSerialItem) noteSerialItem();
+      accumulator = reducer(accumulator, visit(k));
+    }
   } catch (error) {
     return failureOf(error, k);
   }
@@ -117,6 +140,11 @@ function itemPickerOf(input) {
 function typedArrayOfList(kind, list) {
   const count = list.length;
   const array = newTypedArray(kind, count);
-  for (let k = 0; k < count; k++) array[k] = list[k];
+  let k = 0;
+  try {
+    for (; k < count; k++) storeExactly(array, kind, k, list[k]);
+  } catch (misfit) {
+    return misfitOf(misfit, kind, k);
+  }
   return array;
 }

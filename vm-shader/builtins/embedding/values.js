@@ -63,3 +63,57 @@ function keysAndValuesOf(object) {
   }
   return parts;
 }
+
+// What `storeExactly` throws has this prototype, which no script can reach.
+const misfitPrototype = {};
+
+// A typed array would wrap, truncate or convert a value that it cannot hold.
+function storeExactly(array, kind, index, value) {
+  if (typeof value !== "number" && typeof value !== "boolean") throwMisfit(value);
+  const number = +value;
+  array[index] = number;
+  if (kind === CLASS_FLOAT64) return;
+  const stored = array[index];
+  if (stored === number) return;
+  if (kind !== CLASS_FLOAT32 || stored === Infinity || stored === -Infinity) throwMisfit(value);
+}
+
+function throwMisfit(value) {
+  const misfit = newObject(misfitPrototype);
+  __define(misfit, "value", value);
+  throw misfit;
+}
+
+function isMisfit(thrown) {
+  return __class(thrown) === CLASS_OBJECT && getPrototypeOf(thrown) === misfitPrototype;
+}
+
+// A failure with no name, which the host reports as a wrong argument.
+function misfitOf(misfit, kind, index) {
+  const shown =
+    typeof misfit.value === "string" ? `"${misfit.value}"` : describeValue(misfit.value);
+  const message = `value[${index}]: ${shown} does not fit in ${elementTypeName(kind)}`;
+  const failure = failureOf(message, index);
+  __store(failure, 1, undefined);
+  __store(failure, 2, flatten(message));
+  return failure;
+}
+
+function elementTypeName(kind) {
+  switch (kind) {
+    case CLASS_INT8:
+      return "i8";
+    case CLASS_UINT8:
+      return "u8";
+    case CLASS_INT16:
+      return "i16";
+    case CLASS_UINT16:
+      return "u16";
+    case CLASS_INT32:
+      return "i32";
+    case CLASS_UINT32:
+      return "u32";
+    default:
+      return kind === CLASS_FLOAT32 ? "f32" : "f64";
+  }
+}

@@ -220,6 +220,7 @@ function newEngineBindings() {
     standardError,
     standardOutput,
     keysBesideElements: (list) => keysBesideElements(toObject(list)),
+    embedding: servicesForPackage(),
     kindOf: builtInKindOf,
     unbox: (box) => (__class(box) === CLASS_WRAPPER ? __load(box, OBJECT_FIELDS) : box),
     format: (...values) => formatArguments(values),

@@ -87,10 +87,8 @@ module.exports = {
   types: require("./util-types"),
   ...require("./text-codecs"),
 };
-// For the npm package, which must find an array's other properties without listing its indexes.
-Object.defineProperty(module.exports, Symbol.for("lateral.keysBesideElements"), {
-  value: engine.keysBesideElements,
-});
+// What the npm package needs in order to copy values, and to behave as the node around it does.
+Object.defineProperty(module.exports, Symbol.for("lateral.embedding"), { value: engine.embedding });
 declareMissing(
   module.exports,
   "util",

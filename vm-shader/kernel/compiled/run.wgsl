@@ -104,7 +104,11 @@ fn run_segments(first: u32) -> u32 {
 
 @compute @workgroup_size(WORKGROUP_SIZE)
 fn compiled(@builtin(global_invocation_id) thread: vec3<u32>) {
-    if !find_lane(thread.x) || (IN_LANE && !resume_lane()) {
+    if !find_lane(thread.x) {
+        return;
+    }
+    if IN_LANE && !resume_lane() {
+        sign_off();
         return;
     }
     base = row(ROW_BASE);
@@ -130,4 +134,5 @@ fn compiled(@builtin(global_invocation_id) thread: vec3<u32>) {
         suspend_lane(segment);
     }
     stop_with(outcome);
+    sign_off();
 }

@@ -42,3 +42,7 @@ fn poke(address: u32, value: u64) {
 fn poke_new(address: u32, value: u64) {
     heap[address] = value;
 }
+
+// Nothing kills a thread in the middle of a dispatch.
+fn sign_off() {
+}

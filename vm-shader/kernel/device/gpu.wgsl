@@ -68,3 +68,9 @@ fn poke_new(address: u32, value: u64) {
         heap[address] = value;
     }
 }
+
+// Proves to the host that the lane has come to the end of this dispatch. Neighbours use
+// neighbouring counters, so they do not wait for each other.
+fn sign_off() {
+    atomicAdd(&control[CONTROL_SIGNATURES + lane % SIGNATURE_COUNTERS], 1u);
+}

@@ -36,6 +36,10 @@ impl Added {
 }
 
 impl Appends {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// Sorts the records. `None` if an array would not stay dense.
     pub fn gather(
         heap: &mut Heap,

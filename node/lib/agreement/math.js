@@ -2,7 +2,7 @@
 // Lateral's `Math` gives the bits of node 20 on x86-64. Other builds of node round a few functions
 // differently, so each is compared before a call that names it is moved.
 
-const { Obstacle } = require("./graph/format");
+const { Obstacle } = require("../graph/format");
 
 const ROUNDED =
   `acos acosh asin asinh atan atan2 atanh cbrt cos cosh exp expm1 hypot log log10 log1p
@@ -21,7 +21,7 @@ const samplesOf = (name) => `(() => {
 const agreements = new Map();
 
 /**
- * @param {import("./engine").Engine} engine
+ * @param {import("../engine").Engine} engine
  * @param {string} name
  */
 function agrees(engine, name) {
@@ -34,8 +34,8 @@ function agrees(engine, name) {
 }
 
 /**
- * @param {import("./engine").Engine} engine
- * @param {import("./capture/capture").Capture} capture
+ * @param {import("../engine").Engine} engine
+ * @param {import("../capture/capture").Capture} capture
  */
 function requireSameMath(engine, capture) {
   for (const name of ROUNDED) {

@@ -1,0 +1,214 @@
+"use strict";
+// Runs only inside Lateral. It makes a call give up wherever it might come out differently in V8.
+
+const { BUILT_IN_PATHS, Obstacle, ROOTS, builtInAt, describe, ownKeys } = require("./format");
+
+const engine = Reflect.get(require("node:util"), Symbol.for("lateral.embedding"));
+
+/** Text is compared with node's in blocks of this many bits of code points. */
+const BLOCK_BITS = 6;
+const MS_PER_DAY = 86_400_000;
+
+/**
+ * What the call has done that might come out differently in V8. It outlives any `catch`.
+ * @type {string | undefined}
+ */
+let divergence;
+let isCalling = false;
+/** @type {number[] | undefined} The start of each period of local time, and then its offset. */
+let zone;
+/** @type {Set<unknown>} Every built-in object and function. */
+const builtIns = new Set();
+
+/** @param {string} what */
+function diverge(what) {
+  if (isCalling) divergence ??= what;
+  throw new Obstacle(what);
+}
+
+/** @param {number[] | undefined} offsets */
+function beginCall(offsets) {
+  [divergence, isCalling, zone] = [undefined, true, offsets];
+}
+
+/** Gives how the call has diverged, if it has. */
+function endCall() {
+  isCalling = false;
+  // The engine does not watch an array's length.
+  if (Array.prototype.length === 0) return divergence;
+  Array.prototype.length = 0;
+  return "the call changes a built-in";
+}
+
+/**
+ * Keeps calls from changing the object, or anything that it leads to.
+ * @param {any} value
+ */
+function guard(value) {
+  if (Object(value) !== value || builtIns.has(value)) return;
+  builtIns.add(value);
+  guard(Object.getPrototypeOf(value));
+  const keys = ownKeys(value);
+  for (let i = 0; i !== keys.length; i++) {
+    const found = /** @type {PropertyDescriptor} */ (describe(value, keys[i]));
+    guard(found.value ?? found.get);
+    guard(found.set);
+  }
+  engine.watchObject(value);
+}
+
+engine.beforeChangesToWatched((/** @type {object} */ object) => {
+  if (isCalling && builtIns.has(object)) diverge("the call changes a built-in");
+});
+
+/**
+ * @param {object} owner
+ * @param {string} key
+ * @param {string} what
+ */
+function forbid(owner, key, what = `\`${key}\`, whose result may not be node's`) {
+  const value = () => diverge(`the call uses ${what}`);
+  Object.defineProperty(owner, key, { value, writable: true, configurable: true });
+}
+
+/**
+ * Makes a method give up for some of its uses.
+ * @param {any} owner
+ * @param {string} key
+ * @param {(receiver: any, args: any[]) => boolean} isDoubtful
+ * @param {string} what
+ */
+function limit(owner, key, isDoubtful, what) {
+  const original = owner[key];
+  const { [key]: limited } = {
+    /** @param {unknown[]} args */
+    [key](...args) {
+      if (isDoubtful(this, args)) diverge(`the call uses \`${key}\` ${what}`);
+      return Reflect.apply(original, this, args);
+    },
+  };
+  owner[key] = Object.defineProperty(limited, "length", { value: original.length });
+  guard(limited);
+}
+
+forbid(String.prototype, "localeCompare");
+forbid(String.prototype, "toLocaleLowerCase");
+forbid(String.prototype, "toLocaleUpperCase");
+forbid(Number.prototype, "toLocaleString");
+forbid(BigInt.prototype, "toLocaleString");
+forbid(Date.prototype, "toLocaleString");
+forbid(Date.prototype, "toLocaleDateString");
+forbid(Date.prototype, "toLocaleTimeString");
+forbid(Function.prototype, "toString", "the text of a function");
+
+forbid(Error, "prepareStackTrace", "an error's stack");
+const NO_CONSTRUCTOR = { get: () => diverge("the call uses `Function`") };
+Object.defineProperty(Function.prototype, "constructor", NO_CONSTRUCTOR);
+Object.defineProperty(ROOTS.GeneratorFunction.prototype, "constructor", NO_CONSTRUCTOR);
+
+/** @param {number} time */
+function offsetAt(time) {
+  if (!zone || !(time < zone[zone.length - 2])) {
+    return diverge("the call uses a local time whose offset is not known");
+  }
+  let low = 0;
+  for (let high = zone.length >> 1; high - low !== 1;) {
+    const middle = (low + high) >> 1;
+    if (zone[2 * middle] <= time) low = middle;
+    else high = middle;
+  }
+  return zone[2 * low + 1];
+}
+
+/**
+ * A local time that is skipped or repeated takes the offset from before the change.
+ * @param {number} local
+ */
+function toUtc(local) {
+  const before = offsetAt(local - MS_PER_DAY);
+  if (offsetAt(local - before) === before) return local - before;
+  const after = offsetAt(local + MS_PER_DAY);
+  return local - (offsetAt(local - after) === after ? after : before);
+}
+
+engine.borrowZone(offsetAt, toUtc, () => diverge("the call uses the name of the time zone"));
+
+// `capture/portable.js` puts calls of these into the functions that it moves.
+Object.assign(globalThis, {
+  $$diverge: diverge,
+  /** @param {unknown} value */
+  $$receiver(value) {
+    if (Object(value) !== value) diverge("the call has a `this` that depends on strict mode");
+    return value;
+  },
+  /** @param {any} error */
+  $$caught(error) {
+    const prototype = error instanceof Error && Object.getPrototypeOf(error);
+    if (prototype !== Error.prototype && BUILT_IN_PATHS.has(prototype)) {
+      divergence ??= `the call catches a ${error.name}, which node might not throw as it is`;
+    }
+    return error;
+  },
+});
+
+/**
+ * Gives each built-in the keys that it has in V8. Using one that only V8 has gives the call up.
+ * @param {{ path: string, keys: string[], symbols: string[], foreign: string[] }[]} owners
+ * The `symbols` are paths. The `foreign` keys are only V8's, whatever Lateral has there.
+ */
+function matchKeys(owners) {
+  for (let i = 0; i !== owners.length; i++) {
+    const { path, keys, symbols, foreign } = owners[i];
+    const owner = builtInAt(path);
+    /** @param {string | symbol} key */
+    const trap = (key) => {
+      const get = () => diverge(`the call uses \`${path}.${String(key)}\`, which only node has`);
+      Object.defineProperty(owner, key, { get, set: get, configurable: true });
+    };
+    for (const key of keys) if (!Object.hasOwn(owner, key)) trap(key);
+    for (const [symbol, name] of symbols.length > 0 ? BUILT_IN_PATHS : []) {
+      if (typeof symbol !== "symbol" || !symbols.includes(name)) continue;
+      if (!Object.hasOwn(owner, symbol)) trap(symbol);
+    }
+    for (const key of foreign) trap(key);
+  }
+  for (const root of BUILT_IN_PATHS.keys()) guard(root);
+}
+
+/** The built-ins list their keys in other orders than V8's, and some of theirs are traps. */
+function limitReflection() {
+  /** @type {(receiver: unknown, args: unknown[]) => boolean} */
+  const isOfBuiltIn = (receiver, args) => builtIns.has(args[0]);
+  for (const what of ["Names", "Symbols", "Descriptor", "Descriptors"]) {
+    limit(Object, `getOwnProperty${what}`, isOfBuiltIn, "on a built-in");
+  }
+  limit(Reflect, "ownKeys", isOfBuiltIn, "on a built-in");
+  limit(Reflect, "getOwnPropertyDescriptor", isOfBuiltIn, "on a built-in");
+}
+
+/** For a node that gives a reviver the source text too. */
+function limitRevivers() {
+  /** @type {(receiver: unknown, args: any[]) => boolean} */
+  const mayWantText = (receiver, args) => typeof args[1] === "function" && args[1].length !== 2;
+  limit(JSON, "parse", mayWantText, "with a reviver, which gets more arguments in this node");
+}
+
+/**
+ * @param {string} method of strings
+ * @param {number[]} blocks in which node's tables differ
+ */
+function limitText(method, blocks) {
+  const doubtful = new Uint8Array(0x110000 >> BLOCK_BITS);
+  for (let i = 0; i !== blocks.length; i++) doubtful[blocks[i]] = 1;
+  /** @param {unknown} text */
+  const isDoubtful = (text) => {
+    if (typeof text !== "string") return true;
+    for (let i = 0; i !== text.length; i++) {
+      if (doubtful[Number(text.codePointAt(i)) >> BLOCK_BITS] !== 0) return true;
+    }
+    return false;
+  };
+  limit(String.prototype, method, isDoubtful, "on characters that this node treats differently");
+}
+
+module.exports = { beginCall, endCall, limitReflection, limitRevivers, limitText, matchKeys };

@@ -1,0 +1,139 @@
+"use strict";
+// What has changed in an object between two moments, in a form that can be done to it again.
+
+const { keysBesideElements } = require("../capture/elements");
+const { Kind, keysOf } = require("../graph/format");
+
+const ABSENT = Symbol("absent");
+
+/**
+ * One kind of content of an object, as places that each hold a value or are `ABSENT`.
+ * @typedef {object} Aspect
+ * @property {() => Map<any, any> | ArrayLike<any>} read a copy
+ * @property {(place: any, value: any) => void} write
+ * @property {(a: any, b: any) => boolean} [isSame]
+ */
+
+/** @type {(a: any, b: any) => boolean} */
+const isSameProperty = (a, b) =>
+  ["value", "get", "set", "writable", "enumerable", "configurable"].every((field) =>
+    Object.is(a[field], b[field]),
+  ) && (a === ABSENT) === (b === ABSENT);
+
+/**
+ * @param {any} node
+ * @param {number} kind
+ * @returns {Aspect[]}
+ */
+function aspectsOf(node, kind) {
+  /** @type {(read: () => unknown, write: (value: any) => void) => Aspect} */
+  const single = (read, write) => ({ read: () => [read()], write: (_, value) => write(value) });
+  /** @type {Aspect[]} */
+  const aspects = [];
+  if (kind === Kind.BUFFER) {
+    const bytes = new Uint8Array(node);
+    aspects.push({ read: () => bytes.slice(), write: (at, byte) => (bytes[at] = byte) });
+  } else if (kind === Kind.ARRAY) {
+    aspects.push(
+      {
+        read: () => Array.from(node, (item, at) => (at in node ? item : ABSENT)),
+        write: (at, item) => (item === ABSENT ? delete node[at] : (node[at] = item)),
+      },
+      single(
+        () => node.length,
+        (length) => (node.length = length),
+      ),
+    );
+  } else if (kind === Kind.MAP || kind === Kind.SET) {
+    const { entries, delete: remove } = kind === Kind.MAP ? Map.prototype : Set.prototype;
+    const add = kind === Kind.MAP ? Map.prototype.set : Set.prototype.add;
+    aspects.push({
+      read: () => new Map(entries.call(node)),
+      write: (key, value) => Reflect.apply(value === ABSENT ? remove : add, node, [key, value]),
+    });
+  } else if (kind === Kind.DATE) {
+    aspects.push(single(Date.prototype.getTime.bind(node), Date.prototype.setTime.bind(node)));
+  }
+  const describe = (/** @type {PropertyKey} */ key) => Object.getOwnPropertyDescriptor(node, key);
+  aspects.push(
+    {
+      read: () => new Map(keysOf(node, kind, keysBesideElements).map((it) => [it, describe(it)])),
+      write: (key, it) => (it === ABSENT ? delete node[key] : Object.defineProperty(node, key, it)),
+      isSame: isSameProperty,
+    },
+    single(
+      () => Object.getPrototypeOf(node),
+      (prototype) => Object.setPrototypeOf(node, prototype),
+    ),
+  );
+  return aspects;
+}
+
+/** @typedef {ReturnType<Aspect["read"]>} Contents */
+
+/** @type {(contents: Contents, place: any) => unknown} */
+function valueAt(contents, place) {
+  if (contents instanceof Map) return contents.has(place) ? contents.get(place) : ABSENT;
+  return place < contents.length ? contents[place] : ABSENT;
+}
+
+/** An object's contents at one moment. */
+class Snapshot {
+  /**
+   * @param {unknown} node
+   * @param {number} kind
+   */
+  constructor(node, kind) {
+    this.aspects = aspectsOf(node, kind);
+    this.contents = this.aspects.map((aspect) => aspect.read());
+  }
+
+  /**
+   * Calls back for each place in which the later snapshot differs.
+   * @param {Snapshot} later
+   * @param {(aspect: Aspect, number: number, place: unknown, value: unknown) => void} visit
+   */
+  #compare(later, visit) {
+    this.aspects.forEach((aspect, number) => {
+      const [before, after] = [this.contents[number], later.contents[number]];
+      const { isSame = Object.is } = aspect;
+      /** @param {unknown} place */
+      const check = (place) => {
+        const value = valueAt(after, place);
+        if (!isSame(valueAt(before, place), value)) visit(aspect, number, place, value);
+      };
+      if (before instanceof Map && after instanceof Map) {
+        new Set([...before.keys(), ...after.keys()]).forEach(check);
+      } else if (!(before instanceof Map || after instanceof Map)) {
+        for (let at = 0; at < Math.max(before.length, after.length); at++) check(at);
+      }
+    });
+  }
+
+  /** @param {Snapshot} later */
+  differsFrom(later) {
+    let differs = false;
+    this.#compare(later, () => (differs = true));
+    return differs;
+  }
+
+  /**
+   * Makes the changes that led to the later snapshot again.
+   * @param {Snapshot} later
+   * @returns {boolean} whether one of them has overwritten a different change
+   */
+  redo(later) {
+    const present = this.aspects.map((aspect) => aspect.read());
+    let hasClashed = false;
+    this.#compare(later, ({ isSame = Object.is, write }, number, place, value) => {
+      hasClashed ||= !isSame(
+        valueAt(present[number], place),
+        valueAt(this.contents[number], place),
+      );
+      write(place, value);
+    });
+    return hasClashed;
+  }
+}
+
+module.exports = { Snapshot };

@@ -1,0 +1,44 @@
+"use strict";
+// Nothing can set a closure's variables from outside. So where the program has assigned one since a
+// call was captured, the call gets a copy of the function that has the old value.
+
+const { variablesOf } = require("../capture/capture");
+const { Obstacle } = require("../graph/format");
+const { copyOf } = require("../scope");
+
+/**
+ * @param {import("../capture/capture").Capture} capture
+ * @returns {(value: any) => any} gives the function that does what this one did, and any other value as it is
+ * @throws {Obstacle}
+ */
+function closuresAsCaptured({ closures, members }) {
+  /** @type {Map<unknown, string>} Each function that would read a new value, and that variable. */
+  const stale = new Map();
+  for (const [fn, { portable, variables, isFixed }] of closures) {
+    const now = isFixed ? variables : variablesOf(fn, portable.names);
+    const changed = [...variables.keys()].find((it) => !Object.is(variables.get(it), now.get(it)));
+    if (changed) stale.set(fn, changed);
+  }
+  for (const [changed, name] of stale) {
+    if (members.has(changed) || closures.get(changed)?.portable.isClass) {
+      throw new Obstacle(`\`${name}\`, which a method reads`);
+    }
+    for (const [fn, { variables }] of closures) {
+      if (!stale.has(fn) && [...variables.values()].includes(changed)) stale.set(fn, name);
+    }
+  }
+  const copies = new Map();
+  for (const [fn, { portable, variables }] of closures) {
+    if (stale.has(fn))
+      copies.set(fn, copyOf(portable, [...variables.keys()], variables.get("this")));
+  }
+  const substitute = (/** @type {unknown} */ value) => copies.get(value)?.copy ?? value;
+  for (const [fn, { copy, bind }] of copies) {
+    bind([...(closures.get(fn)?.variables.values() ?? [])].map(substitute));
+    Object.assign(copy, fn);
+    if (Object.hasOwn(fn, "prototype")) copy.prototype = fn.prototype;
+  }
+  return substitute;
+}
+
+module.exports = { closuresAsCaptured };

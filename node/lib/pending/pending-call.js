@@ -1,0 +1,200 @@
+"use strict";
+// A promise form reads its inputs when it is called, wherever it turns out to run. If V8 must make
+// the call after all, the program's later changes are taken back for as long as that takes.
+//
+// What earlier promise forms write is an input too, since node would have made those calls first.
+
+const { HostEncoder, keysBesideElements } = require("../capture/elements");
+const { Storage } = require("../device-array");
+const { Decoder } = require("../graph/decoder");
+const { Kind, Obstacle, haveSameState } = require("../graph/format");
+const { Version } = require("../version");
+const { Snapshot } = require("./changes");
+const { closuresAsCaptured } = require("./closures");
+
+/** @type {(a: ArrayBufferLike, b: ArrayBufferLike) => boolean} */
+const haveSameBytes = (a, b) => Buffer.from(a).equals(Buffer.from(b));
+/** @type {(a: Version, b: Version) => boolean} */
+const haveSameNumbers = (a, b) => a === b || haveSameBytes(a.copy().buffer, b.copy().buffer);
+
+/** @param {string} what */
+function conflict(what) {
+  const error = new Error(`While the call was pending, the program changed ${what}`);
+  return Object.assign(error, { code: "ERR_LATERAL_CONFLICT" });
+}
+
+/** Writes the states of the nodes that it starts with, and looks into no others. */
+class Restater extends HostEncoder {
+  writeBirth() {
+    this.bear(Kind.BUILT_IN);
+  }
+}
+
+/** @type {Set<PendingCall>} Oldest first. */
+const pending = new Set();
+/** They take turns, so that each finds what the earlier ones have written. */
+let lastTurn = Promise.resolve();
+
+class PendingCall {
+  /** @type {Map<unknown, [Snapshot, Snapshot][]>} What earlier calls have written since, by node. */
+  #earlierWrites = new Map();
+  #endTurn = () => {};
+
+  /**
+   * @param {import("../capture/capture").Capture} capture
+   * @param {import("../request").Request} request a detached one
+   */
+  constructor(capture, request) {
+    this.capture = capture;
+    this.request = request;
+    /** Resolves when the earlier calls have ended. */
+    this.turn = lastTurn;
+    const ended = new Promise((resolve) => (this.#endTurn = () => resolve(undefined)));
+    lastTurn = lastTurn.then(() => ended);
+    pending.add(this);
+  }
+
+  /** Whether Lateral's copy of its inputs lacks something that an earlier call wrote. */
+  get isOutdated() {
+    return this.#earlierWrites.size > 0;
+  }
+
+  /**
+   * The nodes that are not as they were captured.
+   * @param {(id: number) => boolean} [isWanted]
+   */
+  changedIds(isWanted = () => true) {
+    const { nodes, kinds, buffers } = this.capture;
+    const encoder = new Restater();
+    encoder.continueFrom(this.capture);
+    const isCompared = (/** @type {number} */ id) => id !== 0 && isWanted(id);
+    const now = encoder.encode([], isCompared);
+    const copies = new Map(buffers.map((buffer, i) => [buffer, this.request.inputs[i]]));
+    return [...nodes.keys()].filter(
+      (id) =>
+        kinds[id] >= Kind.OBJECT &&
+        isCompared(id) &&
+        (!haveSameState(this.request.message, now, id) ||
+          (kinds[id] === Kind.BUFFER &&
+            !haveSameBytes(nodes[id], /** @type {ArrayBuffer} */ (copies.get(nodes[id]))))),
+    );
+  }
+
+  /**
+   * Does something that writes on the call's behalf, and tells the later calls what it wrote.
+   * @template T
+   * @param {() => T} work
+   * @param {(id: number) => boolean} [mayChange]
+   */
+  write(work, mayChange = () => true) {
+    const { nodes, kinds, buffers } = this.capture;
+    const later = [...pending].slice([...pending].indexOf(this) + 1);
+    const readersOf = (/** @type {unknown} */ node) =>
+      later.filter((it) => it.capture.ids.has(node));
+    const shared = [...nodes.keys()].filter(
+      (id) => kinds[id] >= Kind.OBJECT && mayChange(id) && readersOf(nodes[id]).length > 0,
+    );
+    const befores = shared.map((id) => new Snapshot(nodes[id], kinds[id]));
+    const versions = buffers.map((it) => (it instanceof Storage ? it.version : undefined));
+    try {
+      return work();
+    } finally {
+      shared.forEach((id, i) => {
+        const after = new Snapshot(nodes[id], kinds[id]);
+        for (const call of befores[i].differsFrom(after) ? readersOf(nodes[id]) : []) {
+          const writes = call.#earlierWrites.get(nodes[id]) ?? [];
+          call.#earlierWrites.set(nodes[id], [...writes, [befores[i], after]]);
+        }
+      });
+      for (const { request } of later) {
+        request.inputs = request.inputs.map((input) => {
+          const storage = buffers[versions.indexOf(/** @type {Version} */ (input))];
+          return storage?.version?.pin() ?? input;
+        });
+      }
+    }
+  }
+
+  /**
+   * Does the work with the call's device arrays as it got them, and then gives each the version of
+   * whoever changed it.
+   * @template T
+   * @param {() => T} work
+   */
+  withOwnVersions(work) {
+    /** @type {[Storage, Version, Version | undefined][]} */
+    const swaps = [];
+    this.capture.buffers.forEach((storage, i) => {
+      const own = this.request.inputs[i];
+      if (!(own instanceof Version) || storage.version === own) return;
+      swaps.push([storage, own, storage.version]);
+      storage.version = own;
+    });
+    let hasClashed = false;
+    let value;
+    try {
+      value = work();
+    } finally {
+      for (const [storage, own, newer] of swaps) {
+        const isWritten = newer !== undefined && !haveSameNumbers(own, storage.current());
+        const isChanged = !isWritten || !haveSameNumbers(own, newer);
+        hasClashed ||= isWritten && isChanged;
+        if (isChanged) storage.replace(newer);
+        else newer.drop();
+      }
+    }
+    if (hasClashed) throw conflict("a device array that the call also changed");
+    return value;
+  }
+
+  /**
+   * Lets V8 make the call as it would have when it was captured.
+   * @template T
+   * @param {(substitute: (value: any) => any) => T} work must pass the call's functions through `substitute`
+   */
+  inV8(work) {
+    const { nodes, kinds, buffers } = this.capture;
+    const decoder = new Decoder(
+      { ...this.request.message, buffers },
+      keysBesideElements,
+      this.capture,
+    );
+    /** @type {[Snapshot, Snapshot][]} */
+    const takenBack = [];
+    let hasClashed = false;
+    let value;
+    try {
+      let substitute;
+      try {
+        substitute = closuresAsCaptured(this.capture);
+        for (const id of this.changedIds()) {
+          const [node, kind] = [nodes[id], kinds[id]];
+          const present = new Snapshot(node, kind);
+          try {
+            decoder.fill(id);
+            const bytes = kind === Kind.BUFFER && this.request.inputs[buffers.indexOf(node)];
+            if (bytes instanceof ArrayBuffer) new Uint8Array(node).set(new Uint8Array(bytes));
+            for (const [before, after] of this.#earlierWrites.get(node) ?? []) before.redo(after);
+          } finally {
+            takenBack.push([new Snapshot(node, kind), present]);
+          }
+        }
+      } catch (error) {
+        throw conflict(error instanceof Obstacle ? error.message : `an input for good (${error})`);
+      }
+      value = this.withOwnVersions(() => this.write(() => work(substitute)));
+    } finally {
+      for (const [past, present] of takenBack) hasClashed = past.redo(present) || hasClashed;
+    }
+    if (hasClashed) throw conflict("something that the call also changed");
+    return value;
+  }
+
+  end() {
+    pending.delete(this);
+    for (const it of this.request.inputs) if (it instanceof Version && it.isDropped) it.drop();
+    this.#endTurn();
+  }
+}
+
+module.exports = { PendingCall, haveSameBytes };

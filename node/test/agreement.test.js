@@ -1,0 +1,132 @@
+"use strict";
+// A call gives what this node would, or stays in V8.
+
+const assert = require("node:assert/strict");
+const { test } = require("node:test");
+const lateral = require("..");
+const { CPU, assertMaps, assertSplit, assertStaysInV8, range } = require("./common");
+
+test("an index with a getter or other attributes keeps a call in V8", async () => {
+  for (const length of [2, 5000]) {
+    let reads = 0;
+    const counted = Object.defineProperty(range(length), 1, { get: () => ++reads });
+    assert.equal((await assertStaysInV8(() => counted[1], /getter/)).at(-1), 70);
+    for (const attribute of ["enumerable", "writable", "configurable"]) {
+      const odd = Object.defineProperty(range(length), 0, { [attribute]: false });
+      await assertStaysInV8(() => Object.keys(odd).length, /attributes/);
+    }
+    const [frozen, sealed] = [Object.freeze(range(length)), Object.seal(range(length))];
+    const sparse = Object.assign([], { [length]: 1 });
+    assertMaps((x) => frozen[1] + sealed[1] + sparse[length] + x);
+  }
+  const hide = (x) => Object.defineProperty([x, x], 0, { enumerable: false });
+  assert.deepEqual(Object.keys((await assertStaysInV8(hide, /attributes/))[0]), ["1"]);
+  const fixed = Object.defineProperty([1], "length", { writable: false });
+  await assertStaysInV8(() => fixed.length, /read-only/);
+  assert.throws(() => new Function("return %HasDictionaryElements([])"), SyntaxError);
+});
+
+test("the strings of a template keep their identity", async () => {
+  const tag = (strings) => strings;
+  const site = () => tag`a`;
+  const known = site();
+  assert.ok((await assertStaysInV8(() => site() === known, /template/))[0]);
+  assert.equal((await assertStaysInV8(site, /template/))[0], known);
+});
+
+test("a change to a built-in is refused, whatever leads to it", () => {
+  const { getPrototypeOf } = Object;
+  const changes = [
+    () => (getPrototypeOf([]).mark = 1),
+    () => (getPrototypeOf([]).join = 1),
+    () => delete getPrototypeOf([]).join,
+    () => getPrototypeOf([]).push(1),
+    () => ([].join.mark = 1),
+    () => (getPrototypeOf([].keys()).next = 1),
+    () => Object.assign(Math, { sqrt: 1 }) && 0,
+    () => Object.freeze(Math) && 0,
+    () => Object.setPrototypeOf(Math, null) && 0,
+    () => Object.defineProperty(Math, "sqrt", { enumerable: true }) && 0,
+    () => Reflect.set(getPrototypeOf({}), "mark", 1),
+  ];
+  for (const change of changes) {
+    const fn = (x) => x === 150 && change();
+    assert.throws(() => lateral.map(range(200), fn, CPU), /changes a built-in/, `${change}`);
+    assertMaps((x) => [
+      [[].mark, [].join.mark, [][0], [x, x].join(), ...[x].keys(), Math.sqrt(x)],
+      [Object.isExtensible(Math), Object.keys(Math), Math instanceof Object],
+    ]);
+  }
+});
+
+test("a built-in that only node has is never taken for missing", async () => {
+  for (const [owner, key] of [
+    [Math, "f16round"],
+    [Array, "fromAsync"],
+    [Object, "groupBy"],
+    [new Set(), "union"],
+    [ArrayBuffer.prototype, "resize"],
+    [RegExp, "$+"],
+  ]) {
+    const fn = () => [typeof owner[key], key in owner, typeof [].keys().take];
+    assert.deepEqual(await lateral.promises.map([0], fn), [fn()]);
+  }
+  await assertStaysInV8(() => Object.getOwnPropertyNames(Math).join(), /on a built-in/);
+  assertMaps((x) => Object.getOwnPropertyNames({ x }));
+  const revive = () => JSON.parse("1.0", (key, value, context) => context?.source ?? value);
+  assert.deepEqual(await lateral.promises.map([0], revive), [revive()]);
+});
+
+test("text follows this node's version of Unicode", async () => {
+  const characters = [0x264, 0x1acf, 0x1c89, 0xa7ce, 0xa7f1, 0x10efa, 0x16ea0, 0x1ccd6, 0x1e6e3];
+  const fns = [
+    (text) => `a${text}\u0323\u0301`.normalize("NFKD"),
+    (text) => text.toUpperCase() + text.toLowerCase(),
+    (text) => /\p{L}/u.test(text),
+  ];
+  for (const fn of fns) {
+    for (const text of characters.map((it) => String.fromCodePoint(it))) {
+      assert.deepEqual(await lateral.promises.map([text], fn), [fn(text)]);
+    }
+  }
+  assertMaps((x) => `Éß${x}`.normalize("NFD").toUpperCase());
+});
+
+test("local time follows node's zone, as it is at each call", (t) => {
+  const { TZ } = process.env;
+  t.after(() => (TZ === undefined ? delete process.env.TZ : (process.env.TZ = TZ)));
+  const times = range(1500).map((i) => Date.UTC(1830, 0) + i * 61.3 * 864e5);
+  const local = (time, i) => [
+    new Date(time).getHours() * 60 + new Date(time).getSeconds(),
+    new Date(time).getTimezoneOffset(),
+    new Date(2026, 2, 1 + (i % 250), 2, 30).getTime(),
+  ];
+  for (const zone of ["Europe/Amsterdam", "America/New_York", "Australia/Lord_Howe", "UTC"]) {
+    process.env.TZ = zone;
+    assertMaps(local, times);
+  }
+  assert.throws(() => lateral.map([0], () => Date(), CPU), /name of the time zone/);
+  assert.throws(() => lateral.map([0], () => new Date(3000, 0), CPU), /not known/);
+});
+
+test("the last match is node's after a call", () => {
+  const lastMatch = () =>
+    ["input", "$`", "$&", "$'", "$1", "$2", "$3", "$+"].map((key) => RegExp[key]);
+  const xs = range(200);
+  const fns = [
+    (x) => x < 150 && /(\d)(\d+)/.test(`id${x}!`),
+    (x) => /never/.test(x),
+    (x) => x + 1,
+    (x) => `${x}`.replace(/(?<=(1))9/g, "-"),
+  ];
+  for (const fn of fns) {
+    /(?<=(a))(b)c(?=.(e))/.exec("-abcde");
+    xs.map(fn);
+    const expected = lastMatch();
+    /(?<=(a))(b)c(?=.(e))/.exec("-abcde");
+    lateral.map(xs, fn, CPU);
+    lateral.map(xs, fns[1], CPU);
+    assert.deepEqual(lastMatch(), expected);
+    assertSplit(fn);
+  }
+});

@@ -1,0 +1,99 @@
+"use strict";
+// A promise form reads its inputs when it is called, wherever it runs.
+
+const assert = require("node:assert/strict");
+const { test } = require("node:test");
+const lateral = require("..");
+const { range } = require("./common");
+
+const { promises } = lateral;
+const CONFLICT = { code: "ERR_LATERAL_CONFLICT" };
+
+/** Lateral gives a call up when it gets here, long after the call was made. */
+const leaveAt = (x) => (x === 99 ? process.pid * 0 : 0);
+
+async function assertFallsBack(fn, list, change) {
+  const expected = list.map(fn);
+  const promise = promises.map(list, fn);
+  change();
+  assert.deepEqual(await promise, expected);
+  assert.equal(lateral.explain(fn).device, "v8");
+}
+
+test("V8 does not see later changes to objects, and leaves them in place", async () => {
+  const inputs = () => ({
+    settings: { rate: 1, old: 2 },
+    table: new Map([["a", 1]]),
+    bytes: Uint8Array.of(1, 2),
+    day: new Date(5),
+    list: range(100),
+  });
+  const change = ({ settings, table, bytes, day, list }) => {
+    Object.assign(settings, { rate: 100, added: () => 0 });
+    delete settings.old;
+    table.set("a", 7).set("b", 8);
+    bytes.fill(9);
+    day.setTime(6);
+    list.splice(50);
+  };
+  const [given, expected] = [inputs(), inputs()];
+  const { settings, table, bytes, day } = given;
+  const fn = (x) => [leaveAt(x), { ...settings }, [...table], [...bytes], +day];
+  await assertFallsBack(fn, given.list, () => change(given));
+  change(expected);
+  expected.settings.added = settings.added;
+  assert.deepEqual(given, expected);
+});
+
+test("nor later assignments to variables", async () => {
+  let rate = 1;
+  const scale = (x) => (x > 1000 ? scale(x / 2) : x * rate);
+  await assertFallsBack(
+    (x) => scale(x) + leaveAt(x),
+    range(100),
+    () => rate++,
+  );
+  const owner = { scale };
+  const promise = promises.map(range(100), (x) => owner.scale(x) + leaveAt(x));
+  rate++;
+  await assert.rejects(promise, CONFLICT);
+});
+
+test("a call that cannot move is made at once", async () => {
+  const settings = new Proxy({ rate: 1 }, {});
+  const slow = (x) => {
+    for (const start = performance.now(); performance.now() - start < 0.2;);
+    return x * settings.rate;
+  };
+  await assertFallsBack(slow, range(100), () => settings.rate++);
+});
+
+test("the call's writes and the program's are both kept", async () => {
+  for (const leave of [leaveAt, () => 0]) {
+    const state = { rate: 1, total: 0 };
+    const add = (x) => (state.total += x * state.rate + leave(x));
+    const both = Promise.all([promises.map(range(100), add), promises.map(range(100), add)]);
+    state.rate = 100;
+    await both;
+    assert.deepEqual(state, { rate: 100, total: 9900 });
+    const clashing = promises.map(range(100), add);
+    state.total = 1;
+    await assert.rejects(clashing, CONFLICT);
+  }
+});
+
+test("a device array is read as it was", async () => {
+  const fill = (array, from, to) => {
+    for (let i = from; i < to; i++) array[i] = i;
+  };
+  for (const fn of [(x) => x, (x) => x + leaveAt(x)]) {
+    const array = lateral.upload(new Float64Array(200));
+    const filled = [0, 100].map((from) => promises.auto(fill)(array, from, from + 100));
+    const sum = promises.sum(array, fn);
+    await Promise.all(filled);
+    assert.equal(await sum, 19900);
+    const again = promises.sum(array, fn);
+    lateral.auto((it) => it.fill(1), { device: "v8" })(array);
+    assert.deepEqual([await again, lateral.sum(array)], [19900, 200]);
+  }
+});
