@@ -3,7 +3,7 @@
 
 use criterion::{BatchSize, Criterion, Throughput, criterion_group, criterion_main};
 use lateral::{DeviceChoice, Engine, Options, Source};
-use lateral_compiler::{Goal, compile_script};
+use lateral_compiler::{Goal, Streams, compile_script};
 
 const TURNS: u64 = 100_000;
 const LAUNCHES: u64 = 50;
@@ -32,7 +32,7 @@ fn start_and_compile(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("compile");
     group.throughput(Throughput::Bytes(source.units.len() as u64));
     group.bench_function("path_tracer", |bencher| {
-        bencher.iter(|| compile_script(&source.units, Goal::CommonJs))
+        bencher.iter(|| compile_script(&source.units, Goal::CommonJs, Streams::ByLaunch))
     });
 }
 

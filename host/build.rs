@@ -1,5 +1,6 @@
 //! Compiles the kernel for the CPU, and the built-ins to bytecode, so that start-up does neither.
 
+use lateral_compiler::Streams;
 use lateral_vm_shader::builtins;
 use lateral_vm_shader::kernel::{COLLECT, Processor, RUN, Variant};
 use lateral_vm_shader::numbers::NumberForms;
@@ -42,8 +43,14 @@ fn build() -> Result<(), Box<dyn Error>> {
         .iter()
         .map(|(path, text)| (&**path, &**text))
         .collect();
-    let unit = lateral_compiler::compile_builtins(&files).map_err(|error| error.to_string())?;
-    fs::write(out.join("builtins.bin"), postcard::to_stdvec(&unit)?)?;
+    for (name, streams) in [
+        ("builtins.bin", Streams::ByLaunch),
+        ("seeded-builtins.bin", Streams::ByLoop),
+    ] {
+        let unit = lateral_compiler::compile_builtins(&files, streams)
+            .map_err(|error| error.to_string())?;
+        fs::write(out.join(name), postcard::to_stdvec(&unit)?)?;
+    }
 
     // Each is encoded by itself, so that loading one does not decode the others.
     let mut modules = Vec::new();

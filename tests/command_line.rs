@@ -21,6 +21,8 @@ mod output;
 #[cfg(target_os = "linux")]
 #[path = "command_line/progress.rs"]
 mod progress;
+#[path = "command_line/seeds.rs"]
+mod seeds;
 #[cfg(target_os = "linux")]
 #[path = "command_line/surroundings.rs"]
 mod surroundings;
@@ -368,24 +370,6 @@ fn the_explanation_names_the_line_that_kept_a_loop_interpreted() {
         "{}",
         outcome.stderr
     );
-}
-
-#[test]
-fn a_seed_makes_random_numbers_repeat() {
-    let source = "console.log(Array.from({ length: 3000 }, Math.random).join(), Math.random());";
-    let print = |flags: &[&str]| {
-        run(
-            source,
-            &[flags, &["--parallel", "--device", "cpu"]].concat(),
-        )
-        .stdout
-    };
-    let first = print(&["--seed", "7"]);
-    assert_eq!(first.split(',').count(), 3000);
-    assert_eq!(print(&["--seed", "7"]), first);
-    assert_eq!(print(&["--seed", "7", "--tier", "compiled"]), first);
-    assert_ne!(print(&["--seed", "8"]), first);
-    assert_ne!(print(&[]), print(&[]));
 }
 
 #[test]

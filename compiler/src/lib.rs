@@ -39,10 +39,23 @@ pub enum Goal {
     Module,
 }
 
+/// What decides the stream that `Math.random` draws from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Streams {
+    /// The launches that happen, which costs the code nothing.
+    #[default]
+    ByLaunch,
+    /// The program's own loops. All the units of a run must agree on this, the built-ins included.
+    ByLoop,
+}
+
 /// Compiles a script. Function 0 is its top level, which must run at most once.
-pub fn compile_script(source: &[u16], goal: Goal) -> Result<Unit, CompileError> {
+pub fn compile_script(source: &[u16], goal: Goal, streams: Streams) -> Result<Unit, CompileError> {
     on_large_stack(source.len(), || {
-        finish(locate::checked(source, |text| lower::script(text, goal))?)
+        finish(
+            locate::checked(source, |text| lower::script(text, goal))?,
+            streams,
+        )
     })
 }
 
@@ -65,28 +78,31 @@ pub fn compile_eval(
     source: &[u16],
     environment: &[u16],
     goal: EvalGoal,
+    streams: Streams,
 ) -> Result<Unit, CompileError> {
     on_large_stack(source.len(), || {
-        finish(lower::eval(source, environment, goal)?)
+        finish(lower::eval(source, environment, goal)?, streams)
     })
 }
 
 /// Compiles the built-ins, given as paths and texts, as one script in their dialect.
-pub fn compile_builtins(files: &[(&str, &str)]) -> Result<Unit, CompileError> {
-    on_large_stack(usize::MAX, || finish(lower::builtins(files)?))
+pub fn compile_builtins(files: &[(&str, &str)], streams: Streams) -> Result<Unit, CompileError> {
+    on_large_stack(usize::MAX, || finish(lower::builtins(files)?, streams))
 }
 
 /// Compiles a file of `builtins/node/`. It is ordinary CommonJS, but its frames stay out of stacks.
 pub fn compile_node_module(text: &str) -> Result<Unit, CompileError> {
     let units: Vec<u16> = text.encode_utf16().collect();
-    let mut unit = compile_script(&units, Goal::CommonJs)?;
+    // Its loops are never launched, so they need no streams of their own.
+    let mut unit = compile_script(&units, Goal::CommonJs, Streams::ByLaunch)?;
     for function in &mut unit.functions {
         function.flags |= lateral_vm_shader::layout::FUNCTION_IS_BUILTIN;
     }
     Ok(unit)
 }
 
-fn finish(mut program: tree::Program) -> Result<Unit, CompileError> {
+fn finish(mut program: tree::Program, streams: Streams) -> Result<Unit, CompileError> {
+    program.streams = streams;
     storage::assign(&mut program);
     let unit = generate::unit(&program)?;
     debug_assert_eq!(verify(&unit), Ok(()));

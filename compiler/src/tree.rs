@@ -308,6 +308,7 @@ pub struct Program {
     pub matchers: IndexMap<(Text, u32), Unit>,
     pub is_builtins: bool,
     pub is_eval: bool,
+    pub streams: crate::Streams,
     pub cell_count: u32,
 }
 

@@ -1,10 +1,12 @@
 //! Bad sources get an error with their place.
 
-use lateral_compiler::{Goal, compile_builtins, compile_script};
+use lateral_compiler::{Goal, Streams, compile_builtins, compile_script};
 
 fn error(source: &str, goal: Goal) -> String {
     let units: Vec<u16> = source.encode_utf16().collect();
-    compile_script(&units, goal).expect_err(source).to_string()
+    compile_script(&units, goal, Streams::ByLaunch)
+        .expect_err(source)
+        .to_string()
 }
 
 #[test]
@@ -73,7 +75,10 @@ fn nesting_is_limited_before_it_overflows_the_stack() {
         assert!(message.contains("more than"), "{open}: {message}");
 
         let units: Vec<u16> = nested(900).encode_utf16().collect();
-        assert!(compile_script(&units, Goal::CommonJs).is_ok(), "{open}");
+        assert!(
+            compile_script(&units, Goal::CommonJs, Streams::ByLaunch).is_ok(),
+            "{open}"
+        );
     }
 }
 
@@ -98,7 +103,12 @@ fn the_dialect_is_checked() {
         ),
     ] {
         let files = [("a.js", "let a;"), ("b.js", source)];
-        assert_eq!(compile_builtins(&files).unwrap_err().to_string(), expected);
+        assert_eq!(
+            compile_builtins(&files, Streams::ByLaunch)
+                .unwrap_err()
+                .to_string(),
+            expected
+        );
     }
 }
 

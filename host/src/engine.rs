@@ -13,7 +13,7 @@ use crate::options::DeviceChoice;
 use crate::source::Source;
 use crate::stop::Stop;
 use crate::tier::Tiering;
-use lateral_compiler::{Goal, compile_script};
+use lateral_compiler::{Goal, Streams, compile_script};
 use lateral_vm_shader::bytecode::Unit;
 use lateral_vm_shader::runtime::Runtime;
 use lateral_vm_shader::value::Value;
@@ -36,19 +36,23 @@ pub(crate) enum Ending {
     Exited(i32),
 }
 
-fn compile(source: &Source, classic: bool) -> Result<Unit> {
+fn compile(source: &Source, classic: bool, streams: Streams) -> Result<Unit> {
     modules::forget_lookups();
     let unit = if classic {
-        compile_script(&source.units, Goal::Classic)
+        compile_script(&source.units, Goal::Classic, streams)
     } else {
-        modules::compile(source)
+        modules::compile(source, streams)
     };
     unit.map_err(|error| source.syntax_error(&error))
 }
 
 /// The script's bytecode and loop analysis, as text.
 pub fn inspect(source: &Source, classic: bool) -> Result<String> {
-    Ok(lateral_compiler::disassemble(&compile(source, classic)?))
+    Ok(lateral_compiler::disassemble(&compile(
+        source,
+        classic,
+        Streams::ByLaunch,
+    )?))
 }
 
 impl Engine {
@@ -59,7 +63,12 @@ impl Engine {
         let mut machine = Machine::new(Output::new(options.captures_output), stop)?;
         // SAFETY: the engine owns both, and runs the spine only in calls that hold the machine mutably.
         let mut spine = unsafe { machine.new_spine() }?;
+        if options.seed.is_some() || options.verifies {
+            machine.streams = Streams::ByLoop;
+        }
         machine.boot(&mut spine)?;
+        // The first call must start its random stream from the seed.
+        spine.end_call();
         if let Some(bytes) = builder.max_memory {
             machine.heap.limit_to(bytes);
         }
@@ -95,7 +104,10 @@ impl Engine {
         } else if machine.may_open_gpu {
             machine.gpu = builder.shared_gpu.take(false, false);
         }
-        machine.seed = options.seed.unwrap_or_else(|| fastrand::u64(..));
+        machine.seed = options
+            .seed
+            .or(builder.inherited_seed)
+            .unwrap_or_else(|| fastrand::u64(..));
         spine.follow_streams(StreamKey::new(machine.seed, 0), 0);
         machine.is_resident = options.resident && machine.gpu.is_some();
         machine.watching = options.parallel.then_some(Watching {
@@ -116,7 +128,7 @@ impl Engine {
 
     pub(crate) fn run_once(&mut self, source: Source) -> Result<i32> {
         let classic = self.settings.options.classic;
-        let unit = compile(&source, classic)?;
+        let unit = compile(&source, classic, self.machine.streams)?;
         if self.machine.may_open_gpu {
             let digest = source.digest();
             self.machine.script_digest = Some(digest);

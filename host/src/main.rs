@@ -73,7 +73,7 @@ struct Run {
     /// Let the GPU compute fractions in f32 and reorder sums. Results then differ from node's
     #[arg(long)]
     fast: bool,
-    /// Make Math.random repeat from run to run. With --parallel, name the device too
+    /// Make Math.random repeat from run to run, serially and on every device
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
     /// Run the serial part on the GPU too

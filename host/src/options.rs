@@ -42,7 +42,7 @@ pub struct Options {
     pub counts_iterations: bool,
     /// Whether output is kept for [`Engine::take_output`](crate::Engine::take_output), and not printed.
     pub captures_output: bool,
-    /// Makes `Math.random` repeat, as long as loops are split in the same way.
+    /// Makes `Math.random` give the same numbers in every run, wherever its loops go.
     pub seed: Option<u64>,
     /// Whether a launch that takes over a second shows a bar, if stderr is a terminal.
     pub shows_progress: bool,

@@ -8,7 +8,8 @@ use crate::options::DeviceChoice;
 use crate::source::Source;
 use crate::warning::warn;
 
-const ABOUT_RANDOM: &str = "\nA split loop calls Math.random, whose numbers depend on the split.";
+const ABOUT_RANDOM: &str =
+    "\nA split loop calls Math.random, whose numbers depend on the split unless there is a seed.";
 
 impl Engine {
     /// Runs a script and its jobs to the end, and returns its exit status. An uncaught error is
@@ -48,7 +49,7 @@ impl Engine {
         let mut settings = self.settings.clone().device(DeviceChoice::Cpu);
         let options = &mut settings.options;
         (options.resident, options.parallel) = (false, parallel);
-        options.seed = Some(self.machine.seed);
+        settings.inherited_seed = Some(self.machine.seed);
         let mut engine = settings.build()?;
         (engine.machine.journal, engine.machine.keeps_journal) = (journal, true);
         Ok(engine)
@@ -84,7 +85,7 @@ impl Engine {
             Err(Error::Differs(how)) => how,
             Err(other) => return Err(other),
         };
-        Err(Error::Differs(how + self.note_on_random()))
+        Err(Error::Differs(how))
     }
 
     fn repeat(&mut self, source: Source) -> Result<i32> {

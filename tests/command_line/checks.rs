@@ -47,28 +47,6 @@ fn verifying_repeats_no_effect() {
     assert_eq!(log.unwrap(), "once");
 }
 
-/// Only random numbers make a split loop differ from a serial one.
-#[test]
-fn verifying_shows_the_first_difference() {
-    let draws = "const xs = Array.from({ length: 5000 }, Math.random); console.log('same');";
-    for (ending, difference) in [
-        (
-            "console.log(xs[9]);",
-            "line 2 of stdout differs\n  first run:  0.",
-        ),
-        (
-            "require('fs').writeFileSync('xs', xs.join());",
-            "the arguments of `writeFile` differ",
-        ),
-    ] {
-        let outcome = run(
-            &format!("{draws}{ending}"),
-            &[&ON_CPU[..], &["--verify"]].concat(),
-        );
-        assert_fails(&outcome, 1, &[difference, "Math.random"]);
-    }
-}
-
 #[test]
 fn a_loop_can_be_required_to_split() {
     let require = |line| {

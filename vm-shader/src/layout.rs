@@ -293,9 +293,13 @@ constants! {
     LANE_CACHED_FLAT = 1;
     /// Two more for built-ins that must remember something across calls, such as `join`'s cycles.
     LANE_SCRATCH = 2;
+    /// In a run with a seed: the key, the turn and the count of draws of the random stream.
+    LANE_STREAM_KEY = 4;
+    LANE_STREAM_TURN = 5;
+    LANE_STREAM_DRAWS = 6;
     /// The first of the slots that the launch driver uses.
-    LANE_DRIVER_SLOTS = 4;
-    LANE_SLOTS = 8;
+    LANE_DRIVER_SLOTS = 7;
+    LANE_SLOTS = 11;
 
     // ---- Fixed heap addresses. ----
     EMPTY_BLOCK = 0;

@@ -157,6 +157,8 @@ runtime! {
     /// `(relation, b, c, chosen, otherwise)`: `b relation c ? chosen : otherwise`, where `b` or `c` is
     /// a token. The relations are 0 for `<`, 1 for `<=`, 2 for `>` and 3 for `>=`.
     FoldSelect,
+    /// `()`: a new key for the random streams of a loop.
+    DrawStreamKey,
 
     // ---- Called by compiled `with` and `eval`. ----
     /// `(value)`

@@ -3,10 +3,12 @@
 use super::exits::{Exit, Route};
 use super::liveness::Liveness;
 use super::*;
+use crate::Streams;
 use crate::bindings::Shared;
 use crate::tree::LoopHead;
 use indexmap::IndexMap;
 use lateral_vm_shader::runtime::Runtime;
+use std::cell::Cell;
 use std::cmp::Reverse;
 
 /// The most registers that a nest of loops spends on copies of outer variables.
@@ -18,6 +20,8 @@ pub const SUSPENDS: &str = "its body has a yield or an await";
 pub struct OpenLoop {
     line: u32,
     counter: Register,
+    /// The key of its random streams, which no launched iteration changes.
+    stream_key: Option<Register>,
     /// The variable in each register outside it.
     owners: Vec<Option<BindingId>>,
 }
@@ -163,9 +167,15 @@ impl Generator<'_> {
     ) {
         let watch = self.temporary();
         self.copy(watch, value(Value::int(-1)));
-        let iteration = |this: &mut Self| _ = this.within(Exit::Splittable(watch), iteration);
+        let streams = (self.program.streams == Streams::ByLoop).then(|| self.open_streams());
+        let first_line = Cell::new(0);
+        let iteration = |this: &mut Self| {
+            streams.inspect(|&streams| first_line.set(this.begin_turn(streams)));
+            _ = this.within(Exit::Splittable(watch), iteration);
+        };
         self.repeat(true, iteration, |this, body| {
             let (test, index) = (test(this), this.loops.len());
+            streams.inspect(|&streams| this.end_turn(streams, &test, first_line.get()));
             let [b, c] = test.operands;
             let line = this.jump_if(test.op, b, c, !test.is_mirrored, body);
             line.instruction.extra = index as u32;
@@ -173,12 +183,14 @@ impl Generator<'_> {
             this.loops.push(OpenLoop {
                 line: head.place.line,
                 counter: test.counter,
+                stream_key: streams.map(|it| it.key),
                 owners: this.owners.clone(),
             });
             if test.goes_on_if_negative {
                 this.jump_if(Op::JumpIfTruthy, held(test.counter), NONE, true, body);
             }
         });
+        streams.inspect(|&streams| self.close_streams(streams));
     }
 
     /// Emits a loop after loading the outer variables that it reads most, if they never change.
@@ -217,8 +229,15 @@ impl Generator<'_> {
         for (body, test, watch, mut carried) in found {
             let extra = &mut self.code.lines[test].instruction.extra;
             let index = std::mem::replace(extra, self.tables.loops.len() as u32) as usize;
-            let OpenLoop { line, counter, .. } = self.loops[index];
-            carried.retain(|&register| register != counter && register != watch);
+            let OpenLoop {
+                line,
+                counter,
+                stream_key,
+                ..
+            } = self.loops[index];
+            carried.retain(|&register| {
+                register != counter && register != watch && Some(register) != stream_key
+            });
             let carried = carried.into_iter().map(|register| {
                 let owner = self.loops[index].owners.get(usize::from(register.0));
                 let name = owner
@@ -229,10 +248,11 @@ impl Generator<'_> {
                 Carried { register, name }
             });
             let carried = carried.collect();
-            let fold_select = Operand::Constant(Constant::Runtime(Runtime::FoldSelect));
+            let helpers = [Runtime::FoldSelect, Runtime::DrawStreamKey];
+            let helpers = helpers.map(|it| Operand::Constant(Constant::Runtime(it)));
             let lines = &self.code.lines;
             let is_real_call =
-                |at: usize| lines[at].is_call() && lines[at - 1].instruction.b != fold_select;
+                |at: usize| lines[at].is_call() && !helpers.contains(&lines[at - 1].instruction.b);
             let goes_back = |at| self.code.successors(at).any(|next| next <= at);
             self.tables.loops.push(Loop {
                 function: self.id.0 as u32,

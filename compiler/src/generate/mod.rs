@@ -20,6 +20,7 @@ mod loops;
 mod patterns;
 mod selections;
 mod statements;
+mod streams;
 mod switches;
 mod variables;
 

@@ -24,6 +24,8 @@ pub struct Builder {
     pub(crate) max_memory: Option<u64>,
     pub(crate) reaches_files: bool,
     pub(crate) copies_results: bool,
+    /// That of the run which this one repeats.
+    pub(crate) inherited_seed: Option<u64>,
     pub(crate) shared_gpu: SharedGpu,
     pub(crate) timeout: Option<Duration>,
     pub(crate) interrupter: Option<Interrupter>,
@@ -58,6 +60,7 @@ impl From<Options> for Builder {
             max_memory: None,
             reaches_files: false,
             copies_results: true,
+            inherited_seed: None,
             shared_gpu: SharedGpu::default(),
             timeout: None,
             interrupter: None,

@@ -73,7 +73,7 @@ impl Engine {
         if !self.embedding.texts.contains_key(&key) {
             let numbered = format!("[eval {}]", self.embedding.texts.len() + 1);
             let source = Source::new(name.unwrap_or(&numbered), text);
-            let unit = compile_eval(&source.units, &[], EvalGoal::Enclosed)
+            let unit = compile_eval(&source.units, &[], EvalGoal::Enclosed, self.machine.streams)
                 .map_err(|error| source.syntax_error(&error))?;
             let compiled = self.machine.load_main(unit, source)?;
             let compiled = self.machine.handles.hold(compiled);

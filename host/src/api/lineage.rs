@@ -11,6 +11,7 @@ use crate::machine::faults::Watch;
 use crate::machine::handles::Handle;
 use crate::machine::heap::pages_of;
 use crate::machine::residency::is_remote;
+use lateral_compiler::Streams;
 use std::ops::Range;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -110,8 +111,9 @@ impl Engine {
     }
 
     fn run_watched(&mut self, operation: &Operation, input: &Handle) -> Result<Handle> {
-        // Even the length of any other input may come from a getter.
-        if !self.is_numeric_input(input)? {
+        // Even the length of any other input may come from a getter, and seeded lanes do not say
+        // whether they have drawn.
+        if !self.is_numeric_input(input)? || self.machine.streams == Streams::ByLoop {
             self.save_arrays()?;
         } else if self.settings.copies_results {
             self.machine.watch = Some(Watch::new(&self.machine.heap, self.unsaved_words()?));

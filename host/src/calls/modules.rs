@@ -3,7 +3,7 @@
 use super::{Arguments, HostCall, Reply};
 use crate::source::Source;
 use crate::unit_cache;
-use lateral_compiler::{CompileError, Goal, compile_script};
+use lateral_compiler::{CompileError, Goal, Streams, compile_script};
 use lateral_vm_shader::bytecode::Unit;
 use oxc_resolver::{ModuleType, Resolution, ResolveError, ResolveOptions, Resolver};
 use rustc_hash::FxHashMap;
@@ -144,21 +144,21 @@ fn declared_goal(path: &Path) -> Option<Goal> {
     })
 }
 
-pub fn compile(source: &Source) -> Result<Unit, CompileError> {
+pub fn compile(source: &Source, streams: Streams) -> Result<Unit, CompileError> {
     let (text, goal) = (&source.units, declared_goal(Path::new(&source.path)));
-    unit_cache::compiled(text, goal, || match goal {
-        Some(goal) => compile_script(text, goal),
-        None => compile_undeclared(text),
+    unit_cache::compiled(text, (goal, streams), || match goal {
+        Some(goal) => compile_script(text, goal, streams),
+        None => compile_undeclared(text, streams),
     })
 }
 
 /// A file that nothing declares is CommonJS, unless only an ES module could have its syntax.
-fn compile_undeclared(text: &[u16]) -> Result<Unit, CompileError> {
-    compile_script(text, Goal::CommonJs).or_else(|first| {
+fn compile_undeclared(text: &[u16], streams: Streams) -> Result<Unit, CompileError> {
+    compile_script(text, Goal::CommonJs, streams).or_else(|first| {
         if first.is_past_limit {
             return Err(first);
         }
-        compile_script(text, Goal::Module).map_err(|second| {
+        compile_script(text, Goal::Module, streams).map_err(|second| {
             let got_further = (second.line, second.column) > (first.line, first.column);
             if got_further { second } else { first }
         })

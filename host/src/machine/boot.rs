@@ -5,6 +5,7 @@ use super::spine::Pause;
 use super::thread::Thread;
 use crate::error::{Error, Result};
 use crate::source::Source;
+use lateral_compiler::Streams;
 use lateral_vm_shader::builtins;
 use lateral_vm_shader::bytecode::Unit;
 use lateral_vm_shader::lane::FIRST_SCRIPT_PC;
@@ -13,9 +14,12 @@ use lateral_vm_shader::runtime::Runtime;
 use lateral_vm_shader::value::{Value, word};
 use std::path::Path;
 
-fn builtins_unit() -> Result<Unit> {
+fn builtins_unit(streams: Streams) -> Result<Unit> {
     let Some(folder) = std::env::var_os("LATERAL_BUILTINS") else {
-        let bytes = include_bytes!(concat!(env!("OUT_DIR"), "/builtins.bin"));
+        let bytes: &[u8] = match streams {
+            Streams::ByLaunch => include_bytes!(concat!(env!("OUT_DIR"), "/builtins.bin")),
+            Streams::ByLoop => include_bytes!(concat!(env!("OUT_DIR"), "/seeded-builtins.bin")),
+        };
         return postcard::from_bytes(bytes).map_err(|error| Error::Internal(error.to_string()));
     };
     let files = builtins::read(Path::new(&folder))?;
@@ -23,7 +27,8 @@ fn builtins_unit() -> Result<Unit> {
         .iter()
         .map(|(path, text)| (&**path, &**text))
         .collect();
-    lateral_compiler::compile_builtins(&files).map_err(|error| Error::Syntax(error.to_string()))
+    lateral_compiler::compile_builtins(&files, streams)
+        .map_err(|error| Error::Syntax(error.to_string()))
 }
 
 /// The file of that name in `builtins/node/`, if there is one.
@@ -57,7 +62,7 @@ pub(super) fn object_header(class: u32, flags: u32, words: u32, shape: u32) -> u
 impl Machine {
     /// Lays out the fixed addresses and runs the built-ins' top level.
     pub fn boot(&mut self, spine: &mut Thread) -> Result<()> {
-        let unit = builtins_unit()?;
+        let unit = builtins_unit(self.streams)?;
         let first_cell = self.heap.allocate_roots(unit.cell_count)?;
         debug_assert_eq!(first_cell, BUILTIN_CELLS);
         self.heap.set(PROTECTORS, Value::int(-1));

@@ -10,7 +10,7 @@ use super::thread::Thread;
 use crate::calls::{self, HostCall, LIBRARIES, NO_FILE_ACCESS, Reply, modules};
 use crate::error::Result;
 use crate::source::Source;
-use lateral_compiler::{EvalGoal, compile_eval};
+use lateral_compiler::{EvalGoal, Streams, compile_eval};
 use lateral_vm_shader::value::Value;
 use rustc_hash::FxBuildHasher;
 use std::hash::{BuildHasher, Hash};
@@ -57,6 +57,7 @@ const CALLS: &[MachineCall] = calls! {
     };
     "now" false |machine, _| Ok(machine.reading("now", machine.started.elapsed().as_secs_f64() * 1e3));
     "expectEffects" false |machine, _| machine.expect_effects().map(|()| Reply::UNDEFINED);
+    "isSeeded" true |machine, _| Ok(Reply::Value(Value::boolean(machine.streams == Streams::ByLoop)));
     "sleep" false sleep;
     "arguments" true |machine, _| Ok(Reply::List(machine.arguments.iter().map(|text| Reply::string(text)).collect()));
 };
@@ -186,7 +187,7 @@ fn compile_text(machine: &mut Machine, values: &[Value]) -> Result<Reply> {
     let goal = head_length.map_or(EvalGoal::Code, |head_length| EvalGoal::Function {
         head_length,
     });
-    match compile_eval(&units, &environment, goal) {
+    match compile_eval(&units, &environment, goal, machine.streams) {
         Ok(unit) => {
             let path = "<anonymous>".to_owned();
             machine.load(unit, Source { path, units }).map(Reply::Value)
@@ -210,7 +211,7 @@ fn compile_file(machine: &mut Machine, values: &[Value]) -> Result<Reply> {
         Reply::Bytes(bytes) => Source::new(&path, &String::from_utf8_lossy(&bytes)),
         failure => return Ok(failure),
     };
-    match modules::compile(&source) {
+    match modules::compile(&source, machine.streams) {
         Ok(unit) => machine.load(unit, source).map(Reply::Value),
         Err(error) => {
             let report = source.syntax_error(&error).to_string();

@@ -65,6 +65,7 @@ pub struct Machine {
     pub may_open_gpu: bool,
     /// What all random numbers follow from.
     pub seed: u64,
+    pub streams: lateral_compiler::Streams,
     /// Of the main script's text.
     pub script_digest: Option<u64>,
     /// Set when loops are being split.
@@ -106,6 +107,7 @@ impl Machine {
             is_resident: false,
             may_open_gpu: false,
             seed: 0,
+            streams: Default::default(),
             script_digest: None,
             watching: None,
             lane_epoch: 0,
