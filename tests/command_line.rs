@@ -18,6 +18,8 @@ mod loading;
 #[cfg(target_os = "linux")]
 #[path = "command_line/output.rs"]
 mod output;
+#[path = "command_line/patterns.rs"]
+mod patterns;
 #[cfg(target_os = "linux")]
 #[path = "command_line/progress.rs"]
 mod progress;
