@@ -8,6 +8,7 @@ mod bindings;
 mod disassemble;
 mod environment;
 mod error;
+pub mod flow;
 mod fold;
 mod generate;
 mod locate;

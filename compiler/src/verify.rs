@@ -6,7 +6,7 @@ use lateral_vm_shader::opcodes::{Extra, FieldA, Op};
 use lateral_vm_shader::value::Value;
 
 /// The registers that an instruction reads, apart from a loop's watch register.
-pub(crate) fn reads(instruction: &Instruction) -> impl Iterator<Item = Register> + use<> {
+pub fn reads(instruction: &Instruction) -> impl Iterator<Item = Register> + use<> {
     let Instruction {
         op, a, b, c, extra, ..
     } = *instruction;

@@ -8,8 +8,9 @@ use crate::launch::{Launcher, MIN_ITERATIONS};
 use crate::machine::link::Watching;
 use crate::machine::random::StreamKey;
 use crate::machine::thread::Thread;
-use crate::machine::{Machine, Output, Pause};
-use crate::options::DeviceChoice;
+use crate::machine::{Machine, Output};
+use crate::native::lock;
+use crate::options::{DeviceChoice, Tier};
 use crate::source::Source;
 use crate::stop::Stop;
 use crate::tier::Tiering;
@@ -115,6 +116,14 @@ impl Engine {
             counts_short_runs: options.counts_iterations,
         });
         machine.watch_last_unit();
+        machine
+            .native
+            .tier
+            .get_or_init(|| match machine.is_resident {
+                true => Tier::Interpreter,
+                false => options.tier,
+            });
+        *lock(&machine.native.listing) = options.lists_code.then(String::new);
         Ok(Self {
             launcher,
             tiering: Tiering::new(options),
@@ -154,35 +163,12 @@ impl Engine {
         modules::forget_lookups();
         self.machine.stop.begin_call();
         self.machine.start_call(&mut self.spine, callee, arguments);
-        let ending = self.serve_spine();
+        let (machine, thread) = (&mut self.machine, &mut self.spine);
+        let ending = crate::spine::run(machine, thread, &mut self.launcher, &mut self.tiering);
         self.machine.stop.end_call(&ending);
-        self.tiering.end_call();
         self.spine.end_call();
         let written = self.machine.output.expect_no_loss();
         ending.and_then(|ending| written.map(|()| ending))
-    }
-
-    fn serve_spine(&mut self) -> Result<Ending> {
-        let Self {
-            machine,
-            spine,
-            launcher,
-            tiering,
-            ..
-        } = self;
-        loop {
-            match tiering.run_spine(machine, spine)? {
-                Pause::Returned(result) => return Ok(Ending::Returned(result)),
-                Pause::Exited(status) => return Ok(Ending::Exited(status)),
-                Pause::AtLoop => {
-                    launcher.at_loop(tiering, machine, spine)?;
-                    if !machine.heap.has_space_for(0) {
-                        machine.collect_if_due(spine)?;
-                    }
-                }
-                Pause::OutOfFuel | Pause::Hot | Pause::LeftCompiled => {}
-            }
-        }
     }
 
     /// What to give [`finish_compiling`](crate::finish_compiling), if the driver is still at work.
@@ -216,11 +202,12 @@ impl Engine {
 
     /// The typed form and the WGSL of what has been compiled since the last call, if the options list it.
     pub fn take_listing(&mut self) -> String {
-        self.tiering
-            .listing
-            .as_mut()
-            .map(std::mem::take)
-            .unwrap_or_default()
+        let take = |listing: &mut Option<String>| listing.as_mut().map(std::mem::take);
+        let functions = take(&mut lock(&self.machine.native.listing));
+        functions
+            .into_iter()
+            .chain(take(&mut self.tiering.listing))
+            .collect()
     }
 
     /// What scripts have printed since the last call, if the options capture it.

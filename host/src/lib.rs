@@ -35,11 +35,13 @@ mod error;
 mod gpu;
 mod launch;
 mod machine;
+mod native;
 mod options;
 mod progress;
 mod report;
 mod rerun;
 mod source;
+mod spine;
 #[doc(hidden)]
 pub mod standard_streams;
 mod stop;

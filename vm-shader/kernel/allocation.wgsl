@@ -105,6 +105,7 @@ fn op_new_array() -> u32 {
 }
 
 fn op_pack_arguments() -> u32 {
+    note_count(passed_count());
     first_slot = base + FRAME_ARGUMENTS + low(b);
     copied = max(passed_count(), low(b)) - low(b);
     return NEW_ARRAY;

@@ -21,7 +21,7 @@ fn op_add() -> u32 {
         }
     }
     if both_numbers() {
-        return give(float_add(double_of(b), double_of(c)));
+        return give_double(float_add(double_of(b), double_of(c)));
     }
     return SLOW_PATH;
 }
@@ -38,7 +38,7 @@ fn op_subtract() -> u32 {
         }
     }
     if both_numbers() {
-        return give(float_sub(double_of(b), double_of(c)));
+        return give_double(float_sub(double_of(b), double_of(c)));
     }
     return SLOW_PATH;
 }
@@ -52,7 +52,7 @@ fn op_multiply() -> u32 {
         }
     }
     if both_numbers() {
-        return give(float_mul(double_of(b), double_of(c)));
+        return give_double(float_mul(double_of(b), double_of(c)));
     }
     return SLOW_PATH;
 }
@@ -62,6 +62,7 @@ fn op_divide() -> u32 {
         return SLOW_PATH;
     }
     let quotient = float_div(double_of(b), double_of(c));
+    note_double(quotient);
     if both_ints() {
         return give(narrow(quotient));
     }
@@ -75,6 +76,7 @@ fn op_remainder() -> u32 {
     if both_numbers() {
         let remainder = float_whole_remainder(double_of(b), double_of(c));
         if remainder != FLOAT_NO_RESULT {
+            note_double(remainder);
             return give(narrow(remainder));
         }
     }
@@ -142,7 +144,7 @@ fn op_negate() -> u32 {
         return give(box_bits(0u - low(b)));
     }
     if is_number(b) {
-        return give(double_of(b) ^ FLOAT_SIGN);
+        return give_double(double_of(b) ^ FLOAT_SIGN);
     }
     return SLOW_PATH;
 }
@@ -214,7 +216,9 @@ fn op_floor() -> u32 {
     if is_int(b) {
         return give(b);
     }
-    return give(narrow(float_floor(b)));
+    let whole = float_floor(b);
+    note_double(whole);
+    return give(narrow(whole));
 }
 
 fn op_abs() -> u32 {

@@ -102,6 +102,7 @@ fn unpack() -> u32 {
     set_slot(first_slot, link_word(RETURN_VALUE, first_slot - base, 0u));
     base = first_slot;
     set_slot(base + (low(program[saved_pc]) >> 10u), c);
+    note_arrival(saved_pc + INSTRUCTION_WORDS);
     return jump_to(saved_pc + INSTRUCTION_WORDS);
 }
 

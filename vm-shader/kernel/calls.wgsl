@@ -64,6 +64,7 @@ fn call_builtin(binding: u32, how: u32) -> u32 {
 }
 
 fn take_slow_path() -> u32 {
+    note_flag(SEEN_SLOW_PATH);
     link = program[SLOW_PATHS + opcode()];
     if is_token(b) || is_token(c) {
         return divert_token();
@@ -109,6 +110,7 @@ fn enter_function() -> u32 {
     let parameters = (high(callee_code) >> CODE_PARAMETERS_SHIFT) & CODE_PARAMETERS_MASK;
     let passed = low(link >> LINK_COUNT_SHIFT);
     base = frame;
+    note_call(low(callee_code));
     return jump_to(low(callee_code) + RECORD_WORDS + min(passed, parameters) * INSTRUCTION_WORDS);
 }
 
@@ -135,6 +137,7 @@ fn op_call() -> u32 {
     if !is_callable(b) {
         return SLOW_PATH;
     }
+    note_callee();
     return call_with_window(RETURN_VALUE);
 }
 
@@ -142,6 +145,7 @@ fn op_call_list() -> u32 {
     if !is_callable(b) {
         return SLOW_PATH;
     }
+    note_callee();
     return call_with_list(RETURN_VALUE);
 }
 
@@ -150,6 +154,7 @@ fn op_construct() -> u32 {
     if !is_object(b) || !has_any(peek(low(b)), OBJECT_CONSTRUCTOR) {
         return SLOW_PATH;
     }
+    note_callee();
     if (code_bits(b) & CODE_MAKES_THIS) == 0u {
         return BULK;
     }
@@ -220,6 +225,10 @@ fn leave_function() -> u32 {
         }
         b = slot(base + FRAME_THIS);
     }
+    if !ON_GPU && base == row(ROW_FLOOR) {
+        set_slot(base + FRAME_THIS, b);
+        return halt(STATUS_RETURNED);
+    }
     if mode == RETURN_TO_HOST {
         if IN_LANE {
             return end_iteration();
@@ -237,6 +246,7 @@ fn leave_function() -> u32 {
     pc = low(link) & LINK_PC_MASK;
     code = low(program[pc]);
     if mode <= RETURN_CONSTRUCTED {
+        note_result(b);
         set_slot(base + field_a(), b);
     }
     if mode <= RETURN_NOTHING {
@@ -270,6 +280,10 @@ fn op_unwind() -> u32 {
         set_row(ROW_STACK_LIMIT, launch.stack_slots);
         set_row(ROW_HIGH_WATER, min(row(ROW_HIGH_WATER), launch.stack_slots));
     }
+    if !ON_GPU && base < row(ROW_FLOOR) {
+        return halt(STATUS_RETURNED);
+    }
+    note_arrival(pc);
     return JUMPED;
 }
 

@@ -66,6 +66,9 @@ fn run_until_stopped() -> u32 {
         set_row(ROW_FUEL_LEFT, withheld);
     }
     var fuel = launch.fuel - withheld;
+    if !ON_GPU && row(ROW_IS_STEPPING) != 0u {
+        fuel = 1u;
+    }
     // Some drivers end long loops without a word, which leaves this in place.
     var status = STATUS_UNSUITED;
     loop {
@@ -81,6 +84,7 @@ fn run_until_stopped() -> u32 {
         fuel -= 1u;
         let end = end_of_turn(fuel);
         var next = CONTINUE;
+        note_arrival(0u);
         while !ON_GPU || pc < end {
             next = run_quickly(end);
             if next > JUMPED {
@@ -94,7 +98,7 @@ fn run_until_stopped() -> u32 {
             status = trap;
             break;
         }
-        if next == JUMPED && is_hot() {
+        if next == JUMPED && (has_strayed() || is_hot()) {
             status = STATUS_HOT;
             break;
         }

@@ -79,11 +79,13 @@ fn op_leading_zeros() -> u32 {
 fn unit_at(text: u32, index: u32) -> u32 {
     let header = peek(text);
     if index >= low(header) {
+        note_flag(SEEN_OUTSIDE);
         return NO_UNIT;
     }
     var units = text + STRING_UNITS;
     var at = index;
     if kind_of(header) != KIND_STRING {
+        note_flag(SEEN_PAIR);
         // Lanes never flatten a shared rope in place, so these words need no check.
         let right = peek(text + ROPE_RIGHT);
         if is_string(right) {
@@ -163,4 +165,19 @@ fn op_stack_store() -> u32 {
 
 fn op_frame_base() -> u32 {
     return give(box_bits(base));
+}
+
+// Native code makes its own accesses, and comes here only if their page needs attention.
+fn op_claim() -> u32 {
+    if ON_GPU {
+        return halt(STATUS_UNSUITED);
+    }
+    let address = low(listed(0u));
+    let kind = low(listed(3u));
+    if !IN_LANE && kind != 0u {
+        may_change(address);
+    } else if is_here(address) && IN_LANE {
+        check_in_lane(address, low(listed(1u)), low(listed(2u)), kind);
+    }
+    return select(STOP, CONTINUE, trap == 0u);
 }

@@ -48,7 +48,7 @@ fn handle_loop_event() -> u32 {
         return jump_if(goes_on);
     }
     if !goes_on {
-        return advance();
+        return jump_if(false);
     }
     var counter = watch;
     if watch == WATCH_ENTERING {
@@ -167,5 +167,6 @@ fn op_next_iteration() -> u32 {
         let entry = heap[launch.stepped + index];
         set_slot(base + low(entry), stepped_value(entry, frame, turn));
     }
+    note_arrival(pc);
     return JUMPED;
 }

@@ -286,8 +286,11 @@ fn call_getter() -> u32 {
     if !is_callable(getter) {
         return SLOW_PATH;
     }
-    c = b;
+    c = UNDEFINED;
+    let receiver = b;
     b = getter;
+    note_callee();
+    c = receiver;
     link = link_word(RETURN_VALUE, frame_size(), 0u);
     return CALL;
 }

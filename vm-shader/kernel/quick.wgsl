@@ -47,6 +47,7 @@ fn run_quickly(end: u32) -> u32 {
     var next: u32;
     loop {
         fetch();
+        note_operands();
         next = UNDISPATCHED;
         if opcode() < FIRST_SIMPLE_OP {
             next = dispatch_quick();

@@ -98,7 +98,9 @@ fn extra() -> u32 {
 
 // The value that a storing instruction stores.
 fn source() -> u64 {
-    return slot(base + field_a());
+    let value = slot(base + field_a());
+    note_result(value);
+    return value;
 }
 
 // One of the consecutive registers that `extra` names.
@@ -112,8 +114,15 @@ fn advance() -> u32 {
 }
 
 fn give(value: u64) -> u32 {
+    note_result(value);
     set_slot(base + field_a(), value);
     return advance();
+}
+
+// Gives the result of arithmetic on doubles.
+fn give_double(double: u64) -> u32 {
+    note_double(double);
+    return give(double);
 }
 
 fn jump_to(new_pc: u32) -> u32 {
@@ -123,8 +132,14 @@ fn jump_to(new_pc: u32) -> u32 {
 
 fn jump_if(taken: bool) -> u32 {
     if taken {
-        pc += bitcast<u32>(bitcast<i32>(code) >> 10u) * INSTRUCTION_WORDS;
+        note_flag(SEEN_JUMP);
+        let distance = bitcast<i32>(code) >> 10u;
+        pc += bitcast<u32>(distance) * INSTRUCTION_WORDS;
+        if distance <= 0 {
+            note_arrival(pc);
+        }
     } else {
+        note_flag(SEEN_NO_JUMP);
         pc += INSTRUCTION_WORDS;
     }
     return JUMPED;

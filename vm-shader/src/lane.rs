@@ -66,7 +66,13 @@ constants! {
     ROW_STREAM = 34;
     ROW_STREAM_PART = 35;
     ROW_DRAWS = 36;
-    ROW_COUNT = 38;
+    /// The frame whose return native code is waiting for, or 0.
+    ROW_FLOOR = 38;
+    /// The heat at which the CPU's interpreter stops, or 0 if it never does.
+    ROW_HEAT_LIMIT = 39;
+    /// Set while it runs one instruction on behalf of native code.
+    ROW_IS_STEPPING = 40;
+    ROW_COUNT = 41;
 
     NO_STREAM = 0xFFFF_FFFF;
     /// What separates the keys of consecutive streams: 2^64 over the golden ratio.
@@ -113,7 +119,8 @@ constants! {
     STATUS_AT_LOOP = 7;
     /// The spine is at an `Allocate` of a large cell.
     STATUS_LARGE_CELL = 8;
-    /// The CPU's interpreter has jumped to a pc that the host wants to know about.
+    /// The CPU's interpreter has arrived at the hot pc or record `ROW_DETAIL`, or a lane that is
+    /// being studied has jumped to new code.
     STATUS_HOT = 9;
     /// Compiled code has left by the exit `ROW_DETAIL`.
     STATUS_EXIT = 10;
@@ -145,6 +152,8 @@ constants! {
     /// These two never leave the kernel. The instruction runs again once the place is claimed.
     STATUS_WANTS_TO_READ = 24;
     STATUS_WANTS_TO_WRITE = 25;
+    /// The frame at `ROW_FLOOR` has left its result in `FRAME_THIS`, or has been unwound.
+    STATUS_RETURNED = 26;
 
     // ---- The page table. ----
     /// The CPU's copy is out of date. Unless the page is also clean, nobody has filled it yet.
@@ -256,6 +265,10 @@ constants! {
     NEXT_ITERATION_PC = 4;
     /// The first pc above those of the built-ins.
     FIRST_SCRIPT_PC = 7;
+    /// An instruction that returns what is in `FRAME_NEW_TARGET`.
+    RETURN_PC = 8;
+    /// A `Claim` of the first four registers.
+    CLAIM_PC = 11;
     /// For each opcode, low: the cell of its slow path. High: `RETURN_*`, and `THIRD_*` flags.
     SLOW_PATHS = CONSTRUCTOR_SHAPE + SHAPE_WORDS;
     THIRD_IS_SOURCE = 8;
@@ -419,9 +432,9 @@ parameters! {
     accumulator_entries,
     /// The table of windows.
     windows,
-    /// The count of jumps to a pc at which the spine stops, or 0. A watched lane stamps the pcs that
-    /// it runs with this, and any other lane stops when it jumps to one without the stamp.
-    heat_limit,
+    /// A watched lane stamps the pcs that it runs with this. Unless it is 0, any other lane stops
+    /// when it jumps to one without the stamp.
+    stamp,
     /// Whether the CPU's interpreter stops at whatever may be new to a profile.
     is_watched,
     /// Whether compiled code takes the iterations, and how many at a time on the GPU.

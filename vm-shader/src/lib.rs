@@ -9,6 +9,7 @@ pub mod builtins;
 pub mod bytecode;
 pub mod compiled;
 mod dispatch;
+pub mod feedback;
 pub mod kernel;
 pub mod lane;
 pub mod layout;
@@ -19,6 +20,6 @@ pub mod value;
 
 /// Every named constant that the kernel and the built-ins share with Rust.
 pub fn shared_constants() -> impl Iterator<Item = (&'static str, u32)> {
-    let declared = layout::ALL.iter().chain(lane::ALL).copied();
-    declared.chain(kernel::opcode_constants())
+    let declared = layout::ALL.iter().chain(lane::ALL).chain(feedback::ALL);
+    declared.copied().chain(kernel::opcode_constants())
 }

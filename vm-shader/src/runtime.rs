@@ -90,6 +90,11 @@ runtime! {
     /// Throws the RangeError for an allocation that the heap cannot hold.
     ThrowOutOfMemory,
 
+    /// `(object, key)`: a read that native code has no guess about.
+    GetAny,
+    /// `(object, key, value, strict)`: likewise for a write.
+    SetAny,
+
     // ---- Called by compiled code. ----
     /// `(base, exponent)`: the `**` operator.
     Exponentiate,

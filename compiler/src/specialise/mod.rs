@@ -4,14 +4,12 @@
 //! writes that as structured WGSL, with the `exits` that lead back to the interpreter.
 
 mod build;
-mod code;
 mod emit;
 mod exits;
 mod graph;
 mod profile;
 mod types;
 
-pub use code::single_assignments;
 pub use exits::{Exit, ExitKind, Remains};
 pub use profile::{Codes, Observer, Profile, Site, Step, record_at};
 

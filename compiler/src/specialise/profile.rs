@@ -8,9 +8,9 @@ pub use observe::{Observer, Step};
 pub use properties::{Access, Property};
 
 use super::Machine;
-use super::code::Code;
 use super::exits::{Exit, ExitKind};
 use super::types::Tags;
+use crate::flow::Code;
 use lateral_vm_shader::layout::*;
 use rustc_hash::FxHashMap;
 use std::sync::Arc;

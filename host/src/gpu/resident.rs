@@ -43,7 +43,7 @@ impl Device {
         };
         self.buffers
             .write(Binding::Parameters.into(), 0, &parameters.to_bytes());
-        self.write(Binding::Rows, 0, &spine.rows);
+        self.write(Binding::Rows, 0, &spine.context.rows);
         self.write(
             Binding::Stack,
             0,
@@ -63,6 +63,7 @@ impl Device {
             let counters = self.read(Binding::Control, CONTROL_EXIT_SAMPLES)?;
             self.require_signatures(&counters, 0, dispatches)?;
             spine
+                .context
                 .rows
                 .copy_from_slice(&self.read(Binding::Rows, ROW_COUNT)?);
             if spine.row(ROW_STATUS) != STATUS_RUNNING || stop.check().is_err() {

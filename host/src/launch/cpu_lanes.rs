@@ -1,17 +1,20 @@
 //! Runs a launch on all the CPU's cores.
 
 use super::failure::{Cause, Failure};
+use super::lane_host;
 use super::lanes::{Checkpoint, Lanes, Ledger, Phase, PhaseCode, PhaseCost};
 use super::undo::UndoCopy;
 use super::worker::{FUEL, Services, Worker, lock};
 use crate::error::Result;
 use crate::machine::Machine;
+use crate::native::Native;
 use crate::progress::Progress;
+use lateral_native::Conditions;
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::PAGE_SHIFT;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
-use std::sync::{Mutex, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 /// Each core should get at least this many batches, so that they finish together.
 const BATCHES_PER_WORKER: u32 = 16;
@@ -44,6 +47,8 @@ struct Queue {
     /// Set while exits may end the launch: what an iteration and a new compilation would cost, in
     /// instructions.
     learns_at: Option<(f64, f64)>,
+    /// Unless iterations park, which needs all their frames in the stack.
+    native: Option<(Arc<Native>, Conditions)>,
 }
 
 impl Queue {
@@ -63,7 +68,11 @@ impl Queue {
             }
             self.show_progress();
             worker.assign(start..end.min(start + self.batch));
-            if !worker.run(services, is_wanted)? {
+            let is_done = match &self.native {
+                Some(native) => lane_host::run(native, worker, services, &is_wanted)?,
+                None => worker.run(services, is_wanted)?,
+            };
+            if !is_done {
                 if worker.thread.row(ROW_STATUS) == STATUS_RUNNING && self.has_missed(worker) {
                     self.end.store(0, Relaxed);
                     return Ok(Some(Failure::new(Cause::Missed { is_stranded: false })));
@@ -141,6 +150,8 @@ impl Lanes for CpuLanes<'_> {
             batch,
             lanes: self.workers.len() as u32,
             progress: Progress::new(machine.shows_progress, "CPU", phase.count),
+            native: (parameters.park_pc == 0)
+                .then(|| (Arc::clone(&machine.native), machine.conditions(true))),
             learns_at: code.filter(|code| code.is_learning).map(|code| {
                 (
                     instructions,

@@ -7,6 +7,7 @@ mod cost;
 mod cpu_lanes;
 mod failure;
 mod gpu_lanes;
+mod lane_host;
 mod lanes;
 mod launcher;
 mod loop_code;

@@ -204,10 +204,10 @@ impl<'a> Sampler<'a> {
                 break is_done;
             }
             let (thread, now) = (&mut worker.thread, worker.usage.instructions);
-            let (pc, stamp) = (thread.row(ROW_PC), thread.parameters.heat_limit);
+            let (pc, stamp) = (thread.row(ROW_PC), thread.parameters.stamp);
             let may_abandon = now >= self.abandons_from;
             if thread.parameters.is_watched == 0 {
-                if thread.heat[pc] == stamp && !may_abandon {
+                if thread.stamps[pc] == stamp && !may_abandon {
                     continue;
                 }
                 thread.set_row(ROW_LAST_PC, 0);
@@ -244,7 +244,7 @@ impl<'a> Sampler<'a> {
         self.watched_steps += watched_steps;
         worker
             .thread
-            .pace(STUDY_FUEL, worker.thread.parameters.heat_limit, true);
+            .pace(STUDY_FUEL, worker.thread.parameters.stamp, true);
         Ok(is_done)
     }
 

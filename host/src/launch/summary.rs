@@ -5,7 +5,6 @@ use super::attempt::MIN_ITERATIONS;
 use super::site::SiteKey;
 use crate::machine::Machine;
 use crate::report::{Iterations, LoopReport, Report};
-use crate::tier::Tiering;
 use std::collections::BTreeMap;
 
 const COMPILED: &str = "compiled";
@@ -16,7 +15,7 @@ impl Launcher {
         self.sites.values().any(|site| site.draws)
     }
 
-    pub fn report(&mut self, tiering: &Tiering, machine: &mut Machine) -> Report {
+    pub fn report(&mut self, machine: &mut Machine) -> Report {
         self.placer.collect_device(machine, false);
         // By file, line and site.
         let mut loops = BTreeMap::new();
@@ -68,7 +67,7 @@ impl Launcher {
                 (fallback, reason) => fallback.or_else(|| reason.clone()),
             };
         }
-        for ((test_pc, caller_pc), refusal) in tiering.spine_loops(machine) {
+        for ((test_pc, caller_pc), refusal) in machine.native.loops(machine, false) {
             let Some((file, line)) = (SiteKey { test_pc, caller_pc }).place(machine) else {
                 continue;
             };

@@ -5,7 +5,7 @@ use super::replay::Totals;
 use crate::error::Result;
 use crate::machine::cells::reply_words;
 use crate::machine::lane_calls::LaneCalls;
-use crate::machine::thread::{STACK_SLOTS, Thread};
+use crate::machine::thread::Thread;
 use crate::machine::{MAX_MARKS, Machine};
 use crate::stop::Stop;
 use crate::tier::Compiled;
@@ -26,6 +26,7 @@ const MEASURING_WORDS: u32 = 512;
 /// The turns of compiled loops between two stops.
 const COMPILED_FUEL: u32 = 1 << 16;
 const LOW_WATER_WORDS: u32 = 1 << 12;
+const LANE_STACK_SLOTS: u32 = 1 << 20;
 const MAX_MISSES: usize = 1 << 16;
 const FRESH_CHUNK_WORDS: u32 = 256;
 const FIRST_REGION_WORDS: u32 = 3 * PAGE_WORDS;
@@ -60,8 +61,8 @@ pub struct Worker {
     /// How many studies it has run.
     pub studies: u32,
     compiled: Option<Arc<Compiled>>,
-    calls: LaneCalls,
-    stop: Stop,
+    pub calls: LaneCalls,
+    pub stop: Stop,
     arena: Range<u32>,
     is_measuring: bool,
     collects_every: Option<NonZeroU16>,
@@ -115,7 +116,7 @@ impl Worker {
         self.is_measuring = is_measuring;
         let mut parameters = Parameters {
             lane_count: 1,
-            stack_slots: STACK_SLOTS / 2,
+            stack_slots: LANE_STACK_SLOTS,
             arena_start: self.arena.start,
             arena_half: self.arena.len() as u32 / 2,
             fresh_chunk: FRESH_CHUNK_WORDS,
@@ -128,7 +129,7 @@ impl Worker {
         };
         self.thread.control[0..CONTROL_ACCUMULATORS + accumulators as u32 * ACCUMULATOR_ENTRIES]
             .fill(0);
-        self.thread.rows.fill(0);
+        self.thread.context.rows.fill(0);
         // With no fuel, it only sets itself up.
         self.thread.set_parameters(&parameters);
         self.thread.run();
@@ -185,29 +186,47 @@ impl Worker {
             let status = self.thread.run();
             self.usage.instructions += u64::from(fuel - self.thread.row(ROW_FUEL_LEFT));
             self.usage.allocated_words += u64::from(self.thread.row(ROW_TOP) - top);
-            let detail = self.thread.row(ROW_DETAIL);
-            let is_served = match status {
+            let is_driven = self.thread.row(ROW_HEAT_LIMIT) != 0;
+            match status {
                 STATUS_DONE | STATUS_FINISHING => return Ok(true),
-                STATUS_RUNNING | STATUS_HOT => true,
-                STATUS_EXIT => self.leave_compiled(services).map(|()| true)?,
-                STATUS_NEEDS_ROOM => self.collect(services)?,
-                STATUS_NEEDS_LOG => self.replace_log_region(services).map(|()| true)?,
-                STATUS_STALE => {
-                    lock(services)
-                        .machine
-                        .bring_nearby(detail..detail + self.thread.row(ROW_ACCESS))?;
-                    true
-                }
-                STATUS_HOST_CALL => self.call_host(services)?,
-                _ => false,
-            };
-            if !is_served {
-                return Ok(false);
+                STATUS_HOT if is_driven => return Ok(false),
+                _ if self.serve(status, services)? => {}
+                _ => return Ok(false),
             }
             if !goes_on(self) {
                 self.thread.set_row(ROW_STATUS, STATUS_RUNNING);
                 return Ok(false);
             }
+        }
+    }
+
+    /// Gives the lane what it has stopped for. Returns false if it has failed.
+    pub fn serve(&mut self, status: u32, services: &Mutex<Services>) -> Result<bool> {
+        let detail = self.thread.row(ROW_DETAIL);
+        match status {
+            STATUS_RUNNING | STATUS_HOT => Ok(true),
+            STATUS_EXIT => self.leave_compiled(services).map(|()| true),
+            STATUS_NEEDS_ROOM => self.collect(services),
+            STATUS_NEEDS_LOG => self.replace_log_region(services).map(|()| true),
+            STATUS_STALE => {
+                let words = detail..detail + self.thread.row(ROW_ACCESS);
+                lock(services).machine.bring_nearby(words).map(|()| true)
+            }
+            STATUS_HOST_CALL => self.call_host(services),
+            _ => Ok(false),
+        }
+    }
+
+    /// Puts off the next collection by this many words, if the arena has them.
+    pub fn widen_room(&mut self, words: u32) {
+        let half = self.arena.len() as u32 / 2;
+        let half_end = self.arena.start + (1 + self.thread.row(ROW_COLLECTIONS) % 2) * half;
+        let [limit, end] = [ROW_LIMIT, ROW_REMEMBERED_END].map(|row| self.thread.row(row));
+        if limit - self.thread.row(ROW_TOP) < words && end + words <= half_end {
+            let remembered = &mut self.calls.heap().words[limit..end + words];
+            remembered.copy_within(..(end - limit) as usize, words as usize);
+            self.thread.set_row(ROW_LIMIT, limit + words);
+            self.thread.set_row(ROW_REMEMBERED_END, end + words);
         }
     }
 

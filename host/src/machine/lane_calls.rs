@@ -27,6 +27,10 @@ impl LaneCalls {
         Self { heap, program }
     }
 
+    pub fn heap(&mut self) -> &mut Heap {
+        &mut self.heap
+    }
+
     /// Gives `None` for a call that only the spine may make. `with_machine` takes the lock.
     pub fn call(
         &self,

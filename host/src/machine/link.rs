@@ -45,7 +45,7 @@ impl Linked {
     /// Whether the heap word is one of its cells, and keeps the first value that it gets.
     pub fn assigns_once(&self, cell: u32) -> bool {
         let index = cell.wrapping_sub(self.first_cell);
-        let find = || lateral_compiler::specialise::single_assignments(&self.unit);
+        let find = || lateral_compiler::flow::single_assignments(&self.unit);
         index < self.unit.cell_count && self.single_assignments.get_or_init(find)[index as usize]
     }
 

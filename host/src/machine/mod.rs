@@ -4,6 +4,7 @@ mod atoms;
 mod boot;
 pub mod cells;
 mod collect;
+mod context;
 mod copies;
 pub mod faults;
 pub mod handles;
@@ -29,6 +30,7 @@ pub use spine::Pause;
 
 use crate::error::Result;
 use crate::gpu::Device;
+use crate::native::Native;
 use crate::stop::Stop;
 use heap::Heap;
 use link::Linked;
@@ -44,6 +46,7 @@ pub const MAX_MARKS: u32 = 1 << 30;
 pub struct Machine {
     pub heap: Heap,
     pub program: Program,
+    pub native: Arc<Native>,
     /// The marks of CPU launches. Between launches the collector borrows them.
     pub marks: Region<u32>,
     /// Where CPU launches keep the old contents of pages.
@@ -93,6 +96,7 @@ impl Machine {
         Ok(Self {
             heap: Heap::new()?,
             program: Program::new()?,
+            native: Arc::new(Native::new()?),
             marks: Region::new(2 * MAX_MARKS as usize)?.with_huge_pages(),
             spare: Region::new(lateral_vm_shader::layout::ARENA_BASE as usize)?.with_huge_pages(),
             units: Vec::new(),
@@ -125,6 +129,17 @@ impl Machine {
         })
     }
 
+    /// What native code may take for granted just now.
+    pub fn conditions(&self, in_lane: bool) -> lateral_native::Conditions {
+        lateral_native::Conditions {
+            in_lane,
+            protectors: self.heap.words[lateral_vm_shader::layout::PROTECTORS] as u32,
+            has_mirror: self.gpu.is_some() || self.gpu_fault.is_some(),
+            watches_loops: !in_lane && self.watching.is_some(),
+            may_be_stopped: in_lane || self.stop.is_armed,
+        }
+    }
+
     /// # Safety
     /// The thread keeps pointers into this machine's memory. It may run only while the machine
     /// lives, and while the host borrows no word that the thread could write.
@@ -135,6 +150,7 @@ impl Machine {
             pages: self.heap.pages.pointer(),
             marks: self.marks.pointer(),
             stop: self.stop.pointer(),
+            feedback: self.native.feedback_pointer(),
         };
         // SAFETY: the mappings never move, and the caller vouches that they outlive the thread.
         unsafe { Thread::new(shared, in_lane) }

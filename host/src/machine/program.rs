@@ -3,7 +3,7 @@
 use super::region::Region;
 use super::thread::Thread;
 use crate::error::{Error, Result};
-use lateral_vm_shader::bytecode::{Instruction, Operand};
+use lateral_vm_shader::bytecode::{Instruction, Operand, Register};
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::*;
 use lateral_vm_shader::opcodes::{Extra, FieldA, Op};
@@ -24,16 +24,23 @@ impl Program {
         let mut words = Region::new(CAPACITY as usize)?;
         // A load that fails gives shape 0, which must send the kernel to a slow path.
         words[0] = SHAPE_OPAQUE.into();
-        let next_iteration = Instruction {
-            op: Op::NextIteration,
-            flag: false,
-            a: 0,
-            b: Operand::Unused,
-            c: Operand::Unused,
-            extra: 0,
-        };
-        words[NEXT_ITERATION_PC..NEXT_ITERATION_PC + INSTRUCTION_WORDS]
-            .copy_from_slice(&next_iteration.encode(|_| Value::UNDEFINED));
+        let result = Operand::Register(Register(FRAME_NEW_TARGET as u16));
+        for (pc, op, b, extra) in [
+            (NEXT_ITERATION_PC, Op::NextIteration, Operand::Unused, 0),
+            (RETURN_PC, Op::Return, result, 0),
+            (CLAIM_PC, Op::Claim, Operand::Unused, 4 << 16),
+        ] {
+            let instruction = Instruction {
+                op,
+                flag: false,
+                a: 0,
+                b,
+                c: Operand::Unused,
+                extra,
+            };
+            words[pc..pc + INSTRUCTION_WORDS]
+                .copy_from_slice(&instruction.encode(|_| Value::UNDEFINED));
+        }
         for &op in Op::ALL {
             words[SLOW_PATHS + op.number()] = slow_path_word(op);
         }

@@ -8,7 +8,7 @@ use std::io;
 use std::marker::PhantomData;
 use std::ops::{Index, IndexMut, Range};
 use std::sync::Arc;
-use std::sync::atomic::AtomicU32;
+use std::sync::atomic::{AtomicU32, AtomicU64};
 
 /// Kernels use it through [`Region::pointer`]. While lanes run, the host touches only entries that
 /// they do not write, and only borrows those entries.
@@ -87,6 +87,15 @@ impl Region<u32> {
         // SAFETY: the range lies in the mapping, the two types have one layout, and `&mut self`
         // rules out plain borrows.
         unsafe { &*(self.checked(range) as *const [AtomicU32]) }
+    }
+}
+
+impl Region<u64> {
+    /// For a region whose words threads share, and that is never indexed in any other way.
+    pub fn atomic(&self, index: u32) -> &AtomicU64 {
+        // SAFETY: the word lies in the mapping and is aligned. Any other use of it would need `&mut self`,
+        // or be a kernel's.
+        unsafe { AtomicU64::from_ptr(self.checked(index..index + 1).cast()) }
     }
 }
 

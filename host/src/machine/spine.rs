@@ -12,9 +12,6 @@ use lateral_vm_shader::runtime::Runtime;
 use lateral_vm_shader::value::{Value, word};
 use std::ops::Range;
 
-/// Compiled code moves on to a new chunk when it has fewer free words, which spares it exits.
-const LOW_WATER_WORDS: u32 = 256;
-
 /// Why [`Machine::run_spine`] came back.
 pub enum Pause {
     /// The bottom frame returned this.
@@ -23,9 +20,15 @@ pub enum Pause {
     /// The spine is at the test of a loop that may be worth launching.
     AtLoop,
     OutOfFuel,
-    /// It has jumped to a pc whose heat has reached the limit.
-    Hot,
-    LeftCompiled,
+    /// It has stopped with `STATUS_HOT` or `STATUS_RETURNED`.
+    ForDriver(u32),
+}
+
+fn words_wanted(spine: &Thread) -> u32 {
+    match spine.row(ROW_STATUS) {
+        STATUS_NEEDS_ROOM => spine.row(ROW_DETAIL),
+        _ => 0,
+    }
 }
 
 impl Thread {
@@ -34,7 +37,6 @@ impl Thread {
     pub fn end_call(&mut self) {
         let high_water = self.row(ROW_HIGH_WATER);
         self.stack[0..high_water].fill(Value::UNDEFINED.0);
-        self.set_row(ROW_SEGMENT, SEGMENT_NONE);
         self.set_row(ROW_STACK_LIMIT, STACK_SLOTS);
         self.set_row(ROW_HIGH_WATER, 0);
     }
@@ -49,7 +51,6 @@ impl Machine {
         spine.set_parameters(&Parameters {
             stack_slots: STACK_SLOTS,
             fuel: u32::MAX,
-            low_water: LOW_WATER_WORDS,
             ..Parameters::default()
         });
         spine.set_row(ROW_STACK_LIMIT, STACK_SLOTS);
@@ -103,7 +104,6 @@ impl Machine {
             .value(spine.register(FRAME_CALLEE).payload() + FUNCTION_CODE)
             .tag()
             & CODE_FRAME_MASK;
-        spine.set_row(ROW_SEGMENT, SEGMENT_NONE);
         spine.set_row(ROW_STACK_LIMIT, STACK_SLOTS + STACK_RESERVE);
         self.push_frame(
             spine,
@@ -114,14 +114,29 @@ impl Machine {
         );
     }
 
+    /// Lets the spine allocate in the heap's room, having asked for this many words.
+    pub fn lend_room(&self, spine: &mut Thread, asked_for: u32) {
+        let Range { start, end } = self.heap.room;
+        spine.set_row(ROW_TOP, start);
+        spine.set_row(
+            ROW_LIMIT,
+            start + self.heap.ration(asked_for).min(end - start),
+        );
+    }
+
+    pub fn take_room_back(&mut self, spine: &Thread) {
+        self.heap.room.start = spine.row(ROW_TOP);
+    }
+
+    pub fn take_exit_status(&mut self) -> Option<i32> {
+        self.exit_status.take()
+    }
+
     pub fn run_spine(&mut self, spine: &mut Thread) -> Result<Pause> {
         let mut asked_for = 0;
         loop {
             self.tend_journal()?;
-            let Range { start, end } = self.heap.room;
-            let ration = self.heap.ration(std::mem::take(&mut asked_for));
-            spine.set_row(ROW_TOP, start);
-            spine.set_row(ROW_LIMIT, start + ration.min(end - start));
+            self.lend_room(spine, asked_for);
             let status = match &mut self.gpu {
                 Some(gpu) if self.is_resident => gpu.run_spine(
                     &mut self.heap,
@@ -134,35 +149,16 @@ impl Machine {
             };
             let status =
                 status.or_else(|error| self.lose_gpu(&error.to_string()).and(Err(error.into())))?;
-            self.heap.room.start = spine.row(ROW_TOP);
-            let detail = spine.row(ROW_DETAIL);
+            self.take_room_back(spine);
+            asked_for = words_wanted(spine);
             match status {
                 STATUS_DONE => return Ok(Pause::Returned(spine.register(FRAME_THIS))),
                 STATUS_AT_LOOP => return Ok(Pause::AtLoop),
                 STATUS_RUNNING => return Ok(Pause::OutOfFuel),
-                STATUS_HOT => return Ok(Pause::Hot),
-                STATUS_EXIT => return Ok(Pause::LeftCompiled),
-                STATUS_STALE => self.bring_nearby(detail..detail + spine.row(ROW_ACCESS))?,
-                STATUS_NEEDS_ROOM => {
-                    asked_for = detail;
-                    if self.make_space(spine, detail)? && self.heap.room.len() < detail as usize {
-                        self.heap.room = self.heap.take_chunk(detail)?;
-                    }
-                }
-                STATUS_LARGE_CELL => self.allocate_for(spine)?,
-                STATUS_HOST_CALL => self.call_for(spine)?,
-                STATUS_NO_STACK if spine.row(ROW_STACK_LIMIT) == STACK_SLOTS => {
-                    self.throw_with(spine, Runtime::ThrowStackOverflow);
-                }
-                STATUS_NO_STACK => {
-                    return Err(Error::Limit("Maximum call stack size exceeded".to_owned()));
-                }
-                _ => {
-                    let place = self.describe_pc(spine.row(ROW_PC));
-                    return Err(Error::Internal(format!(
-                        "the spine stopped with status {status} in {place}"
-                    )));
-                }
+                STATUS_HOT | STATUS_RETURNED => return Ok(Pause::ForDriver(status)),
+                STATUS_NO_STACK => self.overflow(spine)?,
+                _ if self.serve(spine)? => {}
+                _ => self.throw_with(spine, Runtime::ThrowOutOfMemory),
             }
             if let Some(status) = self.exit_status.take() {
                 return Ok(Pause::Exited(status));
@@ -172,6 +168,68 @@ impl Machine {
                 return Ok(Pause::OutOfFuel);
             }
         }
+    }
+
+    /// Runs one instruction for native code. Returns false if it would throw.
+    pub fn step_spine(&mut self, spine: &mut Thread, stack_top: Option<u32>) -> Result<bool> {
+        let (pc, mut asked_for) = (spine.row(ROW_PC), 0);
+        while spine.row(ROW_PC) == pc {
+            self.tend_journal()?;
+            self.lend_room(spine, asked_for);
+            let status = spine.step_once();
+            self.take_room_back(spine);
+            asked_for = words_wanted(spine);
+            spine.set_row(
+                ROW_STACK_TOP,
+                stack_top.unwrap_or(spine.row(ROW_HIGH_WATER)),
+            );
+            if status == STATUS_RUNNING {
+                break;
+            } else if !self.serve(spine)? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// Gives the spine what it has stopped for. Returns false if the heap cannot hold that.
+    fn serve(&mut self, spine: &mut Thread) -> Result<bool> {
+        let detail = spine.row(ROW_DETAIL);
+        match spine.row(ROW_STATUS) {
+            STATUS_STALE => self
+                .bring_nearby(detail..detail + spine.row(ROW_ACCESS))
+                .map(|()| true),
+            STATUS_NEEDS_ROOM => {
+                let fits = self.make_space(spine, detail)?;
+                if fits && self.heap.room.len() < detail as usize {
+                    self.heap.room = self.heap.take_chunk(detail)?;
+                }
+                Ok(fits)
+            }
+            STATUS_LARGE_CELL => {
+                let [kind, length] = self.operands(spine).map(Value::payload);
+                let cell = self.large_cell(spine, word(kind, length))?;
+                let complete = |cell| {
+                    (self.program).complete_instruction(spine, Value::tagged(TAG_BLOCK, cell))
+                };
+                Ok(cell.map(complete).is_some())
+            }
+            STATUS_HOST_CALL => self.call_for(spine),
+            status => {
+                let place = self.describe_pc(spine.row(ROW_PC));
+                Err(Error::Internal(format!(
+                    "the spine stopped with status {status} in {place}"
+                )))
+            }
+        }
+    }
+
+    pub fn overflow(&mut self, spine: &mut Thread) -> Result<()> {
+        if spine.row(ROW_STACK_LIMIT) != STACK_SLOTS {
+            return Err(Error::Limit("Maximum call stack size exceeded".to_owned()));
+        }
+        self.throw_with(spine, Runtime::ThrowStackOverflow);
+        Ok(())
     }
 
     fn describe_pc(&self, pc: u32) -> String {
@@ -187,8 +245,8 @@ impl Machine {
         self.place(pc).map_or_else(|| format!("pc {pc}"), describe)
     }
 
-    /// Collects if it is time to. Returns false, having started to throw, if the words cannot fit.
-    fn make_space(&mut self, spine: &mut Thread, words: u32) -> Result<bool> {
+    /// Collects if it is time to. Returns false if the words cannot fit.
+    pub fn make_space(&mut self, spine: &mut Thread, words: u32) -> Result<bool> {
         if self.heap.wants_collection(words) {
             self.collect(spine)?;
         }
@@ -199,33 +257,35 @@ impl Machine {
         if words < LARGE_CELL_WORDS {
             return Err(Error::Limit("the heap is full".to_owned()));
         }
-        self.throw_with(spine, Runtime::ThrowOutOfMemory);
         Ok(false)
     }
 
-    fn allocate_for(&mut self, spine: &mut Thread) -> Result<()> {
-        let [kind, length] = self.operands(spine).map(Value::payload);
-        if self.make_space(spine, cell_words(word(kind, length)))? {
-            let cell = self.heap.allocate_large(kind, length)?;
-            self.program
-                .complete_instruction(spine, Value::tagged(TAG_BLOCK, cell));
+    pub fn large_cell(&mut self, spine: &mut Thread, header: u64) -> Result<Option<u32>> {
+        if !self.make_space(spine, cell_words(header))? {
+            return Ok(None);
         }
-        Ok(())
+        let cell = self
+            .heap
+            .allocate_large(Value(header).tag(), header as u32)?;
+        if self.gpu.is_none() {
+            self.bring_here(cell..cell + cell_words(header))?;
+        }
+        Ok(Some(cell))
     }
 
-    fn call_for(&mut self, spine: &mut Thread) -> Result<()> {
+    fn call_for(&mut self, spine: &mut Thread) -> Result<bool> {
         let reply = self.host_call(spine, false)?;
-        let sized = reply.and_then(|reply| Some((reply_words(&reply)?, reply)));
-        let Some((words, reply)) = sized else {
-            self.throw_with(spine, Runtime::ThrowOutOfMemory);
-            return Ok(());
+        let Some((words, reply)) = reply.and_then(|reply| Some((reply_words(&reply)?, reply)))
+        else {
+            return Ok(false);
         };
-        if self.heap.room.len() >= words as usize || self.make_space(spine, words)? {
+        let fits = self.heap.room.len() >= words as usize || self.make_space(spine, words)?;
+        if fits {
             let mut next = self.heap.allocate(words)?;
             let result = self.heap.write_reply(&reply, &mut next);
             self.program.complete_instruction(spine, result);
         }
-        Ok(())
+        Ok(fits)
     }
 
     /// `B` and `C` of the instruction at which the thread has stopped.

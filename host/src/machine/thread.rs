@@ -1,16 +1,21 @@
 //! The spine or a lane, as the CPU runs it.
 
+use super::context::SharedContext;
 use super::region::Region;
 use crate::error::{Error, Result};
+use crate::native::Compiled;
+use lateral_native::Context;
 use lateral_vm_shader::kernel::{BINDING_COUNT, Binding};
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::*;
+use lateral_vm_shader::opcodes::Op;
 use lateral_vm_shader::value::Value;
+use rustc_hash::FxHashMap;
 use std::sync::{Arc, OnceLock};
 use wgsl_cpu::Kernel;
 
 /// How deep the spine's stack may get.
-pub const STACK_SLOTS: u32 = 1 << 19;
+pub const STACK_SLOTS: u32 = 1 << 21;
 /// What it may use beyond that to throw the error.
 pub const STACK_RESERVE: u32 = 1 << 16;
 /// The kernel may read any register of a frame that reaches the limit.
@@ -58,6 +63,7 @@ pub struct SharedMemory {
     pub pages: *mut u8,
     pub marks: *mut u8,
     pub stop: *mut u8,
+    pub feedback: *mut u8,
 }
 
 // SAFETY: only kernels follow the pointers, and their marks keep threads off each other's data.
@@ -68,11 +74,13 @@ unsafe impl Sync for SharedMemory {}
 /// Aligned so that no two threads share a cache line.
 #[repr(align(128))]
 pub struct Thread {
-    pub rows: [u32; ROW_COUNT as usize],
+    pub context: SharedContext,
     pub stack: Region<u64>,
     pub control: Region<u32>,
-    /// For each pc, what `is_hot` in the kernel keeps.
-    pub heat: Region<u32>,
+    /// For each pc, the last study that watched it.
+    pub stamps: Region<u32>,
+    /// The native code that it has left, by digest.
+    pub known_code: FxHashMap<u64, Arc<Compiled>>,
     sightings: Region<u64>,
     pub spills: Region<u64>,
     /// Compiled code, by the high half of `ROW_SEGMENT`.
@@ -94,13 +102,26 @@ impl Thread {
     /// # Safety
     /// The memory must outlive the thread, and hold a program and a heap that the host laid out.
     pub unsafe fn new(shared: SharedMemory, in_lane: bool) -> Result<Self> {
+        let (stack, spills) = (
+            Region::new(STACK_MAPPING as usize)?,
+            Region::new(MAX_SPILLS as usize)?,
+        );
+        let context = Context {
+            heap: shared.heap,
+            pages: shared.pages,
+            program: shared.program,
+            stack: stack.pointer(),
+            spills: spills.pointer(),
+            ..Context::default()
+        };
         Ok(Self {
-            rows: [0; ROW_COUNT as usize],
-            stack: Region::new(STACK_MAPPING as usize)?,
+            context: SharedContext::new(context),
+            stack,
             control: Region::new(crate::launch::MAX_CONTROL_ENTRIES as usize)?,
-            heat: Region::new(LINK_PC_MASK as usize + 1)?,
+            stamps: Region::new(LINK_PC_MASK as usize + 1)?,
+            known_code: FxHashMap::default(),
             sightings: Region::new((SIGHTING_SLOTS + SIGHTING_FRAMES) as usize)?,
-            spills: Region::new(MAX_SPILLS as usize)?,
+            spills,
             modules: Vec::new(),
             parameters: Parameters::default(),
             encoded_parameters: Vec::new(),
@@ -110,11 +131,11 @@ impl Thread {
     }
 
     pub fn row(&self, row: u32) -> u32 {
-        self.rows[row as usize]
+        self.context.rows[row as usize]
     }
 
     pub fn set_row(&mut self, row: u32, value: u32) {
-        self.rows[row as usize] = value;
+        self.context.rows[row as usize] = value;
     }
 
     pub fn set_parameters(&mut self, parameters: &Parameters) {
@@ -123,10 +144,10 @@ impl Thread {
     }
 
     /// Sets when the interpreter stops of its own accord.
-    pub fn pace(&mut self, fuel: u32, heat_limit: u32, is_watched: bool) {
+    pub fn pace(&mut self, fuel: u32, stamp: u32, is_watched: bool) {
         let wanted = Parameters {
             fuel,
-            heat_limit,
+            stamp,
             is_watched: is_watched.into(),
             ..self.parameters
         };
@@ -188,6 +209,22 @@ impl Thread {
         self.row(ROW_STATUS)
     }
 
+    pub fn program_word(&self, address: u32) -> u64 {
+        assert!(address <= LINK_PC_MASK);
+        // SAFETY: program memory has a word for every pc, and `new`'s caller vouched for it.
+        unsafe { *self.shared.program.cast::<u64>().add(address as usize) }
+    }
+
+    /// Runs one instruction while `ROW_IS_STEPPING` is set, and returns the status.
+    pub fn step_once(&mut self) -> u32 {
+        if self.program_word(self.row(ROW_PC)) as u32 & 127 == Op::HostCall.number() {
+            self.set_row(ROW_STATUS, STATUS_HOST_CALL);
+        } else {
+            self.invoke(&self.entry_points.run);
+        }
+        self.row(ROW_STATUS)
+    }
+
     /// Returns whether the collection is finished. If not, it needs room or has failed.
     pub fn collect(&mut self) -> bool {
         self.invoke(&self.entry_points.collect);
@@ -195,20 +232,22 @@ impl Thread {
     }
 
     fn invoke(&mut self, kernel: &Kernel) {
-        let mut bindings = [self.shared.heap; BINDING_COUNT + 4];
-        // Only the CPU has these four.
+        let mut bindings = [self.shared.heap; BINDING_COUNT + 6];
+        // Only the CPU has these.
         bindings[BINDING_COUNT..].copy_from_slice(&[
-            self.heat.pointer(),
+            self.stamps.pointer(),
             self.sightings.pointer(),
             self.spills.pointer(),
             self.shared.stop,
+            self.shared.feedback,
+            self.shared.feedback,
         ]);
         bindings[Binding::Program as usize] = self.shared.program;
         bindings[Binding::Pages as usize] = self.shared.pages;
         bindings[Binding::Marks as usize] = self.shared.marks;
         bindings[Binding::Stack as usize] = self.stack.pointer();
         bindings[Binding::Control as usize] = self.control.pointer();
-        bindings[Binding::Rows as usize] = self.rows.as_mut_ptr().cast();
+        bindings[Binding::Rows as usize] = self.context.rows.as_mut_ptr().cast();
         bindings[Binding::Parameters as usize] = self.encoded_parameters.as_mut_ptr().cast();
         // SAFETY: `new`'s caller vouched for the shared memory. The kernel follows only addresses
         // that it or the host made, and checks the stack's limit before it pushes a frame.

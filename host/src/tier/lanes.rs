@@ -1,6 +1,6 @@
 //! The compiled code of one launch site, for CPU lanes or the GPU.
 
-use super::{CPU_BUDGET, Tiering, exit_taken, native, resume_interpreter};
+use super::{CPU_BUDGET, Tiering, exit_taken, kernels, resume_interpreter};
 use crate::background::Background;
 use crate::error::Result;
 use crate::machine::Machine;
@@ -120,7 +120,7 @@ impl LaneTier {
                     let (kernel, pipeline) = match (same, machine.gpu.as_mut().filter(|_| on_gpu)) {
                         (Some(same), _) => (same.kernel.clone(), same.pipeline.clone()),
                         (None, Some(gpu)) => (None, Some(gpu.modules.compile(&module.wgsl))),
-                        (None, None) => (Some(tiering.native.compile(&module.wgsl)), None),
+                        (None, None) => (Some(tiering.kernels.compile(&module.wgsl)), None),
                     };
                     let compiled = Compiled {
                         exits: module.exits,
@@ -151,9 +151,9 @@ impl LaneTier {
         if let Some(Err(why)) = compiled
             .kernel
             .as_ref()
-            .and_then(|it| it.get(waits(native::SECONDS_A_BYTE)))
+            .and_then(|it| it.get(waits(kernels::SECONDS_A_BYTE)))
         {
-            return Err(native::invalid(why));
+            return Err(kernels::invalid(why));
         }
         if let Some(Err(why)) = compiled
             .pipeline

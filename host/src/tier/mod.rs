@@ -1,10 +1,8 @@
-//! The compiled tier: watches hot code, has it specialised, and runs the result.
+//! Has the loops of launches specialised, and compiles the result for either device.
 //! `docs/specialiser.md` describes the method.
 
+mod kernels;
 mod lanes;
-mod native;
-mod regions;
-mod spine;
 mod view;
 
 pub use lanes::{Compiled, LaneTier, Readiness};
@@ -28,11 +26,7 @@ pub struct Tiering {
     pub codes: Codes,
     /// The typed form and the WGSL of all that has been compiled, if they are wanted.
     pub listing: Option<String>,
-    regions: regions::Regions,
-    watch: Option<spine::Watch>,
-    /// Since the spine last stopped at a loop.
-    stale_exits: u32,
-    native: native::Compiler,
+    kernels: kernels::Compiler,
 }
 
 impl Tiering {
@@ -42,10 +36,7 @@ impl Tiering {
             is_fast: options.fast,
             codes: Codes::default(),
             listing: options.lists_code.then(String::new),
-            regions: regions::Regions::default(),
-            watch: None,
-            stale_exits: 0,
-            native: native::Compiler::default(),
+            kernels: kernels::Compiler::default(),
         }
     }
 
@@ -68,14 +59,9 @@ impl Tiering {
         if let Some((listing, typed_form)) = self.listing.as_mut().zip(module.typed_form.as_ref()) {
             let place = line_of(machine, profile.entry_pc())
                 .map_or("a built-in".to_owned(), |line| format!("line {line}"));
-            let role = if request.variant.in_lane {
-                "lanes"
-            } else {
-                "the spine"
-            };
             let _ = write!(
                 listing,
-                "\ntyped form of {place}, for {role}:\n{typed_form}\nWGSL of {place}, for {role}:\n{}",
+                "\ntyped form of {place}, for lanes:\n{typed_form}\nWGSL of {place}, for lanes:\n{}",
                 module.wgsl
             );
         }

@@ -1,19 +1,13 @@
 // Addressing on the CPU. Each thread binds a stack of its own, and arenas lie in the heap's mapping.
 
-// For each pc, how often the spine has jumped there, or when a lane was last watched there.
-@group(0) @binding(10) var<storage, read_write> heat: array<u32>;
+// For each pc, the last study that watched a lane there.
+@group(0) @binding(10) var<storage, read_write> stamps: array<u32>;
 
 const ITERATION_STRIDE = 1u;
 
-fn is_hot() -> bool {
-    if launch.heat_limit == 0u {
-        return false;
-    }
-    if IN_LANE {
-        return launch.is_watched == 0u && heat[pc] != launch.heat_limit;
-    }
-    heat[pc] += 1u;
-    return bitcast<i32>(heat[pc]) >= bitcast<i32>(launch.heat_limit);
+// Whether a lane that is being studied, but is not watched just now, has reached new code.
+fn has_strayed() -> bool {
+    return IN_LANE && launch.stamp != 0u && launch.is_watched == 0u && stamps[pc] != launch.stamp;
 }
 
 fn find_lane(thread: u32) -> bool {

@@ -11,7 +11,7 @@ const ARENA_RUN_BITS = 2u;
 // How far apart the iterations of a compiled lane's run are.
 const ITERATION_STRIDE = 32u;
 
-fn is_hot() -> bool {
+fn has_strayed() -> bool {
     return false;
 }
 

@@ -72,9 +72,7 @@ fn situation() -> u64 {
 
 // `ROW_LAST_PC` is left alone at a stop, so the host knows whose result it can see.
 fn is_novel() -> bool {
-    if IN_LANE {
-        heat[pc] = launch.heat_limit;
-    }
+    stamps[pc] = launch.stamp;
     if row(ROW_LAST_PC) == pc + 1u {
         // The host has just seen this.
         set_row(ROW_LAST_PC, pc);

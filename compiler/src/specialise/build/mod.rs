@@ -25,11 +25,11 @@ mod typed;
 mod values;
 mod walk;
 
-use super::code::Code;
 use super::graph::{BlockId, Graph, Operation, Val};
 use super::profile::{ContextId, Profile, Seen, Site};
 use super::types::Type;
 use super::{Launch, Machine, Refusal, Request, Role};
+use crate::flow::Code;
 use lateral_vm_shader::bytecode::Instruction;
 use loops::{LoopAssumption, LoopKey, LoopScope};
 use rustc_hash::{FxHashMap, FxHashSet};

@@ -1,7 +1,7 @@
 //! A linked function, with its loops and the registers that are live at each instruction.
 
-use crate::verify::reads;
-use lateral_vm_shader::bytecode::{Constant, Function, Instruction, Operand, Unit};
+pub use crate::verify::reads;
+use lateral_vm_shader::bytecode::{Constant, Function, Handler, Instruction, Operand, Unit};
 use lateral_vm_shader::layout::*;
 use lateral_vm_shader::opcodes::{Extra, FieldA, Op};
 use std::collections::BTreeMap;
@@ -87,6 +87,10 @@ impl Code {
         (pc - self.record - RECORD_WORDS) / INSTRUCTION_WORDS
     }
 
+    pub fn starts_loop(&self, pc: u32) -> bool {
+        self.loops.contains_key(&self.index_of(pc))
+    }
+
     pub fn frame_size(&self) -> u32 {
         self.function.frame_size.into()
     }
@@ -163,15 +167,12 @@ impl Code {
         (is_read_later && self.written(at) != Some(register))
             || self
                 .handler(at)
-                .is_some_and(|target| self.is_live(target, register))
+                .is_some_and(|handler| self.is_live(handler.target, register))
     }
 
-    fn handler(&self, at: u32) -> Option<u32> {
+    pub fn handler(&self, at: u32) -> Option<&Handler> {
         let handlers = &self.function.handlers;
-        handlers
-            .iter()
-            .find(|it| it.covers.contains(&at))
-            .map(|it| it.target)
+        handlers.iter().find(|it| it.covers.contains(&at))
     }
 
     fn find_live(&self) -> Vec<u64> {
@@ -194,8 +195,8 @@ impl Code {
                 if let Some(register) = self.written(at) {
                     set[register as usize / 64] &= !(1 << (register % 64));
                 }
-                if let Some(target) = self.handler(at) {
-                    take_in(&mut set, target);
+                if let Some(handler) = self.handler(at) {
+                    take_in(&mut set, handler.target);
                 }
                 let read = reads(self.instruction(at)).map(|register| u32::from(register.0));
                 for register in read.chain(self.watch(at)) {

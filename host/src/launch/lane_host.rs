@@ -1,0 +1,162 @@
+//! Serves a CPU lane while a driver runs it, so that what the specialiser leaves runs as native code.
+
+use super::worker::{Services, Worker, lock};
+use crate::error::Result;
+use crate::machine::Machine;
+use crate::machine::heap::Heap;
+use crate::machine::thread::Thread;
+use crate::native::{Driver, Ended, Host, Native, Served};
+use lateral_native::Conditions;
+use lateral_vm_shader::lane::*;
+use std::sync::{Arc, Mutex};
+
+struct Lane<'a, 'b> {
+    worker: &'a mut Worker,
+    services: &'a Mutex<Services<'b>>,
+    goes_on: &'a dyn Fn(&Worker) -> bool,
+    conditions: Conditions,
+    /// What [`Worker::run`] would give.
+    outcome: Option<Result<bool>>,
+}
+
+/// Like [`Worker::run`].
+pub fn run(
+    (native, conditions): &(Arc<Native>, Conditions),
+    worker: &mut Worker,
+    services: &Mutex<Services>,
+    goes_on: &dyn Fn(&Worker) -> bool,
+) -> Result<bool> {
+    let mut lane = Lane {
+        worker,
+        services,
+        goes_on,
+        conditions: *conditions,
+        outcome: None,
+    };
+    Driver::run(native, &mut lane);
+    lane.outcome.expect("a driver runs until its host ends it")
+}
+
+impl Lane<'_, '_> {
+    fn end<T>(&mut self, outcome: Result<bool>) -> Served<T> {
+        self.outcome.get_or_insert(outcome);
+        Err(Ended)
+    }
+
+    fn fail<T>(&mut self, status: u32) -> Served<T> {
+        if self.outcome.is_none() {
+            self.worker.thread.set_row(ROW_STATUS, status);
+        }
+        self.end(Ok(false))
+    }
+
+    /// Ends the lane unless the work gave true.
+    fn require(&mut self, outcome: Result<bool>) -> Served<()> {
+        match outcome {
+            Ok(true) => Ok(()),
+            failure => self.end(failure),
+        }
+    }
+
+    fn take_words(&mut self, words: u32) -> Option<u32> {
+        let thread = &mut self.worker.thread;
+        let top = thread.row(ROW_TOP);
+        let fits = thread.row(ROW_LIMIT) - top >= words;
+        fits.then(|| thread.set_row(ROW_TOP, top + words))
+            .map(|()| top)
+    }
+}
+
+impl Host for Lane<'_, '_> {
+    fn thread(&mut self) -> &mut Thread {
+        &mut self.worker.thread
+    }
+
+    fn heap(&mut self) -> &mut Heap {
+        self.worker.calls.heap()
+    }
+
+    fn conditions(&self) -> Conditions {
+        self.conditions
+    }
+
+    fn with_machine(&mut self, work: &mut dyn FnMut(&Machine) -> Result<()>) -> Served<()> {
+        let outcome = work(lock(self.services).machine);
+        self.require(outcome.map(|()| true))
+    }
+
+    fn interpret(&mut self) -> Served<u32> {
+        let outcome = self.worker.run(self.services, self.goes_on);
+        match self.worker.thread.row(ROW_STATUS) {
+            status @ (STATUS_HOT | STATUS_RETURNED) if outcome.is_ok() => Ok(status),
+            _ => self.end(outcome),
+        }
+    }
+
+    fn step(&mut self, stack_top: Option<u32>) -> Served<bool> {
+        let pc = self.worker.thread.row(ROW_PC);
+        while self.worker.thread.row(ROW_PC) == pc {
+            let status = self.worker.thread.step_once();
+            let outcome = match (status, stack_top) {
+                (STATUS_RUNNING, _) => break,
+                (STATUS_STALE, _) => self.worker.serve(status, self.services),
+                (STATUS_NEEDS_ROOM | STATUS_NEEDS_LOG | STATUS_HOST_CALL, Some(top)) => {
+                    self.worker.thread.set_row(ROW_STACK_TOP, top);
+                    self.worker.serve(status, self.services)
+                }
+                _ => return Ok(false),
+            };
+            self.require(outcome)?;
+        }
+        Ok(true)
+    }
+
+    fn allocate(&mut self, words: u32, stack_top: Option<u32>) -> Served<Option<u32>> {
+        if let Some(address) = self.take_words(words) {
+            return Ok(Some(address));
+        }
+        let Some(top) = stack_top else {
+            return Ok(None);
+        };
+        for (row, value) in [
+            (ROW_STACK_TOP, top),
+            (ROW_STATUS, STATUS_NEEDS_ROOM),
+            (ROW_DETAIL, words),
+        ] {
+            self.worker.thread.set_row(row, value);
+        }
+        let outcome = self.worker.serve(STATUS_NEEDS_ROOM, self.services);
+        self.require(outcome)?;
+        Ok(self.take_words(words))
+    }
+
+    fn allocate_large(&mut self, _header: u64, _stack_top: u32) -> Option<Served<Option<u32>>> {
+        None
+    }
+
+    fn allocate_for_exit(&mut self, words: u32) -> Served<u32> {
+        self.worker.widen_room(words);
+        self.take_words(words)
+            .map_or_else(|| self.fail(STATUS_NO_ARENA), Ok)
+    }
+
+    fn overflow(&mut self) -> Served<()> {
+        self.fail(STATUS_NO_STACK)
+    }
+
+    fn check_in(&mut self) -> Served<()> {
+        let outcome = self.worker.stop.check();
+        self.require(outcome.map(|()| true))?;
+        match (self.goes_on)(self.worker) {
+            true => Ok(()),
+            false => self.fail(STATUS_RUNNING),
+        }
+    }
+
+    /// The claim of the store has made sure of the room.
+    fn remember(&mut self, address: u32) {
+        let limit = self.worker.thread.row(ROW_LIMIT) - 1;
+        self.worker.thread.set_row(ROW_LIMIT, limit);
+        self.heap().words[limit] = address.into();
+    }
+}

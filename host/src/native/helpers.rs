@@ -1,0 +1,264 @@
+//! What native code calls. `lateral_native::Helper` says what each takes and gives.
+
+use super::Driver;
+use crate::machine::heap::{Heap, kind_of};
+use lateral_native::{Context, HELPER_COUNT, Helper, HelperFunction, UNWOUND};
+use lateral_vm_shader::lane::*;
+use lateral_vm_shader::layout::*;
+use lateral_vm_shader::value::Value;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+/// How many turns of loops, or calls, a thread that can be stopped makes before it asks.
+const FUEL: i32 = 20_000;
+
+/// A helper that uses the driver, and what it gives if it cannot do its work.
+macro_rules! served {
+    ($serve:expr, $failure:expr) => {{
+        unsafe extern "C" fn helper(context: *mut Context, a: u64, b: u64, c: u64, d: u64) -> u64 {
+            // SAFETY: `Driver::call` has left this pointer, and makes no use of the driver meanwhile.
+            let driver = unsafe { &mut *(*context).driver.cast::<Driver>() };
+            let serve: fn(&mut Driver, [u64; 4]) -> Option<u64> = $serve;
+            let outcome = catch_unwind(AssertUnwindSafe(|| serve(driver, [a, b, c, d])));
+            let outcome = outcome.unwrap_or_else(|panic| {
+                (driver.panic, driver.has_ended, driver.is_unwinding) = (Some(panic), true, true);
+                None
+            });
+            outcome.unwrap_or($failure)
+        }
+        helper as HelperFunction
+    }};
+}
+
+/// A static has one address, which entries count from.
+pub static INTERPRET: HelperFunction = served!(interpret, UNWOUND);
+
+pub fn table() -> [Option<HelperFunction>; HELPER_COUNT] {
+    let mut table = [None; HELPER_COUNT];
+    for (helper, function) in [
+        (Helper::Interpret, INTERPRET),
+        (Helper::Resume, served!(resume, UNWOUND)),
+        (Helper::Reserve, served!(reserve, UNWOUND)),
+        (Helper::Leave, served!(leave, UNWOUND)),
+        (Helper::Allocate, served!(allocate, 0)),
+        (Helper::AllocateFilled, served!(allocate_filled, 0)),
+        (Helper::Claim, served!(claim, 0)),
+        (Helper::Remember, served!(remember, 0)),
+        (Helper::Step, served!(step, 0)),
+        (Helper::Spread, served!(spread, 0)),
+        (Helper::Tick, served!(tick, 0)),
+        (Helper::Same, served!(same, 0)),
+        (Helper::ShapeNext, shape_next),
+        (Helper::CopyUnits, copy_units),
+        (Helper::Remainder, remainder),
+        (Helper::Wrap, wrap),
+    ] {
+        table[helper as usize] = Some(function);
+    }
+    table
+}
+
+/// The slot that a machine address in the stack stands for.
+fn slot_at(driver: &mut Driver, address: u64) -> u32 {
+    ((address - driver.thread().stack.pointer().addr() as u64) / 8) as u32
+}
+
+fn interpret(driver: &mut Driver, [frame, count, ..]: [u64; 4]) -> Option<u64> {
+    let base = slot_at(driver, frame);
+    let record = driver.begin_call(base, count as u32);
+    let place = record.and_then(|record| driver.arrive(record));
+    Some(driver.run_frame(base, place))
+}
+
+/// The kernel's `unpack`.
+fn resume(driver: &mut Driver, [frame, ..]: [u64; 4]) -> Option<u64> {
+    let base = slot_at(driver, frame);
+    let [saved, sent] = [FRAME_CALLEE, FRAME_THIS].map(|it| driver.thread().stack[base + it]);
+    let saved = saved as u32 + SUSPENDED_PC;
+    let heap = driver.host.heap();
+    let (pc, callee) = (heap.words[saved] as u32, heap.value(saved + FRAME_CALLEE));
+    let code_bits = heap.value(callee.payload() + FUNCTION_CODE).tag();
+    let thread = driver.thread();
+    thread.stack[base + FRAME_CALLEE] = callee.0;
+    thread.set_row(ROW_BASE, base);
+    thread.set_row(ROW_PC, pc);
+    let mut place = None;
+    if driver.reserve_frame(base, code_bits) {
+        for register in FRAME_CALLEE..code_bits & CODE_FRAME_MASK {
+            let value = driver.host.heap().words[saved + register];
+            driver.thread().stack[base + register] = value;
+        }
+        let thread = driver.thread();
+        thread.set_register(thread.program_word(pc) as u32 >> 10, Value(sent));
+        thread.set_row(ROW_PC, pc + INSTRUCTION_WORDS);
+        place = driver.arrive(pc + INSTRUCTION_WORDS);
+    }
+    Some(driver.run_frame(base, place))
+}
+
+fn reserve(driver: &mut Driver, [frame, count, digest, slots]: [u64; 4]) -> Option<u64> {
+    let base = slot_at(driver, frame);
+    let is_deep = std::ptr::from_ref(&base).addr() < driver.thread().context.native_limit;
+    if !is_deep && driver.reserve(base + slots as u32) {
+        let entry = driver.compiled(digest)?.entry;
+        let code = driver.installed(entry)?;
+        return Some(driver.call(code, base, count));
+    }
+    driver.is_unwinding |= is_deep;
+    if driver.was_entered(base) {
+        return None;
+    }
+    driver.begin_call(base, count as u32);
+    Some(driver.run_frame(base, None))
+}
+
+fn leave(driver: &mut Driver, [frame, digest, exit, _]: [u64; 4]) -> Option<u64> {
+    let base = slot_at(driver, frame);
+    driver.leave(base, digest, exit as usize)
+}
+
+fn allocate(driver: &mut Driver, [words, stack_top, ..]: [u64; 4]) -> Option<u64> {
+    let stack_top = (stack_top != 0).then(|| slot_at(driver, stack_top));
+    let outcome = driver.host.allocate(words as u32, stack_top);
+    driver.unless_ended(outcome)?.map(u64::from)
+}
+
+fn allocate_filled(driver: &mut Driver, [header, filler, words, top]: [u64; 4]) -> Option<u64> {
+    let stack_top = slot_at(driver, top);
+    if let Some(outcome) = driver.host.allocate_large(header, stack_top) {
+        return driver.unless_ended(outcome)?.map(u64::from);
+    }
+    let cell = allocate(driver, [words, top, 0, 0])? as u32;
+    let words = &mut driver.host.heap().words[cell..cell + words as u32];
+    words.fill(filler);
+    words[0] = header;
+    Some(cell.into())
+}
+
+fn run_instruction(driver: &mut Driver, base: u32, pc: u32, stack_top: Option<u32>) -> Option<u64> {
+    let thread = driver.thread();
+    thread.set_row(ROW_BASE, base);
+    thread.set_row(ROW_PC, pc);
+    thread.set_row(ROW_IS_STEPPING, 1);
+    let outcome = driver.host.step(stack_top);
+    driver.thread().set_row(ROW_IS_STEPPING, 0);
+    driver.unless_ended(outcome).map(u64::from)
+}
+
+fn claim(driver: &mut Driver, [byte, bytes, kind, _]: [u64; 4]) -> Option<u64> {
+    // Nothing above the high-water mark is in use.
+    let thread = driver.thread();
+    let base = thread.row(ROW_HIGH_WATER);
+    thread.stack[base..base + 4].copy_from_slice(&[byte / 8, byte % 8, bytes, kind]);
+    run_instruction(driver, base, CLAIM_PC, None)
+}
+
+fn step(driver: &mut Driver, [frame, pc, slots, _]: [u64; 4]) -> Option<u64> {
+    let base = slot_at(driver, frame);
+    run_instruction(driver, base, pc as u32, Some(base + slots as u32))
+}
+
+fn remember(driver: &mut Driver, [address, ..]: [u64; 4]) -> Option<u64> {
+    driver.host.remember(address as u32);
+    None
+}
+
+fn spread(driver: &mut Driver, [frame, block, count, _]: [u64; 4]) -> Option<u64> {
+    let (first, count) = (slot_at(driver, frame) + FRAME_ARGUMENTS, count as u32);
+    // A large block may have stale pages, which is for the kernel to find out.
+    if count >= LARGE_CELL_WORDS - 1 || !driver.reserve(first + count + FRAME_SLACK) {
+        return None;
+    }
+    for index in 0..count {
+        let value = driver.host.heap().words[block as u32 + 1 + index];
+        driver.thread().stack[first + index] = value;
+    }
+    Some(1)
+}
+
+fn tick(driver: &mut Driver, _: [u64; 4]) -> Option<u64> {
+    driver.thread().context.fuel = FUEL;
+    let outcome = driver.host.check_in();
+    driver.unless_ended(outcome).map(|()| 1)
+}
+
+/// The flat parts of any string, in order.
+fn pieces(heap: &Heap, text: Value) -> impl Iterator<Item = &[u16]> {
+    let mut waiting = vec![text];
+    std::iter::from_fn(move || {
+        loop {
+            let part = waiting.pop()?;
+            match heap.flat_text(part) {
+                None => waiting
+                    .extend([ROPE_RIGHT, ROPE_LEFT].map(|it| heap.value(part.payload() + it))),
+                units => return units,
+            }
+        }
+    })
+}
+
+fn same(driver: &mut Driver, [a, b, ..]: [u64; 4]) -> Option<u64> {
+    let (a, b, heap) = (Value(a), Value(b), &*driver.host.heap());
+    let is_same = match (a.as_number(), b.as_number()) {
+        (None, None) if kind_of(heap.words[a.payload()]) == KIND_BYTES => {
+            heap.bytes(a) == heap.bytes(b)
+        }
+        (None, None) => match heap.flat_text(a).zip(heap.flat_text(b)) {
+            Some((a, b)) => a == b,
+            None => pieces(heap, a).flatten().eq(pieces(heap, b).flatten()),
+        },
+        (a, b) => a == b,
+    };
+    Some(is_same.into())
+}
+
+/// The kernel's `search_shape`.
+unsafe extern "C" fn shape_next(
+    context: *mut Context,
+    shape: u64,
+    atom: u64,
+    attributes: u64,
+    _: u64,
+) -> u64 {
+    // SAFETY: a shape's tables lie in program memory, and always have a free entry.
+    let word =
+        |address: u32| unsafe { Value(*(*context).program.cast::<u64>().add(address as usize)) };
+    let table = word(shape as u32 + 1).payload();
+    let indexes = (atom as u32).wrapping_mul(TABLE_FACTOR) >> 12..;
+    let entries = indexes.map(|index| word(table + 1 + (index & word(table).payload())));
+    let is_wanted = |it: &Value| {
+        (it.payload(), it.tag() >> FOUND_ATTRIBUTES_SHIFT) == (atom as u32, attributes as u32)
+    };
+    let found = entries
+        .take_while(|entry| entry.payload() != 0)
+        .find(is_wanted);
+    found
+        .map_or(u32::MAX, |entry| entry.tag() & FOUND_SLOT_MASK)
+        .into()
+}
+
+unsafe extern "C" fn copy_units(
+    _: *mut Context,
+    target: u64,
+    source: u64,
+    count: u64,
+    _: u64,
+) -> u64 {
+    let [target, source] =
+        [target, source].map(|it| std::ptr::with_exposed_provenance_mut::<u16>(it as usize));
+    // SAFETY: the built-ins copy only between units that their strings have.
+    unsafe { target.copy_from(source, (count as i32).max(0) as usize) };
+    0
+}
+
+extern "C" fn remainder(_: *mut Context, a: u64, b: u64, _: u64, _: u64) -> u64 {
+    let remainder = f64::from_bits(a) % f64::from_bits(b);
+    if remainder.is_nan() {
+        Value::NAN.0
+    } else {
+        remainder.to_bits()
+    }
+}
+
+extern "C" fn wrap(_: *mut Context, bits: u64, _: u64, _: u64, _: u64) -> u64 {
+    (f64::from_bits(bits) % 2f64.powi(32)) as i64 as u64
+}

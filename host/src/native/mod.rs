@@ -1,0 +1,137 @@
+//! The native tier: has hot functions compiled for the CPU, and runs them. `docs/native.md`
+//! describes it.
+//!
+//! A [`Driver`] runs one thread, in the interpreter or in native code. `functions` decides what is
+//! compiled and when, `queue` compiles it on spare cores, and `helpers` serves native code.
+
+mod driver;
+mod functions;
+mod helpers;
+mod log;
+mod queue;
+mod view;
+
+pub use driver::{Driver, Ended, Host, Served};
+pub use functions::Compiled;
+
+use crate::error::{Error, Result};
+use crate::gpu::DiskCache;
+use crate::machine::region::Region;
+use crate::options::Tier;
+use functions::Functions;
+use lateral_compiler::flow::Code;
+use lateral_vm_shader::feedback::*;
+use memmap2::{Mmap, MmapMut};
+use rustc_hash::FxHashMap;
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+
+/// What all the threads of a machine share of the tier.
+pub struct Native {
+    pub tier: OnceLock<Tier>,
+    /// The typed form of all that has been compiled, if it is wanted.
+    pub listing: Mutex<Option<String>>,
+    feedback: Region<u64>,
+    /// The spine's, and then the lanes'.
+    roles: [Role; 2],
+    /// By their records.
+    codes: Mutex<FxHashMap<u32, Arc<Code>>>,
+    queue: queue::Queue,
+    cache: OnceLock<DiskCache>,
+}
+
+struct Role {
+    /// For each record or pc, what `Context::entries` says.
+    entries: Region<u64>,
+    functions: Mutex<Functions>,
+}
+
+pub fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn executable(code: &[u8]) -> std::io::Result<Mmap> {
+    let mut memory = MmapMut::map_anon(code.len())?;
+    memory.copy_from_slice(code);
+    memory.make_exec()
+}
+
+/// The code that `Context::trampoline` points at.
+fn trampoline() -> Result<*const u8> {
+    static LOADED: OnceLock<Result<Mmap>> = OnceLock::new();
+    let load = || {
+        Ok(executable(
+            &lateral_native::trampoline().map_err(Error::Internal)?,
+        )?)
+    };
+    let loaded = LOADED.get_or_init(load).as_ref();
+    loaded.map(|code| code.as_ptr()).map_err(Clone::clone)
+}
+
+impl Native {
+    pub fn new() -> Result<Self> {
+        let role = || -> Result<Role> {
+            Ok(Role {
+                entries: Region::new(FIRST_CASE as usize)?,
+                functions: Mutex::default(),
+            })
+        };
+        // Threads that race for the last cases may each take one too many.
+        let feedback_words = FIRST_CASE + 2 * ALL_CASE_WORDS;
+        Ok(Self {
+            tier: OnceLock::new(),
+            listing: Mutex::default(),
+            feedback: Region::new(feedback_words as usize)?,
+            roles: [role()?, role()?],
+            codes: Mutex::default(),
+            queue: queue::Queue::default(),
+            cache: OnceLock::new(),
+        })
+    }
+
+    fn choice(&self) -> Tier {
+        self.tier.get().copied().unwrap_or(Tier::Interpreter)
+    }
+
+    /// The arrivals at a pc, or the calls of a function, after which the interpreter stops there.
+    pub fn heat_limit(&self) -> u32 {
+        match self.choice() {
+            Tier::Interpreter => 0,
+            Tier::Compiled => 8,
+            Tier::Auto => 500,
+        }
+    }
+
+    pub fn feedback_pointer(&self) -> *mut u8 {
+        self.feedback.pointer()
+    }
+
+    pub fn entries_pointer(&self, in_lane: bool) -> *mut u8 {
+        self.role(in_lane).entries.pointer()
+    }
+
+    fn role(&self, in_lane: bool) -> &Role {
+        &self.roles[usize::from(in_lane)]
+    }
+
+    fn feedback(&self, address: u32) -> &AtomicU64 {
+        self.feedback.atomic(address)
+    }
+
+    fn heat(&self, place: u32, in_lane: bool) -> &AtomicU32 {
+        let word = self.feedback(place + FEEDBACK_HEAT).as_ptr().cast::<u32>();
+        // SAFETY: it is one half of a word of the mapping, which is only ever a hint.
+        unsafe { AtomicU32::from_ptr(word.add(usize::from(in_lane))) }
+    }
+
+    /// Lets the interpreter arrive at the place this many times before it stops there again.
+    fn wait_at(&self, place: u32, in_lane: bool, arrivals: u32) {
+        let heat = self.heat_limit().wrapping_sub(arrivals);
+        self.heat(place, in_lane).store(heat, Ordering::Relaxed);
+    }
+
+    fn cache(&self) -> &DiskCache {
+        let scope = || (env!("LATERAL_BUILD"), lateral_native::describe_target());
+        self.cache.get_or_init(|| DiskCache::for_user(scope()))
+    }
+}

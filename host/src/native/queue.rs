@@ -1,0 +1,97 @@
+//! Compiles functions on spare cores, the most wanted first.
+
+use super::functions::Compiled;
+use super::{Native, executable, lock, log};
+use lateral_native::Prepared;
+use memmap2::Mmap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, LazyLock, Mutex};
+use std::time::Instant;
+
+static THREADS: LazyLock<usize> = LazyLock::new(|| {
+    let spare_cores = std::thread::available_parallelism().map_or(1, |it| it.get() - 1);
+    spare_cores.clamp(1, 8)
+});
+const STACK_BYTES: usize = 64 << 20;
+/// The thread that keeps asking for a function compiles it itself, if no other has begun by then.
+const PATIENCE: u32 = 6;
+const CACHE_KIND: &str = "function";
+
+pub struct Job {
+    pub prepared: Prepared,
+    pub compiled: Arc<Compiled>,
+    /// How often the interpreter has stopped for it since.
+    pub requests: u32,
+}
+
+#[derive(Default)]
+pub struct Queue(Mutex<State>);
+
+#[derive(Default)]
+struct State {
+    jobs: Vec<Job>,
+    threads: usize,
+}
+
+impl Native {
+    pub(super) fn cached(&self, compiled: &Compiled) -> Option<Mmap> {
+        let code = self.cache().load(CACHE_KIND, compiled.description.digest)?;
+        executable(&code).ok()
+    }
+
+    pub(super) fn run_job(&self, job: Job) {
+        let (digest, started) = (job.compiled.description.digest, Instant::now());
+        let outcome = catch_unwind(AssertUnwindSafe(|| job.prepared.compile(digest)));
+        let code = outcome.unwrap_or_else(|_| Err("the back end crashed".to_owned()));
+        let (name, time) = (&job.compiled.name, started.elapsed());
+        log::event(format_args!("compiled {name} in {time:.1?}"));
+        let load = |code: &Vec<u8>| executable(code).map_err(|error| error.to_string());
+        self.finish(
+            &job.compiled,
+            code.as_ref().map_err(Clone::clone).and_then(load),
+        );
+        if let Ok(code) = code {
+            self.cache().store(CACHE_KIND, digest, &code);
+        }
+    }
+
+    pub(super) fn enqueue(self: &Arc<Self>, job: Job) {
+        let mut state = lock(&self.queue.0);
+        state.jobs.push(job);
+        if state.threads < *THREADS {
+            // A thread holds the machine's tables only while it works on a job.
+            let native = Arc::downgrade(self);
+            let work = move || while native.upgrade().is_some_and(|it| it.run_next()) {};
+            let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
+            state.threads += usize::from(thread.spawn(work).is_ok());
+        }
+    }
+
+    fn run_next(&self) -> bool {
+        let mut state = lock(&self.queue.0);
+        let jobs = state.jobs.iter().enumerate().rev();
+        let Some((index, _)) = jobs.max_by_key(|(_, job)| job.requests) else {
+            state.threads -= 1;
+            return false;
+        };
+        let job = state.jobs.remove(index);
+        drop(state);
+        self.run_job(job);
+        true
+    }
+
+    /// Notes that the interpreter is still running what a job is for.
+    pub(super) fn hurry(&self, compiled: &Arc<Compiled>) {
+        let mut state = lock(&self.queue.0);
+        let is_it = |job: &Job| Arc::ptr_eq(&job.compiled, compiled);
+        let Some(index) = state.jobs.iter().position(is_it) else {
+            return;
+        };
+        state.jobs[index].requests += 1;
+        if state.jobs[index].requests >= PATIENCE {
+            let job = state.jobs.remove(index);
+            drop(state);
+            self.run_job(job);
+        }
+    }
+}

@@ -1,0 +1,156 @@
+//! Serves the spine while its driver runs it.
+
+use crate::engine::Ending;
+use crate::error::Result;
+use crate::launch::Launcher;
+use crate::machine::heap::{Heap, cell_words, kind_of};
+use crate::machine::thread::Thread;
+use crate::machine::{Machine, Pause};
+use crate::native::{Driver, Ended, Host, Served};
+use crate::tier::Tiering;
+use lateral_native::Conditions;
+use lateral_vm_shader::lane::*;
+use lateral_vm_shader::layout::*;
+use std::sync::Arc;
+
+/// An interpreter that can be stopped looks at the signal after this many steps.
+const STOPPABLE_FUEL: u32 = 1 << 18;
+
+/// While the driver has the thread, its rows say how much of the heap's room is used.
+struct Spine<'a> {
+    machine: &'a mut Machine,
+    thread: &'a mut Thread,
+    launcher: &'a mut Launcher,
+    tiering: &'a mut Tiering,
+    outcome: Option<Result<Ending>>,
+}
+
+/// Runs the call that the thread has started.
+pub fn run(
+    machine: &mut Machine,
+    thread: &mut Thread,
+    launcher: &mut Launcher,
+    tiering: &mut Tiering,
+) -> Result<Ending> {
+    let fuel = if machine.stop.is_armed {
+        STOPPABLE_FUEL
+    } else {
+        u32::MAX
+    };
+    thread.pace(fuel, 0, false);
+    machine.lend_room(thread, 0);
+    let native = Arc::clone(&machine.native);
+    let mut spine = Spine {
+        machine,
+        thread,
+        launcher,
+        tiering,
+        outcome: None,
+    };
+    Driver::run(&native, &mut spine);
+    spine.outcome.expect("a driver runs until its host ends it")
+}
+
+impl Spine<'_> {
+    /// Lets the machine have its room back while it does some work.
+    fn serve<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Served<T> {
+        self.machine.take_room_back(self.thread);
+        let outcome = work(self);
+        self.machine.lend_room(self.thread, 0);
+        match outcome {
+            Ok(value) if self.outcome.is_none() => return Ok(value),
+            Ok(_) => {}
+            Err(error) => _ = self.outcome.get_or_insert(Err(error)),
+        }
+        Err(Ended)
+    }
+
+    fn run_interpreter(&mut self) -> Result<u32> {
+        while self.outcome.is_none() {
+            let pause = self.machine.run_spine(self.thread)?;
+            self.machine.stop.check()?;
+            match pause {
+                Pause::Returned(result) => self.outcome = Some(Ok(Ending::Returned(result))),
+                Pause::Exited(status) => self.outcome = Some(Ok(Ending::Exited(status))),
+                Pause::AtLoop => {
+                    (self.launcher).at_loop(self.tiering, self.machine, self.thread)?;
+                    if !self.machine.heap.has_space_for(0) {
+                        self.machine.collect_if_due(self.thread)?;
+                    }
+                }
+                Pause::OutOfFuel => {}
+                Pause::ForDriver(status) => return Ok(status),
+            }
+        }
+        Ok(STATUS_DONE)
+    }
+}
+
+impl Host for Spine<'_> {
+    fn thread(&mut self) -> &mut Thread {
+        self.thread
+    }
+
+    fn heap(&mut self) -> &mut Heap {
+        &mut self.machine.heap
+    }
+
+    fn conditions(&self) -> Conditions {
+        self.machine.conditions(false)
+    }
+
+    fn with_machine(&mut self, work: &mut dyn FnMut(&Machine) -> Result<()>) -> Served<()> {
+        self.serve(|this| work(this.machine))
+    }
+
+    fn interpret(&mut self) -> Served<u32> {
+        self.serve(Self::run_interpreter)
+    }
+
+    fn step(&mut self, stack_top: Option<u32>) -> Served<bool> {
+        self.serve(|this| {
+            let has_run = this.machine.step_spine(this.thread, stack_top)?;
+            this.outcome = this
+                .machine
+                .take_exit_status()
+                .map(|it| Ok(Ending::Exited(it)));
+            this.machine.stop.check().map(|()| has_run)
+        })
+    }
+
+    fn allocate(&mut self, words: u32, stack_top: Option<u32>) -> Served<Option<u32>> {
+        self.serve(|this| {
+            let fits = match stack_top {
+                Some(top) => {
+                    this.thread.set_row(ROW_STACK_TOP, top);
+                    this.machine.make_space(this.thread, words)?
+                }
+                // Code that can never collect must let the interpreter do so in the end.
+                None => !this.machine.heap.wants_collection(0),
+            };
+            fits.then(|| this.machine.heap.allocate(words)).transpose()
+        })
+    }
+
+    fn allocate_large(&mut self, header: u64, stack_top: u32) -> Option<Served<Option<u32>>> {
+        let is_large = kind_of(header) <= KIND_BYTES && cell_words(header) >= LARGE_CELL_WORDS;
+        is_large.then(|| {
+            self.thread.set_row(ROW_STACK_TOP, stack_top);
+            self.serve(|this| this.machine.large_cell(this.thread, header))
+        })
+    }
+
+    fn allocate_for_exit(&mut self, words: u32) -> Served<u32> {
+        self.serve(|this| this.machine.heap.allocate(words))
+    }
+
+    fn overflow(&mut self) -> Served<()> {
+        self.serve(|this| this.machine.overflow(this.thread))
+    }
+
+    fn check_in(&mut self) -> Served<()> {
+        self.serve(|this| this.machine.stop.check())
+    }
+
+    fn remember(&mut self, _address: u32) {}
+}

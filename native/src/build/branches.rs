@@ -1,0 +1,307 @@
+//! Comparisons, conditional jumps, and the tests of splittable loops.
+
+use super::memory::CLASS_BITS;
+use super::*;
+
+/// What `typeof` gives for each of the words at `TYPE_NAMES`.
+const TYPE_NAME_TAGS: [Tags; 10] = [
+    Tags::NUMBER,
+    Tags::UNDEFINED,
+    Tags::NULL,
+    Tags::BOOLEAN,
+    Tags::HOLE,
+    Tags::STRING,
+    Tags::SYMBOL,
+    Tags::BIGINT,
+    Tags::OBJECT,
+    Tags::OBJECT,
+];
+
+impl Builder<'_> {
+    fn compare_numbers(&mut self, relation: Relation, numbers: [Val; 2]) -> Val {
+        let ty = self.ty(numbers[0]).join(self.ty(numbers[1]));
+        let [a, b] = numbers.map(|it| self.converted(it, ty));
+        self.compare(relation, a, b)
+    }
+
+    pub fn relation(&mut self, relation: Relation, is_mirrored: bool) -> Flow {
+        let mut numbers = self.numeric_operands()?;
+        if is_mirrored {
+            numbers.reverse();
+        }
+        let test = self.compare_numbers(relation, numbers);
+        self.branch(test)
+    }
+
+    pub fn jump_if_truthy(&mut self) -> Flow {
+        let value = self.b();
+        let value = self.narrowed_if_simple(value, self.seen().b)?;
+        let Node { op, ty, .. } = self.graph[value];
+        let always = Tags::OBJECT | Tags::SYMBOL | Tags::BLOCK;
+        let never = Tags::NULLISH | Tags::HOLE;
+        let test = if ty.rep == Rep::Bool {
+            value
+        } else if ty.tags.is_within(always | never) {
+            self.has_tag(value, always)
+        } else if ty.is_unboxed_number() {
+            let (zero, mut size) = (self.int(0), value);
+            if ty.rep == Rep::Float {
+                size = self.compute(Op::Abs, &[value], Type::DOUBLE);
+                self.compare_numbers(Relation::Less, [zero, size])
+            } else {
+                let is_zero = self.compare_numbers(Relation::Equal, [size, zero]);
+                self.not(is_zero)
+            }
+        } else if let (Op::Constant(bits), Tags::STRING) = (op, ty.tags) {
+            self.boolean(self.machine.heap(bits as u32) as u32 != 0)
+        } else {
+            let value = self.boxed(value);
+            self.compute(Op::IsTruthy, &[value], Type::BOOL)
+        };
+        self.branch(test)
+    }
+
+    /// Guesses a value's tag only if just one has been seen, which is worth knowing later on.
+    fn narrowed_if_simple(&mut self, value: Val, seen: Tags) -> Flow<Val> {
+        match self.expected(value, seen) {
+            tags if tags.only().is_some() && !tags.meets(Tags::NULLISH) => {
+                self.checked(value, tags)
+            }
+            _ => self.tokenless(value),
+        }
+    }
+
+    pub fn jump_if_tag(&mut self, tags: Tags) -> Flow {
+        let value = self.b();
+        let value = self.tokenless(value)?;
+        let test = self.has_tag(value, tags);
+        self.branch(test)
+    }
+
+    pub fn type_of(&mut self) -> Flow {
+        let value = self.b();
+        let value = self.tokenless(value)?;
+        let is_sure = |tags: &Tags| *tags != Tags::OBJECT && self.tags(value).is_within(*tags);
+        if let Some(index) = TYPE_NAME_TAGS.iter().position(is_sure) {
+            return self.give_literal(Value(self.machine.heap(TYPE_NAMES + index as u32)));
+        }
+        if let Some(words) = self
+            .state
+            .words(value)
+            .filter(|_| self.tags(value) == Tags::OBJECT)
+            && let Some(header) = self.graph.constant(words[0])
+        {
+            let is_callable = Value(header).tag() & OBJECT_CALLABLE != 0;
+            let name = TYPE_NAMES + TAG_OBJECT - TAG_INT + u32::from(is_callable);
+            return self.give_literal(Value(self.machine.heap(name)));
+        }
+        let value = self.boxed(value);
+        let name = self.compute(Op::TypeOf, &[value], Type::tagged(Tags::STRING));
+        self.give(name)
+    }
+
+    /// `typeof value === name`, as tests of the value itself.
+    fn branch_on_type(&mut self, value: Val, name: u64) -> Flow {
+        let is_named = |index: usize| self.machine.heap(TYPE_NAMES + index as u32) == name;
+        let named = (0..TYPE_NAME_TAGS.len()).filter(|&index| is_named(index));
+        let tags = named.fold(Tags::NONE, |tags, index| tags | TYPE_NAME_TAGS[index]);
+        let wants_callable = is_named(TYPE_NAME_TAGS.len() - 1);
+        if !tags.meets(Tags::OBJECT) {
+            let test = self.has_tag(value, tags);
+            return self.branch(test);
+        }
+        let is_object = self.has_tag(value, Tags::OBJECT);
+        let [object, other] = self.fork(is_object, true, true);
+        self.follow(object, |this| {
+            let bits = this.read(CLASS_BITS, value, Type::INT);
+            let wanted = if wants_callable { OBJECT_CALLABLE } else { 0 };
+            let test = this.has_bits(bits, OBJECT_CALLABLE, wanted);
+            this.branch_either_way(test)
+        });
+        self.enter(other)?;
+        let test = self.has_tag(value, tags - Tags::OBJECT);
+        self.branch_either_way(test)
+    }
+
+    /// For one of an instruction's several paths, which feedback cannot tell apart.
+    fn branch_either_way(&mut self, test: Val) -> Flow {
+        let flag = self.instruction().flag;
+        let [yes, no] = [flag, !flag].map(|stays| {
+            let way = if stays { SEEN_NO_JUMP } else { SEEN_JUMP };
+            self.seen().has(way) || self.strikes() > 0
+        });
+        let [yes, no] = self.fork(test, yes, no);
+        self.follow(yes, |this| this.branch_on(true));
+        self.enter(no)?;
+        self.branch_on(false)
+    }
+
+    pub fn jump_if_same(&mut self) -> Flow {
+        let (mut b, mut c, seen) = (self.b(), self.c(), self.seen());
+        (b, c) = (self.tokenless(b)?, self.tokenless(c)?);
+        for (made, other) in [(b, c), (c, b)] {
+            let made = &self.graph[self.graph.root(made)];
+            if let (Op::TypeOf, Some(name)) = (made.op, self.graph.constant(other)) {
+                return self.branch_on_type(made.inputs[0], name);
+            }
+        }
+        if [b, c].iter().all(|&it| self.tags(it).meets(Tags::BY_VALUE)) {
+            let likely = [self.expected(b, seen.b), self.expected(c, seen.c)];
+            if likely.iter().all(|it| it.is_within(Tags::NUMBER)) {
+                let numbers = [self.checked(b, likely[0])?, self.checked(c, likely[1])?];
+                let numbers = numbers.map(|it| self.number(it));
+                let test = self.compare_numbers(Relation::Equal, numbers);
+                return self.branch(test);
+            }
+            if !likely[0].meets(Tags::BY_VALUE) {
+                b = self.checked(b, Tags::ANY - Tags::BY_VALUE)?;
+            } else if !likely[1].meets(Tags::BY_VALUE) {
+                c = self.checked(c, Tags::ANY - Tags::BY_VALUE)?;
+            }
+        }
+        let test = self.same(b, c);
+        self.branch(test)
+    }
+
+    /// `===`, with no guess.
+    pub fn same(&mut self, a: Val, b: Val) -> Val {
+        let [a, b] = [a, b].map(|it| self.known(it));
+        let spread = |tags: Tags| match tags.meets(Tags::NUMBER) {
+            true => tags | Tags::NUMBER,
+            false => tags,
+        };
+        let shared = spread(self.tags(a)) & spread(self.tags(b));
+        let by_value = shared.meets(Tags::BY_VALUE);
+        let has_virtual = [a, b].iter().any(|&it| self.graph[it].op == Op::Virtual);
+        if shared == Tags::NONE || (has_virtual && !by_value) {
+            return self.boolean(a == b);
+        }
+        for (one, other) in [(a, b), (b, a)] {
+            if let tags @ (Tags::UNDEFINED | Tags::NULL) = self.tags(one) {
+                return self.has_tag(other, tags);
+            }
+        }
+        if [a, b].iter().all(|&it| self.ty(it).rep == Rep::Bool) {
+            return self.compare(Relation::Equal, a, b);
+        }
+        let [a, b] = [a, b].map(|it| self.boxed(it));
+        let is_atom = |it: Val| self.graph.constant(it).is_some() && self.tags(it) == Tags::STRING;
+        let is_name = |it: Val| is_atom(it) || self.graph[it].op == Op::TypeOf;
+        match by_value && !(is_name(a) && is_name(b)) {
+            true => self.compute_here(Op::Same, &[a, b], Type::BOOL),
+            false => self.compare(Relation::Equal, a, b),
+        }
+    }
+
+    pub fn jump_if_equal(&mut self) -> Flow {
+        let (b, c, seen) = (self.b(), self.c(), self.seen());
+        for (one, other) in [(b, c), (c, b)] {
+            if self.tags(one).is_within(Tags::NULLISH) {
+                let other = self.tokenless(other)?;
+                let test = self.has_tag(other, Tags::NULLISH);
+                return self.branch(test);
+            }
+        }
+        let [b, c] = [self.narrowed(b, seen.b)?, self.narrowed(c, seen.c)?];
+        let tags = self.tags(b) | self.tags(c);
+        if tags.is_within(Tags::NUMBER | Tags::BOOLEAN) {
+            let numbers = [b, c].map(|it| self.number(it));
+            let test = self.compare_numbers(Relation::Equal, numbers);
+            return self.branch(test);
+        }
+        if tags.only().is_some() {
+            return self.jump_if_same();
+        }
+        // Values of one kind are equal if they are the same, and so is nothing else to null.
+        let Some(_) = (tags - Tags::NULLISH).only() else {
+            return self.give_up(true);
+        };
+        let [left, right] = [b, c].map(|it| self.has_tag(it, Tags::NULLISH));
+        let (both_nullish, is_same) = (self.both(left, right), self.same(b, c));
+        let test = self.either(both_nullish, is_same);
+        self.branch(test)
+    }
+
+    pub fn loop_test(&mut self, relation: Relation) -> Flow {
+        let frames = self.frames.iter().rev();
+        self.loop_tests.push(frames.map(Frame::pc).collect());
+        let register = self.frame().code.watch(self.frame().at)?;
+        if self.conditions.in_lane {
+            self.leave_launched_loop(register)?;
+        }
+        let numbers = self.numeric_operands()?;
+        let goes_on = self.compare_numbers(relation, numbers);
+        if !self.conditions.watches_loops {
+            return self.jump_if(goes_on);
+        }
+        let seen = self.seen();
+        let [turn, end] = self.fork(goes_on, true, seen.has(SEEN_NO_JUMP));
+        self.follow(end, Self::advance);
+        self.enter(turn)?;
+        let watch = self.register(register);
+        let watch = self.low(watch);
+        let is_entering = self.equals_int(watch, WATCH_ENTERING);
+        let [entering, counting] = self.fork(is_entering, false, true);
+        self.follow(counting, |this| this.count_turn(register, watch));
+        self.enter(entering)?;
+        self.offer_loop(register, numbers)
+    }
+
+    /// The interpreter ends a lane's iteration.
+    pub fn leave_launched_loop(&mut self, register: u32) -> Flow<BlockId> {
+        let watch = self.register(register);
+        let watch = self.low(watch);
+        let is_launched = self.equals_int(watch, WATCH_LAUNCHED);
+        let is_inner = self.not(is_launched);
+        self.guard_for(is_inner, Reason::Routine)
+    }
+
+    /// Exits if the host wants to see a loop with this many turns.
+    fn offer_loop(&mut self, register: u32, [counter, bound]: [Val; 2]) -> Flow {
+        let record = self.machine.program(self.frame().pc() + 2) as u32;
+        let (place, zero) = (
+            Place::in_space(Space::Program, record, Alias::RAW),
+            self.int(0),
+        );
+        let address = self.absolute(zero);
+        let [least, watch] = [place.low_half(), place.high_half()]
+            .map(|half| self.peek(half, address, Type::INT, self.block));
+        let least = self.compute(Op::ToUnsigned, &[least], Type::UNSIGNED);
+        let ty = self.ty(counter).join(self.ty(bound)).join(Type::WIDE);
+        let ends = [bound, counter].map(|it| self.converted(it, ty));
+        let unbounded = Type {
+            min: i64::MIN,
+            max: i64::MAX,
+            ..ty
+        };
+        let gap = self.compute(Op::Subtract, &ends, unbounded);
+        let is_short = self.compare_numbers(Relation::Less, [gap, least]);
+        self.guard_for(is_short, Reason::Routine)?;
+        self.count_turn(register, watch)
+    }
+
+    /// A counter is the turns so far, then the turn at which the host wants another look.
+    fn count_turn(&mut self, register: u32, counter: Val) -> Flow {
+        let target = self.frame().at.wrapping_add_signed(self.instruction().a);
+        let is_idle = self.equals_int(counter, WATCH_IDLE);
+        let [idle, counted] = self.fork(is_idle, true, true);
+        self.follow(counted, |this| {
+            let address = this.absolute(counter);
+            let places = [0, 1].map(|word| Place::in_space(Space::Program, word, Alias::RAW));
+            let unbounded = Type::wide(i64::MIN, i64::MAX);
+            let [turns, due] = places.map(|it| this.peek(it, address, unbounded, this.block));
+            let is_early = this.compare(Relation::Below, turns, due);
+            this.guard_for(is_early, Reason::Routine)?;
+            let one = this.wide(1);
+            let turns = this.compute(Op::Add, &[turns, one], unbounded);
+            let inputs = [address[0], address[1], address[2], turns];
+            this.effect(Op::Store(places[0]), &inputs, Type::NOTHING);
+            this.clobber(0);
+            this.set_register(register, counter);
+            this.goto(target)
+        });
+        self.enter(idle)?;
+        self.set_register(register, counter);
+        self.goto(target)
+    }
+}
