@@ -9,6 +9,11 @@ const { Obstacle } = require("../graph/format");
 const BLOCK_BITS = 6;
 const PROPERTY = /\\[pP]\{([\w=]*)/g;
 const BEYOND_ASCII = /[^\0-\x7f]|\\[ux]/;
+/** What these letters map to is the same in every version. A template's text has its escapes still. */
+const BEYOND_LATIN = /[^\0-\u017f]|\\u/;
+/** The ways for a call to come by a character that is in none of its texts. */
+const MAKERS = `fromCharCode fromCodePoint String.fromCharCode String.fromCodePoint decodeURI
+  decodeURIComponent parse JSON.parse`.split(/\s+/);
 const MODIFIERS = /\(\?[ims-]+:/;
 
 /** What shows all that a method's tables say of a character. */
@@ -30,15 +35,17 @@ const PROBES = {
  * @param {number[][]} ranges
  */
 const hashesOf = ({ context, use }, ranges) => `(() => {
+  // Reading a global of a new context is slow.
+  const [{ imul }, { fromCodePoint }] = [Math, String];
   const hashes = new Int32Array(0x110000 >> ${BLOCK_BITS});
   for (const [start, end] of ${JSON.stringify(ranges)}) {
     for (let code = start, text = ""; code !== end; ) {
-      const character = String.fromCodePoint(code++);
+      const character = fromCodePoint(code++);
       text += ${context};
       if (code % ${1 << BLOCK_BITS} !== 0) continue;
       text = ${use};
       let hash = 0;
-      for (let i = 0; i !== text.length; i++) hash = Math.imul(hash, 16777619) ^ text.charCodeAt(i);
+      for (let i = 0; i !== text.length; i++) hash = imul(hash, 16777619) ^ text.charCodeAt(i);
       hashes[(code - 1) >> ${BLOCK_BITS}] = hash;
       text = "";
     }
@@ -97,6 +104,8 @@ function requireSameProperty(engine, property) {
 function requireSameUnicode(engine, capture) {
   for (const [method, probe] of Object.entries(PROBES)) {
     if (!capture.mentions(method) && !capture.mentions(`String.prototype.${method}`)) continue;
+    const mayMake = MAKERS.some((word) => capture.mentions(word));
+    if (!mayMake && !capture.texts().some((text) => BEYOND_LATIN.test(text))) break;
     const blocks = blocksThatDiffer(engine, hashesOf(probe, WITH_MAPPINGS));
     if (blocks.length > 0) engine.restrict("limitText", method, blocks);
   }

@@ -9,11 +9,13 @@ function makeReader() {
   // No zone changed before the first, or has changed twice within a step.
   const [FIRST, LAST, STEP] = [Date.UTC(1840, 0), Date.UTC(2200, 0), 3 * DAY];
   const date = new Date();
+  // Reading a global of a new context is slow.
+  const { UTC } = Date;
 
   /** @param {number} time in whole seconds */
   function offsetAt(time) {
     date.setTime(time);
-    const day = Date.UTC(date.getFullYear(), date.getMonth(), date.getDate());
+    const day = UTC(date.getFullYear(), date.getMonth(), date.getDate());
     return day + ((date.getHours() * 60 + date.getMinutes()) * 60 + date.getSeconds()) * 1e3 - time;
   }
 

@@ -119,12 +119,15 @@ class Capture extends HostEncoder {
 
   /** The texts that may be patterns, or parts of them. */
   patterns() {
+    if (MATCHING.some((it) => this.mentions(it))) return this.texts();
     const literals = [...this.portables].flatMap((it) => it.regExps.map((found) => found.pattern));
-    if (!MATCHING.some((it) => this.mentions(it))) {
-      return [...literals, ...this.#regExps().map((it) => it.source)];
-    }
+    return [...literals, ...this.#regExps().map((it) => it.source)];
+  }
+
+  /** Every string that the call is given, and every name, string and pattern in its code. */
+  texts() {
     const words = [...this.portables].flatMap((it) => [...it.words]);
-    return [...literals, ...this.strings, ...words.filter((it) => typeof it === "string")];
+    return [...this.strings, ...words.map(String)];
   }
 
   mayIgnoreCase() {

@@ -20,7 +20,10 @@ let zone;
 /** @type {Set<unknown>} Every built-in object and function. */
 const builtIns = new Set();
 
-/** @param {string} what */
+/**
+ * @param {string} what
+ * @returns {never}
+ */
 function diverge(what) {
   if (isCalling) divergence ??= what;
   throw new Obstacle(what);
