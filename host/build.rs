@@ -30,7 +30,7 @@ fn build() -> Result<(), Box<dyn Error>> {
             numbers: NumberForms::NATIVE,
         };
         let source = variant.source();
-        for entry_point in [RUN, COLLECT] {
+        for entry_point in std::iter::once(RUN).chain(in_lane.then_some(COLLECT)) {
             let code =
                 wgsl_cpu::compile(&source, entry_point, wgsl_cpu::Target::Portable(&triple))?;
             fs::write(out.join(format!("{role}-{entry_point}.bin")), code)?;

@@ -100,10 +100,12 @@ impl Engine {
             });
             match opened? {
                 Err(OpenError::Faulty(error)) => machine.lose_gpu(&error.to_string())?,
-                opened => machine.gpu = Some(opened?),
+                opened => machine.attach_gpu(opened?),
             }
-        } else if machine.may_open_gpu {
-            machine.gpu = builder.shared_gpu.take(false, false);
+        } else if machine.may_open_gpu
+            && let Some(device) = builder.shared_gpu.take(false, false)
+        {
+            machine.attach_gpu(device);
         }
         machine.seed = options
             .seed
@@ -111,6 +113,9 @@ impl Engine {
             .unwrap_or_else(|| fastrand::u64(..));
         spine.follow_streams(StreamKey::new(machine.seed, 0), 0);
         machine.is_resident = options.resident && machine.gpu.is_some();
+        if machine.is_resident {
+            machine.heap.begin_tenure();
+        }
         machine.watching = options.parallel.then_some(Watching {
             least_trips: MIN_ITERATIONS,
             counts_short_runs: options.counts_iterations,
@@ -193,7 +198,7 @@ impl Engine {
                 return Err(Error::Gpu(fault.why.clone()));
             }
             if machine.gpu.is_none() {
-                machine.gpu = Some(self.settings.shared_gpu.take_or_open(false, None)?);
+                machine.attach_gpu(self.settings.shared_gpu.take_or_open(false, None)?);
             }
         }
         self.launcher.choose(machine, device);

@@ -152,5 +152,7 @@ impl Host for Spine<'_> {
         self.serve(|this| this.machine.stop.check())
     }
 
-    fn remember(&mut self, _address: u32) {}
+    fn remember(&mut self, address: u32) {
+        self.machine.heap.remember(address);
+    }
 }

@@ -141,3 +141,16 @@ fn max_memory_limits_live_data() {
         assert_fails(&run("", &["--max-memory", wrong]), 2, &["--max-memory"]);
     }
 }
+
+#[test]
+fn weak_collections_keep_neither_dead_keys_nor_their_values() {
+    // Each value holds its own key, and keys live long enough to become old.
+    let source = "const map = new WeakMap(), set = new WeakSet(), recent = [];
+for (let i = 0; i < 20000; i++) {
+  const key = (recent[i % 500] = { ballast: new Array(500) });
+  map.set(key, { key, ballast: new Array(500) });
+  set.add(key);
+}
+console.log(recent.every((key) => set.has(key) && map.get(key).key === key));";
+    assert_prints(&run(source, &["--max-memory", "32"]), "true\n");
+}

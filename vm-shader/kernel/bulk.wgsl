@@ -69,7 +69,32 @@ fn check_ranges(has_target: bool) -> bool {
     return trap == 0u;
 }
 
+// The spine's words need no checks one by one, and mostly no write barrier.
+fn copy_words_on_spine() {
+    var highest_tag = high(filler);
+    if copy_from == 0u {
+        for (var address = first_word; address < first_word + count; address++) {
+            poke(address, filler);
+        }
+    } else {
+        for (var index = 0u; index < count; index++) {
+            let value = peek(copy_from + index);
+            highest_tag = max(highest_tag, high(value));
+            poke(first_word + index, value);
+        }
+    }
+    if highest_tag >= TAG_STRING && (pages[first_word >> PAGE_SHIFT] & PAGE_YOUNG) == 0u {
+        for (var address = first_word; address < first_word + count; address++) {
+            remember_if_young(address, peek(address));
+        }
+    }
+}
+
 fn copy_words() -> u32 {
+    if !IN_LANE && !ON_GPU && opcode() != OP_SUSPEND {
+        copy_words_on_spine();
+        return advance();
+    }
     for (var index = 0u; index < count; index++) {
         var value = filler;
         if copy_from != 0u {

@@ -1,8 +1,7 @@
-// The copying collector, for the main heap and for a lane's arena. It can stop after any word.
+// The copying collector of a lane's arena. It can stop after any word.
 //
 // A lane first moves what the heap points at into the fresh region, and then what only its stack
-// points at into the arena's other half. For the main heap, the host supplies the room, and sets
-// the words to scan for roots that are not on the stack.
+// points at into the arena's other half.
 //
 // A moved cell leaves its new address behind, and the old address of the next cell to be scanned.
 
@@ -28,22 +27,9 @@ fn forwarded_work(word: u64) -> u32 {
     return ((high(word) >> 3u) << 2u) | (low(word) >> ADDRESS_BITS);
 }
 
-fn must_move(address: u32) -> bool {
-    if IN_LANE {
-        return address >= ARENA_BASE;
-    }
-    let page = pages[address >> PAGE_SHIFT];
-    if (page & PAGE_UNREACHED) != 0u {
-        pages[address >> PAGE_SHIFT] = page & ~PAGE_UNREACHED;
-        atomicStore(&marks[row(ROW_LARGE_COUNT)], address);
-        set_row(ROW_LARGE_COUNT, row(ROW_LARGE_COUNT) + 1u);
-    }
-    return (page & PAGE_MOVING) != 0u;
-}
-
 // Returns 0 if the host must provide more.
 fn room_for_copy(words: u32) -> u32 {
-    if IN_LANE && roots == ROOTS_STACK {
+    if roots == ROOTS_STACK {
         copy_top += words;
         return copy_top - words;
     }
@@ -128,14 +114,14 @@ fn trace() -> bool {
             raise(STATUS_TOKEN, 0u);
             return false;
         }
-        if is_pointer(value) && must_move(low(value)) {
+        if is_pointer(value) && low(value) >= ARENA_BASE {
             let moved_to = move_cell(low(value));
             if moved_to == 0u {
                 return false;
             }
             if stack_slot != NO_SLOT {
                 set_slot(stack_slot, join(high(value), moved_to));
-            } else if IN_LANE || may_change(address) {
+            } else {
                 poke(address, join(high(value), moved_to));
             }
         }
@@ -175,12 +161,12 @@ fn collect(@builtin(global_invocation_id) thread: vec3<u32>) {
         return;
     }
     let status = row(ROW_STATUS);
-    if IN_LANE && status != STATUS_NEEDS_ROOM && status != STATUS_FINISHING {
+    if status != STATUS_NEEDS_ROOM && status != STATUS_FINISHING {
         sign_off();
         return;
     }
     roots = row(ROW_ROOTS);
-    if IN_LANE && roots == ROOTS_NONE {
+    if roots == ROOTS_NONE {
         roots = ROOTS_REMEMBERED;
         next_root = row(ROW_LIMIT);
         copy_top = other_half();
@@ -213,9 +199,7 @@ fn collect(@builtin(global_invocation_id) thread: vec3<u32>) {
                 set_slot(number, UNDEFINED);
             }
         }
-        if IN_LANE {
-            finish_lane_collection(status);
-        }
+        finish_lane_collection(status);
     }
     sign_off();
 }

@@ -27,6 +27,7 @@ fn op_poke() -> u32 {
         return STOP;
     }
     poke(address, source());
+    remember_if_young(address, source());
     return advance();
 }
 

@@ -98,6 +98,39 @@ fn check_in_lane(address: u32, byte: u32, bytes: u32, kind: u32) -> bool {
     return false;
 }
 
+// Whether the instruction writes to bytes or a string, whose words may only look like pointers.
+fn writes_raw_words() -> bool {
+    var written = low(b);
+    if opcode() == OP_COPY_WORDS || opcode() == OP_FILL_WORDS {
+        written = low(listed(0u));
+    } else if opcode() != OP_STORE && opcode() != OP_POKE {
+        return false;
+    }
+    let kind = kind_of(peek(written));
+    return kind == KIND_BYTES || kind == KIND_STRING;
+}
+
+// The spine's write barrier. No page is young while lanes or a GPU run.
+fn remember_if_young(address: u32, value: u64) {
+    if IN_LANE || ON_GPU || !is_pointer(value) {
+        return;
+    }
+    if (pages[low(value) >> PAGE_SHIFT] & ~pages[address >> PAGE_SHIFT] & PAGE_YOUNG) == 0u {
+        return;
+    }
+    unlikely();
+    if writes_raw_words() {
+        return;
+    }
+    let group = address >> 5u;
+    let bits = pages[REMEMBERED_BITS + group];
+    pages[REMEMBERED_BITS + group] = bits | (1u << (address & 31u));
+    if bits == 0u {
+        pages[REMEMBERED_GROUPS + pages[REMEMBERED_COUNT]] = group;
+        pages[REMEMBERED_COUNT] += 1u;
+    }
+}
+
 // Writes a word that has been checked.
 fn put(address: u32, value: u64) {
     if IN_LANE && address < ARENA_BASE && is_pointer(value) {
@@ -114,6 +147,7 @@ fn put(address: u32, value: u64) {
         }
     }
     poke(address, value);
+    remember_if_young(address, value);
 }
 
 // The result of a handler whose checks may have raised a trap.

@@ -49,8 +49,6 @@ constants! {
     ROW_COPY_TOP = 25;
     /// The end of the running frame when the lane stopped.
     ROW_STACK_TOP = 26;
-    /// How many large cells the main heap's collection has listed in the marks.
-    ROW_LARGE_COUNT = 27;
     /// The segment of compiled code to go on with, or a `SEGMENT_*`. Its high half is the module.
     ROW_SEGMENT = 28;
     /// Where a compiled lane's run of iterations ends, and what the current one has done.
@@ -165,10 +163,10 @@ constants! {
     /// Has marks, one for every `1 << granule` bytes.
     PAGE_TRACKED = 8;
     PAGE_GRANULE_SHIFT = 4;
-    /// The collection in progress moves its cells.
-    PAGE_MOVING = 64;
-    /// Starts a large cell that the collection in progress has not reached.
-    PAGE_UNREACHED = 128;
+    /// Its cells were made since the last collection or launch.
+    PAGE_YOUNG = 64;
+    /// A free page that is known to hold only zeros.
+    PAGE_ZEROED = 128;
     PAGE_FREE = 256;
     /// Starts a large cell none of whose pages is tracked.
     PAGE_UNTRACKED_CELL = 512;
@@ -178,6 +176,14 @@ constants! {
     PAGE_PARTLY_STALE = 2048;
     /// Where its marks start, in units of `PAGE_WORDS` marks, or else the number of its windows.
     PAGE_MARKS_SHIFT = 12;
+
+    // ---- The remembered set. On the CPU it follows the page table, in the same buffer. ----
+    /// A bit for each old word that may point at a young cell, in groups of 32.
+    REMEMBERED_BITS = 1 << (32 - PAGE_SHIFT);
+    /// How many groups are not zero, and then the index of each.
+    REMEMBERED_COUNT = REMEMBERED_BITS + ARENA_BASE / 32;
+    REMEMBERED_GROUPS = REMEMBERED_COUNT + 1;
+    REMEMBERED_END = REMEMBERED_GROUPS + ARENA_BASE / 32;
 
     // ---- An entry of the table of windows. The last one has zeros. ----
     WINDOWS_CELL = 0;

@@ -144,6 +144,7 @@ constants! {
     CLASS_COUNT = 35;
 
     /// A block. Everything in it from the array's length on is a hole. `EMPTY_BLOCK` will do.
+    /// `shift` may move its header up a word, so nothing else may hold it while a script runs.
     ARRAY_ELEMENTS = 3;
     /// The slot of the `length` property, which stays here in dictionary mode too.
     ARRAY_LENGTH = 4;
@@ -174,6 +175,9 @@ constants! {
     RESUME_THROW = 1;
     RESUME_RETURN = 2;
 
+    /// The table of a `Map` or a `Set`, weak or not. It never changes.
+    COLLECTION_TABLE = 3;
+
     // ---- Regular expressions. A flag's bit is its place in `dgimsuvy`. ----
     REGEXP_HAS_INDICES = 1;
     REGEXP_GLOBAL = 2;
@@ -191,6 +195,20 @@ constants! {
     MATCH_GROUP_COUNT = 1;
     MATCH_START = 2;
     MATCH_END = 3;
+
+    // ---- What the collector knows of the hash tables of `builtins/collections/table.js`. ----
+    TABLE_STORE = 1;
+    TABLE_SIZE = 2;
+    /// The number of entries, removed ones included.
+    TABLE_END = 3;
+    /// The epoch for which the hashes of objects hold, or 0 while no key is an object.
+    TABLE_EPOCH = 4;
+    /// No entry below this one had a young key in that epoch.
+    TABLE_SETTLED = 5;
+    STORE_ENTRIES = 3;
+    /// An entry starts with its key, which is a hole once it is removed.
+    ENTRY_VALUE = 1;
+    ENTRY_WORDS = 3;
 
     // ---- Shapes, in program memory. They never change what they say of a key, and never die. ----
     /// Word 0, low: the next free slot and `SHAPE_OPAQUE`. High: the property table.
@@ -325,6 +343,8 @@ constants! {
     /// The atoms that `typeof` gives: one for each tag from `TAG_INT` to `TAG_OBJECT`, then
     /// `"function"`.
     TYPE_NAMES = 4;
+    /// What `HEAP_EPOCH` became when old cells last moved.
+    FULL_EPOCH = 15;
     /// The atom of unit `u < 256` is at `UNIT_STRINGS + u * UNIT_STRING_WORDS`.
     UNIT_STRINGS = 16;
     UNIT_STRING_WORDS = 3;

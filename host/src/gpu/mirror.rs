@@ -32,6 +32,7 @@ pub(super) fn bytes_of(pages: &Range<u32>) -> Range<u64> {
 /// of large ones unchecked.
 pub fn pages_to_keep(heap: &Heap, written: &Range<u32>) -> Range<u32> {
     let cell = heap.large_cell_at(written.start);
+    let cell = cell.filter(|cell| !heap.trimmed.contains(&cell.start));
     written.start..cell.map_or(written.end, |cell| written.start.max(cell.start + 1))
 }
 
@@ -40,7 +41,7 @@ impl Device {
     pub fn upload(&mut self, heap: &mut Heap, program: &Program) -> Result<bool, GpuError> {
         // Lanes care only for what launches set.
         self.upload_with(heap, program, |flags| {
-            flags & !(PAGE_STALE | PAGE_PARTLY_STALE | PAGE_CLEAN | PAGE_FREE)
+            flags & !(PAGE_STALE | PAGE_PARTLY_STALE | PAGE_CLEAN | PAGE_FREE | PAGE_ZEROED)
         })
     }
 

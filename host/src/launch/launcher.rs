@@ -100,7 +100,13 @@ impl Launcher {
             site.back_off(machine);
         } else if site.is_due(machine) || has_grown {
             let started = Instant::now();
+            // Launches allocate too, and the spine may not stop for room between them.
+            if machine.heap.wants_collection(0) {
+                machine.collect(spine)?;
+            }
+            machine.heap.begin_tenure();
             outcome = self.try_launch(tiering, machine, spine, &mut site, code, gap);
+            machine.heap.end_tenure();
             site.note_attempt(started.elapsed());
             // An iteration that goes back to the spine must draw the numbers that sent it there.
             site.draws |= self
@@ -151,11 +157,6 @@ impl Launcher {
         code: LoopCode,
         gap: u32,
     ) -> Result<()> {
-        // Launches allocate too, and the spine may not stop for room between them.
-        if machine.heap.wants_collection(0) {
-            machine.collect(spine)?;
-        }
-        machine.heap.retire_page();
         (site.too_short_at, site.refused_at) = (None, None);
         let frame = (0..code.frame_size())
             .map(|register| spine.register(register))
@@ -176,7 +177,7 @@ impl Launcher {
             prints || !attempt.folded_registers.is_empty() || !attempt.folded_ranges.is_empty();
         if matches!(end, End::Launched { cut_by: None, .. }) && !has_folds {
             let made = sliced_pages + machine.heap.pages_in_use().saturating_sub(pages_before);
-            machine.heap.expect_survivors(made, machine.gpu.is_some());
+            machine.heap.expect_survivors(made);
             if attempt.count < trips {
                 self.sliced_pages = made;
             }

@@ -70,7 +70,7 @@ impl Placer {
                 .join()
                 .unwrap_or_else(|_| Err(OpenError::Faulty(GpuError::new("the driver crashed"))))
             {
-                Ok(device) => machine.gpu = Some(device),
+                Ok(device) => machine.attach_gpu(device),
                 Err(OpenError::Missing(error)) => self.no_gpu = Some(error.to_string()),
                 // It held nothing yet, so this cannot fail.
                 Err(OpenError::Faulty(error)) => drop(machine.lose_gpu(&error.to_string())),

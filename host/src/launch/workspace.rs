@@ -89,9 +89,8 @@ impl Workspace {
 
     /// To be called once their elements have been moved.
     pub fn release_slots(&mut self, heap: &mut Heap) {
-        let first = self.slots.take().map(|block| block >> PAGE_SHIFT);
-        if let Some((start, end)) = first.and_then(|page| heap.large.remove_entry(&page)) {
-            heap.release_pages(start..end);
+        if let Some(block) = self.slots.take() {
+            heap.release_large(block >> PAGE_SHIFT);
         }
     }
 

@@ -63,11 +63,14 @@ impl Machine {
     /// Lays out the fixed addresses and runs the built-ins' top level.
     pub fn boot(&mut self, spine: &mut Thread) -> Result<()> {
         let unit = builtins_unit(self.streams)?;
+        // Nearly all that the built-ins make lives on, so it is not worth copying.
+        self.heap.begin_tenure();
         let first_cell = self.heap.allocate_roots(unit.cell_count)?;
         debug_assert_eq!(first_cell, BUILTIN_CELLS);
         self.heap.set(PROTECTORS, Value::int(-1));
         self.heap.set(MISSING_ELEMENT, Value::HOLE);
         self.heap.set(HEAP_EPOCH, Value::int(1));
+        self.heap.set(FULL_EPOCH, Value::int(1));
         self.create_fixed_atoms()?;
         self.create_fixed_shapes()?;
         let top_level = self.link(unit, None, first_cell)?;
@@ -77,7 +80,10 @@ impl Machine {
         self.start_call(spine, closure, &[]);
         loop {
             match self.run_spine(spine)? {
-                Pause::Returned(_) => return Ok(()),
+                Pause::Returned(_) => {
+                    self.heap.end_tenure();
+                    return Ok(());
+                }
                 // The signal to stop is meant for the first call.
                 Pause::OutOfFuel => {}
                 _ => return Err(Error::Internal("the built-ins did not start".to_owned())),

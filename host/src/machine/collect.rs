@@ -1,69 +1,53 @@
-//! Collects the main heap. The kernel does the tracing, and this gives it roots and room.
+//! Collects the main heap. A minor collection moves the young cells that are alive to the old
+//! generation, and a full one moves the old ones too. Either leaves nothing young.
+
+#[cfg(test)]
+mod tests;
+mod tracer;
+mod weak;
 
 use super::Machine;
-use super::heap::{cell_words, kind_of, pages_for};
+use super::heap::{pages_for, words_of};
+use super::residency::is_blank;
 use super::thread::Thread;
 use crate::error::{Error, Result};
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::*;
 use lateral_vm_shader::value::Value;
 use std::ops::Range;
+use tracer::{MOVING, Tracer, UNREACHED};
+
+/// When the collector is being tested, one collection in so many is a full one.
+const TESTED_FULL_EVERY: u32 = 16;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Extent {
+    Minor,
+    Full,
+}
+
+/// The pages whose cells a collection may find dead.
+struct Condemned {
+    small: Vec<Range<u32>>,
+    large: Vec<Range<u32>>,
+}
 
 impl Machine {
     pub fn collect(&mut self, spine: &mut Thread) -> Result<()> {
-        self.check_data()?;
-        let old = std::mem::take(&mut self.heap.small);
-        for pages in &old {
-            self.heap.update_flags(pages.clone(), 0, PAGE_MOVING);
-        }
-        for &first_page in self.heap.large.keys() {
-            self.heap.pages[first_page] |= PAGE_UNREACHED;
-        }
-        for row in [
-            ROW_NEXT_ROOT,
-            ROW_WORK,
-            ROW_FRESH_TOP,
-            ROW_FRESH_LIMIT,
-            ROW_LARGE_COUNT,
-        ] {
-            spine.set_row(row, 0);
-        }
+        self.collect_for(spine, 0)
+    }
 
-        // The first pass takes in the stack. Later ones must not clear its dead part again.
-        self.trace(spine, 0..0)?;
-        let high_water = spine.row(ROW_HIGH_WATER);
-        spine.set_row(ROW_HIGH_WATER, 0);
-        for roots in self.heap.roots.clone() {
-            self.trace(spine, roots)?;
-        }
-        self.trace_handles(spine)?;
-        let mut listed = 0;
-        while listed < spine.row(ROW_LARGE_COUNT) {
-            let cell = self.marks[listed];
-            listed += 1;
-            let header = self.heap.words[cell];
-            if kind_of(header) == KIND_BLOCK {
-                self.trace_large_block(spine, cell + 1..cell + cell_words(header))?;
+    /// Collects as much as is due, or as it takes to have space for the words.
+    pub fn collect_for(&mut self, spine: &mut Thread, words: u32) -> Result<()> {
+        let is_tested =
+            self.heap.collects_every.is_some() && self.epoch().is_multiple_of(TESTED_FULL_EVERY);
+        if !is_tested && !self.heap.wants_full_collection(words) {
+            self.run_collection(spine, Extent::Minor)?;
+            if self.heap.has_space_for_chunk(words) {
+                return Ok(());
             }
         }
-        spine.set_row(ROW_HIGH_WATER, high_water);
-
-        let is_dead =
-            |first_page: &u32, _: &mut u32| self.heap.pages[*first_page] & PAGE_UNREACHED != 0;
-        let dead: Vec<_> = self
-            .heap
-            .large
-            .extract_if(.., is_dead)
-            .map(|(start, end)| start..end)
-            .collect();
-        for pages in old.into_iter().chain(dead) {
-            self.heap.release_pages(pages);
-        }
-        self.heap.room = spine.row(ROW_FRESH_TOP)..spine.row(ROW_FRESH_LIMIT);
-        self.heap.plan_next_collection(self.gpu.is_some());
-        let epoch = self.heap.value(HEAP_EPOCH).payload() % i32::MAX as u32;
-        self.heap.set(HEAP_EPOCH, Value::int(epoch as i32 + 1));
-        Ok(())
+        self.run_collection(spine, Extent::Full)
     }
 
     /// Collects if it is time to, while no call is in progress.
@@ -83,52 +67,95 @@ impl Machine {
         }
     }
 
-    /// The kernel sees only the heap, so their values go there for the time being.
-    fn trace_handles(&mut self, spine: &mut Thread) -> Result<()> {
-        let handles = self.handles.clone();
-        let mut table = handles.lock();
-        if table.is_empty() {
-            return Ok(());
+    fn epoch(&self) -> u32 {
+        self.heap.value(HEAP_EPOCH).payload()
+    }
+
+    fn run_collection(&mut self, spine: &mut Thread, extent: Extent) -> Result<()> {
+        self.check_data()?;
+        let condemned = self.condemn(extent);
+        let mut tracer = Tracer::new(&mut self.heap);
+        tracer.lift_young_keys();
+        tracer.visit_remembered()?;
+        let (top, high_water) = (spine.row(ROW_STACK_TOP), spine.row(ROW_HIGH_WATER));
+        tracer.visit_values(bytemuck::cast_slice_mut(&mut spine.stack[0..top]))?;
+        // A later frame would take what dead frames left behind for live values.
+        spine.stack[top..high_water.max(top)].fill(Value::UNDEFINED.0);
+        tracer.visit_values(self.handles.lock().values_mut())?;
+        for roots in tracer.heap.roots.clone() {
+            tracer.visit_words(roots)?;
         }
-        let pages = self.heap.take_pages(pages_for(table.len() as u32))?;
-        let start = pages.start << PAGE_SHIFT;
-        for (address, value) in (start..).zip(table.values()) {
-            self.heap.words[address] = value.0;
+
+        while let Some(block) = tracer.next_large_block()? {
+            let progress = tracer.pause();
+            // Pages that nobody has filled hold no pointers, and can stay that way.
+            let filled = self.heap.runs_where(block, |flags| !is_blank(flags));
+            for pages in &filled {
+                self.bring_here(words_of(pages))?;
+            }
+            tracer = Tracer::resume(&mut self.heap, progress);
+            for pages in &filled {
+                tracer.visit_words(words_of(pages))?;
+            }
         }
-        self.trace(spine, start..start + table.len() as u32)?;
-        for (address, value) in (start..).zip(table.values_mut()) {
-            *value = self.heap.value(address);
+        let visited = tracer.finish();
+
+        self.sweep(condemned);
+        let epoch = Value::int((self.epoch() % i32::MAX as u32) as i32 + 1);
+        self.heap.set(HEAP_EPOCH, epoch);
+        if extent == Extent::Full || epoch == Value::int(1) {
+            self.heap.set(FULL_EPOCH, epoch);
         }
-        self.heap.release_pages(pages);
+        match extent {
+            Extent::Minor => self.heap.schedule.after_minor(pages_for(visited)),
+            Extent::Full => {
+                let live = self.heap.pages_in_use();
+                self.heap.schedule.after_full(live);
+                self.heap.give_back_memory();
+            }
+        }
         Ok(())
     }
 
-    /// Pages that nobody has filled hold no pointers, and can stay that way.
-    fn trace_large_block(&mut self, spine: &mut Thread, values: Range<u32>) -> Result<()> {
-        let is_filled = |flags| flags & (PAGE_STALE | PAGE_CLEAN) != PAGE_STALE;
-        for pages in self
-            .heap
-            .runs_where(super::heap::pages_of(&values), is_filled)
-        {
-            let words = super::heap::words_of(&pages);
-            let words = words.start.max(values.start)..words.end.min(values.end);
-            self.bring_here(words.clone())?;
-            self.trace(spine, words)?;
+    fn condemn(&mut self, extent: Extent) -> Condemned {
+        let heap = &mut self.heap;
+        // Only pages that have been used are worth spoiling.
+        if heap.collects_every.is_some() {
+            heap.close_rooms();
         }
-        Ok(())
+        (heap.room, heap.young_pages) = (0..0, 0);
+        let mut condemned = Condemned {
+            small: std::mem::take(&mut heap.young_small),
+            large: std::mem::take(&mut heap.young_large),
+        };
+        if extent == Extent::Full {
+            condemned.small.append(&mut heap.small);
+            condemned.large = heap.large.iter().map(|(&start, &end)| start..end).collect();
+            heap.old_room = 0..0;
+            heap.weak_collections.clear();
+            heap.forget_remembered();
+        }
+        for (runs, flag) in [(&condemned.small, MOVING), (&condemned.large, UNREACHED)] {
+            for pages in runs {
+                heap.update_flags(pages.clone(), PAGE_YOUNG, flag);
+            }
+        }
+        condemned
     }
 
-    fn trace(&mut self, spine: &mut Thread, roots: Range<u32>) -> Result<()> {
-        spine.set_row(ROW_ROOTS, ROOTS_STACK);
-        spine.set_row(ROW_SCAN, roots.start);
-        spine.set_row(ROW_SCAN_END, roots.end);
-        spine.set_row(ROW_WORK, 0);
-        while !spine.collect() {
-            let wanted = std::mem::take(&mut spine.control[CONTROL_WANTED]);
-            let chunk = self.heap.take_chunk(wanted)?;
-            spine.set_row(ROW_FRESH_TOP, chunk.start);
-            spine.set_row(ROW_FRESH_LIMIT, chunk.end);
+    fn sweep(&mut self, condemned: Condemned) {
+        let heap = &mut self.heap;
+        for pages in condemned.small {
+            // A pointer that the collector has missed then fails at once.
+            if heap.collects_every.is_some() {
+                heap.words[words_of(&pages)].fill(Value::HOLE.0);
+            }
+            heap.release_pages(pages);
         }
-        Ok(())
+        for pages in condemned.large {
+            if heap.pages[pages.start] & UNREACHED != 0 {
+                heap.release_large(pages.start);
+            }
+        }
     }
 }

@@ -1,26 +1,33 @@
 //! The main heap: which pages are in use, and for what.
 //!
 //! Small cells are bump-allocated in chunks and move in a collection. A large cell has pages of its
-//! own, and stays put. Atoms and top-level variables never move or die.
+//! own, and stays put. Both are young until they survive a collection or meet a launch. Atoms and
+//! top-level variables never move or die.
+
+mod address;
+mod free_list;
+mod large;
+mod remembered;
+mod schedule;
+
+pub use address::{Address, Page};
 
 use super::region::Region;
 use crate::error::{Error, Result};
+use free_list::FreeList;
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::*;
-use lateral_vm_shader::value::{Value, word};
-use std::collections::BTreeMap;
+use lateral_vm_shader::value::Value;
+use schedule::Schedule;
+use std::collections::{BTreeMap, BTreeSet};
 use std::num::NonZeroU16;
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 use std::sync::atomic::Ordering;
 
 /// The heap and, above it, the arenas of the CPU lanes.
 const ADDRESS_SPACE: u32 = 1 << 30;
-/// A collection may need as much again for its copies, but large cells are never copied.
-const MAX_PAGES_IN_USE: u32 = 1 << 19;
 const SCANNED_PAGES: usize = 128;
 const CHUNK_PAGES: u32 = 32;
-/// Less allocation than this never starts a collection.
-const MIN_PAGES_BETWEEN_COLLECTIONS: u32 = 2048;
 
 pub fn pages_for(words: u32) -> u32 {
     words.div_ceil(PAGE_WORDS)
@@ -36,32 +43,43 @@ pub fn pages_of(words: &Range<u32>) -> Range<u32> {
 
 pub struct Heap {
     pub words: Region<u64>,
-    /// `PAGE_*` flags.
+    /// `PAGE_*` flags, and after them the remembered set.
     pub pages: Region<u32>,
     /// No page from here on has ever been used.
     pub end_page: u32,
     /// The free words of the current chunk.
     pub room: Range<u32>,
-    /// The pages of small cells.
+    /// The pages of old small cells.
     pub small: Vec<Range<u32>>,
     /// The first page of each large cell, and its end.
     pub large: BTreeMap<u32, u32>,
+    /// The first pages of the large blocks whose headers `shift` has moved on to a later page.
+    /// Headers are read unchecked, so none of their pages may go stale.
+    pub trimmed: BTreeSet<u32>,
     /// The words that hold top-level variables.
     pub roots: Vec<Range<u32>>,
     /// For testing the collector: it runs whenever this many words have been allocated.
     pub collects_every: Option<NonZeroU16>,
+    pub(super) young_small: Vec<Range<u32>>,
+    pub(super) young_large: Vec<Range<u32>>,
+    pub(super) young_pages: u32,
+    /// Where the next survivors go.
+    pub(super) old_room: Range<u32>,
+    /// The old `WeakMap`s and `WeakSet`s that the collector has met.
+    pub(super) weak_collections: Vec<Address>,
+    pub(super) schedule: Schedule,
+    /// While this is not zero, no page is young.
+    tenure_depth: u32,
     atom_room: Range<u32>,
-    free: BTreeMap<u32, u32>,
+    free: FreeList,
     pages_in_use: u32,
-    max_pages_in_use: u32,
-    collect_at: u32,
 }
 
 impl Heap {
     pub fn new() -> Result<Self> {
         Ok(Self::over(
             Region::new(ADDRESS_SPACE as usize)?.with_huge_pages(),
-            Region::new((ADDRESS_SPACE >> PAGE_SHIFT) as usize)?,
+            Region::new(REMEMBERED_END as usize)?,
         ))
     }
 
@@ -82,13 +100,19 @@ impl Heap {
             room: 0..0,
             small: Vec::new(),
             large: BTreeMap::new(),
+            trimmed: BTreeSet::new(),
             roots: Vec::new(),
             collects_every: None,
+            young_small: Vec::new(),
+            young_large: Vec::new(),
+            young_pages: 0,
+            old_room: 0..0,
+            weak_collections: Vec::new(),
+            schedule: Schedule::default(),
+            tenure_depth: 0,
             atom_room: 0..0,
-            free: BTreeMap::new(),
+            free: FreeList::default(),
             pages_in_use: 1,
-            max_pages_in_use: MAX_PAGES_IN_USE,
-            collect_at: MIN_PAGES_BETWEEN_COLLECTIONS,
         }
     }
 
@@ -96,72 +120,109 @@ impl Heap {
         Value(self.words[address])
     }
 
-    /// Writes a word that is on the CPU, and notes that the GPU's copy is out of date.
+    pub fn is_young(&self, address: u32) -> bool {
+        self.pages[address >> PAGE_SHIFT] & PAGE_YOUNG != 0
+    }
+
+    /// Writes a word that is on the CPU, with the write barrier, and notes that the GPU's copy is
+    /// out of date.
     pub fn set(&mut self, address: u32, value: Value) {
         self.pages[address >> PAGE_SHIFT] &= !PAGE_CLEAN;
         self.words[address] = value.0;
+        if value.is_pointer() && self.is_young(value.payload()) && !self.is_young(address) {
+            self.remember(address);
+        }
     }
 
-    /// Like [`Self::set`], for many words.
+    /// Like [`Self::set`], for many words and with no barrier. So they must be of a new cell, or
+    /// get no young pointers.
     pub fn change(&mut self, words: Range<u32>) -> &mut [u64] {
-        for page in &mut self.pages[pages_of(&words)] {
-            *page &= !PAGE_CLEAN;
-        }
+        self.update_flags(pages_of(&words), PAGE_CLEAN, 0);
         &mut self.words[words]
     }
 
-    /// The lowest free run that fits, so that the GPU's copy of the heap stays short.
-    pub fn take_pages(&mut self, count: u32) -> Result<Range<u32>> {
-        let fitting = self.free.iter().find(|&(start, end)| end - start >= count);
-        let start = match fitting.map(|(&start, &end)| (start, end)) {
-            Some((start, end)) => {
-                self.free.remove(&start);
-                if start + count < end {
-                    self.free.insert(start + count, end);
-                }
-                start
+    /// Pages that still have the flags of free ones.
+    fn claim_pages(&mut self, count: RangeInclusive<u32>) -> Result<Range<u32>> {
+        loop {
+            if let Some(pages) = self.free.take(count.clone()) {
+                self.pages_in_use += pages.end - pages.start;
+                return Ok(pages);
             }
-            None if self.end_page + count <= ARENA_BASE >> PAGE_SHIFT => {
-                self.end_page += count;
-                self.end_page - count
+            let unused = self.end_page..self.end_page + count.end();
+            if unused.end > ARENA_BASE >> PAGE_SHIFT {
+                return Err(Error::Limit("the heap is full".to_owned()));
             }
-            None => return Err(Error::Limit("the heap is full".to_owned())),
-        };
-        self.pages_in_use += count;
-        self.pages[start..start + count].fill(0);
-        Ok(start..start + count)
+            self.end_page = unused.end;
+            self.pages[unused.clone()].fill(PAGE_FREE | PAGE_ZEROED);
+            self.free.add(unused);
+        }
     }
 
-    pub fn release_pages(&mut self, mut pages: Range<u32>) {
-        if pages.is_empty() {
-            return;
+    pub fn take_pages(&mut self, count: u32) -> Result<Range<u32>> {
+        let pages = self.claim_pages(count..=count)?;
+        self.pages[pages.clone()].fill(0);
+        Ok(pages)
+    }
+
+    pub fn release_pages(&mut self, pages: Range<u32>) {
+        if !pages.is_empty() {
+            self.pages_in_use -= pages.end - pages.start;
+            self.pages[pages.clone()].fill(PAGE_FREE);
+            self.free.add(pages);
         }
-        self.pages_in_use -= pages.end - pages.start;
-        self.pages[pages.clone()].fill(PAGE_FREE);
-        if let Some(end) = self.free.remove(&pages.end) {
-            pages.end = end;
+    }
+
+    /// Gives the system the free pages that will not be needed before the next full collection ends.
+    pub(super) fn give_back_memory(&mut self) {
+        let mut kept = self.schedule.full_at + self.schedule.nursery;
+        for run in self.free.runs().collect::<Vec<_>>() {
+            let start = run.end.min(run.start + kept);
+            kept -= start - run.start;
+            for used in self.runs_where(start..run.end, |flags| flags & PAGE_ZEROED == 0) {
+                let discarded = self.words.discard(words_of(&used));
+                self.update_flags(pages_of(&discarded), 0, PAGE_ZEROED);
+            }
         }
-        match self.free.range_mut(..pages.start).next_back() {
-            Some((_, end)) if *end == pages.start => *end = pages.end,
-            _ => drop(self.free.insert(pages.start, pages.end)),
+    }
+
+    /// Counts the pages of new cells, and gives their flags.
+    fn age_of_new(&mut self, pages: &Range<u32>) -> u32 {
+        if self.tenure_depth > 0 {
+            return 0;
         }
+        self.young_pages += pages.end - pages.start;
+        PAGE_YOUNG
+    }
+
+    /// A chunk may be short, so that it uses up a gap between large cells.
+    fn claim_chunk(&mut self, words: u32) -> Result<Range<u32>> {
+        let least = pages_for(words).max(1);
+        self.claim_pages(least..=least.max(CHUNK_PAGES))
     }
 
     /// A new chunk of at least this many words for small cells.
     pub fn take_chunk(&mut self, words: u32) -> Result<Range<u32>> {
-        let pages = self.take_pages(pages_for(words).max(CHUNK_PAGES))?;
-        let chunk = words_of(&pages);
-        self.adopt(pages);
-        Ok(chunk)
+        let pages = self.claim_chunk(words)?;
+        let age = self.age_of_new(&pages);
+        self.pages[pages.clone()].fill(age);
+        match age {
+            PAGE_YOUNG => append_run(&mut self.young_small, pages.clone()),
+            _ => self.adopt(pages.clone()),
+        }
+        Ok(words_of(&pages))
     }
 
-    /// Counts pages that were taken earlier among those of small cells.
+    /// The same for the cells that survive a collection.
+    pub(super) fn take_old_chunk(&mut self, words: u32) -> Result<Range<u32>> {
+        let pages = self.claim_chunk(words)?;
+        self.pages[pages.clone()].fill(0);
+        self.adopt(pages.clone());
+        Ok(words_of(&pages))
+    }
+
+    /// Counts pages that were taken earlier among those of old small cells.
     pub fn adopt(&mut self, pages: Range<u32>) {
-        match self.small.last_mut() {
-            Some(last) if last.end == pages.start => last.end = pages.end,
-            _ if pages.is_empty() => {}
-            _ => self.small.push(pages),
-        }
+        append_run(&mut self.small, pages);
     }
 
     /// Room for small cells. It never collects, so addresses that the caller holds stay good.
@@ -173,37 +234,47 @@ impl Heap {
         Ok(self.room.start - words)
     }
 
-    /// A block of holes or a cell of zero bytes. Only its first page is filled. The others wait
-    /// for whichever device first uses them.
-    pub fn allocate_large(&mut self, kind: u32, length: u32) -> Result<u32> {
-        let header = word(kind, length);
-        let pages = self.take_pages(pages_for(cell_words(header)))?;
-        self.pages[pages.start + 1..pages.end].fill(PAGE_STALE);
-        self.pages[pages.start] |= PAGE_UNTRACKED_CELL | PAGE_PARTLY_STALE;
-        self.large.insert(pages.start, pages.end);
-        let address = pages.start << PAGE_SHIFT;
-        self.words[address..address + PAGE_WORDS].fill(blank_word(header));
-        self.words[address] = header;
-        Ok(address)
-    }
-
-    /// Room on the CPU for a block that the caller will fill.
-    pub fn allocate_block(&mut self, length: u32) -> Result<u32> {
-        if length < LARGE_CELL_WORDS {
-            return self.allocate(1 + length);
+    /// Frees the whole pages of both rooms, so that later cells start on new pages.
+    pub(super) fn close_rooms(&mut self) {
+        for room in [&mut self.room, &mut self.old_room].map(std::mem::take) {
+            let unused = pages_for(room.start)..room.end >> PAGE_SHIFT;
+            if unused.is_empty() {
+                continue;
+            }
+            if self.is_young(room.end - 1) {
+                self.young_pages -= unused.end - unused.start;
+                remove_run(&mut self.young_small, &unused);
+            } else {
+                remove_run(&mut self.small, &unused);
+            }
+            self.release_pages(unused);
         }
-        let block = self.allocate_large(KIND_BLOCK, length)?;
-        self.update_flags(
-            pages_of(&(block..block + 1 + length)),
-            PAGE_STALE | PAGE_PARTLY_STALE,
-            0,
-        );
-        Ok(block)
     }
 
-    /// Moves on to the next page, since new cells do not mark their page as changed.
-    pub fn retire_page(&mut self) {
-        self.room.start = self.room.start.next_multiple_of(PAGE_WORDS);
+    /// Makes every cell old where it is, and all new ones until [`Self::end_tenure`]. Lanes and the
+    /// GPU then need no write barrier.
+    pub fn begin_tenure(&mut self) {
+        self.close_rooms();
+        self.tenure_depth += 1;
+        self.young_pages = 0;
+        self.forget_remembered();
+        for pages in std::mem::take(&mut self.young_small) {
+            self.update_flags(pages.clone(), PAGE_YOUNG, 0);
+            self.adopt(pages);
+        }
+        for pages in std::mem::take(&mut self.young_large) {
+            self.update_flags(pages, PAGE_YOUNG, 0);
+        }
+    }
+
+    pub fn end_tenure(&mut self) {
+        self.close_rooms();
+        self.tenure_depth -= 1;
+    }
+
+    /// To be called when a GPU is opened. Large cells may then be left blank.
+    pub fn note_mirror(&mut self) {
+        self.schedule.is_mirrored = true;
     }
 
     pub fn pages_in_use(&self) -> u32 {
@@ -224,27 +295,6 @@ impl Heap {
             * 8
     }
 
-    pub fn large_cell_at(&self, page: u32) -> Option<Range<u32>> {
-        let (&start, &end) = self.large.range(..=page).next_back()?;
-        (page < end).then_some(start..end)
-    }
-
-    /// Forgets what has been written to these pages of a large cell, but for its first.
-    pub fn make_blank(&mut self, pages: Range<u32>) {
-        if let Some(cell) = self.large_cell_at(pages.start) {
-            self.pages[cell.start] |= PAGE_PARTLY_STALE;
-            self.update_flags(pages, PAGE_CLEAN, PAGE_STALE);
-        }
-    }
-
-    /// What a page of a large cell holds until something is written there.
-    pub fn blank_word_at(&self, page: u32) -> u64 {
-        let cell = self
-            .large_cell_at(page)
-            .map_or(EMPTY_BLOCK, |cell| cell.start << PAGE_SHIFT);
-        blank_word(self.words[cell])
-    }
-
     pub fn allocate_atom(&mut self, words: u32) -> Result<u32> {
         if self.atom_room.end - self.atom_room.start < words {
             self.atom_room = words_of(&self.take_pages(pages_for(words).max(4))?);
@@ -261,8 +311,18 @@ impl Heap {
         Ok(start)
     }
 
+    /// Whether to collect before allocating this many words.
     pub fn wants_collection(&self, words: u32) -> bool {
-        self.collects_every.is_some() || self.pages_in_use + pages_for(words) >= self.collect_at
+        self.collects_every.is_some()
+            || self.young_pages + pages_for(words) > self.schedule.nursery
+            || self.wants_full_collection(words)
+            || !self.has_space_for_chunk(words)
+    }
+
+    pub(super) fn wants_full_collection(&self, words: u32) -> bool {
+        // What does not fit in the nursery is as good as old.
+        let pages = Some(pages_for(words)).filter(|&pages| pages > self.schedule.nursery);
+        self.pages_in_use - self.young_pages + pages.unwrap_or(0) >= self.schedule.full_at
     }
 
     /// The most that the spine may allocate before it asks again, having asked for `words`.
@@ -272,38 +332,26 @@ impl Heap {
     }
 
     pub fn has_space_for(&self, words: u32) -> bool {
-        self.pages_in_use + pages_for(words) <= self.max_pages_in_use
+        self.pages_in_use + pages_for(words) <= self.schedule.max_in_use
+    }
+
+    pub(super) fn has_space_for_chunk(&self, words: u32) -> bool {
+        self.has_space_for(words.max(CHUNK_PAGES * PAGE_WORDS))
     }
 
     pub fn limit_to(&mut self, bytes: u64) {
-        let pages = bytes / (u64::from(PAGE_WORDS) * 8);
-        self.max_pages_in_use = pages.min(MAX_PAGES_IN_USE.into()) as u32;
-        self.plan_next_collection(false);
+        self.schedule.limit_to(bytes / (u64::from(PAGE_WORDS) * 8));
     }
 
-    /// Lets the heap double before the next collection.
-    pub fn plan_next_collection(&mut self, is_mirrored: bool) {
-        self.collect_at = self.due_with(self.pages_in_use, is_mirrored);
-    }
-
-    /// Puts the next collection no sooner than if one had just found this much alive.
-    pub fn expect_survivors(&mut self, pages: u32, is_mirrored: bool) {
-        self.collect_at = self.collect_at.max(self.due_with(pages, is_mirrored));
-    }
-
-    fn due_with(&self, live_pages: u32, is_mirrored: bool) -> u32 {
-        // The GPU then needs every small cell again.
-        let least = MIN_PAGES_BETWEEN_COLLECTIONS * if is_mirrored { 6 } else { 1 };
-        (live_pages + live_pages.max(least)).min(self.max_pages_in_use)
+    /// Puts the next full collection no sooner than if one had just found this much alive.
+    pub fn expect_survivors(&mut self, pages: u32) {
+        self.schedule.expect_survivors(pages);
     }
 
     /// The runs of consecutive pages in the range whose flags pass the test.
     pub fn runs_where(&self, pages: Range<u32>, test: impl Fn(u32) -> bool) -> Vec<Range<u32>> {
         let mut runs: Vec<Range<u32>> = Vec::new();
-        let mut add = |pages: Range<u32>| match runs.last_mut() {
-            Some(run) if run.end == pages.start => run.end = pages.end,
-            _ => runs.push(pages),
-        };
+        let mut add = |pages| append_run(&mut runs, pages);
         for (first, chunk) in pages
             .clone()
             .step_by(SCANNED_PAGES)
@@ -331,26 +379,39 @@ impl Heap {
     }
 }
 
+fn append_run(runs: &mut Vec<Range<u32>>, pages: Range<u32>) {
+    match runs.last_mut() {
+        Some(last) if last.end == pages.start => last.end = pages.end,
+        _ if pages.is_empty() => {}
+        _ => runs.push(pages),
+    }
+}
+
+/// Cuts the pages out of the run that has them, which is one of the latest.
+fn remove_run(runs: &mut Vec<Range<u32>>, pages: &Range<u32>) {
+    if let Some(index) = runs.iter().rposition(|run| run.contains(&pages.start)) {
+        let parts = [runs[index].start..pages.start, pages.end..runs[index].end];
+        runs.splice(
+            index..=index,
+            parts.into_iter().filter(|part| !part.is_empty()),
+        );
+    }
+}
+
 pub fn kind_of(header: u64) -> u32 {
     Value(header).tag() & KIND_MASK
 }
 
-/// The size of a block, bytes or a flat string.
+/// The size of the cell that has this header.
+#[inline]
 pub fn cell_words(header: u64) -> u32 {
     let length = header as u32;
     match kind_of(header) {
         KIND_BLOCK => 1 + length,
         KIND_BYTES => 1 + length.div_ceil(8),
-        _ => STRING_UNITS + length.div_ceil(4),
-    }
-}
-
-/// What a new block or cell of bytes holds.
-fn blank_word(header: u64) -> u64 {
-    if kind_of(header) == KIND_BLOCK {
-        Value::HOLE.0
-    } else {
-        0
+        KIND_STRING => STRING_UNITS + length.div_ceil(4),
+        KIND_PAIR => ROPE_RIGHT + 1,
+        _ => Value(header).tag() >> OBJECT_SIZE_SHIFT & MAX_OBJECT_WORDS,
     }
 }
 
@@ -359,16 +420,36 @@ mod tests {
     use super::*;
 
     #[test]
-    fn survivors_put_off_a_collection_once_and_not_past_the_limit() {
+    fn nothing_is_young_during_a_tenure_and_new_cells_are_after_it() {
         let mut heap = Heap::new().unwrap();
-        let pages = 2 * MIN_PAGES_BETWEEN_COLLECTIONS;
-        for is_due in [false, true] {
-            heap.take_pages(pages).unwrap();
-            heap.expect_survivors(pages, false);
-            assert_eq!(heap.wants_collection(0), is_due);
-        }
-        heap.limit_to(heap.bytes_in_use());
-        heap.expect_survivors(2 * pages, false);
-        assert!(heap.wants_collection(0));
+        let new_cells = |heap: &mut Heap| {
+            [10, LARGE_CELL_WORDS].map(|length| heap.allocate_block(length).unwrap())
+        };
+        let before = new_cells(&mut heap);
+        assert!(before.iter().all(|&cell| heap.is_young(cell)));
+        heap.begin_tenure();
+        let during = new_cells(&mut heap);
+        heap.end_tenure();
+        let after = new_cells(&mut heap);
+        assert!(
+            before
+                .iter()
+                .chain(&during)
+                .all(|&cell| !heap.is_young(cell))
+        );
+        assert!(after.iter().all(|&cell| heap.is_young(cell)));
+        assert_eq!(heap.small.iter().map(Range::len).sum::<usize>(), 2);
+    }
+
+    #[cfg(target_os = "linux")]
+    #[test]
+    fn free_pages_beyond_the_next_collection_go_back_to_the_system() {
+        let mut heap = Heap::new().unwrap();
+        let pages = heap.take_pages(2 * heap.schedule.full_at).unwrap();
+        let [near, far] = [pages.start, pages.end - 300].map(|page| page << PAGE_SHIFT);
+        (heap.words[near], heap.words[far]) = (1, 1);
+        heap.release_pages(pages);
+        heap.give_back_memory();
+        assert_eq!((heap.words[near], heap.words[far]), (1, 0));
     }
 }

@@ -50,6 +50,7 @@ const CALLS: &[MachineCall] = calls! {
         let name = String::from_utf16_lossy(machine.heap.flat_text(values[0]).unwrap_or_default());
         machine.load_node_module(&name).map(Reply::Value)
     };
+    "keepHere" false |machine, values| machine.keep_here(values[0]).map(|()| Reply::UNDEFINED);
     "heapBytes" false |machine, _| Ok(machine.reading("heapBytes", machine.heap.bytes_in_use() as f64));
     "exit" false |machine, values| {
         machine.exit_status = Some(values[0].as_int().unwrap_or(1));

@@ -47,7 +47,7 @@ pub struct Machine {
     pub heap: Heap,
     pub program: Program,
     pub native: Arc<Native>,
-    /// The marks of CPU launches. Between launches the collector borrows them.
+    /// The marks of CPU launches.
     pub marks: Region<u32>,
     /// Where CPU launches keep the old contents of pages.
     pub spare: Region<u64>,

@@ -37,6 +37,24 @@ impl<T: Pod> Region<T> {
         self
     }
 
+    /// Gives the system what it can of the range's memory. Returns that part, which reads as zeros.
+    pub fn discard(&mut self, range: Range<u32>) -> Range<u32> {
+        // Only whole huge pages go, so that none is broken up.
+        let unit = ((2 << 20) / size_of::<T>()) as u32;
+        let whole = range.start.next_multiple_of(unit)..range.end / unit * unit;
+        #[cfg(target_os = "linux")]
+        if !whole.is_empty() {
+            let [offset, length] =
+                [whole.start as usize, whole.len()].map(|it| it * size_of::<T>());
+            let advice = memmap2::UncheckedAdvice::DontNeed;
+            // SAFETY: it only changes the entries to zeros, and `&mut self` rules out other borrows.
+            if unsafe { self.mapping.unchecked_advise_range(advice, offset, length) }.is_ok() {
+                return whole;
+            }
+        }
+        range.end..range.end
+    }
+
     /// The same memory, for another thread.
     ///
     /// # Safety

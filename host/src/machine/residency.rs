@@ -3,8 +3,10 @@
 use super::Machine;
 use super::heap::{pages_of, words_of};
 use crate::error::{Error, Result};
+use crate::gpu::Device;
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::PAGE_SHIFT;
+use lateral_vm_shader::value::Value;
 use rayon::prelude::*;
 use std::ops::Range;
 
@@ -39,6 +41,15 @@ pub fn join_words(mut target: &mut [u8], parts: &[&[u8]]) {
     pairs.with_min_len(least_a_core).for_each(copy);
 }
 
+/// Fills heap words, with all cores if there are many.
+pub fn fill_words(words: &mut [u64], filler: u64) {
+    if words.len() < 4 * PARALLEL_WORDS {
+        return words.fill(filler);
+    }
+    let parts = words.par_chunks_mut(PARALLEL_WORDS);
+    parts.for_each(|part| part.fill(filler));
+}
+
 /// Whether nothing but the GPU has the page's contents.
 pub fn is_remote(flags: u32) -> bool {
     flags & (PAGE_STALE | PAGE_CLEAN) == PAGE_STALE | PAGE_CLEAN
@@ -50,6 +61,21 @@ pub fn is_blank(flags: u32) -> bool {
 }
 
 impl Machine {
+    pub fn attach_gpu(&mut self, device: Device) {
+        self.gpu = Some(device);
+        self.heap.note_mirror();
+    }
+
+    /// For a block whose header is about to move on to its next page.
+    pub(super) fn keep_here(&mut self, block: Value) -> Result<()> {
+        match self.heap.large_cell_at(block.payload() >> PAGE_SHIFT) {
+            Some(pages) if self.heap.trimmed.insert(pages.start) => {
+                self.bring_here(words_of(&pages))
+            }
+            _ => Ok(()),
+        }
+    }
+
     pub fn bring_here(&mut self, words: Range<u32>) -> Result<()> {
         let pages = pages_of(&words);
         let remote = self.heap.runs_where(pages.clone(), is_remote);
@@ -63,12 +89,7 @@ impl Machine {
         }
         for blank in self.heap.runs_where(pages.clone(), is_blank) {
             let filler = self.heap.blank_word_at(blank.start);
-            match &mut self.heap.words[words_of(&blank)] {
-                few if few.len() < 4 * PARALLEL_WORDS => few.fill(filler),
-                many => many
-                    .par_chunks_mut(PARALLEL_WORDS)
-                    .for_each(|part| part.fill(filler)),
-            }
+            fill_words(&mut self.heap.words[words_of(&blank)], filler);
         }
         self.heap.update_flags(pages, PAGE_STALE, 0);
         Ok(())

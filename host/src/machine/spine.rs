@@ -248,7 +248,7 @@ impl Machine {
     /// Collects if it is time to. Returns false if the words cannot fit.
     pub fn make_space(&mut self, spine: &mut Thread, words: u32) -> Result<bool> {
         if self.heap.wants_collection(words) {
-            self.collect(spine)?;
+            self.collect_for(spine, words)?;
         }
         if self.heap.has_space_for(words) {
             return Ok(true);
@@ -267,9 +267,6 @@ impl Machine {
         let cell = self
             .heap
             .allocate_large(Value(header).tag(), header as u32)?;
-        if self.gpu.is_none() {
-            self.bring_here(cell..cell + cell_words(header))?;
-        }
         Ok(Some(cell))
     }
 

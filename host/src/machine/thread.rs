@@ -24,10 +24,11 @@ pub const STACK_MAPPING: u32 = STACK_SLOTS + STACK_RESERVE + (1 << 16);
 /// The most values that an exit of compiled code can leave: a few frames of the largest size.
 pub const MAX_SPILLS: u32 = 1 << 22;
 
-/// The two entry points of one variant of the kernel.
+/// The entry points of one variant of the kernel.
 struct EntryPoints {
     run: Kernel,
-    collect: Kernel,
+    /// The host collects the main heap, so only lanes have it.
+    collect: Option<Kernel>,
 }
 
 macro_rules! built {
@@ -44,12 +45,12 @@ fn entry_points(in_lane: bool) -> Result<&'static EntryPoints> {
     };
     let loaded = LOADED[usize::from(in_lane)].get_or_init(|| {
         let (run, collect) = match in_lane {
-            true => (built!("lane-run"), built!("lane-collect")),
-            false => (built!("spine-run"), built!("spine-collect")),
+            true => (built!("lane-run"), Some(built!("lane-collect"))),
+            false => (built!("spine-run"), None),
         };
         Ok(EntryPoints {
             run: load(run)?,
-            collect: load(collect)?,
+            collect: collect.map(load).transpose()?,
         })
     });
     loaded.as_ref().map_err(Clone::clone)
@@ -227,7 +228,8 @@ impl Thread {
 
     /// Returns whether the collection is finished. If not, it needs room or has failed.
     pub fn collect(&mut self) -> bool {
-        self.invoke(&self.entry_points.collect);
+        let collect = self.entry_points.collect.as_ref();
+        self.invoke(collect.expect("only lanes collect themselves"));
         self.row(ROW_ROOTS) == ROOTS_NONE
     }
 

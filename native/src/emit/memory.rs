@@ -111,7 +111,12 @@ impl Emitter<'_> {
             Op::Barrier(_) => {
                 let byte = heap_byte();
                 let word = self.ins().ushr_imm_u(byte, 3);
-                self.barrier(word, inputs[3], self.ty(node.inputs[3]).tags);
+                let tags = self.ty(node.inputs[3]).tags;
+                let is_raw = place.alias == crate::places::Alias::RAW;
+                match self.conditions.in_lane {
+                    true => self.lane_barrier(word, inputs[3], tags),
+                    false => self.spine_barrier(word, inputs[3], tags, is_raw.then_some(inputs[0])),
+                }
             }
             Op::ClaimRead(_) | Op::ClaimWrite(..) => {
                 let byte = heap_byte();
@@ -164,11 +169,47 @@ impl Emitter<'_> {
         self.finish_or_exit(is_granted, done, &[], node.exit);
     }
 
-    /// Tells the collector if `value` at this heap word is a pointer that it would not find.
-    fn barrier(&mut self, word: Value, value: Value, tags: Tags) {
-        if !self.conditions.in_lane {
-            return;
+    /// The kernel's `remember_if_young`. `raw_cell` is the word's cell, if it may hold no values.
+    fn spine_barrier(&mut self, word: Value, value: Value, tags: Tags, raw_cell: Option<Value>) {
+        let done = self.new_block(false);
+        let is_pointer = self.has_tag(value, tags, Tags::POINTER);
+        self.divert(is_pointer, false, done, &[], false);
+        let target = self.cell_number(value);
+        let leads_to_young = self.page_has(target, PAGE_YOUNG);
+        self.divert(leads_to_young, false, done, &[], false);
+        let is_young = self.page_has(word, PAGE_YOUNG);
+        self.divert(is_young, true, done, &[], true);
+        if let Some(cell) = raw_cell {
+            let start = self.cell_address(cell);
+            let bits = self.ins().load(I32, MUTABLE, start, 4);
+            let kind = self.ins().band_imm_u(bits, i64::from(KIND_MASK));
+            for raw_kind in [KIND_BYTES, KIND_STRING] {
+                let is_raw = self.test(IntCC::Equal, kind, raw_kind);
+                self.divert(is_raw, true, done, &[], true);
+            }
         }
+        // Only the first word of a group needs the host, which lists the group.
+        let pages = self.field(offset_of!(Context, pages));
+        let group = self.ins().ushr_imm_u(word, i64::from(u32::BITS.ilog2()));
+        let offset = self.ins().ishl_imm_u(group, 2);
+        let (entry, first) = (self.ins().iadd(pages, offset), REMEMBERED_BITS as i32 * 4);
+        let (bits, unlisted) = (
+            self.ins().load(I32, MUTABLE, entry, first),
+            self.new_block(true),
+        );
+        self.divert(bits, false, unlisted, &[], true);
+        let one = self.i32(1);
+        let bit = self.ins().ishl(one, word);
+        let bits = self.ins().bor(bits, bit);
+        self.ins().store(MUTABLE, bits, entry, first);
+        self.jump(done, &[]);
+        self.switch_to(unlisted);
+        self.call_rarely(Helper::Remember, &[word]);
+        self.arrive(done, &[]);
+    }
+
+    /// Lists this heap word if `value` there points into the lane's arena.
+    fn lane_barrier(&mut self, word: Value, value: Value, tags: Tags) {
         let done = self.new_block(false);
         let is_own = self.is_in_arena(word);
         self.divert(is_own, true, done, &[], true);

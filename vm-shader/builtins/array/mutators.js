@@ -1,6 +1,9 @@
 // The array methods that change their receiver. Each has a short path for plain arrays, and then
 // follows the specification for any other object.
 
+// Trimming uses up capacity, so a short queue is quicker with its elements moved down.
+const SHORT_SHIFT_LENGTH = 16;
+
 // Copies a property, or its absence.
 function moveProperty(object, to, from) {
   const value = __getPresent(object, from);
@@ -81,6 +84,21 @@ function reverseWords(block, low, high) {
   }
 }
 
+// Removes the first word of a plain array's block. A long one is trimmed: its header moves up a
+// word, and leaves behind that of an empty block for any dead register that still points there.
+function dropFirstElement(array, length) {
+  const block = __load(array, ARRAY_ELEMENTS);
+  if (length <= SHORT_SHIFT_LENGTH || (__inLane() && __lowBits(block) < ARENA_BASE)) {
+    __copyWords(block, 1, block, 2, length - 1);
+    __store(block, length, __hole);
+    return;
+  }
+  if (!__inLane() && ((__lowBits(block) + 1) & (PAGE_WORDS - 1)) === 0) __host.keepHere(block);
+  __poke(block, 1, __fromBits(KIND_BLOCK, (__length(block) - 1) | 0));
+  __poke(block, 0, __fromBits(KIND_BLOCK, 0));
+  __store(array, ARRAY_ELEMENTS, __fromBits(TAG_BLOCK, (__lowBits(block) + 1) | 0));
+}
+
 defineMethods(arrayPrototype, {
   // In a lane the new length may be a token, so it is only ever returned.
   push(item, ...surplus) {
@@ -105,9 +123,7 @@ defineMethods(arrayPrototype, {
       const length = __load(this, ARRAY_LENGTH);
       if (length === 0) return undefined;
       const value = this[0];
-      const block = __load(this, ARRAY_ELEMENTS);
-      __copyWords(block, 1, block, 2, length - 1);
-      __store(block, length, __hole);
+      dropFirstElement(this, length);
       __store(this, ARRAY_LENGTH, length - 1);
       return value;
     }

@@ -1,7 +1,5 @@
 // What `Map`, `Set`, `WeakMap` and `WeakSet` have in common. A set's values are its keys.
 
-// It never changes.
-const COLLECTION_TABLE = OBJECT_FIELDS;
 // A smaller table is not worth shrinking.
 const TABLE_SHRINK_END = 32;
 

@@ -5,30 +5,30 @@
 // is the word at which an entry starts, and 0 ends a chain.
 //
 // Objects are hashed by address, so the table remembers the epoch for which those hashes hold.
-// Bringing them up to date is the only write that a lookup can make.
+// Bringing them up to date is the only write that a lookup can make. A minor collection moves only
+// young keys, which are in the latest entries, so only those are linked again.
+//
+// `layout.rs` names the words that the collector reads.
 
-const TABLE_STORE = 1;
-const TABLE_SIZE = 2;
-const TABLE_END = 3;
 // No entry below this one is live, which keeps a table that is used as a queue quick to iterate.
-const TABLE_FIRST = 4;
-// 0 while no key is an object.
-const TABLE_EPOCH = 5;
+const TABLE_FIRST = 6;
+// In a table that has objects as keys and is not small, a block of the bucket that each of them was
+// last linked in. Otherwise a hole.
+const TABLE_HOMES = 7;
 
 // How far a scrambled hash is shifted to give its bucket.
 const STORE_SHIFT = 1;
 // The store that replaced this one, so that an iterator can follow.
 const STORE_SUCCESSOR = 2;
-const STORE_ENTRIES = 3;
 
-const ENTRY_VALUE = 1;
 // `next place << ENTRY_LINK_SHIFT | attributes`
 const ENTRY_LINK = 2;
-const ENTRY_WORDS = 3;
 const ENTRY_LINK_SHIFT = 5;
 const ENTRY_ATTRIBUTES_MASK = (1 << ENTRY_LINK_SHIFT) - 1;
 
 const TABLE_MIN_CAPACITY = 4;
+// A table up to this size is rehashed whole after any collection.
+const TABLE_SMALL_CAPACITY = 16;
 const TABLE_MAX_CAPACITY = 1 << 24;
 // 2^32 over the golden ratio: the top bits of the product depend on every bit of the hash.
 const TABLE_SCRAMBLER = 0x9e3779b1 | 0;
@@ -38,12 +38,13 @@ const emptyTableStore = __allocate(KIND_BLOCK, STORE_ENTRIES + 1);
 __poke(emptyTableStore, STORE_SHIFT, 31);
 
 function newTable() {
-  const table = __allocate(KIND_BLOCK, TABLE_EPOCH);
+  const table = __allocate(KIND_BLOCK, TABLE_HOMES);
   __store(table, TABLE_STORE, emptyTableStore);
   __poke(table, TABLE_SIZE, 0);
   __poke(table, TABLE_END, 0);
   __poke(table, TABLE_FIRST, 0);
   __poke(table, TABLE_EPOCH, 0);
+  __poke(table, TABLE_SETTLED, 0);
   return table;
 }
 
@@ -85,7 +86,7 @@ function tableLocate(table, key) {
     if (__hasTag(key, TAG_OBJECT)) {
       const epoch = __load(table, TABLE_EPOCH);
       if (epoch === 0) return 0;
-      if (!isCurrentEpoch(epoch)) rehashTable(table);
+      if (!isCurrentEpoch(epoch)) followMovedKeys(table, epoch, false);
       hash = __lowBits(key);
     } else if (key !== key) {
       return locateNaN(__load(table, TABLE_STORE));
@@ -129,22 +130,57 @@ function storeBucket(store, key) {
 
 // Puts the entry at the head of its chain. A lane's epochs are negative, so the least one wins.
 function linkTableEntry(table, store, place, key, attributes) {
-  let hash = key;
-  if (!__hasTag(key, TAG_INT)) {
-    hash = hashTableKey(key);
-    if (__hasTag(key, TAG_OBJECT)) {
-      const epoch = __load(table, TABLE_EPOCH);
-      const keyEpoch = addressEpoch(key);
-      if (epoch === 0 || keyEpoch < epoch) __store(table, TABLE_EPOCH, keyEpoch);
-    }
-  }
+  const hash = __hasTag(key, TAG_INT) ? key : hashTableKey(key);
   const bucket = __length(store) - (__imul(hash, TABLE_SCRAMBLER) >>> __peek(store, STORE_SHIFT));
+  if (__hasTag(key, TAG_OBJECT)) {
+    const epoch = __load(table, TABLE_EPOCH);
+    const keyEpoch = addressEpoch(key);
+    if (epoch === 0 || keyEpoch < epoch) __store(table, TABLE_EPOCH, keyEpoch);
+    const homes = __load(table, TABLE_HOMES);
+    if (!__hasTag(homes, TAG_HOLE)) __store(homes, homeOf(place), bucket);
+  }
   const next = __lowBits(__load(store, bucket));
   __store(store, place + ENTRY_LINK, (next << ENTRY_LINK_SHIFT) | attributes);
   __store(store, bucket, place);
 }
 
-// Rebuilds the chains after objects have moved. Entries keep their numbers.
+// The word of `TABLE_HOMES` for the entry at this place.
+function homeOf(place) {
+  return (((place - STORE_ENTRIES) / ENTRY_WORDS) | 0) + 1;
+}
+
+// Brings the hashes of objects up to date, after a collection has ended their epoch.
+function followMovedKeys(table, epoch, willAdd) {
+  const end = __load(table, TABLE_END);
+  const settled = __load(table, TABLE_SETTLED);
+  const oldKeysHold = haveOldCellsStayed(epoch);
+  // Lanes can share a table as long as they only read it.
+  if (oldKeysHold && settled === end && !willAdd && __inLane()) return;
+  if (!oldKeysHold || (settled !== end && __hasTag(__load(table, TABLE_HOMES), TAG_HOLE))) {
+    rehashTable(table);
+  } else {
+    __store(table, TABLE_EPOCH, heapEpoch());
+    const store = __load(table, TABLE_STORE);
+    // The latest entry is at the head of its chain.
+    for (let entry = end - 1; entry >= settled; entry--) relinkObject(table, store, entry);
+  }
+  __store(table, TABLE_SETTLED, end);
+}
+
+function relinkObject(table, store, entry) {
+  const place = entryPlace(entry);
+  const key = __load(store, place);
+  if (!__hasTag(key, TAG_OBJECT)) return;
+  unlinkTableEntry(store, place, __load(__load(table, TABLE_HOMES), entry + 1));
+  const attributes = __load(store, place + ENTRY_LINK) & ENTRY_ATTRIBUTES_MASK;
+  linkTableEntry(table, store, place, key, attributes);
+}
+
+function newHomes(capacity) {
+  return capacity > TABLE_SMALL_CAPACITY ? __allocate(KIND_BLOCK, capacity) : __hole;
+}
+
+// Rebuilds all the chains. Entries keep their numbers.
 function rehashTable(table) {
   const store = __load(table, TABLE_STORE);
   const capacity = storeCapacity(store);
@@ -161,12 +197,18 @@ function rehashTable(table) {
 
 // Moves the live entries to a store with room for half as many again, which renumbers them.
 function resizeTable(table) {
-  const size = __load(table, TABLE_SIZE);
+  let size = __load(table, TABLE_SIZE);
   if (size >= TABLE_MAX_CAPACITY) throwRangeError("Map maximum size exceeded");
   const wanted = __min(__max(size + (size >> 1), TABLE_MIN_CAPACITY), TABLE_MAX_CAPACITY);
   const shift = __leadingZeros((wanted - 1) | 0);
   const store = __allocate(KIND_BLOCK, STORE_ENTRIES - 1 + (4 << (32 - shift)));
   __poke(store, STORE_SHIFT, shift);
+  const hasObjects = __load(table, TABLE_EPOCH) !== 0;
+  __store(table, TABLE_HOMES, hasObjects ? newHomes(storeCapacity(store)) : __hole);
+  // Allocating may have removed entries of a weak table.
+  size = __load(table, TABLE_SIZE);
+  const unsettled = __load(table, TABLE_END) - __load(table, TABLE_SETTLED);
+  __store(table, TABLE_SETTLED, __max(size - unsettled, 0));
   const old = __load(table, TABLE_STORE);
   const end = entryPlace(__load(table, TABLE_END));
   __store(table, TABLE_EPOCH, 0);
@@ -177,6 +219,8 @@ function resizeTable(table) {
     __copyWords(store, target, old, place, ENTRY_LINK);
     const attributes = __load(old, place + ENTRY_LINK) & ENTRY_ATTRIBUTES_MASK;
     linkTableEntry(table, store, target, key, attributes);
+    // A minor collection takes an old store to be alive, so it would keep a weak table's keys.
+    if (__hasTag(key, TAG_OBJECT)) __fillWords(old, place, 0, ENTRY_LINK);
     target += ENTRY_WORDS;
   }
   if (end !== STORE_ENTRIES) __store(old, STORE_SUCCESSOR, store);
@@ -195,11 +239,16 @@ function tableAdd(table, key, value, attributes) {
     store = resizeTable(table);
     entry = __load(table, TABLE_END);
   }
-  // Nothing allocates from here on, so addresses hold.
   if (__hasTag(key, TAG_OBJECT)) {
     const epoch = __load(table, TABLE_EPOCH);
-    if (epoch !== 0 && !isCurrentEpoch(epoch)) rehashTable(table);
+    if (epoch === 0) {
+      __store(table, TABLE_HOMES, newHomes(storeCapacity(store)));
+      __store(table, TABLE_SETTLED, entry);
+    } else if (!isCurrentEpoch(epoch)) {
+      followMovedKeys(table, epoch, true);
+    }
   }
+  // Nothing allocates from here on, so addresses hold.
   const place = STORE_ENTRIES + __imul(entry, ENTRY_WORDS);
   __store(store, place, key);
   __store(store, place + ENTRY_VALUE, value);
@@ -213,7 +262,7 @@ function tableAdd(table, key, value, attributes) {
 function tableRemove(table, entry) {
   const store = __load(table, TABLE_STORE);
   const place = entryPlace(entry);
-  unlinkTableEntry(store, place);
+  unlinkTableEntry(store, place, storeBucket(store, __load(store, place)));
   __store(store, place, __hole);
   __store(store, place + ENTRY_VALUE, undefined);
   __store(table, TABLE_SIZE, __load(table, TABLE_SIZE) - 1);
@@ -224,9 +273,7 @@ function tableRemove(table, entry) {
   __store(table, TABLE_FIRST, entry);
 }
 
-// An object that has moved is not found here, and stays in its old chain until the next rehash.
-function unlinkTableEntry(store, place) {
-  const bucket = storeBucket(store, __load(store, place));
+function unlinkTableEntry(store, place, bucket) {
   const next = __load(store, place + ENTRY_LINK) >> ENTRY_LINK_SHIFT;
   let previous = __lowBits(__load(store, bucket));
   if (previous === place) __store(store, bucket, next);
@@ -243,7 +290,8 @@ function unlinkTableEntry(store, place) {
 // The old store gets no successor, which sends its iterators back to the start.
 function tableClear(table) {
   __store(table, TABLE_STORE, emptyTableStore);
-  __fillWords(table, TABLE_SIZE, 0, TABLE_EPOCH - TABLE_STORE);
+  __fillWords(table, TABLE_SIZE, 0, TABLE_FIRST - TABLE_STORE);
+  __store(table, TABLE_HOMES, __hole);
 }
 
 // Where an iteration that had reached `entry` of an earlier store goes on in the current one.

@@ -1,4 +1,5 @@
-// `WeakMap` and `WeakSet`. They keep their keys alive, which a script cannot observe.
+// `WeakMap` and `WeakSet`. The collector removes an entry once its key is an object that nothing
+// else keeps alive, so any allocation may make one of their tables smaller.
 
 const weakMapPrototype = newObject(objectPrototype);
 const weakSetPrototype = newObject(objectPrototype);

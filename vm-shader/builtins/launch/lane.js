@@ -47,6 +47,11 @@ function heapEpoch() {
   return __peek(__fromBits(TAG_BLOCK, EMPTY_BLOCK), HEAP_EPOCH);
 }
 
+// Whether there have been only minor collections since this epoch. A lane's epochs are never so.
+function haveOldCellsStayed(epoch) {
+  return epoch >= __peek(__fromBits(TAG_BLOCK, EMPTY_BLOCK), FULL_EPOCH) && epoch <= heapEpoch();
+}
+
 function isCurrentEpoch(epoch) {
   return epoch === (epoch > 0 ? heapEpoch() : __request(REQUEST_EPOCH, undefined));
 }
