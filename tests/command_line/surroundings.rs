@@ -39,6 +39,21 @@ fn zones_need_no_files_of_the_system() {
 }
 
 #[test]
+fn the_usual_order_is_that_of_the_locale() {
+    let script = Script::new("console.log('ä'.localeCompare('z'), 'aa'.localeCompare('z'));");
+    for (locale, expected) in [
+        ("C", "-1 -1\n"),
+        ("sv_SE.UTF-8", "1 -1\n"),
+        ("da_DK", "1 1\n"),
+    ] {
+        assert_prints(
+            &finish(script.command("run", &[]).env("LC_ALL", locale)),
+            expected,
+        );
+    }
+}
+
+#[test]
 fn only_a_private_cache_folder_is_used() {
     let script = Script::new(TWO_LOOPS);
     let folder = script.0.path();

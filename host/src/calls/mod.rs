@@ -1,6 +1,7 @@
 //! Host calls: what the built-ins ask of Rust, as `__host.name(...)`.
 
 pub mod bigint;
+mod collation;
 mod compression;
 mod encodings;
 mod environment;
@@ -112,6 +113,7 @@ pub fn reply_without_files(call: &HostCall) -> Option<Reply> {
 pub const LIBRARIES: &[&[HostCall]] = &[
     // One line for each file.
     bigint::CALLS,
+    collation::CALLS,
     compression::CALLS,
     encodings::CALLS,
     environment::CALLS,

@@ -4,7 +4,7 @@
 const MISSING_GLOBALS =
   " AbortController AbortSignal Atomics Blob BroadcastChannel CompressionStream" +
   " CustomEvent DOMException DecompressionStream Event EventTarget File FinalizationRegistry" +
-  " FormData Headers Intl MessageChannel PerformanceObserver ReadableStream Request Response" +
+  " FormData Headers MessageChannel PerformanceObserver ReadableStream Request Response" +
   " SharedArrayBuffer TransformStream URLSearchParams WeakRef" +
   " WebAssembly WritableStream crypto fetch ";
 

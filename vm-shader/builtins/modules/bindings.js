@@ -219,6 +219,9 @@ function newEngineBindings() {
     processObject,
     standardError,
     standardOutput,
+    collatorFor,
+    formatNumber: (number, locales, options) =>
+      formatForLocale(typeof number === "bigint" ? flatText(number) : +number, locales, options),
     keysBesideElements: (list) => keysBesideElements(toObject(list)),
     embedding: servicesForPackage(),
     kindOf: builtInKindOf,

@@ -75,6 +75,7 @@ function defineNodeGlobal(name, file) {
 }
 
 defineNodeGlobal("process", "process");
+defineNodeGlobal("Intl", "intl");
 defineNodeGlobal("Buffer", "buffer");
 defineNodeGlobal("atob", "buffer");
 defineNodeGlobal("btoa", "buffer");

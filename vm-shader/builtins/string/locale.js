@@ -26,17 +26,24 @@ function compareInCommonOrder(a, b) {
     const difference = dictionaryRank(left) - dictionaryRank(right);
     if (difference < 0) return -1;
     if (difference > 0) return 1;
-    if (difference !== 0) return __host.collate(flatten(a), flatten(b));
+    if (difference !== 0) return __host.collate(flatten(a), flatten(b), " und");
     if (byCase === 0) byCase = left > right ? -1 : 1;
   }
 }
 
-// The language of the first locale asked for, in small letters.
-function requestedLanguage(locales) {
+// The one that the environment names.
+const defaultLocale = __host.defaultLocale();
+
+// The first of the locales asked for.
+function requestedLocale(locales) {
   if (locales === null) toObject(locales);
   const tag = __hasTag(locales, TAG_STRING) ? locales : locales?.[0];
-  if (tag === undefined) return "en";
-  const text = toText(tag);
+  return tag === undefined ? defaultLocale : toText(tag);
+}
+
+// In small letters.
+function requestedLanguage(locales) {
+  const text = requestedLocale(locales);
   const dash = stringIndexOf(text, "-", 0);
   const language = lowerCaseOf(dash < 0 ? text : substring(text, 0, dash));
   let isValid = language.length >= 2 && language.length <= 8 && language.length !== 4;
@@ -50,36 +57,71 @@ function listHasWord(list, word) {
   return stringIndexOf(list, ` ${word} `, 0) >= 0 && stringIndexOf(word, " ", 0) < 0;
 }
 
-function collatorOption(options, name, choices) {
+// Other languages move letters about, and a locale's extensions can too.
+function hasCommonOrder(locale) {
+  if (locale === "en-US" || locale === "en") return true;
+  return listHasWord(
+    " und de de-DE en-AU en-CA en-GB en-IN fr fr-FR it it-IT nl nl-NL pt pt-BR ",
+    locale,
+  );
+}
+const defaultHasCommonOrder = hasCommonOrder(defaultLocale);
+
+// The option as a word for the host, or nothing if it is not given.
+function collatorChoice(owner, options, name, choices) {
   const value = options[name];
   if (value === undefined) return "";
   const choice = flatten(toText(value));
-  if (listHasWord(choices, choice)) return choice;
-  throwRangeError(
-    `Value ${choice} out of range for String.prototype.localeCompare options property ${name}`,
-  );
+  if (listHasWord(choices, choice)) return `${name}=${choice},`;
+  throwRangeError(`Value ${choice} out of range for ${owner} options property ${name}`);
 }
 
-function compareInLocale(a, b, locales, options) {
-  // These languages use the common order. Others move letters about.
-  const language = requestedLanguage(locales);
-  if (!listHasWord(" und en de fr it nl pt id ", language)) {
-    throwUnsupported(`localeCompare for the language "${language}"`);
-  }
-  const tag = __hasTag(locales, TAG_STRING) ? locales : (locales?.[0] ?? "");
-  if (stringIndexOf(toText(tag), "-u-", 0) >= 0) throwUnsupported("locale extensions");
-  if (options === undefined) return compareInCommonOrder(a, b);
+function collatorSwitch(options, name) {
+  const value = options[name];
+  return value === undefined ? "" : `${name}=${!!value},`;
+}
+
+// What `host/src/calls/collation.rs` takes. `owner` is the function that an error names.
+function collatorSettings(owner, locale, options) {
+  if (options === undefined) return flatten(" " + locale);
   options = toObject(options);
-  const isNumeric = !!options.numeric;
-  const caseFirst = collatorOption(options, "caseFirst", " upper lower false ");
-  const sensitivity = collatorOption(options, "sensitivity", " base accent case variant ");
-  return __host.collate(a, b, isNumeric, caseFirst, sensitivity, !!options.ignorePunctuation);
+  const isSearch = collatorChoice(owner, options, "usage", " sort search ") === "usage=search,";
+  if (isSearch && requestedLanguage(locale) !== "en") {
+    throwUnsupported(`the collation usage "search" for ${locale}`);
+  }
+  const { collation } = options;
+  let words = collation === undefined ? "" : `collation=${collation},`;
+  words += collatorSwitch(options, "numeric");
+  words += collatorChoice(owner, options, "caseFirst", " upper lower false ");
+  words += collatorChoice(owner, options, "sensitivity", " base accent case variant ");
+  return flatten(`${words}${collatorSwitch(options, "ignorePunctuation")} ${locale}`);
+}
+
+function collate(a, b, settings) {
+  const order = __host.collate(flatten(a), flatten(b), settings);
+  return order ?? throwRangeError("Incorrect locale information provided");
+}
+
+// The `compare` of an `Intl.Collator`.
+function collatorFor(locales, options) {
+  const locale = requestedLocale(locales);
+  if (options === undefined && hasCommonOrder(locale)) {
+    return (a, b) => compareInCommonOrder(`${a}`, `${b}`);
+  }
+  const settings = collatorSettings("Intl.Collator", locale, options);
+  collate("", "", settings);
+  return (a, b) => collate(`${a}`, `${b}`, settings);
 }
 
 defineMethods(stringPrototype, {
   localeCompare(other, locales = undefined, options = undefined) {
     const s = __hasTag(this, TAG_STRING) ? this : receiverText(this, "localeCompare");
-    if (locales === undefined && options === undefined) return compareInCommonOrder(s, `${other}`);
-    return compareInLocale(flatten(s), flatten(`${other}`), locales, options);
+    other = `${other}`;
+    if (locales === undefined && options === undefined && defaultHasCommonOrder) {
+      return compareInCommonOrder(s, other);
+    }
+    const locale = requestedLocale(locales);
+    if (options === undefined && hasCommonOrder(locale)) return compareInCommonOrder(s, other);
+    return collate(s, other, collatorSettings("String.prototype.localeCompare", locale, options));
   },
 });
