@@ -21,6 +21,11 @@ attempt(
   () => [process instanceof EventEmitter, process.stdout instanceof EventEmitter, `${process}`],
   () => [process.stdout.fd, process.stderr.writable, process.stdin.isTTY],
   () => [process.once("own", console.log).emit("own", 1, 2), process.listenerCount("own")],
+  () => [
+    module.paths[0] === __dirname + "/node_modules",
+    module.paths.at(-1),
+    process.stdout.closed,
+  ],
   () => process.hrtime([1]),
   () => process.emitWarning(5),
 );

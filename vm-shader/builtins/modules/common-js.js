@@ -4,9 +4,22 @@
 let commonJsCache = undefined;
 let mainCommonJsModule = undefined;
 
+// The folders in which a file's packages are looked for, nearest first.
+function packageFoldersOf(filename) {
+  const folders = [];
+  for (let folder = directoryOf(filename); ; folder = directoryOf(folder)) {
+    const isTop = directoryOf(folder) === folder;
+    if (!stringHasAt(folder, "/node_modules", folder.length - "/node_modules".length)) {
+      __append(folders, (folder === "/" ? "" : folder) + "/node_modules");
+    }
+    if (isTop) return folders;
+  }
+}
+
 function newCommonJsModule(filename, parent = undefined) {
   const path = directoryOf(filename);
   const module = { id: filename, path, exports: {}, filename, loaded: false, children: [] };
+  defineLazy(module, "paths", () => packageFoldersOf(filename), 0);
   defineData(module, "parent", parent, PROPERTY_HIDDEN);
   if (parent !== undefined) parent.children[parent.children.length] = module;
   return module;

@@ -65,16 +65,20 @@ class WriteStream extends EventEmitter {
   uncork() {}
 }
 Object.assign(WriteStream.prototype, {
+  closed: false,
   destroyed: false,
+  errored: null,
   writable: true,
   writableEnded: false,
+  writableFinished: false,
+  writableObjectMode: false,
   writableLength: 0,
   writableNeedDrain: false,
 });
 Object.setPrototypeOf(stdout, WriteStream.prototype);
 Object.setPrototypeOf(stderr, WriteStream.prototype);
 declareMissing(WriteStream.prototype, "process.stdout", "destroy end pipe setDefaultEncoding");
-declareUnknown(WriteStream.prototype, "process.stdout", "bytesWritten writableHighWaterMark");
+declareUnknown(WriteStream.prototype, "process.stdout", "bytesWritten writableCorked writableHighWaterMark");
 declareMissing(
   ReadStream.prototype,
   "process.stdin",
