@@ -11,6 +11,7 @@ use crate::tier::Tiering;
 use lateral_native::Conditions;
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::*;
+use std::ops::Range;
 use std::sync::Arc;
 
 /// An interpreter that can be stopped looks at the signal after this many steps.
@@ -150,6 +151,19 @@ impl Host for Spine<'_> {
 
     fn check_in(&mut self) -> Served<()> {
         self.serve(|this| this.machine.stop.check())
+    }
+
+    fn copy_words(&mut self, cell: u32, target: u32, source: Range<u32>) -> bool {
+        let heap = &mut self.machine.heap;
+        heap.words.copy_within(source.clone(), target);
+        if !heap.is_young(target) && ![KIND_BYTES, KIND_STRING].contains(&kind_of(heap.words[cell]))
+        {
+            // Setting a word again runs the write barrier.
+            for address in target..target + source.len() as u32 {
+                heap.set(address, heap.value(address));
+            }
+        }
+        true
     }
 
     fn remember(&mut self, address: u32) {

@@ -33,8 +33,12 @@ pub enum Helper {
     Remember,
     /// `(frame, pc, slots)`
     Step,
-    /// `(frame, block, count)`
-    Spread,
+    /// `(end)`: makes the stack valid up to a machine address.
+    Extend,
+    /// `(target's cell, target, source, count)`
+    CopyWords,
+    /// `(object, key)`: gives the value of a plain property, or a hole if the slow path must look.
+    FindProperty,
     Tick,
     /// `(a, b)`: `===` of two doubles, two strings or two BigInts.
     Same,

@@ -148,6 +148,8 @@ operations! {
     AsBits: [Float] -> Tagged;
     /// ToNumber of a whole number or of a tagged value that is like a number.
     ToFloat: [Any] -> Float;
+    /// `ToFloat` of what is nearly always a double. It exits for anything but a number.
+    CheckedFloat: [Tagged] -> Float, EXITS;
     /// ToInt32 of an unboxed value, or of a tagged number.
     ToInt: [Any] -> Int;
     /// An int, or a float without its fraction. Any value may come of one that is out of range.
@@ -170,6 +172,10 @@ operations! {
     ShapeFind: [Int, Int] -> Int;
     /// The shape that adds an atom with some attributes, or -1.
     ShapeNext: [Int, Int, Int] -> Int, READS;
+    /// An object's plain property, by a string or a symbol, or a hole if that takes more.
+    FindProperty: [Tagged, Tagged] -> Tagged, READS;
+    /// Target, first word, source, first word, count. It exits if the words need checks.
+    CopyWords: [Tagged, Int, Tagged, Int, Int] -> Nothing, WRITES, EXITS;
     /// Target, first unit, source, first unit, count.
     CopyUnits: [Tagged, Int, Tagged, Int, Int] -> Nothing, WRITES;
 

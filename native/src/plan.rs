@@ -11,7 +11,7 @@ use crate::ops::{Effects, Op};
 use fixedbitset::FixedBitSet;
 use lateral_vm_shader::lane::FRAME_SLACK;
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::{BTreeMap, BinaryHeap};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 /// A link has this many bits for the distance between frames.
@@ -24,6 +24,8 @@ pub struct Plan {
     pub spills: Vec<Vec<Val>>,
     /// Whether the block starts a loop in which cells may move.
     pub starts_collecting_loop: Vec<bool>,
+    /// How many loops each block is in.
+    pub loop_depths: Vec<u32>,
     /// The slot at which the outgoing frame starts, and the slots that the function needs in all.
     pub outgoing: u32,
     pub extent: u32,
@@ -229,6 +231,31 @@ fn recipe(graph: &Graph, homes: &[Option<u32>], checkpoint: &Checkpoint) -> (Rec
     (recipe, spills)
 }
 
+fn loop_depths(graph: &Graph) -> Vec<u32> {
+    let mut depths = vec![0; graph.blocks.len()];
+    let mut last_turns = BTreeMap::new();
+    for id in graph.block_ids() {
+        if let End::Jump(header, _) = graph[id].end
+            && header <= id
+        {
+            last_turns.insert(header, id);
+        }
+    }
+    // A block is in a loop if it leads back to the header.
+    let mut leads_to = vec![None; graph.blocks.len()];
+    for (header, last) in last_turns {
+        for id in (header.0..=last.0).rev() {
+            let leads =
+                |next: &BlockId| *next == header || leads_to[next.0 as usize] == Some(header);
+            if graph[BlockId(id)].successors().iter().any(leads) {
+                leads_to[id as usize] = Some(header);
+                depths[id as usize] += 1;
+            }
+        }
+    }
+    depths
+}
+
 /// Gives the plan, and a recipe for each checkpoint.
 pub fn make(graph: &Graph) -> Result<(Plan, Vec<Recipe>), &'static str> {
     let is_needed = find_needed(graph);
@@ -256,6 +283,7 @@ pub fn make(graph: &Graph) -> Result<(Plan, Vec<Recipe>), &'static str> {
         homes,
         spills,
         starts_collecting_loop,
+        loop_depths: loop_depths(graph),
         outgoing,
         extent: outgoing + graph.outgoing_slots + FRAME_SLACK,
         makes_calls: graph.nodes.iter().any(|it| matches!(it.op, Op::Call(_))),

@@ -225,6 +225,9 @@ fn leave_function() -> u32 {
         }
         b = slot(base + FRAME_THIS);
     }
+    if mode == RETURN_CONSTRUCTED {
+        note_instance();
+    }
     if !ON_GPU && base == row(ROW_FLOOR) {
         set_slot(base + FRAME_THIS, b);
         return halt(STATUS_RETURNED);

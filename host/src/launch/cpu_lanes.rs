@@ -150,7 +150,7 @@ impl Lanes for CpuLanes<'_> {
             batch,
             lanes: self.workers.len() as u32,
             progress: Progress::new(machine.shows_progress, "CPU", phase.count),
-            native: (parameters.park_pc == 0)
+            native: (parameters.park_pc == 0 || parameters.phase == PHASE_INNER)
                 .then(|| (Arc::clone(&machine.native), machine.conditions(true))),
             learns_at: code.filter(|code| code.is_learning).map(|code| {
                 (

@@ -3,11 +3,13 @@
 use super::worker::{Services, Worker, lock};
 use crate::error::Result;
 use crate::machine::Machine;
-use crate::machine::heap::Heap;
+use crate::machine::heap::{Heap, pages_of};
 use crate::machine::thread::Thread;
 use crate::native::{Driver, Ended, Host, Native, Served};
 use lateral_native::Conditions;
 use lateral_vm_shader::lane::*;
+use lateral_vm_shader::layout::ARENA_BASE;
+use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
 struct Lane<'a, 'b> {
@@ -151,6 +153,19 @@ impl Host for Lane<'_, '_> {
             true => Ok(()),
             false => self.fail(STATUS_RUNNING),
         }
+    }
+
+    fn copy_words(&mut self, _cell: u32, target: u32, source: Range<u32>) -> bool {
+        let heap = self.heap();
+        let pages = pages_of(&source);
+        let is_free = target >= ARENA_BASE
+            && pages
+                .into_iter()
+                .all(|it| heap.pages[it] & PAGE_TRACKED == 0);
+        if is_free {
+            heap.words.copy_within(source, target);
+        }
+        is_free
     }
 
     /// The claim of the store has made sure of the room.

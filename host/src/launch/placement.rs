@@ -145,7 +145,7 @@ impl Placer {
             machine.heap.bytes_not_on_gpu() / sharers,
             cost::Tiers {
                 spine: compiles,
-                cpu: compiles && !site.tier.is_refused(false),
+                cpu: compiles,
                 gpu: compiles && !site.tier.is_refused(true),
                 needs_study: !site.tier.has_studied,
                 needs_new_code: compiles && site.has_other_steps(attempt),

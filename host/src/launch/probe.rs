@@ -17,6 +17,9 @@ pub const MAX_TRIES: u32 = 16;
 /// A loop with this many iterations fills a GPU by itself.
 const WIDE_LOOP: f64 = 32_768.0;
 
+const NATIVE_INSTRUCTIONS: f64 = 600.0;
+const INSTRUCTIONS_A_WORD: f64 = 100.0;
+
 /// What a launch is expected to do.
 #[derive(Clone)]
 pub struct Forecast {
@@ -53,6 +56,14 @@ impl Forecast {
             .followed_by(&inner, self.inner_trips)
             .followed_by(&rest, 1.0);
         self.costs[0].inner_turns += std::mem::take(&mut self.inner_trips);
+    }
+
+    /// Whether iterations are long and make many cells. The specialiser would take long to study such
+    /// code, and gains nothing on it, since it is good at short turns and at shared arrays.
+    pub fn suits_native_code(&self) -> bool {
+        let instructions = self.total(1, |cost| cost.instructions);
+        let words = self.total(1, |cost| cost.allocated_words);
+        instructions > NATIVE_INSTRUCTIONS && words * INSTRUCTIONS_A_WORD > instructions
     }
 
     pub fn is_few_and_heavy(&self, count: u32) -> bool {

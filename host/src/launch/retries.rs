@@ -150,17 +150,21 @@ impl Launching<'_> {
     fn choose_code(&mut self) -> Result<Option<PhaseCode>> {
         let (on_gpu, placer) = (self.on_gpu, &self.launcher.placer);
         let (strategy, is_forced) = (&mut self.attempt.strategy, placer.is_forced());
+        let suits_native_code =
+            self.tiering.choice == Tier::Auto && self.forecast.suits_native_code();
+        let is_native = !on_gpu && (suits_native_code || self.site.tier.is_refused(false));
         // A few cores need no more iterations than the outer loop has.
         if !on_gpu
             && self.tiering.choice != Tier::Interpreter
             && strategy.nest.is_some()
             && self.attempt.count >= placer.cores as u32 * ROWS_PER_CORE
-            && self.forecast.costs[PHASE_INNER as usize].instructions < HEAVY_INSTRUCTIONS
+            && (is_native
+                || self.forecast.costs[PHASE_INNER as usize].instructions < HEAVY_INSTRUCTIONS)
         {
             strategy.nest_for_probes = strategy.nest.take();
             self.forecast.unflatten();
         }
-        if !self.may_compile || !self.specialising().wants_code(on_gpu) {
+        if is_native || !self.may_compile || !self.specialising().wants_code(on_gpu) {
             return Ok(None);
         }
         // When a few scattered samples meet, most iterations will.
@@ -199,6 +203,7 @@ impl Launching<'_> {
                     .slice(self.attempt.count, &self.forecast);
                 return self.choose_code();
             }
+            Some(Readiness::Refused(_)) if !on_gpu => return self.choose_code(),
             Some(Readiness::Pending) => {
                 self.site.tier.kept_interpreted = Some("it was still being compiled".to_owned());
                 None

@@ -40,6 +40,11 @@ impl Launcher {
                 );
             }
         }
+        let in_lanes = machine.native.loops(machine, true).into_iter();
+        let native_in_lanes: Vec<u32> = in_lanes
+            .filter(|it| it.1.is_none())
+            .map(|it| it.0.0)
+            .collect();
         for (key, site) in &self.sites {
             let Some((file, line)) = key.place(machine) else {
                 continue;
@@ -51,7 +56,8 @@ impl Launcher {
                 serial: entry.iterations.serial + site.serial_turns(machine),
                 ..site.launched
             };
-            match site.tier.has_run_compiled {
+            let has_native_code = site.launched.cpu > 0 && native_in_lanes.contains(&key.test_pc);
+            match site.tier.has_run_compiled || has_native_code {
                 true => entry.tier = COMPILED,
                 false => entry.tier_reason.clone_from(&site.tier.kept_interpreted),
             }

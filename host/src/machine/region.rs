@@ -89,6 +89,16 @@ impl<T: Pod> Region<T> {
         }
     }
 
+    /// Borrows nothing between the two ranges, which may overlap.
+    #[inline]
+    pub fn copy_within(&mut self, source: Range<u32>, target: u32) {
+        let count = source.end - source.start;
+        let (source, target) = (self.checked(source), self.checked(target..target + count));
+        // SAFETY: both lie in the mapping, and `&mut self` rules out other borrows.
+        unsafe { target.cast::<T>().copy_from(source.cast(), count as usize) }
+    }
+
+    #[inline]
     fn checked(&self, range: Range<u32>) -> *mut [T] {
         let (start, end) = (range.start as usize, range.end as usize);
         assert!(start <= end && end <= self.mapping.len() / size_of::<T>());

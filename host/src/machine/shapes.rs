@@ -11,7 +11,7 @@ use lateral_vm_shader::layout::*;
 use lateral_vm_shader::value::{Value, word};
 
 /// An object with more properties is a dictionary.
-const MAX_END_SLOT: u32 = 256;
+const MAX_END_SLOT: u32 = 1000;
 /// Shapes never die, so a running script gets only this many words of them.
 const RUN_TIME_WORDS: u32 = 1 << 20;
 

@@ -14,6 +14,7 @@ use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::*;
 use lateral_vm_shader::value::Value;
 use std::any::Any;
+use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Relaxed};
 
@@ -46,6 +47,8 @@ pub trait Host {
     /// The running frame does not fit in the stack.
     fn overflow(&mut self) -> Served<()>;
     fn check_in(&mut self) -> Served<()>;
+    /// Gives false, and has no effect, if the words need the interpreter's checks.
+    fn copy_words(&mut self, cell: u32, target: u32, source: Range<u32>) -> bool;
     /// The heap word holds a pointer that the collector would not find.
     fn remember(&mut self, address: u32);
 }
@@ -310,6 +313,7 @@ impl<'a> Driver<'a> {
 
     fn count_miss(&mut self, compiled: &Compiled, exit: usize) {
         compiled.misses[exit].fetch_add(1, Relaxed);
+        self.native.misses.fetch_add(1, Relaxed);
         if compiled.patience.fetch_sub(1, Relaxed) == 1 {
             let native = self.native;
             let outcome = (self.host).with_machine(&mut |it| native.replace(it, compiled));

@@ -17,7 +17,9 @@ use std::sync::atomic::{AtomicU32, Ordering::*};
 use std::sync::{Arc, OnceLock};
 
 /// A loop whose function is called often waits this many times longer for code of its own.
-const LOOP_PATIENCE: u32 = 4;
+const LOOP_PATIENCE: u32 = 12;
+/// It waits this many times more while wrong guesses may be what keeps it in the interpreter.
+const LOOP_DOUBTS: u32 = 6;
 /// Code is compiled again after a few wrong guesses, and one more for each so many operations.
 const LEAST_EXITS: u32 = 4;
 const OPERATIONS_AN_EXIT: u32 = 40;
@@ -44,6 +46,9 @@ struct Entry {
     refusal: Option<String>,
     /// For a loop: how often its function had been called when it was last found hot.
     calls: Option<u64>,
+    /// How many wrong guesses there had been by then, and how often it has waited for that reason.
+    misses: u64,
+    doubts: u32,
 }
 
 /// The code of the spine, or that of the lanes.
@@ -93,7 +98,19 @@ impl Native {
             .calls
             .replace(calls)
             .map_or(calls > 1, |then| then != calls);
+        let misses = self.misses.load(Relaxed);
+        let is_in_doubt = std::mem::replace(&mut entry.misses, misses) != misses && calls > 1;
         let is_loop = place != record && machine.code(place).starts_loop(place);
+        if is_loop
+            && is_in_doubt
+            && !is_function_due
+            && entry.compilations == 0
+            && entry.doubts < LOOP_DOUBTS
+        {
+            entry.doubts += 1;
+            self.wait_at(place, in_lane, limit * LOOP_PATIENCE);
+            return Ok(());
+        }
         let target = match is_loop && is_called_again && is_function_due && entry.compilations == 0
         {
             true => record,

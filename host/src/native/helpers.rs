@@ -1,6 +1,7 @@
 //! What native code calls. `lateral_native::Helper` says what each takes and gives.
 
 use super::Driver;
+use super::shapes::{find_property, shape_next};
 use crate::machine::heap::{Heap, kind_of};
 use lateral_native::{Context, HELPER_COUNT, Helper, HelperFunction, UNWOUND};
 use lateral_vm_shader::lane::*;
@@ -44,7 +45,9 @@ pub fn table() -> [Option<HelperFunction>; HELPER_COUNT] {
         (Helper::Claim, served!(claim, 0)),
         (Helper::Remember, served!(remember, 0)),
         (Helper::Step, served!(step, 0)),
-        (Helper::Spread, served!(spread, 0)),
+        (Helper::Extend, served!(extend, 0)),
+        (Helper::CopyWords, served!(copy_words, 0)),
+        (Helper::FindProperty, find_property),
         (Helper::Tick, served!(tick, 0)),
         (Helper::Same, served!(same, 0)),
         (Helper::ShapeNext, shape_next),
@@ -107,7 +110,16 @@ fn reserve(driver: &mut Driver, [frame, count, digest, slots]: [u64; 4]) -> Opti
     if driver.was_entered(base) {
         return None;
     }
-    driver.begin_call(base, count as u32);
+    let entry = driver.compiled(digest)?.entry;
+    let callee = driver.thread().stack[base + FRAME_CALLEE] as u32;
+    let code = driver.host.heap().value(callee + FUNCTION_CODE);
+    if entry == code.payload() {
+        driver.begin_call(base, count as u32);
+    } else {
+        // Native code has resumed a suspended frame.
+        driver.thread().set_row(ROW_BASE, base);
+        driver.thread().set_row(ROW_PC, entry);
+    }
     Some(driver.run_frame(base, None))
 }
 
@@ -162,17 +174,17 @@ fn remember(driver: &mut Driver, [address, ..]: [u64; 4]) -> Option<u64> {
     None
 }
 
-fn spread(driver: &mut Driver, [frame, block, count, _]: [u64; 4]) -> Option<u64> {
-    let (first, count) = (slot_at(driver, frame) + FRAME_ARGUMENTS, count as u32);
-    // A large block may have stale pages, which is for the kernel to find out.
-    if count >= LARGE_CELL_WORDS - 1 || !driver.reserve(first + count + FRAME_SLACK) {
-        return None;
-    }
-    for index in 0..count {
-        let value = driver.host.heap().words[block as u32 + 1 + index];
-        driver.thread().stack[first + index] = value;
-    }
-    Some(1)
+fn extend(driver: &mut Driver, [end, ..]: [u64; 4]) -> Option<u64> {
+    let end = slot_at(driver, end);
+    Some(driver.reserve(end + FRAME_SLACK).into())
+}
+
+fn copy_words(driver: &mut Driver, operands: [u64; 4]) -> Option<u64> {
+    let [cell, target, source, count] = operands.map(|it| it as u32);
+    let count = (count as i32).max(0) as u32;
+    // Copying upwards word by word would repeat the words in between.
+    let repeats = (1..count).contains(&target.wrapping_sub(source));
+    Some((!repeats && driver.host.copy_words(cell, target, source..source + count)).into())
 }
 
 fn tick(driver: &mut Driver, _: [u64; 4]) -> Option<u64> {
@@ -209,31 +221,6 @@ fn same(driver: &mut Driver, [a, b, ..]: [u64; 4]) -> Option<u64> {
         (a, b) => a == b,
     };
     Some(is_same.into())
-}
-
-/// The kernel's `search_shape`.
-unsafe extern "C" fn shape_next(
-    context: *mut Context,
-    shape: u64,
-    atom: u64,
-    attributes: u64,
-    _: u64,
-) -> u64 {
-    // SAFETY: a shape's tables lie in program memory, and always have a free entry.
-    let word =
-        |address: u32| unsafe { Value(*(*context).program.cast::<u64>().add(address as usize)) };
-    let table = word(shape as u32 + 1).payload();
-    let indexes = (atom as u32).wrapping_mul(TABLE_FACTOR) >> 12..;
-    let entries = indexes.map(|index| word(table + 1 + (index & word(table).payload())));
-    let is_wanted = |it: &Value| {
-        (it.payload(), it.tag() >> FOUND_ATTRIBUTES_SHIFT) == (atom as u32, attributes as u32)
-    };
-    let found = entries
-        .take_while(|entry| entry.payload() != 0)
-        .find(is_wanted);
-    found
-        .map_or(u32::MAX, |entry| entry.tag() & FOUND_SLOT_MASK)
-        .into()
 }
 
 unsafe extern "C" fn copy_units(

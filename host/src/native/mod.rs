@@ -9,6 +9,7 @@ mod functions;
 mod helpers;
 mod log;
 mod queue;
+mod shapes;
 mod view;
 
 pub use driver::{Driver, Ended, Host, Served};
@@ -36,6 +37,8 @@ pub struct Native {
     roles: [Role; 2],
     /// By their records.
     codes: Mutex<FxHashMap<u32, Arc<Code>>>,
+    /// How many wrong guesses native code has made.
+    misses: AtomicU64,
     queue: queue::Queue,
     cache: OnceLock<DiskCache>,
 }
@@ -84,6 +87,7 @@ impl Native {
             feedback: Region::new(feedback_words as usize)?,
             roles: [role()?, role()?],
             codes: Mutex::default(),
+            misses: AtomicU64::new(0),
             queue: queue::Queue::default(),
             cache: OnceLock::new(),
         })

@@ -19,6 +19,10 @@ const TYPE_NAME_TAGS: [Tags; 10] = [
 
 impl Builder<'_> {
     fn compare_numbers(&mut self, relation: Relation, numbers: [Val; 2]) -> Val {
+        if let [Some(from), Some(to)] = numbers.map(|it| self.constant_int(it)) {
+            let frame = self.frame_mut();
+            frame.turns_left = Some((frame.at, to.abs_diff(from)));
+        }
         let ty = self.ty(numbers[0]).join(self.ty(numbers[1]));
         let [a, b] = numbers.map(|it| self.converted(it, ty));
         self.compare(relation, a, b)

@@ -124,7 +124,13 @@ impl Builder<'_> {
         let mut callees: Vec<Case> = Vec::new();
         for case in cases {
             match callees.iter_mut().find(|it| it.subject == case.subject) {
-                Some(known) => (known.count, known.details[0]) = (known.count + case.count, 0),
+                Some(known) => {
+                    // A few early instances may have been smaller.
+                    if case.count > known.count / 16 {
+                        known.details[0] = 0;
+                    }
+                    known.count += case.count;
+                }
                 None => callees.push(*case),
             }
         }

@@ -133,7 +133,7 @@ impl Builder<'_> {
         self.new_cell(Tags::OBJECT, words)
     }
 
-    fn new_block(&mut self, values: &[Val]) -> Val {
+    pub fn new_block(&mut self, values: &[Val]) -> Val {
         let mut words = vec![self.word(Value::tagged(KIND_BLOCK, values.len() as u32))];
         words.extend(values);
         self.new_cell(Tags::BLOCK, words)

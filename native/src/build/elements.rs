@@ -40,10 +40,18 @@ impl Builder<'_> {
         while left != 0 {
             let wanted = left.trailing_zeros();
             left &= left - 1;
-            let is_wanted = self.equals_int(class, wanted);
+            let bits = self.read(CLASS_BITS, object, Type::INT);
+            let [mask, wanted_bits] =
+                [OBJECT_CLASS_MASK, wanted].map(|it| it << OBJECT_CLASS_SHIFT);
+            let is_wanted = match known {
+                Some(_) => self.boolean(true),
+                None => self.has_bits(bits, mask, wanted_bits),
+            };
             let [yes, no] = self.fork(is_wanted, true, left != 0 || has_others);
             self.follow(yes, |this| {
                 let object = this.tie(object, is_wanted);
+                let (known, proof) = (this.int(wanted as i32), this.proof(is_wanted));
+                this.learn(class, known, proof);
                 handler(this, object, wanted)
             });
             self.enter(no)?;
@@ -293,6 +301,9 @@ impl Builder<'_> {
         let address = [block, self.int(0), index];
         let ty = Type::tagged(self.stored_tags() | Tags::HOLE);
         let element = self.load_at(ELEMENT, address, ty, proof);
+        if !may_miss {
+            self.narrowed_result(element)?;
+        }
         let is_present = self.has_tag(element, Tags::ANY - Tags::HOLE);
         let [present, hole] = self.fork(is_present, true, may_miss || self.strikes() > 0);
         self.follow(present, |this| this.give(element));

@@ -268,8 +268,26 @@ impl Builder<'_> {
 
     /// Guesses that the value has one of the tags that have been seen.
     pub fn narrowed(&mut self, value: Val, seen: Tags) -> Flow<Val> {
-        let expected = self.expected(value, seen);
-        self.checked(value, expected)
+        let (value, expected) = (self.known(value), self.expected(value, seen));
+        let is_open = self.ty(value).rep == Rep::Tagged && self.tags(value) != expected;
+        if seen != Tags::DOUBLE || expected != Tags::NUMBER || !is_open {
+            return self.checked(value, expected);
+        }
+        let float = self.compute(Op::CheckedFloat, &[value], Type::NUMBER);
+        let number = self.refine(value, Type::tagged(Tags::NUMBER), self.graph[float].block);
+        self.remember(Op::ToFloat, &[number], float);
+        Some(number)
+    }
+
+    /// Makes sure that a value that has been loaded is no hole. A script's next guess about its tag
+    /// would do that too, so that guess is made now.
+    pub fn narrowed_result(&mut self, value: Val) -> Flow {
+        let seen = self.seen().a;
+        let is_simple = seen.is_within(Tags::NUMBER) || seen == Tags::OBJECT;
+        if is_simple && seen != Tags::NONE && !self.in_builtin() && self.strikes() == 0 {
+            self.narrowed(value, seen)?;
+        }
+        Some(())
     }
 
     pub fn checked(&mut self, value: Val, tags: Tags) -> Flow<Val> {

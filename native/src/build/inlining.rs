@@ -7,8 +7,10 @@ use crate::graph::End;
 const MAX_DEPTH: usize = 10;
 /// A function that has run no more instructions than this costs little more than its call.
 const TINY: usize = 14;
+/// A call costs little beside a loop, so each counts as this many more instructions.
+const LOOP_SIZE: usize = 25;
 /// By how often a call runs: the most instructions of its callee, and of all that are inlined.
-const ALLOWANCES: [(f32, usize, usize); 3] = [(3.0, 160, 900), (0.3, 70, 400), (0.02, TINY, 1500)];
+const ALLOWANCES: [(f32, usize, usize); 3] = [(3.0, 120, 600), (0.3, 60, 300), (0.02, TINY, 1000)];
 
 impl Builder<'_> {
     fn inlined_size(&mut self, record: u32) -> Option<usize> {
@@ -27,7 +29,8 @@ impl Builder<'_> {
                     && Seen::at(machine, code.pc(at)).has_run()
             };
             let is_suited = code.len() < 2000 && !code.function.code.iter().any(needs_frame);
-            is_suited.then(|| (0..code.len()).filter(counts).count())
+            let loops = code.loops.keys().filter(|at| counts(at)).count();
+            is_suited.then(|| (0..code.len()).filter(counts).count() + loops * LOOP_SIZE)
         })
     }
 

@@ -177,6 +177,7 @@ impl Builder<'_> {
         let (frame, at) = (self.frame(), self.frame().at);
         let labels = &frame.code.function.labels;
         if frame.code.is_builtin() || labels.binary_search_by_key(&at, |it| it.0).is_ok() {
+            self.narrowed_result(value)?;
             self.initialised(value)?;
         }
         self.give(value)

@@ -119,14 +119,21 @@ impl Builder<'_> {
         if self.conditions.has_mirror && !self.conditions.in_lane {
             return self.step();
         }
+        self.copy(Op::CopyUnits, Alias::UNITS.bit())
+    }
+
+    fn copy(&mut self, op: Op, aliases: u64) -> Flow {
         let operands = self.listed(0);
         let convert = |(index, value): (usize, Val)| match index {
             0 | 2 => self.boxed(value),
             _ => self.low(value),
         };
         let inputs: Vec<Val> = operands.into_iter().enumerate().map(convert).collect();
-        self.effect(Op::CopyUnits, &inputs, Type::NOTHING);
-        self.clobber(Alias::UNITS.bit());
+        match op {
+            Op::CopyUnits => self.effect(op, &inputs, Type::NOTHING),
+            _ => self.effect_or_exit(op, &inputs, Type::NOTHING, Reason::Guess),
+        };
+        self.clobber(aliases);
         self.advance()
     }
 
@@ -138,7 +145,10 @@ impl Builder<'_> {
         let is_virtual = |it: Val| self.graph[it].op == Op::Virtual;
         let is_plain = !copies || (is_virtual(operands[2]) && operands[0] != operands[2]);
         let Some(count @ ..=8) = count.filter(|_| is_plain && is_virtual(operands[0])) else {
-            return self.step();
+            return match copies && self.strikes() == 0 && !self.conditions.has_mirror {
+                true => self.copy(Op::CopyWords, ALL_ALIASES & !Alias::PAGES.bit()),
+                false => self.step(),
+            };
         };
         let (zero, target) = (self.int(0), self.low(operands[1]));
         let mut stores = Vec::new();

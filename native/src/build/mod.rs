@@ -110,6 +110,8 @@ struct Frame {
     /// The instruction in hand, and its feedback.
     at: u32,
     seen: Seen,
+    /// The last comparison of two constants, and how far apart they were.
+    turns_left: Option<(u32, u32)>,
     /// The paths that lead to later instructions, back to loops, to the slow path, and out.
     ahead: BTreeMap<u32, Vec<Edge>>,
     behind: BTreeMap<u32, Vec<Edge>>,
@@ -200,6 +202,7 @@ impl Frame {
             receiver_code: 0,
             at,
             seen: Seen::at(machine, code.pc(at)),
+            turns_left: None,
             ahead: BTreeMap::new(),
             behind: BTreeMap::new(),
             slow: Vec::new(),

@@ -7,6 +7,7 @@ use crate::feedback::Case;
 
 /// A site that has met more computed keys than this guesses none of them.
 const MAX_KEYS: usize = 2;
+const FIRST_SPILL_SLOTS: usize = 4;
 const SPILL: Place = Place::word(OBJECT_SPILL, Alias::STRUCTURE);
 
 /// One access to a property of a known name.
@@ -18,6 +19,12 @@ struct Search {
     header: Value,
     /// Whether an object that has not been met goes to the slow path.
     is_tolerant: bool,
+}
+
+/// Whether `reserveSpill`, which makes room for twice what is needed and two more, would be called.
+fn grows_spill(place: Place) -> bool {
+    let lengths = std::iter::successors(Some(FIRST_SPILL_SLOTS as u32), |it| Some(2 * it + 4));
+    lengths.take(10).any(|length| place.bytes / 8 == length + 1)
 }
 
 impl Builder<'_> {
@@ -102,7 +109,7 @@ impl Builder<'_> {
         }
         let is_varied = self.seen().has(SEEN_MANY) || atoms.len() > MAX_KEYS;
         if is_varied || atoms.is_empty() || self.strikes() > 0 {
-            return self.give_up(true);
+            return self.search_at_run_time(key);
         }
         self.require(
             is_key,
@@ -152,7 +159,32 @@ impl Builder<'_> {
             header: Value(0),
             is_tolerant: is_varied || self.strikes() > 0,
         };
-        self.search(search, holder, 0, if is_varied { &[] } else { cases })
+        let header = self.read(HEADER, holder, Type::BITS);
+        if is_varied && self.graph.constant(header).is_none() {
+            let key = self.c();
+            return self.search_at_run_time(key);
+        }
+        self.search(search, holder, 0, cases)
+    }
+
+    /// A search by the host is no call as far as the code around it goes.
+    fn search_at_run_time(&mut self, key: Val) -> Flow {
+        let (seen, receiver) = (self.seen(), self.b());
+        let cases = seen.cases(self.machine);
+        let is_dictionary = |case: &Case| self.is_opaque(case.details[0]);
+        if self.is_writing() || self.conditions.in_lane || cases.iter().any(is_dictionary) {
+            return self.give_up(true);
+        }
+        // Only a getter that was called before there were many cases is known of.
+        let is_tolerant = seen.has(SEEN_SLOW_PATH) || cases.iter().any(|it| it.details[0] == 0);
+        let is_object = self.has_tag(receiver, Tags::OBJECT);
+        self.require(is_object, seen.b != Tags::OBJECT)?;
+        let inputs = [receiver, key].map(|it| self.boxed(it));
+        let ty = Type::tagged(self.stored_tags() | Tags::HOLE);
+        let value = self.compute_here(Op::FindProperty, &inputs, ty);
+        let is_found = self.has_tag(value, Tags::ANY - Tags::HOLE);
+        self.require(is_found, is_tolerant)?;
+        self.give(value)
     }
 
     /// Tests the header of the receiver, or of its prototype at this depth.
@@ -338,6 +370,20 @@ impl Builder<'_> {
         let object = self.known(search.receiver);
         let slot = self.machine.program(header.payload()) as u32 & SHAPE_END_MASK;
         let (cell, place) = self.slot_place(object, header, slot, atom);
+        let new_header = self.word(Value::tagged(header.tag(), next));
+        if cell != object && place.bytes == 8 {
+            let has_none = self.has_tag(cell, Tags::UNDEFINED);
+            self.require(has_none, false)?;
+            let mut words = vec![self.word(Value::HOLE); FIRST_SPILL_SLOTS];
+            words[0] = self.source();
+            let (spill, start) = (self.new_block(&words), self.start_of(object));
+            self.store_all(
+                &[(SPILL, start, spill), (HEADER, start, new_header)],
+                WRITES_ANYTHING,
+            )?;
+            self.clobber(place.alias.bit());
+            return self.advance();
+        }
         if cell != object {
             // `undefined` has the address of the empty block.
             let room = match self.tags(cell) {
@@ -346,9 +392,8 @@ impl Builder<'_> {
             };
             let needed = self.int(place.bytes as i32 / 8);
             let fits = self.compare(Relation::LessEqual, needed, room);
-            self.require(fits, true)?;
+            self.require(fits, self.seen().has(SEEN_SLOW_PATH) && grows_spill(place))?;
         }
-        let new_header = self.word(Value::tagged(header.tag(), next));
         let stores = [
             (place, self.start_of(cell), self.source()),
             (HEADER, self.start_of(object), new_header),

@@ -88,6 +88,7 @@ impl Builder<'_> {
         match (ty.rep, maker.op) {
             (Rep::Tagged, _) => value,
             (_, Op::AsFloat) => maker.inputs[0],
+            (_, Op::CheckedFloat) => self.known(maker.inputs[0]),
             (_, Op::ToFloat) if self.ty(maker.inputs[0]) == Type::tagged(ty.tags) => {
                 maker.inputs[0]
             }

@@ -3,7 +3,9 @@
 use super::*;
 
 /// Walking recurses for each loop inside another.
-const MAX_LOOP_DEPTH: usize = 48;
+const MAX_LOOP_DEPTH: usize = 200;
+const MAX_UNROLLED_TURNS: u32 = 4;
+const MAX_UNROLLED_INSTRUCTIONS: u32 = 48;
 
 impl Builder<'_> {
     pub fn walk_frame(&mut self) {
@@ -46,8 +48,14 @@ impl Builder<'_> {
     fn walk_loop(&mut self, header: u32, end: u32, depth: usize) {
         let take = |edges: &mut BTreeMap<u32, Vec<Edge>>| edges.remove(&header).unwrap_or_default();
         let mut entries = take(&mut self.frame_mut().ahead);
+        self.frame_mut().turns_left = None;
         self.walk(header, end, Some(header), depth);
         entries.extend(take(&mut self.frame_mut().behind));
+        while entries.len() == 1 && self.is_worth_unrolling(header, end) {
+            self.frame_mut().ahead.insert(header, entries);
+            self.walk(header, end, Some(header), depth);
+            entries = take(&mut self.frame_mut().behind);
+        }
         self.turn_to(header);
         if self.refusal.is_some() || self.merge(entries).is_none() {
             return;
@@ -63,6 +71,21 @@ impl Builder<'_> {
             self.turn_to(header);
             self.close_loop(turns);
         }
+    }
+
+    /// Whether the loop's test has just shown that it has few turns left. Walking each of them lets
+    /// a short list stay virtual.
+    fn is_worth_unrolling(&mut self, header: u32, end: u32) -> bool {
+        let frame = self.frame_mut();
+        let has_inner_loop = frame.code.loops.range(header..=end).count() > 1;
+        let turns = frame
+            .turns_left
+            .take()
+            .filter(|&(test, _)| test == end && !has_inner_loop);
+        let is_small = |(_, turns): (u32, u32)| {
+            turns <= MAX_UNROLLED_TURNS && turns * (end - header) <= MAX_UNROLLED_INSTRUCTIONS
+        };
+        turns.is_some_and(is_small) && self.walked < MAX_INSTRUCTIONS / 10
     }
 
     fn turn_to(&mut self, at: u32) {

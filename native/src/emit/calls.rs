@@ -82,15 +82,8 @@ impl Emitter<'_> {
         self.ins().return_(&[result]);
         entry.inspect(|&entry| self.switch_to(entry));
 
-        let (stack, high_water) = (
-            self.field(offset_of!(Context, stack)),
-            self.row(ROW_HIGH_WATER),
-        );
-        let (limit, end) = (
-            self.word_address(stack, high_water),
-            self.slot_address(self.plan.extent),
-        );
-        let is_short = self.ins().icmp(IntCC::UnsignedGreaterThan, end, limit);
+        let end = self.slot_address(self.plan.extent - FRAME_SLACK);
+        let is_short = self.is_beyond_stack(end);
         self.divert(is_short, true, lacking, &[], false);
         if self.plan.makes_calls {
             let limit = self.field(offset_of!(Context, native_limit));
@@ -147,18 +140,95 @@ impl Emitter<'_> {
         self.ins().return_(&[result]);
     }
 
+    /// Copies words of the heap to the stack, up to the address `end`.
+    fn copy_to_stack(&mut self, source: Value, start: Value, end: Value) {
+        let distance = self.ins().isub(source, start);
+        self.for_each_word(start, end, |this, address| {
+            let source = this.ins().iadd(address, distance);
+            let value = this.ins().load(I64, MUTABLE, source, 0);
+            this.ins().store(MUTABLE, value, address, 0);
+        });
+    }
+
+    /// Whether the slots up to an address, and the slack above them, are not known to be valid.
+    fn is_beyond_stack(&mut self, end: Value) -> Value {
+        let (stack, high_water) = (
+            self.field(offset_of!(Context, stack)),
+            self.row(ROW_HIGH_WATER),
+        );
+        let limit = self.word_address(stack, high_water);
+        let end = self.ins().iadd_imm_s(end, i64::from(FRAME_SLACK) * 8);
+        self.ins().icmp(IntCC::UnsignedGreaterThan, end, limit)
+    }
+
+    fn code_at(&mut self, place: Value) -> (Value, Value) {
+        let entries = self.field(offset_of!(Context, entries));
+        let entry = self.word_address(entries, place);
+        let distance = self.ins().load(I64, MUTABLE, entry, 0);
+        let interpreter = self.helper_address(Helper::Interpret);
+        (self.ins().iadd(interpreter, distance), distance)
+    }
+
+    /// Gives what to call for a suspended frame. If it has code, the frame is copied to the stack.
+    fn unpack_frame(&mut self) -> Value {
+        let ((done, result), frame) = (self.meeting(I64), self.outgoing());
+        let [block, sent] = [FRAME_CALLEE, FRAME_THIS]
+            .map(|it| self.ins().load(I64, MUTABLE, frame, it as i32 * 8));
+        let (saved, helper) = (
+            self.cell_address(block),
+            self.helper_address(Helper::Resume),
+        );
+        let [slots, pc] =
+            [0, SUSPENDED_PC].map(|it| self.ins().uload32(MUTABLE, saved, it as i32 * 8));
+        let next = self.ins().iadd_imm_s(pc, i64::from(INSTRUCTION_WORDS));
+        let (code, has_code) = self.code_at(next);
+        self.divert(has_code, false, done, &[helper], false);
+        let end = self.word_address(frame, slots);
+        let is_short = self.is_beyond_stack(end);
+        self.divert(is_short, true, done, &[helper], false);
+        let source = self
+            .ins()
+            .iadd_imm_s(saved, i64::from(SUSPENDED_PC + FRAME_CALLEE) * 8);
+        let start = self.ins().iadd_imm_s(frame, i64::from(FRAME_CALLEE) * 8);
+        self.copy_to_stack(source, start, end);
+        let program = self.field(offset_of!(Context, program));
+        let instruction = self.word_address(program, pc);
+        let head = self.ins().uload32(MUTABLE, instruction, 0);
+        let register = self.ins().ushr_imm_u(head, 10);
+        let target = self.word_address(frame, register);
+        self.ins().store(MUTABLE, sent, target, 0);
+        self.arrive(done, &[code]);
+        result
+    }
+
+    /// The interpreter makes room in the stack if that is needed, and minds a large block's pages.
+    fn spread(&mut self, block: Value, count: Value, exit: Option<ExitId>) {
+        let (start, words) = (
+            self.slot_address(self.plan.outgoing + FRAME_ARGUMENTS),
+            self.widened(count),
+        );
+        let end = self.word_address(start, words);
+        let is_large = self.test(
+            IntCC::UnsignedGreaterThanOrEqual,
+            count,
+            LARGE_CELL_WORDS - 1,
+        );
+        self.exit_if(is_large, true, exit);
+        let (has_room, is_short) = (self.new_block(false), self.is_beyond_stack(end));
+        self.divert(is_short, false, has_room, &[], true);
+        let fits = self.call_rarely(Helper::Extend, &[end]);
+        self.finish_or_exit(fits, has_room, &[], exit);
+        let block = self.cell_address(block);
+        let source = self.ins().iadd_imm_s(block, 8);
+        self.copy_to_stack(source, start, end);
+    }
+
     fn call(&mut self, callee: Callee, record: Value, count: Value) -> Value {
         let address = match callee {
-            Callee::Suspended => self.helper_address(Helper::Resume),
+            Callee::Suspended => self.unpack_frame(),
             Callee::Function => {
-                let (entries, record) = (
-                    self.field(offset_of!(Context, entries)),
-                    self.widened(record),
-                );
-                let entry = self.word_address(entries, record);
-                let distance = self.ins().load(I64, MUTABLE, entry, 0);
-                let interpreter = self.helper_address(Helper::Interpret);
-                self.ins().iadd(interpreter, distance)
+                let record = self.widened(record);
+                self.code_at(record).0
             }
         };
         let frame = self.outgoing();
@@ -223,10 +293,16 @@ impl Emitter<'_> {
                     [0, 2].map(|it| self.unit_address(inputs[it], inputs[it + 1]));
                 self.call_helper(Helper::CopyUnits, &[target, source, inputs[4]]);
             }
-            Op::Spread => {
-                let (frame, block) = (self.outgoing(), self.cell_number(inputs[0]));
-                let fits = self.call_helper(Helper::Spread, &[frame, block, inputs[1]]);
-                self.exit_if(fits, false, node.exit);
+            Op::Spread => self.spread(inputs[0], inputs[1], node.exit),
+            Op::FindProperty => return Some(self.call_helper(Helper::FindProperty, inputs)),
+            Op::CopyWords => {
+                let [target, source] = [0, 2].map(|it| {
+                    let cell = self.ins().ireduce(I32, inputs[it]);
+                    self.ins().iadd(cell, inputs[it + 1])
+                });
+                let has_copied =
+                    self.call_helper(Helper::CopyWords, &[inputs[0], target, source, inputs[4]]);
+                self.exit_if(has_copied, false, node.exit);
             }
             Op::Step(pc, slots) => {
                 let operands = [self.outgoing(), self.i64(pc.into()), self.i64(slots.into())];

@@ -278,10 +278,16 @@ impl<'a> Emitter<'a> {
                 self.jump(target, &passed);
             }
             End::Branch(test, yes, no) => {
-                let (test, truth) = self.without_nots(*test, true);
-                let test = self.value(test);
+                // Cranelift puts the second target next, so that is the one that stays in a loop.
+                let depth = |id: &BlockId| self.plan.loop_depths[id.0 as usize];
+                let stays = depth(yes) > depth(no) || self.graph[*no].is_cold;
+                let (test, truth) = self.without_nots(*test, !stays);
+                let mut test = self.value(test);
+                if !truth {
+                    test = self.ins().icmp_imm_u(IntCC::Equal, test, 0);
+                }
                 let mut targets = [*yes, *no].map(|it| self.successor(it));
-                targets.rotate_left(usize::from(!truth));
+                targets.rotate_left(usize::from(stays));
                 self.ins().brif(test, targets[0], &[], targets[1], &[]);
             }
             End::Return(result) => {
@@ -339,8 +345,8 @@ impl<'a> Emitter<'a> {
             Allocate(_) | AllocateQuietly(_) | AllocateFilled | Inner(_) => {
                 Some(self.allocation(node, &inputs))
             }
-            ShapeFind | ShapeNext | CopyUnits | Link(..) | Call(_) | Spread | Pack(_)
-            | Step(..) | FrameBase | Tick => self.service(node, &inputs),
+            ShapeFind | ShapeNext | FindProperty | CopyWords | CopyUnits | Link(..) | Call(_)
+            | Spread | Pack(_) | Step(..) | FrameBase | Tick => self.service(node, &inputs),
             HasTag(_) | IsTruthy | Same | TypeOf | Box | Low | Address | High | Join => {
                 Some(self.on_words(node, &inputs))
             }

@@ -33,6 +33,20 @@ impl Emitter<'_> {
         result
     }
 
+    fn checked_float(&mut self, word: Value, node: &Node) -> Value {
+        let ((done, result), high, double) =
+            (self.meeting(F64), self.high(word), self.as_float(word));
+        let is_double = self.test(IntCC::UnsignedLessThan, high, TAG_INT);
+        self.divert(is_double, true, done, &[double], true);
+        let (is_int, int) = (
+            self.test(IntCC::Equal, high, TAG_INT),
+            self.ins().ireduce(I32, word),
+        );
+        let converted = self.ins().fcvt_from_sint(F64, int);
+        self.finish_or_exit(is_int, done, &[converted], node.exit);
+        result
+    }
+
     fn int_from(&mut self, value: Value, ty: Type) -> Value {
         let (done, result) = match ty.rep {
             Rep::Bool => return self.ins().uextend(I32, value),
@@ -165,6 +179,7 @@ impl Emitter<'_> {
         match node.op {
             Op::Select => self.ins().select(a, inputs[1], b),
             Op::ToFloat => self.float_from(a, ty),
+            Op::CheckedFloat => self.checked_float(a, node),
             Op::ToInt => self.int_from(a, ty),
             op if ty.rep == Rep::Float => self.on_floats(op, a, b),
             _ => self.on_integers(node, a, b),

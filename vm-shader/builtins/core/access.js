@@ -25,6 +25,9 @@ function slowGet(object, key) {
     const value = __load(__load(table, TABLE_STORE), place + ENTRY_VALUE);
     if (!__hasTag(value, TAG_BLOCK) && !__hasTag(value, TAG_HOLE)) return value;
   }
+  if (__hasTag(key, TAG_INT) && key >= 0 && __class(object) === CLASS_ARGUMENTS) {
+    if (findArgument(object, key) >= 0) return readArgument(object, key);
+  }
   // Adding zero turns -0 into 0, as printing it does.
   if (__isNumber(key) && isTypedArray(object)) return typedGet(object, key + 0);
   if (__hasTag(key, TAG_SYMBOL) && isPrivateName(key)) return getPrivate(object, key);

@@ -38,23 +38,43 @@ function createArguments(values, callee, scope, scopeWords) {
   __poke(object, ARGUMENTS_CALLEE, callee ?? restrictedAccessor);
   __poke(object, ARGUMENTS_ITERATOR, originalArrayValues);
   setShape(object, callee === undefined ? unmappedArgumentsShape : mappedArgumentsShape);
-  if (callee !== undefined && __hasTag(scopeWords, TAG_OBJECT)) {
+  if (callee !== undefined && __hasTag(scopeWords, TAG_OBJECT) && scopeWords.length > 0) {
     __poke(object, ARGUMENTS_SCOPE, scope);
     __poke(object, ARGUMENTS_MAPPINGS, __load(scopeWords, ARRAY_ELEMENTS));
   }
   return object;
 }
 
+// Whether the value is an `arguments` object whose block still has all its elements and no others.
+function isPristineArguments(value) {
+  if (__class(value) !== CLASS_ARGUMENTS || __load(value, ARGUMENTS_MAPPINGS) !== undefined) {
+    return false;
+  }
+  const shape = shapeOf(value);
+  if (shape !== unmappedArgumentsShape && shape !== mappedArgumentsShape) return false;
+  return __load(value, ARGUMENTS_LENGTH) === __length(__peek(value, ARGUMENTS_VALUES));
+}
+
+// The list shares the object's block, so it must only be read.
+function listOfArguments(object) {
+  const values = __peek(object, ARGUMENTS_VALUES);
+  return arrayFromBlock(values, __length(values));
+}
+
 function argumentMapping(object, index) {
-  const mappings = __peek(object, ARGUMENTS_MAPPINGS);
+  const mappings = __load(object, ARGUMENTS_MAPPINGS);
   if (mappings === undefined || index >= __length(mappings)) return -1;
   const mapping = __load(mappings, index + 1);
   return __hasTag(mapping, TAG_HOLE) ? -1 : mapping;
 }
 
 function unmapArgument(object, index) {
+  // An empty block of mappings shows that an element has left.
+  if (__load(object, ARGUMENTS_MAPPINGS) === undefined) {
+    __store(object, ARGUMENTS_MAPPINGS, __fromBits(TAG_BLOCK, EMPTY_BLOCK));
+  }
   if (argumentMapping(object, index) >= 0)
-    __store(__peek(object, ARGUMENTS_MAPPINGS), index + 1, -1);
+    __store(__load(object, ARGUMENTS_MAPPINGS), index + 1, -1);
 }
 
 function findArgument(object, index) {
@@ -83,7 +103,7 @@ function replaceArgument(object, index, value, attributes) {
   const mapping = argumentMapping(object, index);
   if (mapping >= 0 && attributes & PROPERTY_WRITABLE) {
     const lost = (PROPERTY_DEFAULT & ~attributes) << FOUND_ATTRIBUTES_SHIFT;
-    __store(__peek(object, ARGUMENTS_MAPPINGS), index + 1, (mapping & FOUND_SLOT_MASK) | lost);
+    __store(__load(object, ARGUMENTS_MAPPINGS), index + 1, (mapping & FOUND_SLOT_MASK) | lost);
   } else {
     removeVirtual(object, index);
     addOwn(object, index, value, attributes);

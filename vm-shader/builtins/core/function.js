@@ -82,7 +82,8 @@ defineMethods(functionPrototype, {
   apply(receiver, values) {
     requireApplicable(this);
     if (values === undefined || values === null) return __call(this, receiver);
-    return __callList(this, receiver, listFromArrayLike(values));
+    const list = isPristineArguments(values) ? listOfArguments(values) : listFromArrayLike(values);
+    return __callList(this, receiver, list);
   },
   bind(receiver, ...leading) {
     if (!isCallable(this)) throwTypeError("Bind must be called on a function");

@@ -18,6 +18,7 @@ const PROPERTY_HIDDEN = PROPERTY_WRITABLE | PROPERTY_CONFIGURABLE;
 const PROPERTY_ALL_BITS = PROPERTY_DEFAULT | PROPERTY_ACCESSOR | PROPERTY_WATCHED;
 // An object with this many slots that gets a name no program text has is being used as a map.
 const MAP_LIKE_SLOT_COUNT = 20;
+const MAX_RECORD_SLOTS = 256;
 
 function newObject(prototype) {
   return __allocateObject(CLASS_OBJECT, prototype, SPARE_SLOTS);
@@ -153,7 +154,7 @@ function addOwn(object, key, value, attributes) {
       if (__lowBits(__peek(key, KEY_WORD)) === __lowBits(key)) {
         next = __shapeNext(shape, key, attributes);
       }
-      if (next < 0) next = shapeForNewKey(object, key, attributes);
+      if (next < 0 && !isCrowded(object, value)) next = shapeForNewKey(object, key, attributes);
     }
     if (next >= 0) {
       const slot = layout & SHAPE_END_MASK;
@@ -167,6 +168,13 @@ function addOwn(object, key, value, attributes) {
   }
   if (!(attributes & PROPERTY_WRITABLE)) guardKey(key);
   tableAdd(__load(object, OBJECT_SPILL), key, value, attributes);
+}
+
+// A plain object with very many values is a map. An instance or a prototype may grow further.
+function isCrowded(object, value) {
+  if (shapeEnd(shapeOf(object)) < MAX_RECORD_SLOTS || isCallable(value)) return false;
+  const prototype = __load(object, OBJECT_PROTOTYPE);
+  return prototype === objectPrototype || prototype === null;
 }
 
 // -1 if the object should become a dictionary. Shapes hold no indexes, so their keys need no

@@ -154,6 +154,21 @@ fn note_callee() {
     note_case(heap[low(b) + FUNCTION_CODE], detail, 0lu);
 }
 
+// If the instance `b` has outgrown its slots while it was constructed, later ones get more.
+fn note_instance() {
+    let maker = slot(base + FRAME_NEW_TARGET);
+    if IN_LANE || !is_object(b) || !is_object(maker) || class_of(heap[low(maker)]) != CLASS_FUNCTION {
+        return;
+    }
+    let header = heap[low(b)];
+    let end = low(program[low(header)]) & SHAPE_END_MASK;
+    let slots = low(maker) + FUNCTION_INSTANCE_SLOTS;
+    if class_of(header) == CLASS_OBJECT && end > OBJECT_FIELDS + low(heap[slots]) {
+        note_change(slots);
+        heap[slots] = box_bits(end - OBJECT_FIELDS);
+    }
+}
+
 fn note_count(number: u32) {
     note_case(u64(number), 0lu, 0lu);
 }

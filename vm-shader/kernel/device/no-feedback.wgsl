@@ -10,6 +10,8 @@ fn note_operands() {}
 
 fn note_callee() {}
 
+fn note_instance() {}
+
 fn note_count(number: u32) {}
 
 fn note_call(record: u32) {}
