@@ -71,6 +71,7 @@ impl Code {
         code
     }
 
+    #[expect(clippy::len_without_is_empty, reason = "code always has a return")]
     pub fn len(&self) -> u32 {
         self.function.code.len() as u32
     }
