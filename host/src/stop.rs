@@ -26,7 +26,6 @@ pub struct Interrupter(Arc<Signal>);
 
 #[derive(Debug, Default)]
 struct Signal {
-    /// Compiled code reads it too.
     reasons: AtomicU32,
     deadline: Mutex<Option<Instant>>,
 }
@@ -83,10 +82,6 @@ impl Stop {
             timeout,
             is_armed,
         })
-    }
-
-    pub fn pointer(&self) -> *mut u8 {
-        self.signal.reasons.as_ptr().cast()
     }
 
     pub fn begin_call(&self) {

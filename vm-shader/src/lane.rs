@@ -86,7 +86,6 @@ constants! {
     /// The interpreter must start the lane's iteration again.
     SEGMENT_REDO = 1;
     FIRST_SEGMENT = 2;
-    SEGMENT_MASK = 0xFFFF;
 
     // ---- Kinds of shared places. Compiled lanes need no marks to read a kind that nobody writes. ----
     WRITES_VARIABLES = 1;

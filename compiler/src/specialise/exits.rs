@@ -1,7 +1,7 @@
 //! How the interpreter's frames are rebuilt when compiled code leaves.
 
 use super::graph::{Graph, Operation, Val};
-use super::profile::{ContextId, Site};
+use super::profile::Site;
 use super::types::Type;
 use lateral_vm_shader::layout::TAG_TOKEN;
 use lateral_vm_shader::value::Value;
@@ -14,7 +14,7 @@ pub enum ExitKind {
     Guess,
     /// The instruction has no compiled form.
     Unsupported,
-    /// The region is over, or the host wants a look.
+    /// The iteration leaves the loop, or the log is full.
     Routine,
     /// The data is not on the CPU yet.
     Stale,
@@ -30,8 +30,8 @@ pub struct Checkpoint {
     pub slots: Vec<(u32, Val)>,
     /// The words of the objects that those lead to, which do not exist yet.
     pub objects: BTreeMap<Val, Rc<Vec<Val>>>,
-    /// The context and the first slot of each frame, outermost first.
-    pub frames: Vec<(ContextId, u32)>,
+    /// The first slot of the innermost frame.
+    pub frame: u32,
     pub pc: u32,
 }
 
@@ -51,8 +51,8 @@ enum Source {
 pub struct Exit {
     pub kind: ExitKind,
     pub pc: u32,
-    /// The context and the first slot of each frame, from the frame at which compiled code stopped.
-    pub frames: Vec<(ContextId, u32)>,
+    /// The first slot of the innermost frame, from the frame at which compiled code stopped.
+    pub frame: u32,
     pub sites: Vec<Site>,
     slots: Vec<(u32, Source)>,
     words: Vec<Source>,
@@ -113,7 +113,7 @@ impl Exit {
         Self {
             kind,
             pc: checkpoint.pc,
-            frames: checkpoint.frames.clone(),
+            frame: checkpoint.frame,
             sites,
             slots: checkpoint
                 .slots

@@ -1,4 +1,4 @@
-//! Compiles a hot region of bytecode, with its feedback, to WGSL. `docs/specialiser.md` describes it.
+//! Compiles a launched loop, with its feedback, to WGSL. `docs/specialiser.md` describes it.
 //!
 //! `profile` gathers the feedback. `build` turns the region into the typed `graph`, and `emit`
 //! writes that as structured WGSL, with the `exits` that lead back to the interpreter.
@@ -11,7 +11,7 @@ mod profile;
 mod types;
 
 pub use exits::{Exit, ExitKind, Remains};
-pub use profile::{Codes, Observer, Profile, Site, Step, record_at};
+pub use profile::{Codes, Observer, Profile, Site, Step};
 
 use lateral_vm_shader::bytecode::Function;
 use lateral_vm_shader::kernel::{Processor, Variant};
@@ -32,7 +32,7 @@ pub trait Machine {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Request {
     pub variant: Variant,
-    pub role: Role,
+    pub launch: Launch,
     /// The most instructions, counting each inlined copy.
     pub budget: usize,
     /// Whether reading any address is harmless, so that a load need not wait for its guards.
@@ -43,19 +43,6 @@ impl Request {
     fn on_gpu(&self) -> bool {
         self.variant.processor != Processor::Cpu
     }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Role {
-    Spine {
-        /// Whether it stops at the loops that the host wants to see.
-        watches_loops: bool,
-        /// Whether a GPU may have a copy of the heap.
-        has_mirror: bool,
-        /// Whether its loops must look at the signal to stop.
-        may_be_stopped: bool,
-    },
-    Lane(Launch),
 }
 
 /// The guesses of a launch that its code depends on.

@@ -70,8 +70,8 @@ pub struct Seen {
     pub cases: Vec<Case>,
     /// The code word and the context of each function that it led to.
     pub callees: Vec<(u64, ContextId)>,
-    /// For a construction, the most slots of an instance. For a loop's test, its site's counter.
-    pub number: u32,
+    /// For a construction, the most slots of an instance.
+    pub instance_slots: u32,
     /// How often compiled code has failed here although the feedback covered the case.
     pub failures: u32,
     /// The loop that starts here must be able to stop and resume.
@@ -86,12 +86,11 @@ pub struct Context {
     pub seen: FxHashMap<u32, Seen>,
 }
 
-/// The feedback for one loop or function, and all that it calls. Context 0 is its own.
+/// The feedback for one loop, and all that it calls. Context 0 is its own.
 pub struct Profile {
     pub contexts: Vec<Context>,
-    /// The instruction at which it is entered, and the tags of the registers there.
+    /// The instruction at which it is entered.
     pub entry: u32,
-    pub entry_tags: Vec<Tags>,
     /// Grows whenever compiling it again would give other code.
     pub version: u64,
     /// How many instructions have been seen, counting each context's.
@@ -113,21 +112,14 @@ impl Codes {
         };
         Arc::clone(self.0.entry(record).or_insert_with(analyse))
     }
-
-    /// Whether a loop of the function starts at the pc.
-    pub fn starts_loop(&mut self, machine: &dyn Machine, record: u32, pc: u32) -> bool {
-        let code = self.get(machine, record);
-        code.loops.contains_key(&code.index_of(pc))
-    }
 }
 
 impl Profile {
-    /// For the region that starts at `pc`: a loop, or else the rest of the function.
+    /// For the loop that starts at `pc`.
     pub fn new(machine: &dyn Machine, codes: &mut Codes, record: u32, pc: u32) -> Self {
         let code = codes.get(machine, record);
         Self {
             entry: code.index_of(pc),
-            entry_tags: vec![Tags::NONE; code.frame_size() as usize],
             contexts: vec![Context {
                 code,
                 caller: None,
@@ -148,31 +140,7 @@ impl Profile {
         self.code(0).pc(self.entry)
     }
 
-    /// The tests of the splittable loops that have run in it.
-    pub fn loop_tests(&self) -> impl Iterator<Item = Site> {
-        // A watch can end before the region's own loop gets to its test.
-        let own = Site {
-            context: 0,
-            at: *self.extent().end(),
-        };
-        let own = self
-            .code(0)
-            .watch(own.at)
-            .filter(|_| self.seen(own).is_none())
-            .map(|_| own);
-        (0..)
-            .zip(&self.contexts)
-            .flat_map(|(id, context)| {
-                let tests = context
-                    .seen
-                    .keys()
-                    .filter(|&&at| context.code.watch(at).is_some());
-                tests.map(move |&at| Site { context: id, at })
-            })
-            .chain(own)
-    }
-
-    pub fn pc(&self, site: Site) -> u32 {
+    fn pc(&self, site: Site) -> u32 {
         self.code(site.context).pc(site.at)
     }
 
@@ -284,11 +252,6 @@ impl Profile {
             }
         }
     }
-}
-
-/// The record of the function in the frame at `base`.
-pub fn record_at(machine: &dyn Machine, stack: &[u64], base: u32) -> u32 {
-    code_word_at(machine, stack, base) as u32
 }
 
 fn code_word_at(machine: &dyn Machine, stack: &[u64], base: u32) -> u64 {

@@ -108,10 +108,7 @@ impl Worker {
         compiled: Option<&Arc<Compiled>>,
     ) {
         self.compiled = compiled.cloned();
-        self.thread.modules = compiled
-            .iter()
-            .filter_map(|it| it.kernel().cloned())
-            .collect();
+        self.thread.module = compiled.and_then(|it| it.kernel().cloned());
         self.misses.clear();
         self.is_measuring = is_measuring;
         let mut parameters = Parameters {

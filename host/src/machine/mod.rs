@@ -149,7 +149,6 @@ impl Machine {
             heap: self.heap.words.pointer(),
             pages: self.heap.pages.pointer(),
             marks: self.marks.pointer(),
-            stop: self.stop.pointer(),
             feedback: self.native.feedback_pointer(),
         };
         // SAFETY: the mappings never move, and the caller vouches that they outlive the thread.

@@ -63,7 +63,6 @@ pub struct SharedMemory {
     pub heap: *mut u8,
     pub pages: *mut u8,
     pub marks: *mut u8,
-    pub stop: *mut u8,
     pub feedback: *mut u8,
 }
 
@@ -84,8 +83,8 @@ pub struct Thread {
     pub known_code: FxHashMap<u64, Arc<Compiled>>,
     sightings: Region<u64>,
     pub spills: Region<u64>,
-    /// Compiled code, by the high half of `ROW_SEGMENT`.
-    pub modules: Vec<Arc<Kernel>>,
+    /// The specialiser's code for the running launch.
+    pub module: Option<Arc<Kernel>>,
     pub parameters: Parameters,
     encoded_parameters: Vec<u32>,
     shared: SharedMemory,
@@ -123,7 +122,7 @@ impl Thread {
             known_code: FxHashMap::default(),
             sightings: Region::new((SIGHTING_SLOTS + SIGHTING_FRAMES) as usize)?,
             spills,
-            modules: Vec::new(),
+            module: None,
             parameters: Parameters::default(),
             encoded_parameters: Vec::new(),
             shared,
@@ -199,13 +198,11 @@ impl Thread {
 
     /// Runs bytecode or compiled code until the thread stops, and returns its status.
     pub fn run(&mut self) -> u32 {
-        let segment = self.row(ROW_SEGMENT);
-        if segment & SEGMENT_MASK < FIRST_SEGMENT {
+        if self.row(ROW_SEGMENT) < FIRST_SEGMENT {
             self.invoke(&self.entry_points.run);
         } else {
-            self.invoke(&Arc::clone(
-                &self.modules[(segment >> SEGMENT_MASK.count_ones()) as usize],
-            ));
+            let module = self.module.clone();
+            self.invoke(&module.expect("only a launch with code enters a segment"));
         }
         self.row(ROW_STATUS)
     }
@@ -234,13 +231,12 @@ impl Thread {
     }
 
     fn invoke(&mut self, kernel: &Kernel) {
-        let mut bindings = [self.shared.heap; BINDING_COUNT + 6];
+        let mut bindings = [self.shared.heap; BINDING_COUNT + 5];
         // Only the CPU has these.
         bindings[BINDING_COUNT..].copy_from_slice(&[
             self.stamps.pointer(),
             self.sightings.pointer(),
             self.spills.pointer(),
-            self.shared.stop,
             self.shared.feedback,
             self.shared.feedback,
         ]);

@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::machine::Machine;
 use crate::machine::thread::Thread;
 use crate::warning::warn;
-use lateral_compiler::specialise::{Exit, ExitKind, Launch, Profile, Request, Role};
+use lateral_compiler::specialise::{Exit, ExitKind, Launch, Profile, Request};
 use lateral_vm_shader::kernel::{Processor, Variant};
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::numbers::NumberForms;
@@ -100,7 +100,7 @@ impl LaneTier {
         };
         let request = Request {
             variant: gpu.map_or(on_cpu, |gpu| gpu.lane_variant()),
-            role: Role::Lane(launch),
+            launch,
             budget: if on_gpu { GPU_BUDGET } else { CPU_BUDGET },
             reads_anywhere: gpu.is_some_and(|gpu| gpu.reads_anywhere()),
         };

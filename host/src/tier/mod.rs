@@ -101,9 +101,6 @@ fn resume_interpreter(
         address,
     );
     machine.heap.words[address..address + exit.words()].copy_from_slice(&words);
-    thread.set_row(
-        ROW_BASE,
-        base + exit.frames.last().map_or(0, |&(_, offset)| offset),
-    );
+    thread.set_row(ROW_BASE, base + exit.frame);
     thread.set_row(ROW_PC, exit.pc);
 }

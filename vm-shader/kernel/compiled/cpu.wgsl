@@ -2,12 +2,6 @@
 
 // The values that an exit leaves for the host.
 @group(0) @binding(12) var<storage, read_write> spills: array<u64>;
-// Another thread sets it to end the call.
-@group(0) @binding(13) var<storage, read_write> stop_signal: array<atomic<u32>>;
-
-fn must_stop() -> bool {
-    return atomicLoad(&stop_signal[0]) != 0u;
-}
 
 fn accumulator_copy() -> u32 {
     return 0u;

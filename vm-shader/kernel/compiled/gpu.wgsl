@@ -1,9 +1,5 @@
 // What compiled code does in a way of its own on the GPU.
 
-fn must_stop() -> bool {
-    return false;
-}
-
 fn accumulator_copy() -> u32 {
     return (lane >> 5u) % launch.accumulator_copies * launch.accumulator_entries;
 }

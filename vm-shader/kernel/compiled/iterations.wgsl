@@ -86,10 +86,7 @@ fn step_iteration() -> bool {
 }
 
 fn draw() -> Real {
-    if IN_LANE {
-        return real(draw_in_lane(select(iteration, outer_iteration, IS_INNER), iteration - first_iteration));
-    }
-    return real(draw_on_spine());
+    return real(draw_in_lane(select(iteration, outer_iteration, IS_INNER), iteration - first_iteration));
 }
 
 // Returns whether the lane has compiled code to run.

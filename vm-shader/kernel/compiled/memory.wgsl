@@ -17,7 +17,7 @@ fn has_room(words: u32) -> bool {
 }
 
 fn wants_room() -> bool {
-    return (ALLOCATES || (IN_LANE && EXIT_WORDS != 0u)) && (is_collection_due || !has_room(launch.low_water));
+    return (ALLOCATES || EXIT_WORDS != 0u) && (is_collection_due || !has_room(launch.low_water));
 }
 
 // Little is alive between the turns of an iteration's outermost loop, so collecting is cheap there.
@@ -47,7 +47,7 @@ fn take_room(words: u32) -> u32 {
 }
 
 fn is_small_cell(header: u64) -> bool {
-    return cell_words(header) < select(LARGE_CELL_WORDS, MAX_COMPILED_COPY, IN_LANE);
+    return cell_words(header) < MAX_COMPILED_COPY;
 }
 
 fn new_cell(header: u64) -> u32 {
@@ -64,23 +64,11 @@ fn new_cell(header: u64) -> u32 {
 
 // Writes a word that has been checked, with room to remember it.
 fn put_word(address: u32, value: u64) {
-    if IN_LANE && address < ARENA_BASE && is_pointer(value) && low(value) >= ARENA_BASE {
+    if address < ARENA_BASE && is_pointer(value) && low(value) >= ARENA_BASE {
         room_limit -= 1u;
         poke_new(room_limit, u64(address));
     }
     poke(address, value);
-}
-
-fn may_overwrite(address: u32) -> bool {
-    let page = pages[address >> PAGE_SHIFT];
-    if (page & (PAGE_STALE | PAGE_CLEAN)) != 0u {
-        unlikely();
-        if (page & PAGE_STALE) != 0u {
-            return false;
-        }
-        pages[address >> PAGE_SHIFT] = page & ~PAGE_CLEAN;
-    }
-    return true;
 }
 
 // Tells the host which cell it should fetch.
@@ -94,15 +82,7 @@ fn is_all_here(cell: u32) -> bool {
 }
 
 fn may_write_all(start: u32, words: u32) -> bool {
-    if IN_LANE {
-        return words == 0u || (start >= ARENA_BASE && words <= MAX_COMPILED_COPY);
-    }
-    for (var address = start; address < start + words; address = (address | (PAGE_WORDS - 1u)) + 1u) {
-        if !may_overwrite(address) {
-            return false;
-        }
-    }
-    return true;
+    return words == 0u || (start >= ARENA_BASE && words <= MAX_COMPILED_COPY);
 }
 
 fn may_read_all(source_cell: u32, start: u32, words: u32) -> bool {
@@ -113,7 +93,7 @@ fn may_read_all(source_cell: u32, start: u32, words: u32) -> bool {
             }
         }
     }
-    return !IN_LANE || is_untracked_cell(source_cell);
+    return is_untracked_cell(source_cell);
 }
 
 fn copy_all(to: u32, start: u32, words: u32) {
@@ -141,12 +121,7 @@ fn may_push(array_object: u32) -> bool {
     if length > capacity || !is_small_cell(u64(grown_length(array_object))) {
         return false;
     }
-    if IN_LANE {
-        return array_object >= ARENA_BASE && (block >= ARENA_BASE || capacity == 0u);
-    }
-    return may_overwrite(array_object + ARRAY_ELEMENTS)
-        && may_overwrite(array_object + ARRAY_LENGTH)
-        && (length == capacity || may_overwrite(block + 1u + length));
+    return array_object >= ARENA_BASE && (block >= ARENA_BASE || capacity == 0u);
 }
 
 fn has_room_to_push(array_object: u32) -> bool {

@@ -5,8 +5,6 @@ var<private> fuel: i32;
 var<private> outcome: u32;
 // The exit that it left by, or the segment that a host call comes back to.
 var<private> detail: u32;
-// The high half of this module's segment numbers.
-var<private> module_bits: u32;
 
 // What going to another segment costs, in turns of a loop.
 const SEGMENT_FUEL = 2;
@@ -34,19 +32,14 @@ fn stop_for_host(frame: u32, call_pc: u32, segment: u32) -> u32 {
 
 fn push_frame(distance: u32, continuation: u32) {
     base += distance;
-    set_slot(base - 1u, box_bits(module_bits | continuation));
+    set_slot(base - 1u, box_bits(continuation));
 }
 
 // The result takes the place of the segment to return to.
 fn return_to_caller(result: u64) -> u32 {
-    let segment = low(slot(base - 1u)) & SEGMENT_MASK;
+    let segment = low(slot(base - 1u));
     set_slot(base - 1u, result);
     return segment;
-}
-
-fn new_target() -> u64 {
-    let constructs = link_mode(slot(base + FRAME_LINK)) == RETURN_CONSTRUCTED;
-    return select(UNDEFINED, slot(base + FRAME_NEW_TARGET), constructs);
 }
 
 // For a loop that cannot be resumed, so it may overdraw.
@@ -60,32 +53,15 @@ fn may_turn_again() -> bool {
     return fuel > 0 && !wants_room();
 }
 
-// Whether the gap is too small for the host to want a look. `least` is a word of program memory.
-fn is_short_run(least: u32, gap: Real) -> bool {
-    return real_less(gap, real_of_unsigned(low(program[least])));
-}
-
-// Returns false when the host is due to see the loop again.
-fn count_turn(counter: u32) -> bool {
-    if counter == WATCH_IDLE {
-        return true;
-    }
-    if counter == WATCH_ENTERING || program[counter] >= program[counter + 1u] {
-        return false;
-    }
-    program[counter] += 1lu;
-    return true;
-}
-
 // Returns the segment to go on with, if there is one.
 fn run_segments(first: u32) -> u32 {
     var segment = first;
     loop {
-        if IN_LANE && segment == FIRST_SEGMENT && !find_iteration() {
+        if segment == FIRST_SEGMENT && !find_iteration() {
             outcome = select(STATUS_DONE, STATUS_FINISHING, room_limit != row(ROW_REMEMBERED_END));
             break;
         }
-        if (IN_LANE && fuel <= 0) || (!IN_LANE && must_stop()) {
+        if fuel <= 0 {
             outcome = STATUS_RUNNING;
             break;
         }
@@ -107,16 +83,15 @@ fn compiled(@builtin(global_invocation_id) thread: vec3<u32>) {
     if !find_lane(thread.x) {
         return;
     }
-    if IN_LANE && !resume_lane() {
+    if !resume_lane() {
         sign_off();
         return;
     }
     base = row(ROW_BASE);
-    module_bits = select(row(ROW_SEGMENT) & ~SEGMENT_MASK, 0u, IN_LANE);
     room_top = row(ROW_TOP);
     room_limit = row(ROW_LIMIT);
     fuel = bitcast<i32>(launch.compiled_fuel);
-    var segment = row(ROW_SEGMENT) & SEGMENT_MASK;
+    var segment = row(ROW_SEGMENT);
     outcome = STATUS_NO_STACK;
     if segment != FIRST_SEGMENT || (ON_GPU && SEGMENTS == 1u) || reserve_stack(base + FRAME_EXTENT) {
         // Some drivers end long loops without a word, which leaves this in place.
@@ -126,13 +101,11 @@ fn compiled(@builtin(global_invocation_id) thread: vec3<u32>) {
     set_row(ROW_BASE, base);
     set_row(ROW_TOP, room_top);
     set_row(ROW_LIMIT, room_limit);
-    set_row(ROW_SEGMENT, select(segment, detail, outcome == STATUS_HOST_CALL) | module_bits);
+    set_row(ROW_SEGMENT, select(segment, detail, outcome == STATUS_HOST_CALL));
     set_row(ROW_DETAIL, select(detail, launch.low_water + EXIT_WORDS, outcome == STATUS_NEEDS_ROOM));
     let is_empty = ON_GPU && segment == FIRST_SEGMENT;
     set_row(ROW_STACK_TOP, min(base + select(FRAME_EXTENT, 0u, is_empty), row(ROW_HIGH_WATER)));
-    if IN_LANE {
-        suspend_lane(segment);
-    }
+    suspend_lane(segment);
     stop_with(outcome);
     sign_off();
 }

@@ -1,8 +1,8 @@
 // The CPU's interpreter notes what each instruction meets. `feedback.rs` has the layout.
 
-@group(0) @binding(14) var<storage, read_write> feedback: array<u64>;
+@group(0) @binding(13) var<storage, read_write> feedback: array<u64>;
 // The same memory, as atomic halves of words.
-@group(0) @binding(15) var<storage, read_write> feedback_halves: array<atomic<u32>>;
+@group(0) @binding(14) var<storage, read_write> feedback_halves: array<atomic<u32>>;
 
 // The record that the last instruction called, or the pc at which it started a turn of a loop,
 // resumed a frame or caught an exception. Otherwise 0.

@@ -43,9 +43,7 @@ impl Builder<'_> {
     pub(super) fn note_allocation(&mut self) {
         self.graph.allocates = true;
         let outermost = self.inner_loops().next().map(|scope| scope.key);
-        if let Some(key) =
-            outermost.filter(|_| self.launch().is_some_and(|launch| launch.collects_in_loops))
-        {
+        if let Some(key) = outermost.filter(|_| self.launch().collects_in_loops) {
             let was_resumable = std::mem::replace(&mut self.assumption(key).is_resumable, true);
             self.assumptions.have_changed |= !was_resumable;
         }

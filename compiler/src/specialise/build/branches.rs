@@ -266,7 +266,7 @@ impl Builder<'_> {
                 }
             }
             Op::JumpIfPlainArray => self.is_plain_array(value)?,
-            Op::JumpIfInLane => self.boolean(self.in_lane()),
+            Op::JumpIfInLane => self.boolean(true),
             Op::JumpIfHostIsNear => self.boolean(!self.on_gpu()),
             _ => self.is_shared(value),
         };

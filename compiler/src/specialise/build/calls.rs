@@ -198,7 +198,7 @@ impl Builder<'_> {
         );
         let prototype = self.load(place.beyond().after(proof))?;
         let prototype = self.refine(prototype, Tags::OBJECT)?;
-        let words = (OBJECT_FIELDS + self.seen().number).min(MAX_OBJECT_WORDS);
+        let words = (OBJECT_FIELDS + self.seen().instance_slots).min(MAX_OBJECT_WORDS);
         Some(self.new_object(CLASS_OBJECT, ROOT_SHAPES, prototype, words, &[]))
     }
 
@@ -420,8 +420,7 @@ impl Builder<'_> {
                 let link = self.register(FRAME_LINK);
                 self.compute("link_count($0)", Type::NATURAL, &[link])
             }
-            (_, Entry::Root) if self.in_lane() => return self.unsupported("it reads `new.target`"),
-            (_, Entry::Root) => self.sample("new_target()", Type::ANY, &[]),
+            (_, Entry::Root) => return self.unsupported("it reads `new.target`"),
             _ if is_construction => self.register(FRAME_NEW_TARGET),
             _ => self.undefined(),
         };

@@ -327,11 +327,7 @@ impl Builder<'_> {
         let (array, value) = (self.operand(0), self.operand(1));
         let array = self.refine(array, Tags::OBJECT)?;
         let is_virtual = self.state.objects.contains_key(&array);
-        if self.in_lane()
-            && !is_virtual
-            && !self.own_cells.contains(&array)
-            && !self.seen().homes[0].in_arena
-        {
+        if !is_virtual && !self.own_cells.contains(&array) && !self.seen().homes[0].in_arena {
             self.append_to_shared(array, None, value)?;
             let length = self.literal(Value::tagged(TAG_TOKEN, EMPTY_BLOCK));
             return self.give(length);

@@ -50,10 +50,9 @@ impl Builder<'_> {
     }
 
     pub(super) fn is_folded_here(&self) -> bool {
-        self.in_lane()
-            && [Runtime::FoldLoad, Runtime::FoldStore]
-                .into_iter()
-                .any(|it| self.context_of(it).is_some())
+        [Runtime::FoldLoad, Runtime::FoldStore]
+            .into_iter()
+            .any(|it| self.context_of(it).is_some())
     }
 
     /// To everything but this file it is a token that cannot be used.
@@ -113,7 +112,7 @@ impl Builder<'_> {
     }
 
     pub(super) fn accumulator_for(&self, register: u32) -> Option<u32> {
-        self.launch()?.folded.iter().find(|it| it.0 == register)?.1
+        self.launch().folded.iter().find(|it| it.0 == register)?.1
     }
 
     pub(super) fn register_record(
@@ -185,7 +184,7 @@ impl Builder<'_> {
             let index = self.partial_number(partial);
             self.statement("fold_into_partial($0, $1)", &[index, term]);
             self.commit(0);
-        } else if unordered == Some(FOLD_ADD) && self.launch()?.reorders_sums {
+        } else if unordered == Some(FOLD_ADD) && self.launch().reorders_sums {
             let inputs = [
                 self.partial_number((register, FOLD_ADD_LOOSE)),
                 self.double(term),
@@ -206,7 +205,7 @@ impl Builder<'_> {
         let op = self.instruction().op;
         let is_fold = op.info().slow.is_some()
             && !matches!(op, Op::Call | Op::Construct | Op::CheckInitialized);
-        if !self.in_lane() || !is_fold {
+        if !is_fold {
             return None;
         }
         let operands = [self.operand(0), self.operand(1)];

@@ -79,9 +79,6 @@ impl Builder<'_> {
         } else {
             let (cell, value) = (self.real(cell), self.boxed(value));
             let address = self.plus(cell, offset);
-            if !self.in_lane() {
-                self.attempt(ExitKind::Stale, "may_overwrite($0)", &[address]);
-            }
             self.statement("poke($0, $1)", &[address, value]);
         }
         let cell = self.resolve(cell);

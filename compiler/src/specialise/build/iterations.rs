@@ -3,7 +3,6 @@
 use super::nodes::key;
 use super::state::Slot;
 use super::{ALWAYS, Builder, Entry};
-use crate::specialise::Launch;
 use crate::specialise::exits::ExitKind;
 use crate::specialise::graph::{Operation, Val};
 use crate::specialise::types::{Tags, Type};
@@ -13,7 +12,7 @@ use lateral_vm_shader::layout::TAG_TOKEN;
 use lateral_vm_shader::opcodes::Op;
 
 impl Builder<'_> {
-    /// A register of the frame that the iteration started from, or of the spine's own.
+    /// A register of the frame that the iteration started from, or of the launch's root frame.
     pub(super) fn frame_word(&mut self, register: u32, is_root: bool) -> Val {
         let register = self.bits(register);
         self.compute(
@@ -45,17 +44,17 @@ impl Builder<'_> {
         )
     }
 
-    fn start_turn(&mut self, launch: &Launch) {
-        for &(register, step) in &launch.stepped {
+    fn start_turn(&mut self) {
+        for &(register, step) in &self.launch().stepped {
             self.state.slots[register as usize] = Slot::new(self.stepped(register, step, 0));
         }
-        for &(register, _) in &launch.folded {
+        for &(register, _) in &self.launch().folded {
             self.state.slots[register as usize] =
                 Slot::new(self.constant(register.into(), Type::Pointer(TAG_TOKEN)));
         }
     }
 
-    pub(super) fn enter_iteration(&mut self, launch: &Launch) {
+    pub(super) fn enter_iteration(&mut self) {
         for register in 0..self.frame().code.frame_size() {
             // A CPU lane copies the frame, so that its exits need not.
             let slot = Slot {
@@ -64,11 +63,11 @@ impl Builder<'_> {
             };
             self.state.slots.push(Some(slot));
         }
-        self.start_turn(launch);
+        self.start_turn();
     }
 
-    pub(super) fn finish_iteration(&mut self, launch: &Launch) -> Option<()> {
-        for &(register, step) in &launch.stepped {
+    pub(super) fn finish_iteration(&mut self) -> Option<()> {
+        for &(register, step) in &self.launch().stepped {
             let (actual, expected) = (self.register(register), self.stepped(register, step, 1));
             let is_right = match self.ty(actual) {
                 _ if step == 0 => self.same_bits(actual, expected),
@@ -78,7 +77,7 @@ impl Builder<'_> {
             };
             self.guard(is_right)?;
         }
-        self.finish_folds(launch)?;
+        self.finish_folds(self.launch())?;
         let segment = self.graph[self.state.block].segment;
         let is_far = self
             .loops
@@ -99,7 +98,7 @@ impl Builder<'_> {
             self.dispatch_to(first);
             return None;
         }
-        self.start_turn(launch);
+        self.start_turn();
         (self.state.checkpoint, self.state.is_next_iteration) = (None, true);
         self.go_to(self.profile.entry);
         None
@@ -107,7 +106,7 @@ impl Builder<'_> {
 
     /// The interpreter fails an iteration that leaves the launched loop.
     pub(super) fn leave_loop(&mut self) -> Option<()> {
-        let is_in_launched_frame = self.in_lane() && self.frame().entry == Entry::Root;
+        let is_in_launched_frame = self.frame().entry == Entry::Root;
         let code = self.frame().code;
         // Any other loop that this can name has its test inside the region.
         let is_inner = |register: u32| {
@@ -179,13 +178,12 @@ impl Builder<'_> {
                 self.commit(0);
                 number
             }
-            (Op::LaneRequest, _) if !self.in_lane() => self.undefined(),
             (Op::LaneRequest, Some(REQUEST_EPOCH)) => self.sample(
                 "~(launch.first_epoch + row(ROW_COLLECTIONS))",
                 Type::INT,
                 &[],
             ),
-            (Op::Record, _) if self.in_lane() => {
+            (Op::Record, _) => {
                 let listed = self.listed(0);
                 self.refuse_token(listed[2])?;
                 let record = [

@@ -3,12 +3,10 @@
 use super::segments::Known;
 use super::state::{Slot, Spot, State};
 use super::{Builder, Entry};
-use crate::specialise::Role;
 use crate::specialise::exits::{Checkpoint, ExitKind};
 use crate::specialise::graph::{BlockId, Operation, Val};
 use crate::specialise::profile::Site;
 use crate::specialise::types::{Tags, Type};
-use lateral_vm_shader::lane::{WATCH_ENTERING, WATCH_IDLE};
 use lateral_vm_shader::opcodes::Op;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
@@ -58,7 +56,7 @@ struct Header {
 }
 
 impl Builder<'_> {
-    /// The open loops inside a lane's iteration, or on the spine.
+    /// The open loops inside a lane's iteration.
     pub(super) fn inner_loops(&self) -> impl Iterator<Item = &LoopScope> {
         self.loops.iter().filter(|scope| !scope.is_launched)
     }
@@ -104,8 +102,7 @@ impl Builder<'_> {
     pub(super) fn build_loop(&mut self, first: u32, last: u32) -> Option<()> {
         self.arrive(first)?;
         let key = (self.site(), self.frame().offset);
-        let is_launched =
-            self.in_lane() && self.frame().entry == Entry::Root && first == self.profile.entry;
+        let is_launched = self.frame().entry == Entry::Root && first == self.profile.entry;
         self.expect_writes(key, first..=last, is_launched);
         self.take_checkpoint(first);
         let phis = self.prepare_phis(key);
@@ -163,7 +160,7 @@ impl Builder<'_> {
             return;
         }
         let code = self.frame().code;
-        let stepped = self.launch().map_or(&[][..], |launch| &launch.stepped);
+        let stepped = &self.launch().stepped;
         let registers: Vec<u32> = match is_launched {
             true => stepped
                 .iter()
@@ -185,7 +182,7 @@ impl Builder<'_> {
             .filter(|&slot| !is_token(slot))
             .map(|slot| (Variable::Slot(slot), None))
             .collect();
-        let is_resumable = self.in_lane() && !is_launched && self.seen().is_long;
+        let is_resumable = !is_launched && self.seen().is_long;
         self.assumptions.loops.insert(
             key,
             LoopAssumption {
@@ -254,23 +251,15 @@ impl Builder<'_> {
             self.assumptions.have_changed = true;
             return None;
         }
-        let must_pay = self.in_lane() && !std::mem::take(&mut self.state.is_next_iteration);
+        let must_pay = !std::mem::take(&mut self.state.is_next_iteration);
         let is_outermost = self.frames[0].entry == Entry::Root && self.inner_loops().count() == 1;
         let may_collect = must_pay
             && is_outermost
             && header.resumption.is_some()
-            && self.launch()?.collects_in_loops;
+            && self.launch().collects_in_loops;
         if may_collect {
             self.statement("offer_collection()", &[]);
             self.offers_collections = true;
-        }
-        if let Role::Spine {
-            may_be_stopped: true,
-            ..
-        } = self.request.role
-        {
-            self.take_checkpoint(header.key.0.at);
-            self.attempt(ExitKind::Routine, "!must_stop()", &[]);
         }
         match &header.resumption {
             Some((root, layout)) if !is_near || must_pay => {
@@ -363,11 +352,8 @@ impl Builder<'_> {
     pub(super) fn loop_test(&mut self, op: Op) -> Option<()> {
         let (code, at) = (self.frame().code, self.frame().at);
         let body = code.jump_target(at)?;
-        if let Some(launch) = self
-            .launch()
-            .filter(|_| self.frame().entry == Entry::Root && body == self.profile.entry)
-        {
-            return self.finish_iteration(launch);
+        if self.frame().entry == Entry::Root && body == self.profile.entry {
+            return self.finish_iteration();
         }
         if self.slow_context().is_some() {
             return self.unsupported("a loop's test compares things that are not numbers");
@@ -380,55 +366,9 @@ impl Builder<'_> {
         let (yes, no) = self.split(goes_on, false);
         if let Some(state) = yes {
             self.state = state;
-            let is_watched = matches!(
-                self.request.role,
-                Role::Spine {
-                    watches_loops: true,
-                    ..
-                }
-            );
-            if !is_watched || self.watch_turn(code.watch(at)?, left, right).is_some() {
-                self.go_to(body);
-            }
+            self.go_to(body);
         }
         self.state = no?;
-        Some(())
-    }
-
-    /// Does what the kernel and the host do at a turn of a loop that the host does not want now.
-    fn watch_turn(&mut self, register: u32, left: Val, right: Val) -> Option<()> {
-        let watch = self.register(register);
-        let mut counter = self.low_half(watch);
-        if self.int_of(counter) == Some(WATCH_ENTERING) {
-            let record = self.machine.program(self.pc() + 2) as u32;
-            let (left, right) = (self.double(left), self.double(right));
-            let gap = self.compute("real_sub($0, $1)", Type::Double, &[right, left]);
-            counter = self.bits((self.machine.program(record) >> 32) as u32);
-            let (record, site) = (self.bits(record), self.bits(self.seen().number));
-            let mut is_passed_over = self.test("is_short_run($0, $1)", &[record, gap]);
-            if self.seen().number != 0 {
-                counter = self.compute(
-                    "select($0, $1, $2)",
-                    Type::INT,
-                    &[site, counter, is_passed_over],
-                );
-                is_passed_over = self.test(
-                    "$0 | is_short_run($1 + 2u, $2)",
-                    &[is_passed_over, site, gap],
-                );
-            }
-            let kind = if self.seen().number == 0 {
-                ExitKind::Guess
-            } else {
-                ExitKind::Routine
-            };
-            self.guard_as(kind, is_passed_over)?;
-            self.set_register(register, counter);
-        }
-        if self.int_of(counter) != Some(WATCH_IDLE) {
-            self.attempt(ExitKind::Routine, "count_turn($0)", &[counter]);
-            self.state.checkpoint = None;
-        }
         Some(())
     }
 }

@@ -1,9 +1,8 @@
-//! Loads and stores, with the checks that the spine or a lane needs around them, and variables.
+//! Loads and stores, with the checks that a lane needs around them, and variables.
 
 use super::nodes::key;
 use super::state::Spot;
 use super::{ALWAYS, Builder};
-use crate::specialise::Role;
 use crate::specialise::exits::ExitKind;
 use crate::specialise::graph::{Operation, Val};
 use crate::specialise::types::{Tags, Type};
@@ -159,7 +158,6 @@ impl Builder<'_> {
     /// Where the cell is, if that is known without a test.
     fn known_home(&self, cell: Val) -> Home {
         match self.graph[cell].block {
-            _ if !self.in_lane() => Home::Heap,
             None => Home::Heap,
             _ if self.own_cells.contains(&cell) => Home::Arena,
             _ => Home::Either,
@@ -194,10 +192,7 @@ impl Builder<'_> {
 
     pub(super) fn is_shared(&mut self, cell: Val) -> Val {
         let cell = self.resolve(cell);
-        if !self.in_lane()
-            || self.state.objects.contains_key(&cell)
-            || self.own_cells.contains(&cell)
-        {
+        if self.state.objects.contains_key(&cell) || self.own_cells.contains(&cell) {
             return self.boolean(false);
         }
         let (cell, here) = (self.address_of(cell), self.here());
@@ -213,8 +208,7 @@ impl Builder<'_> {
     }
 
     fn may_be_written(&self, class: Class) -> bool {
-        self.launch()
-            .is_some_and(|launch| launch.writes & class.writers() != 0)
+        self.launch().writes & class.writers() != 0
     }
 
     fn bytes_of(&mut self, place: &Place) -> [Val; 2] {
@@ -235,7 +229,7 @@ impl Builder<'_> {
             && !(homes.has_marks || homes.is_untracked || homes.in_arena)
             && self.seen().failures == 0;
         let is_element = matches!(place.class, Class::ELEMENT | Class::TYPED);
-        if !(is_owned && is_element && self.launch()?.has_windows) {
+        if !(is_owned && is_element && self.launch().has_windows) {
             // To claim a cell's structure early is unlikely to cause a conflict that would not have come.
             let is_structure = [Class::HEADER, Class::LINKS, Class::ELEMENTS, Class::LENGTH]
                 .contains(&place.class);
@@ -317,35 +311,18 @@ impl Builder<'_> {
         let proof = self.later(proof, place.proof);
         let address = self.plus(cell, place.offset);
         let is_own = home == Home::Arena || self.own_cells.contains(&cell);
-        let may_be_stale = !self.on_gpu() && place.class.may_be_large();
-        let mut is_claimed = false;
-        match &self.request.role {
-            _ if is_own => {}
-            Role::Spine {
-                has_mirror: false, ..
-            } if self.checks_whole_cell(place.class) => {
-                let is_here = self.test("is_all_here($0)", &[cell]);
-                self.guard_as(ExitKind::Stale, is_here)?;
-            }
-            Role::Spine { has_mirror, .. } if *has_mirror || may_be_stale => {
-                self.attempt(ExitKind::Stale, "may_overwrite($0)", &[address, proof]);
-            }
-            Role::Spine { .. } => {}
-            // Tracked pages are never stale.
-            Role::Lane(launch) => {
-                let kind = place.class.writers() & !WRITES_ANYTHING;
-                let kind = if kind.is_power_of_two() && kind != WRITES_LENGTHS {
-                    kind
-                } else {
-                    0
-                };
-                is_claimed = launch.writes & (kind | WRITES_ANYTHING) != 0;
-                if is_claimed {
-                    self.claim(&place, address, proof, true)?;
-                } else {
-                    self.attempt(ExitKind::Guess, "!is_shared($0)", &[address, proof]);
-                }
-            }
+        let kind = place.class.writers() & !WRITES_ANYTHING;
+        let kind = if kind.is_power_of_two() && kind != WRITES_LENGTHS {
+            kind
+        } else {
+            0
+        };
+        let is_claimed = !is_own && self.launch().writes & (kind | WRITES_ANYTHING) != 0;
+        // Tracked pages are never stale.
+        if is_claimed {
+            self.claim(&place, address, proof, true)?;
+        } else if !is_own {
+            self.attempt(ExitKind::Guess, "!is_shared($0)", &[address, proof]);
         }
         Some(Checked {
             address,
@@ -461,9 +438,8 @@ impl Builder<'_> {
         for &(place, value) in stores {
             let checked = self.check_write(place)?;
             let boxed = self.boxed(value);
-            let may_escape = self.in_lane()
-                && checked.home != Home::Arena
-                && self.ty(boxed).tags().meets(Tags::POINTER);
+            let may_escape =
+                checked.home != Home::Arena && self.ty(boxed).tags().meets(Tags::POINTER);
             if may_escape {
                 self.reserve_room(1);
             }

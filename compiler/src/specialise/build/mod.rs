@@ -28,7 +28,7 @@ mod walk;
 use super::graph::{BlockId, Graph, Operation, Val};
 use super::profile::{ContextId, Profile, Seen, Site};
 use super::types::Type;
-use super::{Launch, Machine, Refusal, Request, Role};
+use super::{Launch, Machine, Refusal, Request};
 use crate::flow::Code;
 use lateral_vm_shader::bytecode::Instruction;
 use loops::{LoopAssumption, LoopKey, LoopScope};
@@ -203,15 +203,8 @@ impl<'a> Builder<'a> {
         self.frame().code.pc(self.frame().at)
     }
 
-    fn launch(&self) -> Option<&'a Launch> {
-        match &self.request.role {
-            Role::Lane(launch) => Some(launch),
-            Role::Spine { .. } => None,
-        }
-    }
-
-    fn in_lane(&self) -> bool {
-        self.launch().is_some()
+    fn launch(&self) -> &'a Launch {
+        &self.request.launch
     }
 
     fn on_gpu(&self) -> bool {

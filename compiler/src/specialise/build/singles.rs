@@ -13,7 +13,7 @@ const WHOLE_DEPTH: u32 = 6;
 
 impl Builder<'_> {
     fn is_fast(&self) -> bool {
-        self.launch().is_some_and(|launch| launch.is_fast)
+        self.launch().is_fast
     }
 
     /// The bits of the single that it was widened from.

@@ -223,11 +223,7 @@ impl Builder<'_> {
         let checkpoint = Rc::new(Checkpoint {
             objects: self.state.reachable(slots.iter().map(|&(_, value)| value)),
             slots,
-            frames: self
-                .frames
-                .iter()
-                .map(|frame| (frame.context, frame.offset))
-                .collect(),
+            frame: self.frame().offset,
             pc: self.frame().code.pc(at),
         });
         if checkpoint.slots.len() > MAX_SPILLS && checkpoint.spills(&self.graph).len() > MAX_SPILLS

@@ -1,6 +1,6 @@
 //! Moves values between their boxed and unboxed forms.
 
-use super::{ALWAYS, Builder};
+use super::Builder;
 use crate::specialise::exits::ExitKind;
 use crate::specialise::graph::Val;
 use crate::specialise::types::{Span, Tags, Type};
@@ -171,9 +171,6 @@ impl Builder<'_> {
 
     /// A token has no value yet, so no test may look at one.
     pub(super) fn refuse_token(&mut self, value: Val) -> Option<Val> {
-        if !self.in_lane() {
-            return Some(ALWAYS);
-        }
         let is_plain = self.has_tags(value, Tags::ALL - Tags::TOKEN);
         self.guard(is_plain)
     }

@@ -1,10 +1,8 @@
 //! Goes through a function's instructions in order, so that all paths to one have arrived before it.
 
-use super::state::Slot;
 use super::{Builder, Entry};
 use crate::specialise::exits::ExitKind;
-use crate::specialise::types::{Tags, Type};
-use lateral_vm_shader::layout::FRAME_ARGUMENTS;
+use crate::specialise::types::Tags;
 use lateral_vm_shader::opcodes::Op;
 
 /// An exit runs at most about this many instructions again.
@@ -17,7 +15,8 @@ impl Builder<'_> {
         self.start_segment(root);
         self.push_frame(0, Entry::Root, false, 0);
         self.move_to(*extent.start());
-        if self.refusal.is_none() && self.enter_region().is_some() {
+        if self.refusal.is_none() {
+            self.enter_iteration();
             self.go_to(*extent.start());
             self.walk(*extent.start(), *extent.end(), false);
         }
@@ -27,33 +26,6 @@ impl Builder<'_> {
             self.build_outlined(function, root);
             built += 1;
         }
-    }
-
-    fn enter_region(&mut self) -> Option<()> {
-        if let Some(launch) = self.launch() {
-            self.enter_iteration(launch);
-            return Some(());
-        }
-        let (code, extent) = (self.frame().code, self.profile.extent());
-        for register in 0..code.frame_size() {
-            let value = self.read_slot(register, Type::ANY);
-            self.state.slots.push(Some(Slot {
-                value,
-                is_saved: true,
-            }));
-        }
-        self.take_checkpoint(*extent.start());
-        // What a loop only reads is unboxed where it is used.
-        let written: Vec<u32> = extent.clone().filter_map(|at| code.written(at)).collect();
-        for register in FRAME_ARGUMENTS..code.frame_size() {
-            if let Some(slot) =
-                self.state.slots[register as usize].filter(|_| written.contains(&register))
-            {
-                let value = self.guess(slot.value, self.profile.entry_tags[register as usize])?;
-                self.state.slots[register as usize] = Some(Slot { value, ..slot });
-            }
-        }
-        Some(())
     }
 
     pub(super) fn move_to(&mut self, at: u32) {

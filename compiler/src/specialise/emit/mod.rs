@@ -6,7 +6,7 @@ mod text;
 
 use super::exits::Exit;
 use super::graph::{BlockId, End, Graph, Operation, Val};
-use super::{Module, Request, Role};
+use super::{Module, Request};
 use lateral_vm_shader::compiled::{self, Facts};
 use std::fmt::Write;
 
@@ -72,7 +72,7 @@ pub fn module(graph: &Graph, request: &Request, size: usize, dumps: bool) -> Mod
         exit_words: exits.iter().map(Exit::words).max().unwrap_or(0),
         allocates: graph.allocates,
         has_odd_nans: graph.has_odd_nans,
-        is_inner: matches!(&request.role, Role::Lane(launch) if launch.is_inner),
+        is_inner: request.launch.is_inner,
         partials: graph.partials.clone(),
     };
     Module {

@@ -3,10 +3,8 @@
 
 use super::{Case, Codes, ContextId, MAX_CASES, Profile, Seen, Site, code_word_at, properties};
 use crate::specialise::Machine;
-use crate::specialise::exits::Exit;
 use crate::specialise::types::Tags;
 use lateral_vm_shader::bytecode::{Instruction, Operand};
-use lateral_vm_shader::lane::{WATCH_ENTERING, WATCH_LAUNCHED};
 use lateral_vm_shader::layout::*;
 use lateral_vm_shader::opcodes::{Extra, FieldA, Op};
 use lateral_vm_shader::runtime::Runtime;
@@ -48,21 +46,13 @@ impl Step<'_> {
 
 /// Follows one run of a region.
 pub struct Observer {
-    /// Of the outermost frame that it can follow.
-    context: ContextId,
     base: u32,
 }
 
 impl Observer {
     /// For a region whose own frame is at `base`.
     pub fn new(base: u32) -> Self {
-        Self { context: 0, base }
-    }
-
-    /// For an interpreter that has just taken over from compiled code, which had stopped at `base`.
-    pub fn after(exit: &Exit, base: u32) -> Self {
-        let context = exit.frames.first().map_or(0, |&(context, _)| context);
-        Self { context, base }
+        Self { base }
     }
 
     /// Notes what the last instruction gave, and what the next one is about to work on. Returns
@@ -79,17 +69,14 @@ impl Observer {
             context,
             at: code.index_of(step.pc),
         };
-        let (instruction, watch) = (*code.instruction(site.at), code.watch(site.at));
+        let instruction = *code.instruction(site.at);
         if let Some(at) = site.at.checked_sub(1).filter(|_| step.follows_on) {
             note_result(profile, Site { context, at }, step);
         }
-        if context == 0 && step.base == self.base {
-            if !profile.extent().contains(&site.at) && !profile.contexts[0].is_recursive {
-                return false;
-            }
-            if site.at == profile.entry {
-                note_entry(profile, step);
-            }
+        let is_own_frame = context == 0 && step.base == self.base;
+        if is_own_frame && !profile.extent().contains(&site.at) && !profile.contexts[0].is_recursive
+        {
+            return false;
         }
         if instruction.op == Op::JumpIfHostIsNear {
             profile.asks_for_host.get_or_insert(site);
@@ -97,13 +84,6 @@ impl Observer {
         let seen = profile.seen_mut(site);
         let before = summary(seen);
         note_operands(seen, &instruction, step);
-        if let Some(counter) = watch.map(|register| step.register(register).payload())
-            && counter > WATCH_LAUNCHED
-            && counter != WATCH_ENTERING
-            && counter != step.machine.program(step.pc + 2) as u32 + 1
-        {
-            seen.number = counter;
-        }
         profile.version += u64::from(summary(seen) != before);
         true
     }
@@ -124,18 +104,15 @@ impl Observer {
                 return None;
             }
         }
-        calls
-            .iter()
-            .rev()
-            .try_fold(self.context, |context, &(base, pc)| {
-                let caller = profile.code(context);
-                let is_in_caller = (caller.pc(0)..caller.pc(caller.len())).contains(&pc);
-                let at = is_in_caller.then(|| caller.index_of(pc))?;
-                let word = code_word_at(step.machine, step.stack, base);
-                profile.descend(Site { context, at }, word, || {
-                    codes.get(step.machine, word as u32)
-                })
+        calls.iter().rev().try_fold(0, |context, &(base, pc)| {
+            let caller = profile.code(context);
+            let is_in_caller = (caller.pc(0)..caller.pc(caller.len())).contains(&pc);
+            let at = is_in_caller.then(|| caller.index_of(pc))?;
+            let word = code_word_at(step.machine, step.stack, base);
+            profile.descend(Site { context, at }, word, || {
+                codes.get(step.machine, word as u32)
             })
+        })
     }
 }
 
@@ -149,19 +126,8 @@ fn summary(seen: &Seen) -> impl PartialEq + use<> {
         seen.grows,
         homes,
         seen.cases.len(),
-        seen.number,
+        seen.instance_slots,
     )
-}
-
-fn note_entry(profile: &mut Profile, step: Step) {
-    for register in 0..profile.entry_tags.len() as u32 {
-        let found = Tags::of(step.register(register));
-        let is_new = !found.is_within(profile.entry_tags[register as usize]);
-        if is_new && profile.code(0).is_live(profile.entry, register) {
-            profile.entry_tags[register as usize] |= found;
-            profile.version += 1;
-        }
-    }
 }
 
 fn note_result(profile: &mut Profile, site: Site, step: Step) {
@@ -311,7 +277,7 @@ fn note_operands(seen: &mut Seen, instruction: &Instruction, step: Step) {
     if matches!(op, Op::Construct | Op::ConstructList) && c.tag() == TAG_OBJECT {
         let slots = step.word(c.payload() + FUNCTION_INSTANCE_SLOTS);
         seen.note_home(1, c.payload());
-        seen.number = seen.number.max(slots.as_int().unwrap_or(0) as u32);
+        seen.instance_slots = seen.instance_slots.max(slots.as_int().unwrap_or(0) as u32);
     }
     if matches!(op, Op::CallList | Op::ConstructList) && op.info().extra == Extra::Register {
         let count = step
