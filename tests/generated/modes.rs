@@ -14,7 +14,7 @@ pub const DEFAULT_MODES: &str = "cpu,gpu,compiled,compiled-cpu";
 pub const REFERENCE: Mode = Mode::lateral("interpreter", "interpreter", None);
 pub const GPU: Mode = Mode::lateral("gpu", "interpreter", Some("gpu"));
 
-const MODES: [Mode; 10] = [
+const MODES: [Mode; 11] = [
     Mode::lateral("cpu", "interpreter", Some("cpu")),
     GPU,
     Mode::lateral("compiled", "compiled", None),
@@ -24,6 +24,7 @@ const MODES: [Mode; 10] = [
     Mode::lateral("collecting", "interpreter", None).collecting(),
     Mode::lateral("collecting-cpu", "interpreter", Some("cpu")).collecting(),
     Mode::lateral("collecting-compiled", "compiled", Some("cpu")).collecting(),
+    Mode::lateral("collecting-native", "compiled", None).collecting(),
     Mode {
         name: "node",
         tier: None,

@@ -8,9 +8,10 @@ import { runInNewContext } from "node:vm";
 function run({ program, timeout }) {
   let stdout = "";
   const log = (...values) => void (stdout += `${format(...values)}\n`);
+  const options = { timeout, microtaskMode: "afterEvaluate" };
   try {
     // As in a CommonJS module, its variables are not global.
-    runInNewContext(`(function () {${program}\n}).call({})`, { console: { log } }, { timeout });
+    runInNewContext(`(function () {${program}\n}).call({})`, { console: { log } }, options);
     return { Ok: stdout.toWellFormed() };
   } catch (error) {
     return { Err: String(error?.stack ?? error) };
