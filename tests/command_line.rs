@@ -339,18 +339,20 @@ fn long_iterations_that_meet_are_never_compiled_for_lanes() {
         let flags = ["--compiled", "--parallel", "--device", "auto"];
         let listing = finish(&mut Script::new(source).command("inspect", &flags)).stdout;
         assert!(listing.contains("for the spine"), "{source}");
-        assert!(!listing.contains("for lanes"), "{source}");
+        assert!(!listing.contains("WGSL of"), "{source}");
     }
 }
 
 #[test]
-fn inspect_shows_the_typed_form_and_the_wgsl_of_hot_code() {
+fn inspect_shows_the_forms_of_hot_code() {
     let outcome =
         finish(&mut Script::new(TWO_LOOPS).command("inspect", &["--compiled", "--parallel"]));
     assert_eq!(outcome.status, Some(0), "{}", outcome.stderr);
     for part in [
         "typed form of line 2, for lanes",
-        "WGSL of line 3, for the spine",
+        "WGSL of line 2, for lanes",
+        "native form of ",
+        "script.js:3, for the spine",
         "guard",
         "@compute",
     ] {
@@ -365,7 +367,15 @@ fn inspect_shows_the_typed_form_and_the_wgsl_of_hot_code() {
 #[test]
 fn the_explanation_names_the_line_that_kept_a_loop_interpreted() {
     let source = "function* one() { yield 1; }\nlet sum = 0;\nfor (let i = 0; i < 5000; i++) sum += one().next().value;\nconsole.log(sum);";
-    let outcome = run(source, &["--tier", "compiled", "--explain"]);
+    let flags = [
+        "--tier",
+        "compiled",
+        "--explain",
+        "--parallel",
+        "--device",
+        "cpu",
+    ];
+    let outcome = run(source, &flags);
     assert_prints(&outcome, "5000\n");
     assert!(
         outcome.stderr.contains("line 1: it runs a generator"),

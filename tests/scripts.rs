@@ -77,10 +77,10 @@ impl Mode {
         // A software driver takes seconds over each compiled loop.
         let is_affordable = is_set("LATERAL_TEST_ALL") || lists(COMPILED_ON_GPU, script);
         match self {
-            Self::Serial | Self::Cpu | Self::Gpu => true,
+            Self::Serial | Self::Cpu | Self::Gpu | Self::Compiled => true,
             Self::Portable => is_about_numbers,
             Self::Resident => lists(RESIDENT, script),
-            Self::Compiled | Self::CompiledCpu => is_about_loops || is_set("LATERAL_TEST_ALL"),
+            Self::CompiledCpu => is_about_loops || is_set("LATERAL_TEST_ALL"),
             Self::CompiledGpu => is_about_loops && is_affordable,
             Self::CompiledPortable => is_about_numbers && is_affordable,
         }
