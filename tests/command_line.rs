@@ -365,20 +365,13 @@ fn inspect_shows_the_forms_of_hot_code() {
 }
 
 #[test]
-fn the_explanation_names_the_line_that_kept_a_loop_interpreted() {
-    let source = "function* one() { yield 1; }\nlet sum = 0;\nfor (let i = 0; i < 5000; i++) sum += one().next().value;\nconsole.log(sum);";
-    let flags = [
-        "--tier",
-        "compiled",
-        "--explain",
-        "--parallel",
-        "--device",
-        "cpu",
-    ];
-    let outcome = run(source, &flags);
-    assert_prints(&outcome, "5000\n");
+fn the_explanation_says_what_kept_a_loop_interpreted() {
+    let nest = "for (let k = 0; k < 1; k++) ".repeat(60);
+    let source = format!("let sum = 0;\nfor (let i = 0; i < 500; i++) {nest}sum++;\nconsole.log(sum);");
+    let outcome = run(&source, &["--tier", "compiled", "--explain"]);
+    assert_prints(&outcome, "500\n");
     assert!(
-        outcome.stderr.contains("line 1: it runs a generator"),
+        outcome.stderr.contains("its loops are nested too deeply"),
         "{}",
         outcome.stderr
     );

@@ -173,7 +173,8 @@ fn check(script: &Script, mode: Mode) {
     let report = Report::read(&report);
     let split = hot_line(script, "// parallel: must");
     let compiled = hot_line(script, "// tier: compiled").or(split);
-    if let Some(line) = compiled.filter(|_| mode.compiles() && !lists(NEEDS_INTERPRETER, script)) {
+    let is_refused = mode.needs_gpu() && lists(NEEDS_INTERPRETER, script);
+    if let Some(line) = compiled.filter(|_| mode.compiles() && !is_refused) {
         let loops: Vec<_> = report.loops_at(&script.path, line).collect();
         assert!(
             loops.iter().any(|it| it.tier == "compiled"),
