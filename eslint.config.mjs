@@ -61,7 +61,7 @@ export default [
   },
   {
     files: [
-      "benches/{,growth/,scaling/,workloads/}*.js",
+      "benches/{,growth/,real/*/,scaling/,workloads/}*.js",
       "examples/**/*.js",
       "tests/**/*.{js,cjs}",
     ],

@@ -72,7 +72,8 @@ function setAny(object, key, value, strict) {
       else __store(__load(object, OBJECT_SPILL), slot - size + 1, value);
       return;
     }
-    if (found < 0 && addByKnownShape(object, header, __fromBits(TAG_STRING, address), value)) return;
+    if (found < 0 && addByKnownShape(object, header, __fromBits(TAG_STRING, address), value))
+      return;
   }
   slowSet(object, key, value, strict);
 }

@@ -78,7 +78,11 @@ Object.assign(WriteStream.prototype, {
 Object.setPrototypeOf(stdout, WriteStream.prototype);
 Object.setPrototypeOf(stderr, WriteStream.prototype);
 declareMissing(WriteStream.prototype, "process.stdout", "destroy end pipe setDefaultEncoding");
-declareUnknown(WriteStream.prototype, "process.stdout", "bytesWritten writableCorked writableHighWaterMark");
+declareUnknown(
+  WriteStream.prototype,
+  "process.stdout",
+  "bytesWritten writableCorked writableHighWaterMark",
+);
 declareMissing(
   ReadStream.prototype,
   "process.stdin",
