@@ -366,8 +366,9 @@ fn inspect_shows_the_forms_of_hot_code() {
 
 #[test]
 fn the_explanation_says_what_kept_a_loop_interpreted() {
-    let nest = "for (let k = 0; k < 1; k++) ".repeat(60);
-    let source = format!("let sum = 0;\nfor (let i = 0; i < 500; i++) {nest}sum++;\nconsole.log(sum);");
+    let nest = "for (let k = 0; k < 1; k++) ".repeat(210);
+    let source =
+        format!("let sum = 0;\nfor (let i = 0; i < 500; i++) {nest}sum++;\nconsole.log(sum);");
     let outcome = run(&source, &["--tier", "compiled", "--explain"]);
     assert_prints(&outcome, "500\n");
     assert!(

@@ -34,7 +34,7 @@ pub enum Error {
 ///
 /// ```
 /// let mut engine = lateral::Engine::new()?;
-/// let f = engine.eval_named("root.js", "x => { if (x < 0) throw new RangeError('negative'); }")?;
+/// let f = engine.eval_named("root.js", "x => { if (x < 0) throw new RangeError('negative'); return x; }")?;
 /// let Err(lateral::Error::Thrown(thrown)) = engine.map::<Vec<f64>>(&f, &[4, 9, -1]) else {
 ///     panic!("it should throw");
 /// };

@@ -27,7 +27,7 @@ pub enum Helper {
     Allocate,
     /// `(header, filler, words, stack top)`: gives the address of a complete cell.
     AllocateFilled,
-    /// `(byte address, bytes, kind of write)`
+    /// `(byte address, bytes, kind of write)`: gives the address of the word, or of its private copy.
     Claim,
     /// `(address)`
     Remember,
@@ -63,6 +63,8 @@ pub struct Context {
     pub fuel: i32,
     pub heap: *mut u8,
     pub pages: *mut u8,
+    /// A lane's entries for its private copies.
+    pub copies: *mut u8,
     pub program: *mut u8,
     pub stack: *mut u8,
     /// Where an exit leaves the values that were in machine registers.

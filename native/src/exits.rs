@@ -5,6 +5,7 @@ use crate::feedback::fingerprint;
 use crate::types::Type;
 use lateral_vm_shader::value::Value;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Reason {
@@ -98,7 +99,8 @@ impl Recipe {
             Source::Cell(tag, offset) => Value::tagged(tag, address + offset).0,
         };
         let cells = self.cells.iter().map(read).collect();
-        let values: Vec<u64> = self.slots.iter().map(|(_, source)| read(source)).collect();
+        let values: SmallVec<[u64; 32]> =
+            self.slots.iter().map(|(_, source)| read(source)).collect();
         let catches = |&&(base, _): &&(u32, u32)| Some(base) == remains.caught_in;
         let exception = self.catches.iter().find(catches).map(|&(_, slot)| slot);
         for (&(slot, _), value) in self.slots.iter().zip(values) {

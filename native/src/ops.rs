@@ -162,12 +162,16 @@ operations! {
 
     // ---- Memory. The first three operands are a cell, an offset in bytes and an index. ----
     Load(Place): [Tagged, Int, Int] -> Any, READS;
-    Store(Place): [Tagged, Int, Int, Any] -> Nothing, WRITES;
-    /// The checks of a lane or of the GPU's mirror, for a read and for a `WRITES_*` kind of write.
-    ClaimRead(Place): [Tagged, Int, Int] -> Nothing, READS, EXITS;
-    ClaimWrite(Place, u32): [Tagged, Int, Int] -> Nothing, WRITES, EXITS;
+    /// A lane's load of what other iterations may write. It claims the place first.
+    LoadShared(Place): [Tagged, Int, Int] -> Any, READS, EXITS;
+    Store(Place): [Tagged, Any, Int, Any] -> Nothing, WRITES;
+    /// Brings the place back if only the GPU has it.
+    Fetch(Place): [Tagged, Int, Int] -> Nothing, READS, EXITS;
+    /// The checks for a `WRITES_*` kind of write. It gives the offset for the store, which may lead
+    /// to a lane's private copy.
+    ClaimWrite(Place, u32): [Tagged, Int, Int] -> Wide, WRITES, EXITS;
     /// Tells the collector of a pointer that has just been stored.
-    Barrier(Place): [Tagged, Int, Int, Tagged] -> Nothing, WRITES;
+    Barrier(Place): [Tagged, Any, Int, Tagged] -> Nothing, WRITES;
     /// A property's `FOUND_*` in a shape, or -1.
     ShapeFind: [Int, Int] -> Int;
     /// The shape that adds an atom with some attributes, or -1.
@@ -225,6 +229,7 @@ impl Op {
 
     /// Whether it must be kept though nothing uses its result.
     pub fn is_required(self) -> bool {
-        self.effects().has(Effects::WRITES) || self.effects().has(Effects::EXITS)
+        let may_exit = self.effects().has(Effects::EXITS) && !matches!(self, Op::LoadShared(_));
+        self.effects().has(Effects::WRITES) || may_exit
     }
 }

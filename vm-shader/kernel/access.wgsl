@@ -28,7 +28,7 @@ fn load(address: u32) -> u64 {
     if is_tracked(address) && !is_claimed(address, STATUS_WANTS_TO_READ) {
         return HOLE;
     }
-    return peek(address);
+    return peek(own(address));
 }
 
 fn may_store(address: u32) -> bool {
@@ -74,6 +74,13 @@ fn kind_of_write(element: u32) -> u32 {
     return select(select(named, indexed, cell != 0u), WRITES_ANYTHING, opcode() == OP_STORE);
 }
 
+// A variable never returns to its dead zone, so a test for that depends on no other iteration. A
+// study must still see the read, since the specialiser makes it.
+fn only_tests_variable() -> bool {
+    let is_read = opcode() == OP_GET_CELL || opcode() == OP_GET_SCOPED || opcode() == OP_GET_CAPTURED;
+    return !ON_GPU && has_flag() && is_read && launch.stamp == 0u;
+}
+
 fn step_with_access() -> u32 {
     cache = program[pc + 2u];
     var next: u32;
@@ -101,8 +108,12 @@ fn step_with_access() -> u32 {
             }
             break;
         }
+        if only_tests_variable() && !is_hole(peek(place)) {
+            next = give(UNDEFINED);
+            break;
+        }
         if is_here(place) {
-            let bytes = select(1u << element_shift(element >> 3u), 1u, element == 0u);
+            let bytes = select(1u << element_shift(element >> 3u), WHOLE_VALUE, element == 0u);
             let kind = select(kind_of_write(element), WRITES_ANYTHING, runs_again);
             has_marks = check_in_lane(place, element & 7u, bytes, select(0u, kind, writes));
         }
@@ -111,6 +122,7 @@ fn step_with_access() -> u32 {
             break;
         }
         if !runs_again {
+            describe_element(place, cell, element >> 3u);
             break;
         }
     }
@@ -122,6 +134,7 @@ fn step_with_access() -> u32 {
         return advance_unless_trapped();
     }
     if next == TYPED_ACCESS {
+        place = own(place);
         return access_typed(has_marks);
     }
     return next;
@@ -146,7 +159,7 @@ fn refuse_access(element: u32, writes: bool, is_on_the_way: bool) -> u32 {
 }
 
 fn load_place() -> u32 {
-    let value = peek(place);
+    let value = peek(own(place));
     if !is_hole(value) || opcode() == OP_LOAD {
         return give(value);
     }

@@ -11,12 +11,6 @@ fn op_copy_words() -> u32 {
     first_word = low(listed(0u)) + low(listed(1u));
     copy_from = low(listed(2u)) + low(listed(3u));
     count = u32(max(int_of(listed(4u)), 0));
-    // Marks for whole words would miss those of the narrower elements in them.
-    let may_be_narrow = may_be_tracked(first_word) || may_be_tracked(copy_from);
-    if may_be_narrow && kind_of(peek(low(listed(0u)))) == KIND_BYTES && count != 0u {
-        raise(STATUS_CONFLICT, 0u);
-        return STOP;
-    }
     return COPY;
 }
 
@@ -41,11 +35,14 @@ fn check_range(start: u32, writes: bool) {
     if in_arena(start) {
         return;
     }
+    // Narrow elements may have marks of their own.
+    let has_bytes = IN_LANE && opcode() == OP_COPY_WORDS && writes_raw_words();
+    let bytes = select(WHOLE_VALUE, 8u, has_bytes);
     var address = start;
     while address < start + count && trap == 0u {
         if is_stale(address) {
             raise_stale(start, count);
-        } else if IN_LANE && check_in_lane(address, 0u, 1u, select(0u, WRITES_ANYTHING, writes)) {
+        } else if IN_LANE && check_in_lane(address, 0u, bytes, select(0u, WRITES_ANYTHING, writes)) {
             address += 1u;
         } else if IN_LANE || !writes || may_change(address) {
             address = (address | (PAGE_WORDS - 1u)) + 1u;
@@ -57,8 +54,9 @@ fn check_ranges(has_target: bool) -> bool {
     if ON_GPU && IN_LANE && count > MAX_LANE_COPY {
         raise(STATUS_UNSUITED, 0u);
     }
-    for (var side = select(1u, 0u, has_target); side < select(2u, 1u, copy_from == 0u); side++) {
-        check_range(select(copy_from, first_word, side == 0u), side == 0u);
+    // The source comes first, since a word that is in both is read before it is written.
+    for (var side = select(0u, 1u, copy_from == 0u); side < select(1u, 2u, has_target); side++) {
+        check_range(select(first_word, copy_from, side == 0u), side != 0u);
     }
     if IN_LANE && has_target && !in_arena(first_word) {
         has_room_to_remember(count + REMEMBERED_SLACK);
@@ -98,7 +96,7 @@ fn copy_words() -> u32 {
     for (var index = 0u; index < count; index++) {
         var value = filler;
         if copy_from != 0u {
-            value = peek(copy_from + index);
+            value = peek(own(copy_from + index));
         } else if index < copied {
             value = slot(first_slot + index);
         }
@@ -107,7 +105,7 @@ fn copy_words() -> u32 {
     if opcode() != OP_SUSPEND || trap != 0u {
         return advance_unless_trapped();
     }
-    poke(first_word, box_bits(pc));
+    poke(own(first_word), box_bits(pc));
     b = c;
     return RETURN;
 }
@@ -118,7 +116,7 @@ fn unpack() -> u32 {
         return STOP;
     }
     for (var index = 0u; index < count; index++) {
-        set_slot(first_slot + index, peek(copy_from + index));
+        set_slot(first_slot + index, peek(own(copy_from + index)));
     }
     if opcode() != OP_RESUME {
         return CALL;

@@ -158,7 +158,7 @@ fn extend_array(array_object: u32, length: u32, value: u64) -> bool {
     if !may_store(array_object + ARRAY_LENGTH) || !may_store(place) {
         return false;
     }
-    poke(array_object + ARRAY_LENGTH, box_bits(length));
+    poke(own(array_object + ARRAY_LENGTH), box_bits(length));
     put(place, value);
     return !IN_LANE || trap == 0u;
 }

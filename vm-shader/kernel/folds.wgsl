@@ -47,7 +47,8 @@ fn op_record() -> u32 {
     let record = take_from_region(CONTROL_LOG, LOG_RECORD_WORDS);
     if record == 0u {
         atomicStore(&control[CONTROL_WANTS_LOG], 1u);
-        return halt(STATUS_NEEDS_LOG);
+        raise(STATUS_NEEDS_LOG, CONTROL_LOG);
+        return STOP;
     }
     heap[record] = join(row(ROW_ITERATION), low(listed(0u)));
     heap[record + 1u] = listed(1u);

@@ -46,11 +46,20 @@ fn is_own_window(page: u32, address: u32, byte: u32, bytes: u32, outer: u32, tur
     return offset >= start && offset < outer_bytes && offset + u64(bytes) <= min(start + size, outer_bytes);
 }
 
+fn refuse_claim(obstacle: u32, address: u32) {
+    let status = select(STATUS_CONFLICT, STATUS_APPENDED, obstacle == MARK_APPENDED);
+    raise(select(status, STATUS_FOLDED, obstacle == MARK_FOLDED), address);
+}
+
 // Claims `bytes` of a word on a tracked page, in each set of marks, or raises a trap. Views of
 // different sizes can overlap, so an element claims every mark that it covers.
 fn claim(page: u32, address: u32, first_byte: u32, bytes: u32, writes: bool) {
+    if is_copied(page) {
+        claim_copy(page, address, first_byte, bytes, writes);
+        return;
+    }
     if (page & PAGE_OWNED) != 0u {
-        if !is_own_window(page, address, first_byte, bytes, row(ROW_OUTER), row(ROW_TURN)) {
+        if !is_own_window(page, address, first_byte, max(bytes, 1u), row(ROW_OUTER), row(ROW_TURN)) {
             raise(STATUS_UNFORESEEN, 0u);
         }
         return;
@@ -61,13 +70,12 @@ fn claim(page: u32, address: u32, first_byte: u32, bytes: u32, writes: bool) {
         let iteration = row(select(ROW_ITERATION, ROW_OUTER, set_start == 0u));
         let obstacle = claim_mark(set_start + mark_index(page, address, byte), iteration, writes);
         if obstacle != 0u {
-            let status = select(STATUS_CONFLICT, STATUS_APPENDED, obstacle == MARK_APPENDED);
-            raise(select(status, STATUS_FOLDED, obstacle == MARK_FOLDED), address);
+            refuse_claim(obstacle, address);
             break;
         }
         set_start = launch.inner_marks - set_start;
         byte += select(0u, 1u << granule_of(page), set_start == 0u);
-        if byte >= first_byte + bytes {
+        if set_start == 0u && byte >= first_byte + bytes {
             break;
         }
     }

@@ -133,7 +133,8 @@ fn remember_if_young(address: u32, value: u64) {
 
 // Writes a word that has been checked.
 fn put(address: u32, value: u64) {
-    if IN_LANE && address < ARENA_BASE && is_pointer(value) {
+    let kept_at = own(address);
+    if IN_LANE && address < ARENA_BASE && is_pointer(value) && !writes_raw_words() {
         if is_token(value) {
             // One with no link comes from a selection, and this place must be folded along with it.
             let has_link = low(value) != 0u;
@@ -143,10 +144,10 @@ fn put(address: u32, value: u64) {
         if low(value) >= ARENA_BASE {
             let limit = row(ROW_LIMIT) - 1u;
             set_row(ROW_LIMIT, limit);
-            poke(limit, u64(address));
+            poke(limit, u64(kept_at));
         }
     }
-    poke(address, value);
+    poke(kept_at, value);
     remember_if_young(address, value);
 }
 

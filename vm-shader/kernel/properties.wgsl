@@ -307,7 +307,7 @@ fn add_slot() -> u32 {
     if !may_store(holder) || !may_store(place) {
         return STOP;
     }
-    poke(holder, join(high(holder_header), next));
+    poke(own(holder), join(high(holder_header), next));
     put(place, source());
     return advance_unless_trapped();
 }

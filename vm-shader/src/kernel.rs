@@ -106,9 +106,14 @@ impl Variant {
         let _ = writeln!(text, "const WORKGROUP_SIZE = {WORKGROUP_SIZE}u;");
         text += &tables();
         text += if on_gpu {
-            files!("device/gpu", "device/no-feedback")
+            files!("device/gpu", "device/no-copies", "device/no-feedback")
         } else {
-            files!("device/cpu", "device/feedback", "device/sightings")
+            files!(
+                "device/cpu",
+                "device/copies",
+                "device/feedback",
+                "device/sightings"
+            )
         };
         text += &dispatch::source(!on_gpu);
         let aligns = self.in_lane

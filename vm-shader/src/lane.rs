@@ -109,6 +109,7 @@ constants! {
     STATUS_NEEDS_ROOM = 3;
     /// It has no more iterations, but results are still in its arena.
     STATUS_FINISHING = 4;
+    /// The region whose counter is `ROW_DETAIL` is full: the log, or a CPU lane's copies.
     STATUS_NEEDS_LOG = 5;
     /// The words from `ROW_DETAIL` on are not on the CPU.
     STATUS_STALE = 6;
@@ -166,6 +167,8 @@ constants! {
     PAGE_YOUNG = 64;
     /// A free page that is known to hold only zeros.
     PAGE_ZEROED = 128;
+    /// A tracked page that no lane writes, since each works on copies of its words. It is never free.
+    PAGE_COPIED = PAGE_ZEROED;
     PAGE_FREE = 256;
     /// Starts a large cell none of whose pages is tracked.
     PAGE_UNTRACKED_CELL = 512;
@@ -197,6 +200,21 @@ constants! {
     MARK_FOLDED = 0xFFFF_FFFD;
     MARK_APPENDED = 0xFFFF_FFF9;
     MAX_LAUNCH_ITERATIONS = 1 << 29;
+    /// The size of an access to a value, which has only the mark of its first byte.
+    WHOLE_VALUE = 0;
+
+    // ---- Private copies. A CPU lane has an entry for each heap word: 0, or its copy's address
+    // (low) and three masks of bytes. ----
+    /// The bytes that it has read or written.
+    COPY_USED_SHIFT = 32;
+    COPY_WRITTEN_SHIFT = 40;
+    /// Those that it read before it wrote them.
+    COPY_NEEDED_SHIFT = 48;
+    /// After a copy's value, low: its original's address. High: the block or bytes that has it, or 0.
+    COPY_ORIGIN = 1;
+    /// Low: the pc that first used it. High: the class of that typed array, or 0.
+    COPY_USER = 2;
+    COPY_WORDS = 3;
 
     // ---- Counters that all lanes of a GPU share. Each CPU lane has its own. ----
     CONTROL_NEXT = 0;
@@ -218,6 +236,8 @@ constants! {
     CONTROL_STRAYED = 11;
     /// Set when a GPU lane has drawn a random number.
     CONTROL_DREW = 12;
+    /// The region for a CPU lane's copies.
+    CONTROL_COPIES = 13;
     /// Each GPU lane adds one to one of these as it leaves a dispatch.
     CONTROL_SIGNATURES = 32;
     SIGNATURE_COUNTERS = 64;

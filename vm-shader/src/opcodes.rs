@@ -189,7 +189,8 @@ opcodes! {
 
     /// Throws a ReferenceError if `B` is a hole.
     CheckInitialized: Unused, 1, Unused, slow ThrowUninitialized;
-    /// `a =` the cell that the constant `B` names. A hole throws.
+    /// `a =` the cell that the constant `B` names. A hole throws. With `flag`, here and in the other
+    /// reads of a variable, only that test is wanted, and `a` may get any value.
     GetCell: Result, 1, Unused, slow ThrowUninitialized;
     /// Sets the cell that the constant `B` names.
     SetCell: Source, 1, Unused;

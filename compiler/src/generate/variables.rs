@@ -209,9 +209,18 @@ impl Generator<'_> {
             self.scoped(|this| {
                 let unused = this.temporary();
                 this.load_variable(reference, unused);
+                this.only_test_last_read();
             });
         }
         self.store_initialized(reference, source);
+    }
+
+    /// Lets lanes know that an assignment does not depend on the variable's old value.
+    fn only_test_last_read(&mut self) {
+        if let Some(line) = self.code.lines.last_mut() {
+            let reads = [Op::GetCell, Op::GetScoped, Op::GetCaptured];
+            line.instruction.flag |= reads.contains(&line.instruction.op);
+        }
     }
 
     pub(super) fn store_initialized(&mut self, reference: Reference, source: Operand) {

@@ -63,6 +63,6 @@ impl Engine {
     }
 
     fn report_so_far(&mut self) -> Report {
-        self.launcher.report(&mut self.machine)
+        self.launcher.report(&mut self.machine, &self.spine)
     }
 }

@@ -1,5 +1,6 @@
 //! One try at splitting a loop: what it guesses, and how the guesses change when it fails.
 
+use super::copies::Copied;
 use super::failure::{Cause, Failure};
 use super::loop_code::{LoopCode, Stepped};
 use super::site::SiteKey;
@@ -29,6 +30,8 @@ pub struct Strategy {
     pub ordered: Vec<u32>,
     pub appends_in_place: bool,
     pub never_folds_places: bool,
+    /// What only CPU lanes with private copies can share.
+    pub copied: Copied,
     pub has_looked_for_nest: bool,
     pub nest: Option<Nest>,
     /// One that the last launch left whole by choice.
@@ -77,6 +80,10 @@ pub struct Attempt {
     pub folded_ranges: Vec<FoldedRange>,
     /// All the words of the last of those, while it has only some.
     whole_fold: Option<Range<u32>>,
+    /// The last words that it tried to fold in vain.
+    unfolded: Range<u32>,
+    /// Whether it is meant for the GPU, which can fold a place but not copy it.
+    pub avoids_copies: bool,
 }
 
 impl Attempt {
@@ -98,6 +105,8 @@ impl Attempt {
             folded_registers,
             folded_ranges: Vec::new(),
             whole_fold: None,
+            unfolded: 0..0,
+            avoids_copies: false,
         };
         for register in std::mem::take(&mut attempt.strategy.stepped) {
             attempt.step_instead_of_folding(register);
@@ -159,8 +168,11 @@ impl Attempt {
                 is_early && self.step_instead_of_folding(register)
             }
             Cause::Token(_) | Cause::BadFold(_) if !self.folded_ranges.is_empty() => {
+                let last = self.folded_ranges.pop().map(|range| range.words);
+                self.unfolded = self.whole_fold.take().or(last).unwrap_or_default();
                 self.folded_ranges.clear();
                 self.strategy.never_folds_places = true;
+                self.copy_place(machine, self.unfolded.start);
                 true
             }
             // The token went somewhere that it cannot go, and it is not known whose it was.
@@ -178,10 +190,29 @@ impl Attempt {
                 cell,
                 class,
             } if failure.iteration <= self.count / 4 * 3 => {
-                self.fold_place(machine, address, cell, class)
+                // An iteration that writes a place before it reads it is using it as scratch space.
+                let is_scratch = failure.is_of_write(machine) && !self.avoids_copies;
+                (!is_scratch && self.fold_place(machine, address, cell, class))
+                    || self.copy_place(machine, address)
             }
             _ => false,
         }
+    }
+
+    /// Gives lanes private copies of the place, and of others like it. Returns false if they have them.
+    fn copy_place(&mut self, machine: &Machine, address: u32) -> bool {
+        let (heap, strategy) = (&machine.heap, &mut self.strategy);
+        let is_first = strategy.copied.is_empty();
+        let is_possible = address != 0 && strategy.nest.is_none();
+        if !is_possible || !strategy.copied.add(heap, address >> PAGE_SHIFT) {
+            return false;
+        }
+        if is_first {
+            // Some of those may only have been standing in for copies.
+            self.folded_ranges.clear();
+            (strategy.never_folds_places, strategy.has_looked_for_nest) = (false, true);
+        }
+        true
     }
 
     /// If the failure has just led to a fold of a long array, keeps only the page of the conflict.
@@ -189,6 +220,7 @@ impl Attempt {
     pub fn narrow_fold(&mut self, failure: &Failure) {
         if let Cause::Conflict { address, .. } = failure.cause
             && let Some(FoldedRange { words, .. }) = self.folded_ranges.last_mut()
+            && words.contains(&address)
             && words.end - words.start > MAX_WORDS_FOLDED_AT_ONCE
         {
             let page = words_of(&(address >> PAGE_SHIFT..(address >> PAGE_SHIFT) + 1));
@@ -222,6 +254,7 @@ impl Attempt {
         let is_time_step =
             self.strategy.nest.is_some() && words.end - words.start > MAX_FOLDED_WORDS_IN_NEST;
         if self.strategy.never_folds_places
+            || self.unfolded.contains(&address)
             || self.folded_ranges.len() == MAX_FOLDED_RANGES
             || is_time_step
         {

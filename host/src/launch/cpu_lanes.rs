@@ -13,6 +13,7 @@ use lateral_native::Conditions;
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::PAGE_SHIFT;
 use rayon::{ThreadPool, ThreadPoolBuilder};
+use std::cell::Cell;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock};
 
@@ -35,6 +36,8 @@ pub struct CpuLanes<'a> {
     pub costs: [PhaseCost; 3],
     pub undo: UndoCopy,
     pub code: Option<PhaseCode>,
+    /// Whether the loop was left to native code on purpose.
+    pub is_native: bool,
 }
 
 /// Hands out batches in order, until a failure cuts the loop short.
@@ -43,6 +46,7 @@ struct Queue {
     end: AtomicU32,
     batch: u32,
     lanes: u32,
+    has_copies: bool,
     progress: Progress,
     /// Set while exits may end the launch: what an iteration and a new compilation would cost, in
     /// instructions.
@@ -53,12 +57,20 @@ struct Queue {
 
 impl Queue {
     fn work(&self, worker: &mut Worker, services: &Mutex<Services>) -> Result<Option<Failure>> {
+        // The running batch, how often it has asked whether to go on, and what has ended it.
+        let (first, pauses, conflict) = (Cell::new(0), Cell::new(0u32), Cell::new(None));
         let is_wanted = |worker: &Worker| {
             self.show_progress();
+            // An iteration that has read an outdated value may never end.
+            pauses.set(pauses.get() + 1);
+            if self.has_copies && pauses.get() % 8 == 0 {
+                conflict.set(early_conflict(worker, services, first.get(), pauses.get()));
+            }
             // Between iterations, compiled code has already counted past the last one.
             let is_between = worker.thread.row(ROW_SEGMENT) == FIRST_SEGMENT;
             (is_between || worker.thread.row(ROW_ITERATION) < self.end.load(Relaxed))
                 && !self.has_missed(worker)
+                && conflict.get().is_none()
         };
         loop {
             let start = self.next.fetch_add(self.batch, Relaxed);
@@ -67,7 +79,10 @@ impl Queue {
                 break;
             }
             self.show_progress();
-            worker.assign(start..end.min(start + self.batch));
+            let batch = start..end.min(start + self.batch);
+            worker.assign(batch.clone());
+            first.set(start);
+            pauses.set(0);
             let is_done = match &self.native {
                 Some(native) => lane_host::run(native, worker, services, &is_wanted)?,
                 None => worker.run(services, is_wanted)?,
@@ -77,7 +92,18 @@ impl Queue {
                     self.end.store(0, Relaxed);
                     return Ok(Some(Failure::new(Cause::Missed { is_stranded: false })));
                 }
-                return Ok(self.fail(worker));
+                return Ok(conflict
+                    .get()
+                    .map(|it| self.cut(it))
+                    .or_else(|| self.fail(worker)));
+            }
+            if self.has_copies {
+                let Some(uses) = worker.end_batch(services)? else {
+                    return Ok(self.fail(worker));
+                };
+                if let Err(failure) = lock(services).ledger.changes.take_in_turn(uses, batch) {
+                    return Ok(Some(self.cut(failure)));
+                }
             }
         }
         Ok(if worker.finish(services)? {
@@ -85,6 +111,11 @@ impl Queue {
         } else {
             self.fail(worker)
         })
+    }
+
+    fn cut(&self, failure: Failure) -> Failure {
+        self.end.fetch_min(failure.iteration, Relaxed);
+        failure
     }
 
     fn show_progress(&self) {
@@ -106,7 +137,7 @@ impl Queue {
     fn fail(&self, worker: &Worker) -> Option<Failure> {
         let status = worker.thread.row(ROW_STATUS);
         (status != STATUS_RUNNING).then(|| {
-            let failure = Failure::of_lane(|row| worker.thread.row(row));
+            let failure = Failure::of_thread(&worker.thread);
             // The whole launch will be tried again with more pages tracked.
             let is_retried = status == STATUS_UNFORESEEN
                 || (status == STATUS_UNTRACKED && worker.thread.row(ROW_DETAIL) >> PAGE_SHIFT != 0);
@@ -117,7 +148,24 @@ impl Queue {
     }
 }
 
+/// Checks a batch that is still running, if all before it are done. It does so ever more seldom.
+fn early_conflict(
+    worker: &Worker,
+    services: &Mutex<Services>,
+    first: u32,
+    pauses: u32,
+) -> Option<Failure> {
+    let is_due = pauses.trailing_zeros() + 2 >= pauses.ilog2();
+    let is_next = is_due && first > 0 && lock(services).ledger.changes.has_reached(first);
+    let uses = is_next.then(|| worker.uses())?;
+    lock(services).ledger.changes.conflict(&uses, first)
+}
+
 impl Lanes for CpuLanes<'_> {
+    fn prefers_copies(&self) -> bool {
+        self.is_native
+    }
+
     fn checkpoint(&mut self) -> &mut dyn Checkpoint {
         &mut self.undo
     }
@@ -139,7 +187,13 @@ impl Lanes for CpuLanes<'_> {
         let (mut parameters, code) = PhaseCode::for_phase(self.code.as_ref(), phase);
         // Compiled code that finds no room for a large cell leaves the iteration to the interpreter.
         parameters.low_water = cost.peak_live_words.saturating_mul(2);
-        let batch_instructions = f64::from(4 * FUEL) * code.map_or(1.0, |_| COMPILED_BATCH_FACTOR);
+        let is_compiled = code.is_some() || self.is_native;
+        let batch_instructions = f64::from(4 * FUEL)
+            * if is_compiled {
+                COMPILED_BATCH_FACTOR
+            } else {
+                1.0
+            };
         let fair_share = phase.count / (self.workers.len() as u32 * BATCHES_PER_WORKER);
         let batch = fair_share
             .min((batch_instructions / instructions) as u32)
@@ -149,6 +203,7 @@ impl Lanes for CpuLanes<'_> {
             end: AtomicU32::new(phase.count),
             batch,
             lanes: self.workers.len() as u32,
+            has_copies: ledger.tracking.runs.iter().any(|run| run.is_copied),
             progress: Progress::new(machine.shows_progress, "CPU", phase.count),
             native: (parameters.park_pc == 0 || parameters.phase == PHASE_INNER)
                 .then(|| (Arc::clone(&machine.native), machine.conditions(true))),
@@ -173,6 +228,7 @@ impl Lanes for CpuLanes<'_> {
                 code.map(|code| &code.compiled),
             );
             let end = queue.work(worker, &services);
+            worker.drop_copies();
             let Services { machine, ledger } = &mut *lock(&services);
             worker
                 .misses

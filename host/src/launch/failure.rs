@@ -2,7 +2,10 @@
 
 use super::loop_code::LoopCode;
 use crate::machine::Machine;
+use crate::machine::link::Place;
+use crate::machine::thread::Thread;
 use lateral_vm_shader::lane::*;
+use lateral_vm_shader::opcodes::{FieldA, Op};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cause {
@@ -62,6 +65,8 @@ pub struct Failure {
     pub phase: u32,
     /// Where the lane stopped, or 0.
     pub pc: u32,
+    /// The script's instruction that led there, if that is known.
+    pub script_pc: u32,
 }
 
 impl Failure {
@@ -71,6 +76,7 @@ impl Failure {
             iteration: 0,
             phase: PHASE_PLAIN,
             pc: 0,
+            script_pc: 0,
         }
     }
 
@@ -108,7 +114,22 @@ impl Failure {
             iteration: row(ROW_ITERATION),
             phase: PHASE_PLAIN,
             pc: row(ROW_PC),
+            script_pc: row(ROW_PC),
         }
+    }
+
+    pub fn of_thread(lane: &Thread) -> Self {
+        Self {
+            script_pc: lane.script_pc(),
+            ..Self::of_lane(|row| lane.row(row))
+        }
+    }
+
+    /// Whether the lane stopped at a write.
+    pub fn is_of_write(&self, machine: &Machine) -> bool {
+        let op = |place: Place| Some(place.function().code.get(place.instruction as usize)?.op);
+        let op = machine.place(self.pc).and_then(op);
+        op.is_some_and(|op| op.info().a == FieldA::Source || op == Op::FillWords)
     }
 
     /// What `--explain` says, with the line of the script that it happened on, if it was on one.
@@ -137,11 +158,13 @@ impl Failure {
             Cause::Unsuited(why) => why.to_owned(),
             Cause::NotFlat | Cause::Unfinished => "its inner loop cannot be flattened".to_owned(),
         };
-        match machine
-            .place(self.pc)
-            .and_then(|place| Some(place.position()?.1))
-        {
-            Some(line) => format!("line {line}: {what}"),
+        let place = machine.place(self.script_pc);
+        let own_file = code.path().or(machine.main_path());
+        match place.as_ref().and_then(Place::position) {
+            Some((source, line, _)) if Some(&*source.path) == own_file => {
+                format!("line {line}: {what}")
+            }
+            Some((source, line, _)) => format!("line {line} of {}: {what}", source.path),
             None => what,
         }
     }

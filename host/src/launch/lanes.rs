@@ -1,5 +1,6 @@
 //! What a launch needs from whatever runs its iterations.
 
+use super::copies::Changes;
 use super::failure::{Failure, Miss};
 use super::replay::Totals;
 use super::tracking::{TrackedRun, Tracking};
@@ -126,6 +127,7 @@ impl PhaseCode {
 pub struct Ledger {
     pub tracking: Tracking,
     pub workspace: Workspace,
+    pub changes: Changes,
     /// The words of the records that the last phase made. One lane's records are in order.
     pub log: Vec<Range<u32>>,
     pub totals: Vec<Totals>,
@@ -152,6 +154,11 @@ impl Ledger {
 
 pub trait Lanes {
     fn checkpoint(&mut self) -> &mut dyn Checkpoint;
+
+    /// Whether they are quicker with private copies of small cells than with marks.
+    fn prefers_copies(&self) -> bool {
+        false
+    }
 
     /// Whether the iterations of this phase need slots for their elements.
     fn uses_slots(&self, _phase: u32) -> bool {

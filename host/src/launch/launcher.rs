@@ -166,6 +166,7 @@ impl Launcher {
             site.back_off(machine);
             return Ok(());
         };
+        attempt.avoids_copies = self.placer.choice == DeviceChoice::Gpu;
         attempt.callers = spine.callers();
         attempt.streams = site.streams.after(site.serial_turns(machine) + 1);
         let (trips, pages_before) = (attempt.count, machine.heap.pages_in_use());

@@ -3,6 +3,7 @@
 
 mod attempt;
 mod choice;
+mod copies;
 mod cost;
 mod cpu_lanes;
 mod failure;

@@ -24,6 +24,8 @@ const HEAVY_INSTRUCTIONS: f64 = 2000.0;
 /// The interpreter also claims marks, so waiting for code pays even if that takes this much longer.
 const WAITING_FACTOR: f64 = 3.0;
 
+const NEEDS_COPIES: &str = "its iterations share scratch space";
+
 pub(super) struct Launching<'a> {
     pub launcher: &'a mut Launcher,
     pub tiering: &'a mut Tiering,
@@ -108,8 +110,16 @@ impl Launching<'_> {
         }
     }
 
+    fn leave_gpu_for_copies(&mut self) {
+        if self.on_gpu && !self.attempt.strategy.copied.is_empty() {
+            self.site.kept_off_gpu = Some(NEEDS_COPIES.to_owned());
+            self.on_gpu = false;
+        }
+    }
+
     /// Gives `None` if choosing the code has left no turns worth launching.
     fn try_once(&mut self) -> Result<Option<(Option<PhaseCode>, Outcome)>> {
+        self.leave_gpu_for_copies();
         if let Some(gpu) = self.machine.gpu.as_mut().filter(|_| self.on_gpu) {
             gpu.add_banks(&self.machine.heap)?;
         }
@@ -117,6 +127,7 @@ impl Launching<'_> {
         if self.attempt.count == 0 {
             return Ok(None);
         }
+        let is_native = self.is_native();
         let Forecast { costs, writes, .. } = &self.forecast;
         let (launcher, machine) = (&mut *self.launcher, &mut *self.machine);
         let outcome = if self.on_gpu {
@@ -139,6 +150,7 @@ impl Launching<'_> {
                 workers: &mut launcher.workers,
                 costs: *costs,
                 undo: UndoCopy::default(),
+                is_native,
                 code: code.clone(),
             };
             transact(machine, &mut lanes, self.attempt, writes, false)?
@@ -146,13 +158,17 @@ impl Launching<'_> {
         Ok(Some((code, outcome)))
     }
 
+    /// Whether CPU lanes should run native code, and not the specialiser's.
+    fn is_native(&self) -> bool {
+        let is_suited = self.tiering.choice == Tier::Auto && self.forecast.suits_native_code();
+        let has_copies = !self.attempt.strategy.copied.is_empty();
+        !self.on_gpu && (is_suited || has_copies || self.site.tier.is_refused(false))
+    }
+
     /// The compiled code to run, if there is any. It may move the launch to the CPU for that.
     fn choose_code(&mut self) -> Result<Option<PhaseCode>> {
-        let (on_gpu, placer) = (self.on_gpu, &self.launcher.placer);
+        let (on_gpu, is_native, placer) = (self.on_gpu, self.is_native(), &self.launcher.placer);
         let (strategy, is_forced) = (&mut self.attempt.strategy, placer.is_forced());
-        let suits_native_code =
-            self.tiering.choice == Tier::Auto && self.forecast.suits_native_code();
-        let is_native = !on_gpu && (suits_native_code || self.site.tier.is_refused(false));
         // A few cores need no more iterations than the outer loop has.
         if !on_gpu
             && self.tiering.choice != Tier::Interpreter
@@ -175,6 +191,11 @@ impl Launching<'_> {
         {
             self.site.tier.forget_profile();
             (self.attempt.count, self.last_failure) = (0, failure);
+            return Ok(None);
+        }
+        // The study may have found that iterations need private copies.
+        if !self.attempt.strategy.copied.is_empty() {
+            self.leave_gpu_for_copies();
             return Ok(None);
         }
         let patience = match self.tiering.choice == Tier::Compiled || (on_gpu && is_forced) {

@@ -2,6 +2,7 @@
 //! measures the body, finds the pages that it writes, and catches most wrong guesses cheaply.
 
 use super::attempt::Nest;
+use super::copies::Changes;
 use super::failure::{Cause, Failure, Miss};
 use super::lanes::{Checkpoint, Lanes, Ledger, Phase, PhaseCost};
 use super::loop_code::LoopCode;
@@ -46,6 +47,8 @@ const MAX_STUDIED_INSTRUCTIONS: u64 = 100_000_000;
 /// A study ends when it has run this many times as long as it took to see its last new thing.
 const STUDY_PATIENCE: u64 = 2;
 const LEAST_STUDIED_INSTRUCTIONS: u64 = 12_000;
+/// An unfinished iteration that has changed no more words than this may yet put them back.
+const MAX_RESTORED_WORDS: usize = 64;
 const MAX_TRACKED_PAGES: usize = 2048;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -294,6 +297,30 @@ impl<'a> Sampler<'a> {
         Ok(true)
     }
 
+    /// Runs the start of the second iteration. The first keeps its claims, as if it were a lane that
+    /// is still at work.
+    fn glance_at_second(
+        &mut self,
+        services: &Mutex<Services>,
+        parameters: &Parameters,
+    ) -> Result<Failure> {
+        let mut first = Changes::default();
+        let taken = first.take(&self.worker.uses(), 0);
+        let accumulators = lock(services).ledger.totals.len();
+        self.worker
+            .begin_phase(parameters, accumulators, true, None);
+        let has_ended = self.run_sample(services, 1, LIGHT_INSTRUCTIONS)?;
+        self.worker.note_draws();
+        let conflict = taken.err().or(first.conflict(&self.worker.uses(), 1));
+        Ok(
+            match conflict.filter(|_| first.len() > MAX_RESTORED_WORDS) {
+                Some(conflict) => conflict,
+                None if has_ended => Failure::new(Cause::Unfinished),
+                None => Failure::of_thread(&self.worker.thread),
+            },
+        )
+    }
+
     fn find_inner_loop(&self, machine: &Machine, launched_test: u32) -> Option<Nest> {
         let frames: Vec<Frame> = self.worker.thread.frames().collect();
         (0..frames.len()).rev().find_map(|depth| {
@@ -312,6 +339,19 @@ impl Lanes for Sampler<'_> {
     }
 
     fn run(
+        &mut self,
+        machine: &mut Machine,
+        ledger: &mut Ledger,
+        phase: &Phase,
+    ) -> Result<Option<Failure>> {
+        let outcome = self.rehearse(machine, ledger, phase);
+        self.worker.drop_copies();
+        outcome
+    }
+}
+
+impl Sampler<'_> {
+    fn rehearse(
         &mut self,
         machine: &mut Machine,
         ledger: &mut Ledger,
@@ -355,6 +395,7 @@ impl Lanes for Sampler<'_> {
         };
         let services = Mutex::new(Services { machine, ledger });
         let (mut taken, mut is_fine, mut before_outlier) = (0, true, None);
+        let mut conflict = None;
         for sample in samples {
             let enough = match self.last_lesson {
                 last @ 1.. if taken >= 2 * NEIGHBOURS => {
@@ -385,24 +426,24 @@ impl Lanes for Sampler<'_> {
             taken += 1;
             let budget = before_outlier.map_or(budget, |_| outlying);
             is_fine = self.run_sample(&services, sample, budget)?;
+            if is_fine {
+                let uses = self.worker.end_batch(&services)?;
+                let changes = &mut lock(&services).ledger.changes;
+                conflict = uses
+                    .as_ref()
+                    .and_then(|uses| changes.take(uses, sample).err());
+                is_fine = uses.is_some() && conflict.is_none();
+            }
         }
         is_fine = is_fine && self.worker.finish(&services)?;
         self.worker.note_draws();
         let is_first_long =
             !is_fine && taken == 1 && self.worker.thread.row(ROW_STATUS) == STATUS_RUNNING;
         if self.depth == Depth::Glance && is_first_long && phase.count > 1 {
-            // The first keeps its claims, as if it were a lane that is still at work.
-            self.worker
-                .begin_phase(&parameters, accumulators, true, None);
-            let has_ended = self.run_sample(&services, 1, budget)?;
-            self.worker.note_draws();
-            return Ok(Some(match has_ended {
-                true => Failure::new(Cause::Unfinished),
-                false => Failure::of_lane(|row| self.worker.thread.row(row)),
-            }));
+            return self.glance_at_second(&services, &parameters).map(Some);
         }
         let thread = &self.worker.thread;
-        let failure = (!is_fine).then(|| Failure::of_lane(|row| thread.row(row)));
+        let failure = conflict.or_else(|| (!is_fine).then(|| Failure::of_thread(thread)));
         let is_unfinished = failure.is_some_and(|failure| failure.cause == Cause::Unfinished);
 
         let Services { machine, ledger } = &mut *lock(&services);

@@ -4,6 +4,7 @@ use super::Launcher;
 use super::attempt::MIN_ITERATIONS;
 use super::site::SiteKey;
 use crate::machine::Machine;
+use crate::machine::thread::Thread;
 use crate::report::{Iterations, LoopReport, Report};
 use std::collections::BTreeMap;
 
@@ -15,7 +16,7 @@ impl Launcher {
         self.sites.values().any(|site| site.draws)
     }
 
-    pub fn report(&mut self, machine: &mut Machine) -> Report {
+    pub fn report(&mut self, machine: &mut Machine, spine: &Thread) -> Report {
         self.placer.collect_device(machine, false);
         // By file, line and site.
         let mut loops = BTreeMap::new();
@@ -40,7 +41,10 @@ impl Launcher {
                 );
             }
         }
-        let in_lanes = machine.native.loops(machine, true).into_iter();
+        let in_lanes = machine
+            .native
+            .loops(machine, true, &Default::default())
+            .into_iter();
         let native_in_lanes: Vec<u32> = in_lanes
             .filter(|it| it.1.is_none())
             .map(|it| it.0.0)
@@ -73,7 +77,9 @@ impl Launcher {
                 (fallback, reason) => fallback.or_else(|| reason.clone()),
             };
         }
-        for ((test_pc, caller_pc), refusal) in machine.native.loops(machine, false) {
+        for ((test_pc, caller_pc), refusal) in
+            machine.native.loops(machine, false, &spine.entered_loops)
+        {
             let Some((file, line)) = (SiteKey { test_pc, caller_pc }).place(machine) else {
                 continue;
             };

@@ -1,5 +1,6 @@
 //! Which pages a launch may write, and where their marks are.
 
+use super::copies::Copied;
 use super::windows::Windows;
 use crate::machine::heap::{Heap, cell_words, pages_of, words_of};
 use lateral_vm_shader::lane::*;
@@ -12,14 +13,19 @@ const WORD_GRANULE: u32 = 3;
 /// A longer array is not tracked on a mere guess.
 const MAX_GUESSED_WORDS: u32 = 1 << 22;
 /// The page-table bits that a launch sets and clears.
-pub const LAUNCH_FLAGS: u32 =
-    PAGE_FRESH | PAGE_TRACKED | PAGE_OWNED | 3 << PAGE_GRANULE_SHIFT | u32::MAX << PAGE_MARKS_SHIFT;
+pub const LAUNCH_FLAGS: u32 = PAGE_FRESH
+    | PAGE_TRACKED
+    | PAGE_OWNED
+    | PAGE_COPIED
+    | 3 << PAGE_GRANULE_SHIFT
+    | u32::MAX << PAGE_MARKS_SHIFT;
 
 /// Consecutive tracked pages, whose marks are consecutive too.
 #[derive(Clone)]
 pub struct TrackedRun {
     pub pages: Range<u32>,
     pub marks: Range<u32>,
+    pub is_copied: bool,
 }
 
 /// The tracked pages of a launch in progress.
@@ -27,6 +33,7 @@ pub struct TrackedRun {
 pub struct Tracking {
     pub runs: Vec<TrackedRun>,
     pub mark_count: u32,
+    pub copied: Copied,
     /// The entries of the table of windows, but for the last.
     pub windows: Vec<[u64; WINDOWS_WORDS as usize]>,
 }
@@ -40,10 +47,15 @@ impl Tracking {
             if let Some(cell) = heap.large_cell_at(pages.start) {
                 heap.pages[cell.start] &= !PAGE_UNTRACKED_CELL;
             }
+            let is_copied = self.copied.covers(heap, pages.start);
+            let kind = if is_copied {
+                PAGE_TRACKED | PAGE_COPIED
+            } else {
+                PAGE_TRACKED
+            };
             for flags in &mut heap.pages[pages.clone()] {
                 let place = self.mark_count >> PAGE_SHIFT << PAGE_MARKS_SHIFT;
-                *flags =
-                    *flags & !LAUNCH_FLAGS | PAGE_TRACKED | granule << PAGE_GRANULE_SHIFT | place;
+                *flags = *flags & !LAUNCH_FLAGS | kind | granule << PAGE_GRANULE_SHIFT | place;
                 self.mark_count = self
                     .mark_count
                     .saturating_add(PAGE_WORDS << (WORD_GRANULE - granule));
@@ -51,6 +63,7 @@ impl Tracking {
             self.runs.push(TrackedRun {
                 pages,
                 marks: first_mark..self.mark_count,
+                is_copied,
             });
         }
         &self.runs[first_new..]
@@ -74,7 +87,11 @@ impl Tracking {
         self.windows
             .push([words_of(&cell).start.into(), windows.first_byte, sizes]);
         let marks = self.mark_count..self.mark_count;
-        self.runs.push(TrackedRun { pages, marks });
+        self.runs.push(TrackedRun {
+            pages,
+            marks,
+            is_copied: false,
+        });
     }
 
     /// The words from the first tracked page to the last.
@@ -272,7 +289,10 @@ impl Writes {
     /// With `owners`, that many iterations own their windows.
     pub fn track(&self, heap: &mut Heap, tracking: &mut Tracking, owners: u32) {
         for (page, windows) in self.windows.iter().filter(|_| owners > 0) {
-            if let Some(cell) = heap.large_cell_at(*page) {
+            if let Some(cell) = heap
+                .large_cell_at(*page)
+                .filter(|_| !tracking.copied.covers(heap, *page))
+            {
                 tracking.add_windows(heap, cell, windows, owners);
             }
         }

@@ -63,6 +63,8 @@ pub fn transact(
         totals: vec![Totals::default(); attempt.accumulator_count() as usize],
         ..Ledger::default()
     };
+    ledger.tracking.copied = attempt.strategy.copied.clone();
+    ledger.tracking.copied.small_cells |= lanes.prefers_copies() && attempt.strategy.nest.is_none();
     // A folded place needs its mark.
     let owners = if attempt.folded_ranges.is_empty() {
         attempt.count
@@ -121,6 +123,9 @@ pub fn transact(
     let ended = lanes.checkpoint().end(machine, commits);
     let effects = effects.and_then(|effects| ended.map(|()| effects));
     let commits = commits && effects.is_ok();
+    if commits {
+        ledger.changes.commit(&mut machine.heap);
+    }
     ledger.tracking.clear(&mut machine.heap);
     ledger.workspace.close(&mut machine.heap, commits);
     let mut frame = attempt.frame.clone();

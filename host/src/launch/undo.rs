@@ -26,6 +26,10 @@ impl UndoCopy {
     /// Saves the pages and clears their marks.
     pub fn protect(&mut self, machine: &mut Machine, runs: &[TrackedRun]) -> Result<()> {
         for run in runs {
+            if run.is_copied {
+                machine.bring_here(words_of(&run.pages))?;
+                continue;
+            }
             self.blank
                 .extend(machine.heap.runs_where(run.pages.clone(), is_blank));
             let filled = machine

@@ -83,6 +83,7 @@ impl Windows {
         let runs = tracking
             .runs
             .iter()
+            .filter(|run| !run.is_copied)
             .filter_map(|run| Some((machine.heap.large_cell_at(run.pages.start)?.start, run)));
         for (cell, run) in runs.take(MAX_SEARCHED_PAGES) {
             let mut byte = u64::from(run.pages.start) * PAGE_BYTES;

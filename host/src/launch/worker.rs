@@ -1,5 +1,6 @@
 //! One CPU lane: runs batches of iterations, and is served each time it stops.
 
+use super::copies::{Shelves, Use};
 use super::lanes::Ledger;
 use super::replay::Totals;
 use crate::error::Result;
@@ -70,6 +71,7 @@ pub struct Worker {
     log_start: u32,
     log: Vec<Range<u32>>,
     region_words: u32,
+    shelves: Shelves,
 }
 
 impl Worker {
@@ -97,6 +99,7 @@ impl Worker {
             log_start: 0,
             log: Vec::new(),
             region_words: 0,
+            shelves: Shelves::default(),
         })
     }
 
@@ -107,6 +110,7 @@ impl Worker {
         is_measuring: bool,
         compiled: Option<&Arc<Compiled>>,
     ) {
+        self.drop_copies();
         self.compiled = compiled.cloned();
         self.thread.module = compiled.and_then(|it| it.kernel().cloned());
         self.misses.clear();
@@ -140,6 +144,35 @@ impl Worker {
     pub fn assign(&mut self, iterations: Range<u32>) {
         self.thread.control[CONTROL_NEXT] = iterations.start;
         self.thread.control[CONTROL_END] = iterations.end;
+    }
+
+    /// What the running batch has done with private copies so far.
+    pub fn uses(&self) -> Vec<Use> {
+        self.shelves.uses(&self.thread, self.calls.heap_to_read())
+    }
+
+    /// Ends a batch that is done, and gives what it did with private copies. Gives `None` if one of
+    /// them leads to a token.
+    pub fn end_batch(&mut self, services: &Mutex<Services>) -> Result<Option<Vec<Use>>> {
+        let has_results = self.thread.row(ROW_STATUS) == STATUS_FINISHING;
+        if has_results && !self.shelves.is_empty(&self.thread) {
+            // The copies must not be left pointing into the arena.
+            self.thread.set_row(ROW_STATUS, STATUS_NEEDS_ROOM);
+            self.thread.set_row(ROW_DETAIL, 0);
+            if !self.collect(services)? {
+                return Ok(None);
+            }
+            self.thread.set_row(ROW_STATUS, STATUS_DONE);
+        }
+        let uses = self.uses();
+        self.shelves.clear(&mut self.thread, self.calls.heap());
+        Ok(Some(uses))
+    }
+
+    /// To be called before the launch's pages are given back.
+    pub fn drop_copies(&mut self) {
+        std::mem::take(&mut self.shelves).clear(&mut self.thread, self.calls.heap());
+        self.thread.control[CONTROL_COPIES..CONTROL_COPIES + 2].fill(0);
     }
 
     pub fn note_draws(&mut self) {
@@ -204,6 +237,12 @@ impl Worker {
             STATUS_RUNNING | STATUS_HOT => Ok(true),
             STATUS_EXIT => self.leave_compiled(services).map(|()| true),
             STATUS_NEEDS_ROOM => self.collect(services),
+            STATUS_NEEDS_LOG if detail == CONTROL_COPIES => {
+                let spare = self.shelves.take_spare();
+                let region = spare.map_or_else(|| self.new_region(services), Ok)?;
+                self.shelves.add(&mut self.thread, region);
+                Ok(true)
+            }
             STATUS_NEEDS_LOG => self.replace_log_region(services).map(|()| true),
             STATUS_STALE => {
                 let words = detail..detail + self.thread.row(ROW_ACCESS);
@@ -318,11 +357,16 @@ impl Worker {
             .push(self.log_start..self.thread.control[CONTROL_LOG]);
     }
 
-    fn replace_log_region(&mut self, services: &Mutex<Services>) -> Result<()> {
-        self.close_log_region();
+    /// Words that last until the launch ends.
+    fn new_region(&mut self, services: &Mutex<Services>) -> Result<Range<u32>> {
         let words = self.next_region_words();
         let Services { machine, ledger } = &mut *lock(services);
-        let region = ledger.workspace.log_region(&mut machine.heap, words)?;
+        ledger.workspace.log_region(&mut machine.heap, words)
+    }
+
+    fn replace_log_region(&mut self, services: &Mutex<Services>) -> Result<()> {
+        self.close_log_region();
+        let region = self.new_region(services)?;
         self.log_start = region.start;
         self.thread.control[CONTROL_LOG..CONTROL_LOG + 2]
             .copy_from_slice(&[region.start, region.end]);

@@ -27,6 +27,10 @@ impl LaneCalls {
         Self { heap, program }
     }
 
+    pub fn heap_to_read(&self) -> &Heap {
+        &self.heap
+    }
+
     pub fn heap(&mut self) -> &mut Heap {
         &mut self.heap
     }

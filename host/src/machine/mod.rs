@@ -129,6 +129,10 @@ impl Machine {
         })
     }
 
+    pub fn main_path(&self) -> Option<&str> {
+        Some(&self.main_units.last()?.source.as_ref()?.path)
+    }
+
     /// What native code may take for granted just now.
     pub fn conditions(&self, in_lane: bool) -> lateral_native::Conditions {
         lateral_native::Conditions {

@@ -10,7 +10,7 @@ use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::*;
 use lateral_vm_shader::opcodes::Op;
 use lateral_vm_shader::value::Value;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::{Arc, OnceLock};
 use wgsl_cpu::Kernel;
 
@@ -81,6 +81,10 @@ pub struct Thread {
     pub stamps: Region<u32>,
     /// The native code that it has left, by digest.
     pub known_code: FxHashMap<u64, Arc<Compiled>>,
+    /// The pcs at which it has entered native code in a built-in, each with the script's call.
+    pub entered_loops: FxHashSet<(u32, u32)>,
+    /// For each heap word, the entry for a lane's private copy of it.
+    pub copies: Region<u64>,
     sightings: Region<u64>,
     pub spills: Region<u64>,
     /// The specialiser's code for the running launch.
@@ -106,7 +110,9 @@ impl Thread {
             Region::new(STACK_MAPPING as usize)?,
             Region::new(MAX_SPILLS as usize)?,
         );
+        let copies = Region::new(if in_lane { ARENA_BASE as usize } else { 1 })?;
         let context = Context {
+            copies: copies.pointer(),
             heap: shared.heap,
             pages: shared.pages,
             program: shared.program,
@@ -122,6 +128,8 @@ impl Thread {
             known_code: FxHashMap::default(),
             sightings: Region::new((SIGHTING_SLOTS + SIGHTING_FRAMES) as usize)?,
             spills,
+            copies,
+            entered_loops: FxHashSet::default(),
             module: None,
             parameters: Parameters::default(),
             encoded_parameters: Vec::new(),
@@ -189,6 +197,13 @@ impl Thread {
         })
     }
 
+    /// The pc of the innermost frame that is not a built-in's, or 0.
+    pub fn script_pc(&self) -> u32 {
+        let first = self.program_word(FIRST_SCRIPT_PC) as u32;
+        let mut pcs = self.frames().map(|frame| frame.pc);
+        pcs.find(|&pc| pc >= first).unwrap_or(0)
+    }
+
     /// The contents of `PLAN_CALLERS`. A lane that needs more frames leaves its iteration.
     pub fn callers(&self) -> Vec<Value> {
         let frames = self.frames().skip(1).take(64);
@@ -231,7 +246,7 @@ impl Thread {
     }
 
     fn invoke(&mut self, kernel: &Kernel) {
-        let mut bindings = [self.shared.heap; BINDING_COUNT + 5];
+        let mut bindings = [self.shared.heap; BINDING_COUNT + 6];
         // Only the CPU has these.
         bindings[BINDING_COUNT..].copy_from_slice(&[
             self.stamps.pointer(),
@@ -239,6 +254,7 @@ impl Thread {
             self.spills.pointer(),
             self.shared.feedback,
             self.shared.feedback,
+            self.copies.pointer(),
         ]);
         bindings[Binding::Program as usize] = self.shared.program;
         bindings[Binding::Pages as usize] = self.shared.pages;

@@ -73,7 +73,7 @@ impl<'a> Driver<'a> {
         native.adopt(conditions);
         let thread = host.thread();
         thread.set_row(ROW_HEAT_LIMIT, native.heat_limit());
-        thread.context.helpers = helpers::table();
+        thread.context.helpers = helpers::table(conditions.in_lane);
         thread.context.entries = native.entries_pointer(conditions.in_lane);
         let here = std::ptr::from_ref(&conditions).addr();
         thread.context.native_limit = here.saturating_sub(NATIVE_STACK_BYTES);
@@ -166,6 +166,7 @@ impl<'a> Driver<'a> {
             self.unless_ended(outcome)?;
         }
         let code = self.installed(place)?;
+        self.note_caller(place);
         if self.thread().context.trampoline.is_null() {
             let mut loaded = std::ptr::null();
             let outcome = (self.host).with_machine(&mut |_| trampoline().map(|it| loaded = it));
@@ -173,6 +174,17 @@ impl<'a> Driver<'a> {
             self.thread().context.trampoline = loaded;
         }
         Some(code)
+    }
+
+    /// The report lists a built-in's loop at the script's call of it.
+    fn note_caller(&mut self, place: u32) {
+        let in_lane = self.conditions.in_lane;
+        let thread = self.thread();
+        let is_builtin = place < thread.program_word(FIRST_SCRIPT_PC) as u32;
+        if is_builtin && !in_lane && place == thread.row(ROW_PC) {
+            let call = thread.script_pc();
+            thread.entered_loops.insert((place, call));
+        }
     }
 
     fn enter(&mut self, code: Function, base: u32) -> u64 {
@@ -254,17 +266,19 @@ impl<'a> Driver<'a> {
         fits
     }
 
-    pub(super) fn compiled(&mut self, digest: u64) -> Option<Arc<Compiled>> {
-        if let Some(known) = self.thread().known_code.get(&digest) {
-            return Some(Arc::clone(known));
+    pub(super) fn compiled(&mut self, digest: u64) -> Option<&'a Compiled> {
+        if !self.thread().known_code.contains_key(&digest) {
+            let compiled = self.native.compiled(self.conditions.in_lane, digest);
+            let lost = || Error::Internal("native code is not listed".to_owned());
+            let outcome =
+                (self.host).with_machine(&mut |_| compiled.as_ref().map(drop).ok_or_else(lost));
+            self.unless_ended(outcome)?;
+            self.thread().known_code.insert(digest, compiled?);
         }
-        let compiled = self.native.compiled(self.conditions.in_lane, digest);
-        let lost = || Error::Internal("native code is not listed".to_owned());
-        let outcome =
-            (self.host).with_machine(&mut |_| compiled.as_ref().map(drop).ok_or_else(lost));
-        self.unless_ended(outcome)?;
-        self.thread().known_code.insert(digest, compiled.clone()?);
-        compiled
+        let known = Arc::as_ptr(&self.thread().known_code[&digest]);
+        // SAFETY: the tier outlives the driver and drops no compilation. Counting references instead
+        // would make lanes fight for one cache line at every exit.
+        Some(unsafe { &*known })
     }
 
     /// Whether the frame's code was entered from the interpreter, which then has it back at an exit.
@@ -302,7 +316,7 @@ impl<'a> Driver<'a> {
         }
         self.host.heap().words[address..address + recipe.words()].copy_from_slice(&cells);
         if cause.reason != Reason::Routine {
-            self.count_miss(&compiled, exit);
+            self.count_miss(compiled, exit);
         }
         let handler = caught_in.and_then(|_| {
             let pc = self.thread().row(ROW_PC);

@@ -10,7 +10,7 @@ use lateral_native::{Conditions, Description, Machine as _, Request, Strikes, pr
 use lateral_vm_shader::feedback::FEEDBACK_CASES;
 use lateral_vm_shader::lane::FIRST_SCRIPT_PC;
 use memmap2::Mmap;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::fmt::Write;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicU32, Ordering::*};
@@ -302,7 +302,13 @@ impl Native {
 
     /// For each splittable loop that has been compiled or refused: its test's pc, the script's call
     /// that led to it or 0, and the reason if it stays in the interpreter.
-    pub fn loops(&self, machine: &Machine, in_lane: bool) -> Vec<((u32, u32), Option<String>)> {
+    /// `entered` is a thread's `entered_loops`.
+    pub fn loops(
+        &self,
+        machine: &Machine,
+        in_lane: bool,
+        entered: &FxHashSet<(u32, u32)>,
+    ) -> Vec<((u32, u32), Option<String>)> {
         let first_script_pc = machine.program.low(FIRST_SCRIPT_PC);
         let functions = lock(&self.role(in_lane).functions);
         let mut loops = Vec::new();
@@ -319,12 +325,18 @@ impl Native {
             .by_digest
             .values()
             .filter(|it| it.code.get().is_some());
-        for pcs in loaded.flat_map(|it| &it.description.loops) {
-            let call = pcs.iter().position(|&pc| pc >= first_script_pc);
-            let call = call
-                .filter(|&depth| depth > 0)
-                .map_or(0, |depth| pcs[depth]);
-            loops.push(((pcs[0], call), None));
+        for compiled in loaded {
+            for pcs in &compiled.description.loops {
+                match pcs.iter().position(|&pc| pc >= first_script_pc) {
+                    Some(0) => loops.push(((pcs[0], 0), None)),
+                    Some(depth) => loops.push(((pcs[0], pcs[depth]), None)),
+                    None => {
+                        let calls = entered.iter().filter(|it| it.0 == compiled.entry);
+                        let calls = calls.map(|it| it.1).chain([0]);
+                        loops.extend(calls.map(|call| ((pcs[0], call), None)));
+                    }
+                }
+            }
         }
         loops
     }

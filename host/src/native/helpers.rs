@@ -33,7 +33,7 @@ macro_rules! served {
 /// A static has one address, which entries count from.
 pub static INTERPRET: HelperFunction = served!(interpret, UNWOUND);
 
-pub fn table() -> [Option<HelperFunction>; HELPER_COUNT] {
+pub fn table(in_lane: bool) -> [Option<HelperFunction>; HELPER_COUNT] {
     let mut table = [None; HELPER_COUNT];
     for (helper, function) in [
         (Helper::Interpret, INTERPRET),
@@ -47,7 +47,10 @@ pub fn table() -> [Option<HelperFunction>; HELPER_COUNT] {
         (Helper::Step, served!(step, 0)),
         (Helper::Extend, served!(extend, 0)),
         (Helper::CopyWords, served!(copy_words, 0)),
-        (Helper::FindProperty, find_property),
+        (
+            Helper::FindProperty,
+            [find_property::<false>, find_property::<true>][usize::from(in_lane)],
+        ),
         (Helper::Tick, served!(tick, 0)),
         (Helper::Same, served!(same, 0)),
         (Helper::ShapeNext, shape_next),
@@ -160,8 +163,20 @@ fn claim(driver: &mut Driver, [byte, bytes, kind, _]: [u64; 4]) -> Option<u64> {
     // Nothing above the high-water mark is in use.
     let thread = driver.thread();
     let base = thread.row(ROW_HIGH_WATER);
-    thread.stack[base..base + 4].copy_from_slice(&[byte / 8, byte % 8, bytes, kind]);
-    run_instruction(driver, base, CLAIM_PC, None)
+    let first_byte = if bytes == u64::from(WHOLE_VALUE) {
+        0
+    } else {
+        byte % 8
+    };
+    thread.stack[base..base + 4].copy_from_slice(&[byte / 8, first_byte, bytes, kind]);
+    run_instruction(driver, base, CLAIM_PC, None).filter(|&has_run| has_run != 0)?;
+    let address = (byte / 8) as u32;
+    Some(
+        match driver.host.heap().pages[address >> PAGE_SHIFT] & PAGE_COPIED {
+            0 => address.into(),
+            _ => driver.thread().copies[address] & u64::from(u32::MAX),
+        },
+    )
 }
 
 fn step(driver: &mut Driver, [frame, pc, slots, _]: [u64; 4]) -> Option<u64> {

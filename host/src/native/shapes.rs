@@ -1,7 +1,7 @@
 //! The helpers that search shapes, as the kernel's `look_up` and `search_shape` do.
 
 use lateral_native::Context;
-use lateral_vm_shader::lane::TABLE_FACTOR;
+use lateral_vm_shader::lane::{PAGE_TRACKED, TABLE_FACTOR};
 use lateral_vm_shader::layout::*;
 use lateral_vm_shader::value::Value;
 
@@ -9,6 +9,7 @@ use lateral_vm_shader::value::Value;
 #[derive(Clone, Copy)]
 struct Memory {
     heap: *const u64,
+    pages: *const u32,
     program: *const u64,
 }
 
@@ -18,9 +19,15 @@ impl Memory {
     /// tables may be read.
     unsafe fn of(context: *mut Context) -> Self {
         // SAFETY: the caller vouches for it.
-        let Context { heap, program, .. } = unsafe { &*context };
+        let Context {
+            heap,
+            pages,
+            program,
+            ..
+        } = unsafe { &*context };
         Self {
             heap: heap.cast(),
+            pages: pages.cast(),
             program: program.cast(),
         }
     }
@@ -29,6 +36,14 @@ impl Memory {
     fn heap(self, address: u32) -> Value {
         // SAFETY: `of`'s caller vouched for it.
         Value(unsafe { *self.heap.add(address as usize) })
+    }
+
+    /// A word that may change, unless a lane would have to claim it.
+    #[inline]
+    fn load<const IN_LANE: bool>(self, address: u32) -> Option<Value> {
+        // SAFETY: `of`'s caller vouched for the address, and every page has flags.
+        let flags = || unsafe { *self.pages.add((address >> PAGE_SHIFT) as usize) };
+        (!IN_LANE || flags() & PAGE_TRACKED == 0).then(|| self.heap(address))
     }
 
     #[inline]
@@ -54,14 +69,15 @@ impl Memory {
     }
 
     #[inline]
-    fn find_property(self, mut holder: Value, key: Value) -> Option<Value> {
+    fn find_property<const IN_LANE: bool>(self, mut holder: Value, key: Value) -> Option<Value> {
         let is_key = matches!(key.tag(), TAG_STRING | TAG_SYMBOL);
         let atom = is_key.then(|| self.heap(key.payload() + KEY_WORD).payload())?;
         if atom == 0 || self.heap(atom + KEY_WORD).tag() & (KEY_NUMERIC | KEY_PRIVATE) != 0 {
             return None;
         }
+        let load = |address| self.load::<IN_LANE>(address);
         while holder != Value::NULL {
-            let (object, header) = (holder.payload(), self.heap(holder.payload()));
+            let (object, header) = (holder.payload(), load(holder.payload())?);
             let layout = self.program(header.payload());
             let is_in_shape =
                 |entry: &u32| entry & FOUND_SLOT_MASK < layout.payload() & SHAPE_END_MASK;
@@ -72,21 +88,21 @@ impl Memory {
                 );
                 let place = match slot < size {
                     true => object + slot,
-                    false => self.heap(object + OBJECT_SPILL).payload() + slot - size + 1,
+                    false => load(object + OBJECT_SPILL)?.payload() + slot - size + 1,
                 };
                 let is_data = entry >> FOUND_ATTRIBUTES_SHIFT & PROPERTY_ACCESSOR == 0;
-                return is_data.then(|| self.heap(place));
+                return load(place).filter(|_| is_data);
             }
             if layout.payload() & SHAPE_OPAQUE != 0 {
                 return None;
             }
-            holder = self.heap(object + OBJECT_PROTOTYPE);
+            holder = load(object + OBJECT_PROTOTYPE)?;
         }
         Some(Value::UNDEFINED)
     }
 }
 
-pub unsafe extern "C" fn find_property(
+pub unsafe extern "C" fn find_property<const IN_LANE: bool>(
     context: *mut Context,
     object: u64,
     key: u64,
@@ -96,7 +112,7 @@ pub unsafe extern "C" fn find_property(
     // SAFETY: native code passes its own context, an object and a value.
     let memory = unsafe { Memory::of(context) };
     (memory
-        .find_property(Value(object), Value(key))
+        .find_property::<IN_LANE>(Value(object), Value(key))
         .unwrap_or(Value::HOLE))
     .0
 }

@@ -120,7 +120,7 @@ impl Builder<'_> {
             known.extend([CODE, SCOPE].map(|place| (place, words[place.bytes as usize / 8])));
         }
         for (place, value) in known {
-            self.remember(Op::Load(place), &address, value);
+            self.remember_word(place, address, value);
         }
     }
 

@@ -397,7 +397,9 @@ impl Builder<'_> {
 
     fn set_in_array(&mut self, array: Val) -> Flow {
         let (seen, index) = (self.seen(), self.index());
-        let may_grow = seen.has(SEEN_OUTSIDE | SEEN_HOLE) || self.strikes() > 0;
+        // A lane that looked for a hole would depend on the element's old value.
+        let is_blind = self.conditions.in_lane && self.is_protected(PROTECT_NO_INHERITED_ELEMENTS);
+        let may_grow = seen.has(SEEN_OUTSIDE | SEEN_HOLE) || self.strikes() > 0 || is_blind;
         let flags = self.header_half(array, Op::High);
         let is_ordinary = self.has_bits(flags, ODD_ARRAY, 0);
         self.require(is_ordinary, false)?;
@@ -464,7 +466,10 @@ impl Builder<'_> {
     /// The slow path of `Append` is trusted to leave the array dense.
     pub fn guard_far_from_sparse(&mut self) -> Flow<BlockId> {
         let (array, most) = (self.b(), self.int(MAX_BLOCK_LENGTH as i32 / 4));
-        let length = self.dense_length(array);
+        // A lane may not claim the length of an array that others append to.
+        let address = self.start_of(array);
+        let length = self.peek(LENGTH, address, Type::tagged(Tags::NUMBER), self.block);
+        let length = self.low(length);
         let is_short = self.compare(Relation::Less, length, most);
         self.guard_for(is_short, Reason::Routine)
     }

@@ -172,6 +172,12 @@ impl Builder<'_> {
             return self.give(value);
         }
         let (cell, place) = self.variable_place();
+        if self.instruction().flag {
+            let address = self.start_of(cell);
+            let value = self.peek(place, address, Type::tagged(self.any_tags()), ENTRY);
+            self.initialised(value)?;
+            return self.give_literal(Value::UNDEFINED);
+        }
         let value = self.load(place, cell, Type::tagged(self.any_tags()));
         // The compiler names a variable where it may still be in its dead zone.
         let (frame, at) = (self.frame(), self.frame().at);

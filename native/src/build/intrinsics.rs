@@ -71,10 +71,13 @@ impl Builder<'_> {
             _ => (Place::word(0, Alias::RAW), Type::tagged(self.any_tags())),
         };
         let address = [cell, self.int(0), index];
-        if op == Bytecode::Load || !self.conditions.in_lane || self.conditions.has_mirror {
-            self.claim_read(place, address, op == Bytecode::Load);
-        }
-        let value = self.peek(place, address, ty, self.block);
+        let value = match op {
+            Bytecode::Load => self.load_at(place, address, ty, self.block),
+            _ => {
+                self.fetch(place, address);
+                self.peek(place, address, ty, self.block)
+            }
+        };
         self.give(value)
     }
 

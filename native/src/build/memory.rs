@@ -123,24 +123,37 @@ impl Builder<'_> {
         self.conditions.has_mirror && is_content
     }
 
-    /// `is_checked` says whether a launch must know of the read.
-    pub fn claim_read(&mut self, place: Place, address: Address, is_checked: bool) {
+    pub fn fetch(&mut self, place: Place, address: Address) {
         let (place, mut address) = self.normalised(place, address);
-        let is_shared = is_checked && self.conditions.in_lane && place.alias != Alias::FIXED;
-        if (is_shared || self.may_be_stale(place)) && self.virtual_word(place, address).is_none() {
+        if self.may_be_stale(place) && self.virtual_word(place, address).is_none() {
             address[0] = self.boxed(address[0]);
-            self.compute_here(Op::ClaimRead(place), &address, Type::NOTHING);
+            self.compute_here(Op::Fetch(place), &address, Type::NOTHING);
         }
     }
 
+    /// A load that a launch must know of.
     pub fn load_at(&mut self, place: Place, address: Address, ty: Type, after: BlockId) -> Val {
-        self.claim_read(place, address, true);
-        let is_claimed = self.conditions.in_lane && place.alias != Alias::FIXED;
-        let after = match is_claimed || self.may_be_stale(place) {
+        let (place, mut address) = self.normalised(place, address);
+        let is_shared = self.conditions.in_lane && place.alias != Alias::FIXED;
+        if is_shared && self.virtual_word(place, address).is_none() {
+            address[0] = self.boxed(address[0]);
+            address[0] = self.known(address[0]);
+            return self.compute_here(Op::LoadShared(place), &address, ty);
+        }
+        self.fetch(place, address);
+        let after = match self.may_be_stale(place) {
             true => self.block,
             false => after,
         };
         self.peek(place, address, ty, after)
+    }
+
+    /// Makes later loads of the word give this value.
+    pub fn remember_word(&mut self, place: Place, address: Address, value: Val) {
+        self.remember(Op::Load(place), &address, value);
+        if self.conditions.in_lane {
+            self.remember(Op::LoadShared(place), &address, value);
+        }
     }
 
     /// The tests that the cell has passed must make the load safe.
@@ -210,20 +223,31 @@ impl Builder<'_> {
             has_mirror,
             ..
         } = self.conditions;
-        if (in_lane && kind != 0) || (has_mirror && !in_lane) {
-            for &(place, address, _) in &stores {
+        let is_claimed = (in_lane && kind != 0) || (has_mirror && !in_lane);
+        let claim = |&(place, address, _): &(Place, Address, Val)| match is_claimed {
+            true => {
                 let claim = Op::ClaimWrite(place, kind.max(1));
-                self.effect_or_exit(claim, &address, Type::NOTHING, Reason::Routine);
+                self.effect_or_exit(claim, &address, Type::WIDE, Reason::Routine)
             }
-        }
-        for (place, address, value) in stores {
-            self.put(place, address, value, kind != 0 || !in_lane);
+            false => address[1],
+        };
+        let offsets: SmallVec<[Val; 2]> = stores.iter().map(claim).collect();
+        for ((place, address, value), offset) in stores.into_iter().zip(offsets) {
+            let offset = if in_lane { offset } else { address[1] };
+            self.put(
+                place,
+                [address[0], offset, address[2], value],
+                kind != 0 || !in_lane,
+            );
+            if place.width == Width::Word {
+                self.remember_word(place, address, value);
+            }
         }
         Some(())
     }
 
-    fn put(&mut self, place: Place, [cell, offset, index]: Address, value: Val, is_told: bool) {
-        let inputs = [cell, offset, index, value];
+    fn put(&mut self, place: Place, inputs: [Val; 4], is_told: bool) {
+        let [cell, .., value] = inputs;
         self.effect(Op::Store(place), &inputs, Type::NOTHING);
         let [cell_root, root] = [cell, value].map(|it| self.graph.root(it));
         let is_fixed = self.graph.constant(root).is_some();
@@ -237,9 +261,6 @@ impl Builder<'_> {
             Alias::RAW => ALL_ALIASES & !Alias::PAGES.bit(),
             alias => alias.bit(),
         });
-        if place.width == Width::Word {
-            self.remember(Op::Load(place), &[cell, offset, index], value);
-        }
     }
 
     pub fn store(&mut self, place: Place, cell: Val, value: Val, kind: u32) -> Flow {

@@ -19,8 +19,8 @@ pub struct Numbering {
 
 fn alias_read_by(op: Op) -> Alias {
     match op {
-        Op::Load(place) => place.alias,
-        Op::ClaimRead(_) => Alias::PAGES,
+        Op::Load(place) | Op::LoadShared(place) => place.alias,
+        Op::Fetch(_) => Alias::PAGES,
         _ if op.effects().has(Effects::READS) => Alias::RAW,
         _ => Alias::FIXED,
     }
@@ -67,7 +67,7 @@ impl Builder<'_> {
         }
         // A load is the same whatever is known of its result.
         let tags = match op {
-            Op::Load(_) => Tags::NONE,
+            Op::Load(_) | Op::LoadShared(_) => Tags::NONE,
             _ => ty.tags,
         };
         let version = self.state.versions[usize::from(alias_read_by(op).0)];
@@ -107,7 +107,7 @@ impl Builder<'_> {
         }
         let outside = self.loop_after(inputs, after, key.3);
         let value = if op.effects().has(Effects::EXITS) {
-            let is_guess = !matches!(op, Op::ClaimRead(_));
+            let is_guess = !matches!(op, Op::Fetch(_) | Op::LoadShared(_));
             let reason = [Reason::Routine, Reason::Guess][usize::from(is_guess)];
             self.exiting(op, inputs, ty, outside, reason)
         } else {

@@ -172,11 +172,13 @@ impl Builder<'_> {
         let (seen, receiver) = (self.seen(), self.b());
         let cases = seen.cases(self.machine);
         let is_dictionary = |case: &Case| self.is_opaque(case.details[0]);
-        if self.is_writing() || self.conditions.in_lane || cases.iter().any(is_dictionary) {
+        if self.is_writing() || cases.iter().any(is_dictionary) {
             return self.give_up(true);
         }
         // Only a getter that was called before there were many cases is known of.
-        let is_tolerant = seen.has(SEEN_SLOW_PATH) || cases.iter().any(|it| it.details[0] == 0);
+        let may_call = seen.has(SEEN_SLOW_PATH) || cases.iter().any(|it| it.details[0] == 0);
+        // The search gives up at a tracked page.
+        let is_tolerant = may_call || self.conditions.in_lane;
         let is_object = self.has_tag(receiver, Tags::OBJECT);
         self.require(is_object, seen.b != Tags::OBJECT)?;
         let inputs = [receiver, key].map(|it| self.boxed(it));

@@ -1,4 +1,4 @@
-//! Addresses, loads and stores, their checks, and allocation.
+//! Addresses, loads and stores, write barriers, and allocation.
 
 use super::*;
 use crate::places::{Place, Space, Width};
@@ -30,7 +30,7 @@ impl Emitter<'_> {
     }
 
     /// The machine address of an access, but for the place's own bytes.
-    fn address(&mut self, place: Place, node: &Node, inputs: &[Value]) -> Value {
+    pub fn address(&mut self, place: Place, node: &Node, inputs: &[Value]) -> Value {
         let is_used = |index: usize| {
             let input = node.inputs.get(index);
             input.is_some_and(|&it| self.graph.constant(it) != Some(0))
@@ -40,7 +40,11 @@ impl Emitter<'_> {
             // This way the processor's own addressing does the rest.
             let (cell, index) = (self.cell_number(inputs[0]), self.widened(inputs[2]));
             let number = self.ins().iadd(cell, index);
-            return self.word_address(self.heap, number);
+            let address = self.word_address(self.heap, number);
+            return match has_offset {
+                true => self.ins().iadd(address, inputs[1]),
+                false => address,
+            };
         }
         let mut address = match place.space {
             Space::Heap => self.cell_address(inputs[0]),
@@ -64,7 +68,7 @@ impl Emitter<'_> {
         address
     }
 
-    fn load(&mut self, width: Width, address: Value, offset: i32) -> Value {
+    pub fn load(&mut self, width: Width, address: Value, offset: i32) -> Value {
         let ins = self.ins();
         match width {
             Width::I8 => ins.sload8(I32, MUTABLE, address, offset),
@@ -92,24 +96,21 @@ impl Emitter<'_> {
         };
     }
 
+    /// How far into the heap an access is, given what [`Self::address`] gave for it.
+    pub fn heap_byte(&mut self, address: Value, place: Place) -> Value {
+        let address = self.ins().iadd_imm_s(address, i64::from(place.bytes));
+        self.cursor.ins().isub(address, self.heap)
+    }
+
     pub fn access(&mut self, node: &Node, inputs: &[Value]) -> Option<Value> {
-        let (Op::Load(place)
-        | Op::Reload(place)
-        | Op::Store(place)
-        | Op::Barrier(place)
-        | Op::ClaimRead(place)
-        | Op::ClaimWrite(place, _)) = node.op
+        let (Op::Load(place) | Op::Reload(place) | Op::Store(place) | Op::Barrier(place)) = node.op
         else {
             return None;
         };
         let (address, offset) = (self.address(place, node, inputs), place.bytes as i32);
-        let mut heap_byte = || {
-            let address = self.ins().iadd_imm_s(address, i64::from(offset));
-            self.cursor.ins().isub(address, self.heap)
-        };
         match node.op {
             Op::Barrier(_) => {
-                let byte = heap_byte();
+                let byte = self.heap_byte(address, place);
                 let word = self.ins().ushr_imm_u(byte, 3);
                 let tags = self.ty(node.inputs[3]).tags;
                 let is_raw = place.alias == crate::places::Alias::RAW;
@@ -118,10 +119,6 @@ impl Emitter<'_> {
                     false => self.spine_barrier(word, inputs[3], tags, is_raw.then_some(inputs[0])),
                 }
             }
-            Op::ClaimRead(_) | Op::ClaimWrite(..) => {
-                let byte = heap_byte();
-                self.claim(node, place, byte);
-            }
             Op::Store(_) => self.store(place.width, inputs[3], address, offset),
             _ => return Some(self.load(place.width, address, offset)),
         }
@@ -129,7 +126,7 @@ impl Emitter<'_> {
     }
 
     /// Whether the page of a heap word has any of these `PAGE_*` flags.
-    fn page_has(&mut self, word: Value, flags: u32) -> Value {
+    pub fn page_has(&mut self, word: Value, flags: u32) -> Value {
         let (pages, page) = (
             self.field(offset_of!(Context, pages)),
             self.ins().ushr_imm_u(word, i64::from(PAGE_SHIFT)),
@@ -140,33 +137,12 @@ impl Emitter<'_> {
         self.ins().band_imm_u(entry, i64::from(flags))
     }
 
-    fn is_in_arena(&mut self, word: Value) -> Value {
+    pub fn is_in_arena(&mut self, word: Value) -> Value {
         (self.ins()).icmp_imm_u(
             IntCC::UnsignedGreaterThanOrEqual,
             word,
             i64::from(ARENA_BASE),
         )
-    }
-
-    fn claim(&mut self, node: &Node, place: Place, byte: Value) {
-        let (done, word) = (self.new_block(false), self.ins().ushr_imm_u(byte, 3));
-        let (kind, (test, is_free)) = match (node.op, self.conditions.in_lane) {
-            (Op::ClaimWrite(_, kind), true) => (kind, (self.is_in_arena(word), true)),
-            (Op::ClaimWrite(_, kind), false) => {
-                (kind, (self.page_has(word, PAGE_STALE | PAGE_CLEAN), false))
-            }
-            _ => (0, (self.page_has(word, PAGE_STALE | PAGE_TRACKED), false)),
-        };
-        self.divert(test, is_free, done, &[], true);
-        // A word of values has one mark, whichever half is used.
-        let is_typed = place.alias == crate::places::Alias::TYPED;
-        let (byte, bytes) = match is_typed {
-            true => (byte, place.width.bytes()),
-            false => (self.ins().band_imm_s(byte, -8), 1),
-        };
-        let operands = [byte, self.i64(bytes.into()), self.i64(kind.into())];
-        let is_granted = self.call_rarely(Helper::Claim, &operands);
-        self.finish_or_exit(is_granted, done, &[], node.exit);
     }
 
     /// The kernel's `remember_if_young`. `raw_cell` is the word's cell, if it may hold no values.

@@ -1,6 +1,7 @@
 //! The back end: turns a graph and its plan into Cranelift's form, and that into machine code.
 
 mod calls;
+mod claims;
 mod memory;
 mod numbers;
 mod target;
@@ -339,9 +340,8 @@ impl<'a> Emitter<'a> {
         let inputs: SmallVec<[Value; 5]> = node.inputs.iter().map(|&it| self.value(it)).collect();
         use Op::*;
         match node.op {
-            Load(_) | Store(_) | Reload(_) | ClaimRead(_) | ClaimWrite(..) | Barrier(_) => {
-                self.access(node, &inputs)
-            }
+            LoadShared(_) | Fetch(_) | ClaimWrite(..) => self.claimed_access(node, &inputs),
+            Load(_) | Store(_) | Reload(_) | Barrier(_) => self.access(node, &inputs),
             Allocate(_) | AllocateQuietly(_) | AllocateFilled | Inner(_) => {
                 Some(self.allocation(node, &inputs))
             }

@@ -1,0 +1,91 @@
+//! The checks before an access to a page that a launch tracks, or that the GPU has a copy of.
+
+use super::*;
+use crate::places::{Alias, Place};
+
+/// The kernel's `REMEMBERED_SLACK`.
+const REMEMBERED_PLACES: i64 = 2;
+
+impl Emitter<'_> {
+    pub fn claimed_access(&mut self, node: &Node, inputs: &[Value]) -> Option<Value> {
+        let (place, kind) = match node.op {
+            Op::LoadShared(place) | Op::Fetch(place) => (place, 0),
+            Op::ClaimWrite(place, kind) => (place, kind),
+            _ => return None,
+        };
+        let address = self.address(place, node, inputs);
+        let byte = self.heap_byte(address, place);
+        let word = self.ins().ushr_imm_u(byte, 3);
+        let in_lane = self.conditions.in_lane;
+        let (test, is_free) = match node.op {
+            Op::ClaimWrite(..) if in_lane => (self.is_in_arena(word), true),
+            Op::ClaimWrite(..) => (self.page_has(word, PAGE_STALE | PAGE_CLEAN), false),
+            Op::Fetch(_) => (self.page_has(word, PAGE_STALE), false),
+            _ => (self.page_has(word, PAGE_STALE | PAGE_TRACKED), false),
+        };
+        let ((done, claimed), slow) = (self.meeting(I64), self.new_block(true));
+        self.divert(test, is_free, done, &[address], true);
+        if in_lane && !matches!(node.op, Op::Fetch(_)) {
+            let copy = self.known_copy(place, kind != 0, [byte, word], slow);
+            let moved = self.moved(address, word, copy);
+            self.jump(done, &[moved]);
+        } else {
+            self.jump(slow, &[]);
+        }
+
+        self.switch_to(slow);
+        let bytes = match place.alias {
+            Alias::TYPED => place.width.bytes(),
+            _ => WHOLE_VALUE,
+        };
+        let operands = [byte, self.i64(bytes.into()), self.i64(kind.into())];
+        let granted = self.call_rarely(Helper::Claim, &operands);
+        let moved = self.moved(address, word, granted);
+        self.finish_or_exit(granted, done, &[moved], node.exit);
+        match node.op {
+            Op::LoadShared(_) => Some(self.load(place.width, claimed, place.bytes as i32)),
+            Op::Fetch(_) => None,
+            _ => {
+                let (distance, offset) =
+                    (self.ins().isub(claimed, address), self.widened(inputs[1]));
+                Some(self.ins().iadd(distance, offset))
+            }
+        }
+    }
+
+    /// A machine address, moved as far as it is from one heap word to another.
+    fn moved(&mut self, address: Value, from: Value, to: Value) -> Value {
+        let words = self.ins().isub(to, from);
+        self.word_address(address, words)
+    }
+
+    /// Gives the lane's copy of the word, or goes to `slow` unless it has made such an access before.
+    fn known_copy(
+        &mut self,
+        place: Place,
+        writes: bool,
+        [byte, word]: [Value; 2],
+        slow: Block,
+    ) -> Value {
+        let copies = self.field(offset_of!(Context, copies));
+        let entry = self.word_address(copies, word);
+        let shift = [COPY_USED_SHIFT, COPY_WRITTEN_SHIFT][usize::from(writes)];
+        let mut claimed = self.ins().uload8(I32, MUTABLE, entry, shift as i32 / 8);
+        let mut wanted = 0xFF;
+        if place.alias != Alias::TYPED && writes {
+            // The write barrier may need room.
+            let (top, limit) = (self.row(ROW_TOP), self.row(ROW_LIMIT));
+            let end = self.ins().iadd_imm_s(top, REMEMBERED_PLACES);
+            let is_full = self.ins().icmp(IntCC::UnsignedGreaterThan, end, limit);
+            self.divert(is_full, true, slow, &[], true);
+        } else if place.alias == Alias::TYPED && place.width.bytes() < 8 {
+            wanted = (1 << place.width.bytes()) - 1;
+            let first = self.ins().band_imm_u(byte, 7);
+            let shifted = self.ins().ushr(claimed, first);
+            claimed = self.ins().band_imm_u(shifted, i64::from(wanted));
+        }
+        let is_claimed = self.test(IntCC::Equal, claimed, wanted);
+        self.divert(is_claimed, false, slow, &[], true);
+        self.ins().uload32(MUTABLE, entry, 0)
+    }
+}
