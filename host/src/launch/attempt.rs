@@ -84,6 +84,8 @@ pub struct Attempt {
     unfolded: Range<u32>,
     /// Whether it is meant for the GPU, which can fold a place but not copy it.
     pub avoids_copies: bool,
+    /// The estimate for one iteration on the spine.
+    pub spine_seconds: f64,
 }
 
 impl Attempt {
@@ -107,6 +109,7 @@ impl Attempt {
             whole_fold: None,
             unfolded: 0..0,
             avoids_copies: false,
+            spine_seconds: 0.0,
         };
         for register in std::mem::take(&mut attempt.strategy.stepped) {
             attempt.step_instead_of_folding(register);

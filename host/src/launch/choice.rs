@@ -1,6 +1,8 @@
 //! Changes where an engine's launches go, between two of its calls.
 
 use super::Launcher;
+use super::launcher::NO_FASTER;
+use super::loop_code::LoopCode;
 use crate::machine::Machine;
 use crate::options::DeviceChoice;
 
@@ -23,10 +25,14 @@ impl Launcher {
         }
         // What was too short for one choice may be launched under another.
         for (key, site) in &mut self.sites {
-            if site.too_short_at.take().is_some() {
+            site.pace = Default::default();
+            if site.too_short_at.take().is_some() || site.reason.as_deref() == Some(NO_FASTER) {
                 site.reason = None;
                 site.trust_again();
                 site.wait(machine, 0);
+                if let Some(code) = LoopCode::at(machine, key.test_pc) {
+                    site.listen(machine, &code, 0);
+                }
                 if let Some(place) = machine.place(key.test_pc) {
                     machine.watch_unit(&place.linked);
                 }

@@ -3,6 +3,7 @@
 use super::attempt::{Attempt, MIN_ITERATIONS};
 use super::failure::{Cause, Failure};
 use super::loop_code::LoopCode;
+use super::pace::{Reading, Verdict};
 use super::placement::{Placement, Placer};
 use super::probe::{Refusal, probe};
 use super::retries::Launching;
@@ -18,7 +19,7 @@ use indexmap::IndexMap;
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::value::{Value, word};
 use rayon::ThreadPool;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::sync::OnceLock;
 use std::time::Instant;
 
@@ -31,8 +32,13 @@ const LONG_WAIT_TURNS: u64 = 200;
 /// A launch that was cut short still counts as a success with this many iterations.
 const WORTHWHILE_ITERATIONS: u32 = 1024;
 
+pub const NO_FASTER: &str = "it ran no faster on lanes";
+
 pub struct Launcher {
-    pub(super) sites: IndexMap<SiteKey, Site, FxBuildHasher>,
+    pub(super) sites: IndexMap<SiteKey, Box<Site>, FxBuildHasher>,
+    /// By the pc of their tests.
+    codes: FxHashMap<u32, LoopCode>,
+    started: Instant,
     pub(super) placer: Placer,
     pub(super) workers: Vec<Worker>,
     pub(super) pool: OnceLock<Option<ThreadPool>>,
@@ -61,6 +67,8 @@ impl Launcher {
     pub unsafe fn new(choice: DeviceChoice) -> Self {
         Self {
             sites: IndexMap::default(),
+            codes: FxHashMap::default(),
+            started: Instant::now(),
             placer: Placer::new(choice),
             workers: Vec::new(),
             pool: OnceLock::new(),
@@ -75,15 +83,18 @@ impl Launcher {
         machine: &mut Machine,
         spine: &mut Thread,
     ) -> Result<()> {
-        let code = LoopCode::at(machine, spine.row(ROW_PC))
-            .ok_or_else(|| Error::Internal("a loop is not listed".to_owned()))?;
+        let code = self.code_at(machine, spine.row(ROW_PC))?;
         let key = SiteKey::new(machine, &code, spine.frames());
         let mut site = self.take_site(machine, key)?;
         spine.set_register(code.watch() as u32, Value::int(site.counter as i32));
-        let [left, right] = machine
-            .operands(spine)
-            .map(|value| value.as_number().unwrap_or(0.0));
-        let gap = (right - left) as u32;
+        let gap = code.gap(spine);
+        if !site.listen(machine, &code, gap) {
+            // The site is due, and waits for a run that is long enough.
+            let watch = machine.program.high(code.loop_record(machine));
+            spine.set_register(code.watch() as u32, Value::int(watch as i32));
+            self.sites.insert(key, site);
+            return Ok(());
+        }
         let has_grown = site.too_short_at.is_some_and(|short| gap / 4 >= short);
         // The launches inside it are doing the work, so it can wait for a much later turn.
         if site.is_due(machine)
@@ -98,14 +109,14 @@ impl Launcher {
         let mut outcome = Ok(());
         if site.is_due(machine) && !has_grown && site.is_resting() && !self.placer.is_forced() {
             site.back_off(machine);
-        } else if site.is_due(machine) || has_grown {
+        } else if (site.is_due(machine) || has_grown) && self.lanes_may_go(machine, &mut site) {
             let started = Instant::now();
             // Launches allocate too, and the spine may not stop for room between them.
             if machine.heap.wants_collection(0) {
                 machine.collect(spine)?;
             }
             machine.heap.begin_tenure();
-            outcome = self.try_launch(tiering, machine, spine, &mut site, code, gap);
+            outcome = self.try_launch(tiering, machine, spine, &mut site, code.clone(), gap);
             machine.heap.end_tenure();
             site.note_attempt(started.elapsed());
             // An iteration that goes back to the spine must draw the numbers that sent it there.
@@ -117,12 +128,36 @@ impl Launcher {
                 spine.follow_streams(site.streams, site.counter);
             }
         }
-        let long_enough = site
-            .too_short_at
-            .map_or(u32::MAX, |gap| gap.saturating_mul(4));
-        machine.program.words[site.counter + 2] = long_enough.into();
+        site.silence(machine, &code);
         self.sites.insert(key, site);
         outcome
+    }
+
+    fn code_at(&mut self, machine: &Machine, pc: u32) -> Result<LoopCode> {
+        if let Some(code) = self.codes.get(&pc) {
+            return Ok(code.clone());
+        }
+        let unlisted = || Error::Internal("a loop is not listed".to_owned());
+        let code = LoopCode::at(machine, pc).ok_or_else(unlisted)?;
+        self.codes.insert(pc, code.clone());
+        Ok(code)
+    }
+
+    /// Gives the next turns to the spine if it is on trial, or has won one.
+    fn lanes_may_go(&self, machine: &mut Machine, site: &mut Site) -> bool {
+        let now = Reading {
+            time: self.started.elapsed().as_secs_f64(),
+            turns: site.serial_turns(machine),
+        };
+        match site.pace.judge(now) {
+            Verdict::Launch => return true,
+            Verdict::Try(turns) => site.wait(machine, turns),
+            Verdict::Stay(turns) => {
+                site.reason = Some(NO_FASTER.to_owned());
+                site.wait(machine, turns.max(1));
+            }
+        }
+        false
     }
 
     /// Does ahead of time what the first attempt would have to.
@@ -142,10 +177,10 @@ impl Launcher {
         Ok(())
     }
 
-    fn take_site(&mut self, machine: &mut Machine, key: SiteKey) -> Result<Site> {
+    fn take_site(&mut self, machine: &mut Machine, key: SiteKey) -> Result<Box<Site>> {
         self.sites
             .swap_remove(&key)
-            .map_or_else(|| Site::new(machine, key), Ok)
+            .map_or_else(|| Site::new(machine, key).map(Box::new), Ok)
     }
 
     fn try_launch(
@@ -170,6 +205,7 @@ impl Launcher {
         attempt.callers = spine.callers();
         attempt.streams = site.streams.after(site.serial_turns(machine) + 1);
         let (trips, pages_before) = (attempt.count, machine.heap.pages_in_use());
+        let started = Instant::now();
         let end = self.attempt(tiering, machine, site, &mut attempt)?;
         let sliced_pages = std::mem::take(&mut self.sliced_pages);
         // Lanes move out only what is alive, and only a fold drops any of it.
@@ -199,6 +235,14 @@ impl Launcher {
                     .streams
                     .after(u64::from(attempt.count) + u64::from(attempt.count == trips));
                 site.launches += 1;
+                if !on_gpu && !self.placer.is_forced() {
+                    let on_spine = attempt.spine_seconds * f64::from(attempt.count);
+                    (site.pace).note_launch(
+                        attempt.count,
+                        started.elapsed().as_secs_f64(),
+                        on_spine,
+                    );
+                }
                 site.last_step = Some(attempt.stepped[0].step);
                 self.launches += 1;
                 if let Some(nest) = &attempt.strategy.nest {
@@ -228,7 +272,7 @@ impl Launcher {
                 site.back_off(machine);
                 if trips < MIN_ITERATIONS {
                     // Stopping at every short run would cost more than any of them could gain.
-                    let record = machine.program.low(attempt.code.test_pc + 2);
+                    let record = attempt.code.loop_record(machine);
                     let least = machine
                         .program
                         .low(record)

@@ -2,6 +2,7 @@
 
 use crate::machine::Machine;
 use crate::machine::link::{Linked, Place};
+use crate::machine::thread::Thread;
 use lateral_vm_shader::bytecode::{Constant, Instruction, Loop, Operand};
 use lateral_vm_shader::opcodes::{FieldA, Op};
 use lateral_vm_shader::value::Value;
@@ -87,6 +88,21 @@ impl LoopCode {
     /// The record of its function.
     pub fn record(&self) -> u32 {
         self.linked.records[self.info().function as usize]
+    }
+
+    /// The word that says which of its runs the spine stops for.
+    pub fn loop_record(&self, machine: &Machine) -> u32 {
+        machine.program.low(self.test_pc + 2)
+    }
+
+    /// How far its counter is from its bound, while the spine is at its test.
+    pub fn gap(&self, spine: &Thread) -> u32 {
+        let read = |operand| match operand {
+            Operand::Register(register) => spine.register(register.0.into()).as_number(),
+            constant => read(constant, &[]).as_number(),
+        };
+        let [left, right] = [self.test().b, self.test().c].map(|it| read(it).unwrap_or(0.0));
+        (right - left) as u32
     }
 
     pub fn frame_size(&self) -> u32 {

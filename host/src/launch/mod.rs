@@ -13,6 +13,7 @@ mod lanes;
 mod launcher;
 mod loop_code;
 mod nest;
+mod pace;
 mod placement;
 mod probe;
 mod replay;

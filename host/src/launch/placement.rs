@@ -152,7 +152,9 @@ impl Placer {
             },
         );
         let on_cpu = estimate.spine.min(estimate.cpu);
-        let prefers_gpu = site.kept_off_gpu.is_none() && estimate.gpu < on_cpu * WORTHWHILE_SHARE;
+        attempt.spine_seconds = estimate.spine / f64::from(attempt.count);
+        let suits_gpu = site.kept_off_gpu.is_none() && attempt.strategy.copied.is_empty();
+        let prefers_gpu = suits_gpu && estimate.gpu < on_cpu * WORTHWHILE_SHARE;
         // A software GPU may be open from an earlier choice.
         let is_real = |gpu: &Device| gpu.suits(false, false);
         if prefers_gpu && machine.gpu.as_ref().is_some_and(is_real) {
@@ -160,6 +162,7 @@ impl Placer {
         }
         let work_so_far = site.time.as_secs_f64() + on_cpu;
         if work_so_far > WORTH_OPENING_SECONDS
+            && suits_gpu
             && machine.gpu.is_none()
             && machine.gpu_fault.is_none()
             && matches!(self.opening, Opening::NotStarted)
@@ -171,8 +174,16 @@ impl Placer {
         if estimate.cpu > estimate.spine * WORTHWHILE_SHARE {
             return Placement::TooShort;
         }
+        let most = site
+            .pace
+            .most_iterations(estimate.cpu / f64::from(attempt.count));
+        let most = most
+            .max(self.cores as u32 * LEAST_SLICE_A_CORE)
+            .max(MIN_ITERATIONS);
         if prefers_gpu && matches!(self.opening, Opening::InProgress(_)) {
             attempt.count = self.slice(attempt.count, forecast);
+        } else if attempt.count / 2 > most {
+            attempt.count = most;
         }
         Placement::Cpu
     }

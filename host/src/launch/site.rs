@@ -4,6 +4,7 @@ use super::attempt::{Attempt, Strategy};
 use super::gpu_lanes::Room;
 use super::lanes::PhaseCost;
 use super::loop_code::LoopCode;
+use super::pace::Pace;
 use super::sampler::Coverage;
 use super::tiers::History;
 use crate::error::Result;
@@ -56,8 +57,7 @@ impl SiteKey {
 }
 
 pub struct Site {
-    /// In program memory: the turns that the spine has run, the turn of the next attempt, and
-    /// the gap from which a run of the loop is long enough for another look.
+    /// In program memory: the turns that the spine has run, and the turn of the next attempt.
     pub counter: u32,
     pub strategy: Strategy,
     pub coverage: Coverage,
@@ -69,6 +69,7 @@ pub struct Site {
     pub strays: bool,
     pub room: Room,
     pub tier: History,
+    pub pace: Pace,
     /// Why its launches cannot run on the GPU.
     pub kept_off_gpu: Option<String>,
     /// Why the spine last had to run it.
@@ -87,6 +88,8 @@ pub struct Site {
     pub time: Duration,
     /// The step of its counter in its last launch.
     pub last_step: Option<i32>,
+    /// What its loop's record held before [`Self::silence`] changed it.
+    usual_entry: Option<u64>,
     back_off: u64,
     /// What its attempts have taken since one last succeeded, and when they will have been made up for.
     wasted: Duration,
@@ -96,7 +99,7 @@ pub struct Site {
 impl Site {
     pub fn new(machine: &mut Machine, key: SiteKey) -> Result<Self> {
         Ok(Self {
-            counter: machine.program.allocate(3)?,
+            counter: machine.program.allocate(2)?,
             strategy: Strategy::default(),
             coverage: Coverage::Thorough,
             costs: Default::default(),
@@ -104,6 +107,7 @@ impl Site {
             strays: false,
             room: Room::default(),
             tier: History::default(),
+            pace: Pace::default(),
             kept_off_gpu: None,
             reason: None,
             too_short_at: None,
@@ -114,6 +118,7 @@ impl Site {
             refused_at: None,
             time: Duration::ZERO,
             last_step: None,
+            usual_entry: None,
             back_off: 1,
             wasted: Duration::ZERO,
             rests_until: None,
@@ -139,6 +144,29 @@ impl Site {
         self.back_off = self.back_off.saturating_mul(BACK_OFF_FACTOR);
         self.strategy = Strategy::default();
         self.coverage = Coverage::Thorough;
+    }
+
+    /// Lets the spine enter a script's loop without a stop while the site waits. The runs of a
+    /// built-in's loop belong to many sites, so only the host can tell them apart.
+    pub fn silence(&mut self, machine: &mut Machine, code: &LoopCode) {
+        if code.path().is_some() && !self.is_due(machine) {
+            let record = code.loop_record(machine);
+            let usual = *self.usual_entry.insert(machine.program.words[record]);
+            let grown = self
+                .too_short_at
+                .map(|gap| gap.saturating_mul(4).max(usual as u32));
+            machine.program.words[record] = word(self.counter, grown.unwrap_or(u32::MAX));
+        }
+    }
+
+    /// Undoes [`Self::silence`]. Returns false if the spine would not otherwise have stopped for
+    /// a run of this length.
+    pub fn listen(&mut self, machine: &mut Machine, code: &LoopCode, gap: u32) -> bool {
+        let record = code.loop_record(machine);
+        self.usual_entry.take().is_none_or(|usual| {
+            machine.program.words[record] = usual;
+            gap >= usual as u32
+        })
     }
 
     pub fn trust_again(&mut self) {

@@ -1,0 +1,149 @@
+//! Checks by the clock that a site's launches pay. An estimate starts them, but a site whose lanes
+//! are not clearly quick gives the spine a short trial, and the winner keeps the loop.
+
+/// A site is judged once its launches have taken this many seconds, and again after each such factor.
+const FIRST_JUDGEMENT: f64 = 0.1;
+const JUDGEMENT_FACTOR: f64 = 4.0;
+/// Lanes that take no more than this share of the spine's estimated time need no trial.
+const CLEAR_SHARE: f64 = 0.5;
+/// A trial lasts about this share of the launches' time. Only its best part counts, since the spine
+/// must compile code of its own, and a part may span two runs of the loop.
+const TRIAL_SHARE: f64 = 0.12;
+const TRIAL_PARTS: u32 = 4;
+/// A spine that has won runs this many times as long as the launches have.
+const REIGN_FACTOR: f64 = 8.0;
+
+/// Seconds and turns.
+#[derive(Clone, Copy)]
+pub struct Reading {
+    pub time: f64,
+    pub turns: u64,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Verdict {
+    Launch,
+    /// The spine should run this many turns, to be timed.
+    Try(u64),
+    /// It has won, and should run this many.
+    Stay(u64),
+}
+
+struct Trial {
+    parts_left: u32,
+    start: Reading,
+    best: f64,
+}
+
+#[derive(Default)]
+pub struct Pace {
+    /// The seconds of all its launches, and their sum when it was last judged.
+    launched: f64,
+    judged_at: f64,
+    /// Seconds for an iteration on lanes, with the latest launches counting most.
+    lanes: Option<f64>,
+    is_clear: bool,
+    trial: Option<Trial>,
+}
+
+impl Pace {
+    /// `on_spine` is the estimate for the same iterations there.
+    pub fn note_launch(&mut self, iterations: u32, seconds: f64, on_spine: f64) {
+        let (rate, weight) = (seconds / f64::from(iterations), seconds / self.slice());
+        let blend = |old: f64| old + (rate - old) * (2.0 * weight).min(1.0);
+        self.lanes = Some(self.lanes.map_or(rate, blend));
+        self.is_clear = self.lanes < Some(CLEAR_SHARE * on_spine / f64::from(iterations));
+        self.launched += seconds;
+    }
+
+    fn slice(&self) -> f64 {
+        self.launched.max(FIRST_JUDGEMENT)
+    }
+
+    /// The most iterations to risk in one launch, given the estimate for one of them.
+    pub fn most_iterations(&self, estimate: f64) -> u32 {
+        match self.is_clear {
+            true => u32::MAX,
+            false => (self.slice() / self.lanes.unwrap_or(estimate)) as u32,
+        }
+    }
+
+    /// For each stop at which the site could launch.
+    pub fn judge(&mut self, now: Reading) -> Verdict {
+        let is_due = self.launched >= (self.judged_at * JUDGEMENT_FACTOR).max(FIRST_JUDGEMENT);
+        let Some(lanes) = self.lanes.filter(|_| is_due && !self.is_clear) else {
+            return Verdict::Launch;
+        };
+        let trial = self.trial.get_or_insert(Trial {
+            parts_left: TRIAL_PARTS,
+            start: now,
+            best: f64::INFINITY,
+        });
+        if now.turns > trial.start.turns {
+            let rate = (now.time - trial.start.time) / (now.turns - trial.start.turns) as f64;
+            (trial.best, trial.parts_left) = (trial.best.min(rate), trial.parts_left - 1);
+        }
+        trial.start = now;
+        let best = trial.best;
+        let part = self.launched * TRIAL_SHARE / f64::from(TRIAL_PARTS);
+        // A spine that is far behind would make the trial itself a loss.
+        if trial.parts_left > 0 && (best.is_infinite() || best < 4.0 * lanes) {
+            return Verdict::Try(((part / lanes) as u64).max(1));
+        }
+        self.trial = None;
+        if best < lanes {
+            // The next launch is judged as soon as it ends.
+            self.judged_at = self.launched / JUDGEMENT_FACTOR * (1.0 + TRIAL_SHARE);
+            return Verdict::Stay((self.launched * REIGN_FACTOR / best) as u64);
+        }
+        self.judged_at = self.launched;
+        Verdict::Launch
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The seconds that a million iterations take, if one takes these on lanes and on the spine.
+    fn total(lanes: f64, spine: f64, estimate: f64) -> f64 {
+        let (mut pace, mut now) = (
+            Pace::default(),
+            Reading {
+                time: 0.0,
+                turns: 0,
+            },
+        );
+        let mut left: u32 = 1_000_000;
+        while left > 0 {
+            let (count, rate) = match pace.judge(now) {
+                Verdict::Launch => {
+                    let count = left.min(pace.most_iterations(estimate / 2.0));
+                    let seconds = |each: f64| each * f64::from(count);
+                    pace.note_launch(count, seconds(lanes), seconds(estimate));
+                    (count, lanes)
+                }
+                Verdict::Try(turns) | Verdict::Stay(turns) => {
+                    now.turns += turns;
+                    (turns.min(left.into()) as u32, spine)
+                }
+            };
+            now.time += f64::from(count) * rate;
+            left -= count;
+        }
+        now.time
+    }
+
+    #[test]
+    fn a_loop_takes_little_more_than_its_better_place_needs() {
+        for (lanes, spine, estimate, most) in [
+            (1e-6, 1e-5, 1e-5, 1.01),
+            (1e-6, 1e-5, 1e-6, 1.3),
+            (6e-6, 1e-5, 5e-6, 6.5),
+            (3e-5, 1e-5, 1e-5, 12.0),
+        ] {
+            let seconds = total(lanes, spine, estimate);
+            assert!(seconds <= most, "{lanes} against {spine} took {seconds} s");
+        }
+    }
+}
