@@ -171,7 +171,8 @@ fn check(script: &Script, mode: Mode) {
     assert_str_eq!(outcome.stdout, expected);
 
     let report = Report::read(&report);
-    let split = hot_line(script, "// parallel: must");
+    let is_for_cpu = hot_line(script, "// parallel: must on the CPU").is_some();
+    let split = hot_line(script, "// parallel: must").filter(|_| !is_for_cpu || !mode.needs_gpu());
     let compiled = hot_line(script, "// tier: compiled").or(split);
     let is_refused = mode.needs_gpu() && lists(NEEDS_INTERPRETER, script);
     if let Some(line) = compiled.filter(|_| mode.compiles() && !is_refused) {

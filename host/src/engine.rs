@@ -75,6 +75,7 @@ impl Engine {
         }
         let every = std::env::var("LATERAL_COLLECT_EVERY");
         machine.heap.collects_every = every.ok().and_then(|words| words.parse().ok());
+        spine.stopwatch.is_on = options.counts_iterations;
         machine.shows_progress = options.shows_progress && io::stderr().is_terminal();
         machine.reaches_files = builder.reaches_files;
         machine.copies_results = builder.copies_results;

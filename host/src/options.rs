@@ -38,7 +38,7 @@ pub struct Options {
     pub resident: bool,
     /// Whether the script is a classic global script, and not a CommonJS module.
     pub classic: bool,
-    /// Whether the report must count every iteration, which slows short loops a little.
+    /// Whether the report must count every iteration and time compiled code, which slows short loops a little.
     pub counts_iterations: bool,
     /// Whether output is kept for [`Engine::take_output`](crate::Engine::take_output), and not printed.
     pub captures_output: bool,

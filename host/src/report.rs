@@ -15,6 +15,8 @@ pub struct Report {
     pub gpu_bytes: u64,
     /// How long the GPU's kernel took to compile, or to load from the cache.
     pub gpu_compile_ms: f64,
+    /// How much of the time since the engine started ran compiled code, if that was measured.
+    pub compiled_share: Option<f64>,
     pub loops: Vec<LoopReport>,
 }
 
@@ -36,6 +38,8 @@ pub struct LoopReport {
     pub launches: u64,
     /// The time taken by its probes and launches, including those that were undone.
     pub launch_ms: f64,
+    /// How much of that ran compiled code whose results were kept, if that was measured.
+    pub compiled_share: Option<f64>,
     /// Tells it from the other loops on its line.
     #[serde(skip)]
     pub(crate) site: (u32, u32),
@@ -71,6 +75,7 @@ impl LoopReport {
             iterations: Iterations::default(),
             launches: 0,
             launch_ms: 0.0,
+            compiled_share: None,
             site: (0, 0),
         }
     }
@@ -118,9 +123,14 @@ impl fmt::Display for Report {
         if let Some(why) = &self.no_gpu {
             writeln!(f, "No GPU, so launches use CPU lanes: {why}")?;
         }
-        self.loops
-            .iter()
-            .try_for_each(|entry| writeln!(f, "{entry}"))
+        (self.loops.iter()).try_for_each(|entry| writeln!(f, "{entry}"))?;
+        (self.compiled_share.iter()).try_for_each(|share| {
+            writeln!(
+                f,
+                "Compiled code ran for {:.0}% of the time.",
+                share * 100.0
+            )
+        })
     }
 }
 
@@ -146,9 +156,13 @@ impl fmt::Display for LoopReport {
             let plural = if self.launches == 1 { "" } else { "es" };
             write!(
                 f,
-                " ({} launch{plural}, {:.1} ms)",
+                " ({} launch{plural}, {:.1} ms",
                 self.launches, self.launch_ms
             )?;
+            if let Some(share) = self.compiled_share {
+                write!(f, ", {:.0}% compiled", share * 100.0)?;
+            }
+            write!(f, ")")?;
         }
         write!(f, "; tier: {}", self.tier)?;
         if self.fast {

@@ -158,9 +158,12 @@ fn extend_array(array_object: u32, length: u32, value: u64) -> bool {
     if !may_store(array_object + ARRAY_LENGTH) || !may_store(place) {
         return false;
     }
-    poke(own(array_object + ARRAY_LENGTH), box_bits(length));
     put(place, value);
-    return !IN_LANE || trap == 0u;
+    if IN_LANE && trap != 0u {
+        return false;
+    }
+    poke(own(array_object + ARRAY_LENGTH), box_bits(length));
+    return true;
 }
 
 // A shared array is left to the slow path, so these words are the lane's own.

@@ -19,6 +19,9 @@ fn is_in_script() -> bool {
 
 // Stands in for the slow path of an instruction that has a token as an operand.
 fn divert_token() -> u32 {
+    if is_awaited(b) || is_awaited(c) {
+        return refuse_token(select(c, b, is_awaited(b)));
+    }
     let is_relation = opcode() - OP_JUMP_IF_LESS <= OP_JUMP_IF_GREATER_EQUAL - OP_JUMP_IF_LESS;
     if is_relation && extra() != 0u && is_in_script() {
         return jump_to(pc + extra() * INSTRUCTION_WORDS);
@@ -43,6 +46,9 @@ fn take_from_region(region: u32, words: u32) -> u32 {
 fn op_record() -> u32 {
     if !IN_LANE || !has_room_to_remember(1u) {
         return STOP;
+    }
+    if is_awaited(listed(2u)) {
+        return refuse_token(listed(2u));
     }
     let record = take_from_region(CONTROL_LOG, LOG_RECORD_WORDS);
     if record == 0u {
@@ -112,6 +118,9 @@ fn op_lane_request() -> u32 {
             return give(join(TAG_BLOCK, launch.plan));
         }
         case REQUEST_LINK: {
+            if is_awaited(c) {
+                return refuse_token(c);
+            }
             return give(select(UNDEFINED, join(TAG_BLOCK, low(c)), is_token(c)));
         }
         case REQUEST_REFUSE: {

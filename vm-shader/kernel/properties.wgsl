@@ -307,7 +307,10 @@ fn add_slot() -> u32 {
     if !may_store(holder) || !may_store(place) {
         return STOP;
     }
-    poke(own(holder), join(high(holder_header), next));
     put(place, source());
-    return advance_unless_trapped();
+    if IN_LANE && trap != 0u {
+        return STOP;
+    }
+    poke(own(holder), join(high(holder_header), next));
+    return advance();
 }

@@ -49,6 +49,8 @@ constants! {
     ROW_COPY_TOP = 25;
     /// The end of the running frame when the lane stopped.
     ROW_STACK_TOP = 26;
+    /// Set once all earlier iterations are done, and this one sees their changes.
+    ROW_HAS_TURN = 27;
     /// The segment of compiled code to go on with, or a `SEGMENT_*`. Its high half is the module.
     ROW_SEGMENT = 28;
     /// Where a compiled lane's run of iterations ends, and what the current one has done.
@@ -122,36 +124,38 @@ constants! {
     STATUS_HOT = 9;
     /// Compiled code has left by the exit `ROW_DETAIL`.
     STATUS_EXIT = 10;
+    /// A CPU lane needs what earlier iterations leave in an awaited word.
+    STATUS_WAITS = 11;
     /// On the GPU, this status and the next six cancel the whole launch.
-    STATUS_HOST_CALL = 11;
+    STATUS_HOST_CALL = 12;
     /// It wants to write `ROW_DETAIL`, on a page that has no marks.
-    STATUS_UNTRACKED = 12;
-    STATUS_NO_STACK = 13;
-    STATUS_NO_ARENA = 14;
+    STATUS_UNTRACKED = 13;
+    STATUS_NO_STACK = 14;
+    STATUS_NO_ARENA = 15;
     /// The driver ended a loop early, or a single instruction would take too long.
-    STATUS_UNSUITED = 15;
+    STATUS_UNSUITED = 16;
     /// It wants to write a kind of place, `ROW_DETAIL`, that compiled lanes read unchecked.
     /// With 0, it wants to use another iteration's window.
-    STATUS_UNFORESEEN = 16;
+    STATUS_UNFORESEEN = 17;
     /// Compiled code has left an iteration that cannot be started again.
-    STATUS_STRANDED = 17;
+    STATUS_STRANDED = 18;
     /// This status and all later ones cancel the iterations from this one on.
-    STATUS_CONFLICT = 18;
+    STATUS_CONFLICT = 19;
     /// It used a place that is being folded, in some other way.
-    STATUS_FOLDED = 19;
+    STATUS_FOLDED = 20;
     /// It used an array that is being appended to, or the reverse.
-    STATUS_APPENDED = 20;
+    STATUS_APPENDED = 21;
     /// It needed the value of a token, whose target is `ROW_DETAIL`.
-    STATUS_TOKEN = 21;
+    STATUS_TOKEN = 22;
     /// The register `ROW_DETAIL` did not end the iteration with the guessed value.
-    STATUS_MISGUESSED = 22;
+    STATUS_MISGUESSED = 23;
     /// `break`, `return` or an exception.
-    STATUS_LEFT_LOOP = 23;
+    STATUS_LEFT_LOOP = 24;
     /// These two never leave the kernel. The instruction runs again once the place is claimed.
-    STATUS_WANTS_TO_READ = 24;
-    STATUS_WANTS_TO_WRITE = 25;
+    STATUS_WANTS_TO_READ = 25;
+    STATUS_WANTS_TO_WRITE = 26;
     /// The frame at `ROW_FLOOR` has left its result in `FRAME_THIS`, or has been unwound.
-    STATUS_RETURNED = 26;
+    STATUS_RETURNED = 27;
 
     // ---- The page table. ----
     /// The CPU's copy is out of date. Unless the page is also clean, nobody has filled it yet.
@@ -199,6 +203,7 @@ constants! {
     MARK_MANY_READERS = 2;
     MARK_FOLDED = 0xFFFF_FFFD;
     MARK_APPENDED = 0xFFFF_FFF9;
+    MARK_AWAITED = 0xFFFF_FFF5;
     MAX_LAUNCH_ITERATIONS = 1 << 29;
     /// The size of an access to a value, which has only the mark of its first byte.
     WHOLE_VALUE = 0;
@@ -390,6 +395,8 @@ constants! {
     FOLD_ADD_MERGED = 22;
     /// The sum of a lane's terms from many iterations, which only `--fast` makes.
     FOLD_ADD_LOOSE = 23;
+    /// The family of a token that is never folded. Whoever uses it waits for its value.
+    FOLD_AWAIT = 24;
     /// In a parked stack, the payload of a hole that stands for a token.
     PARKED_TOKEN = 1;
 }

@@ -5,8 +5,9 @@ use super::failure::{Cause, Failure};
 use super::loop_code::{LoopCode, Stepped};
 use super::site::SiteKey;
 use crate::machine::Machine;
-use crate::machine::heap::{cell_words, words_of};
+use crate::machine::heap::{Heap, cell_words, words_of};
 use crate::machine::random::StreamKey;
+use crate::options::DeviceChoice;
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::*;
 use lateral_vm_shader::value::Value;
@@ -15,6 +16,7 @@ use std::ops::Range;
 /// A loop with fewer iterations, counting those of its nest, is never split.
 pub const MIN_ITERATIONS: u32 = 64;
 pub const MAX_ACCUMULATORS: u32 = 1 << 14;
+const MAX_AWAITED: usize = 16;
 const MAX_FOLDED_RANGES: usize = 8;
 /// A nest that keeps updating a longer array is a series of time steps, and not a histogram.
 const MAX_FOLDED_WORDS_IN_NEST: u32 = 4096;
@@ -32,6 +34,8 @@ pub struct Strategy {
     pub never_folds_places: bool,
     /// What only CPU lanes with private copies can share.
     pub copied: Copied,
+    /// Carried registers that neither step nor fold. An iteration waits for its turn to use them.
+    pub awaited: Vec<u32>,
     pub has_looked_for_nest: bool,
     pub nest: Option<Nest>,
     /// One that the last launch left whole by choice.
@@ -82,10 +86,21 @@ pub struct Attempt {
     whole_fold: Option<Range<u32>>,
     /// The last words that it tried to fold in vain.
     unfolded: Range<u32>,
-    /// Whether it is meant for the GPU, which can fold a place but not copy it.
-    pub avoids_copies: bool,
+    /// Heap places that an iteration waits for its turn to use.
+    pub awaited_words: Vec<Range<u32>>,
+    /// The GPU can fold a place, but cannot copy it or wait for it.
+    pub device: DeviceChoice,
     /// The estimate for one iteration on the spine.
     pub spine_seconds: f64,
+}
+
+/// All the elements of the cell if the address is one of them, or else that word.
+fn words_around(heap: &Heap, address: u32, cell: u32) -> Range<u32> {
+    let elements = cell + 1..cell + cell_words(heap.words[cell]);
+    match elements.contains(&address) {
+        true => elements,
+        false => address..address + 1,
+    }
 }
 
 impl Attempt {
@@ -95,7 +110,8 @@ impl Attempt {
         let stepped = code.test_registers(&mut frame);
         let count = code.trips(stepped[0], &frame)?.min(MAX_LAUNCH_ITERATIONS);
         let is_tested = |register: &u32| stepped.iter().any(|it| it.register == *register);
-        let folded_registers = code.carried().filter(|it| !is_tested(it)).collect();
+        let is_folded = |it: &u32| !is_tested(it) && !strategy.awaited.contains(it);
+        let folded_registers = code.carried().filter(is_folded).collect();
         let mut attempt = Self {
             code,
             frame,
@@ -108,7 +124,8 @@ impl Attempt {
             folded_ranges: Vec::new(),
             whole_fold: None,
             unfolded: 0..0,
-            avoids_copies: false,
+            awaited_words: Vec::new(),
+            device: DeviceChoice::Auto,
             spine_seconds: 0.0,
         };
         for register in std::mem::take(&mut attempt.strategy.stepped) {
@@ -194,12 +211,49 @@ impl Attempt {
                 class,
             } if failure.iteration <= self.count / 4 * 3 => {
                 // An iteration that writes a place before it reads it is using it as scratch space.
-                let is_scratch = failure.is_of_write(machine) && !self.avoids_copies;
+                let is_scratch = failure.is_of_write(machine) && self.device != DeviceChoice::Gpu;
                 (!is_scratch && self.fold_place(machine, address, cell, class))
                     || self.copy_place(machine, address)
+                    || self.await_place(machine, failure.holder, address, cell)
             }
+            Cause::Misguessed(register) if is_early => self.await_register(register),
             _ => false,
         }
+    }
+
+    pub fn has_waits(&self) -> bool {
+        !self.strategy.awaited.is_empty() || !self.awaited_words.is_empty()
+    }
+
+    fn may_wait(&self) -> bool {
+        self.device != DeviceChoice::Gpu && self.strategy.nest.is_none()
+    }
+
+    fn await_register(&mut self, register: u32) -> bool {
+        let has_room = self.strategy.awaited.len() < MAX_AWAITED;
+        if !self.may_wait() || !has_room || !self.strategy.stepped.contains(&register) {
+            return false;
+        }
+        self.stepped.retain(|it| it.register != register);
+        self.strategy.stepped.retain(|&it| it != register);
+        self.strategy.awaited.push(register);
+        (
+            self.strategy.copied.small_cells,
+            self.strategy.has_looked_for_nest,
+        ) = (true, true);
+        true
+    }
+
+    /// Waiting at the word that leads to a table serves for all its entries, and for its next block.
+    fn await_place(&mut self, machine: &Machine, holder: u32, address: u32, cell: u32) -> bool {
+        if !self.may_wait() || holder == 0 || self.awaited_words.len() == MAX_AWAITED {
+            return false;
+        }
+        self.awaited_words.push(match holder == address {
+            true => words_around(&machine.heap, address, cell),
+            false => holder..holder + 1,
+        });
+        true
     }
 
     /// Gives lanes private copies of the place, and of others like it. Returns false if they have them.
@@ -248,12 +302,7 @@ impl Attempt {
         if address == 0 || heap.pages[address >> PAGE_SHIFT] & PAGE_FREE != 0 {
             return false;
         }
-        let elements = cell + 1..cell + cell_words(heap.words[cell]);
-        let words = if elements.contains(&address) {
-            elements
-        } else {
-            address..address + 1
-        };
+        let words = words_around(heap, address, cell);
         let is_time_step =
             self.strategy.nest.is_some() && words.end - words.start > MAX_FOLDED_WORDS_IN_NEST;
         if self.strategy.never_folds_places

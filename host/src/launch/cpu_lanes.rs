@@ -1,5 +1,6 @@
 //! Runs a launch on all the CPU's cores.
 
+use super::copies::Turns;
 use super::failure::{Cause, Failure};
 use super::lane_host;
 use super::lanes::{Checkpoint, Lanes, Ledger, Phase, PhaseCode, PhaseCost};
@@ -14,8 +15,10 @@ use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::PAGE_SHIFT;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use std::cell::Cell;
+use std::ops::Range;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock};
+use std::time::{Duration, Instant};
 
 /// Each core should get at least this many batches, so that they finish together.
 const BATCHES_PER_WORKER: u32 = 16;
@@ -26,6 +29,8 @@ const COMPILED_BATCH_FACTOR: f64 = 32.0;
 /// at least this many for each iteration so far.
 const EXIT_INSTRUCTIONS: u64 = 200_000;
 const INSTRUCTIONS_OF_AN_EXIT: u64 = 60;
+
+const FIRST_CHECK_PAUSES: u32 = 8;
 
 const INSTRUCTIONS_TO_COMPILE_ONE: f64 = 10_000.0;
 
@@ -38,15 +43,18 @@ pub struct CpuLanes<'a> {
     pub code: Option<PhaseCode>,
     /// Whether the loop was left to native code on purpose.
     pub is_native: bool,
+    /// The launch fails if iterations take this many times as long in their turns as before them.
+    pub longest_turns: f64,
 }
 
 /// Hands out batches in order, until a failure cuts the loop short.
 struct Queue {
     next: AtomicU32,
-    end: AtomicU32,
+    turns: Arc<Turns>,
     batch: u32,
     lanes: u32,
     has_copies: bool,
+    longest_turns: f64,
     progress: Progress,
     /// Set while exits may end the launch: what an iteration and a new compilation would cost, in
     /// instructions.
@@ -57,53 +65,61 @@ struct Queue {
 
 impl Queue {
     fn work(&self, worker: &mut Worker, services: &Mutex<Services>) -> Result<Option<Failure>> {
-        // The running batch, how often it has asked whether to go on, and what has ended it.
-        let (first, pauses, conflict) = (Cell::new(0), Cell::new(0u32), Cell::new(None));
+        // How often the running batch has asked whether to go on, and what has ended it.
+        let (pauses, conflict) = (Cell::new(0u32), Cell::new(None));
         let is_wanted = |worker: &Worker| {
             self.show_progress();
-            // An iteration that has read an outdated value may never end.
-            pauses.set(pauses.get() + 1);
-            if self.has_copies && pauses.get() % 8 == 0 {
-                conflict.set(early_conflict(worker, services, first.get(), pauses.get()));
+            // An iteration that has read an outdated value may never end, so it is checked early,
+            // though ever more seldom.
+            let count = pauses.replace(pauses.get().saturating_add(1));
+            let is_due = count >= FIRST_CHECK_PAUSES && count.trailing_zeros() + 2 >= count.ilog2();
+            if self.has_copies && is_due && self.turns.is_next(worker.copies.first) {
+                conflict.set(worker.check_reads(services).err());
             }
             // Between iterations, compiled code has already counted past the last one.
             let is_between = worker.thread.row(ROW_SEGMENT) == FIRST_SEGMENT;
-            (is_between || worker.thread.row(ROW_ITERATION) < self.end.load(Relaxed))
+            (is_between || worker.thread.row(ROW_ITERATION) < self.turns.end())
                 && !self.has_missed(worker)
                 && conflict.get().is_none()
         };
         loop {
             let start = self.next.fetch_add(self.batch, Relaxed);
-            let end = self.end.load(Relaxed);
+            let end = self.turns.end();
             if start >= end {
                 break;
             }
             self.show_progress();
             let batch = start..end.min(start + self.batch);
             worker.assign(batch.clone());
-            first.set(start);
             pauses.set(0);
+            let started = Instant::now();
             let is_done = match &self.native {
                 Some(native) => lane_host::run(native, worker, services, &is_wanted)?,
                 None => worker.run(services, is_wanted)?,
             };
             if !is_done {
                 if worker.thread.row(ROW_STATUS) == STATUS_RUNNING && self.has_missed(worker) {
-                    self.end.store(0, Relaxed);
+                    self.turns.cut(0);
                     return Ok(Some(Failure::new(Cause::Missed { is_stranded: false })));
                 }
-                return Ok(conflict
-                    .get()
-                    .map(|it| self.cut(it))
-                    .or_else(|| self.fail(worker)));
+                worker.copies.conflict = worker.copies.conflict.or(conflict.get());
+                return Ok(self.fail(worker));
             }
-            if self.has_copies {
-                let Some(uses) = worker.end_batch(services)? else {
-                    return Ok(self.fail(worker));
-                };
-                if let Err(failure) = lock(services).ledger.changes.take_in_turn(uses, batch) {
-                    return Ok(Some(self.cut(failure)));
-                }
+            if self.has_copies && !self.hand_in(worker, batch.clone(), services)? {
+                // The lane has already counted past its batch.
+                worker.thread.set_row(ROW_ITERATION, batch.start);
+                return Ok(self.fail(worker));
+            }
+            let waited = worker.copies.waited.take();
+            let ratio = waited
+                .and_then(|(asked, began)| self.turns.note_times(asked - started, began.elapsed()));
+            if ratio > Some(self.longest_turns) {
+                self.turns.cut(0);
+                let script_pc = worker.copies.turn_began.1;
+                return Ok(Some(Failure {
+                    script_pc,
+                    ..Failure::new(Cause::Waits)
+                }));
             }
         }
         Ok(if worker.finish(services)? {
@@ -113,9 +129,25 @@ impl Queue {
         })
     }
 
-    fn cut(&self, failure: Failure) -> Failure {
-        self.end.fetch_min(failure.iteration, Relaxed);
-        failure
+    /// Returns false if the batch, or a later one that was waiting for it, has failed.
+    fn hand_in(
+        &self,
+        worker: &mut Worker,
+        iterations: Range<u32>,
+        services: &Mutex<Services>,
+    ) -> Result<bool> {
+        let Some(batch) = worker.end_batch(services)? else {
+            return Ok(false);
+        };
+        let Services { machine, ledger } = &mut *lock(services);
+        let taken =
+            (ledger.changes).take_in_turn(batch, iterations, &mut machine.changes, &machine.heap);
+        worker.copies.conflict = taken.err();
+        match taken {
+            Ok(()) => self.turns.pass_to(ledger.changes.next),
+            Err(failure) => self.turns.cut(failure.iteration),
+        }
+        Ok(taken.is_ok())
     }
 
     fn show_progress(&self) {
@@ -127,7 +159,7 @@ impl Queue {
     fn has_missed(&self, worker: &Worker) -> bool {
         let lost = worker.usage.instructions + worker.misses.len() as u64 * INSTRUCTIONS_OF_AN_EXIT;
         let done = f64::from(worker.thread.row(ROW_ITERATION));
-        let to_come = lost as f64 * f64::from(self.end.load(Relaxed)) / (done + 1.0);
+        let to_come = lost as f64 * f64::from(self.turns.end()) / (done + 1.0);
         let is_costly = |(each, lesson): (f64, f64)| {
             lost > EXIT_INSTRUCTIONS && lost as f64 > done * each / 50.0 && to_come > lesson
         };
@@ -136,29 +168,16 @@ impl Queue {
 
     fn fail(&self, worker: &Worker) -> Option<Failure> {
         let status = worker.thread.row(ROW_STATUS);
-        (status != STATUS_RUNNING).then(|| {
-            let failure = Failure::of_thread(&worker.thread);
+        (status != STATUS_RUNNING || worker.copies.conflict.is_some()).then(|| {
+            let failure = worker.failure();
             // The whole launch will be tried again with more pages tracked.
             let is_retried = status == STATUS_UNFORESEEN
                 || (status == STATUS_UNTRACKED && worker.thread.row(ROW_DETAIL) >> PAGE_SHIFT != 0);
-            self.end
-                .fetch_min(if is_retried { 0 } else { failure.iteration }, Relaxed);
+            self.turns
+                .cut(if is_retried { 0 } else { failure.iteration });
             failure
         })
     }
-}
-
-/// Checks a batch that is still running, if all before it are done. It does so ever more seldom.
-fn early_conflict(
-    worker: &Worker,
-    services: &Mutex<Services>,
-    first: u32,
-    pauses: u32,
-) -> Option<Failure> {
-    let is_due = pauses.trailing_zeros() + 2 >= pauses.ilog2();
-    let is_next = is_due && first > 0 && lock(services).ledger.changes.has_reached(first);
-    let uses = is_next.then(|| worker.uses())?;
-    lock(services).ledger.changes.conflict(&uses, first)
 }
 
 impl Lanes for CpuLanes<'_> {
@@ -195,15 +214,17 @@ impl Lanes for CpuLanes<'_> {
                 1.0
             };
         let fair_share = phase.count / (self.workers.len() as u32 * BATCHES_PER_WORKER);
-        let batch = fair_share
-            .min((batch_instructions / instructions) as u32)
-            .max(1);
+        let batch = match ledger.has_waits {
+            true => 1,
+            false => (fair_share.min((batch_instructions / instructions) as u32)).max(1),
+        };
         let queue = Queue {
             next: AtomicU32::new(0),
-            end: AtomicU32::new(phase.count),
+            turns: Arc::new(Turns::new(phase.count)),
             batch,
             lanes: self.workers.len() as u32,
-            has_copies: ledger.tracking.runs.iter().any(|run| run.is_copied),
+            longest_turns: self.longest_turns,
+            has_copies: ledger.has_waits || ledger.tracking.runs.iter().any(|run| run.is_copied),
             progress: Progress::new(machine.shows_progress, "CPU", phase.count),
             native: (parameters.park_pc == 0 || parameters.phase == PHASE_INNER)
                 .then(|| (Arc::clone(&machine.native), machine.conditions(true))),
@@ -217,7 +238,7 @@ impl Lanes for CpuLanes<'_> {
         if parameters.slots != 0 {
             machine.bring_here(parameters.slots..parameters.slots + phase.count)?;
         }
-        let accumulators = ledger.totals.len();
+        let (accumulators, awaited) = (ledger.totals.len(), ledger.changes.registers.clone());
         let services = Mutex::new(Services { machine, ledger });
         let ends = Mutex::new(Vec::new());
         let work = |worker: &mut Worker| {
@@ -227,7 +248,15 @@ impl Lanes for CpuLanes<'_> {
                 false,
                 code.map(|code| &code.compiled),
             );
+            worker.copies.turns = Some(Arc::clone(&queue.turns));
+            worker.copies.awaited.clone_from(&awaited);
+            let started = Instant::now();
+            worker.thread.stopwatch.total = Duration::ZERO;
             let end = queue.work(worker, &services);
+            let times = (worker.thread.stopwatch.total, started.elapsed());
+            if end.is_err() {
+                queue.turns.cut(0);
+            }
             worker.drop_copies();
             let Services { machine, ledger } = &mut *lock(&services);
             worker
@@ -240,10 +269,7 @@ impl Lanes for CpuLanes<'_> {
                     .iter()
                     .map(|&(iteration, exit)| phase.miss(&machine.heap, iteration, exit)),
             );
-            if end.is_err() {
-                queue.end.store(0, Relaxed);
-            }
-            lock(&ends).push(end);
+            lock(&ends).push((end, times));
         };
         let is_shared_out = phase.count > batch && self.workers.len() > 1;
         let builder = ThreadPoolBuilder::new().num_threads(self.workers.len() - 1);
@@ -256,9 +282,11 @@ impl Lanes for CpuLanes<'_> {
             }),
             _ => work(&mut lock(&workers[0])),
         }
-        let failures: Vec<Option<Failure>> = std::mem::take(&mut *lock(&ends))
-            .into_iter()
-            .collect::<Result<_>>()?;
+        let (ends, (compiled, busy)): (Vec<_>, (Vec<_>, Vec<_>)) = lock(&ends).drain(..).unzip();
+        let [compiled, busy] = [compiled, busy].map(|times| times.iter().sum::<Duration>());
+        lock(&services).ledger.compiled_share =
+            compiled.div_duration_f64(busy.max(Duration::from_nanos(1)));
+        let failures: Vec<Option<Failure>> = ends.into_iter().collect::<Result<_>>()?;
         let is_cut = |failure: &Failure| {
             !matches!(
                 failure.cause,

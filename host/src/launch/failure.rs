@@ -23,6 +23,8 @@ pub enum Cause {
     NeedsOrder(u32),
     Appended,
     Misguessed(u32),
+    /// Iterations spend most of their time in their turns.
+    Waits,
     LeftLoop,
     /// A write to a page that has no marks.
     Untracked {
@@ -67,6 +69,8 @@ pub struct Failure {
     pub pc: u32,
     /// The script's instruction that led there, if that is known.
     pub script_pc: u32,
+    /// For a conflict between private copies, the word that leads to the place, or else 0.
+    pub holder: u32,
 }
 
 impl Failure {
@@ -77,6 +81,7 @@ impl Failure {
             phase: PHASE_PLAIN,
             pc: 0,
             script_pc: 0,
+            holder: 0,
         }
     }
 
@@ -115,6 +120,7 @@ impl Failure {
             phase: PHASE_PLAIN,
             pc: row(ROW_PC),
             script_pc: row(ROW_PC),
+            holder: 0,
         }
     }
 
@@ -147,6 +153,7 @@ impl Failure {
                 "an iteration needs a running result".to_owned()
             }
             Cause::Appended => "an array is read while it grows".to_owned(),
+            Cause::Waits => "most of each iteration waits for the one before".to_owned(),
             Cause::LeftLoop => "an iteration leaves the loop".to_owned(),
             Cause::Untracked { .. } => "an iteration changes the built-ins".to_owned(),
             Cause::HostCall => "an iteration calls the host".to_owned(),

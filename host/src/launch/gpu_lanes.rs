@@ -331,6 +331,8 @@ impl Lanes for GpuLanes {
             heap.update_flags(pages, PAGE_STALE, 0);
         }
         ledger.log = log.used;
+        let redone = f64::from(control[CONTROL_EXITS as usize]) / f64::from(phase.count);
+        ledger.compiled_share = code.map_or(0.0, |_| (1.0 - redone).max(0.0));
         // Random results could not be made again.
         machine.copies_results |= machine.watch.is_some() && control[CONTROL_DREW as usize] != 0;
         Ok(None)
@@ -342,7 +344,7 @@ impl Checkpoint for GpuLanes {
         &mut self,
         machine: &mut Machine,
         tracking: &Tracking,
-        folded: &[Range<u32>],
+        special: &[(Range<u32>, u32)],
     ) -> Result<Option<Failure>> {
         let tracked: Vec<Range<u32>> = tracking.runs.iter().map(|run| run.pages.clone()).collect();
         machine.expect_writes(&tracked)?;
@@ -353,11 +355,10 @@ impl Checkpoint for GpuLanes {
         if !is_ready {
             return Ok(Some(Failure::new(TOO_BIG)));
         }
-        for marks in folded
-            .iter()
-            .flat_map(|words| marks_of(&machine.heap, words.clone()))
-        {
-            gpu.write(Binding::Marks, marks.start, &vec![MARK_FOLDED; marks.len()]);
+        for (words, mark) in special {
+            for marks in marks_of(&machine.heap, words.clone()) {
+                gpu.write(Binding::Marks, marks.start, &vec![*mark; marks.len()]);
+            }
         }
         (self.saved, self.copied) = (tracked, copied);
         Ok(None)

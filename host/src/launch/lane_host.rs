@@ -101,7 +101,7 @@ impl Host for Lane<'_, '_> {
             let status = self.worker.thread.step_once();
             let outcome = match (status, stack_top) {
                 (STATUS_RUNNING, _) => break,
-                (STATUS_STALE, _) => self.worker.serve(status, self.services),
+                (STATUS_STALE | STATUS_WAITS, _) => self.worker.serve(status, self.services),
                 (STATUS_NEEDS_ROOM | STATUS_NEEDS_LOG | STATUS_HOST_CALL, Some(top)) => {
                     self.worker.thread.set_row(ROW_STACK_TOP, top);
                     self.worker.serve(status, self.services)
@@ -170,8 +170,6 @@ impl Host for Lane<'_, '_> {
 
     /// The claim of the store has made sure of the room.
     fn remember(&mut self, address: u32) {
-        let limit = self.worker.thread.row(ROW_LIMIT) - 1;
-        self.worker.thread.set_row(ROW_LIMIT, limit);
-        self.heap().words[limit] = address.into();
+        self.worker.remember(address);
     }
 }

@@ -13,12 +13,14 @@ use lateral_vm_shader::lane::*;
 use lateral_vm_shader::value::Value;
 use std::ops::Range;
 use std::sync::Arc;
+use std::time::Duration;
 
 /// What a phase's sampled iterations used.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct PhaseCost {
-    /// These six are averages for one iteration.
+    /// These seven are averages for one iteration.
     pub instructions: f64,
+    pub awaited_instructions: f64,
     pub inner_turns: f64,
     pub allocated_words: f64,
     pub escaped_words: f64,
@@ -41,6 +43,7 @@ impl PhaseCost {
     fn combine(&self, other: &Self, join: impl Fn(f64, f64) -> f64) -> Self {
         Self {
             instructions: join(self.instructions, other.instructions),
+            awaited_instructions: join(self.awaited_instructions, other.awaited_instructions),
             inner_turns: join(self.inner_turns, other.inner_turns),
             allocated_words: join(self.allocated_words, other.allocated_words),
             escaped_words: join(self.escaped_words, other.escaped_words),
@@ -128,6 +131,11 @@ pub struct Ledger {
     pub tracking: Tracking,
     pub workspace: Workspace,
     pub changes: Changes,
+    /// Whether iterations may wait for each other.
+    pub has_waits: bool,
+    /// How much of the last phase ran compiled, and for how long all phases did.
+    pub compiled_share: f64,
+    pub compiled_time: Duration,
     /// The words of the records that the last phase made. One lane's records are in order.
     pub log: Vec<Range<u32>>,
     pub totals: Vec<Totals>,
@@ -176,12 +184,12 @@ pub trait Lanes {
 
 /// The marks and the saved pages of one device.
 pub trait Checkpoint {
-    /// Saves the tracked pages and clears their marks, then marks the `folded` words as such.
+    /// Saves the tracked pages and clears their marks, then gives the `special` words theirs.
     fn begin(
         &mut self,
         machine: &mut Machine,
         tracking: &Tracking,
-        folded: &[Range<u32>],
+        special: &[(Range<u32>, u32)],
     ) -> Result<Option<Failure>>;
 
     /// Clears the marks of pages that the launch has made, and the whole second set of marks.

@@ -21,7 +21,7 @@ use lateral_vm_shader::value::{Value, word};
 use rayon::ThreadPool;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::sync::OnceLock;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 /// A launch that would make more records or results than this is taken in slices.
 const MAX_RECORDS: f64 = 8e6;
@@ -29,6 +29,8 @@ const MAX_ESCAPED_WORDS: f64 = 6.4e7;
 /// Output is held until its launch commits, so a reader that is slow holds the loop back.
 const MAX_PRINTED_WORDS: f64 = 2e6;
 const LONG_WAIT_TURNS: u64 = 200;
+/// Launches inside a loop are doing its work if they take more than one part in this many of its time.
+const INNER_WORK_DIVISOR: u32 = 4;
 /// A launch that was cut short still counts as a success with this many iterations.
 const WORTHWHILE_ITERATIONS: u32 = 1024;
 
@@ -42,8 +44,8 @@ pub struct Launcher {
     pub(super) placer: Placer,
     pub(super) workers: Vec<Worker>,
     pub(super) pool: OnceLock<Option<ThreadPool>>,
-    /// How many launches have committed.
-    launches: u64,
+    /// The time of the launches that have committed.
+    launched: Duration,
     /// What the earlier slices of a loop have added to the heap.
     sliced_pages: u32,
 }
@@ -72,7 +74,7 @@ impl Launcher {
             placer: Placer::new(choice),
             workers: Vec::new(),
             pool: OnceLock::new(),
-            launches: 0,
+            launched: Duration::ZERO,
             sliced_pages: 0,
         }
     }
@@ -96,15 +98,16 @@ impl Launcher {
             return Ok(());
         }
         let has_grown = site.too_short_at.is_some_and(|short| gap / 4 >= short);
-        // The launches inside it are doing the work, so it can wait for a much later turn.
         if site.is_due(machine)
-            && site
-                .refused_at
-                .take()
-                .is_some_and(|launches| launches < self.launches)
-            && code.info().may_nest
+            && let Some((then, launched)) = site.refused_at.take()
         {
-            site.wait(machine, LONG_WAIT_TURNS);
+            let inside = self.launched - launched;
+            let is_wanted = self.placer.choice == DeviceChoice::Gpu && !inside.is_zero();
+            // If the launches inside it are doing the work, it can wait for a much later turn.
+            match is_wanted || inside * INNER_WORK_DIVISOR > then.elapsed() {
+                true if code.info().may_nest => site.wait(machine, LONG_WAIT_TURNS),
+                _ => site.stays_whole |= site.has_deferred,
+            }
         }
         let mut outcome = Ok(());
         if site.is_due(machine) && !has_grown && site.is_resting() && !self.placer.is_forced() {
@@ -201,7 +204,8 @@ impl Launcher {
             site.back_off(machine);
             return Ok(());
         };
-        attempt.avoids_copies = self.placer.choice == DeviceChoice::Gpu;
+        attempt.strategy.has_looked_for_nest |= site.stays_whole;
+        attempt.device = self.placer.choice;
         attempt.callers = spine.callers();
         attempt.streams = site.streams.after(site.serial_turns(machine) + 1);
         let (trips, pages_before) = (attempt.count, machine.heap.pages_in_use());
@@ -244,7 +248,7 @@ impl Launcher {
                     );
                 }
                 site.last_step = Some(attempt.stepped[0].step);
-                self.launches += 1;
+                self.launched += started.elapsed();
                 if let Some(nest) = &attempt.strategy.nest {
                     let mut inner = self.take_site(machine, nest.site)?;
                     inner.launched.add(on_gpu, inner_iterations);
@@ -283,7 +287,7 @@ impl Launcher {
             }
             End::Refused(reason) => {
                 site.reason = Some(reason);
-                site.refused_at = Some(self.launches);
+                site.refused_at = Some((Instant::now(), self.launched));
                 site.back_off(machine);
             }
         }
@@ -317,7 +321,10 @@ impl Launcher {
             Err(Refusal::Failed(failure)) => {
                 return Ok(End::Refused(failure.explain(machine, &attempt.code)));
             }
-            Err(Refusal::InnerLoopInstead(line)) => return Ok(inner_loop_instead(line)),
+            Err(Refusal::InnerLoopInstead(line)) => {
+                site.has_deferred = true;
+                return Ok(inner_loop_instead(line));
+            }
         };
         if site.coverage == Coverage::Thorough {
             site.costs = forecast.costs;

@@ -169,7 +169,26 @@ impl LoopCode {
     fn step_of(&self, register: u32, frame: &[Value], follows: bool) -> Option<i32> {
         let writes =
             |it: &&Instruction| it.op.info().a == FieldA::Result && it.a == register as i32;
-        let write = self.code().iter().rev().find(writes)?;
+        let mut all = self.code().iter().rev().filter(writes);
+        let last = self.step_by(all.next()?, register, frame, follows)?;
+        // A cursor may move several times in a turn.
+        let others = all.map(|write| self.step_by(write, register, frame, false));
+        let others = others.sum::<Option<i64>>().filter(|_| self.is_straight());
+        (last + others.unwrap_or(0)).try_into().ok()
+    }
+
+    fn is_straight(&self) -> bool {
+        let body = &self.code()[..self.code().len() - 1];
+        body.iter().all(|it| it.op.info().a != FieldA::Offset)
+    }
+
+    fn step_by(
+        &self,
+        write: &Instruction,
+        register: u32,
+        frame: &[Value],
+        follows: bool,
+    ) -> Option<i64> {
         let is_itself =
             |operand| matches!(operand, Operand::Register(it) if u32::from(it.0) == register);
         let inherited = || match write.b {
@@ -178,14 +197,16 @@ impl LoopCode {
             }
             _ => None,
         };
-        match write.op {
+        let step = match write.op {
+            Op::ToNumeric if is_itself(write.b) => Some(0),
             Op::Add if is_itself(write.c) => read(write.b, frame).as_int(),
             Op::Increment => read(write.c, frame).as_int(),
             Op::Add => inherited().or_else(|| read(write.c, frame).as_int()),
             Op::Subtract => inherited().or_else(|| read(write.c, frame).as_int()?.checked_neg()),
             Op::Move | Op::ToNumeric => inherited(),
             _ => None,
-        }
+        };
+        step.map(i64::from)
     }
 
     /// The counter and, unless it is a constant, the bound.

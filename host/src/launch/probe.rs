@@ -10,12 +10,17 @@ use super::transaction::transact;
 use super::worker::Worker;
 use crate::error::Result;
 use crate::machine::Machine;
+use crate::options::DeviceChoice;
 use lateral_vm_shader::lane::*;
 
 /// An attempt that still fails after this many changes of guess is given up.
-pub const MAX_TRIES: u32 = 16;
+pub const MAX_TRIES: u32 = 24;
 /// A loop with this many iterations fills a GPU by itself.
 const WIDE_LOOP: f64 = 32_768.0;
+
+/// The instructions that must come before an iteration's turn, and how many for each one after it.
+const WORTHWHILE_HEAD: (f64, f64) = (5000.0, 3.0);
+const LEAST_HEAD: (f64, f64) = (100.0, 1.0);
 
 const NATIVE_INSTRUCTIONS: f64 = 600.0;
 const INSTRUCTIONS_A_WORD: f64 = 100.0;
@@ -83,6 +88,16 @@ pub enum Refusal {
     InnerLoopInstead(u32),
 }
 
+/// Whether too little of an iteration comes before its turn, and so runs beside the others.
+fn waits_too_long(attempt: &Attempt, cost: &PhaseCost) -> bool {
+    let (least, factor) = match attempt.device {
+        DeviceChoice::Auto => WORTHWHILE_HEAD,
+        _ => LEAST_HEAD,
+    };
+    let head = cost.instructions - cost.awaited_instructions;
+    cost.awaited_instructions > 0.0 && head < least.max(factor * cost.awaited_instructions)
+}
+
 pub fn probe(
     machine: &mut Machine,
     worker: &mut Worker,
@@ -91,6 +106,7 @@ pub fn probe(
 ) -> Result<std::result::Result<Forecast, Refusal>> {
     let mut long_inner_loop = None;
     let mut last_failure = Failure::new(Cause::NotFlat);
+    let mut awaited_for: Option<Failure> = None;
     let mut wants_glance = coverage == Coverage::Thorough;
     for _ in 0..MAX_TRIES {
         let seeks_nest =
@@ -115,6 +131,13 @@ pub fn probe(
             return Ok(Err(Refusal::InnerLoopInstead(inner_line(nest))));
         }
 
+        if let Some(failure) = awaited_for.filter(|_| waits_too_long(attempt, &sampler.costs[0])) {
+            let script_pc = Some(sampler.waited_at).filter(|&pc| pc != 0);
+            return Ok(Err(Refusal::Failed(Failure {
+                script_pc: script_pc.unwrap_or(failure.script_pc),
+                ..failure
+            })));
+        }
         let failure = outcome.result.err();
         let is_fold_plausible = match failure.map(|failure| failure.cause) {
             None | Some(Cause::Conflict { .. }) => attempt.widen_fold(),
@@ -131,6 +154,7 @@ pub fn probe(
             last_failure = failure;
             if attempt.adapt(machine, &failure) {
                 attempt.narrow_fold(&failure);
+                awaited_for = attempt.has_waits().then(|| awaited_for.unwrap_or(failure));
                 continue;
             }
             let is_unfinished = failure.cause == Cause::Unfinished;

@@ -57,6 +57,7 @@ impl Launching<'_> {
             let failure = match outcome.result {
                 Ok(frame) => {
                     self.site.tier.has_run_compiled |= code.is_some();
+                    self.site.compiled_time += outcome.compiled_time;
                     self.site.tier.has_run_fast |= code.is_some() && self.is_fast();
                     self.site.tier.add_work(self.instructions());
                     return Ok(End::Launched {
@@ -151,6 +152,11 @@ impl Launching<'_> {
                 costs: *costs,
                 undo: UndoCopy::default(),
                 is_native,
+                longest_turns: if launcher.placer.is_forced() {
+                    8.0
+                } else {
+                    1.0
+                },
                 code: code.clone(),
             };
             transact(machine, &mut lanes, self.attempt, writes, false)?

@@ -2,7 +2,7 @@
 //! measures the body, finds the pages that it writes, and catches most wrong guesses cheaply.
 
 use super::attempt::Nest;
-use super::copies::Changes;
+use super::copies::{Batch, Changes, Turns};
 use super::failure::{Cause, Failure, Miss};
 use super::lanes::{Checkpoint, Lanes, Ledger, Phase, PhaseCost};
 use super::loop_code::LoopCode;
@@ -17,7 +17,7 @@ use crate::machine::{MAX_MARKS, Machine};
 use lateral_compiler::specialise::{Codes, Observer, Profile};
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::*;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 /// An iteration that runs longer is worth flattening, if it has an inner loop.
 const LIGHT_INSTRUCTIONS: u64 = FUEL as u64;
@@ -108,6 +108,8 @@ pub struct Sampler<'a> {
     pub outer_samples: u32,
     /// The outermost inner loop that an unfinished iteration was in.
     pub inner_loop: Option<Nest>,
+    /// The script's pc at which an iteration last waited for its turn.
+    pub waited_at: u32,
 }
 
 /// An uneven one, so that a grid's samples are not all on its edge.
@@ -132,6 +134,7 @@ impl<'a> Sampler<'a> {
             reached_ends: coverage != Coverage::First,
             outer_samples: 0,
             inner_loop: None,
+            waited_at: 0,
         }
     }
 
@@ -304,21 +307,43 @@ impl<'a> Sampler<'a> {
         services: &Mutex<Services>,
         parameters: &Parameters,
     ) -> Result<Failure> {
-        let mut first = Changes::default();
-        let taken = first.take(&self.worker.uses(), 0);
-        let accumulators = lock(services).ledger.totals.len();
+        let first = Batch {
+            uses: self.worker.uses(),
+            ..Batch::default()
+        };
+        self.worker.clear_copies();
+        let (accumulators, changed) = {
+            let Services { machine, ledger } = &mut *lock(services);
+            ledger.changes.take(&first, &mut machine.changes);
+            (ledger.totals.len(), ledger.changes.size())
+        };
+        let awaited = std::mem::take(&mut self.worker.copies.awaited);
+        self.worker.drop_copies();
         self.worker
             .begin_phase(parameters, accumulators, true, None);
+        // Half of an iteration is no state to go on from, so this one must not take its turn.
+        self.worker.copies.turns = Some(Arc::new(Turns::new(0)));
+        self.worker.copies.awaited = awaited;
         let has_ended = self.run_sample(services, 1, LIGHT_INSTRUCTIONS)?;
         self.worker.note_draws();
-        let conflict = taken.err().or(first.conflict(&self.worker.uses(), 1));
-        Ok(
-            match conflict.filter(|_| first.len() > MAX_RESTORED_WORDS) {
-                Some(conflict) => conflict,
-                None if has_ended => Failure::new(Cause::Unfinished),
-                None => Failure::of_thread(&self.worker.thread),
-            },
-        )
+        Ok(match self.worker.check_reads(services) {
+            Err(conflict) if changed > MAX_RESTORED_WORDS => conflict,
+            _ if has_ended => Failure::new(Cause::Unfinished),
+            _ => self.worker.failure(),
+        })
+    }
+
+    /// Checks the sample that has just ended, as if it followed the one before.
+    fn hand_in(&mut self, services: &Mutex<Services>) -> Result<bool> {
+        let Some(batch) = self.worker.end_batch(services)? else {
+            return Ok(false);
+        };
+        let Services { machine, ledger } = &mut *lock(services);
+        let copies = &mut self.worker.copies;
+        copies.conflict =
+            Changes::check(&batch.uses, copies.first, &machine.changes, &machine.heap).err();
+        ledger.changes.take(&batch, &mut machine.changes);
+        Ok(copies.conflict.is_none())
     }
 
     fn find_inner_loop(&self, machine: &Machine, launched_test: u32) -> Option<Nest> {
@@ -365,6 +390,10 @@ impl Sampler<'_> {
         let accumulators = ledger.totals.len();
         self.worker
             .begin_phase(&parameters, accumulators, true, None);
+        self.worker
+            .copies
+            .awaited
+            .clone_from(&ledger.changes.registers);
         if self
             .study
             .as_ref()
@@ -395,7 +424,6 @@ impl Sampler<'_> {
         };
         let services = Mutex::new(Services { machine, ledger });
         let (mut taken, mut is_fine, mut before_outlier) = (0, true, None);
-        let mut conflict = None;
         for sample in samples {
             let enough = match self.last_lesson {
                 last @ 1.. if taken >= 2 * NEIGHBOURS => {
@@ -426,24 +454,21 @@ impl Sampler<'_> {
             taken += 1;
             let budget = before_outlier.map_or(budget, |_| outlying);
             is_fine = self.run_sample(&services, sample, budget)?;
-            if is_fine {
-                let uses = self.worker.end_batch(&services)?;
-                let changes = &mut lock(&services).ledger.changes;
-                conflict = uses
-                    .as_ref()
-                    .and_then(|uses| changes.take(uses, sample).err());
-                is_fine = uses.is_some() && conflict.is_none();
-            }
+            is_fine = is_fine && self.hand_in(&services)?;
         }
         is_fine = is_fine && self.worker.finish(&services)?;
         self.worker.note_draws();
-        let is_first_long =
-            !is_fine && taken == 1 && self.worker.thread.row(ROW_STATUS) == STATUS_RUNNING;
+        self.waited_at = self.worker.copies.turn_began.1;
+        let is_first_long = !is_fine
+            && taken == 1
+            && self.worker.thread.row(ROW_STATUS) == STATUS_RUNNING
+            && !self.worker.has_turn();
         if self.depth == Depth::Glance && is_first_long && phase.count > 1 {
             return self.glance_at_second(&services, &parameters).map(Some);
         }
+        let failure = (!is_fine).then(|| self.worker.failure());
+        self.worker.clear_copies();
         let thread = &self.worker.thread;
-        let failure = conflict.or_else(|| (!is_fine).then(|| Failure::of_thread(thread)));
         let is_unfinished = failure.is_some_and(|failure| failure.cause == Cause::Unfinished);
 
         let Services { machine, ledger } = &mut *lock(&services);
@@ -466,6 +491,7 @@ impl Sampler<'_> {
         let average = |total: u64| total as f64 / f64::from(taken.max(1)) * factor;
         self.costs[parameters.phase as usize] = PhaseCost {
             instructions: average(usage.instructions),
+            awaited_instructions: average(usage.awaited_instructions),
             inner_turns: average(thread.row(ROW_INNER_TURNS).into()),
             allocated_words: average(usage.allocated_words),
             escaped_words: average(usage.escaped_words),

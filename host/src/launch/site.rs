@@ -82,10 +82,15 @@ pub struct Site {
     pub streams: StreamKey,
     /// Whether a rehearsal has drawn any.
     pub draws: bool,
-    /// How many launches all sites had made when it was last refused.
-    pub refused_at: Option<u64>,
+    /// When it was last refused, and what all sites' launches had taken by then.
+    pub refused_at: Option<(Instant, Duration)>,
+    /// Whether it has left the work to a loop inside it, and whether that turned out to do little.
+    pub has_deferred: bool,
+    pub stays_whole: bool,
     /// Spent on probes and launches, kept or not.
     pub time: Duration,
+    /// The part of that in which committed launches ran compiled code.
+    pub compiled_time: Duration,
     /// The step of its counter in its last launch.
     pub last_step: Option<i32>,
     /// What its loop's record held before [`Self::silence`] changed it.
@@ -116,7 +121,10 @@ impl Site {
             streams: StreamKey::new(machine.seed, word(key.test_pc, key.caller_pc)),
             draws: false,
             refused_at: None,
+            has_deferred: false,
+            stays_whole: false,
             time: Duration::ZERO,
+            compiled_time: Duration::ZERO,
             last_step: None,
             usual_entry: None,
             back_off: 1,

@@ -7,6 +7,7 @@ use crate::machine::Machine;
 use crate::machine::thread::Thread;
 use crate::report::{Iterations, LoopReport, Report};
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 const COMPILED: &str = "compiled";
 
@@ -18,6 +19,7 @@ impl Launcher {
 
     pub fn report(&mut self, machine: &mut Machine, spine: &Thread) -> Report {
         self.placer.collect_device(machine, false);
+        let is_timed = spine.stopwatch.is_on;
         // By file, line and site.
         let mut loops = BTreeMap::new();
         for linked in &machine.units {
@@ -60,7 +62,12 @@ impl Launcher {
                 serial: entry.iterations.serial + site.serial_turns(machine),
                 ..site.launched
             };
-            let has_native_code = site.launched.cpu > 0 && native_in_lanes.contains(&key.test_pc);
+            let share = |part: Duration| part.div_duration_f64(site.time);
+            entry.compiled_share =
+                (site.launches > 0 && is_timed).then(|| share(site.compiled_time));
+            // A loop of few long turns is never hot itself, though all that it calls is.
+            let has_native_code = (site.launched.cpu > 0 && native_in_lanes.contains(&key.test_pc))
+                || entry.compiled_share > Some(0.5);
             match site.tier.has_run_compiled || has_native_code {
                 true => entry.tier = COMPILED,
                 false => entry.tier_reason.clone_from(&site.tier.kept_interpreted),
@@ -118,7 +125,10 @@ impl Launcher {
         }
         loops.sort_by(|a, b| (&a.file, a.line).cmp(&(&b.file, b.line)));
         let fault = machine.gpu_fault.as_ref().map(|fault| fault.why.clone());
+        let in_launches: Duration = self.sites.values().map(|site| site.compiled_time).sum();
+        let compiled = spine.stopwatch.total + in_launches;
         Report {
+            compiled_share: is_timed.then(|| compiled.div_duration_f64(machine.started.elapsed())),
             no_gpu: fault.or_else(|| self.placer.no_gpu.clone()),
             loops,
             ..Report::of_device(machine.gpu.as_ref())

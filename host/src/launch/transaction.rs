@@ -1,6 +1,7 @@
 //! Runs an attempt's phases, and then commits it whole or undoes it whole.
 
 use super::attempt::Attempt;
+use super::copies::Awaited;
 use super::failure::{Failure, Miss};
 use super::lanes::{Lanes, Ledger, Phase};
 use super::loop_code::{LoopCode, Stepped};
@@ -12,6 +13,7 @@ use crate::machine::heap::pages_of;
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::*;
 use lateral_vm_shader::value::{Value, word};
+use std::time::{Duration, Instant};
 
 pub struct Transaction<'a> {
     pub machine: &'a mut Machine,
@@ -49,6 +51,7 @@ pub struct Outcome {
     /// How the registers of a flattened loop step.
     pub inner_stepped: Vec<Stepped>,
     pub misses: Vec<Miss>,
+    pub compiled_time: Duration,
 }
 
 /// A rehearsal is undone even if it succeeds.
@@ -72,11 +75,19 @@ pub fn transact(
         0
     };
     writes.track(&mut machine.heap, &mut ledger.tracking, owners);
-    let folded: Vec<_> = attempt
+    ledger.has_waits = attempt.has_waits();
+    let awaited = attempt
+        .awaited_words
+        .iter()
+        .map(|words| (words.clone(), MARK_AWAITED));
+    let folded = attempt
         .folded_ranges
         .iter()
-        .map(|range| range.words.clone())
-        .collect();
+        .map(|it| (it.words.clone(), MARK_FOLDED));
+    let special: Vec<_> = awaited.chain(folded).collect();
+    for words in &attempt.awaited_words {
+        (ledger.tracking).add(&mut machine.heap, pages_of(words), element_shift(0));
+    }
     for range in &attempt.folded_ranges {
         // Their old values are needed before it is known whether the launch will commit.
         machine.bring_here(range.words.clone())?;
@@ -86,7 +97,9 @@ pub fn transact(
             element_shift(range.class).min(writes.small_granule()),
         );
     }
-    let refusal = lanes.checkpoint().begin(machine, &ledger.tracking, &folded);
+    let refusal = lanes
+        .checkpoint()
+        .begin(machine, &ledger.tracking, &special);
     let mut transaction = Transaction {
         machine,
         lanes,
@@ -123,9 +136,7 @@ pub fn transact(
     let ended = lanes.checkpoint().end(machine, commits);
     let effects = effects.and_then(|effects| ended.map(|()| effects));
     let commits = commits && effects.is_ok();
-    if commits {
-        ledger.changes.commit(&mut machine.heap);
-    }
+    (ledger.changes).close(commits, &mut machine.changes, &mut machine.heap);
     ledger.tracking.clear(&mut machine.heap);
     ledger.workspace.close(&mut machine.heap, commits);
     let mut frame = attempt.frame.clone();
@@ -133,6 +144,9 @@ pub fn transact(
         Ok(Ok(effects)) if commits => effects.apply(machine, &mut frame).map(|()| {
             for stepped in &attempt.stepped {
                 stepped.advance(&mut frame, attempt.count);
+            }
+            for awaited in &ledger.changes.registers {
+                frame[awaited.register as usize] = awaited.value;
             }
             Ok(frame)
         }),
@@ -144,6 +158,7 @@ pub fn transact(
         nest_size,
         inner_stepped,
         misses: ledger.misses,
+        compiled_time: ledger.compiled_time,
     })
 }
 
@@ -158,13 +173,18 @@ impl Transaction<'_> {
             } else {
                 index as i32
             };
-            let mut link = [Value::int(FOLD_NONE as i32); LINK_ACCUMULATOR as usize];
-            link[LINK_PREVIOUS as usize - 1] = Value::UNDEFINED;
-            link[LINK_TARGET as usize - 1] = Value::int(-(register as i32));
-            link[LINK_ACCUMULATOR as usize - 1] = Value::int(accumulator);
-            let token = Value::tagged(TAG_TOKEN, self.block(&link)?.payload());
+            let token = self.token(register, FOLD_NONE, accumulator)?;
             frame[register as usize] = token;
             self.root_tokens.push(token);
+        }
+        for &register in &attempt.strategy.awaited {
+            let token = self.token(register, FOLD_AWAIT, -1)?;
+            let value = std::mem::replace(&mut frame[register as usize], token);
+            self.ledger.changes.registers.push(Awaited {
+                register,
+                token,
+                value,
+            });
         }
         self.root_frame = self.block(&frame)?.payload() + 1;
 
@@ -191,6 +211,16 @@ impl Transaction<'_> {
                 &self.ledger.totals,
             ),
         })
+    }
+
+    /// What stands for a carried register at the start of each iteration.
+    fn token(&mut self, register: u32, family: u32, accumulator: i32) -> Result<Value> {
+        let mut link = [Value::int(FOLD_NONE as i32); LINK_ACCUMULATOR as usize];
+        link[LINK_PREVIOUS as usize - 1] = Value::UNDEFINED;
+        link[LINK_TARGET as usize - 1] = Value::int(-(register as i32));
+        link[LINK_FAMILY as usize - 1] = Value::int(family as i32);
+        link[LINK_ACCUMULATOR as usize - 1] = Value::int(accumulator);
+        Ok(Value::tagged(TAG_TOKEN, self.block(&link)?.payload()))
     }
 
     pub fn block(&mut self, values: &[Value]) -> Result<Value> {
@@ -291,7 +321,7 @@ impl Transaction<'_> {
         if self.lanes.uses_slots(parameters.phase) {
             parameters.slots = self.ledger.workspace.slots(&mut self.machine.heap, count)?;
         }
-        let phase = Phase { parameters, count };
+        let (phase, started) = (Phase { parameters, count }, Instant::now());
         if let Some(failure) = self.lanes.run(self.machine, &mut self.ledger, &phase)? {
             let iteration = order(failure.iteration.min(count - 1)).0;
             return Ok(Some(Failure {
@@ -300,6 +330,8 @@ impl Transaction<'_> {
                 ..failure
             }));
         }
+        let share = std::mem::take(&mut self.ledger.compiled_share);
+        self.ledger.compiled_time += started.elapsed().mul_f64(share);
         // Results have left the arenas, so no later lane may have the epoch of their addresses.
         let epochs = std::mem::take(&mut self.ledger.most_collections) + 1;
         self.machine.lane_epoch = (self.machine.lane_epoch + epochs) % (1 << 30);

@@ -8,7 +8,6 @@ use crate::machine::heap::words_of;
 use crate::machine::residency::{PARALLEL_WORDS, copy_words, is_blank};
 use crate::machine::{MAX_MARKS, Machine};
 use bytemuck::{cast_slice, cast_slice_mut};
-use lateral_vm_shader::lane::*;
 use rayon::prelude::*;
 use std::ops::Range;
 
@@ -67,7 +66,7 @@ impl Checkpoint for UndoCopy {
         &mut self,
         machine: &mut Machine,
         tracking: &Tracking,
-        folded: &[Range<u32>],
+        special: &[(Range<u32>, u32)],
     ) -> Result<Option<Failure>> {
         if tracking.mark_count > MAX_MARKS {
             return Ok(Some(Failure::new(Cause::Unsuited(
@@ -75,11 +74,10 @@ impl Checkpoint for UndoCopy {
             ))));
         }
         self.protect(machine, &tracking.runs)?;
-        for marks in folded
-            .iter()
-            .flat_map(|words| marks_of(&machine.heap, words.clone()))
-        {
-            machine.marks[marks].fill(MARK_FOLDED);
+        for (words, mark) in special {
+            for marks in marks_of(&machine.heap, words.clone()) {
+                machine.marks[marks].fill(*mark);
+            }
         }
         Ok(None)
     }

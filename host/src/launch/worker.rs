@@ -1,6 +1,7 @@
 //! One CPU lane: runs batches of iterations, and is served each time it stops.
 
-use super::copies::{Shelves, Use};
+use super::copies::Copies;
+use super::failure::Failure;
 use super::lanes::Ledger;
 use super::replay::Totals;
 use crate::error::Result;
@@ -47,6 +48,8 @@ pub fn lock<'a, T>(shared: &'a Mutex<T>) -> MutexGuard<'a, T> {
 #[derive(Clone, Copy, Default)]
 pub struct Usage {
     pub instructions: u64,
+    /// Those that it ran in its turn, while later iterations waited.
+    pub awaited_instructions: u64,
     pub allocated_words: u64,
     pub escaped_words: u64,
     pub peak_live_words: u32,
@@ -71,7 +74,9 @@ pub struct Worker {
     log_start: u32,
     log: Vec<Range<u32>>,
     region_words: u32,
-    shelves: Shelves,
+    pub copies: Copies,
+    /// The phase's own. The lane may skip ahead of it.
+    first_epoch: u32,
 }
 
 impl Worker {
@@ -83,7 +88,8 @@ impl Worker {
         let share = ((1 << 30) - ARENA_BASE) / count / PAGE_WORDS * PAGE_WORDS;
         let start = ARENA_BASE + index * share;
         // SAFETY: the caller vouches for the machine, and the index gives an arena of its own.
-        let (thread, calls) = unsafe { (machine.new_thread(true)?, LaneCalls::new(machine)) };
+        let (mut thread, calls) = unsafe { (machine.new_thread(true)?, LaneCalls::new(machine)) };
+        thread.stopwatch.is_on = machine.watching.is_some_and(|it| it.counts_short_runs);
         Ok(Self {
             thread,
             usage: Usage::default(),
@@ -99,7 +105,8 @@ impl Worker {
             log_start: 0,
             log: Vec::new(),
             region_words: 0,
-            shelves: Shelves::default(),
+            copies: Copies::default(),
+            first_epoch: 0,
         })
     }
 
@@ -110,7 +117,7 @@ impl Worker {
         is_measuring: bool,
         compiled: Option<&Arc<Compiled>>,
     ) {
-        self.drop_copies();
+        self.first_epoch = parameters.first_epoch;
         self.compiled = compiled.cloned();
         self.thread.module = compiled.and_then(|it| it.kernel().cloned());
         self.misses.clear();
@@ -142,37 +149,41 @@ impl Worker {
     }
 
     pub fn assign(&mut self, iterations: Range<u32>) {
+        self.copies.first = iterations.start;
         self.thread.control[CONTROL_NEXT] = iterations.start;
         self.thread.control[CONTROL_END] = iterations.end;
     }
 
-    /// What the running batch has done with private copies so far.
-    pub fn uses(&self) -> Vec<Use> {
-        self.shelves.uses(&self.thread, self.calls.heap_to_read())
+    /// Why it has stopped before its batch was done.
+    pub fn failure(&self) -> Failure {
+        (self.copies.conflict).unwrap_or_else(|| Failure::of_thread(&self.thread))
     }
 
-    /// Ends a batch that is done, and gives what it did with private copies. Gives `None` if one of
-    /// them leads to a token.
-    pub fn end_batch(&mut self, services: &Mutex<Services>) -> Result<Option<Vec<Use>>> {
-        let has_results = self.thread.row(ROW_STATUS) == STATUS_FINISHING;
-        if has_results && !self.shelves.is_empty(&self.thread) {
-            // The copies must not be left pointing into the arena.
-            self.thread.set_row(ROW_STATUS, STATUS_NEEDS_ROOM);
-            self.thread.set_row(ROW_DETAIL, 0);
-            if !self.collect(services)? {
-                return Ok(None);
-            }
-            self.thread.set_row(ROW_STATUS, STATUS_DONE);
+    /// What stands for the present addresses of its arena's cells.
+    pub fn epoch(&self) -> u32 {
+        self.thread.parameters.first_epoch + self.thread.row(ROW_COLLECTIONS)
+    }
+
+    pub fn skip_to_epoch(&mut self, epoch: u32) {
+        let mut parameters = self.thread.parameters;
+        parameters.first_epoch += epoch.saturating_sub(self.epoch());
+        if parameters != self.thread.parameters {
+            self.thread.set_parameters(&parameters);
         }
-        let uses = self.uses();
-        self.shelves.clear(&mut self.thread, self.calls.heap());
-        Ok(Some(uses))
     }
 
-    /// To be called before the launch's pages are given back.
-    pub fn drop_copies(&mut self) {
-        std::mem::take(&mut self.shelves).clear(&mut self.thread, self.calls.heap());
-        self.thread.control[CONTROL_COPIES..CONTROL_COPIES + 2].fill(0);
+    /// Lists a heap word that points into the arena. There must be room for that.
+    pub fn remember(&mut self, address: u32) {
+        let limit = self.thread.row(ROW_LIMIT) - 1;
+        self.thread.set_row(ROW_LIMIT, limit);
+        self.calls.heap().words[limit] = address.into();
+    }
+
+    /// Collects between two iterations, and leaves this many words free. Returns whether it can go on.
+    pub fn collect_now(&mut self, services: &Mutex<Services>, words: u32) -> Result<bool> {
+        self.thread.set_row(ROW_STATUS, STATUS_NEEDS_ROOM);
+        self.thread.set_row(ROW_DETAIL, words);
+        self.collect(services)
     }
 
     pub fn note_draws(&mut self) {
@@ -237,11 +248,10 @@ impl Worker {
             STATUS_RUNNING | STATUS_HOT => Ok(true),
             STATUS_EXIT => self.leave_compiled(services).map(|()| true),
             STATUS_NEEDS_ROOM => self.collect(services),
+            STATUS_WAITS => self.take_turn(services),
+            STATUS_TOKEN => self.await_token(services),
             STATUS_NEEDS_LOG if detail == CONTROL_COPIES => {
-                let spare = self.shelves.take_spare();
-                let region = spare.map_or_else(|| self.new_region(services), Ok)?;
-                self.shelves.add(&mut self.thread, region);
-                Ok(true)
+                self.add_room_for_copies(services).map(|()| true)
             }
             STATUS_NEEDS_LOG => self.replace_log_region(services).map(|()| true),
             STATUS_STALE => {
@@ -269,8 +279,11 @@ impl Worker {
     /// Moves its results out of the arena, and hands in its log and accumulators. Returns false if
     /// a result turns out to hold a token.
     pub fn finish(&mut self, services: &Mutex<Services>) -> Result<bool> {
-        if self.thread.row(ROW_STATUS) == STATUS_FINISHING && !self.collect(services)? {
-            return Ok(false);
+        if self.thread.row(ROW_LIMIT) != self.thread.row(ROW_REMEMBERED_END) {
+            self.thread.set_row(ROW_STATUS, STATUS_FINISHING);
+            if !self.collect(services)? {
+                return Ok(false);
+            }
         }
         self.close_log_region();
         let control = &self.thread.control;
@@ -280,9 +293,7 @@ impl Worker {
         self.usage.escaped_words -=
             u64::from(self.thread.row(ROW_FRESH_LIMIT) - self.thread.row(ROW_FRESH_TOP));
         ledger.workspace.trim(&mut machine.heap, fresh);
-        ledger.most_collections = ledger
-            .most_collections
-            .max(self.thread.row(ROW_COLLECTIONS));
+        ledger.most_collections = (ledger.most_collections).max(self.epoch() - self.first_epoch);
         ledger.log.append(&mut self.log);
         let entries = CONTROL_ACCUMULATORS + ledger.totals.len() as u32 * ACCUMULATOR_ENTRIES;
         Totals::merge(&mut ledger.totals, &control[0..entries]);
@@ -358,7 +369,7 @@ impl Worker {
     }
 
     /// Words that last until the launch ends.
-    fn new_region(&mut self, services: &Mutex<Services>) -> Result<Range<u32>> {
+    pub fn new_region(&mut self, services: &Mutex<Services>) -> Result<Range<u32>> {
         let words = self.next_region_words();
         let Services { machine, ledger } = &mut *lock(services);
         ledger.workspace.log_region(&mut machine.heap, words)

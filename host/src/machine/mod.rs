@@ -23,6 +23,7 @@ pub mod region;
 pub mod residency;
 mod shapes;
 mod spine;
+mod stopwatch;
 pub mod thread;
 
 pub use output::Output;
@@ -49,6 +50,8 @@ pub struct Machine {
     pub native: Arc<Native>,
     /// The marks of CPU launches.
     pub marks: Region<u32>,
+    /// For each heap word, the bits that a launch's private copies have changed so far.
+    pub changes: Region<u64>,
     /// Where CPU launches keep the old contents of pages.
     pub spare: Region<u64>,
     pub units: Vec<Arc<Linked>>,
@@ -87,7 +90,7 @@ pub struct Machine {
     atoms: atoms::Atoms,
     patterns: patterns::Patterns,
     run_time_shape_words: u32,
-    started: Instant,
+    pub started: Instant,
     exit_status: Option<i32>,
 }
 
@@ -98,6 +101,7 @@ impl Machine {
             program: Program::new()?,
             native: Arc::new(Native::new()?),
             marks: Region::new(2 * MAX_MARKS as usize)?.with_huge_pages(),
+            changes: Region::new(lateral_vm_shader::layout::ARENA_BASE as usize)?,
             spare: Region::new(lateral_vm_shader::layout::ARENA_BASE as usize)?.with_huge_pages(),
             units: Vec::new(),
             main_units: Vec::new(),
@@ -153,6 +157,7 @@ impl Machine {
             heap: self.heap.words.pointer(),
             pages: self.heap.pages.pointer(),
             marks: self.marks.pointer(),
+            changes: self.changes.pointer(),
             feedback: self.native.feedback_pointer(),
         };
         // SAFETY: the mappings never move, and the caller vouches that they outlive the thread.

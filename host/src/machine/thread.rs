@@ -2,6 +2,7 @@
 
 use super::context::SharedContext;
 use super::region::Region;
+use super::stopwatch::Stopwatch;
 use crate::error::{Error, Result};
 use crate::native::Compiled;
 use lateral_native::Context;
@@ -63,6 +64,7 @@ pub struct SharedMemory {
     pub heap: *mut u8,
     pub pages: *mut u8,
     pub marks: *mut u8,
+    pub changes: *mut u8,
     pub feedback: *mut u8,
 }
 
@@ -90,6 +92,7 @@ pub struct Thread {
     /// The specialiser's code for the running launch.
     pub module: Option<Arc<Kernel>>,
     pub parameters: Parameters,
+    pub stopwatch: Stopwatch,
     encoded_parameters: Vec<u32>,
     shared: SharedMemory,
     entry_points: &'static EntryPoints,
@@ -132,6 +135,7 @@ impl Thread {
             entered_loops: FxHashSet::default(),
             module: None,
             parameters: Parameters::default(),
+            stopwatch: Stopwatch::default(),
             encoded_parameters: Vec::new(),
             shared,
             entry_points: entry_points(in_lane)?,
@@ -190,10 +194,11 @@ impl Thread {
             let link = self.stack[frame.base + FRAME_LINK];
             let distance = (link >> LINK_WINDOW_SHIFT) as u16;
             let caller = Frame {
-                base: frame.base.wrapping_sub(distance.into()),
+                base: frame.base.checked_sub(distance.into())?,
                 pc: link as u32 & LINK_PC_MASK,
             };
-            (frame.base > LANE_FRAME).then_some(caller)
+            // What native code makes for a single instruction is no real frame.
+            (frame.base > LANE_FRAME && distance != 0).then_some(caller)
         })
     }
 
@@ -217,7 +222,9 @@ impl Thread {
             self.invoke(&self.entry_points.run);
         } else {
             let module = self.module.clone();
+            self.stopwatch.switch(true);
             self.invoke(&module.expect("only a launch with code enters a segment"));
+            self.stopwatch.switch(false);
         }
         self.row(ROW_STATUS)
     }
@@ -246,7 +253,7 @@ impl Thread {
     }
 
     fn invoke(&mut self, kernel: &Kernel) {
-        let mut bindings = [self.shared.heap; BINDING_COUNT + 6];
+        let mut bindings = [self.shared.heap; BINDING_COUNT + 7];
         // Only the CPU has these.
         bindings[BINDING_COUNT..].copy_from_slice(&[
             self.stamps.pointer(),
@@ -255,6 +262,7 @@ impl Thread {
             self.shared.feedback,
             self.shared.feedback,
             self.copies.pointer(),
+            self.shared.changes,
         ]);
         bindings[Binding::Program as usize] = self.shared.program;
         bindings[Binding::Pages as usize] = self.shared.pages;

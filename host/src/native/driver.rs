@@ -106,6 +106,7 @@ impl<'a> Driver<'a> {
     /// Runs until the frame at `floor` returns or is dropped, having just arrived at a hot `place`.
     pub(super) fn run_frame(&mut self, floor: u32, mut place: Option<u32>) -> u64 {
         let outer = (self.thread().row(ROW_FLOOR), self.entered);
+        let is_in_native_code = self.thread().stopwatch.switch(false);
         self.thread().set_row(ROW_FLOOR, floor);
         let result = loop {
             self.is_unwinding &= floor != 0 || self.has_ended;
@@ -130,6 +131,7 @@ impl<'a> Driver<'a> {
         };
         self.thread().set_row(ROW_FLOOR, outer.0);
         self.entered = outer.1;
+        self.thread().stopwatch.switch(is_in_native_code);
         result
     }
 
@@ -190,11 +192,13 @@ impl<'a> Driver<'a> {
     fn enter(&mut self, code: Function, base: u32) -> u64 {
         self.entered = base;
         let link = self.thread().stack[base + FRAME_LINK];
+        self.thread().stopwatch.switch(true);
         let result = self.call(
             code,
             base,
             link >> LINK_COUNT_SHIFT & u64::from(MAX_ARGUMENTS),
         );
+        self.thread().stopwatch.switch(false);
         if result != UNWOUND {
             self.thread().set_row(ROW_BASE, base);
         }

@@ -2,6 +2,8 @@
 // uses, and the host later checks that what it read was what earlier iterations had left there.
 
 @group(0) @binding(15) var<storage, read_write> copies: array<u64>;
+// For each heap word, the bits that the iterations so far have changed.
+@group(0) @binding(16) var<storage, read_write> changes: array<u64>;
 
 fn is_copied(page: u32) -> bool {
     return IN_LANE && (page & PAGE_COPIED) != 0u;
@@ -19,7 +21,12 @@ fn own(address: u32) -> u32 {
 fn make_copy(page: u32, address: u32) -> u32 {
     // All lanes claim the word as one reader would, which keeps folds and appends away from it.
     let obstacle = claim_mark(mark_index(page, address, 0u), 0u, false);
-    if obstacle != 0u {
+    let has_turn = row(ROW_HAS_TURN) != 0u;
+    if obstacle == MARK_AWAITED && !has_turn {
+        raise(STATUS_WAITS, address);
+        return 0u;
+    }
+    if obstacle != 0u && obstacle != MARK_AWAITED {
         refuse_claim(obstacle, address);
         return 0u;
     }
@@ -29,6 +36,9 @@ fn make_copy(page: u32, address: u32) -> u32 {
         return 0u;
     }
     heap[copy] = heap[address];
+    if has_turn {
+        heap[copy] ^= changes[address];
+    }
     heap[copy + COPY_ORIGIN] = u64(address);
     heap[copy + COPY_USER] = u64(pc);
     return copy;
@@ -55,4 +65,9 @@ fn describe_element(address: u32, holding_cell: u32, element_class: u32) {
         heap[copy + COPY_ORIGIN] = join(holding_cell, address);
         heap[copy + COPY_USER] = join(element_class, low(heap[copy + COPY_USER]));
     }
+}
+
+fn is_awaited(value: u64) -> bool {
+    return IN_LANE && is_token(value) && low(value) != 0u
+        && low(peek(low(value) + LINK_FAMILY)) == FOLD_AWAIT;
 }

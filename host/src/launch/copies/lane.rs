@@ -1,0 +1,209 @@
+//! One CPU lane's part: where its copies are, what it does at its turn, and how a batch ends.
+
+use super::{Awaited, Batch, Changes, Turns, Use, merged};
+use crate::error::Result;
+use crate::launch::failure::Failure;
+use crate::launch::worker::{Services, Worker, lock};
+use lateral_vm_shader::lane::*;
+use lateral_vm_shader::layout::{ARENA_BASE, TAG_TOKEN};
+use lateral_vm_shader::value::Value;
+use std::ops::Range;
+use std::sync::{Arc, Mutex};
+use std::time::Instant;
+
+/// It lasts for one phase of a launch.
+#[derive(Default)]
+pub struct Copies {
+    /// A rehearsal has none, since it is always its turn.
+    pub turns: Option<Arc<Turns>>,
+    pub awaited: Vec<Awaited>,
+    /// The first iteration of the running batch.
+    pub first: u32,
+    /// What has ended the batch, if it has read an outdated value.
+    pub conflict: Option<Failure>,
+    /// How many instructions the lane had run when its turn came, and the script's pc then.
+    pub turn_began: (u64, u32),
+    /// When the running batch began to wait, and when its turn came.
+    pub waited: Option<(Instant, Instant)>,
+    /// The regions that this batch has filled, the start of the one that it is filling, and others.
+    full: Vec<Range<u32>>,
+    start: u32,
+    spare: Vec<Range<u32>>,
+    /// Heap words through which the awaited registers' cells leave the arena.
+    handover: Option<u32>,
+}
+
+impl Worker {
+    pub fn has_turn(&self) -> bool {
+        self.thread.row(ROW_HAS_TURN) != 0
+    }
+
+    /// Gives the lane more room. Its earlier copies stay where they are.
+    pub fn add_room_for_copies(&mut self, services: &Mutex<Services>) -> Result<()> {
+        let spare = self.copies.spare.pop();
+        let region = spare.map_or_else(|| self.new_region(services), Ok)?;
+        let used = self.copies.start..self.thread.control[CONTROL_COPIES];
+        self.copies
+            .full
+            .extend(Some(used).filter(|it| !it.is_empty()));
+        self.copies.start = region.start;
+        self.thread.control[CONTROL_COPIES..CONTROL_COPIES + 2]
+            .copy_from_slice(&[region.start, region.end]);
+        Ok(())
+    }
+
+    fn all_copies(&self) -> impl Iterator<Item = u32> + use<> {
+        let last = self.copies.start..self.thread.control[CONTROL_COPIES];
+        let regions = self.copies.full.clone().into_iter().chain([last]);
+        regions.flat_map(|words| words.step_by(COPY_WORDS as usize))
+    }
+
+    /// What the running batch has done so far. Once it has its turn, nothing that it reads is in doubt.
+    pub fn uses(&self) -> Vec<Use> {
+        let (heap, doubted) = (
+            self.calls.heap_to_read(),
+            if self.has_turn() { 0 } else { 0xFF },
+        );
+        let describe = |copy| {
+            let [origin, user] = [COPY_ORIGIN, COPY_USER].map(|word| heap.value(copy + word));
+            let entry = self.thread.copies[origin.payload()];
+            Use {
+                address: origin.payload(),
+                original: heap.words[origin.payload()],
+                value: heap.words[copy],
+                needed: (entry >> COPY_NEEDED_SHIFT) as u8 & doubted,
+                written: (entry >> COPY_WRITTEN_SHIFT) as u8,
+                pc: user.payload(),
+                cell: origin.tag(),
+                class: user.tag(),
+            }
+        };
+        self.all_copies().map(describe).collect()
+    }
+
+    /// Checks what the running batch has read. All earlier ones must have been taken in.
+    pub fn check_reads(&self, services: &Mutex<Services>) -> std::result::Result<(), Failure> {
+        let (uses, machine) = (self.uses(), &lock(services).machine);
+        Changes::check(&uses, self.copies.first, &machine.changes, &machine.heap)
+    }
+
+    /// Waits until all earlier iterations are done. Returns false if the lane cannot go on.
+    pub fn take_turn(&mut self, services: &Mutex<Services>) -> Result<bool> {
+        if self.has_turn() {
+            return Ok(true);
+        }
+        let (uses, asked_at) = (self.uses(), Instant::now());
+        let was_compiled = self.thread.stopwatch.switch(false);
+        if let Some(turns) = &self.copies.turns
+            && !turns.wait(self.copies.first, &self.stop)?
+        {
+            self.thread.set_row(ROW_STATUS, STATUS_RUNNING);
+            return Ok(false);
+        }
+        self.thread.stopwatch.switch(was_compiled);
+        self.copies.waited = Some((asked_at, Instant::now()));
+        let Services { machine, ledger } = &mut *lock(services);
+        let checked = Changes::check(&uses, self.copies.first, &machine.changes, &machine.heap);
+        self.copies.conflict = checked.err();
+        for (copy, it) in self.all_copies().zip(uses) {
+            let latest = it.original ^ machine.changes[it.address];
+            machine.heap.words[copy] = merged(latest, it.value, it.written);
+        }
+        self.skip_to_epoch(ledger.changes.next_epoch);
+        self.copies.awaited.clone_from(&ledger.changes.registers);
+        self.copies.turn_began.0 = self.usage.instructions;
+        if self.thread.row(ROW_IS_STEPPING) == 0 {
+            self.copies.turn_began.1 = self.thread.script_pc();
+        }
+        self.thread.set_row(ROW_HAS_TURN, 1);
+        Ok(checked.is_ok())
+    }
+
+    /// Serves a lane that has stopped at a token. Returns false unless that is an awaited register's.
+    pub fn await_token(&mut self, services: &Mutex<Services>) -> Result<bool> {
+        let register = self.thread.row(ROW_DETAIL).wrapping_neg();
+        let is_awaited = self.copies.awaited.iter().any(|it| it.register == register);
+        if !is_awaited || !self.take_turn(services)? {
+            return Ok(false);
+        }
+        let (end, mut was_in_stack) = (self.thread.row(ROW_HIGH_WATER), false);
+        for slot in &mut self.thread.stack[0..end] {
+            if let Some(awaited) = self.copies.awaited.iter().find(|it| it.token.0 == *slot) {
+                was_in_stack |= awaited.register == register;
+                *slot = awaited.value.0;
+            }
+        }
+        Ok(was_in_stack)
+    }
+
+    /// Puts the awaited registers where a collection will move their cells out of the arena.
+    fn hand_over_registers(&mut self, services: &Mutex<Services>) -> Result<Range<u32>> {
+        let count = self.copies.awaited.len() as u32;
+        if count > 0 && self.copies.handover.is_none() {
+            self.copies.handover = Some(self.new_region(services)?.start);
+        }
+        let start = self.copies.handover.unwrap_or(0);
+        for (word, awaited) in (start..).zip(self.copies.awaited.clone()) {
+            let value = Value(self.thread.stack[LANE_FRAME + awaited.register]);
+            self.calls.heap().words[word] = value.0;
+            let is_awaited = self.copies.awaited.iter().any(|it| it.token == value);
+            // The collector refuses any other token.
+            let is_foreign = value.tag() == TAG_TOKEN && !is_awaited;
+            if is_foreign || (value.is_pointer() && value.payload() >= ARENA_BASE) {
+                self.remember(word);
+            }
+        }
+        Ok(start..start + count)
+    }
+
+    /// Ends a batch that is done. Gives `None` if the lane has failed after all.
+    pub fn end_batch(&mut self, services: &Mutex<Services>) -> Result<Option<Batch>> {
+        let room = self.thread.row(ROW_LIMIT) - self.thread.row(ROW_TOP);
+        if (room as usize) < self.copies.awaited.len()
+            && !self.collect_now(services, self.copies.awaited.len() as u32)?
+        {
+            return Ok(None);
+        }
+        let registers = self.hand_over_registers(services)?;
+        let is_shared = !registers.is_empty() || self.all_copies().next().is_some();
+        let has_results = self.thread.row(ROW_LIMIT) != self.thread.row(ROW_REMEMBERED_END);
+        // Nothing that a later iteration can reach may be left pointing into the arena.
+        if is_shared && has_results && !self.collect_now(services, 0)? {
+            return Ok(None);
+        }
+        if !registers.is_empty() {
+            // The next iteration gets its tokens back with a new copy of the frame.
+            self.thread.set_row(ROW_ORIGIN, 0);
+        }
+        let batch = Batch {
+            uses: self.uses(),
+            registers: registers
+                .map(|word| self.calls.heap().value(word))
+                .collect(),
+            next_epoch: self.epoch() + 1,
+        };
+        self.clear_copies();
+        Ok(Some(batch))
+    }
+
+    /// Drops all copies, and keeps their regions for the next batch.
+    pub fn clear_copies(&mut self) {
+        for copy in self.all_copies() {
+            let address = self.calls.heap().value(copy + COPY_ORIGIN).payload();
+            self.thread.copies[address] = 0;
+        }
+        self.copies.spare.append(&mut self.copies.full);
+        self.thread.control[CONTROL_COPIES] = self.copies.start;
+        if self.has_turn() {
+            self.usage.awaited_instructions += self.usage.instructions - self.copies.turn_began.0;
+            self.thread.set_row(ROW_HAS_TURN, 0);
+        }
+    }
+
+    /// To be called before the launch's pages are given back.
+    pub fn drop_copies(&mut self) {
+        self.clear_copies();
+        self.copies = Copies::default();
+        self.thread.control[CONTROL_COPIES..CONTROL_COPIES + 2].fill(0);
+    }
+}

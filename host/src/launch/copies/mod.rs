@@ -1,0 +1,75 @@
+//! Private copies, checked by value. A CPU lane runs a batch of neighbouring iterations on copies of
+//! the shared words that they use. The batch is good if each byte that it read before writing it
+//! is, after all earlier batches, what it was when the launch began.
+//!
+//! Where that cannot hold, an iteration waits for its turn, and from then on sees the true values.
+
+mod changes;
+mod lane;
+mod turns;
+
+pub use changes::{Awaited, Changes};
+pub use lane::Copies;
+pub use turns::Turns;
+
+use crate::machine::heap::Heap;
+use lateral_vm_shader::value::Value;
+
+/// Which of a launch's tracked pages are copied.
+#[derive(Clone, Default)]
+pub struct Copied {
+    /// Those of small cells and of top-level variables.
+    pub small_cells: bool,
+    /// The first page of each large cell.
+    pub large_cells: Vec<u32>,
+}
+
+impl Copied {
+    pub fn is_empty(&self) -> bool {
+        !self.small_cells && self.large_cells.is_empty()
+    }
+
+    pub fn covers(&self, heap: &Heap, page: u32) -> bool {
+        let large = heap.large_cell_at(page);
+        large.map_or(self.small_cells, |it| self.large_cells.contains(&it.start))
+    }
+
+    /// Returns false if it had the page already.
+    pub fn add(&mut self, heap: &Heap, page: u32) -> bool {
+        let is_new = !self.covers(heap, page);
+        let large = heap.large_cell_at(page).filter(|_| is_new);
+        self.large_cells.extend(large.map(|it| it.start));
+        self.small_cells = true;
+        is_new
+    }
+}
+
+/// What a batch has done with one word. The masks have a bit for each byte.
+#[derive(Clone, Copy, Default)]
+pub struct Use {
+    address: u32,
+    original: u64,
+    value: u64,
+    needed: u8,
+    written: u8,
+    /// For the explanation, and for a fold.
+    pc: u32,
+    cell: u32,
+    class: u32,
+}
+
+/// What a batch that is done leaves behind.
+#[derive(Default)]
+pub struct Batch {
+    pub uses: Vec<Use>,
+    /// The last values of the awaited registers.
+    pub registers: Vec<Value>,
+    /// The first epoch of addresses that its lane has not used.
+    pub next_epoch: u32,
+}
+
+/// The first word, with these bytes taken from the second.
+fn merged(old: u64, new: u64, bytes: u8) -> u64 {
+    let mask = u64::from_le_bytes(std::array::from_fn(|byte| (bytes >> byte & 1) * 0xFF));
+    old ^ (old ^ new) & mask
+}
