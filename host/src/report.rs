@@ -28,7 +28,7 @@ pub struct LoopReport {
     pub line: u32,
     /// `"interpreter"`, or `"compiled"` if compiled code has run it.
     pub tier: &'static str,
-    /// What kept it in the interpreter, if the specialiser tried it.
+    /// What kept it in the interpreter, if a compiler tried it.
     pub tier_reason: Option<String>,
     /// Whether `--fast` has made it inexact.
     pub fast: bool,
