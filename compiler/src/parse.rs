@@ -22,6 +22,9 @@ pub struct Parsed {
     pub outline: Outline,
 }
 
+/// What stands for `using` in a text that boa refuses, since it takes that name for a keyword.
+pub const DISGUISED_USING: &str = "usin\u{2118}";
+
 pub fn parse(
     text: &[u16],
     grammar: Grammar,
@@ -29,24 +32,48 @@ pub fn parse(
 ) -> Result<Parsed, CompileError> {
     let text = without_hashbang(text);
     let (outline, end) = source::scan(&text)?;
-    let mut parser = Parser::new(Source::from_utf16(&text));
+    let body = despite_using(&text, &outline, |text| parse_body(text, grammar, interner))
+        .map_err(|error| describe(error, end))?;
+    Ok(Parsed { body, outline })
+}
+
+fn parse_body(
+    text: &[u16],
+    grammar: Grammar,
+    interner: &mut Interner,
+) -> Result<FunctionBody, Error> {
+    let mut parser = Parser::new(Source::from_utf16(text));
     if grammar == Grammar::StrictScript {
         parser.set_strict();
     }
     let function_body = (grammar == Grammar::FunctionBody)
         .then(|| parser.parse_function_body(interner, false, false))
-        .transpose()
-        .map_err(|error| describe(error, end))?;
+        .transpose()?;
     // A function body stops quietly at a stray `}`, which this then reports. The `eval` grammar
     // skips boa's scope analysis, and leaves to `lower` some checks that boa reports with no place.
-    let (mut script, _) = parser
-        .parse_eval(true, interner)
-        .map_err(|error| describe(error, end))?;
-    let body = function_body.unwrap_or_else(|| {
+    let (mut script, _) = parser.parse_eval(true, interner)?;
+    Ok(function_body.unwrap_or_else(|| {
         let statements: StatementList = std::mem::take(script.statements_mut());
         FunctionBody::new(statements, Span::new((1, 1), (1, 1)))
-    });
-    Ok(Parsed { body, outline })
+    }))
+}
+
+/// The scan is rough, so only a text that does not parse as it is gets the disguise.
+fn despite_using<T>(
+    text: &[u16],
+    outline: &Outline,
+    mut parse: impl FnMut(&[u16]) -> Result<T, Error>,
+) -> Result<T, Error> {
+    let first = parse(text);
+    if first.is_ok() || outline.usings.is_empty() {
+        return first;
+    }
+    let mut text = text.to_vec();
+    let disguise: Vec<u16> = DISGUISED_USING.encode_utf16().collect();
+    for &offset in &outline.usings {
+        text[offset..][..disguise.len()].copy_from_slice(&disguise);
+    }
+    parse(&text)
 }
 
 pub fn parse_module(
@@ -63,10 +90,12 @@ pub fn parse_module(
     let mut parse = |text: &[u16]| {
         Parser::new(Source::from_utf16(text)).parse_module(&Scope::new_global(), interner)
     };
-    let module = parse(&text).or_else(|error| {
-        // Boa wants a token after `export { a }`, even at the end of the text.
-        let closed = [&text[..], &[b'\n', b';'].map(u16::from)].concat();
-        parse(&closed).ok().filter(ends_with_list).ok_or(error)
+    let module = despite_using(&text, &outline, |text| {
+        parse(text).or_else(|error| {
+            // Boa wants a token after `export { a }`, even at the end of the text.
+            let closed = [text, &[b'\n', b';'].map(u16::from)].concat();
+            parse(&closed).ok().filter(ends_with_list).ok_or(error)
+        })
     });
     Ok((module.map_err(|error| describe(error, end))?, outline))
 }
@@ -98,7 +127,7 @@ fn unexpected(token: &str) -> String {
 }
 
 fn describe(error: Error, end: Place) -> CompileError {
-    let (message, place) = match error {
+    let (message, place): (String, _) = match error {
         Error::Expected { found, span, .. } | Error::Unexpected { found, span, .. } => {
             (unexpected(&found), span.start().into())
         }
@@ -109,6 +138,7 @@ fn describe(error: Error, end: Place) -> CompileError {
         } => (message.into(), position.into()),
         other => (other.to_string(), end),
     };
+    let message = message.replace(DISGUISED_USING, "using");
     let mut characters = message.chars();
     let first = characters.next().map(|first| first.to_ascii_uppercase());
     CompileError::new(

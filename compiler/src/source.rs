@@ -63,6 +63,8 @@ pub struct Outline {
     operators: Vec<Place>,
     /// The offset of each `assert` that stands between a string and a brace, as in an import.
     pub import_assertions: Vec<usize>,
+    /// The offset of each word `using`.
+    pub usings: Vec<usize>,
     /// Whether the word `eval` or `Function` is in it.
     pub may_compile_text: bool,
 }
@@ -277,6 +279,9 @@ impl<'a> Scanner<'a> {
             self.outline
                 .import_assertions
                 .push(sighting.offset as usize);
+        }
+        if is_one_of(word, &["using"]) {
+            self.outline.usings.push(sighting.offset as usize);
         }
         let continues = is(&["in", "instanceof", "of", "else"]);
         if continues {

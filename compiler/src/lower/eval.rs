@@ -7,7 +7,7 @@ use crate::EvalGoal;
 use crate::bindings::{BindingId, BindingKind, Shared};
 use crate::environment::*;
 use crate::error::CompileError;
-use crate::parse::{Grammar, parse};
+use crate::parse::{DISGUISED_USING, Grammar, parse};
 use crate::source::{self, Place};
 use crate::tree::*;
 use boa_ast::function::FunctionBody;
@@ -89,7 +89,10 @@ impl Lowerer<'_> {
 
     fn restore_variable(&mut self, role: &Role, kind: BindingKind) -> BindingId {
         let name = match role {
-            Role::Plain(name) => Name::Plain(self.interner.get_or_intern(&name[..])),
+            Role::Plain(name) => Name::Plain(match self.interner.get_or_intern(&name[..]) {
+                Sym::USING => self.interner.get(DISGUISED_USING).unwrap_or(Sym::USING),
+                symbol => symbol,
+            }),
             Role::Private(name) => Name::Private(self.interner.get_or_intern(&name[..])),
             Role::This => Name::This,
             Role::NewTarget => Name::NewTarget,

@@ -23,11 +23,11 @@ use crate::Goal;
 use crate::bindings::{BindingId, BindingKind, Period};
 use crate::environment::VarPolicy;
 use crate::error::CompileError;
-use crate::parse::{Grammar, parse};
+use crate::parse::{DISGUISED_USING, Grammar, parse};
 use crate::source::{Outline, Place};
 use crate::tree::*;
 use boa_ast::Spanned;
-use boa_interner::{Interner, Sym};
+use boa_interner::{Interner, JSInternedStrRef, Sym};
 use functions::{FunctionState, Signature};
 use lateral_vm_shader::layout::*;
 use lateral_vm_shader::opcodes::Op;
@@ -135,11 +135,19 @@ impl<'a> Lowerer<'a> {
     }
 
     fn text_of(&self, symbol: Sym) -> Text {
-        self.interner.resolve_expect(symbol).utf16().into()
+        self.spelling_of(symbol).utf16().into()
     }
 
     fn string_of(&self, symbol: Sym) -> String {
-        self.interner.resolve_expect(symbol).to_string()
+        self.spelling_of(symbol).to_string()
+    }
+
+    fn spelling_of(&self, symbol: Sym) -> JSInternedStrRef<'_, '_> {
+        let spelling = self.interner.resolve_expect(symbol);
+        match spelling.utf8() {
+            Some(DISGUISED_USING) => self.interner.resolve_expect(Sym::USING),
+            _ => spelling,
+        }
     }
 
     fn since(&self, start: u32) -> Period {
