@@ -57,22 +57,32 @@ impl Engine {
 
     fn recover(&mut self, source: Source, why: String) -> Result<i32> {
         warn(format_args!("{why}; the CPU computes again what it held"));
-        let mut journal = self.machine.journal.take();
-        journal.iter_mut().for_each(|it| it.rewind(false));
-        let mut engine = self.successor(self.settings.options.parallel, journal)?;
-        std::mem::swap(&mut engine.machine.output, &mut self.machine.output);
-        engine.machine.gpu_fault = Some(GpuFault {
-            why,
-            has_lost_data: false,
-        });
-        let note = self.note_on_random();
-        *self = engine;
-        self.repeat(source).map_err(|error| match error {
+        let (note, is_parallel) = (self.note_on_random(), self.settings.options.parallel);
+        let mut status = self.take_over(source.clone(), is_parallel, &why);
+        // Splitting a loop that the first run did not split changes its random numbers.
+        if is_parallel && matches!(status, Err(Error::Differs(_))) {
+            status = self.take_over(source, false, &why);
+        }
+        status.map_err(|error| match error {
             Error::Differs(how) => {
                 Error::Gpu(format!("the lost run cannot be repeated: {how}{note}"))
             }
             other => other,
         })
+    }
+
+    /// Replaces this engine with one that repeats its run on the CPU.
+    fn take_over(&mut self, source: Source, parallel: bool, why: &str) -> Result<i32> {
+        let mut journal = self.machine.journal.take();
+        journal.iter_mut().for_each(|it| it.rewind(false));
+        let mut engine = self.successor(parallel, journal)?;
+        std::mem::swap(&mut engine.machine.output, &mut self.machine.output);
+        engine.machine.gpu_fault = Some(GpuFault {
+            why: why.to_owned(),
+            has_lost_data: false,
+        });
+        *self = engine;
+        self.repeat(source)
     }
 
     fn verify(&self, source: Source, mut journal: Journal, status: i32) -> Result<i32> {

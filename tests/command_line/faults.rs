@@ -81,6 +81,30 @@ fn the_device_can_be_lost_at_any_stage() {
     }
 }
 
+/// What it prints early and late agrees only if no number that was shown has been drawn again.
+const DRAWS: &str =
+    "const fs = require('fs'), n = 20000, a = new Float64Array(n), b = new Float64Array(n);
+for (let i = 0; i < n; i++) b[i] = i;
+for (let i = 0; i < n; i++) a[i] = DRAW;
+const started = Date.now() + performance.now();
+for (let i = 0; i < n; i++) b[i] += a[i];
+fs.appendFileSync('log.txt', `${a[n - 1]}`);
+for (let round = 0; round < 2; round++) for (let i = 0; i < n; i++) b[i] += 1;
+console.log(fs.readFileSync('log.txt', 'utf8') === `${a[n - 1]}`, Math.floor(b[n - 1]));
+";
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_run_without_a_seed_outlives_the_device() {
+    // A probe does not see the second kind of draw.
+    for draw in ["Math.random()", "i === n - 1 ? Math.random() : 0"] {
+        if has_gpu() {
+            let warnings = strike_everywhere("lost", &DRAWS.replace("DRAW", draw), &ON_GPU);
+            assert_mentioned(&warnings, &["the CPU takes over", "the CPU computes again"]);
+        }
+    }
+}
+
 /// Metal reports work that its watchdog has ended as a success.
 #[test]
 #[cfg(target_os = "linux")]

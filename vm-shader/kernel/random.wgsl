@@ -15,7 +15,7 @@ fn draw_from(stream: u64, part: u32) -> u64 {
         set_row(ROW_STREAM, low(stream));
         set_row(ROW_STREAM_PART, part);
         draws = 1lu;
-        if ON_GPU && IN_LANE && atomicLoad(&control[CONTROL_DREW]) == 0u {
+        if IN_LANE && atomicLoad(&control[CONTROL_DREW]) == 0u {
             atomicStore(&control[CONTROL_DREW], 1u);
         }
     }

@@ -234,7 +234,7 @@ constants! {
     CONTROL_EXITS = 10;
     /// Set when compiled code has used another iteration's window.
     CONTROL_STRAYED = 11;
-    /// Set when a GPU lane has drawn a random number.
+    /// Set when a lane has drawn a random number.
     CONTROL_DREW = 12;
     /// The region for a CPU lane's copies.
     CONTROL_COPIES = 13;

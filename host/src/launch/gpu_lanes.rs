@@ -331,8 +331,9 @@ impl Lanes for GpuLanes {
             heap.update_flags(pages, PAGE_STALE, 0);
         }
         ledger.log = log.used;
-        // Random results could not be made again.
-        machine.copies_results |= machine.watch.is_some() && control[CONTROL_DREW as usize] != 0;
+        if control[CONTROL_DREW as usize] != 0 {
+            machine.note_split_draws();
+        }
         Ok(None)
     }
 }

@@ -115,6 +115,7 @@ impl Launcher {
                 .is_some_and(|it| std::mem::take(&mut it.has_drawn));
             if site.draws {
                 spine.follow_streams(site.streams, site.counter);
+                machine.note_split_draws();
             }
         }
         let long_enough = site

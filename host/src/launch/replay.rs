@@ -204,7 +204,6 @@ impl Effects {
             }
         }
         self.appends.apply(machine, Heap::allocate_block)?;
-        machine.write_all_output(&self.writes);
-        Ok(())
+        machine.write_all_output(&self.writes)
     }
 }

@@ -275,6 +275,9 @@ impl Worker {
         self.close_log_region();
         let control = &self.thread.control;
         let Services { machine, ledger } = &mut *lock(services);
+        if control[CONTROL_DREW] != 0 {
+            machine.note_split_draws();
+        }
         let fresh = control[CONTROL_FRESH]..control[CONTROL_FRESH + 1];
         self.usage.escaped_words -= u64::from(fresh.end.saturating_sub(fresh.start));
         self.usage.escaped_words -=

@@ -5,6 +5,7 @@ use super::heap::{Heap, words_of};
 use super::residency::is_remote;
 use crate::error::{Error, Result};
 use crate::warning::warn;
+use lateral_compiler::Streams;
 use lateral_vm_shader::lane::PAGE_CLEAN;
 use std::ops::Range;
 
@@ -136,9 +137,34 @@ impl Machine {
             return Err(Error::Differs(difference.clone()));
         }
         if journal.is_too_large() && !self.keeps_journal {
-            self.save_everything()?;
-            (self.journal, self.copies_results) = (None, true);
+            self.give_up_journal()?;
         }
         Ok(())
+    }
+
+    fn give_up_journal(&mut self) -> Result<()> {
+        self.save_everything()?;
+        (self.journal, self.copies_results) = (None, true);
+        Ok(())
+    }
+
+    /// Follows a draw of random numbers that depend on how a loop was split. Neither a call nor a
+    /// run that is made again would get the same ones.
+    pub fn note_split_draws(&mut self) {
+        self.copies_results |= self.watch.is_some();
+        // Copies could not stand in for the journal of a spine that is on the GPU.
+        let may_close =
+            self.streams == Streams::ByLaunch && !self.keeps_journal && !self.is_resident;
+        if let Some(journal) = &mut self.journal {
+            journal.is_closed |= may_close;
+        }
+    }
+
+    /// Comes before an effect on the world. Until then, a second run is free to draw other numbers.
+    pub(super) fn expect_lasting_effect(&mut self) -> Result<()> {
+        match &self.journal {
+            Some(journal) if journal.is_closed => self.give_up_journal(),
+            _ => Ok(()),
+        }
     }
 }

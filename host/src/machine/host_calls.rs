@@ -63,6 +63,9 @@ const CALLS: &[MachineCall] = calls! {
     "arguments" true |machine, _| Ok(Reply::List(machine.arguments.iter().map(|text| Reply::string(text)).collect()));
 };
 
+/// These only look at the world, so a second run may make them afresh.
+const REPEATABLE_CALLS: [&str; 3] = ["wallClock", "localZone", "resolveModule"];
+
 fn library_calls() -> impl Iterator<Item = &'static HostCall> {
     LIBRARIES.iter().copied().flatten()
 }
@@ -97,6 +100,9 @@ impl Machine {
             && let Some(denial) = calls::reply_without_files(call)
         {
             return Ok(Some(denial));
+        }
+        if !call.pure && !REPEATABLE_CALLS.contains(&call.name) {
+            self.expect_lasting_effect()?;
         }
         self.bring_blocks(&values)?;
         let passed = Passed::new(&self.heap, values);

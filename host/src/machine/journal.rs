@@ -30,6 +30,8 @@ pub struct Journal {
     size: usize,
     /// Whether this run must end where the first one did.
     is_sealed: bool,
+    /// Whether a second run could follow this one no further than it has come.
+    pub is_closed: bool,
     /// The first way in which this run has not repeated the first.
     pub difference: Option<String>,
 }
@@ -73,6 +75,7 @@ impl Journal {
     /// Makes it ready for a second run. Unless it `is_sealed`, that may go on past the first.
     pub fn rewind(&mut self, is_sealed: bool) {
         (self.done, self.is_sealed) = (0, is_sealed);
+        (self.is_closed, self.difference) = (false, None);
         self.streams.iter_mut().for_each(|stream| stream.done = 0);
     }
 
@@ -103,6 +106,9 @@ impl Journal {
         arguments: u64,
         call: impl FnOnce() -> Reply,
     ) -> Reply {
+        if self.is_closed {
+            return call();
+        }
         let is_new = self.done == self.exchanges.len() && !self.is_sealed && self.may_go_further();
         let difference = match self.exchanges.get(self.done) {
             Some(first) if (first.name, first.arguments) == (name, arguments) => {

@@ -89,38 +89,42 @@ impl Machine {
         String::from_utf16_lossy(self.heap.flat_text(text).unwrap_or_default())
     }
 
-    fn print(&mut self, stream: u32, mut bytes: &[u8]) -> Reply {
+    fn print(&mut self, stream: u32, mut bytes: &[u8]) -> Result<Reply> {
+        self.expect_lasting_effect()?;
         if let Some(journal) = &mut self.journal {
             bytes = journal.print(stream & STDERR != 0, bytes);
         }
-        Reply::Value(Value::boolean(self.output.write(stream, bytes)))
+        Ok(Reply::Value(Value::boolean(
+            self.output.write(stream, bytes),
+        )))
     }
 
     /// Prints what a launch has logged: streams and flat strings.
-    pub fn write_all_output(&mut self, writes: &[(u32, Value)]) {
+    pub fn write_all_output(&mut self, writes: &[(u32, Value)]) -> Result<()> {
         let mut batch = String::new();
         for (index, &(stream, text)) in writes.iter().enumerate() {
             batch += &self.lossy_text(text);
             let goes_on = writes.get(index + 1).is_some_and(|next| next.0 == stream);
             if !goes_on || batch.len() >= BATCH_BYTES {
-                self.print(stream, batch.as_bytes());
+                self.print(stream, batch.as_bytes())?;
                 batch.clear();
             }
         }
+        Ok(())
     }
 }
 
 /// `(stream, text)`
 pub(super) fn write_text(machine: &mut Machine, values: &[Value]) -> Result<Reply> {
     let text = machine.lossy_text(values[1]);
-    Ok(machine.print(values[0].payload(), text.as_bytes()))
+    machine.print(values[0].payload(), text.as_bytes())
 }
 
 /// `(stream, text)`, where each unit of the text is a byte.
 pub(super) fn write_bytes(machine: &mut Machine, values: &[Value]) -> Result<Reply> {
     let units = machine.heap.flat_text(values[1]).unwrap_or_default();
     let bytes: Vec<u8> = units.iter().map(|&unit| unit as u8).collect();
-    Ok(machine.print(values[0].payload(), &bytes))
+    machine.print(values[0].payload(), &bytes)
 }
 
 pub(super) fn take_write_failure(machine: &mut Machine, _: &[Value]) -> Result<Reply> {
