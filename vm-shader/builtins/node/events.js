@@ -10,43 +10,61 @@ const {
   throwCoded,
 } = require("./errors");
 
-// For each emitter, a map from events to lists of listeners. A list is replaced, never changed.
-const LISTENERS = Symbol("listeners");
 const errorMonitor = Symbol("events.errorMonitor");
+// An emitter has node's own properties, since printing it or making JSON of it shows them.
+const SHAPE_MODE = Symbol("shapeMode");
+const CAPTURE = Symbol("kCapture");
 
 // Older packages call this without `new`, or not at all.
 function EventEmitter(options = undefined) {
   refuseOptions(options, "EventEmitter", "captureRejections");
+  tableOf(this);
+  this[SHAPE_MODE] = false;
+  this._maxListeners ||= undefined;
+  this[CAPTURE] = false;
 }
 
+// It has a lone listener, or a list of them, for each event. A list is replaced, never changed.
 function tableOf(emitter) {
-  if (!Object.hasOwn(emitter, LISTENERS)) {
-    Object.defineProperty(emitter, LISTENERS, { value: new Map() });
+  if (!Object.hasOwn(emitter, "_events")) {
+    emitter._events = { __proto__: null };
+    emitter._eventsCount = 0;
   }
-  return emitter[LISTENERS];
+  return emitter._events;
 }
 
 function listOf(emitter, event) {
-  return tableOf(emitter).get(event) ?? [];
+  const found = Object.hasOwn(emitter, "_events") ? emitter._events[event] : undefined;
+  return typeof found === "function" ? [found] : (found ?? []);
+}
+
+function setList(emitter, event, list) {
+  const table = tableOf(emitter);
+  emitter._eventsCount += (list.length > 0) - (event in table);
+  if (list.length === 0) delete table[event];
+  else table[event] = list.length === 1 ? list[0] : list;
 }
 
 function add(emitter, event, listener, isFirst) {
   requireType(listener, "listener", "function");
-  emitter.emit("newListener", event, listener.listener ?? listener);
+  if (listOf(emitter, "newListener").length > 0) {
+    emitter.emit("newListener", event, listener.listener ?? listener);
+  }
   const others = listOf(emitter, event);
-  tableOf(emitter).set(event, isFirst ? [listener, ...others] : [...others, listener]);
+  setList(emitter, event, isFirst ? [listener, ...others] : [...others, listener]);
   return emitter;
 }
 
 function onlyOnce(emitter, event, listener) {
   requireType(listener, "listener", "function");
   let hasRun = false;
-  const wrapper = (...values) => {
+  function onceWrapper(...values) {
     if (hasRun) return;
     hasRun = true;
     emitter.removeListener(event, wrapper);
     return listener.apply(emitter, values);
-  };
+  }
+  const wrapper = onceWrapper.bind(undefined);
   return Object.assign(wrapper, { listener });
 }
 
@@ -68,9 +86,10 @@ Object.assign(prototype, {
     const all = listOf(this, event);
     const at = all.findLastIndex((each) => each === listener || each.listener === listener);
     if (at < 0) return this;
-    if (all.length === 1) tableOf(this).delete(event);
-    else tableOf(this).set(event, all.toSpliced(at, 1));
-    this.emit("removeListener", event, listener.listener ?? listener);
+    setList(this, event, all.toSpliced(at, 1));
+    if (listOf(this, "removeListener").length > 0) {
+      this.emit("removeListener", event, listener.listener ?? listener);
+    }
     return this;
   },
   removeAllListeners(...events) {
@@ -80,7 +99,8 @@ Object.assign(prototype, {
     return this;
   },
   emit(event, ...values) {
-    if (event === "error" && tableOf(this).has(errorMonitor)) this.emit(errorMonitor, ...values);
+    if (event === "error" && listOf(this, errorMonitor).length > 0)
+      this.emit(errorMonitor, ...values);
     const all = listOf(this, event);
     if (event === "error" && all.length === 0) {
       if (values[0] instanceof Error) throw values[0];
@@ -99,10 +119,11 @@ Object.assign(prototype, {
       : all.length;
   },
   eventNames() {
-    return [...tableOf(this).keys()];
+    return Reflect.ownKeys(tableOf(this));
   },
   // The limit only decides when node warns of a leak, which Lateral never does.
-  setMaxListeners() {
+  setMaxListeners(limit) {
+    this._maxListeners = limit;
     return this;
   },
 });
