@@ -7,7 +7,15 @@ const { loadAddon } = require("./addon");
 const { keysOfBuiltIns } = require("./capture/built-ins");
 const { statistics } = require("./reports");
 
-const GUEST_FILES = ["format", "encoder", "decoder", "call-decoder", "restrictions", "guest"];
+const GUEST_FILES = [
+  "format",
+  "encoder",
+  "decoder",
+  "call-decoder",
+  "patterns",
+  "restrictions",
+  "guest",
+];
 const ITEMS_PER_CALL = 1000;
 /** A call stops at once unless it is in the driver or a regular expression, and exit need not wait. */
 const MOMENTS_AT_EXIT = 100;

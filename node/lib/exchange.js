@@ -120,7 +120,7 @@ class Exchange {
   /** @param {import("./engine").Engine} engine */
   *#runIn(engine) {
     const { device, isAsync, limit } = this.settings;
-    requireAgreement(engine, this.capture);
+    this.request.terms = requireAgreement(engine, this.capture);
     [this.#writes, this.#changed] = [[], new Set()];
     const delivery = (this.#delivery = new Delivery(engine));
     const call = this.request.send(delivery);

@@ -66,13 +66,15 @@ class Request {
    * @param {{ name: string, text: string }[]} parts.scripts
    * @param {boolean} parts.mayWrite
    * @param {string} parts.zone a script that gives the offsets of local time
+   * @param {import("./graph/restrictions").Terms} [parts.terms] which must be set before it is sent
    */
-  constructor({ message, inputs, scripts, mayWrite, zone }) {
+  constructor({ message, inputs, scripts, mayWrite, zone, terms }) {
     this.message = message;
     this.inputs = inputs;
     this.scripts = scripts;
     this.mayWrite = mayWrite;
     this.zone = zone;
+    this.terms = terms;
   }
 
   /**
@@ -95,8 +97,9 @@ class Request {
     const parts = [tape, bounds, units, stringEnds].map((it) => delivery.hold(engine.upload([it])));
     const lists = [delivery.sent, factories].map((items) => delivery.hold(engine.list(items)));
     const zone = engine.evaluate("lateral-js", this.zone);
+    const terms = engine.evaluate("lateral-js", `(${JSON.stringify(this.terms)})`);
     const serve = engine.guest(this.mayWrite ? "serveWriter" : "serveReader");
-    return [serve, delivery.hold(engine.list([...parts, ...lists, zone]))];
+    return [serve, delivery.hold(engine.list([...parts, ...lists, zone, terms]))];
   }
 
   /** How much more memory `detached` would keep in use. */

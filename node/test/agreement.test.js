@@ -4,7 +4,7 @@
 const assert = require("node:assert/strict");
 const { test } = require("node:test");
 const lateral = require("..");
-const { CPU, assertMaps, assertSplit, assertStaysInV8, range } = require("./common");
+const { CPU, assertMaps, assertSplit, assertStaysInV8, range, runProgram } = require("./common");
 
 test("an index with a getter or other attributes keeps a call in V8", async () => {
   for (const length of [2, 5000]) {
@@ -129,4 +129,98 @@ test("the last match is node's after a call", () => {
     assert.deepEqual(lastMatch(), expected);
     assertSplit(fn);
   }
+});
+
+/** Runs the body while the owner has the property. */
+async function withProperty(owner, key, value, body) {
+  const original = Object.getOwnPropertyDescriptor(owner, key);
+  Object.defineProperty(owner, key, { value, writable: true, configurable: true });
+  try {
+    await body();
+  } finally {
+    if (original) Object.defineProperty(owner, key, original);
+    else delete owner[key];
+  }
+}
+
+test("a changed built-in is noticed, however the call comes to it", async () => {
+  const [M, secret] = [Math, Symbol("secret")];
+  const cases = [
+    [Math, "sqrt", (x) => Math["sq" + "rt"](x)],
+    [Math, "cbrt", (x) => M["cb" + "rt"](x)],
+    [String.prototype, "bold", (x) => `${x}`["bo" + "ld"]()],
+    [Array.prototype, "extra", (x) => [x]["ex" + "tra"]?.()],
+    [Object.prototype, "extra", (x) => ({ x })["ex" + "tra"]?.()],
+    [Array.prototype, secret, (x) => [x][secret]?.()],
+    [Map.prototype, Symbol.toPrimitive, (x) => `${new Map()}${x}`],
+    [Set.prototype, Symbol.for("extra"), (x) => new Set([x])[Symbol.for("ex" + "tra")]?.()],
+  ];
+  for (const [owner, key, fn] of cases) {
+    const assertMoves = () =>
+      assert.deepEqual(lateral.map(range(200), fn, CPU), range(200).map(fn));
+    assertMoves();
+    await withProperty(
+      owner,
+      key,
+      () => "patched",
+      async () => {
+        assert.deepEqual(await assertStaysInV8(fn, /has changed/), range(70).map(fn));
+        if (key !== Symbol.toPrimitive) assertMaps((x) => [Math.abs(x), { x }]);
+      },
+    );
+    assertMoves();
+  }
+  const change = (x) => x === 150 && Object.assign(Math, { sqrt: 1 }) && 0;
+  assert.throws(() => lateral.map(range(200), change, CPU), /changes a built-in/);
+});
+
+test("a frozen prototype keeps a call in V8", () => {
+  const { stdout } = runProgram(`Object.freeze(Object.prototype);
+    const fn = (key) => Reflect.set({}, key, 1);
+    lateral.promises.map(["toString"], fn).then(console.log);`);
+  assert.equal(stdout, "[ false ]\n");
+});
+
+test("what differs between versions of node is noticed under a name that is put together", async () => {
+  const M = Math;
+  const xs = range(500).map((x) => x / 101);
+  for (const fn of [(x) => Math["po" + "w"](x, 1 / 3), (x) => M["po" + "w"](x, 7 / 3)]) {
+    assert.deepEqual(await lateral.promises.map(xs, fn), xs.map(fn));
+  }
+  const revive = () => JSON["par" + "se"]("1.0", (key, value, context) => context?.source ?? value);
+  assert.deepEqual(await lateral.promises.map([0], revive), [revive()]);
+  await assertStaysInV8(() => Reflect["own" + "Keys"](Math).length, /on a built-in/);
+  await assertStaysInV8((x) => new RegExp("\\" + "p{L}", "u").test(x), /p\{L\}/);
+  await assertStaysInV8((x) => `id${x}`["mat" + "ch"]("(\\d+)")[1], /without naming/);
+  assertMaps((x) => new RegExp(`^${x % 3}`).test(x));
+});
+
+test("a node with other Unicode tables has them compared, or is not relied on", () => {
+  const { stdout, stderr } = runProgram(`
+    const isSame = process.versions.unicode === "17.0";
+    Object.defineProperty(process.versions, "unicode", { value: "1.0" });
+    const all = Array.from({ length: 0x1f000 >> 6 }, (_, i) => String.fromCodePoint(i << 6)).join("");
+    const named = (text) => text.normalize("NFKD") + text.toLowerCase() + text.toUpperCase();
+    const unnamed = (text) => text["to" + "UpperCase"]();
+    for (const [fn, text] of [[named, isSame ? all : "\\u03c9"], [unnamed, "é"], [unnamed, "\\u03c9"]]) {
+      try {
+        console.log(lateral.map([text], fn, { device: "cpu" })[0] === fn(text));
+      } catch (error) {
+        console.log(error.code);
+      }
+    }`);
+  assert.equal(stdout, "true\ntrue\nERR_LATERAL_DEVICE\n", stderr);
+});
+
+test("a pattern that V8 matches against the specification gives V8's result", async () => {
+  const [given, text] = [/(?<!x)/gu, "x\u{1f600}abcb"];
+  for (const fn of [
+    (it) => it.replace(/\B/gu, "-"),
+    (it) => it.replace(given, "-"),
+    (it) => it.replace(new RegExp("\\" + "B", "gu"), "-"),
+    (it) => it.match(new RegExp("(?:[^a]b)+", "v"))[0],
+  ]) {
+    assert.deepEqual(await lateral.promises.map([text], fn), [fn(text)]);
+  }
+  assertMaps((x) => /(?<!\p{L})1/u.test(`${x}`));
 });

@@ -1,6 +1,6 @@
 "use strict";
 // Lateral's `Math` gives the bits of node 20 on x86-64. Other builds of node round a few functions
-// differently, so each is compared before a call that names it is moved.
+// differently, so each is compared before a call that may reach it is moved.
 
 const { Obstacle } = require("../graph/format");
 
@@ -38,11 +38,13 @@ function agrees(engine, name) {
  * @param {import("../capture/capture").Capture} capture
  */
 function requireSameMath(engine, capture) {
+  const mayReachAny = capture.mayReachAllOfMath();
   for (const name of ROUNDED) {
     const spellings = [name, `Math.${name}`, ...(name === "pow" ? ["**"] : [])];
     if (spellings.some((word) => capture.mentions(word)) && !agrees(engine, name)) {
       throw new Obstacle(`this build of node rounds \`Math.${name}\` differently from Lateral`);
     }
+    if (mayReachAny && !agrees(engine, name)) engine.restrict("forbidMath", name);
   }
 }
 

@@ -4,17 +4,17 @@
 
 const { runInNewContext } = require("node:vm");
 const { Obstacle } = require("../graph/format");
+const { hasModifiers, propertiesOf } = require("../graph/patterns");
 
+/** That of Lateral's tables for the methods of strings. */
+const UNICODE_VERSION = "17.0";
 /** As in `graph/restrictions.js`. */
 const BLOCK_BITS = 6;
-const PROPERTY = /\\[pP]\{([\w=]*)/g;
-const BEYOND_ASCII = /[^\0-\x7f]|\\[ux]/;
 /** What these letters map to is the same in every version. A template's text has its escapes still. */
 const BEYOND_LATIN = /[^\0-\u017f]|\\u/;
 /** The ways for a call to come by a character that is in none of its texts. */
 const MAKERS = `fromCharCode fromCodePoint String.fromCharCode String.fromCodePoint decodeURI
   decodeURIComponent parse JSON.parse`.split(/\s+/);
-const MODIFIERS = /\(\?[ims-]+:/;
 
 /** What shows all that a method's tables say of a character. */
 const PROBES = {
@@ -98,30 +98,42 @@ function requireSameProperty(engine, property) {
 }
 
 /**
+ * Compares the methods of strings that the call names. Lateral gives the others only Latin text.
  * @param {import("../engine").Engine} engine
  * @param {import("../capture/capture").Capture} capture
  */
-function requireSameUnicode(engine, capture) {
+function compareMethods(engine, capture) {
+  /** @type {Record<string, number[]>} */
+  const blocks = {};
+  if (process.versions.unicode === UNICODE_VERSION) return blocks;
   for (const [method, probe] of Object.entries(PROBES)) {
+    engine.restrict("limitText", method);
     if (!capture.mentions(method) && !capture.mentions(`String.prototype.${method}`)) continue;
     const mayMake = MAKERS.some((word) => capture.mentions(word));
-    if (!mayMake && !capture.texts().some((text) => BEYOND_LATIN.test(text))) break;
-    const blocks = blocksThatDiffer(engine, hashesOf(probe, WITH_MAPPINGS));
-    if (blocks.length > 0) engine.restrict("limitText", method, blocks);
-  }
-  if (!capture.mayMatch()) return;
-  const patterns = capture.patterns();
-  for (const pattern of patterns) {
-    // A name that is put together as the call runs could be any.
-    for (const [, name] of pattern.matchAll(PROPERTY))
-      requireSameProperty(engine, name || "Assigned");
-    if (MODIFIERS.test(pattern) && process.versions.v8 < "12.5") {
-      throw new Obstacle("a pattern with modifiers, which this node does not have");
+    if (mayMake || capture.texts().some((text) => BEYOND_LATIN.test(text))) {
+      blocks[method] = blocksThatDiffer(engine, hashesOf(probe, WITH_MAPPINGS));
     }
   }
-  if (capture.mayIgnoreCase() && patterns.some((it) => BEYOND_ASCII.test(it))) {
-    requireSameProperty(engine, "Changes_When_Casemapped");
+  return blocks;
+}
+
+/**
+ * @param {import("../engine").Engine} engine
+ * @param {import("../capture/capture").Capture} capture
+ * @returns {Omit<import("../graph/restrictions").Terms, "changed">}
+ */
+function requireSameUnicode(engine, capture) {
+  const mayMatch = capture.mayMatch();
+  const patterns = mayMatch ? capture.patterns() : [];
+  const allowsModifiers = process.versions.v8 >= "12.5";
+  if (!allowsModifiers && patterns.some(hasModifiers)) {
+    throw new Obstacle("a pattern with modifiers, which this node does not have");
   }
+  const ignoresCase = mayMatch && capture.mayIgnoreCase();
+  const properties = [...new Set(patterns.flatMap((it) => propertiesOf(it, ignoresCase)))];
+  // A name that is put together as the call runs could be any.
+  for (const name of properties) requireSameProperty(engine, name || "Assigned");
+  return { mayMatch, allowsModifiers, properties, blocks: compareMethods(engine, capture) };
 }
 
 module.exports = { requireSameUnicode };

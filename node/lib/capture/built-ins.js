@@ -2,7 +2,13 @@
 // Lateral has its own built-ins. This finds V8's by name, and notices when a program changes them.
 
 const { runInNewContext } = require("node:vm");
-const { BUILT_IN_PATHS, LAST_MATCH_KEYS, ROOTS, unnamedPrototypes } = require("../graph/format");
+const {
+  BUILT_IN_PATHS,
+  LAST_MATCH_KEYS,
+  Obstacle,
+  ROOTS,
+  unnamedPrototypes,
+} = require("../graph/format");
 
 /** The language calls these by itself, so code can depend on them without naming them. */
 const IMPLICIT = new Set([
@@ -55,7 +61,7 @@ function survey() {
   })`);
   /** @type {Map<unknown, string>} */
   const methodPaths = new Map();
-  /** @type {{ owner: object, path: string, keys: PropertyKey[], values: Map<PropertyKey, unknown> }[]} */
+  /** @type {{ owner: object, path: string, keys: (string | symbol)[], values: Map<PropertyKey, unknown> }[]} */
   const owners = [];
   for (const [owner, path] of /** @type {Map<object, string>} */ (BUILT_IN_PATHS)) {
     if (Object(owner) !== owner) continue;
@@ -84,28 +90,53 @@ let surveyed;
 const pathOfMethod = (fn) => (surveyed ??= survey()).methodPaths.get(fn);
 
 /**
- * The first changed property of a built-in that code with these words could use.
- * @param {(word: string) => boolean} mentions
+ * Whether the call has to stay in V8 because of this changed property. Lateral notices the use of
+ * any other.
+ * @param {import("./capture").Capture} capture
+ * @param {object} owner
+ * @param {string | symbol} key
  */
-function findChangedBuiltIn(mentions) {
+function isInTheWay(capture, owner, key) {
+  const found = Object.getOwnPropertyDescriptor(owner, key);
+  if (typeof key === "symbol") {
+    const isRegistered = Symbol.keyFor(key) !== undefined && capture.mentions("Symbol");
+    return BUILT_IN_PATHS.has(key) || capture.ids.has(key) || isRegistered;
+  }
+  if (!found || IMPLICIT.has(key) || /^\d/.test(key) || capture.mentions(key)) return true;
+  return found.enumerable && capture.mentions("for in");
+}
+
+/**
+ * The properties of built-ins that the program has changed, and the call does not seem to use.
+ * @param {import("./capture").Capture} capture
+ * @throws {Obstacle} if it does seem to use one
+ */
+function changedKeysOfBuiltIns(capture) {
+  /** @type {import("../graph/restrictions").ChangedKey[]} */
+  const changed = [];
+  /** @type {(what: string) => never} */
+  const refuse = (what) => {
+    throw new Obstacle(`the program has changed \`${what}\``);
+  };
   for (const { owner, path, keys, values } of (surveyed ??= survey()).owners) {
+    // Freezing a prototype makes assignments to the objects that inherit from it fail.
+    if (!Object.isExtensible(owner) && /prototype/i.test(path)) refuse(path);
+    const parent = Object.getPrototypeOf(owner);
+    if (parent !== null && !BUILT_IN_PATHS.has(parent)) refuse(`${path}.__proto__`);
     const present = Reflect.ownKeys(owner);
     const isIntact = present.length === keys.length && values.size === keys.length;
-    for (const key of isIntact ? keys : [...present, ...keys]) {
+    for (const key of isIntact ? keys : new Set([...present, ...keys])) {
       if (values.has(key) && Object.is(values.get(key), peek(owner, key))) continue;
       if (owner === ROOTS.RegExp && LAST_MATCH_KEYS.includes(String(key))) continue;
-      if (typeof key === "symbol") {
-        // node adds symbols of its own, which a moved function has no way to name.
-        if (keys.includes(key)) return `${path}[${key.description}]`;
-      } else if (owner === ROOTS.Error && STACK_SETTINGS.has(String(key))) continue;
-      else if (IMPLICIT.has(String(key)) || /^\d/.test(String(key)) || mentions(String(key))) {
-        return `${path}.${key}`;
-      } else if (Object.prototype.propertyIsEnumerable.call(owner, key) && mentions("for in")) {
-        return `${path}.${key}`;
+      if (owner === ROOTS.Error && STACK_SETTINGS.has(String(key))) continue;
+      if (isInTheWay(capture, owner, key)) {
+        refuse(typeof key === "symbol" ? `${path}[${key.description}]` : `${path}.${key}`);
       }
+      const enumerable = Object.prototype.propertyIsEnumerable.call(owner, key);
+      if (typeof key === "string") changed.push({ path, key, enumerable });
     }
   }
-  return undefined;
+  return changed;
 }
 
 /** What `matchKeys` in `graph/restrictions.js` takes. */
@@ -117,4 +148,4 @@ const keysOfBuiltIns = () =>
     foreign: owner === ROOTS.RegExp ? LAST_MATCH_KEYS : [],
   }));
 
-module.exports = { findChangedBuiltIn, isNative, keysOfBuiltIns, pathOfMethod, sourceOf };
+module.exports = { changedKeysOfBuiltIns, isNative, keysOfBuiltIns, pathOfMethod, sourceOf };

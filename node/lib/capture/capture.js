@@ -3,7 +3,7 @@
 
 const { types } = require("node:util");
 const { BUILT_IN_PATHS, GLOBALS, Kind, Obstacle, ROOTS } = require("../graph/format");
-const { findChangedBuiltIn, isNative, pathOfMethod, sourceOf } = require("./built-ins");
+const { changedKeysOfBuiltIns, isNative, pathOfMethod, sourceOf } = require("./built-ins");
 const { readBinding, readScopes } = require("./closures");
 const { HostEncoder } = require("./elements");
 const { portableOf } = require("./portable");
@@ -65,6 +65,8 @@ class Capture extends HostEncoder {
   closures = new Map();
   /** @type {Set<unknown>} The functions that a property or an element holds. */
   members = new Set();
+  /** @type {import("../graph/restrictions").ChangedKey[]} What the call does not name, and must not use. */
+  changedKeys = [];
   /** @type {Set<unknown>} */
   #variableLists = new Set();
   /** @type {Map<unknown, [Function, boolean, PropertyKey, string]>} Where each class method is. */
@@ -99,14 +101,18 @@ class Capture extends HostEncoder {
       const what = error instanceof Obstacle ? error.message : `an unreadable value (${error})`;
       throw new Obstacle(`${this.#whereabouts()} ${what}`);
     }
-    const changed = findChangedBuiltIn((word) => this.mentions(word));
-    if (changed) throw new Obstacle(`the program has changed \`${changed}\``);
+    this.changedKeys = changedKeysOfBuiltIns(this);
     return message;
   }
 
   /** @param {string} word */
   mentions(word) {
     return this.stringIds.has(word) || [...this.portables].some((it) => it.words.has(word));
+  }
+
+  /** No other value leads to `Math`, so otherwise the call names each member that it uses. */
+  mayReachAllOfMath() {
+    return this.ids.has(ROOTS.Math) || [...this.portables].some((it) => it.passesMath);
   }
 
   /** Whether the call may match a regular expression. */
@@ -119,9 +125,8 @@ class Capture extends HostEncoder {
 
   /** The texts that may be patterns, or parts of them. */
   patterns() {
-    if (MATCHING.some((it) => this.mentions(it))) return this.texts();
-    const literals = [...this.portables].flatMap((it) => it.regExps.map((found) => found.pattern));
-    return [...literals, ...this.#regExps().map((it) => it.source)];
+    const known = this.regExps().map((it) => it.pattern);
+    return MATCHING.some((it) => this.mentions(it)) ? [...known, ...this.texts()] : known;
   }
 
   /** Every string that the call is given, and every name, string and pattern in its code. */
@@ -131,13 +136,16 @@ class Capture extends HostEncoder {
   }
 
   mayIgnoreCase() {
-    const known = [...this.#regExps(), ...[...this.portables].flatMap((it) => it.regExps)];
-    return this.mentions("RegExp") || known.some((it) => it.flags.includes("i"));
+    return this.mentions("RegExp") || this.regExps().some((it) => it.flags.includes("i"));
   }
 
-  /** @returns {RegExp[]} */
-  #regExps() {
-    return this.nodes.filter((_, id) => this.kinds[id] === Kind.REGEXP);
+  /** The regular expressions that the call is given, and the literals in its code. */
+  regExps() {
+    const literals = [...this.portables].flatMap((it) => it.regExps);
+    if (!this.kinds.includes(Kind.REGEXP)) return literals;
+    /** @type {RegExp[]} */
+    const given = this.nodes.filter((_, id) => this.kinds[id] === Kind.REGEXP);
+    return [...literals, ...given.map(({ source, flags }) => ({ pattern: source, flags }))];
   }
 
   mayUseDates() {
@@ -147,7 +155,8 @@ class Capture extends HostEncoder {
 
   /** Whether making the call again might give another result. */
   mayVary() {
-    return ["random", "Math.random", "Date", "Date.now"].some((it) => this.mentions(it));
+    const isNamed = ["random", "Math.random", "Date.now"].some((it) => this.mentions(it));
+    return isNamed || this.mayUseDates() || this.mayReachAllOfMath();
   }
 
   #whereabouts() {

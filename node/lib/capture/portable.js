@@ -69,6 +69,10 @@ class Portable {
     this.words = new Set(nodes.map(wordOf));
     /** @type {{ pattern: string, flags: string }[]} Its regular expression literals. */
     this.regExps = nodes.flatMap((node) => node.regex ?? []);
+    /** Whether it uses `Math` in any other way than as in `Math.sqrt`. */
+    this.passesMath = free.some(
+      ({ identifier }) => identifier.name === "Math" && !memberName(memberOf(identifier)),
+    );
     this.hasLoop = nodes.some(
       (node) => LOOPS.test(node.type) || LOOPING_METHODS.test(memberName(node) ?? ""),
     );

@@ -57,8 +57,8 @@ function reply(outcome, { tape, bounds, units, stringEnds, buffers }) {
 const giveUp = (reason) => reply(Outcome.GAVE_UP, new Encoder(keysBesideElements).encode([reason]));
 
 /**
- * @param {any[]} request the four parts of a message, its buffers, its functions' factories, and
- * the offsets of local time
+ * @param {any[]} request the four parts of a message, its buffers, its functions' factories, the
+ * offsets of local time, and the terms of the call
  * @param {boolean} restates whether the reply must have the state of all that was sent
  */
 function serve(request, restates) {
@@ -77,7 +77,7 @@ function serve(request, restates) {
 
   const encoder = new ReplyEncoder(keysBesideElements);
   let value;
-  beginCall(request[6]);
+  beginCall(request[6], request[7]);
   try {
     value = Reflect.apply(call[0], call[1], call.slice(2));
   } catch (error) {

@@ -2,11 +2,29 @@
 // Runs only inside Lateral. It makes a call give up wherever it might come out differently in V8.
 
 const { BUILT_IN_PATHS, Obstacle, ROOTS, builtInAt, describe, ownKeys } = require("./format");
+const { hasModifiers, hasNegatedSet, maySplitPairs, propertiesOf } = require("./patterns");
+
+/**
+ * What V8 has found out for one call. It goes by the names in the call's text, so this file checks
+ * each use again, for the names that the call puts together as it runs.
+ * @typedef {object} Terms
+ * @property {boolean} mayMatch whether V8 expects the call to match a regular expression
+ * @property {boolean} allowsModifiers
+ * @property {string[]} properties of Unicode that are the same in both. With "", they all are
+ * @property {Record<string, number[]>} blocks in which node's tables differ, for each method of
+ *   strings that has been compared
+ * @property {ChangedKey[]} changed
+ *
+ * @typedef {{ path: string, key: string, enumerable: boolean }} ChangedKey
+ * A property of a built-in that the program has added or replaced.
+ */
 
 const engine = Reflect.get(require("node:util"), Symbol.for("lateral.embedding"));
 
 /** Text is compared with node's in blocks of this many bits of code points. */
 const BLOCK_BITS = 6;
+/** What the letters below this map to is the same in every version of Unicode. */
+const LATIN_END = 0x180;
 const MS_PER_DAY = 86_400_000;
 
 /**
@@ -17,6 +35,8 @@ let divergence;
 let isCalling = false;
 /** @type {number[] | undefined} The start of each period of local time, and then its offset. */
 let zone;
+/** @type {Terms} */
+let terms;
 /** @type {Set<unknown>} Every built-in object and function. */
 const builtIns = new Set();
 
@@ -29,9 +49,13 @@ function diverge(what) {
   throw new Obstacle(what);
 }
 
-/** @param {number[] | undefined} offsets */
-function beginCall(offsets) {
-  [divergence, isCalling, zone] = [undefined, true, offsets];
+/**
+ * @param {number[] | undefined} offsets
+ * @param {Terms} newTerms
+ */
+function beginCall(offsets, newTerms) {
+  if (newTerms !== terms) trapChanged(newTerms.changed);
+  [divergence, isCalling, zone, terms] = [undefined, true, offsets, newTerms];
 }
 
 /** Gives how the call has diverged, if it has. */
@@ -74,6 +98,49 @@ function forbid(owner, key, what = `\`${key}\`, whose result may not be node's`)
   Object.defineProperty(owner, key, { value, writable: true, configurable: true });
 }
 
+/** @type {{ owner: object, key: string, original: PropertyDescriptor | undefined }[]} */
+let trapped = [];
+let trappedAs = "[]";
+// The program may have changed these too.
+const { apply, defineProperty, deleteProperty } = Reflect;
+const { stringify } = JSON;
+
+/**
+ * Makes a call give up at any use of these properties. The code that copies values still gets
+ * Lateral's own.
+ * @param {ChangedKey[]} changed
+ */
+function trapChanged(changed) {
+  if (stringify(changed) === trappedAs) return;
+  for (let i = 0; i !== trapped.length; i++) {
+    const { owner, key, original } = trapped[i];
+    if (original) defineProperty(owner, key, original);
+    else deleteProperty(owner, key);
+    engine.watchObject(owner);
+  }
+  [trapped, trappedAs] = [[], stringify(changed)];
+  for (let i = 0; i !== changed.length; i++) {
+    const { path, key, enumerable } = changed[i];
+    const owner = builtInAt(path);
+    const original = describe(owner, key);
+    const check = () => isCalling && diverge(`the program has changed \`${path}.${key}\``);
+    defineProperty(owner, key, {
+      get() {
+        check();
+        return original?.get ? apply(original.get, this, []) : original?.value;
+      },
+      set(value) {
+        check();
+        defineProperty(this, key, { value, writable: true, enumerable: true, configurable: true });
+      },
+      enumerable,
+      configurable: true,
+    });
+    engine.watchObject(owner);
+    trapped[i] = { owner, key, original };
+  }
+}
+
 /**
  * Makes a method give up for some of its uses.
  * @param {any} owner
@@ -86,8 +153,8 @@ function limit(owner, key, isDoubtful, what) {
   const { [key]: limited } = {
     /** @param {unknown[]} args */
     [key](...args) {
-      if (isDoubtful(this, args)) diverge(`the call uses \`${key}\` ${what}`);
-      return Reflect.apply(original, this, args);
+      if (isCalling && isDoubtful(this, args)) diverge(`the call uses \`${key}\` ${what}`);
+      return apply(original, this, args);
     },
   };
   owner[key] = Object.defineProperty(limited, "length", { value: original.length });
@@ -136,6 +203,21 @@ function toUtc(local) {
 
 engine.borrowZone(offsetAt, toUtc, () => diverge("the call uses the name of the time zone"));
 
+engine.beforeNewPatterns((/** @type {string} */ pattern, /** @type {string} */ flags) => {
+  if (!isCalling) return;
+  const { mayMatch, allowsModifiers, properties } = terms;
+  if (!mayMatch) diverge("the call makes a regular expression without naming `RegExp`");
+  if (!allowsModifiers && hasModifiers(pattern)) diverge("the call makes a pattern with modifiers");
+  if (maySplitPairs(pattern, flags) || hasNegatedSet(pattern, flags)) {
+    diverge("the call makes a pattern that V8 may not match as the specification says");
+  }
+  const names = propertiesOf(pattern, flags.includes("i"));
+  for (let i = 0; i !== names.length; i++) {
+    if (properties.includes(names[i]) || properties.includes("")) continue;
+    diverge(`the call makes a pattern with \`\\p{${names[i]}}\`, which may not be node's`);
+  }
+});
+
 // `capture/portable.js` puts calls of these into the functions that it moves.
 Object.assign(globalThis, {
   $$diverge: diverge,
@@ -175,7 +257,13 @@ function matchKeys(owners) {
     }
     for (const key of foreign) trap(key);
   }
+  limitReflection();
   for (const root of BUILT_IN_PATHS.keys()) guard(root);
+}
+
+/** @param {string} name of a function that node rounds differently */
+function forbidMath(name) {
+  forbid(Math, name, `\`Math.${name}\`, which this build of node rounds differently`);
 }
 
 /** The built-ins list their keys in other orders than V8's, and some of theirs are traps. */
@@ -197,21 +285,22 @@ function limitRevivers() {
 }
 
 /**
+ * For a node with another version of Unicode.
  * @param {string} method of strings
- * @param {number[]} blocks in which node's tables differ
  */
-function limitText(method, blocks) {
-  const doubtful = new Uint8Array(0x110000 >> BLOCK_BITS);
-  for (let i = 0; i !== blocks.length; i++) doubtful[blocks[i]] = 1;
+function limitText(method) {
   /** @param {unknown} text */
   const isDoubtful = (text) => {
     if (typeof text !== "string") return true;
     for (let i = 0; i !== text.length; i++) {
-      if (doubtful[Number(text.codePointAt(i)) >> BLOCK_BITS] !== 0) return true;
+      const code = Number(text.codePointAt(i));
+      if (code >= LATIN_END && (terms.blocks[method]?.includes(code >> BLOCK_BITS) ?? true)) {
+        return true;
+      }
     }
     return false;
   };
-  limit(String.prototype, method, isDoubtful, "on characters that this node treats differently");
+  limit(String.prototype, method, isDoubtful, "on characters that this node may treat differently");
 }
 
-module.exports = { beginCall, endCall, limitReflection, limitRevivers, limitText, matchKeys };
+module.exports = { beginCall, endCall, forbidMath, limitRevivers, limitText, matchKeys };

@@ -11,6 +11,7 @@ function servicesForPackage() {
       addObjectFlags(object, OBJECT_WATCHED);
     },
     beforeChangesToWatched,
+    beforeNewPatterns,
     borrowZone,
   };
 }

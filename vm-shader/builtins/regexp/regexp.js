@@ -77,7 +77,15 @@ function initializeRegExp(regExp, pattern, flags) {
   return regExp;
 }
 
+// A function of the npm package's, which may throw to refuse a pattern that is made at run time.
+let beforeNewPattern = undefined;
+
+function beforeNewPatterns(callback) {
+  beforeNewPattern = callback;
+}
+
 function newMatcher(pattern, flagBits) {
+  if (beforeNewPattern !== undefined) beforeNewPattern(pattern, regExpFlagText(flagBits));
   const reply = __host.compilePattern(pattern, flagBits, false);
   if (__hasTag(reply, TAG_OBJECT)) return reply;
   if (__hasTag(reply, TAG_BLOCK)) return listingMatcher(reply, pattern, flagBits);
