@@ -54,6 +54,45 @@ fn the_usual_order_is_that_of_the_locale() {
 }
 
 #[test]
+fn forms_that_the_locale_would_change_are_right_or_refused() {
+    let script = Script::new(
+        "const date = new Date(0);
+         for (const form of [
+           () => 1234.5.toLocaleString(), () => new Intl.NumberFormat().format(1e3),
+           () => date.toLocaleDateString(), () => [1e3].toLocaleString('en-US'),
+           () => [1e3].toLocaleString('fr'), () => 'ä'.localeCompare('z', 'xx'), () => `${date}`.length,
+         ]) try { console.log(form()); } catch (error) { console.log(error.message); }",
+    );
+    let run = |locale: &str| finish(script.command("run", &[]).env("LC_ALL", locale));
+    let refusal = |what: &str, locale: &str| {
+        format!("Lateral does not support formatting a {what} (Intl) for the locale \"{locale}\"")
+    };
+    let by_default =
+        |what, locale| refusal(what, locale) + ", which LC_ALL, LC_MESSAGES or LANG names";
+    let french = refusal("number", "fr");
+
+    let british = run("en_GB.UTF-8");
+    let date = by_default("date", "en-GB");
+    let expected = format!("1,234.5\n1,000\n{date}\n1,000\n{french}\n-1\n62\n");
+    assert_prints(&british, &expected);
+    assert_eq!(british.stderr, "");
+
+    let swedish = run("sv_SE.UTF-8");
+    let (number, date) = (by_default("number", "sv-SE"), by_default("date", "sv-SE"));
+    let expected = format!("{number}\n{number}\n{date}\n1,000\n{french}\n1\n62\n");
+    assert_prints(&swedish, &expected);
+    assert!(swedish.stderr.contains("time zones have English names"));
+}
+
+#[test]
+fn every_property_of_the_last_match_fails_with_its_name() {
+    let source = "for (const key of ['input', '$_', '$+', '$`', `$'`, '$1'])
+      try { console.log(RegExp[key]); } catch (error) { console.log(error.message.endsWith(key)); }";
+    let outcome = finish(&mut Script::new(source).command("run", &[]));
+    assert_prints(&outcome, &"true\n".repeat(6));
+}
+
+#[test]
 fn only_a_private_cache_folder_is_used() {
     let script = Script::new(TWO_LOOPS);
     let folder = script.0.path();

@@ -17,10 +17,14 @@ pub const CALLS: &[HostCall] = &[
     }),
 ];
 
-/// A setting such as `sv_SE.UTF-8` gives `sv-SE`. `C` and `POSIX` name no locale.
+/// A setting such as `sv_SE.UTF-8` gives `sv-SE`. `C` and `POSIX` name no locale, and node takes an
+/// empty one for the root locale.
 fn locale_of_environment() -> Option<String> {
     let mut variables = ["LC_ALL", "LC_MESSAGES", "LANG"].into_iter();
     let setting = variables.find_map(|name| std::env::var(name).ok())?;
+    if setting.is_empty() {
+        return Some("und".to_owned());
+    }
     let tag = setting.split(['.', '@']).next()?.replace('_', "-");
     Some(Locale::try_from_str(&tag).ok()?.to_string())
 }

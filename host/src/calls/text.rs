@@ -1,7 +1,7 @@
 //! Text operations that need Unicode's tables.
 
 use super::{Arguments, HostCall, Reply};
-use unicode_normalization::UnicodeNormalization;
+use icu_normalizer::{ComposingNormalizerBorrowed, DecomposingNormalizerBorrowed};
 
 pub const CALLS: &[HostCall] = &[HostCall::pure("normalize", normalize)];
 
@@ -26,10 +26,13 @@ fn convert_runs(units: &[u16], convert: impl Fn(&str) -> String) -> Reply {
 /// `(text, form)`
 fn normalize(arguments: &dyn Arguments) -> Reply {
     let form = arguments.string(1);
-    convert_runs(arguments.text(0), |run| match form.as_str() {
-        "NFD" => run.nfd().collect(),
-        "NFKC" => run.nfkc().collect(),
-        "NFKD" => run.nfkd().collect(),
-        _ => run.nfc().collect(),
+    convert_runs(arguments.text(0), |run| {
+        let normalized = match form.as_str() {
+            "NFD" => DecomposingNormalizerBorrowed::new_nfd().normalize(run),
+            "NFKC" => ComposingNormalizerBorrowed::new_nfkc().normalize(run),
+            "NFKD" => DecomposingNormalizerBorrowed::new_nfkd().normalize(run),
+            _ => ComposingNormalizerBorrowed::new_nfc().normalize(run),
+        };
+        normalized.into_owned()
     })
 }

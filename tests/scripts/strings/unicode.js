@@ -17,3 +17,5 @@ const words = ["b", "A", "é", "a", "Z", "e", "E", "f", "_x", "10", "9", "ä", "
 console.log(words.toSorted((a, b) => a.localeCompare(b)).join("|"));
 console.log(words.toSorted((a, b) => a.localeCompare(b, "en", { numeric: true })).join("|"));
 console.log("á".localeCompare("A", undefined, { sensitivity: "base" }));
+// Unicode 18 gives these a decomposition or a combining class, and node 20 has 17.
+console.log(["\u0558", "\u05c8", "\u1ade"].map((it) => escape(`a\u0345${it}`.normalize("NFKD"))));

@@ -11,17 +11,19 @@ function isBeingJoined(object) {
 }
 
 // Converts an element whose own methods may come back to `object`.
-function nestedElementText(object, element, isLocale) {
+function nestedElementText(object, element, style) {
   const outer = __stackLoad(LANE_JOINING);
   __stackStore(LANE_JOINING, { object, outer });
   try {
-    return toText(isLocale ? element.toLocaleString() : element);
+    if (style === undefined) return toText(element);
+    return toText(element.toLocaleString(style.locales, style.options));
   } finally {
     __stackStore(LANE_JOINING, outer);
   }
 }
 
-function joinElements(object, length, separator, isLocale) {
+// `style` has the arguments of `toLocaleString`, if that is what joins them.
+function joinElements(object, length, separator, style) {
   separator = separator === undefined ? "," : `${separator}`;
   if (length === 0 || isBeingJoined(object)) return "";
   if ((length - 1) * separator.length > MAX_STRING_LENGTH) throwRangeError("Invalid string length");
@@ -30,8 +32,8 @@ function joinElements(object, length, separator, isLocale) {
   for (let k = 0; k < length;) {
     let part = object[k++];
     if (part === undefined || part === null) part = "";
-    else if (isLocale || __hasTag(part, TAG_OBJECT))
-      part = nestedElementText(object, part, isLocale);
+    else if (style !== undefined || __hasTag(part, TAG_OBJECT))
+      part = nestedElementText(object, part, style);
     __store(parts, k, `${part}`);
   }
   return joinStrings(arrayFromBlock(parts, length), separator);
@@ -40,11 +42,11 @@ function joinElements(object, length, separator, isLocale) {
 defineMethods(arrayPrototype, {
   join(separator) {
     const object = toObject(this);
-    return joinElements(object, lengthOfArrayLike(object), separator, false);
+    return joinElements(object, lengthOfArrayLike(object), separator, undefined);
   },
-  toLocaleString() {
+  toLocaleString(locales = undefined, options = undefined) {
     const object = toObject(this);
-    return joinElements(object, lengthOfArrayLike(object), ",", true);
+    return joinElements(object, lengthOfArrayLike(object), ",", { locales, options });
   },
   toString() {
     const object = toObject(this);

@@ -176,9 +176,11 @@ function defineDateFields(zone, isLocal) {
 
 function localeDateText(date, format, locales, options) {
   const time = thisTime(date);
-  if ((locales !== undefined && locales !== "en-US") || options !== undefined) {
-    throwUnsupported("formatting a date with a locale or options (Intl)");
+  const locale = requestedLocale(locales);
+  if (locale !== "en-US" && locale !== "en") {
+    throwUnsupportedLocale("formatting a date (Intl)", locale, locales);
   }
+  if (options !== undefined) throwUnsupported("formatting a date with options (Intl)");
   return textOfTime(time, format);
 }
 

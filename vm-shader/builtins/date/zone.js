@@ -88,9 +88,18 @@ function timeInEquivalentYear(time) {
   return days * MS_PER_DAY + clockOfTime(time);
 }
 
+// The names are English, and node's follow the locale. They are only a remark in a date's text, so
+// that is worth a warning and not an error.
+let owesNameWarning = defaultLocale !== "en" && !stringHasAt(defaultLocale, "en-", 0);
+
 // Node asks about daylight time only for times that fit in 31 bits of seconds.
 function zoneName(time) {
   if (borrowedZone !== undefined) return borrowedZone.nameAt(time);
+  if (owesNameWarning) {
+    owesNameWarning = false;
+    const warning = `time zones have English names, and not those of the locale "${defaultLocale}"`;
+    writeOutput(STDERR, `lateral: warning: ${warning}\n`);
+  }
   if (time < 0 || time > 0x7fffffff * 1000) time = timeInEquivalentYear(time);
   const zone = currentZone();
   const isDaylight = __load(__load(zone, ZONE_IS_DAYLIGHT), periodAt(zone, time));

@@ -57,3 +57,4 @@ function declareMissingProperties(holder, owner, names) {
 // that matches serial.
 declareMissing(RegExp, "RegExp", ["$1", "$2", "$3", "$4", "$5", "$6", "$7", "$8", "$9", "$&"]);
 declareMissing(RegExp, "RegExp", ["lastMatch", "lastParen", "leftContext", "rightContext"]);
+declareMissing(RegExp, "RegExp", ["input", "$_", "$+", "$`", "$'"]);

@@ -3,7 +3,7 @@
 "use strict";
 
 const { collatorFor, formatNumber } = require("./engine");
-const { declareMissing } = require("./errors");
+const { declareMissing, throwUnsupported } = require("./errors");
 
 const USE = Symbol("use");
 
@@ -31,6 +31,15 @@ function defineService(name, method, make, missing) {
 function numberFormatFor(locales, options) {
   const settled = options === undefined ? undefined : { ...options };
   const format = (value) => {
+    // node formats a text exactly, however many digits it has.
+    if (typeof value === "string" && /^\s*-?\d{16,}\s*$/.test(value)) value = BigInt(value);
+    if (
+      typeof value === "string" &&
+      value.replace(/\D/g, "").length > 15 &&
+      `${+value}` !== value
+    ) {
+      throwUnsupported("Intl.NumberFormat with a text of more digits than a number holds");
+    }
     const number = typeof value === "bigint" ? value : +value;
     return formatNumber(number, locales, settled);
   };

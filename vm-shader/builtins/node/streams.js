@@ -88,6 +88,11 @@ declareMissing(
   "process.stdin",
   "destroy isPaused pause pipe read setRawMode toArray unpipe unshift",
 );
+declareUnknown(
+  ReadStream.prototype,
+  "process.stdin",
+  `bytesRead closed destroyed readableDidRead readableFlowing readableHighWaterMark readableLength`,
+);
 
 // Returns whether all is well with the stream.
 function writeChunk(stream, chunk, encoding) {

@@ -1,9 +1,14 @@
 // `toLocaleString` for numbers and BigInts: the plain decimal style of en-US.
 
+// These write plain numbers as en-US does.
+const PLAIN_NUMBER_LOCALES =
+  " en en-AU en-CA en-GB en-IE en-NZ en-PH en-SG en-US es-MX es-US ja ja-JP ko ko-KR th th-TH zh zh-CN ";
+
 // `decimal` is a number or the decimal text of a BigInt.
 function formatForLocale(decimal, locales, options) {
-  if (locales !== undefined && locales !== "en-US" && locales !== "en") {
-    throwUnsupported("toLocaleString with a locale other than en-US");
+  const locale = requestedLocale(locales);
+  if (locale !== "en-US" && !listHasWord(PLAIN_NUMBER_LOCALES, locale)) {
+    throwUnsupportedLocale("formatting a number (Intl)", locale, locales);
   }
   if (options === undefined) return formatDecimal(decimal, 0, 3, true);
   options = toObject(options);

@@ -41,6 +41,43 @@ function requestedLocale(locales) {
   return tag === undefined ? defaultLocale : toText(tag);
 }
 
+// The languages that node has an order for.
+const COLLATED_LANGUAGES =
+  " af am ar as az be bg blo bn bo br bs ca ceb chr cs cy da de dsb dz ee el en eo es et fa ff fi" +
+  " fil fo fr fy ga gl gu ha haw he hi hr hsb hu hy id ig is it ja ka kk kl km kn ko kok ku ky lb" +
+  " lij lkt ln lo lt lv mk ml mn mr ms mt my nb ne nl nn no nso om or pa pl ps pt ro ru sa se si sk" +
+  " sl smn sq sr st sv sw ta te th tk tn to tr ug uk ur uz vi wae wo xh yi yo zh zu ";
+// Today's code for each old one.
+const RENAMED_LANGUAGES = { __proto__: null, in: "id", iw: "he", ji: "yi", mo: "ro", tl: "fil" };
+
+// The first of the locales asked for that has an order, or else the environment's.
+function collatedLocale(locales) {
+  if (locales === undefined) return defaultLocale;
+  if (locales === "en" || locales === "en-US") return locales;
+  const list = __hasTag(locales, TAG_STRING) ? [locales] : toObject(locales);
+  let found = undefined;
+  for (let k = 0, length = lengthOfArrayLike(list); k < length; k++) {
+    if (!(k in list)) continue;
+    let tag = list[k];
+    if (!__hasTag(tag, TAG_STRING) && !__hasTag(tag, TAG_OBJECT)) {
+      throwTypeError("Language ID should be string or object.");
+    }
+    tag = toText(tag);
+    const given = requestedLanguage(tag);
+    const language = given === "sh" ? "sr-Latn" : (RENAMED_LANGUAGES[given] ?? given);
+    if (given === "sh" || listHasWord(COLLATED_LANGUAGES, language)) {
+      found ??= language + substring(tag, given.length, tag.length);
+    }
+  }
+  return found ?? defaultLocale;
+}
+
+// A script that names no locale gets the environment's, so the error says where that came from.
+function throwUnsupportedLocale(what, locale, locales) {
+  const origin = locales === undefined ? ", which LC_ALL, LC_MESSAGES or LANG names" : "";
+  throwUnsupported(`${what} for the locale "${locale}"${origin}`);
+}
+
 // In small letters.
 function requestedLanguage(locales) {
   const text = requestedLocale(locales);
@@ -104,7 +141,7 @@ function collate(a, b, settings) {
 
 // The `compare` of an `Intl.Collator`.
 function collatorFor(locales, options) {
-  const locale = requestedLocale(locales);
+  const locale = collatedLocale(locales);
   if (options === undefined && hasCommonOrder(locale)) {
     return (a, b) => compareInCommonOrder(`${a}`, `${b}`);
   }
@@ -120,7 +157,7 @@ defineMethods(stringPrototype, {
     if (locales === undefined && options === undefined && defaultHasCommonOrder) {
       return compareInCommonOrder(s, other);
     }
-    const locale = requestedLocale(locales);
+    const locale = collatedLocale(locales);
     if (options === undefined && hasCommonOrder(locale)) return compareInCommonOrder(s, other);
     return collate(s, other, collatorSettings("String.prototype.localeCompare", locale, options));
   },

@@ -99,10 +99,10 @@ defineMethods(typedArrayPrototype, {
     return -1;
   },
   join(separator) {
-    return joinElements(this, typedLength(this), separator, false);
+    return joinElements(this, typedLength(this), separator, undefined);
   },
-  toLocaleString() {
-    return joinElements(this, typedLength(this), ",", true);
+  toLocaleString(locales = undefined, options = undefined) {
+    return joinElements(this, typedLength(this), ",", { locales, options });
   },
   copyWithin(target, start, end = undefined) {
     const length = typedLength(this);

@@ -1,44 +1,54 @@
-//! ICU orders Han characters by radical and strokes, and ICU4X's data by code point. So each one of
-//! the main block is exchanged for the one that has its rank.
+//! ICU orders Han characters by radical and strokes, and ICU4X's data by block and code point. So
+//! each one is exchanged for the one that has its rank.
 
+use icu_normalizer::DecomposingNormalizerBorrowed;
 use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::LazyLock;
-use unicode_normalization::UnicodeNormalization;
 
-const MAIN_BLOCK: Range<u16> = 0x4e00..0xa000;
-/// Characters from here on may decompose into those of the main block.
-const FIRST_SURROGATE: u16 = 0xd800;
+const FIRST_HAN: u16 = 0x3400;
+/// ICU4X puts the characters of this range before those of the extensions.
+const CORE: Range<u32> = 0x4e00..0x10000;
 
-static STAND_INS: LazyLock<Vec<u16>> = LazyLock::new(|| {
+/// By code point.
+static STAND_INS: LazyLock<Vec<Option<char>>> = LazyLock::new(|| {
     let lines = include_str!("han-order.txt").lines();
-    let ends: Vec<u16> = lines.flat_map(str::encode_utf16).collect();
-    let in_order = ends
-        .as_chunks()
-        .0
-        .iter()
-        .flat_map(|&[first, last]| first..=last);
-    let mut stand_ins = vec![0; MAIN_BLOCK.len()];
-    for (unit, stand_in) in in_order.zip(MAIN_BLOCK) {
-        stand_ins[usize::from(unit - MAIN_BLOCK.start)] = stand_in;
+    let ends: Vec<char> = lines.flat_map(str::chars).collect();
+    let runs = ends.as_chunks().0.iter();
+    let by_strokes: Vec<char> = runs.flat_map(|&[first, last]| first..=last).collect();
+    let mut by_code = by_strokes.clone();
+    by_code.sort_unstable_by_key(|&it| (!CORE.contains(&it.into()), it));
+    let mut stand_ins = vec![None; by_code.last().map_or(0, |&last| last as usize + 1)];
+    for (character, stand_in) in by_strokes.into_iter().zip(by_code) {
+        stand_ins[character as usize] = Some(stand_in);
     }
     stand_ins
 });
 
 pub fn in_stroke_order(text: &[u16]) -> Cow<'_, [u16]> {
-    let highest = text.iter().copied().max().unwrap_or(0);
-    if highest < MAIN_BLOCK.start {
+    if text.iter().all(|&unit| unit < FIRST_HAN) {
         return text.into();
     }
-    let mut units = match highest < FIRST_SURROGATE {
-        true => text.to_vec(),
-        false => String::from_utf16(text).map_or_else(
-            |_| text.to_vec(),
-            |whole| whole.nfd().collect::<String>().encode_utf16().collect(),
-        ),
-    };
-    for unit in units.iter_mut().filter(|unit| MAIN_BLOCK.contains(unit)) {
-        *unit = STAND_INS[usize::from(*unit - MAIN_BLOCK.start)];
+    let mut units = Vec::with_capacity(text.len());
+    for decoded in char::decode_utf16(text.iter().copied()) {
+        match decoded {
+            Ok(character) => {
+                let stand_in = stand_in_for(character).unwrap_or(character);
+                units.extend_from_slice(stand_in.encode_utf16(&mut [0; 2]));
+            }
+            Err(half) => units.push(half.unpaired_surrogate()),
+        }
     }
     units.into()
+}
+
+/// A compatibility ideograph sorts as the one that it decomposes to.
+fn stand_in_for(character: char) -> Option<char> {
+    let listed = |character: char| STAND_INS.get(character as usize).copied().flatten();
+    listed(character).or_else(|| {
+        let nfd = DecomposingNormalizerBorrowed::new_nfd();
+        nfd.normalize_iter(std::iter::once(character))
+            .next()
+            .and_then(listed)
+    })
 }
