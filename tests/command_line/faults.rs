@@ -100,7 +100,9 @@ fn a_run_without_a_seed_outlives_the_device() {
     for draw in ["Math.random()", "i === n - 1 ? Math.random() : 0"] {
         if has_gpu() {
             let warnings = strike_everywhere("lost", &DRAWS.replace("DRAW", draw), &ON_GPU);
-            assert_mentioned(&warnings, &["the CPU takes over", "the CPU computes again"]);
+            assert_mentioned(&warnings, &["the CPU computes again"]);
+            // Forced devices happen to split alike, so the output alone would not show a second run.
+            assert_mentioned(&warnings[warnings.len() - 1..], &["the CPU takes over"]);
         }
     }
 }
