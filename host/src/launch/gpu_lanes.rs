@@ -333,8 +333,9 @@ impl Lanes for GpuLanes {
         ledger.log = log.used;
         let redone = f64::from(control[CONTROL_EXITS as usize]) / f64::from(phase.count);
         ledger.compiled_share = code.map_or(0.0, |_| (1.0 - redone).max(0.0));
-        // Random results could not be made again.
-        machine.copies_results |= machine.watch.is_some() && control[CONTROL_DREW as usize] != 0;
+        if control[CONTROL_DREW as usize] != 0 {
+            machine.note_split_draws();
+        }
         Ok(None)
     }
 }

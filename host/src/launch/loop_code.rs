@@ -3,7 +3,7 @@
 use crate::machine::Machine;
 use crate::machine::link::{Linked, Place};
 use crate::machine::thread::Thread;
-use lateral_vm_shader::bytecode::{Constant, Instruction, Loop, Operand};
+use lateral_vm_shader::bytecode::{Constant, Instruction, Loop, Operand, Register};
 use lateral_vm_shader::opcodes::{FieldA, Op};
 use lateral_vm_shader::value::Value;
 use std::sync::Arc;
@@ -170,10 +170,15 @@ impl LoopCode {
         let writes =
             |it: &&Instruction| it.op.info().a == FieldA::Result && it.a == register as i32;
         let mut all = self.code().iter().rev().filter(writes);
-        let last = self.step_by(all.next()?, register, frame, follows)?;
+        let last = all.next()?;
+        let is_cursor =
+            last.op == Op::Increment || last.b == Operand::Register(Register(register as u16));
+        let last = self.step_by(last, register, frame, follows)?;
         // A cursor may move several times in a turn.
         let others = all.map(|write| self.step_by(write, register, frame, false));
-        let others = others.sum::<Option<i64>>().filter(|_| self.is_straight());
+        let others = others
+            .sum::<Option<i64>>()
+            .filter(|_| is_cursor && self.is_straight());
         (last + others.unwrap_or(0)).try_into().ok()
     }
 
