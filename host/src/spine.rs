@@ -1,7 +1,7 @@
 //! Serves the spine while its driver runs it.
 
 use crate::engine::Ending;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::launch::Launcher;
 use crate::machine::heap::{Heap, cell_words, kind_of};
 use crate::machine::thread::Thread;
@@ -100,8 +100,9 @@ impl Host for Spine<'_> {
         self.machine.conditions(false)
     }
 
-    fn with_machine(&mut self, work: &mut dyn FnMut(&Machine) -> Result<()>) -> Served<()> {
-        self.serve(|this| work(this.machine))
+    fn abort(&mut self, error: Error) -> Ended {
+        self.outcome.get_or_insert(Err(error));
+        Ended
     }
 
     fn interpret(&mut self) -> Served<u32> {

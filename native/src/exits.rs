@@ -28,7 +28,7 @@ pub struct Cause {
 }
 
 /// The instructions and loops whose guesses have failed though feedback gave no warning.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Strikes(FxHashMap<(u32, u32), u8>);
 
 impl Strikes {

@@ -90,7 +90,7 @@ pub struct Attempt {
     pub awaited_words: Vec<Range<u32>>,
     /// The GPU can fold a place, but cannot copy it or wait for it.
     pub device: DeviceChoice,
-    /// The estimate for one iteration on the spine.
+    /// The estimate for one iteration on the spine, or 0 if the user has named the device.
     pub spine_seconds: f64,
 }
 

@@ -4,6 +4,7 @@ use super::copies::Turns;
 use super::failure::{Cause, Failure};
 use super::lane_host;
 use super::lanes::{Checkpoint, Lanes, Ledger, Phase, PhaseCode, PhaseCost};
+use super::pace::Deadline;
 use super::undo::UndoCopy;
 use super::worker::{FUEL, Services, Worker, lock};
 use crate::error::Result;
@@ -45,6 +46,7 @@ pub struct CpuLanes<'a> {
     pub is_native: bool,
     /// The launch fails if iterations take this many times as long in their turns as before them.
     pub longest_turns: f64,
+    pub deadline: Option<Deadline>,
 }
 
 /// Hands out batches in order, until a failure cuts the loop short.
@@ -55,6 +57,10 @@ struct Queue {
     lanes: u32,
     has_copies: bool,
     longest_turns: f64,
+    deadline: Option<Deadline>,
+    started: Instant,
+    /// The first iteration that was not handed out, if the deadline has passed.
+    shortened: AtomicU32,
     progress: Progress,
     /// Set while exits may end the launch: what an iteration and a new compilation would cost, in
     /// instructions.
@@ -83,6 +89,7 @@ impl Queue {
                 && conflict.get().is_none()
         };
         loop {
+            self.keep_deadline();
             let start = self.next.fetch_add(self.batch, Relaxed);
             let end = self.turns.end();
             if start >= end {
@@ -111,8 +118,10 @@ impl Queue {
                 return Ok(self.fail(worker));
             }
             let waited = worker.copies.waited.take();
-            let ratio = waited
-                .and_then(|(asked, began)| self.turns.note_times(asked - started, began.elapsed()));
+            let ratio = waited.and_then(|(asked, began)| {
+                self.turns
+                    .note_times(asked - started, began.elapsed(), self.started.elapsed())
+            });
             if ratio > Some(self.longest_turns) {
                 self.turns.cut(0);
                 let script_pc = worker.copies.turn_began.1;
@@ -127,6 +136,21 @@ impl Queue {
         } else {
             self.fail(worker)
         })
+    }
+
+    /// Hands out no more batches once the deadline has passed. Those that are running are kept.
+    fn keep_deadline(&self) {
+        let Some(deadline) = self.deadline else {
+            return;
+        };
+        let (taken, count) = (self.next.load(Relaxed), self.shortened.load(Relaxed));
+        // Each lane should have had a few, or the slice would end with most of them idle.
+        if taken / self.batch > 4 * self.lanes
+            && deadline.has_passed(self.started.elapsed().as_secs_f64(), taken, count)
+        {
+            let taken = self.next.fetch_max(MAX_LAUNCH_ITERATIONS, Relaxed);
+            self.shortened.fetch_min(taken, Relaxed);
+        }
     }
 
     /// Returns false if the batch, or a later one that was waiting for it, has failed.
@@ -224,6 +248,11 @@ impl Lanes for CpuLanes<'_> {
             batch,
             lanes: self.workers.len() as u32,
             longest_turns: self.longest_turns,
+            deadline: self
+                .deadline
+                .filter(|_| parameters.park_pc == 0 && parameters.phase == PHASE_PLAIN),
+            started: Instant::now(),
+            shortened: AtomicU32::new(phase.count),
             has_copies: ledger.has_waits || ledger.tracking.runs.iter().any(|run| run.is_copied),
             progress: Progress::new(machine.shows_progress, "CPU", phase.count),
             native: (parameters.park_pc == 0 || parameters.phase == PHASE_INNER)
@@ -286,6 +315,8 @@ impl Lanes for CpuLanes<'_> {
         let [compiled, busy] = [compiled, busy].map(|times| times.iter().sum::<Duration>());
         lock(&services).ledger.compiled_share =
             compiled.div_duration_f64(busy.max(Duration::from_nanos(1)));
+        lock(&services).ledger.shortened =
+            Some(queue.shortened.into_inner()).filter(|&it| it < phase.count);
         let failures: Vec<Option<Failure>> = ends.into_iter().collect::<Result<_>>()?;
         let is_cut = |failure: &Failure| {
             !matches!(

@@ -1,8 +1,7 @@
 //! Serves a CPU lane while a driver runs it, so that what the specialiser leaves runs as native code.
 
-use super::worker::{Services, Worker, lock};
-use crate::error::Result;
-use crate::machine::Machine;
+use super::worker::{Services, Worker};
+use crate::error::{Error, Result};
 use crate::machine::heap::{Heap, pages_of};
 use crate::machine::thread::Thread;
 use crate::native::{Driver, Ended, Host, Native, Served};
@@ -82,9 +81,9 @@ impl Host for Lane<'_, '_> {
         self.conditions
     }
 
-    fn with_machine(&mut self, work: &mut dyn FnMut(&Machine) -> Result<()>) -> Served<()> {
-        let outcome = work(lock(self.services).machine);
-        self.require(outcome.map(|()| true))
+    fn abort(&mut self, error: Error) -> Ended {
+        self.outcome.get_or_insert(Err(error));
+        Ended
     }
 
     fn interpret(&mut self) -> Served<u32> {

@@ -133,6 +133,8 @@ pub struct Ledger {
     pub changes: Changes,
     /// Whether iterations may wait for each other.
     pub has_waits: bool,
+    /// How many iterations the lanes took, if they stopped early but all was well.
+    pub shortened: Option<u32>,
     /// How much of the last phase ran compiled, and for how long all phases did.
     pub compiled_share: f64,
     pub compiled_time: Duration,

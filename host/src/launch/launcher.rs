@@ -210,7 +210,7 @@ impl Launcher {
         attempt.callers = spine.callers();
         attempt.streams = site.streams.after(site.serial_turns(machine) + 1);
         let (trips, pages_before) = (attempt.count, machine.heap.pages_in_use());
-        let started = Instant::now();
+        let (started, compilations) = (Instant::now(), machine.native.compilations());
         let end = self.attempt(tiering, machine, site, &mut attempt)?;
         let sliced_pages = std::mem::take(&mut self.sliced_pages);
         // Lanes move out only what is alive, and only a fold drops any of it.
@@ -246,6 +246,7 @@ impl Launcher {
                         attempt.count,
                         started.elapsed().as_secs_f64(),
                         on_spine,
+                        machine.native.compilations() - compilations,
                     );
                 }
                 site.last_step = Some(attempt.stepped[0].step);

@@ -13,6 +13,10 @@ const TRIAL_PARTS: u32 = 4;
 /// A spine that has won runs this many times as long as the launches have.
 const REIGN_FACTOR: f64 = 8.0;
 
+/// About what each function costs lanes until it has been compiled, and the most time that is excused for that.
+const SECONDS_TO_COMPILE: f64 = 0.01;
+const MOST_WARMING: f64 = 0.15;
+
 /// Seconds and turns.
 #[derive(Clone, Copy)]
 pub struct Reading {
@@ -29,6 +33,20 @@ pub enum Verdict {
     Stay(u64),
 }
 
+/// When a launch that is not clearly quick stops taking iterations.
+#[derive(Clone, Copy)]
+pub struct Deadline {
+    seconds: f64,
+    clear_rate: f64,
+}
+
+impl Deadline {
+    pub fn has_passed(self, seconds: f64, taken: u32, count: u32) -> bool {
+        let is_slow = seconds > self.clear_rate * f64::from(taken);
+        seconds > self.seconds && is_slow && taken < count / 2
+    }
+}
+
 struct Trial {
     parts_left: u32,
     start: Reading,
@@ -42,13 +60,19 @@ pub struct Pace {
     judged_at: f64,
     /// Seconds for an iteration on lanes, with the latest launches counting most.
     lanes: Option<f64>,
+    /// The seconds of launches that were left out, since they were mostly compiling.
+    warming: f64,
     is_clear: bool,
     trial: Option<Trial>,
 }
 
 impl Pace {
     /// `on_spine` is the estimate for the same iterations there.
-    pub fn note_launch(&mut self, iterations: u32, seconds: f64, on_spine: f64) {
+    pub fn note_launch(&mut self, iterations: u32, seconds: f64, on_spine: f64, compilations: u64) {
+        if compilations as f64 * SECONDS_TO_COMPILE > seconds && self.warming < MOST_WARMING {
+            self.warming += seconds;
+            return;
+        }
         let (rate, weight) = (seconds / f64::from(iterations), seconds / self.slice());
         let blend = |old: f64| old + (rate - old) * (2.0 * weight).min(1.0);
         self.lanes = Some(self.lanes.map_or(rate, blend));
@@ -60,11 +84,11 @@ impl Pace {
         self.launched.max(FIRST_JUDGEMENT)
     }
 
-    /// The most iterations to risk in one launch, given the estimate for one of them.
-    pub fn most_iterations(&self, estimate: f64) -> u32 {
-        match self.is_clear {
-            true => u32::MAX,
-            false => (self.slice() / self.lanes.unwrap_or(estimate)) as u32,
+    /// `on_spine` is the estimate for one iteration there.
+    pub fn deadline(&self, on_spine: f64) -> Deadline {
+        Deadline {
+            seconds: self.slice(),
+            clear_rate: CLEAR_SHARE * on_spine,
         }
     }
 
@@ -118,9 +142,13 @@ mod tests {
         while left > 0 {
             let (count, rate) = match pace.judge(now) {
                 Verdict::Launch => {
-                    let count = left.min(pace.most_iterations(estimate / 2.0));
+                    let count = (1..left).find(|&taken| {
+                        let deadline = pace.deadline(estimate);
+                        deadline.has_passed(f64::from(taken) * lanes, taken, left)
+                    });
+                    let count = count.unwrap_or(left);
                     let seconds = |each: f64| each * f64::from(count);
-                    pace.note_launch(count, seconds(lanes), seconds(estimate));
+                    pace.note_launch(count, seconds(lanes), seconds(estimate), 0);
                     (count, lanes)
                 }
                 Verdict::Try(turns) | Verdict::Stay(turns) => {
@@ -140,7 +168,7 @@ mod tests {
             (1e-6, 1e-5, 1e-5, 1.01),
             (1e-6, 1e-5, 1e-6, 1.3),
             (6e-6, 1e-5, 5e-6, 6.5),
-            (3e-5, 1e-5, 1e-5, 12.0),
+            (3e-5, 1e-5, 1e-5, 13.0),
         ] {
             let seconds = total(lanes, spine, estimate);
             assert!(seconds <= most, "{lanes} against {spine} took {seconds} s");

@@ -174,16 +174,8 @@ impl Placer {
         if estimate.cpu > estimate.spine * WORTHWHILE_SHARE {
             return Placement::TooShort;
         }
-        let most = site
-            .pace
-            .most_iterations(estimate.cpu / f64::from(attempt.count));
-        let most = most
-            .max(self.cores as u32 * LEAST_SLICE_A_CORE)
-            .max(MIN_ITERATIONS);
         if prefers_gpu && matches!(self.opening, Opening::InProgress(_)) {
             attempt.count = self.slice(attempt.count, forecast);
-        } else if attempt.count / 2 > most {
-            attempt.count = most;
         }
         Placement::Cpu
     }

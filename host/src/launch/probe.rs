@@ -33,6 +33,8 @@ pub struct Forecast {
     pub inner_trips: f64,
     pub inner_stepped: Vec<Stepped>,
     pub writes: Writes,
+    /// Whether its samples ran to their ends.
+    pub is_seen: bool,
     /// Whether it writes nothing but large arrays, and most of each.
     pub fills_arrays: bool,
     /// The line of an inner loop that is much longer than the loop itself, and cannot be flattened.
@@ -210,6 +212,7 @@ pub fn probe(
             inner_trips,
             inner_stepped: outcome.inner_stepped,
             writes,
+            is_seen: !is_unseen,
             fills_arrays,
             long_inner_loop,
         }));

@@ -24,6 +24,7 @@ const HEAVY_INSTRUCTIONS: f64 = 2000.0;
 /// The interpreter also claims marks, so waiting for code pays even if that takes this much longer.
 const WAITING_FACTOR: f64 = 3.0;
 
+const MAX_PAGE_MISSES: u32 = 4;
 const NEEDS_COPIES: &str = "its iterations share scratch space";
 
 pub(super) struct Launching<'a> {
@@ -57,6 +58,7 @@ impl Launching<'_> {
             let failure = match outcome.result {
                 Ok(frame) => {
                     self.site.tier.has_run_compiled |= code.is_some();
+                    self.attempt.count = outcome.count;
                     self.site.compiled_time += outcome.compiled_time;
                     self.site.tier.has_run_fast |= code.is_some() && self.is_fast();
                     self.site.tier.add_work(self.instructions());
@@ -129,6 +131,9 @@ impl Launching<'_> {
             return Ok(None);
         }
         let is_native = self.is_native();
+        // Native code is slower at every read of a tracked page, so it tracks as few as it can.
+        self.forecast.writes.is_sparse =
+            is_native && self.forecast.is_seen && self.site.page_misses < MAX_PAGE_MISSES;
         let Forecast { costs, writes, .. } = &self.forecast;
         let (launcher, machine) = (&mut *self.launcher, &mut *self.machine);
         let outcome = if self.on_gpu {
@@ -152,6 +157,8 @@ impl Launching<'_> {
                 costs: *costs,
                 undo: UndoCopy::default(),
                 is_native,
+                deadline: (self.attempt.spine_seconds > 0.0)
+                    .then(|| self.site.pace.deadline(self.attempt.spine_seconds)),
                 longest_turns: if launcher.placer.is_forced() {
                     8.0
                 } else {
@@ -264,7 +271,10 @@ impl Launching<'_> {
                 self.may_compile = false
             }
             Cause::Untracked { address, class } if writes.note(heap, address, class, true) => {
-                site.writes_widely = true
+                site.writes_widely = true;
+                // A late miss is too costly to risk another.
+                let is_late = failure.iteration > MIN_ITERATIONS.max(attempt.count / 16);
+                site.page_misses += if is_late { MAX_PAGE_MISSES } else { 1 };
             }
             Cause::Conflict { address, class, .. } if writes.refine(heap, address, class) => {}
             Cause::NoStack | Cause::NoArena if self.on_gpu && site.room.grow(failure.cause) => {}

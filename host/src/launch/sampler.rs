@@ -47,8 +47,6 @@ const MAX_STUDIED_INSTRUCTIONS: u64 = 100_000_000;
 /// A study ends when it has run this many times as long as it took to see its last new thing.
 const STUDY_PATIENCE: u64 = 2;
 const LEAST_STUDIED_INSTRUCTIONS: u64 = 12_000;
-/// An unfinished iteration that has changed no more words than this may yet put them back.
-const MAX_RESTORED_WORDS: usize = 64;
 const MAX_TRACKED_PAGES: usize = 2048;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -312,10 +310,10 @@ impl<'a> Sampler<'a> {
             ..Batch::default()
         };
         self.worker.clear_copies();
-        let (accumulators, changed) = {
+        let accumulators = {
             let Services { machine, ledger } = &mut *lock(services);
             ledger.changes.take(&first, &mut machine.changes);
-            (ledger.totals.len(), ledger.changes.size())
+            ledger.totals.len()
         };
         let awaited = std::mem::take(&mut self.worker.copies.awaited);
         self.worker.drop_copies();
@@ -327,7 +325,7 @@ impl<'a> Sampler<'a> {
         let has_ended = self.run_sample(services, 1, LIGHT_INSTRUCTIONS)?;
         self.worker.note_draws();
         Ok(match self.worker.check_reads(services) {
-            Err(conflict) if changed > MAX_RESTORED_WORDS => conflict,
+            Err(conflict) if !first.may_restore(conflict.pc) => conflict,
             _ if has_ended => Failure::new(Cause::Unfinished),
             _ => self.worker.failure(),
         })

@@ -65,6 +65,8 @@ pub struct Site {
     pub costs: [PhaseCost; 3],
     /// Whether a launch has written outside the pages that its samples spanned.
     pub writes_widely: bool,
+    /// How often one has written a page that was not tracked.
+    pub page_misses: u32,
     /// Whether an iteration has used another's window.
     pub strays: bool,
     pub room: Room,
@@ -109,6 +111,7 @@ impl Site {
             coverage: Coverage::Thorough,
             costs: Default::default(),
             writes_widely: false,
+            page_misses: 0,
             strays: false,
             room: Room::default(),
             tier: History::default(),

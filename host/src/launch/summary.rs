@@ -43,10 +43,7 @@ impl Launcher {
                 );
             }
         }
-        let in_lanes = machine
-            .native
-            .loops(machine, true, &Default::default())
-            .into_iter();
+        let in_lanes = machine.native.loops(true, &Default::default()).into_iter();
         let native_in_lanes: Vec<u32> = in_lanes
             .filter(|it| it.1.is_none())
             .map(|it| it.0.0)
@@ -84,9 +81,7 @@ impl Launcher {
                 (fallback, reason) => fallback.or_else(|| reason.clone()),
             };
         }
-        for ((test_pc, caller_pc), refusal) in
-            machine.native.loops(machine, false, &spine.entered_loops)
-        {
+        for ((test_pc, caller_pc), refusal) in machine.native.loops(false, &spine.entered_loops) {
             let Some((file, line)) = (SiteKey { test_pc, caller_pc }).place(machine) else {
                 continue;
             };

@@ -6,7 +6,7 @@ use crate::machine::heap::{Heap, cell_words, pages_of, words_of};
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::*;
 use lateral_vm_shader::value::{Value, word};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 const WORD_GRANULE: u32 = 3;
@@ -145,13 +145,20 @@ pub struct Writes {
     areas: BTreeMap<u32, Area>,
     /// By the first page of a large cell.
     pub windows: Vec<(u32, Windows)>,
+    /// The pages of small cells that are known to be written, and whether to track only those.
+    small_pages: BTreeSet<u32>,
+    pub is_sparse: bool,
 }
 
 const SMALL_CELLS: u32 = 0;
 
+fn is_small(heap: &Heap, page: u32) -> bool {
+    heap.small.iter().any(|pages| pages.contains(&page))
+}
+
 /// The key and the whole extent of the area that has this page. `None` for a page of atoms.
 fn area_of(heap: &Heap, page: u32) -> Option<(u32, Range<u32>)> {
-    if heap.small.iter().any(|pages| pages.contains(&page)) {
+    if is_small(heap, page) {
         return Some((SMALL_CELLS, 0..heap.end_page));
     }
     let roots = heap
@@ -177,6 +184,7 @@ impl Writes {
         let Some((key, whole)) = area_of(heap, page) else {
             return false;
         };
+        let is_new_page = key == SMALL_CELLS && self.small_pages.insert(page);
         let pages = if widely { whole } else { page..page + 1 };
         let granule = element_shift(class);
         let old = self.areas.get(&key).cloned();
@@ -192,7 +200,7 @@ impl Writes {
         );
         let changes = old.is_none_or(|old| old.pages != new.pages || old.granule != new.granule);
         self.areas.insert(key, new);
-        changes
+        changes || (self.is_sparse && is_new_page)
     }
 
     pub fn take_in(&mut self, heap: &Heap, other: &Self) {
@@ -297,7 +305,10 @@ impl Writes {
             }
         }
         for (&key, area) in &self.areas {
-            let runs = if key == SMALL_CELLS {
+            let runs = if key == SMALL_CELLS && self.is_sparse {
+                let known = self.small_pages.iter().filter(|&&it| is_small(heap, it));
+                known.map(|&page| page..page + 1).collect()
+            } else if key == SMALL_CELLS {
                 heap.small.clone()
             } else {
                 vec![area.pages.clone()]

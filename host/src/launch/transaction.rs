@@ -52,6 +52,8 @@ pub struct Outcome {
     pub inner_stepped: Vec<Stepped>,
     pub misses: Vec<Miss>,
     pub compiled_time: Duration,
+    /// The iterations that ran, which may be fewer than the attempt had.
+    pub count: u32,
 }
 
 /// A rehearsal is undone even if it succeeds.
@@ -139,11 +141,14 @@ pub fn transact(
     (ledger.changes).close(commits, &mut machine.changes, &mut machine.heap);
     ledger.tracking.clear(&mut machine.heap);
     ledger.workspace.close(&mut machine.heap, commits);
-    let mut frame = attempt.frame.clone();
+    let (mut frame, count) = (
+        attempt.frame.clone(),
+        ledger.shortened.unwrap_or(attempt.count),
+    );
     let result = match effects {
         Ok(Ok(effects)) if commits => effects.apply(machine, &mut frame).map(|()| {
             for stepped in &attempt.stepped {
-                stepped.advance(&mut frame, attempt.count);
+                stepped.advance(&mut frame, count);
             }
             for awaited in &ledger.changes.registers {
                 frame[awaited.register as usize] = awaited.value;
@@ -159,6 +164,7 @@ pub fn transact(
         inner_stepped,
         misses: ledger.misses,
         compiled_time: ledger.compiled_time,
+        count,
     })
 }
 
@@ -330,6 +336,8 @@ impl Transaction<'_> {
                 ..failure
             }));
         }
+        let count = self.ledger.shortened.unwrap_or(count);
+        let phase = Phase { count, ..phase };
         let share = std::mem::take(&mut self.ledger.compiled_share);
         self.ledger.compiled_time += started.elapsed().mul_f64(share);
         // Results have left the arenas, so no later lane may have the epoch of their addresses.

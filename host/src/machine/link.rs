@@ -140,9 +140,8 @@ impl Machine {
         });
         for index in order {
             self.write_function(&linked, index as u32, &constants)?;
-            self.functions
-                .push((linked.records[index], Arc::clone(&linked), index as u32));
         }
+        self.directory.add(&linked);
         for (found, record) in linked.loops() {
             let test = linked.pc_of(found.function, found.test);
             self.program.words[test + 2] = word(found.watch.0.into(), record);
@@ -203,16 +202,7 @@ impl Machine {
 
     /// The function that has this pc or record.
     pub fn place(&self, address: u32) -> Option<Place> {
-        let after = self
-            .functions
-            .partition_point(|&(record, ..)| record <= address);
-        let (record, linked, function) = self.functions.get(after.checked_sub(1)?)?;
-        let instruction = (address - record).saturating_sub(RECORD_WORDS) / INSTRUCTION_WORDS;
-        Some(Place {
-            linked: Arc::clone(linked),
-            function: *function,
-            instruction,
-        })
+        self.directory.place(address)
     }
 }
 

@@ -6,6 +6,7 @@ pub mod cells;
 mod collect;
 mod context;
 mod copies;
+pub mod directory;
 pub mod faults;
 pub mod handles;
 pub mod heap;
@@ -33,6 +34,7 @@ use crate::error::Result;
 use crate::gpu::Device;
 use crate::native::Native;
 use crate::stop::Stop;
+use directory::Directory;
 use heap::Heap;
 use link::Linked;
 use program::Program;
@@ -85,8 +87,7 @@ pub struct Machine {
     pub shows_progress: bool,
     /// `process.argv`
     pub arguments: Vec<String>,
-    /// The record, unit and index of every function, by address.
-    functions: Vec<(u32, Arc<Linked>, u32)>,
+    pub directory: Arc<Directory>,
     atoms: atoms::Atoms,
     patterns: patterns::Patterns,
     run_time_shape_words: u32,
@@ -96,10 +97,13 @@ pub struct Machine {
 
 impl Machine {
     pub fn new(output: Output, stop: Stop) -> Result<Self> {
+        let (heap, program, directory) = (Heap::new()?, Program::new()?, Arc::default());
+        // SAFETY: the tier reads only single words, as atomics, and only while a thread is stopped in it.
+        let memory = unsafe { (heap.words.alias(), program.words.alias()) };
         Ok(Self {
-            heap: Heap::new()?,
-            program: Program::new()?,
-            native: Arc::new(Native::new()?),
+            native: Arc::new(Native::new(memory.0, memory.1, Arc::clone(&directory))?),
+            heap,
+            program,
             marks: Region::new(2 * MAX_MARKS as usize)?.with_huge_pages(),
             changes: Region::new(lateral_vm_shader::layout::ARENA_BASE as usize)?,
             spare: Region::new(lateral_vm_shader::layout::ARENA_BASE as usize)?.with_huge_pages(),
@@ -124,7 +128,7 @@ impl Machine {
             reaches_files: false,
             shows_progress: false,
             arguments: Vec::new(),
-            functions: Vec::new(),
+            directory,
             atoms: atoms::Atoms::default(),
             patterns: patterns::Patterns::default(),
             run_time_shape_words: 0,

@@ -119,7 +119,7 @@ impl Region<u32> {
 }
 
 impl Region<u64> {
-    /// For a region whose words threads share, and that is never indexed in any other way.
+    /// For a word that threads share. No plain borrow of it may be written meanwhile.
     pub fn atomic(&self, index: u32) -> &AtomicU64 {
         // SAFETY: the word lies in the mapping and is aligned. Any other use of it would need `&mut self`,
         // or be a kernel's.

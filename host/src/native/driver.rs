@@ -5,7 +5,6 @@
 
 use super::{Compiled, Native, helpers, trampoline};
 use crate::error::{Error, Result};
-use crate::machine::Machine;
 use crate::machine::heap::Heap;
 use crate::machine::thread::{MAX_SPILLS, STACK_MAPPING, Thread};
 use lateral_native::{Conditions, Function, Reason, Remains, UNWOUND};
@@ -33,7 +32,8 @@ pub trait Host {
     fn thread(&mut self) -> &mut Thread;
     fn heap(&mut self) -> &mut Heap;
     fn conditions(&self) -> Conditions;
-    fn with_machine(&mut self, work: &mut dyn FnMut(&Machine) -> Result<()>) -> Served<()>;
+    /// Ends the thread with this error.
+    fn abort(&mut self, error: Error) -> Ended;
     /// Runs the interpreter until it stops with `STATUS_HOT` or `STATUS_RETURNED`.
     fn interpret(&mut self) -> Served<u32>;
     /// Runs one instruction. Gives false, and has no effect, if the interpreter must do it.
@@ -103,6 +103,11 @@ impl<'a> Driver<'a> {
         outcome.ok()
     }
 
+    fn unless_failed<T>(&mut self, outcome: Result<T>) -> Option<T> {
+        let outcome = outcome.map_err(|error| self.host.abort(error));
+        self.unless_ended(outcome)
+    }
+
     /// Runs until the frame at `floor` returns or is dropped, having just arrived at a hot `place`.
     pub(super) fn run_frame(&mut self, floor: u32, mut place: Option<u32>) -> u64 {
         let outer = (self.thread().row(ROW_FLOOR), self.entered);
@@ -163,17 +168,12 @@ impl<'a> Driver<'a> {
 
     fn code_at(&mut self, place: u32) -> Option<Function> {
         if self.installed(place).is_none() {
-            let (native, in_lane) = (self.native, self.conditions.in_lane);
-            let outcome = (self.host).with_machine(&mut |it| native.at_hot(it, place, in_lane));
-            self.unless_ended(outcome)?;
+            self.unless_failed(self.native.at_hot(place, self.conditions.in_lane))?;
         }
         let code = self.installed(place)?;
         self.note_caller(place);
         if self.thread().context.trampoline.is_null() {
-            let mut loaded = std::ptr::null();
-            let outcome = (self.host).with_machine(&mut |_| trampoline().map(|it| loaded = it));
-            self.unless_ended(outcome)?;
-            self.thread().context.trampoline = loaded;
+            self.thread().context.trampoline = self.unless_failed(trampoline())?;
         }
         Some(code)
     }
@@ -255,7 +255,7 @@ impl<'a> Driver<'a> {
         let pc = code.payload() + RECORD_WORDS + count.min(parameters) * INSTRUCTION_WORDS;
         self.thread().set_row(ROW_BASE, base);
         self.thread().set_row(ROW_PC, pc);
-        let calls = self.native.feedback(code.payload() + FEEDBACK_CASES);
+        let calls = self.native.feedback_word(code.payload() + FEEDBACK_CASES);
         calls.store(calls.load(Relaxed) + 1, Relaxed);
         self.reserve_frame(base, code.tag())
             .then_some(code.payload())
@@ -274,10 +274,8 @@ impl<'a> Driver<'a> {
         if !self.thread().known_code.contains_key(&digest) {
             let compiled = self.native.compiled(self.conditions.in_lane, digest);
             let lost = || Error::Internal("native code is not listed".to_owned());
-            let outcome =
-                (self.host).with_machine(&mut |_| compiled.as_ref().map(drop).ok_or_else(lost));
-            self.unless_ended(outcome)?;
-            self.thread().known_code.insert(digest, compiled?);
+            let compiled = self.unless_failed(compiled.ok_or_else(lost))?;
+            self.thread().known_code.insert(digest, compiled);
         }
         let known = Arc::as_ptr(&self.thread().known_code[&digest]);
         // SAFETY: the tier outlives the driver and drops no compilation. Counting references instead
@@ -333,9 +331,7 @@ impl<'a> Driver<'a> {
         compiled.misses[exit].fetch_add(1, Relaxed);
         self.native.misses.fetch_add(1, Relaxed);
         if compiled.patience.fetch_sub(1, Relaxed) == 1 {
-            let native = self.native;
-            let outcome = (self.host).with_machine(&mut |it| native.replace(it, compiled));
-            self.unless_ended(outcome);
+            self.unless_failed(self.native.replace(compiled));
         }
     }
 }

@@ -3,7 +3,6 @@
 use super::queue::Job;
 use super::{Native, helpers, lock, log};
 use crate::error::{Error, Result};
-use crate::machine::Machine;
 use crate::options::Tier;
 use crate::warning::warn;
 use lateral_native::{Conditions, Description, Machine as _, Request, Strikes, prepare};
@@ -41,6 +40,7 @@ pub struct Compiled {
 /// A place at which code can be entered.
 #[derive(Default)]
 struct Entry {
+    is_being_prepared: bool,
     pending: Option<Arc<Compiled>>,
     compilations: u32,
     refusal: Option<String>,
@@ -79,19 +79,20 @@ impl Native {
     }
 
     /// The interpreter has stopped at a hot pc or record that has no code.
-    pub(super) fn at_hot(
-        self: &Arc<Self>,
-        machine: &Machine,
-        place: u32,
-        in_lane: bool,
-    ) -> Result<()> {
-        let (limit, record) = (self.heat_limit(), machine.code(place).record);
+    pub(super) fn at_hot(self: &Arc<Self>, place: u32, in_lane: bool) -> Result<()> {
+        let (limit, record) = (self.heat_limit(), self.code(place).record);
         self.wait_at(place, in_lane, limit);
-        let calls = machine.feedback(record + FEEDBACK_CASES);
+        let calls = self.feedback(record + FEEDBACK_CASES);
+        let is_loop = place != record && self.code(place).starts_loop(place);
         let mut functions = lock(&self.role(in_lane).functions);
+        // Another lane may have had it compiled meanwhile.
+        if self.role(in_lane).entries.atomic(place).load(Relaxed) != 0 {
+            self.wait_at(place, in_lane, 0);
+            return Ok(());
+        }
         let function = functions.entries.get(&record);
-        let is_function_due =
-            function.is_none_or(|it| it.compilations == 0 || it.pending.is_some());
+        let is_function_due = function
+            .is_none_or(|it| it.compilations == 0 || it.is_being_prepared || it.pending.is_some());
         let entry = functions.entries.entry(place).or_default();
         // The function's own code serves a loop that ends soon. One call that goes on needs more.
         let is_called_again = entry
@@ -100,7 +101,6 @@ impl Native {
             .map_or(calls > 1, |then| then != calls);
         let misses = self.misses.load(Relaxed);
         let is_in_doubt = std::mem::replace(&mut entry.misses, misses) != misses && calls > 1;
-        let is_loop = place != record && machine.code(place).starts_loop(place);
         if is_loop
             && is_in_doubt
             && !is_function_due
@@ -125,13 +125,13 @@ impl Native {
         match pending {
             Some(pending) => self.hurry(&pending),
             None if is_refused => self.wait_at(place, in_lane, i32::MAX as u32),
-            None => self.compile(machine, target, in_lane)?,
+            None => self.compile(target, in_lane)?,
         }
         Ok(())
     }
 
     /// Compiles again what has guessed wrong too often. Until that is done, it stays in use.
-    pub(super) fn replace(self: &Arc<Self>, machine: &Machine, old: &Compiled) -> Result<()> {
+    pub(super) fn replace(self: &Arc<Self>, old: &Compiled) -> Result<()> {
         let in_lane = old.conditions.in_lane;
         let mut functions = lock(&self.role(in_lane).functions);
         let entry = functions.entries.get(&old.entry);
@@ -144,37 +144,47 @@ impl Native {
             let misses = misses.swap(0, Relaxed);
             if misses > 0 && log::is_on() {
                 let [at, from] =
-                    <[u32; 2]>::from(cause.culprit).map(|pc| log::describe(machine, pc));
+                    <[u32; 2]>::from(cause.culprit).map(|pc| log::describe(&self.directory, pc));
                 log::event(format_args!(
                     "  {misses} exits, {:?}, in {at} from {from}",
                     cause.reason
                 ));
             }
             if misses > 1 {
-                functions.strikes.learn(machine, cause);
+                functions.strikes.learn(&**self, cause);
             }
         }
         drop(functions);
-        self.compile(machine, old.entry, in_lane)
+        self.compile(old.entry, in_lane)
     }
 
-    fn compile(self: &Arc<Self>, machine: &Machine, place: u32, in_lane: bool) -> Result<()> {
+    fn compile(self: &Arc<Self>, place: u32, in_lane: bool) -> Result<()> {
         let mut guard = lock(&self.role(in_lane).functions);
-        let functions = &mut *guard;
+        let entry = guard.entries.entry(place).or_default();
+        if entry.is_being_prepared || entry.pending.is_some() {
+            return Ok(());
+        }
+        entry.is_being_prepared = true;
+        entry.compilations += 1;
+        self.compilations.fetch_add(1, Relaxed);
+        let (conditions, strikes) = (guard.conditions, guard.strikes.clone());
+        drop(guard);
         let request = Request {
             entry: place,
-            conditions: functions.conditions,
-            strikes: &functions.strikes,
+            conditions,
+            strikes: &strikes,
         };
-        let outcome = catch_unwind(AssertUnwindSafe(|| prepare(machine, &request)));
+        let outcome = catch_unwind(AssertUnwindSafe(|| prepare(&**self, &request)));
+        let mut guard = lock(&self.role(in_lane).functions);
+        let functions = &mut *guard;
         let entry = functions.entries.entry(place).or_default();
-        entry.compilations += 1;
+        entry.is_being_prepared = false;
         let (prepared, description) = match outcome {
             Ok(Ok(prepared)) => prepared,
             Ok(Err(why)) => {
                 log::event(format_args!(
                     "refused {}: {why}",
-                    log::describe(machine, place)
+                    log::describe(&self.directory, place)
                 ));
                 entry.refusal = Some(why.to_owned());
                 return Ok(());
@@ -186,7 +196,7 @@ impl Native {
         };
         if let Some(listing) = &mut *lock(&self.listing) {
             let (name, role) = (
-                log::describe(machine, place),
+                log::describe(&self.directory, place),
                 ["the spine", "lanes"][usize::from(in_lane)],
             );
             let _ = write!(
@@ -198,7 +208,7 @@ impl Native {
         let exits = LEAST_EXITS + description.size as u32 / OPERATIONS_AN_EXIT;
         let patience = match self.choice() {
             Tier::Compiled => 2 << (entry.compilations / 3).min(MAX_BACKOFF),
-            _ => exits << (entry.compilations - 1).min(MAX_BACKOFF),
+            _ => exits << entry.compilations.saturating_sub(1).min(MAX_BACKOFF),
         };
         let compiled = functions
             .by_digest
@@ -212,9 +222,9 @@ impl Native {
                         .collect(),
                     description,
                     entry: place,
-                    conditions: functions.conditions,
+                    conditions,
                     name: if log::is_on() {
-                        log::describe(machine, place)
+                        log::describe(&self.directory, place)
                     } else {
                         String::new()
                     },
@@ -305,11 +315,10 @@ impl Native {
     /// `entered` is a thread's `entered_loops`.
     pub fn loops(
         &self,
-        machine: &Machine,
         in_lane: bool,
         entered: &FxHashSet<(u32, u32)>,
     ) -> Vec<((u32, u32), Option<String>)> {
-        let first_script_pc = machine.program.low(FIRST_SCRIPT_PC);
+        let first_script_pc = self.program(FIRST_SCRIPT_PC) as u32;
         let functions = lock(&self.role(in_lane).functions);
         let mut loops = Vec::new();
         for (&place, entry) in functions
@@ -317,7 +326,7 @@ impl Native {
             .iter()
             .filter(|(_, it)| it.refusal.is_some())
         {
-            let code = machine.code(place);
+            let code = self.code(place);
             let tests = (0..code.len()).filter(|&at| code.watch(at).is_some());
             loops.extend(tests.map(|at| ((code.pc(at), 0), entry.refusal.clone())));
         }

@@ -1,6 +1,6 @@
 //! With `LATERAL_NATIVE_LOG` set, says what is compiled and why, and names the code for `perf`.
 
-use crate::machine::Machine;
+use crate::machine::directory::Directory;
 use std::fmt::Arguments;
 use std::io::Write;
 use std::sync::LazyLock;
@@ -20,8 +20,8 @@ pub fn event(what: Arguments) {
 }
 
 /// The function that has a pc or a record, and where that is in it.
-pub fn describe(machine: &Machine, address: u32) -> String {
-    let Some(place) = machine.place(address) else {
+pub fn describe(directory: &Directory, address: u32) -> String {
+    let Some(place) = directory.place(address) else {
         return format!("pc {address}");
     };
     let name = String::from_utf16_lossy(&place.linked.unit.texts[place.function().name.0 as usize]);

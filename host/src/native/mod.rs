@@ -7,7 +7,7 @@
 mod driver;
 mod functions;
 mod helpers;
-mod log;
+pub mod log;
 mod queue;
 mod shapes;
 mod view;
@@ -17,6 +17,7 @@ pub use functions::Compiled;
 
 use crate::error::{Error, Result};
 use crate::gpu::DiskCache;
+use crate::machine::directory::Directory;
 use crate::machine::region::Region;
 use crate::options::Tier;
 use functions::Functions;
@@ -32,6 +33,9 @@ pub struct Native {
     pub tier: OnceLock<Tier>,
     /// The typed form of all that has been compiled, if it is wanted.
     pub listing: Mutex<Option<String>>,
+    heap: Region<u64>,
+    program: Region<u64>,
+    directory: Arc<Directory>,
     feedback: Region<u64>,
     /// The spine's, and then the lanes'.
     roles: [Role; 2],
@@ -39,6 +43,7 @@ pub struct Native {
     codes: Mutex<FxHashMap<u32, Arc<Code>>>,
     /// How many wrong guesses native code has made.
     misses: AtomicU64,
+    compilations: AtomicU64,
     queue: queue::Queue,
     cache: OnceLock<DiskCache>,
 }
@@ -72,7 +77,7 @@ fn trampoline() -> Result<*const u8> {
 }
 
 impl Native {
-    pub fn new() -> Result<Self> {
+    pub fn new(heap: Region<u64>, program: Region<u64>, directory: Arc<Directory>) -> Result<Self> {
         let role = || -> Result<Role> {
             Ok(Role {
                 entries: Region::new(FIRST_CASE as usize)?,
@@ -84,6 +89,10 @@ impl Native {
         Ok(Self {
             tier: OnceLock::new(),
             listing: Mutex::default(),
+            heap,
+            program,
+            directory,
+            compilations: AtomicU64::new(0),
             feedback: Region::new(feedback_words as usize)?,
             roles: [role()?, role()?],
             codes: Mutex::default(),
@@ -106,6 +115,10 @@ impl Native {
         }
     }
 
+    pub fn compilations(&self) -> u64 {
+        self.compilations.load(Ordering::Relaxed)
+    }
+
     pub fn feedback_pointer(&self) -> *mut u8 {
         self.feedback.pointer()
     }
@@ -118,12 +131,15 @@ impl Native {
         &self.roles[usize::from(in_lane)]
     }
 
-    fn feedback(&self, address: u32) -> &AtomicU64 {
+    fn feedback_word(&self, address: u32) -> &AtomicU64 {
         self.feedback.atomic(address)
     }
 
     fn heat(&self, place: u32, in_lane: bool) -> &AtomicU32 {
-        let word = self.feedback(place + FEEDBACK_HEAT).as_ptr().cast::<u32>();
+        let word = self
+            .feedback_word(place + FEEDBACK_HEAT)
+            .as_ptr()
+            .cast::<u32>();
         // SAFETY: it is one half of a word of the mapping, which is only ever a hint.
         unsafe { AtomicU32::from_ptr(word.add(usize::from(in_lane))) }
     }

@@ -1,37 +1,37 @@
-//! The machine as the native compiler reads it.
+//! The machine as the native compiler reads it. It takes no lock, so lanes compile side by side.
 
-use super::lock;
-use crate::machine::Machine;
+use super::{Native, lock};
 use lateral_compiler::flow::Code;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-impl lateral_native::Machine for Machine {
+impl lateral_native::Machine for Native {
     fn program(&self, address: u32) -> u64 {
-        self.program.words[address]
+        self.program.atomic(address).load(Relaxed)
     }
 
     fn heap(&self, address: u32) -> u64 {
-        self.heap.words[address]
+        self.heap.atomic(address).load(Relaxed)
     }
 
     fn feedback(&self, address: u32) -> u64 {
-        self.native.feedback(address).load(Relaxed)
+        self.feedback.atomic(address).load(Relaxed)
     }
 
     fn code(&self, address: u32) -> Arc<Code> {
-        let place = self.place(address).expect("only linked functions run");
+        let place = self
+            .directory
+            .place(address)
+            .expect("only linked functions run");
         let record = place.linked.records[place.function as usize];
-        let analyse = || {
-            Code::new(record, place.function().clone(), |at| {
-                self.program.words[at]
-            })
-        };
-        let mut codes = lock(&self.native.codes);
-        Arc::clone(codes.entry(record).or_insert_with(|| Arc::new(analyse())))
+        if let Some(known) = lock(&self.codes).get(&record) {
+            return Arc::clone(known);
+        }
+        let code = Code::new(record, place.function().clone(), |at| self.program(at));
+        Arc::clone(lock(&self.codes).entry(record).or_insert(Arc::new(code)))
     }
 
     fn is_assigned_once(&self, cell: u32) -> bool {
-        self.units.iter().any(|linked| linked.assigns_once(cell))
+        self.directory.is_assigned_once(cell)
     }
 }

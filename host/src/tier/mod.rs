@@ -10,6 +10,7 @@ pub use lanes::{Compiled, LaneTier, Readiness};
 use crate::error::{Error, Result};
 use crate::machine::Machine;
 use crate::machine::thread::Thread;
+use crate::native::log;
 use crate::options::{Options, Tier};
 use lateral_compiler::specialise::{
     Codes, Exit, Module, Profile, Refusal, Remains, Request, specialise,
@@ -54,8 +55,13 @@ impl Tiering {
             Some(line) => format!("line {line}: {refusal}"),
             None => refusal.to_string(),
         };
+        let module = specialise(machine, profile, request, self.listing.is_some()).map_err(explain);
         let module =
-            specialise(machine, profile, request, self.listing.is_some()).map_err(explain)?;
+            module.inspect_err(|why| log::event(format_args!("not specialised: {why}")))?;
+        let (size, bytes) = (module.size, module.wgsl.len());
+        log::event(format_args!(
+            "specialised {size} instructions, to {bytes} bytes of WGSL"
+        ));
         if let Some((listing, typed_form)) = self.listing.as_mut().zip(module.typed_form.as_ref()) {
             let place = line_of(machine, profile.entry_pc())
                 .map_or("a built-in".to_owned(), |line| format!("line {line}"));

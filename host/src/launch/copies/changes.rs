@@ -52,11 +52,6 @@ fn first_outdated(uses: &[Use], bits: &Region<u64>) -> Option<usize> {
 }
 
 impl Changes {
-    /// About how many words have changed.
-    pub fn size(&self) -> usize {
-        self.addresses.len()
-    }
-
     /// Checks what a batch has read, if all the batches before it have been taken in.
     pub fn check(uses: &[Use], first: u32, bits: &Region<u64>, heap: &Heap) -> Result<(), Failure> {
         let Some(index) = first_outdated(uses, bits) else {

@@ -68,6 +68,15 @@ pub struct Batch {
     pub next_epoch: u32,
 }
 
+impl Batch {
+    /// Whether an unfinished batch seems to put back what the instruction at this pc uses, since it
+    /// has already done so elsewhere.
+    pub fn may_restore(&self, pc: u32) -> bool {
+        let is_restored = |it: &Use| it.written != 0 && it.value == it.original;
+        self.uses.iter().any(|it| it.pc == pc && is_restored(it))
+    }
+}
+
 /// The first word, with these bytes taken from the second.
 fn merged(old: u64, new: u64, bytes: u8) -> u64 {
     let mask = u64::from_le_bytes(std::array::from_fn(|byte| (bytes >> byte & 1) * 0xFF));

@@ -5,11 +5,11 @@ use crate::stop::Stop;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::*};
 use std::time::Duration;
 
-/// A wait is usually shorter than it takes to wake a thread.
+/// A wait is usually shorter than it takes to wake a thread, and every later lane waits for that too.
 const SPINS: u32 = 1 << 7;
-const YIELDS: u32 = 1 << 10;
+const YIELDS: u32 = 1 << 14;
 const NAP: Duration = Duration::from_micros(50);
-const TELLING_TIME: Duration = Duration::from_millis(10);
+const TELLING_TIME: Duration = Duration::from_millis(20);
 
 pub struct Turns {
     /// The first iteration that has not been checked.
@@ -49,13 +49,21 @@ impl Turns {
 
     /// Takes in one iteration's times. Gives how much longer turns have taken than what came before
     /// them, once there has been time enough to tell.
-    pub fn note_times(&self, before: Duration, in_turn: Duration) -> Option<f64> {
+    pub fn note_times(
+        &self,
+        before: Duration,
+        in_turn: Duration,
+        elapsed: Duration,
+    ) -> Option<f64> {
         let add = |total: &AtomicU64, time: Duration| {
             let time = time.as_nanos() as u64;
             (total.fetch_add(time, Relaxed) + time) as f64
         };
         let (before, in_turn) = (add(&self.before, before), add(&self.in_turn, in_turn));
-        (in_turn > TELLING_TIME.as_nanos() as f64).then(|| in_turn / before)
+        // On busy cores, passing a turn on can take much longer than the turn itself.
+        let lost = elapsed.as_nanos() as f64 - before - in_turn;
+        let serial = in_turn + lost.max(0.0);
+        (serial > TELLING_TIME.as_nanos() as f64).then(|| serial / before)
     }
 
     /// Returns false if the iteration is no longer wanted.
