@@ -167,7 +167,8 @@ impl Host for Spine<'_> {
         true
     }
 
-    fn remember(&mut self, address: u32) {
+    fn remember(&mut self, address: u32) -> Served<()> {
         self.machine.heap.remember(address);
+        Ok(())
     }
 }

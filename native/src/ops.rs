@@ -131,6 +131,10 @@ operations! {
     Not: [Bool] -> Bool;
     HasTag(Tags): [Tagged] -> Bool;
     IsTruthy: [Tagged] -> Bool;
+    /// Whether a lane's cell is in its arena. One that was stays the lane's own, wherever it moves.
+    IsOwn: [Tagged] -> Bool;
+    /// Whether a launch is sure to track no word of the cell, or with false none of its first pages.
+    IsUntracked(bool): [Tagged] -> Bool;
     /// `===`
     Same: [Tagged, Tagged] -> Bool;
     TypeOf: [Tagged] -> Tagged;

@@ -65,7 +65,19 @@ fn has_room_to_remember(places: u32) -> bool {
 
 // Whether the word has marks.
 fn is_tracked(address: u32) -> bool {
-    return may_be_tracked(address) && (pages[address >> PAGE_SHIFT] & PAGE_TRACKED) != 0u;
+    if !may_be_tracked(address) {
+        return false;
+    }
+    let page = pages[address >> PAGE_SHIFT];
+    note_page(page);
+    return (page & PAGE_TRACKED) != 0u;
+}
+
+// Native code makes no claims where the interpreter has never come near one.
+fn note_page(page: u32) {
+    if (page & (PAGE_TRACKED | PAGE_NEAR_TRACKED)) != 0u {
+        note_flag(SEEN_TRACKED);
+    }
 }
 
 // Raises a trap unless the launch may write this `WRITES_*` kind of tracked place.
@@ -86,6 +98,11 @@ fn check_in_lane(address: u32, byte: u32, bytes: u32, kind: u32) -> bool {
         return false;
     }
     let page = pages[address >> PAGE_SHIFT];
+    if writes {
+        note_flag(SEEN_SHARED_WRITE);
+    } else {
+        note_page(page);
+    }
     if writes && (page & (PAGE_FRESH | PAGE_TRACKED)) == 0u {
         raise(STATUS_UNTRACKED, address);
     } else if (!writes || has_room_to_remember(REMEMBERED_SLACK)) && (page & PAGE_TRACKED) != 0u {

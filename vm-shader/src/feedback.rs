@@ -29,6 +29,10 @@ constants! {
     SEEN_MANY = 64;
     /// A string was a rope or a slice.
     SEEN_PAIR = 128;
+    /// A lane read on or near a tracked page.
+    SEEN_TRACKED = 256;
+    /// A lane wrote outside its arena.
+    SEEN_SHARED_WRITE = 512;
 
     /// Low: the first case. High: a bit for the class of each object that was indexed or measured.
     /// In a function's record: how often the interpreter has entered it.

@@ -182,6 +182,8 @@ constants! {
     PAGE_PARTLY_STALE = 2048;
     /// Where its marks start, in units of `PAGE_WORDS` marks, or else the number of its windows.
     PAGE_MARKS_SHIFT = 12;
+    /// On a page that is not tracked: a cell that starts there may reach one that is.
+    PAGE_NEAR_TRACKED = 1 << PAGE_MARKS_SHIFT;
 
     // ---- The remembered set. On the CPU it follows the page table, in the same buffer. ----
     /// A bit for each old word that may point at a young cell, in groups of 32.

@@ -228,6 +228,9 @@ impl Lanes for CpuLanes<'_> {
         let cost = &self.costs[phase.parameters.phase as usize];
         let instructions = cost.instructions.max(1.0);
         let (mut parameters, code) = PhaseCode::for_phase(self.code.as_ref(), phase);
+        ledger.tracking.flag_neighbours(&mut machine.heap);
+        let span = ledger.tracking.span();
+        (parameters.tracked_start, parameters.tracked_span) = (span.start, span.end - span.start);
         // Compiled code that finds no room for a large cell leaves the iteration to the interpreter.
         parameters.low_water = cost.peak_live_words.saturating_mul(2);
         let is_compiled = code.is_some() || self.is_native;

@@ -11,6 +11,8 @@ use lateral_vm_shader::layout::ARENA_BASE;
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
+const SPARE_REMEMBERED: u32 = 1 << 10;
+
 struct Lane<'a, 'b> {
     worker: &'a mut Worker,
     services: &'a Mutex<Services<'b>>,
@@ -167,8 +169,15 @@ impl Host for Lane<'_, '_> {
         is_free
     }
 
-    /// The claim of the store has made sure of the room.
-    fn remember(&mut self, address: u32) {
+    /// A claim makes sure of the room, but a cell that has just left the arena has had none.
+    fn remember(&mut self, address: u32) -> Served<()> {
+        if self.worker.thread.row(ROW_LIMIT) == self.worker.thread.row(ROW_TOP) {
+            self.worker.widen_room(SPARE_REMEMBERED);
+        }
+        if self.worker.thread.row(ROW_LIMIT) == self.worker.thread.row(ROW_TOP) {
+            return self.fail(STATUS_NO_ARENA);
+        }
         self.worker.remember(address);
+        Ok(())
     }
 }

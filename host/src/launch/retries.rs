@@ -216,20 +216,18 @@ impl Launching<'_> {
             false if on_gpu => 0.0,
             false => self.instructions() * CPU_INSTRUCTION * WAITING_FACTOR,
         };
-        Ok(match self.specialising().code(on_gpu, patience)? {
-            Some(Readiness::Ready(compiled)) => Some(PhaseCode {
-                phase: self
-                    .attempt
-                    .strategy
-                    .nest
-                    .as_ref()
-                    .map_or(PHASE_PLAIN, |_| PHASE_INNER),
-                compiled,
-                writes: self.site.tier.writes(),
-                is_learning: self.site.tier.is_learning(),
-            }),
+        let readiness = self.specialising().code(on_gpu, patience)?;
+        let code = |compiled, is_learning| PhaseCode {
+            phase: (self.attempt.strategy.nest.as_ref()).map_or(PHASE_PLAIN, |_| PHASE_INNER),
+            compiled,
+            writes: self.site.tier.writes(),
+            is_learning,
+        };
+        Ok(match readiness {
+            Some(Readiness::Ready(compiled)) => Some(code(compiled, self.site.tier.is_learning())),
+            Some(Readiness::Pending(Some(older))) if is_forced => Some(code(older, false)),
             // Compiled CPU lanes are about as fast as the GPU's interpreter, and can do with a slice.
-            Some(Readiness::Pending | Readiness::Refused(_)) if on_gpu && !is_forced => {
+            Some(Readiness::Pending(_) | Readiness::Refused(_)) if on_gpu && !is_forced => {
                 self.on_gpu = false;
                 self.attempt.count = self
                     .launcher
@@ -238,7 +236,7 @@ impl Launching<'_> {
                 return self.choose_code();
             }
             Some(Readiness::Refused(_)) if !on_gpu => return self.choose_code(),
-            Some(Readiness::Pending) => {
+            Some(Readiness::Pending(_)) => {
                 self.site.tier.kept_interpreted = Some("it was still being compiled".to_owned());
                 None
             }

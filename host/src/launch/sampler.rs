@@ -193,7 +193,17 @@ impl<'a> Sampler<'a> {
             .as_mut()
             .filter(|it| it.phase == worker.thread.parameters.phase)
         else {
-            return worker.run(services, |worker| worker.usage.instructions < limit);
+            let start = worker.usage.instructions;
+            // A turn that outlasts all before it has shown enough.
+            let is_overlong = |worker: &Worker| {
+                let began = worker.copies.turn_began.0;
+                worker.has_turn()
+                    && worker.usage.instructions - began
+                        > LIGHT_INSTRUCTIONS.max(2 * began.saturating_sub(start))
+            };
+            return worker.run(services, |worker| {
+                worker.usage.instructions < limit && !is_overlong(worker)
+            });
         };
         let observer = Observer::new(LANE_FRAME);
         let (mut watched_since, mut last_stop, mut watched_steps) =
@@ -386,8 +396,10 @@ impl Sampler<'_> {
             ..phase.parameters
         };
         let accumulators = ledger.totals.len();
+        // Only the GPU's arenas are sized by what an iteration keeps.
+        let measures = ledger.tracking.copied.is_empty();
         self.worker
-            .begin_phase(&parameters, accumulators, true, None);
+            .begin_phase(&parameters, accumulators, measures, None);
         self.worker
             .copies
             .awaited

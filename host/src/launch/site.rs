@@ -17,8 +17,8 @@ use std::time::{Duration, Instant};
 
 /// After each failure, the spine runs this many times more turns before the next attempt.
 const BACK_OFF_FACTOR: u64 = 8;
-/// After repeated failures it also runs this many times as long as they have taken.
-const REST_FACTOR: u32 = 8;
+/// It also runs this many times as long as they have taken: at first, and once they have gone on.
+const REST_FACTORS: [u32; 2] = [8, 32];
 const COSTLY_REFUSAL: Duration = Duration::from_millis(30);
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -193,7 +193,8 @@ impl Site {
         }
         let was_costly = self.refused_at.is_some() && took > COSTLY_REFUSAL;
         if self.back_off > BACK_OFF_FACTOR || was_costly {
-            self.rests_until = Some(Instant::now() + self.wasted * REST_FACTOR);
+            let factor = REST_FACTORS[usize::from(self.back_off > BACK_OFF_FACTOR.pow(2))];
+            self.rests_until = Some(Instant::now() + self.wasted * factor);
         }
     }
 

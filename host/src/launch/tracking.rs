@@ -34,6 +34,8 @@ pub struct Tracking {
     pub runs: Vec<TrackedRun>,
     pub mark_count: u32,
     pub copied: Copied,
+    /// The pages before each run.
+    neighbours: Vec<Range<u32>>,
     /// The entries of the table of windows, but for the last.
     pub windows: Vec<[u64; WINDOWS_WORDS as usize]>,
 }
@@ -94,19 +96,36 @@ impl Tracking {
         });
     }
 
-    /// The words from the first tracked page to the last.
+    /// Flags the pages on which a cell could start and reach a tracked page, for native code.
+    pub fn flag_neighbours(&mut self, heap: &mut Heap) {
+        for run in &self.runs[self.neighbours.len()..] {
+            let first = match heap.large_cell_at(run.pages.start) {
+                Some(cell) => cell.start,
+                None => run
+                    .pages
+                    .start
+                    .saturating_sub(LARGE_CELL_WORDS / PAGE_WORDS),
+            };
+            for flags in &mut heap.pages[first..run.pages.start] {
+                if *flags & (PAGE_TRACKED | PAGE_FREE) == 0 {
+                    *flags |= PAGE_NEAR_TRACKED;
+                }
+            }
+            self.neighbours.push(first..run.pages.start);
+        }
+    }
+
+    /// The words from the first page that is tracked, or near one, to the last.
     pub fn span(&self) -> Range<u32> {
-        words_of(
-            &self
-                .runs
-                .iter()
-                .map(|run| run.pages.clone())
-                .reduce(hull)
-                .unwrap_or(0..0),
-        )
+        let tracked = self.runs.iter().map(|run| run.pages.clone());
+        let pages = tracked.chain(self.neighbours.iter().cloned());
+        words_of(&pages.reduce(hull).unwrap_or(0..0))
     }
 
     pub fn clear(&self, heap: &mut Heap) {
+        for pages in &self.neighbours {
+            heap.update_flags(pages.clone(), PAGE_NEAR_TRACKED, 0);
+        }
         for run in &self.runs {
             heap.update_flags(run.pages.clone(), LAUNCH_FLAGS, 0);
             if let Some(cell) = heap.large_cell_at(run.pages.start) {

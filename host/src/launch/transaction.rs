@@ -10,6 +10,7 @@ use super::tracking::Writes;
 use crate::error::Result;
 use crate::machine::Machine;
 use crate::machine::heap::pages_of;
+use crate::native::log;
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::*;
 use lateral_vm_shader::value::{Value, word};
@@ -64,6 +65,7 @@ pub fn transact(
     writes: &Writes,
     is_rehearsal: bool,
 ) -> Result<Outcome> {
+    let started = Instant::now();
     let mut ledger = Ledger {
         totals: vec![Totals::default(); attempt.accumulator_count() as usize],
         ..Ledger::default()
@@ -158,6 +160,22 @@ pub fn transact(
         other => other.map(|effects| effects.map(|_| frame)),
     };
     ledger.workspace.release_slots(&mut machine.heap);
+    if log::is_on() {
+        let name = log::describe(&machine.directory, attempt.code.test_pc);
+        let kind = if is_rehearsal {
+            "rehearsed"
+        } else {
+            "launched"
+        };
+        let failure = result.iter().find_map(|it| it.as_ref().err());
+        let (failure, time) = (
+            failure.map(|it| (it.iteration, it.cause)),
+            started.elapsed(),
+        );
+        log::event(format_args!(
+            "{kind} {count} of {name} in {time:.1?}: {failure:?}"
+        ));
+    }
     Ok(Outcome {
         result: result?,
         nest_size,

@@ -50,7 +50,7 @@ pub trait Host {
     /// Gives false, and has no effect, if the words need the interpreter's checks.
     fn copy_words(&mut self, cell: u32, target: u32, source: Range<u32>) -> bool;
     /// The heap word holds a pointer that the collector would not find.
-    fn remember(&mut self, address: u32);
+    fn remember(&mut self, address: u32) -> Served<()>;
 }
 
 pub struct Driver<'a> {

@@ -185,8 +185,8 @@ fn step(driver: &mut Driver, [frame, pc, slots, _]: [u64; 4]) -> Option<u64> {
 }
 
 fn remember(driver: &mut Driver, [address, ..]: [u64; 4]) -> Option<u64> {
-    driver.host.remember(address as u32);
-    None
+    let outcome = driver.host.remember(address as u32);
+    driver.unless_ended(outcome).map(|()| 1)
 }
 
 fn extend(driver: &mut Driver, [end, ..]: [u64; 4]) -> Option<u64> {

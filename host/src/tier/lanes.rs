@@ -5,12 +5,14 @@ use crate::background::Background;
 use crate::error::Result;
 use crate::machine::Machine;
 use crate::machine::thread::Thread;
+use crate::options::Tier;
 use crate::warning::warn;
 use lateral_compiler::specialise::{Exit, ExitKind, Launch, Profile, Request};
 use lateral_vm_shader::kernel::{Processor, Variant};
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::numbers::NumberForms;
 use std::sync::Arc;
+use std::time::Instant;
 use wgsl_cpu::Kernel;
 
 /// A driver's time grows with the square of the code, and this much takes it some tens of seconds.
@@ -18,6 +20,9 @@ const GPU_BUDGET: usize = 5_000;
 
 /// About how long a driver takes over each byte of WGSL, in seconds.
 const DRIVER_SECONDS_A_BYTE: f64 = 3e-5;
+
+/// How long a site waits for the driver in all, in seconds, once it has code that it could use.
+const DRIVER_PATIENCE: f64 = 20.0;
 
 pub struct Compiled {
     pub exits: Vec<Exit>,
@@ -34,8 +39,8 @@ pub struct Compiled {
 
 pub enum Readiness {
     Ready(Arc<Compiled>),
-    /// A compiler is still working on it.
-    Pending,
+    /// A compiler is still working on it. There may be code from an earlier profile.
+    Pending(Option<Arc<Compiled>>),
     Refused(String),
 }
 
@@ -50,6 +55,8 @@ struct Made {
 pub struct LaneTier {
     pub profile: Profile,
     made: Vec<Made>,
+    /// The seconds that it has waited for compilers.
+    waited: f64,
 }
 
 impl Compiled {
@@ -80,7 +87,15 @@ impl LaneTier {
         Self {
             profile,
             made: Vec::new(),
+            waited: 0.0,
         }
+    }
+
+    /// The latest pipeline for the same launch that is ready.
+    fn older(&self, request: &Request) -> Option<Arc<Compiled>> {
+        let made = self.made.iter().rev().filter(|it| it.request == *request);
+        let mut compiled = made.filter_map(|it| it.outcome.as_ref().ok());
+        compiled.find(|it| it.pipeline().is_some()).cloned()
     }
 
     /// `patience` is how many seconds the launch should wait for code that is not in the cache.
@@ -147,7 +162,15 @@ impl LaneTier {
             Ok(compiled) => compiled,
             Err(why) => return Ok(Readiness::Refused(why.clone())),
         };
+        // A driver may take many seconds over each new profile, and older code can do the work.
+        let patience = match self.older(&made.request) {
+            Some(_) if on_gpu && tiering.choice == Tier::Auto => {
+                patience.min(DRIVER_PATIENCE - self.waited)
+            }
+            _ => patience,
+        };
         let waits = |seconds_a_byte: f64| made.wgsl.len() as f64 * seconds_a_byte < patience;
+        let started = Instant::now();
         if let Some(Err(why)) = compiled
             .kernel
             .as_ref()
@@ -163,11 +186,12 @@ impl LaneTier {
             warn(format_args!("{why}; the loop is interpreted"));
             return Ok(Readiness::Refused(why.clone()));
         }
+        self.waited += started.elapsed().as_secs_f64();
         let is_ready = compiled.kernel().is_some() || compiled.pipeline().is_some();
         Ok(if is_ready {
             Readiness::Ready(Arc::clone(compiled))
         } else {
-            Readiness::Pending
+            Readiness::Pending(self.older(&made.request))
         })
     }
 }

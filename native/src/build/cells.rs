@@ -109,6 +109,12 @@ impl Builder<'_> {
             let store = Op::Store(Place::word(number, Alias::RAW));
             self.effect(store, &[cell, address[1], address[2], word], Type::NOTHING);
         }
+        if self.conditions.in_lane {
+            let yes = self.boolean(true);
+            for op in [Op::IsOwn, Op::IsUntracked(false), Op::IsUntracked(true)] {
+                self.remember(op, &[cell], yes);
+            }
+        }
         let header = self.graph.constant(words[0]).map(Value);
         let Some(header) = header.filter(|_| self.tags(cell) == Tags::OBJECT) else {
             return;

@@ -390,15 +390,15 @@ impl Builder<'_> {
         if !self.conditions.in_lane || self.graph[self.resolved(cell)].op == Op::Virtual {
             return self.boolean(true);
         }
-        let (cell, first) = (self.boxed(cell), self.int(ARENA_BASE as i32));
-        let address = self.compute(Op::Address, &[cell], Type::INT);
-        self.compare(Relation::LessEqual, first, address)
+        let cell = self.boxed(cell);
+        self.compute(Op::IsOwn, &[cell], Type::BOOL)
     }
 
     fn set_in_array(&mut self, array: Val) -> Flow {
         let (seen, index) = (self.seen(), self.index());
         // A lane that looked for a hole would depend on the element's old value.
-        let is_blind = self.conditions.in_lane && self.is_protected(PROTECT_NO_INHERITED_ELEMENTS);
+        let is_blind =
+            self.may_claim(SEEN_SHARED_WRITE) && self.is_protected(PROTECT_NO_INHERITED_ELEMENTS);
         let may_grow = seen.has(SEEN_OUTSIDE | SEEN_HOLE) || self.strikes() > 0 || is_blind;
         let flags = self.header_half(array, Op::High);
         let is_ordinary = self.has_bits(flags, ODD_ARRAY, 0);

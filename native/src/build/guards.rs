@@ -92,7 +92,8 @@ impl Builder<'_> {
         let loops = outside.map_or(&[][..], |index| &self.loops[index..]);
         let allowing = loops.rsplit(|it| it.is_distrusted).next().unwrap_or(&[]);
         let (block, checkpoint, reason) = match allowing.first() {
-            Some(it) if reason != Reason::Routine => {
+            // A claim that is made early may at worst fail, and the loop is then distrusted.
+            Some(it) if reason != Reason::Routine || matches!(op, Op::LoadShared(_)) => {
                 (it.preheader, it.checkpoint, Reason::Hoisted(it.site.pc))
             }
             _ => (self.block, self.checkpoint(), reason),

@@ -134,18 +134,38 @@ impl Builder<'_> {
     /// A load that a launch must know of.
     pub fn load_at(&mut self, place: Place, address: Address, ty: Type, after: BlockId) -> Val {
         let (place, mut address) = self.normalised(place, address);
+        let mut after = match self.may_be_stale(place) {
+            true => self.block,
+            false => after,
+        };
         let is_shared = self.conditions.in_lane && place.alias != Alias::FIXED;
         if is_shared && self.virtual_word(place, address).is_none() {
             address[0] = self.boxed(address[0]);
             address[0] = self.known(address[0]);
-            return self.compute_here(Op::LoadShared(place), &address, ty);
+            let is_near =
+                address == self.start_of(address[0]) && place.bytes / 8 < LARGE_CELL_WORDS;
+            let proof = match self.may_claim(SEEN_TRACKED) {
+                true => None,
+                false => self.guess_home(Op::IsUntracked(!is_near), address[0], after),
+            };
+            match proof {
+                Some(proof) => after = after.max(proof),
+                None => return self.compute_after(Op::LoadShared(place), &address, ty, after),
+            }
         }
         self.fetch(place, address);
-        let after = match self.may_be_stale(place) {
-            true => self.block,
-            false => after,
-        };
         self.peek(place, address, ty, after)
+    }
+
+    /// Whether the instruction in hand is likely to need a claim, which this `SEEN_*` flag would show.
+    pub fn may_claim(&self, flag: u32) -> bool {
+        self.conditions.in_lane && (self.seen().has(flag) || self.strikes() > 0)
+    }
+
+    /// Guards a test of where a cell is, unless it is known to fail. Gives the block from which it holds.
+    fn guess_home(&mut self, op: Op, cell: Val, after: BlockId) -> Option<BlockId> {
+        let test = self.compute_after(op, &[cell], Type::BOOL, after);
+        (self.truth(test) != Some(false)).then(|| self.guard(test))?
     }
 
     /// Makes later loads of the word give this value.
@@ -223,7 +243,16 @@ impl Builder<'_> {
             has_mirror,
             ..
         } = self.conditions;
-        let is_claimed = (in_lane && kind != 0) || (has_mirror && !in_lane);
+        let is_claimed = match in_lane {
+            true if kind == 0 => false,
+            true => {
+                self.may_claim(SEEN_SHARED_WRITE)
+                    || !stores
+                        .iter()
+                        .all(|it| self.guess_home(Op::IsOwn, it.1[0], ENTRY).is_some())
+            }
+            false => has_mirror,
+        };
         let claim = |&(place, address, _): &(Place, Address, Val)| match is_claimed {
             true => {
                 let claim = Op::ClaimWrite(place, kind.max(1));

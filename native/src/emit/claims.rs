@@ -7,6 +7,37 @@ use crate::places::{Alias, Place};
 const REMEMBERED_PLACES: i64 = 2;
 
 impl Emitter<'_> {
+    pub fn test_home(&mut self, op: Op, cell: Value) -> Value {
+        let word = self.cell_number(cell);
+        if op == Op::IsOwn {
+            return self.is_in_arena(word);
+        }
+        let flags = self.page_has(word, PAGE_TRACKED | PAGE_NEAR_TRACKED);
+        let is_clear = self.test(IntCC::Equal, flags, 0);
+        if op == Op::IsUntracked(false) {
+            return is_clear;
+        }
+        // A long cell that a lane has made lies among the small ones, and reaches past what is flagged.
+        let start = self.word_address(self.heap, word);
+        let [length, bits] = [0, 4].map(|offset| self.ins().load(I32, MUTABLE, start, offset));
+        let kind = self.ins().band_imm_u(bits, i64::from(KIND_MASK));
+        let [words, bytes] =
+            [LARGE_CELL_WORDS - 1, 8 * (LARGE_CELL_WORDS - 1)].map(|it| self.i32(it));
+        let has_bytes = self.test(IntCC::Equal, kind, KIND_BYTES);
+        let most = self.ins().select(has_bytes, bytes, words);
+        let has_own_pages = self.page_has(word, PAGE_UNTRACKED_CELL);
+        let reasons = [
+            self.ins().icmp(IntCC::UnsignedLessThan, length, most),
+            self.test(IntCC::Equal, kind, KIND_OBJECT),
+            self.test(IntCC::NotEqual, has_own_pages, 0),
+        ];
+        let is_own = self.is_in_arena(word);
+        let is_covered = reasons
+            .into_iter()
+            .fold(is_own, |any, it| self.ins().bor(any, it));
+        self.ins().band(is_clear, is_covered)
+    }
+
     pub fn claimed_access(&mut self, node: &Node, inputs: &[Value]) -> Option<Value> {
         let (place, kind) = match node.op {
             Op::LoadShared(place) | Op::Fetch(place) => (place, 0),

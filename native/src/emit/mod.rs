@@ -340,6 +340,7 @@ impl<'a> Emitter<'a> {
         let inputs: SmallVec<[Value; 5]> = node.inputs.iter().map(|&it| self.value(it)).collect();
         use Op::*;
         match node.op {
+            IsOwn | IsUntracked(_) => Some(self.test_home(node.op, inputs[0])),
             LoadShared(_) | Fetch(_) | ClaimWrite(..) => self.claimed_access(node, &inputs),
             Load(_) | Store(_) | Reload(_) | Barrier(_) => self.access(node, &inputs),
             Allocate(_) | AllocateQuietly(_) | AllocateFilled | Inner(_) => {
