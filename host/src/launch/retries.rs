@@ -133,7 +133,7 @@ impl Launching<'_> {
         let is_native = self.is_native();
         // Native code is slower at every read of a tracked page, so it tracks as few as it can.
         self.forecast.writes.is_sparse =
-            is_native && self.forecast.is_seen && self.site.page_misses < MAX_PAGE_MISSES;
+            is_native && self.site.page_misses < MAX_PAGE_MISSES;
         let Forecast { costs, writes, .. } = &self.forecast;
         let (launcher, machine) = (&mut *self.launcher, &mut *self.machine);
         let outcome = if self.on_gpu {
@@ -270,8 +270,8 @@ impl Launching<'_> {
             }
             Cause::Untracked { address, class } if writes.note(heap, address, class, true) => {
                 site.writes_widely = true;
-                // A late miss is too costly to risk another.
-                let is_late = failure.iteration > MIN_ITERATIONS.max(attempt.count / 16);
+                // After a miss that came late, or in a long iteration, another is too costly to risk.
+                let is_late = !forecast.is_seen || failure.iteration > MIN_ITERATIONS.max(attempt.count / 16);
                 site.page_misses += if is_late { MAX_PAGE_MISSES } else { 1 };
             }
             Cause::Conflict { address, class, .. } if writes.refine(heap, address, class) => {}

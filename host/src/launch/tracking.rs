@@ -171,6 +171,11 @@ pub struct Writes {
 
 const SMALL_CELLS: u32 = 0;
 
+fn is_last_present(heap: &Heap, array: u32, block: u32) -> bool {
+    let length = heap.value(array + ARRAY_LENGTH).payload();
+    (1..=heap.value(block).payload()).contains(&length) && heap.value(block + length) != Value::HOLE
+}
+
 fn is_small(heap: &Heap, page: u32) -> bool {
     heap.small.iter().any(|pages| pages.contains(&page))
 }
@@ -299,8 +304,15 @@ impl Writes {
                 } else {
                     [cell, cell + words - 1]
                 };
+                let known = self.small_pages.clone();
                 for address in ends {
                     self.note(heap, address, class, false);
+                }
+                // An array that is full of values is more likely to be read.
+                let is_full = class == CLASS_ARRAY && words > 1 && is_last_present(heap, object, cell);
+                match is_full {
+                    true => self.small_pages = known,
+                    false => self.small_pages.extend(pages_of(&(ends[0]..ends[1] + 1))),
                 }
             }
         }
