@@ -365,6 +365,26 @@ fn inspect_shows_the_forms_of_hot_code() {
 }
 
 #[test]
+fn the_explanation_gives_the_share_that_ran_compiled() {
+    let source = "const out = new Float64Array(20000);\nfor (let i = 0; i < 20000; i++) for (let k = 0; k < 200; k++) out[i] += k;\nconsole.log(out[7]);";
+    let share = |tier| {
+        let outcome = run(
+            source,
+            &["--tier", tier, "--parallel", "--device", "cpu", "--explain"],
+        );
+        assert_prints(&outcome, "19900\n");
+        assert!(
+            outcome.stderr.contains("Compiled code ran for"),
+            "{}",
+            outcome.stderr
+        );
+        outcome.stderr
+    };
+    assert!(share("interpreter").contains("ms, 0% compiled); tier: interpreter"));
+    assert!(share("compiled").contains("% compiled); tier: compiled"));
+}
+
+#[test]
 fn the_explanation_says_what_kept_a_loop_interpreted() {
     let nest = "for (let k = 0; k < 1; k++) ".repeat(210);
     let source =

@@ -44,8 +44,8 @@ pub struct CpuLanes<'a> {
     pub code: Option<PhaseCode>,
     /// Whether the loop was left to native code on purpose.
     pub is_native: bool,
-    /// The launch fails if iterations take this many times as long in their turns as before them.
-    pub longest_turns: f64,
+    /// How long iterations may mostly wait for each other before the launch is given up.
+    pub patience: Duration,
     pub deadline: Option<Deadline>,
 }
 
@@ -56,7 +56,7 @@ struct Queue {
     batch: u32,
     lanes: u32,
     has_copies: bool,
-    longest_turns: f64,
+    patience: Duration,
     deadline: Option<Deadline>,
     started: Instant,
     /// The first iteration that was not handed out, if the deadline has passed.
@@ -118,11 +118,9 @@ impl Queue {
                 return Ok(self.fail(worker));
             }
             let waited = worker.copies.waited.take();
-            let ratio = waited.and_then(|(asked, began)| {
-                self.turns
-                    .note_times(asked - started, began.elapsed(), self.started.elapsed())
-            });
-            if ratio > Some(self.longest_turns) {
+            let times = waited
+                .map(|(asked, began)| [asked - started, began.elapsed(), self.started.elapsed()]);
+            if times.is_some_and(|times| self.turns.note_times(times, self.patience)) {
                 self.turns.cut(0);
                 let script_pc = worker.copies.turn_began.1;
                 return Ok(Some(Failure {
@@ -250,7 +248,7 @@ impl Lanes for CpuLanes<'_> {
             turns: Arc::new(Turns::new(phase.count)),
             batch,
             lanes: self.workers.len() as u32,
-            longest_turns: self.longest_turns,
+            patience: self.patience,
             deadline: self
                 .deadline
                 .filter(|_| parameters.park_pc == 0 && parameters.phase == PHASE_PLAIN),

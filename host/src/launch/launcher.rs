@@ -335,8 +335,9 @@ impl Launcher {
         if site.strays {
             forecast.writes.windows.clear();
         }
-        if site.writes_widely {
-            forecast.writes.widen(&machine.heap, false);
+        if site.margin > 0 {
+            forecast.writes.widen(&machine.heap, true);
+            forecast.writes.spread(&machine.heap, site.margin);
         }
         for (limit, each) in [
             (MAX_RECORDS, forecast.total(1, |cost| cost.records)),

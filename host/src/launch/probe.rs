@@ -130,7 +130,12 @@ pub fn probe(
             .as_ref()
             .filter(|_| can_flatten && inner_trips >= WIDE_LOOP.max(count))
         {
-            return Ok(Err(Refusal::InnerLoopInstead(inner_line(nest))));
+            // A few cores need no more iterations than the outer loop has.
+            if attempt.device != DeviceChoice::Cpu || attempt.count < MIN_ITERATIONS {
+                return Ok(Err(Refusal::InnerLoopInstead(inner_line(nest))));
+            }
+            attempt.strategy.nest = None;
+            continue;
         }
 
         if let Some(failure) = awaited_for.filter(|_| waits_too_long(attempt, &sampler.costs[0])) {

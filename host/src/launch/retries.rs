@@ -17,6 +17,7 @@ use crate::machine::Machine;
 use crate::options::Tier;
 use crate::tier::{Readiness, Tiering};
 use lateral_vm_shader::lane::*;
+use std::time::Duration;
 
 /// Flattening costs little beside inner iterations this long, and they are quicker to study than rows.
 const HEAVY_INSTRUCTIONS: f64 = 2000.0;
@@ -24,6 +25,9 @@ const HEAVY_INSTRUCTIONS: f64 = 2000.0;
 /// The interpreter also claims marks, so waiting for code pays even if that takes this much longer.
 const WAITING_FACTOR: f64 = 3.0;
 
+/// With `--device auto`, and when the user has named the device.
+const PATIENCE_WITH_TURNS: [Duration; 2] = [Duration::from_millis(40), Duration::from_secs(2)];
+const LEAST_MARGIN: u32 = 16;
 const MAX_PAGE_MISSES: u32 = 4;
 const NEEDS_COPIES: &str = "its iterations share scratch space";
 
@@ -132,8 +136,7 @@ impl Launching<'_> {
         }
         let is_native = self.is_native();
         // Native code is slower at every read of a tracked page, so it tracks as few as it can.
-        self.forecast.writes.is_sparse =
-            is_native && self.site.page_misses < MAX_PAGE_MISSES;
+        self.forecast.writes.is_sparse = is_native && self.site.page_misses < MAX_PAGE_MISSES;
         let Forecast { costs, writes, .. } = &self.forecast;
         let (launcher, machine) = (&mut *self.launcher, &mut *self.machine);
         let outcome = if self.on_gpu {
@@ -159,11 +162,7 @@ impl Launching<'_> {
                 is_native,
                 deadline: (self.attempt.spine_seconds > 0.0)
                     .then(|| self.site.pace.deadline(self.attempt.spine_seconds)),
-                longest_turns: if launcher.placer.is_forced() {
-                    8.0
-                } else {
-                    1.0
-                },
+                patience: PATIENCE_WITH_TURNS[usize::from(launcher.placer.is_forced())],
                 code: code.clone(),
             };
             transact(machine, &mut lanes, self.attempt, writes, false)?
@@ -255,6 +254,10 @@ impl Launching<'_> {
             ..
         } = self;
         let (heap, writes) = (&machine.heap, &mut forecast.writes);
+        let distance = match failure.cause {
+            Cause::Untracked { address, .. } => writes.distance_to(heap, address),
+            _ => 0,
+        };
         match failure.cause {
             Cause::Unforeseen(kinds) => site.tier.allow_writes(kinds),
             Cause::Strayed => {
@@ -269,9 +272,16 @@ impl Launching<'_> {
                 self.may_compile = false
             }
             Cause::Untracked { address, class } if writes.note(heap, address, class, true) => {
-                site.writes_widely = true;
+                // Each miss widens the guess a lot, but to track all small cells is to copy them all.
+                site.margin = site
+                    .margin
+                    .saturating_mul(4)
+                    .max(2 * distance)
+                    .max(LEAST_MARGIN);
+                writes.spread(heap, site.margin);
                 // After a miss that came late, or in a long iteration, another is too costly to risk.
-                let is_late = !forecast.is_seen || failure.iteration > MIN_ITERATIONS.max(attempt.count / 16);
+                let is_late =
+                    !forecast.is_seen || failure.iteration > MIN_ITERATIONS.max(attempt.count / 16);
                 site.page_misses += if is_late { MAX_PAGE_MISSES } else { 1 };
             }
             Cause::Conflict { address, class, .. } if writes.refine(heap, address, class) => {}

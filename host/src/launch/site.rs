@@ -63,8 +63,9 @@ pub struct Site {
     pub coverage: Coverage,
     /// From its last thorough probe.
     pub costs: [PhaseCost; 3],
-    /// Whether a launch has written outside the pages that its samples spanned.
-    pub writes_widely: bool,
+    /// The pages of small cells to track on each side of those that its samples span. It is 0 until
+    /// a launch has written outside them.
+    pub margin: u32,
     /// How often one has written a page that was not tracked.
     pub page_misses: u32,
     /// Whether an iteration has used another's window.
@@ -110,7 +111,7 @@ impl Site {
             strategy: Strategy::default(),
             coverage: Coverage::Thorough,
             costs: Default::default(),
-            writes_widely: false,
+            margin: 0,
             page_misses: 0,
             strays: false,
             room: Room::default(),

@@ -202,14 +202,18 @@ pub fn is_trackable(heap: &Heap, address: u32) -> bool {
 
 impl Writes {
     /// Takes in a write, and all that lies between it and the others in its area, or with `widely`
-    /// the whole area. Returns whether that changed anything.
+    /// the whole of a large cell. Returns whether that changed anything.
     pub fn note(&mut self, heap: &Heap, address: u32, class: u32, widely: bool) -> bool {
         let page = address >> PAGE_SHIFT;
         let Some((key, whole)) = area_of(heap, page) else {
             return false;
         };
         let is_new_page = key == SMALL_CELLS && self.small_pages.insert(page);
-        let pages = if widely { whole } else { page..page + 1 };
+        let pages = if widely && key != SMALL_CELLS {
+            whole
+        } else {
+            page..page + 1
+        };
         let granule = element_shift(class);
         let old = self.areas.get(&key).cloned();
         let new = old.clone().map_or(
@@ -265,11 +269,34 @@ impl Writes {
     /// Takes in the whole of each area that is written, or with `large_only` each large cell.
     pub fn widen(&mut self, heap: &Heap, large_only: bool) {
         for (&key, area) in &mut self.areas {
-            if let Some((_, whole)) =
-                area_of(heap, area.pages.start).filter(|_| key != SMALL_CELLS || !large_only)
-            {
-                area.pages = whole;
+            match key {
+                SMALL_CELLS if large_only => {}
+                SMALL_CELLS => area.pages = 0..heap.end_page,
+                _ => area.pages = area_of(heap, key).map_or(area.pages.clone(), |it| it.1),
             }
+        }
+    }
+
+    /// How many pages lie between the address and the small cells that are known to be written.
+    pub fn distance_to(&self, heap: &Heap, address: u32) -> u32 {
+        let page = address >> PAGE_SHIFT;
+        let area = self
+            .areas
+            .get(&SMALL_CELLS)
+            .filter(|_| is_small(heap, page));
+        area.map_or(0, |it| {
+            it.pages
+                .start
+                .saturating_sub(page)
+                .max(page.saturating_sub(it.pages.end))
+        })
+    }
+
+    /// Takes in this many more pages of small cells on each side.
+    pub fn spread(&mut self, heap: &Heap, margin: u32) {
+        if let Some(Area { pages, .. }) = self.areas.get_mut(&SMALL_CELLS) {
+            *pages = pages.start.saturating_sub(margin)
+                ..pages.end.saturating_add(margin).min(heap.end_page);
         }
     }
 
@@ -309,7 +336,8 @@ impl Writes {
                     self.note(heap, address, class, false);
                 }
                 // An array that is full of values is more likely to be read.
-                let is_full = class == CLASS_ARRAY && words > 1 && is_last_present(heap, object, cell);
+                let is_full =
+                    class == CLASS_ARRAY && words > 1 && is_last_present(heap, object, cell);
                 match is_full {
                     true => self.small_pages = known,
                     false => self.small_pages.extend(pages_of(&(ends[0]..ends[1] + 1))),

@@ -18,8 +18,8 @@ use wgsl_cpu::Kernel;
 /// A driver's time grows with the square of the code, and this much takes it some tens of seconds.
 const GPU_BUDGET: usize = 5_000;
 
-/// About how long a driver takes over each byte of WGSL, in seconds.
-const DRIVER_SECONDS_A_BYTE: f64 = 3e-5;
+/// About how much WGSL a driver compiles in a second. Twice as much takes four times as long.
+const DRIVER_BYTES: f64 = 47_000.0;
 
 /// How long a site waits for the driver in all, in seconds, once it has code that it could use.
 const DRIVER_PATIENCE: f64 = 20.0;
@@ -169,19 +169,19 @@ impl LaneTier {
             }
             _ => patience,
         };
-        let waits = |seconds_a_byte: f64| made.wgsl.len() as f64 * seconds_a_byte < patience;
+        let bytes = made.wgsl.len() as f64;
         let started = Instant::now();
         if let Some(Err(why)) = compiled
             .kernel
             .as_ref()
-            .and_then(|it| it.get(waits(kernels::SECONDS_A_BYTE)))
+            .and_then(|it| it.get(bytes * kernels::SECONDS_A_BYTE < patience))
         {
             return Err(kernels::invalid(why));
         }
         if let Some(Err(why)) = compiled
             .pipeline
             .as_ref()
-            .and_then(|it| it.get(waits(DRIVER_SECONDS_A_BYTE)))
+            .and_then(|it| it.get((bytes / DRIVER_BYTES).powi(2) < patience))
         {
             warn(format_args!("{why}; the loop is interpreted"));
             return Ok(Readiness::Refused(why.clone()));

@@ -9,8 +9,6 @@ use std::time::Duration;
 const SPINS: u32 = 1 << 7;
 const YIELDS: u32 = 1 << 14;
 const NAP: Duration = Duration::from_micros(50);
-const TELLING_TIME: Duration = Duration::from_millis(20);
-
 pub struct Turns {
     /// The first iteration that has not been checked.
     checked: AtomicU32,
@@ -47,23 +45,21 @@ impl Turns {
         self.checked.load(Acquire) == iteration
     }
 
-    /// Takes in one iteration's times. Gives how much longer turns have taken than what came before
-    /// them, once there has been time enough to tell.
+    /// Takes in one iteration's times. Returns whether the launch is now mostly serial, and has been
+    /// so for longer than `patience`.
     pub fn note_times(
         &self,
-        before: Duration,
-        in_turn: Duration,
-        elapsed: Duration,
-    ) -> Option<f64> {
+        [before, in_turn, elapsed]: [Duration; 3],
+        patience: Duration,
+    ) -> bool {
         let add = |total: &AtomicU64, time: Duration| {
             let time = time.as_nanos() as u64;
-            (total.fetch_add(time, Relaxed) + time) as f64
+            Duration::from_nanos(total.fetch_add(time, Relaxed) + time)
         };
         let (before, in_turn) = (add(&self.before, before), add(&self.in_turn, in_turn));
         // On busy cores, passing a turn on can take much longer than the turn itself.
-        let lost = elapsed.as_nanos() as f64 - before - in_turn;
-        let serial = in_turn + lost.max(0.0);
-        (serial > TELLING_TIME.as_nanos() as f64).then(|| serial / before)
+        let serial = in_turn.max(elapsed.saturating_sub(before));
+        serial > patience && serial > before
     }
 
     /// Returns false if the iteration is no longer wanted.
