@@ -77,9 +77,9 @@ impl Engine {
         machine.heap.collects_every = every.ok().and_then(|words| words.parse().ok());
         spine.stopwatch.is_on = options.counts_iterations;
         machine.shows_progress = options.shows_progress && io::stderr().is_terminal();
-        machine.reaches_files = builder.reaches_files;
-        machine.copies_results = builder.copies_results;
-        machine.arguments.clone_from(&options.arguments);
+        machine.process.reaches_files = builder.reaches_files;
+        machine.recovery.copies_results = builder.copies_results;
+        machine.process.arguments.clone_from(&options.arguments);
         machine.may_open_gpu = options.parallel && options.device != DeviceChoice::Cpu;
         // SAFETY: an engine never replaces its machine without its launcher.
         let mut launcher = unsafe { Launcher::new(options.device) };
@@ -195,7 +195,7 @@ impl Engine {
         }
         if device == DeviceChoice::Gpu {
             self.launcher.wait_for_gpu(machine);
-            if let Some(fault) = &machine.gpu_fault {
+            if let Some(fault) = &machine.recovery.gpu_fault {
                 return Err(Error::Gpu(fault.why.clone()));
             }
             if machine.gpu.is_none() {

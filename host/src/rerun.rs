@@ -24,20 +24,26 @@ impl Engine {
             ));
         }
         if !self.has_run && (verifies || machine.may_open_gpu || machine.is_resident) {
-            (machine.journal, machine.keeps_journal) = (Some(Journal::default()), verifies);
-            machine.copies_results = false;
+            (machine.recovery.journal, machine.recovery.keeps_journal) =
+                (Some(Journal::default()), verifies);
+            machine.recovery.copies_results = false;
         }
         let mut status = self.run_once(source.clone());
         // Later calls may use what the script has left, and will have no journal.
-        if self.settings.copies_results && !self.machine.copies_results {
-            self.machine.copies_results = true;
+        if self.settings.copies_results && !self.machine.recovery.copies_results {
+            self.machine.recovery.copies_results = true;
             status = self.machine.save_everything().and(status);
         }
-        let lost = self.machine.gpu_fault.clone().filter(|it| it.has_lost_data);
-        if let Some(fault) = lost.filter(|_| self.machine.journal.is_some()) {
+        let lost = self
+            .machine
+            .recovery
+            .gpu_fault
+            .clone()
+            .filter(|it| it.has_lost_data);
+        if let Some(fault) = lost.filter(|_| self.machine.recovery.journal.is_some()) {
             status = self.recover(source.clone(), fault.why);
         }
-        let journal = self.machine.journal.take();
+        let journal = self.machine.recovery.journal.take();
         match journal.filter(|_| verifies) {
             Some(journal) => self.verify(source, journal, status?),
             None => status,
@@ -51,7 +57,10 @@ impl Engine {
         (options.resident, options.parallel) = (false, parallel);
         settings.inherited_seed = Some(self.machine.seed);
         let mut engine = settings.build()?;
-        (engine.machine.journal, engine.machine.keeps_journal) = (journal, true);
+        (
+            engine.machine.recovery.journal,
+            engine.machine.recovery.keeps_journal,
+        ) = (journal, true);
         Ok(engine)
     }
 
@@ -73,11 +82,11 @@ impl Engine {
 
     /// Replaces this engine with one that repeats its run on the CPU.
     fn take_over(&mut self, source: Source, parallel: bool, why: &str) -> Result<i32> {
-        let mut journal = self.machine.journal.take();
+        let mut journal = self.machine.recovery.journal.take();
         journal.iter_mut().for_each(|it| it.rewind(false));
         let mut engine = self.successor(parallel, journal)?;
         std::mem::swap(&mut engine.machine.output, &mut self.machine.output);
-        engine.machine.gpu_fault = Some(GpuFault {
+        engine.machine.recovery.gpu_fault = Some(GpuFault {
             why: why.to_owned(),
             has_lost_data: false,
         });
@@ -100,7 +109,7 @@ impl Engine {
 
     fn repeat(&mut self, source: Source) -> Result<i32> {
         let status = self.run_once(source)?;
-        let difference = self.machine.journal.as_mut().and_then(|journal| {
+        let difference = self.machine.recovery.journal.as_mut().and_then(|journal| {
             journal.expect_all_repeated();
             journal.difference.take()
         });

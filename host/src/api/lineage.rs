@@ -116,13 +116,17 @@ impl Engine {
         if !self.is_numeric_input(input)? || self.machine.streams == Streams::ByLoop {
             self.save_arrays()?;
         } else if self.settings.copies_results {
-            self.machine.watch = Some(Watch::new(&self.machine.heap, self.unsaved_words()?));
-            self.machine.copies_results = false;
+            self.machine.recovery.watch =
+                Some(Watch::new(&self.machine.heap, self.unsaved_words()?));
+            self.machine.recovery.copies_results = false;
         }
         // What the caller wants anyway comes back with its launch.
-        self.machine.copies_results |= !operation.stays();
+        self.machine.recovery.copies_results |= !operation.stays();
         let result = self.run_operation(operation, input);
-        (self.machine.watch, self.machine.copies_results) = (None, self.settings.copies_results);
+        (
+            self.machine.recovery.watch,
+            self.machine.recovery.copies_results,
+        ) = (None, self.settings.copies_results);
         result
     }
 

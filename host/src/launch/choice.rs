@@ -1,8 +1,8 @@
 //! Changes where an engine's launches go, between two of its calls.
 
 use super::Launcher;
-use super::launcher::NO_FASTER;
-use super::loop_code::LoopCode;
+use super::plan::loop_code::LoopCode;
+use super::stops::NO_FASTER;
 use crate::machine::Machine;
 use crate::options::DeviceChoice;
 

@@ -1,16 +1,15 @@
-//! What happens when the spine stops at a loop: probe it, place it, and note how the launch went.
+//! One attempt at a loop: probe it, place it, and note in its site how the launch went.
 
-use super::attempt::{Attempt, MIN_ITERATIONS};
-use super::failure::{Cause, Failure};
-use super::loop_code::LoopCode;
-use super::pace::{Reading, Verdict};
-use super::placement::{Placement, Placer};
-use super::probe::{Refusal, probe};
-use super::retries::Launching;
-use super::sampler::Coverage;
-use super::site::{Site, SiteKey};
-use super::worker::Worker;
-use crate::error::{Error, Result};
+use super::cpu::worker::Worker;
+use super::execute::failure::{Cause, Failure};
+use super::execute::retries::Launching;
+use super::history::site::{Site, SiteKey};
+use super::plan::attempt::{Attempt, MIN_ITERATIONS};
+use super::plan::loop_code::LoopCode;
+use super::plan::placement::{Placement, Placer};
+use super::plan::probe::{Refusal, probe};
+use super::plan::sampler::Coverage;
+use crate::error::Result;
 use crate::machine::Machine;
 use crate::machine::thread::Thread;
 use crate::options::{DeviceChoice, Tier};
@@ -28,24 +27,19 @@ const MAX_RECORDS: f64 = 8e6;
 const MAX_ESCAPED_WORDS: f64 = 6.4e7;
 /// Output is held until its launch commits, so a reader that is slow holds the loop back.
 const MAX_PRINTED_WORDS: f64 = 2e6;
-const LONG_WAIT_TURNS: u64 = 200;
-/// Launches inside a loop are doing its work if they take more than one part in this many of its time.
-const INNER_WORK_DIVISOR: u32 = 4;
 /// A launch that was cut short still counts as a success with this many iterations.
 const WORTHWHILE_ITERATIONS: u32 = 1024;
-
-pub const NO_FASTER: &str = "it ran no faster on lanes";
 
 pub struct Launcher {
     pub(super) sites: IndexMap<SiteKey, Box<Site>, FxBuildHasher>,
     /// By the pc of their tests.
-    codes: FxHashMap<u32, LoopCode>,
-    started: Instant,
+    pub(super) codes: FxHashMap<u32, LoopCode>,
+    pub(super) started: Instant,
     pub(super) placer: Placer,
     pub(super) workers: Vec<Worker>,
     pub(super) pool: OnceLock<Option<ThreadPool>>,
     /// The time of the launches that have committed.
-    launched: Duration,
+    pub(super) launched: Duration,
     /// What the earlier slices of a loop have added to the heap.
     sliced_pages: u32,
 }
@@ -79,91 +73,6 @@ impl Launcher {
         }
     }
 
-    pub fn at_loop(
-        &mut self,
-        tiering: &mut Tiering,
-        machine: &mut Machine,
-        spine: &mut Thread,
-    ) -> Result<()> {
-        let code = self.code_at(machine, spine.row(ROW_PC))?;
-        let key = SiteKey::new(machine, &code, spine.frames());
-        let mut site = self.take_site(machine, key)?;
-        spine.set_register(code.watch() as u32, Value::int(site.counter as i32));
-        let gap = code.gap(spine);
-        if !site.listen(machine, &code, gap) {
-            // The site is due, and waits for a run that is long enough.
-            let watch = machine.program.high(code.loop_record(machine));
-            spine.set_register(code.watch() as u32, Value::int(watch as i32));
-            self.sites.insert(key, site);
-            return Ok(());
-        }
-        let has_grown = site.too_short_at.is_some_and(|short| gap / 4 >= short);
-        if site.is_due(machine)
-            && let Some((then, launched)) = site.refused_at.take()
-        {
-            let inside = self.launched - launched;
-            let is_wanted = self.placer.choice == DeviceChoice::Gpu && !inside.is_zero();
-            // If the launches inside it are doing the work, it can wait for a much later turn.
-            match is_wanted || inside * INNER_WORK_DIVISOR > then.elapsed() {
-                true if code.info().may_nest => site.wait(machine, LONG_WAIT_TURNS),
-                _ => site.stays_whole |= site.has_deferred,
-            }
-        }
-        let mut outcome = Ok(());
-        if site.is_due(machine) && !has_grown && site.is_resting() && !self.placer.is_forced() {
-            site.back_off(machine);
-        } else if (site.is_due(machine) || has_grown) && self.lanes_may_go(machine, &mut site) {
-            let started = Instant::now();
-            // Launches allocate too, and the spine may not stop for room between them.
-            if machine.heap.wants_collection(0) {
-                machine.collect(spine)?;
-            }
-            machine.heap.begin_tenure();
-            outcome = self.try_launch(tiering, machine, spine, &mut site, code.clone(), gap);
-            machine.heap.end_tenure();
-            site.note_attempt(started.elapsed());
-            // An iteration that goes back to the spine must draw the numbers that sent it there.
-            site.draws |= self
-                .workers
-                .first_mut()
-                .is_some_and(|it| std::mem::take(&mut it.has_drawn));
-            if site.draws {
-                spine.follow_streams(site.streams, site.counter);
-                machine.note_split_draws();
-            }
-        }
-        site.silence(machine, &code);
-        self.sites.insert(key, site);
-        outcome
-    }
-
-    fn code_at(&mut self, machine: &Machine, pc: u32) -> Result<LoopCode> {
-        if let Some(code) = self.codes.get(&pc) {
-            return Ok(code.clone());
-        }
-        let unlisted = || Error::Internal("a loop is not listed".to_owned());
-        let code = LoopCode::at(machine, pc).ok_or_else(unlisted)?;
-        self.codes.insert(pc, code.clone());
-        Ok(code)
-    }
-
-    /// Gives the next turns to the spine if it is on trial, or has won one.
-    fn lanes_may_go(&self, machine: &mut Machine, site: &mut Site) -> bool {
-        let now = Reading {
-            time: self.started.elapsed().as_secs_f64(),
-            turns: site.serial_turns(machine),
-        };
-        match site.pace.judge(now) {
-            Verdict::Launch => return true,
-            Verdict::Try(turns) => site.wait(machine, turns),
-            Verdict::Stay(turns) => {
-                site.reason = Some(NO_FASTER.to_owned());
-                site.wait(machine, turns.max(1));
-            }
-        }
-        false
-    }
-
     /// Does ahead of time what the first attempt would have to.
     pub fn prepare(&mut self, machine: &mut Machine) -> Result<()> {
         self.add_workers(machine, 1)?;
@@ -181,13 +90,13 @@ impl Launcher {
         Ok(())
     }
 
-    fn take_site(&mut self, machine: &mut Machine, key: SiteKey) -> Result<Box<Site>> {
+    pub(super) fn take_site(&mut self, machine: &mut Machine, key: SiteKey) -> Result<Box<Site>> {
         self.sites
             .swap_remove(&key)
             .map_or_else(|| Site::new(machine, key).map(Box::new), Ok)
     }
 
-    fn try_launch(
+    pub(super) fn try_launch(
         &mut self,
         tiering: &mut Tiering,
         machine: &mut Machine,

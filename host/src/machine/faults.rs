@@ -2,12 +2,25 @@
 
 use super::Machine;
 use super::heap::{Heap, words_of};
+use super::journal::Journal;
 use super::residency::is_remote;
 use crate::error::{Error, Result};
 use crate::warning::warn;
 use lateral_compiler::Streams;
 use lateral_vm_shader::lane::PAGE_CLEAN;
 use std::ops::Range;
+
+/// What lets a run outlive its GPU.
+#[derive(Default)]
+pub struct Recovery {
+    pub gpu_fault: Option<GpuFault>,
+    /// Whether all that a launch writes comes back to the CPU at once.
+    pub copies_results: bool,
+    pub watch: Option<Watch>,
+    pub journal: Option<Journal>,
+    /// Whether the journal stays however large it grows.
+    pub keeps_journal: bool,
+}
 
 #[derive(Clone)]
 pub struct GpuFault {
@@ -59,16 +72,16 @@ impl Machine {
 
     /// Comes before a watched call does something that must not be done twice.
     pub fn expect_effects(&mut self) -> Result<()> {
-        let Some(watch) = self.watch.take() else {
+        let Some(watch) = self.recovery.watch.take() else {
             return Ok(());
         };
-        self.copies_results = true;
+        self.recovery.copies_results = true;
         self.save(watch.at_risk)
     }
 
     /// Comes before a launch on the GPU that may write to these pages.
     pub fn expect_writes(&mut self, runs: &[Range<u32>]) -> Result<()> {
-        match &self.watch {
+        match &self.recovery.watch {
             Some(watch) if runs.iter().all(|it| watch.allows_writes_to(&self.heap, it)) => Ok(()),
             _ => self.expect_effects(),
         }
@@ -76,7 +89,7 @@ impl Machine {
 
     /// Follows a launch that has committed its writes to these pages.
     pub fn note_kept(&mut self, runs: &[Range<u32>]) {
-        if let Some(watch) = &mut self.watch {
+        if let Some(watch) = &mut self.recovery.watch {
             watch.at_risk.extend(runs.iter().map(words_of));
             watch.has_kept_pages |= !runs.is_empty();
         }
@@ -85,7 +98,7 @@ impl Machine {
     /// Lets the machine go on with blank pages in place of lost ones, which the caller must fill
     /// again. Returns false if none were lost, or if the spine's own state was.
     pub fn forget_lost(&mut self) -> bool {
-        let fault = self.gpu_fault.as_mut();
+        let fault = self.recovery.gpu_fault.as_mut();
         let Some(fault) = fault.filter(|it| it.has_lost_data && !self.is_resident) else {
             return false;
         };
@@ -106,7 +119,7 @@ impl Machine {
                 .iter()
                 .any(|&it| is_remote(it));
         let has_lost_data = had_only_copy || self.is_resident;
-        self.gpu_fault.get_or_insert_with(|| GpuFault {
+        self.recovery.gpu_fault.get_or_insert_with(|| GpuFault {
             why: why.to_owned(),
             has_lost_data,
         });
@@ -118,7 +131,7 @@ impl Machine {
     }
 
     pub fn check_data(&self) -> Result<()> {
-        match &self.gpu_fault {
+        match &self.recovery.gpu_fault {
             Some(fault) if fault.has_lost_data => Err(Error::Gpu(format!(
                 "{}, and it held the only copy of some data",
                 fault.why
@@ -130,13 +143,13 @@ impl Machine {
     /// Fails once a second run has differed from the first. When the journal grows too large to
     /// keep, the CPU gets a copy of everything instead.
     pub(super) fn tend_journal(&mut self) -> Result<()> {
-        let Some(journal) = &self.journal else {
+        let Some(journal) = &self.recovery.journal else {
             return Ok(());
         };
         if let Some(difference) = &journal.difference {
             return Err(Error::Differs(difference.clone()));
         }
-        if journal.is_too_large() && !self.keeps_journal {
+        if journal.is_too_large() && !self.recovery.keeps_journal {
             self.give_up_journal()?;
         }
         Ok(())
@@ -144,25 +157,25 @@ impl Machine {
 
     fn give_up_journal(&mut self) -> Result<()> {
         self.save_everything()?;
-        (self.journal, self.copies_results) = (None, true);
+        (self.recovery.journal, self.recovery.copies_results) = (None, true);
         Ok(())
     }
 
     /// Follows a draw of random numbers that depend on how a loop was split. Neither a call nor a
     /// run that is made again would get the same ones.
     pub fn note_split_draws(&mut self) {
-        self.copies_results |= self.watch.is_some();
+        self.recovery.copies_results |= self.recovery.watch.is_some();
         // Copies could not stand in for the journal of a spine that is on the GPU.
         let may_close =
-            self.streams == Streams::ByLaunch && !self.keeps_journal && !self.is_resident;
-        if let Some(journal) = &mut self.journal {
+            self.streams == Streams::ByLaunch && !self.recovery.keeps_journal && !self.is_resident;
+        if let Some(journal) = &mut self.recovery.journal {
             journal.is_closed |= may_close;
         }
     }
 
     /// Comes before an effect on the world. Until then, a second run is free to draw other numbers.
     pub(super) fn expect_lasting_effect(&mut self) -> Result<()> {
-        match &self.journal {
+        match &self.recovery.journal {
             Some(journal) if journal.is_closed => self.give_up_journal(),
             _ => Ok(()),
         }

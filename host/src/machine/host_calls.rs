@@ -53,14 +53,14 @@ const CALLS: &[MachineCall] = calls! {
     "keepHere" false |machine, values| machine.keep_here(values[0]).map(|()| Reply::UNDEFINED);
     "heapBytes" false |machine, _| Ok(machine.reading("heapBytes", machine.heap.bytes_in_use() as f64));
     "exit" false |machine, values| {
-        machine.exit_status = Some(values[0].as_int().unwrap_or(1));
+        machine.process.exit_status = Some(values[0].as_int().unwrap_or(1));
         Ok(Reply::UNDEFINED)
     };
-    "now" false |machine, _| Ok(machine.reading("now", machine.started.elapsed().as_secs_f64() * 1e3));
+    "now" false |machine, _| Ok(machine.reading("now", machine.process.started.elapsed().as_secs_f64() * 1e3));
     "expectEffects" false |machine, _| machine.expect_effects().map(|()| Reply::UNDEFINED);
     "isSeeded" true |machine, _| Ok(Reply::Value(Value::boolean(machine.streams == Streams::ByLoop)));
     "sleep" false sleep;
-    "arguments" true |machine, _| Ok(Reply::List(machine.arguments.iter().map(|text| Reply::string(text)).collect()));
+    "arguments" true |machine, _| Ok(Reply::List(machine.process.arguments.iter().map(|text| Reply::string(text)).collect()));
 };
 
 /// These only look at the world, so a second run may make them afresh.
@@ -96,7 +96,7 @@ impl Machine {
         let Some(call) = library_call(number).filter(|call| call.pure || !in_lane) else {
             return Ok(None);
         };
-        if !self.reaches_files
+        if !self.process.reaches_files
             && let Some(denial) = calls::reply_without_files(call)
         {
             return Ok(Some(denial));
@@ -108,7 +108,7 @@ impl Machine {
         let passed = Passed::new(&self.heap, values);
         Ok(Some(match call.pure {
             true => (call.run)(&passed),
-            false => exchange(&mut self.journal, call.name, &passed, || {
+            false => exchange(&mut self.recovery.journal, call.name, &passed, || {
                 (call.run)(&passed)
             }),
         }))
@@ -124,7 +124,9 @@ impl Machine {
 
     /// A measurement, which a second run must find as the first did.
     fn reading(&mut self, name: &'static str, number: f64) -> Reply {
-        exchange(&mut self.journal, name, (), || Reply::number(number))
+        exchange(&mut self.recovery.journal, name, (), || {
+            Reply::number(number)
+        })
     }
 }
 
@@ -150,7 +152,7 @@ fn owned_text(machine: &Machine, value: Value) -> Option<Vec<u16>> {
 fn sleep(machine: &mut Machine, values: &[Value]) -> Result<Reply> {
     let seconds = values[0].as_number().unwrap_or(0.0) / 1000.0;
     let stop = machine.stop.clone();
-    Ok(exchange(&mut machine.journal, "sleep", (), || {
+    Ok(exchange(&mut machine.recovery.journal, "sleep", (), || {
         stop.sleep(Duration::try_from_secs_f64(seconds).unwrap_or_default());
         Reply::UNDEFINED
     }))
@@ -207,14 +209,14 @@ fn compile_text(machine: &mut Machine, values: &[Value]) -> Result<Reply> {
 /// a syntax error's message and its full report.
 fn compile_file(machine: &mut Machine, values: &[Value]) -> Result<Reply> {
     let path = String::from_utf16_lossy(&owned_text(machine, values[0]).unwrap_or_default());
-    if !machine.reaches_files {
+    if !machine.process.reaches_files {
         return Ok(Reply::string(&format!(
             "Cannot read {path}: {NO_FILE_ACCESS}"
         )));
     }
     let unreadable = |error| Reply::string(&format!("Cannot read {path}: {error}"));
     let read = || std::fs::read(&path).map_or_else(unreadable, Reply::Bytes);
-    let source = match exchange(&mut machine.journal, "compileFile", &path, read) {
+    let source = match exchange(&mut machine.recovery.journal, "compileFile", &path, read) {
         Reply::Bytes(bytes) => Source::new(&path, &String::from_utf8_lossy(&bytes)),
         failure => return Ok(failure),
     };

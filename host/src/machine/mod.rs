@@ -13,11 +13,13 @@ pub mod heap;
 mod host_calls;
 pub mod journal;
 pub mod lane_calls;
+mod launch_memory;
 pub mod link;
 mod objects;
 mod output;
 mod passed;
 mod patterns;
+mod process;
 pub mod program;
 pub mod random;
 pub mod region;
@@ -27,6 +29,7 @@ mod spine;
 mod stopwatch;
 pub mod thread;
 
+pub use launch_memory::MAX_MARKS;
 pub use output::Output;
 pub use spine::Pause;
 
@@ -35,38 +38,25 @@ use crate::gpu::Device;
 use crate::native::Native;
 use crate::stop::Stop;
 use directory::Directory;
+use faults::Recovery;
 use heap::Heap;
+use launch_memory::LaunchMemory;
 use link::Linked;
+use process::Process;
 use program::Program;
-use region::Region;
 use std::sync::Arc;
-use std::time::Instant;
 use thread::{SharedMemory, Thread};
-
-/// The most marks in one set. A flattened launch has two.
-pub const MAX_MARKS: u32 = 1 << 30;
 
 pub struct Machine {
     pub heap: Heap,
     pub program: Program,
     pub native: Arc<Native>,
-    /// The marks of CPU launches.
-    pub marks: Region<u32>,
-    /// For each heap word, the bits that a launch's private copies have changed so far.
-    pub changes: Region<u64>,
-    /// Where CPU launches keep the old contents of pages.
-    pub spare: Region<u64>,
+    pub launch_memory: LaunchMemory,
     pub units: Vec<Arc<Linked>>,
     /// Those that the host was given, and that no script loaded.
     pub main_units: Vec<Arc<Linked>>,
     pub gpu: Option<Device>,
-    pub gpu_fault: Option<faults::GpuFault>,
-    /// Whether all that a launch writes comes back to the CPU at once.
-    pub copies_results: bool,
-    pub watch: Option<faults::Watch>,
-    pub journal: Option<journal::Journal>,
-    /// Whether the journal stays however large it grows.
-    pub keeps_journal: bool,
+    pub recovery: Recovery,
     pub stop: Stop,
     /// Whether the spine runs on the GPU.
     pub is_resident: bool,
@@ -78,21 +68,14 @@ pub struct Machine {
     pub script_digest: Option<u64>,
     /// Set when loops are being split.
     pub watching: Option<link::Watching>,
-    /// The epoch with which the arenas of the next phase start.
-    pub lane_epoch: u32,
     pub output: Output,
     pub handles: handles::Handles,
-    /// Whether scripts can use files and stdin, and load modules from disk.
-    pub reaches_files: bool,
     pub shows_progress: bool,
-    /// `process.argv`
-    pub arguments: Vec<String>,
+    pub process: Process,
     pub directory: Arc<Directory>,
     atoms: atoms::Atoms,
     patterns: patterns::Patterns,
     run_time_shape_words: u32,
-    pub started: Instant,
-    exit_status: Option<i32>,
 }
 
 impl Machine {
@@ -104,17 +87,11 @@ impl Machine {
             native: Arc::new(Native::new(memory.0, memory.1, Arc::clone(&directory))?),
             heap,
             program,
-            marks: Region::new(2 * MAX_MARKS as usize)?.with_huge_pages(),
-            changes: Region::new(lateral_vm_shader::layout::ARENA_BASE as usize)?,
-            spare: Region::new(lateral_vm_shader::layout::ARENA_BASE as usize)?.with_huge_pages(),
+            launch_memory: LaunchMemory::new()?,
             units: Vec::new(),
             main_units: Vec::new(),
             gpu: None,
-            gpu_fault: None,
-            copies_results: false,
-            watch: None,
-            journal: None,
-            keeps_journal: false,
+            recovery: Recovery::default(),
             stop,
             is_resident: false,
             may_open_gpu: false,
@@ -122,18 +99,14 @@ impl Machine {
             streams: Default::default(),
             script_digest: None,
             watching: None,
-            lane_epoch: 0,
             output,
             handles: handles::Handles::default(),
-            reaches_files: false,
             shows_progress: false,
-            arguments: Vec::new(),
+            process: Process::default(),
             directory,
             atoms: atoms::Atoms::default(),
             patterns: patterns::Patterns::default(),
             run_time_shape_words: 0,
-            started: Instant::now(),
-            exit_status: None,
         })
     }
 
@@ -146,7 +119,7 @@ impl Machine {
         lateral_native::Conditions {
             in_lane,
             protectors: self.heap.words[lateral_vm_shader::layout::PROTECTORS] as u32,
-            has_mirror: self.gpu.is_some() || self.gpu_fault.is_some(),
+            has_mirror: self.gpu.is_some() || self.recovery.gpu_fault.is_some(),
             watches_loops: !in_lane && self.watching.is_some(),
             may_be_stopped: in_lane || self.stop.is_armed,
         }
@@ -160,8 +133,8 @@ impl Machine {
             program: self.program.words.pointer(),
             heap: self.heap.words.pointer(),
             pages: self.heap.pages.pointer(),
-            marks: self.marks.pointer(),
-            changes: self.changes.pointer(),
+            marks: self.launch_memory.marks.pointer(),
+            changes: self.launch_memory.changes.pointer(),
             feedback: self.native.feedback_pointer(),
         };
         // SAFETY: the mappings never move, and the caller vouches that they outlive the thread.

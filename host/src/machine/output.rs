@@ -91,7 +91,7 @@ impl Machine {
 
     fn print(&mut self, stream: u32, mut bytes: &[u8]) -> Result<Reply> {
         self.expect_lasting_effect()?;
-        if let Some(journal) = &mut self.journal {
+        if let Some(journal) = &mut self.recovery.journal {
             bytes = journal.print(stream & STDERR != 0, bytes);
         }
         Ok(Reply::Value(Value::boolean(
@@ -129,5 +129,10 @@ pub(super) fn write_bytes(machine: &mut Machine, values: &[Value]) -> Result<Rep
 
 pub(super) fn take_write_failure(machine: &mut Machine, _: &[Value]) -> Result<Reply> {
     let take = || machine.output.take_failure();
-    Ok(exchange(&mut machine.journal, "takeWriteFailure", (), take))
+    Ok(exchange(
+        &mut machine.recovery.journal,
+        "takeWriteFailure",
+        (),
+        take,
+    ))
 }

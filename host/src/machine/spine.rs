@@ -129,7 +129,7 @@ impl Machine {
     }
 
     pub fn take_exit_status(&mut self) -> Option<i32> {
-        self.exit_status.take()
+        self.process.exit_status.take()
     }
 
     pub fn run_spine(&mut self, spine: &mut Thread) -> Result<Pause> {
@@ -160,7 +160,7 @@ impl Machine {
                 _ if self.serve(spine)? => {}
                 _ => self.throw_with(spine, Runtime::ThrowOutOfMemory),
             }
-            if let Some(status) = self.exit_status.take() {
+            if let Some(status) = self.process.exit_status.take() {
                 return Ok(Pause::Exited(status));
             }
             // Each stop renews the fuel, so it might never run out.

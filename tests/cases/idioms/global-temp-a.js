@@ -1,5 +1,6 @@
 // parallel: must on the CPU
 // A called function forgets to declare its counter and its total, so both are implicit globals.
+/* global total:writable, d:writable */
 function divisorSum(n) {
   total = 0;
   for (d = 1; d * d <= n; d++) {

@@ -382,7 +382,11 @@ impl Checkpoint for GpuLanes {
     fn end(&mut self, machine: &mut Machine, commits: bool) -> Result<()> {
         let gpu = device(&mut machine.gpu)?;
         if commits {
-            gpu.keep_pages(&mut machine.heap, &self.saved, machine.copies_results)?;
+            gpu.keep_pages(
+                &mut machine.heap,
+                &self.saved,
+                machine.recovery.copies_results,
+            )?;
             machine.note_kept(&self.saved);
             return Ok(());
         }

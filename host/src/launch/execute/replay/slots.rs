@@ -2,7 +2,7 @@
 //! which spares the log and its sort. A slot that is not used keeps its hole.
 
 use super::Record;
-use crate::launch::lanes::Phase;
+use crate::launch::execute::lanes::Phase;
 use crate::machine::heap::Heap;
 use bytemuck::cast_slice_mut;
 use lateral_vm_shader::lane::*;

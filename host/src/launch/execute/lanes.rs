@@ -1,11 +1,11 @@
 //! What a launch needs from whatever runs its iterations.
 
-use super::copies::Changes;
 use super::failure::{Failure, Miss};
 use super::replay::Totals;
 use super::tracking::{TrackedRun, Tracking};
 use super::workspace::Workspace;
 use crate::error::Result;
+use crate::launch::cpu::copies::Changes;
 use crate::machine::Machine;
 use crate::machine::heap::Heap;
 use crate::tier::Compiled;

@@ -3,8 +3,8 @@
 use super::attempt::{Attempt, MIN_ITERATIONS};
 use super::cost;
 use super::probe::Forecast;
-use super::site::Site;
 use crate::gpu::{Device, GpuError, OpenError};
+use crate::launch::history::site::Site;
 use crate::machine::Machine;
 use crate::options::DeviceChoice;
 use std::thread::{self, JoinHandle};
@@ -164,7 +164,7 @@ impl Placer {
         if work_so_far > WORTH_OPENING_SECONDS
             && suits_gpu
             && machine.gpu.is_none()
-            && machine.gpu_fault.is_none()
+            && machine.recovery.gpu_fault.is_none()
             && matches!(self.opening, Opening::NotStarted)
         {
             let script = machine.script_digest;

@@ -1,8 +1,8 @@
 //! Turns the sites' histories into the report.
 
-use super::Launcher;
-use super::attempt::MIN_ITERATIONS;
 use super::site::SiteKey;
+use crate::launch::Launcher;
+use crate::launch::plan::attempt::MIN_ITERATIONS;
 use crate::machine::Machine;
 use crate::machine::thread::Thread;
 use crate::report::{Iterations, LoopReport, Report};
@@ -119,11 +119,16 @@ impl Launcher {
             }));
         }
         loops.sort_by(|a, b| (&a.file, a.line).cmp(&(&b.file, b.line)));
-        let fault = machine.gpu_fault.as_ref().map(|fault| fault.why.clone());
+        let fault = machine
+            .recovery
+            .gpu_fault
+            .as_ref()
+            .map(|fault| fault.why.clone());
         let in_launches: Duration = self.sites.values().map(|site| site.compiled_time).sum();
         let compiled = spine.stopwatch.total + in_launches;
         Report {
-            compiled_share: is_timed.then(|| compiled.div_duration_f64(machine.started.elapsed())),
+            compiled_share: is_timed
+                .then(|| compiled.div_duration_f64(machine.process.started.elapsed())),
             no_gpu: fault.or_else(|| self.placer.no_gpu.clone()),
             loops,
             ..Report::of_device(machine.gpu.as_ref())

@@ -1,12 +1,12 @@
 //! Flattens a nest: runs the inner iterations of all parked outer iterations as one phase, and
 //! then lets the outer iterations finish.
 
-use super::attempt::Nest;
 use super::failure::{Cause, Failure};
 use super::replay::{self, Record};
 use super::tracking::LAUNCH_FLAGS;
 use super::transaction::{Parent, Transaction};
 use crate::error::Result;
+use crate::launch::plan::attempt::Nest;
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::*;
 use lateral_vm_shader::value::Value;

@@ -12,9 +12,9 @@ pub use slots::Slots;
 pub use sums::add_up;
 pub use totals::Totals;
 
-use super::attempt::Attempt;
 use super::failure::{Cause, Failure};
 use crate::error::Result;
+use crate::launch::plan::attempt::Attempt;
 use crate::machine::Machine;
 use crate::machine::heap::Heap;
 use folds::{Running, Target};

@@ -1,6 +1,6 @@
 //! Why a launch was undone.
 
-use super::loop_code::LoopCode;
+use crate::launch::plan::loop_code::LoopCode;
 use crate::machine::Machine;
 use crate::machine::link::Place;
 use crate::machine::thread::Thread;

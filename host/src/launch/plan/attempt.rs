@@ -1,9 +1,9 @@
 //! One try at splitting a loop: what it guesses, and how the guesses change when it fails.
 
-use super::copies::Copied;
-use super::failure::{Cause, Failure};
 use super::loop_code::{LoopCode, Stepped};
-use super::site::SiteKey;
+use crate::launch::cpu::copies::Copied;
+use crate::launch::execute::failure::{Cause, Failure};
+use crate::launch::history::site::SiteKey;
 use crate::machine::Machine;
 use crate::machine::heap::{Heap, cell_words, words_of};
 use crate::machine::random::StreamKey;

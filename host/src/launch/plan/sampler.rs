@@ -2,19 +2,19 @@
 //! measures the body, finds the pages that it writes, and catches most wrong guesses cheaply.
 
 use super::attempt::Nest;
-use super::copies::{Batch, Changes, Turns};
-use super::failure::{Cause, Failure, Miss};
-use super::lanes::{Checkpoint, Lanes, Ledger, Phase, PhaseCost};
 use super::loop_code::LoopCode;
-use super::site::SiteKey;
-use super::tracking::{Writes, is_trackable};
-use super::undo::{UndoCopy, clear_marks};
+use super::study::Study;
 use super::windows::Windows;
-use super::worker::{FUEL, Services, Worker, lock};
+use super::writes::{Writes, is_trackable};
 use crate::error::Result;
+use crate::launch::cpu::copies::{Batch, Changes, Turns};
+use crate::launch::cpu::undo::{UndoCopy, clear_marks};
+use crate::launch::cpu::worker::{FUEL, Services, Worker, lock};
+use crate::launch::execute::failure::{Cause, Failure};
+use crate::launch::execute::lanes::{Checkpoint, Lanes, Ledger, Phase, PhaseCost};
+use crate::launch::history::site::SiteKey;
 use crate::machine::thread::Frame;
 use crate::machine::{MAX_MARKS, Machine};
-use lateral_compiler::specialise::{Codes, Observer, Profile};
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::*;
 use std::sync::{Arc, Mutex};
@@ -29,19 +29,12 @@ const UNSEEN_FACTOR: f64 = 4.0;
 /// A last iteration that outruns all other samples by this factor says nothing of the rest. It may
 /// lie past a `break`, and never end.
 const OUTLIER_FACTOR: u64 = 64;
-const STUDIED_SAMPLES: u32 = 96;
-const STUDIED_PARENTS: u32 = 8;
-const NEIGHBOURS: u32 = 6;
-/// Once one has been seen to its end, an iteration is dropped when it shows nothing new for this
-/// many steps, for each instruction that is known.
-const QUIET_STEPS_AN_INSTRUCTION: u64 = 24;
+pub(super) const NEIGHBOURS: u32 = 6;
 /// The first and last iterations are often special. So the sample after them is seen to its end too,
 /// if that comes within this share of the budget.
 const TYPICAL_SAMPLE: u32 = 2;
 const TYPICAL_SHARE: u64 = 8;
-const STUDY_FUEL: u32 = 1000;
-/// A longer loop of light iterations is sampled in a few places, since each costs a page fault.
-const MAX_SPREAD_ITERATIONS: u32 = 1 << 18;
+pub(super) const STUDY_FUEL: u32 = 1000;
 /// The longest iteration that a study sees to its end.
 const MAX_STUDIED_INSTRUCTIONS: u64 = 100_000_000;
 /// A study ends when it has run this many times as long as it took to see its last new thing.
@@ -70,31 +63,16 @@ pub enum Depth {
     Full,
 }
 
-/// A rehearsal that fills a profile.
-pub struct Study<'a> {
-    pub profile: &'a mut Profile,
-    pub codes: &'a mut Codes,
-    pub phase: u32,
-    /// The iterations to run, before some from all over.
-    pub misses: &'a [Miss],
-    pub is_light: bool,
-    pub is_for_gpu: bool,
-    /// Each round takes other samples.
-    pub round: u32,
-    /// Once a phase's samples have taken this many instructions, the rest are skipped.
-    pub budget: u64,
-}
-
 pub struct Sampler<'a> {
     study: Option<Study<'a>>,
     /// The instructions that the study has watched, in all and up to the last that was new.
-    watched_steps: u64,
-    last_lesson: u64,
+    pub(super) watched_steps: u64,
+    pub(super) last_lesson: u64,
     /// The count of instructions from which the running sample may be dropped.
-    abandons_from: u64,
+    pub(super) abandons_from: u64,
     /// The `WRITES_*` kinds of shared places that were written.
     pub written_kinds: u32,
-    worker: &'a mut Worker,
+    pub(super) worker: &'a mut Worker,
     coverage: Coverage,
     depth: Depth,
     undo: UndoCopy,
@@ -111,7 +89,7 @@ pub struct Sampler<'a> {
 }
 
 /// An uneven one, so that a grid's samples are not all on its edge.
-fn middle_of(count: u32) -> u32 {
+pub(super) fn middle_of(count: u32) -> u32 {
     count / 2 + count / 19
 }
 
@@ -143,123 +121,26 @@ impl<'a> Sampler<'a> {
         }
     }
 
-    fn studied_samples(study: &Study, machine: &Machine, phase: &Phase) -> Vec<u32> {
-        let count = phase.count;
-        if phase.parameters.phase == PHASE_RESUME {
-            return vec![0];
-        }
-        let mut samples: Vec<u32> = study.misses.iter().map(|miss| miss.outer).collect();
-        if phase.parameters.phase == PHASE_INNER {
-            let first_of = |outer| Some(phase.parents(&machine.heap).find(|it| it.0 == outer)?.1);
-            let misses = study.misses.iter();
-            samples = misses
-                .filter_map(|miss| Some(first_of(miss.outer)? + miss.turn))
-                .collect();
-        }
-        // Steps of the golden ratio spread evenly however soon they end. Neighbours catch short periods.
-        let wanted = if phase.parameters.phase == study.phase {
-            STUDIED_SAMPLES
-        } else {
-            STUDIED_PARENTS
-        };
-        let spread = |index: u32| {
-            let part = |whole: u32| {
-                ((u64::from(index.wrapping_mul(TABLE_FACTOR)) * u64::from(whole)) >> 32) as u32
-            };
-            match study.is_light && count > MAX_SPREAD_ITERATIONS {
-                true => {
-                    [0, middle_of(count), count - PAGE_WORDS][index as usize % 3] + part(PAGE_WORDS)
-                }
-                false => part(count),
-            }
-        };
-        let first = study.round * wanted;
-        samples.extend([0, count - 1]);
-        samples.extend((1..wanted).flat_map(|index| {
-            [spread(first + index)]
-                .into_iter()
-                .chain((index < NEIGHBOURS).then_some(index))
-        }));
-        let mut seen = std::collections::BTreeSet::new();
-        samples.retain(|&sample| sample < count && seen.insert(sample));
-        samples
-    }
-
     /// Like [`Worker::run`], up to this count of instructions.
     fn advance(&mut self, services: &Mutex<Services>, limit: u64) -> Result<bool> {
+        let phase = self.worker.thread.parameters.phase;
+        if let Some(mut study) = self.study.take_if(|it| it.phase == phase) {
+            let outcome = self.watch(&mut study, services, limit);
+            self.study = Some(study);
+            return outcome;
+        }
         let worker = &mut *self.worker;
-        let Some(study) = self
-            .study
-            .as_mut()
-            .filter(|it| it.phase == worker.thread.parameters.phase)
-        else {
-            let start = worker.usage.instructions;
-            // A turn that outlasts all before it has shown enough.
-            let is_overlong = |worker: &Worker| {
-                let began = worker.copies.turn_began.0;
-                worker.has_turn()
-                    && worker.usage.instructions - began
-                        > LIGHT_INSTRUCTIONS.max(2 * began.saturating_sub(start))
-            };
-            return worker.run(services, |worker| {
-                worker.usage.instructions < limit && !is_overlong(worker)
-            });
+        let start = worker.usage.instructions;
+        // A turn that outlasts all before it has shown enough.
+        let is_overlong = |worker: &Worker| {
+            let began = worker.copies.turn_began.0;
+            worker.has_turn()
+                && worker.usage.instructions - began
+                    > LIGHT_INSTRUCTIONS.max(2 * began.saturating_sub(start))
         };
-        let observer = Observer::new(LANE_FRAME);
-        let (mut watched_since, mut last_stop, mut watched_steps) =
-            (worker.usage.instructions, 0, 0);
-        let first_script_pc = lock(services).machine.program.low(FIRST_SCRIPT_PC);
-        let is_done = loop {
-            let is_done = worker.run(services, |_| false)?;
-            if is_done
-                || worker.thread.row(ROW_STATUS) != STATUS_RUNNING
-                || worker.usage.instructions >= limit
-            {
-                break is_done;
-            }
-            let (thread, now) = (&mut worker.thread, worker.usage.instructions);
-            let (pc, stamp) = (thread.row(ROW_PC), thread.parameters.stamp);
-            let may_abandon = now >= self.abandons_from;
-            if thread.parameters.is_watched == 0 {
-                if thread.stamps[pc] == stamp && !may_abandon {
-                    continue;
-                }
-                thread.set_row(ROW_LAST_PC, 0);
-                watched_since = now;
-            }
-            let version = study.profile.version;
-            thread.show(
-                lock(services).machine,
-                &observer,
-                study.profile,
-                study.codes,
-            );
-            // The specialiser will refuse it, whatever else is seen.
-            if study.is_for_gpu && study.profile.asks_for_host.is_some() {
-                break false;
-            }
-            watched_steps +=
-                now.saturating_sub(std::mem::replace(&mut last_stop, now).max(watched_since));
-            if study.profile.version != version {
-                (self.last_lesson, watched_since) = (self.watched_steps + watched_steps, now);
-            }
-            let is_quiet = now > watched_since + study.profile.size * QUIET_STEPS_AN_INSTRUCTION;
-            // A built-in may have an object half changed.
-            if is_quiet && may_abandon && pc >= first_script_pc {
-                worker.abandon_iteration();
-            }
-            let is_watched = !is_quiet || may_abandon;
-            worker.thread.pace(
-                if is_watched { STUDY_FUEL } else { FUEL },
-                stamp,
-                is_watched,
-            );
-        };
-        self.watched_steps += watched_steps;
-        worker
-            .thread
-            .pace(STUDY_FUEL, worker.thread.parameters.stamp, true);
-        Ok(is_done)
+        worker.run(services, |worker| {
+            worker.usage.instructions < limit && !is_overlong(worker)
+        })
     }
 
     fn samples(&self, machine: &Machine, phase: &Phase) -> Vec<u32> {
@@ -322,7 +203,9 @@ impl<'a> Sampler<'a> {
         self.worker.clear_copies();
         let accumulators = {
             let Services { machine, ledger } = &mut *lock(services);
-            ledger.changes.take(&first, &mut machine.changes);
+            ledger
+                .changes
+                .take(&first, &mut machine.launch_memory.changes);
             ledger.totals.len()
         };
         let awaited = std::mem::take(&mut self.worker.copies.awaited);
@@ -348,9 +231,16 @@ impl<'a> Sampler<'a> {
         };
         let Services { machine, ledger } = &mut *lock(services);
         let copies = &mut self.worker.copies;
-        copies.conflict =
-            Changes::check(&batch.uses, copies.first, &machine.changes, &machine.heap).err();
-        ledger.changes.take(&batch, &mut machine.changes);
+        copies.conflict = Changes::check(
+            &batch.uses,
+            copies.first,
+            &machine.launch_memory.changes,
+            &machine.heap,
+        )
+        .err();
+        ledger
+            .changes
+            .take(&batch, &mut machine.launch_memory.changes);
         Ok(copies.conflict.is_none())
     }
 

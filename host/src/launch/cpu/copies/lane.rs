@@ -2,8 +2,8 @@
 
 use super::{Awaited, Batch, Changes, Turns, Use, merged};
 use crate::error::Result;
-use crate::launch::failure::Failure;
-use crate::launch::worker::{Services, Worker, lock};
+use crate::launch::cpu::worker::{Services, Worker, lock};
+use crate::launch::execute::failure::Failure;
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::{ARENA_BASE, TAG_TOKEN};
 use lateral_vm_shader::value::Value;
@@ -84,7 +84,12 @@ impl Worker {
     /// Checks what the running batch has read. All earlier ones must have been taken in.
     pub fn check_reads(&self, services: &Mutex<Services>) -> std::result::Result<(), Failure> {
         let (uses, machine) = (self.uses(), &lock(services).machine);
-        Changes::check(&uses, self.copies.first, &machine.changes, &machine.heap)
+        Changes::check(
+            &uses,
+            self.copies.first,
+            &machine.launch_memory.changes,
+            &machine.heap,
+        )
     }
 
     /// Waits until all earlier iterations are done. Returns false if the lane cannot go on.
@@ -103,10 +108,15 @@ impl Worker {
         self.thread.stopwatch.switch(was_compiled);
         self.copies.waited = Some((asked_at, Instant::now()));
         let Services { machine, ledger } = &mut *lock(services);
-        let checked = Changes::check(&uses, self.copies.first, &machine.changes, &machine.heap);
+        let checked = Changes::check(
+            &uses,
+            self.copies.first,
+            &machine.launch_memory.changes,
+            &machine.heap,
+        );
         self.copies.conflict = checked.err();
         for (copy, it) in self.all_copies().zip(uses) {
-            let latest = it.original ^ machine.changes[it.address];
+            let latest = it.original ^ machine.launch_memory.changes[it.address];
             machine.heap.words[copy] = merged(latest, it.value, it.written);
         }
         self.skip_to_epoch(ledger.changes.next_epoch);

@@ -1,10 +1,10 @@
 //! One CPU lane: runs batches of iterations, and is served each time it stops.
 
 use super::copies::Copies;
-use super::failure::Failure;
-use super::lanes::Ledger;
-use super::replay::Totals;
 use crate::error::Result;
+use crate::launch::execute::failure::Failure;
+use crate::launch::execute::lanes::Ledger;
+use crate::launch::execute::replay::Totals;
 use crate::machine::cells::reply_words;
 use crate::machine::lane_calls::LaneCalls;
 use crate::machine::thread::Thread;
@@ -198,9 +198,9 @@ impl Worker {
         ] {
             machine.heap.words[start] = 0;
         }
-        machine.spare[0] = 0;
+        machine.launch_memory.spare[0] = 0;
         for first in [0, MAX_MARKS] {
-            machine.marks[first] = 0;
+            machine.launch_memory.marks[first] = 0;
         }
     }
 

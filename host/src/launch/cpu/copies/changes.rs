@@ -1,7 +1,7 @@
 //! Checks batches in order, and keeps what they have changed until the launch ends.
 
 use super::{Batch, Use, merged};
-use crate::launch::failure::{Cause, Failure};
+use crate::launch::execute::failure::{Cause, Failure};
 use crate::machine::heap::Heap;
 use crate::machine::region::Region;
 use lateral_vm_shader::layout::TAG_BLOCK;

@@ -1,9 +1,9 @@
 //! The checkpoint of a launch on the CPU.
 
-use super::failure::{Cause, Failure};
-use super::lanes::Checkpoint;
-use super::tracking::{TrackedRun, Tracking, marks_of};
 use crate::error::Result;
+use crate::launch::execute::failure::{Cause, Failure};
+use crate::launch::execute::lanes::Checkpoint;
+use crate::launch::execute::tracking::{TrackedRun, Tracking, marks_of};
 use crate::machine::heap::words_of;
 use crate::machine::residency::{PARALLEL_WORDS, copy_words, is_blank};
 use crate::machine::{MAX_MARKS, Machine};
@@ -39,7 +39,7 @@ impl UndoCopy {
                 let copy = self.spare_used..self.spare_used + words.len() as u32;
                 self.spare_used = copy.end;
                 copy_words(
-                    cast_slice_mut(&mut machine.spare[copy]),
+                    cast_slice_mut(&mut machine.launch_memory.spare[copy]),
                     cast_slice(&machine.heap.words[words.clone()]),
                 );
                 self.copied.push(words);
@@ -52,7 +52,7 @@ impl UndoCopy {
 
 pub fn clear_marks(machine: &mut Machine, runs: &[TrackedRun], offset: u32) {
     for run in runs {
-        match &mut machine.marks[run.marks.start + offset..run.marks.end + offset] {
+        match &mut machine.launch_memory.marks[run.marks.start + offset..run.marks.end + offset] {
             few if few.len() < PARALLEL_WORDS => few.fill(0),
             many => many
                 .par_chunks_mut(PARALLEL_WORDS / 4)
@@ -76,7 +76,7 @@ impl Checkpoint for UndoCopy {
         self.protect(machine, &tracking.runs)?;
         for (words, mark) in special {
             for marks in marks_of(&machine.heap, words.clone()) {
-                machine.marks[marks].fill(*mark);
+                machine.launch_memory.marks[marks].fill(*mark);
             }
         }
         Ok(None)
@@ -104,7 +104,7 @@ impl Checkpoint for UndoCopy {
             if commits {
                 machine.heap.change(words);
             } else {
-                machine.heap.words[words].copy_from_slice(&machine.spare[copy]);
+                machine.heap.words[words].copy_from_slice(&machine.launch_memory.spare[copy]);
             }
         }
         for pages in blank.into_iter().filter(|_| !commits) {

@@ -1,14 +1,15 @@
 //! Decides whether a launch runs compiled code, and gathers the feedback for it.
 
-use super::attempt::Attempt;
-use super::failure::{Failure, Miss};
-use super::probe::Forecast;
-use super::sampler::{Sampler, Study};
 use super::site::Site;
-use super::tracking::Writes;
-use super::transaction::transact;
-use super::worker::Worker;
 use crate::error::Result;
+use crate::launch::cpu::worker::Worker;
+use crate::launch::execute::failure::{Failure, Miss};
+use crate::launch::execute::transaction::transact;
+use crate::launch::plan::attempt::Attempt;
+use crate::launch::plan::probe::Forecast;
+use crate::launch::plan::sampler::Sampler;
+use crate::launch::plan::study::Study;
+use crate::launch::plan::writes::Writes;
 use crate::machine::Machine;
 use crate::options::Tier;
 use crate::tier::{Compiled, LaneTier, Readiness, Tiering};

@@ -1,18 +1,18 @@
 //! Launches an attempt that has been placed, and tries again in another way after each failure.
 
-use super::attempt::{Attempt, MIN_ITERATIONS};
-use super::cost::{CPU_INSTRUCTION, ROWS_PER_CORE};
-use super::cpu_lanes::CpuLanes;
 use super::failure::{Cause, Failure};
 use super::gpu_lanes::GpuLanes;
 use super::lanes::PhaseCode;
-use super::launcher::{End, Launcher};
-use super::probe::{Forecast, MAX_TRIES};
-use super::site::Site;
-use super::tiers::Specialising;
 use super::transaction::{Outcome, transact};
-use super::undo::UndoCopy;
 use crate::error::{Error, Result};
+use crate::launch::cpu::cpu_lanes::CpuLanes;
+use crate::launch::cpu::undo::UndoCopy;
+use crate::launch::history::site::Site;
+use crate::launch::history::tiers::Specialising;
+use crate::launch::launcher::{End, Launcher};
+use crate::launch::plan::attempt::{Attempt, MIN_ITERATIONS};
+use crate::launch::plan::cost::{CPU_INSTRUCTION, ROWS_PER_CORE};
+use crate::launch::plan::probe::{Forecast, MAX_TRIES};
 use crate::machine::Machine;
 use crate::options::Tier;
 use crate::tier::{Readiness, Tiering};
@@ -31,7 +31,7 @@ const LEAST_MARGIN: u32 = 16;
 const MAX_PAGE_MISSES: u32 = 4;
 const NEEDS_COPIES: &str = "its iterations share scratch space";
 
-pub(super) struct Launching<'a> {
+pub struct Launching<'a> {
     pub launcher: &'a mut Launcher,
     pub tiering: &'a mut Tiering,
     pub machine: &'a mut Machine,

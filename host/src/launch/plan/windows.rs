@@ -1,8 +1,8 @@
 //! Arrays that are written at affine indexes. Each iteration owns a window of such an array, and
 //! windows never overlap, so an access needs no mark: only a test that it is in its own window.
 
-use super::lanes::Phase;
-use super::tracking::Tracking;
+use crate::launch::execute::lanes::Phase;
+use crate::launch::execute::tracking::Tracking;
 use crate::machine::heap::kind_of;
 use crate::machine::{MAX_MARKS, Machine};
 use lateral_vm_shader::lane::*;
@@ -87,7 +87,8 @@ impl Windows {
             .filter_map(|run| Some((machine.heap.large_cell_at(run.pages.start)?.start, run)));
         for (cell, run) in runs.take(MAX_SEARCHED_PAGES) {
             let mut byte = u64::from(run.pages.start) * PAGE_BYTES;
-            let marks = &machine.marks[run.marks.start + offset..run.marks.end + offset];
+            let marks =
+                &machine.launch_memory.marks[run.marks.start + offset..run.marks.end + offset];
             for alike in marks.chunk_by(|a, b| a == b) {
                 let end = byte + alike.len() as u64;
                 if alike[0] != 0 {

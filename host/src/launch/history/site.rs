@@ -1,13 +1,13 @@
 //! The history of one loop, or of one call of a built-in that has a loop.
 
-use super::attempt::{Attempt, Strategy};
-use super::gpu_lanes::Room;
-use super::lanes::PhaseCost;
-use super::loop_code::LoopCode;
 use super::pace::Pace;
-use super::sampler::Coverage;
 use super::tiers::History;
 use crate::error::Result;
+use crate::launch::execute::gpu_lanes::Room;
+use crate::launch::execute::lanes::PhaseCost;
+use crate::launch::plan::attempt::{Attempt, Strategy};
+use crate::launch::plan::loop_code::LoopCode;
+use crate::launch::plan::sampler::Coverage;
 use crate::machine::Machine;
 use crate::machine::random::StreamKey;
 use crate::machine::thread::Frame;

@@ -1,13 +1,13 @@
 //! Runs an attempt's phases, and then commits it whole or undoes it whole.
 
-use super::attempt::Attempt;
-use super::copies::Awaited;
 use super::failure::{Failure, Miss};
 use super::lanes::{Lanes, Ledger, Phase};
-use super::loop_code::{LoopCode, Stepped};
 use super::replay::{self, Effects, Record, Slots, Totals};
-use super::tracking::Writes;
 use crate::error::Result;
+use crate::launch::cpu::copies::Awaited;
+use crate::launch::plan::attempt::Attempt;
+use crate::launch::plan::loop_code::{LoopCode, Stepped};
+use crate::launch::plan::writes::Writes;
 use crate::machine::Machine;
 use crate::machine::heap::pages_of;
 use crate::native::log;
@@ -140,7 +140,11 @@ pub fn transact(
     let ended = lanes.checkpoint().end(machine, commits);
     let effects = effects.and_then(|effects| ended.map(|()| effects));
     let commits = commits && effects.is_ok();
-    (ledger.changes).close(commits, &mut machine.changes, &mut machine.heap);
+    (ledger.changes).close(
+        commits,
+        &mut machine.launch_memory.changes,
+        &mut machine.heap,
+    );
     ledger.tracking.clear(&mut machine.heap);
     ledger.workspace.close(&mut machine.heap, commits);
     let (mut frame, count) = (
@@ -341,7 +345,7 @@ impl Transaction<'_> {
         }
         let span = self.ledger.tracking.span();
         (parameters.tracked_start, parameters.tracked_span) = (span.start, span.end - span.start);
-        parameters.first_epoch = self.machine.lane_epoch;
+        parameters.first_epoch = self.machine.launch_memory.lane_epoch;
         if self.lanes.uses_slots(parameters.phase) {
             parameters.slots = self.ledger.workspace.slots(&mut self.machine.heap, count)?;
         }
@@ -360,7 +364,8 @@ impl Transaction<'_> {
         self.ledger.compiled_time += started.elapsed().mul_f64(share);
         // Results have left the arenas, so no later lane may have the epoch of their addresses.
         let epochs = std::mem::take(&mut self.ledger.most_collections) + 1;
-        self.machine.lane_epoch = (self.machine.lane_epoch + epochs) % (1 << 30);
+        self.machine.launch_memory.lane_epoch =
+            (self.machine.launch_memory.lane_epoch + epochs) % (1 << 30);
         if parameters.slots != 0 {
             self.slots = Slots::of(&self.machine.heap, &phase);
         }

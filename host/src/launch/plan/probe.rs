@@ -1,14 +1,14 @@
 //! Settles an attempt's guesses by rehearsal, and decides whether to flatten its nest.
 
 use super::attempt::{Attempt, MIN_ITERATIONS, Nest};
-use super::failure::{Cause, Failure};
-use super::lanes::PhaseCost;
 use super::loop_code::Stepped;
 use super::sampler::{Coverage, Depth, MAX_INSTRUCTIONS, Sampler};
-use super::tracking::Writes;
-use super::transaction::transact;
-use super::worker::Worker;
+use super::writes::Writes;
 use crate::error::Result;
+use crate::launch::cpu::worker::Worker;
+use crate::launch::execute::failure::{Cause, Failure};
+use crate::launch::execute::lanes::PhaseCost;
+use crate::launch::execute::transaction::transact;
 use crate::machine::Machine;
 use crate::options::DeviceChoice;
 use lateral_vm_shader::lane::*;

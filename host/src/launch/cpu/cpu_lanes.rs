@@ -1,0 +1,171 @@
+//! Runs a launch on all the CPU's cores.
+
+use super::copies::Turns;
+use super::queue::Queue;
+use super::undo::UndoCopy;
+use super::worker::{FUEL, Services, Worker, lock};
+use crate::error::Result;
+use crate::launch::execute::failure::{Cause, Failure};
+use crate::launch::execute::lanes::{Checkpoint, Lanes, Ledger, Phase, PhaseCode, PhaseCost};
+use crate::launch::history::pace::Deadline;
+use crate::machine::Machine;
+use crate::progress::Progress;
+use lateral_vm_shader::lane::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+use std::sync::atomic::AtomicU32;
+use std::sync::{Arc, Mutex, OnceLock};
+use std::time::{Duration, Instant};
+
+/// Each core should get at least this many batches, so that they finish together.
+const BATCHES_PER_WORKER: u32 = 16;
+
+/// How many times more instructions a batch of compiled iterations has.
+const COMPILED_BATCH_FACTOR: f64 = 32.0;
+const INSTRUCTIONS_TO_COMPILE_ONE: f64 = 10_000.0;
+
+pub struct CpuLanes<'a> {
+    pub workers: &'a mut [Worker],
+    /// The threads of all workers but the first, if they can be had.
+    pub pool: &'a OnceLock<Option<ThreadPool>>,
+    pub costs: [PhaseCost; 3],
+    pub undo: UndoCopy,
+    pub code: Option<PhaseCode>,
+    /// Whether the loop was left to native code on purpose.
+    pub is_native: bool,
+    /// How long iterations may mostly wait for each other before the launch is given up.
+    pub patience: Duration,
+    pub deadline: Option<Deadline>,
+}
+
+impl Lanes for CpuLanes<'_> {
+    fn prefers_copies(&self) -> bool {
+        self.is_native
+    }
+
+    fn checkpoint(&mut self) -> &mut dyn Checkpoint {
+        &mut self.undo
+    }
+
+    fn uses_slots(&self, phase: u32) -> bool {
+        self.code
+            .as_ref()
+            .is_some_and(|code| code.uses_slots(phase))
+    }
+
+    fn run(
+        &mut self,
+        machine: &mut Machine,
+        ledger: &mut Ledger,
+        phase: &Phase,
+    ) -> Result<Option<Failure>> {
+        let cost = &self.costs[phase.parameters.phase as usize];
+        let instructions = cost.instructions.max(1.0);
+        let (mut parameters, code) = PhaseCode::for_phase(self.code.as_ref(), phase);
+        ledger.tracking.flag_neighbours(&mut machine.heap);
+        let span = ledger.tracking.span();
+        (parameters.tracked_start, parameters.tracked_span) = (span.start, span.end - span.start);
+        // Compiled code that finds no room for a large cell leaves the iteration to the interpreter.
+        parameters.low_water = cost.peak_live_words.saturating_mul(2);
+        let is_compiled = code.is_some() || self.is_native;
+        let batch_instructions = f64::from(4 * FUEL)
+            * if is_compiled {
+                COMPILED_BATCH_FACTOR
+            } else {
+                1.0
+            };
+        let fair_share = phase.count / (self.workers.len() as u32 * BATCHES_PER_WORKER);
+        let batch = match ledger.has_waits {
+            true => 1,
+            false => (fair_share.min((batch_instructions / instructions) as u32)).max(1),
+        };
+        let queue = Queue {
+            next: AtomicU32::new(0),
+            turns: Arc::new(Turns::new(phase.count)),
+            batch,
+            lanes: self.workers.len() as u32,
+            patience: self.patience,
+            deadline: self
+                .deadline
+                .filter(|_| parameters.park_pc == 0 && parameters.phase == PHASE_PLAIN),
+            started: Instant::now(),
+            shortened: AtomicU32::new(phase.count),
+            has_copies: ledger.has_waits || ledger.tracking.runs.iter().any(|run| run.is_copied),
+            progress: Progress::new(machine.shows_progress, "CPU", phase.count),
+            native: (parameters.park_pc == 0 || parameters.phase == PHASE_INNER)
+                .then(|| (Arc::clone(&machine.native), machine.conditions(true))),
+            learns_at: code.filter(|code| code.is_learning).map(|code| {
+                (
+                    instructions,
+                    code.compiled.size as f64 * INSTRUCTIONS_TO_COMPILE_ONE,
+                )
+            }),
+        };
+        if parameters.slots != 0 {
+            machine.bring_here(parameters.slots..parameters.slots + phase.count)?;
+        }
+        let (accumulators, awaited) = (ledger.totals.len(), ledger.changes.registers.clone());
+        let services = Mutex::new(Services { machine, ledger });
+        let ends = Mutex::new(Vec::new());
+        let work = |worker: &mut Worker| {
+            worker.begin_phase(
+                &parameters,
+                accumulators,
+                false,
+                code.map(|code| &code.compiled),
+            );
+            worker.copies.turns = Some(Arc::clone(&queue.turns));
+            worker.copies.awaited.clone_from(&awaited);
+            let started = Instant::now();
+            worker.thread.stopwatch.total = Duration::ZERO;
+            let end = queue.work(worker, &services);
+            let times = (worker.thread.stopwatch.total, started.elapsed());
+            if end.is_err() {
+                queue.turns.cut(0);
+            }
+            worker.drop_copies();
+            let Services { machine, ledger } = &mut *lock(&services);
+            worker
+                .misses
+                .sort_by_key(|&(iteration, exit)| (exit, iteration));
+            worker.misses.dedup_by_key(|&mut (_, exit)| exit);
+            ledger.misses.extend(
+                worker
+                    .misses
+                    .iter()
+                    .map(|&(iteration, exit)| phase.miss(&machine.heap, iteration, exit)),
+            );
+            lock(&ends).push((end, times));
+        };
+        let is_shared_out = phase.count > batch && self.workers.len() > 1;
+        let builder = ThreadPoolBuilder::new().num_threads(self.workers.len() - 1);
+        let workers: Vec<Mutex<&mut Worker>> = self.workers.iter_mut().map(Mutex::new).collect();
+        match is_shared_out.then(|| self.pool.get_or_init(|| builder.build().ok())) {
+            // A job that any thread could take might start inside another, which holds the lock.
+            Some(Some(pool)) => pool.in_place_scope(|scope| {
+                scope.spawn_broadcast(|_, thread| work(&mut lock(&workers[1 + thread.index()])));
+                work(&mut lock(&workers[0]));
+            }),
+            _ => work(&mut lock(&workers[0])),
+        }
+        let (ends, (compiled, busy)): (Vec<_>, (Vec<_>, Vec<_>)) = lock(&ends).drain(..).unzip();
+        let [compiled, busy] = [compiled, busy].map(|times| times.iter().sum::<Duration>());
+        lock(&services).ledger.compiled_share =
+            compiled.div_duration_f64(busy.max(Duration::from_nanos(1)));
+        lock(&services).ledger.shortened =
+            Some(queue.shortened.into_inner()).filter(|&it| it < phase.count);
+        let failures: Vec<Option<Failure>> = ends.into_iter().collect::<Result<_>>()?;
+        let is_cut = |failure: &Failure| {
+            !matches!(
+                failure.cause,
+                Cause::Untracked { .. }
+                    | Cause::Unforeseen(_)
+                    | Cause::Strayed
+                    | Cause::Missed { .. }
+            )
+        };
+        Ok(failures
+            .into_iter()
+            .flatten()
+            .min_by_key(|failure| (is_cut(failure), failure.iteration)))
+    }
+}

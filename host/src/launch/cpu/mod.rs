@@ -1,0 +1,8 @@
+//! Lanes that are threads of the CPU.
+
+pub mod copies;
+pub mod cpu_lanes;
+pub mod lane_host;
+pub mod queue;
+pub mod undo;
+pub mod worker;

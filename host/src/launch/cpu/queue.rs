@@ -1,0 +1,182 @@
+//! Shares out the iterations of a phase among CPU lanes.
+
+use super::copies::Turns;
+use super::lane_host;
+use super::worker::{Services, Worker, lock};
+use crate::error::Result;
+use crate::launch::execute::failure::{Cause, Failure};
+use crate::launch::history::pace::Deadline;
+use crate::native::Native;
+use crate::progress::Progress;
+use lateral_native::Conditions;
+use lateral_vm_shader::lane::*;
+use lateral_vm_shader::layout::PAGE_SHIFT;
+use std::cell::Cell;
+use std::ops::Range;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+/// A launch that is still learning stops once exits have cost a lane this many instructions, and
+/// at least this many for each iteration so far.
+const EXIT_INSTRUCTIONS: u64 = 200_000;
+const INSTRUCTIONS_OF_AN_EXIT: u64 = 60;
+
+const FIRST_CHECK_PAUSES: u32 = 8;
+
+/// Hands out batches in order, until a failure cuts the loop short.
+pub struct Queue {
+    pub next: AtomicU32,
+    pub turns: Arc<Turns>,
+    pub batch: u32,
+    pub lanes: u32,
+    pub has_copies: bool,
+    pub patience: Duration,
+    pub deadline: Option<Deadline>,
+    pub started: Instant,
+    /// The first iteration that was not handed out, if the deadline has passed.
+    pub shortened: AtomicU32,
+    pub progress: Progress,
+    /// Set while exits may end the launch: what an iteration and a new compilation would cost, in
+    /// instructions.
+    pub learns_at: Option<(f64, f64)>,
+    /// Unless iterations park, which needs all their frames in the stack.
+    pub native: Option<(Arc<Native>, Conditions)>,
+}
+
+impl Queue {
+    pub fn work(&self, worker: &mut Worker, services: &Mutex<Services>) -> Result<Option<Failure>> {
+        // How often the running batch has asked whether to go on, and what has ended it.
+        let (pauses, conflict) = (Cell::new(0u32), Cell::new(None));
+        let is_wanted = |worker: &Worker| {
+            self.show_progress();
+            // An iteration that has read an outdated value may never end, so it is checked early,
+            // though ever more seldom.
+            let count = pauses.replace(pauses.get().saturating_add(1));
+            let is_due = count >= FIRST_CHECK_PAUSES && count.trailing_zeros() + 2 >= count.ilog2();
+            if self.has_copies && is_due && self.turns.is_next(worker.copies.first) {
+                conflict.set(worker.check_reads(services).err());
+            }
+            // Between iterations, compiled code has already counted past the last one.
+            let is_between = worker.thread.row(ROW_SEGMENT) == FIRST_SEGMENT;
+            (is_between || worker.thread.row(ROW_ITERATION) < self.turns.end())
+                && !self.has_missed(worker)
+                && conflict.get().is_none()
+        };
+        loop {
+            self.keep_deadline();
+            let start = self.next.fetch_add(self.batch, Relaxed);
+            let end = self.turns.end();
+            if start >= end {
+                break;
+            }
+            self.show_progress();
+            let batch = start..end.min(start + self.batch);
+            worker.assign(batch.clone());
+            pauses.set(0);
+            let started = Instant::now();
+            let is_done = match &self.native {
+                Some(native) => lane_host::run(native, worker, services, &is_wanted)?,
+                None => worker.run(services, is_wanted)?,
+            };
+            if !is_done {
+                if worker.thread.row(ROW_STATUS) == STATUS_RUNNING && self.has_missed(worker) {
+                    self.turns.cut(0);
+                    return Ok(Some(Failure::new(Cause::Missed { is_stranded: false })));
+                }
+                worker.copies.conflict = worker.copies.conflict.or(conflict.get());
+                return Ok(self.fail(worker));
+            }
+            if self.has_copies && !self.hand_in(worker, batch.clone(), services)? {
+                // The lane has already counted past its batch.
+                worker.thread.set_row(ROW_ITERATION, batch.start);
+                return Ok(self.fail(worker));
+            }
+            let waited = worker.copies.waited.take();
+            let times = waited
+                .map(|(asked, began)| [asked - started, began.elapsed(), self.started.elapsed()]);
+            if times.is_some_and(|times| self.turns.note_times(times, self.patience)) {
+                self.turns.cut(0);
+                let script_pc = worker.copies.turn_began.1;
+                return Ok(Some(Failure {
+                    script_pc,
+                    ..Failure::new(Cause::Waits)
+                }));
+            }
+        }
+        Ok(if worker.finish(services)? {
+            None
+        } else {
+            self.fail(worker)
+        })
+    }
+
+    /// Hands out no more batches once the deadline has passed. Those that are running are kept.
+    fn keep_deadline(&self) {
+        let Some(deadline) = self.deadline else {
+            return;
+        };
+        let (taken, count) = (self.next.load(Relaxed), self.shortened.load(Relaxed));
+        // Each lane should have had a few, or the slice would end with most of them idle.
+        if taken / self.batch > 4 * self.lanes
+            && deadline.has_passed(self.started.elapsed().as_secs_f64(), taken, count)
+        {
+            let taken = self.next.fetch_max(MAX_LAUNCH_ITERATIONS, Relaxed);
+            self.shortened.fetch_min(taken, Relaxed);
+        }
+    }
+
+    /// Returns false if the batch, or a later one that was waiting for it, has failed.
+    fn hand_in(
+        &self,
+        worker: &mut Worker,
+        iterations: Range<u32>,
+        services: &Mutex<Services>,
+    ) -> Result<bool> {
+        let Some(batch) = worker.end_batch(services)? else {
+            return Ok(false);
+        };
+        let Services { machine, ledger } = &mut *lock(services);
+        let taken = (ledger.changes).take_in_turn(
+            batch,
+            iterations,
+            &mut machine.launch_memory.changes,
+            &machine.heap,
+        );
+        worker.copies.conflict = taken.err();
+        match taken {
+            Ok(()) => self.turns.pass_to(ledger.changes.next),
+            Err(failure) => self.turns.cut(failure.iteration),
+        }
+        Ok(taken.is_ok())
+    }
+
+    fn show_progress(&self) {
+        let taken = self.next.load(Relaxed) / self.batch;
+        self.progress.show(taken, self.lanes, self.batch);
+    }
+
+    /// Whether the interpreter has done so much of the work that compiling again will pay.
+    fn has_missed(&self, worker: &Worker) -> bool {
+        let lost = worker.usage.instructions + worker.misses.len() as u64 * INSTRUCTIONS_OF_AN_EXIT;
+        let done = f64::from(worker.thread.row(ROW_ITERATION));
+        let to_come = lost as f64 * f64::from(self.turns.end()) / (done + 1.0);
+        let is_costly = |(each, lesson): (f64, f64)| {
+            lost > EXIT_INSTRUCTIONS && lost as f64 > done * each / 50.0 && to_come > lesson
+        };
+        !worker.misses.is_empty() && self.learns_at.is_some_and(is_costly)
+    }
+
+    fn fail(&self, worker: &Worker) -> Option<Failure> {
+        let status = worker.thread.row(ROW_STATUS);
+        (status != STATUS_RUNNING || worker.copies.conflict.is_some()).then(|| {
+            let failure = worker.failure();
+            // The whole launch will be tried again with more pages tracked.
+            let is_retried = status == STATUS_UNFORESEEN
+                || (status == STATUS_UNTRACKED && worker.thread.row(ROW_DETAIL) >> PAGE_SHIFT != 0);
+            self.turns
+                .cut(if is_retried { 0 } else { failure.iteration });
+            failure
+        })
+    }
+}

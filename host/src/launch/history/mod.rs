@@ -1,0 +1,6 @@
+//! What each loop has been through, and what the report says of it.
+
+pub mod pace;
+pub mod site;
+pub mod summary;
+pub mod tiers;

@@ -1,0 +1,11 @@
+//! Guesses how a loop can be split, tries the guesses on samples, and chooses a device.
+
+pub mod attempt;
+pub mod cost;
+pub mod loop_code;
+pub mod placement;
+pub mod probe;
+pub mod sampler;
+pub mod study;
+pub mod windows;
+pub mod writes;

@@ -1,0 +1,106 @@
+//! What happens when the spine stops at a loop: its site may try a launch, or wait.
+
+use super::Launcher;
+use super::history::pace::{Reading, Verdict};
+use super::history::site::{Site, SiteKey};
+use super::plan::loop_code::LoopCode;
+use crate::error::{Error, Result};
+use crate::machine::Machine;
+use crate::machine::thread::Thread;
+use crate::options::DeviceChoice;
+use crate::tier::Tiering;
+use lateral_vm_shader::lane::*;
+use lateral_vm_shader::value::Value;
+use std::time::Instant;
+
+const LONG_WAIT_TURNS: u64 = 200;
+/// Launches inside a loop are doing its work if they take more than one part in this many of its time.
+const INNER_WORK_DIVISOR: u32 = 4;
+pub const NO_FASTER: &str = "it ran no faster on lanes";
+
+impl Launcher {
+    pub fn at_loop(
+        &mut self,
+        tiering: &mut Tiering,
+        machine: &mut Machine,
+        spine: &mut Thread,
+    ) -> Result<()> {
+        let code = self.code_at(machine, spine.row(ROW_PC))?;
+        let key = SiteKey::new(machine, &code, spine.frames());
+        let mut site = self.take_site(machine, key)?;
+        spine.set_register(code.watch() as u32, Value::int(site.counter as i32));
+        let gap = code.gap(spine);
+        if !site.listen(machine, &code, gap) {
+            // The site is due, and waits for a run that is long enough.
+            let watch = machine.program.high(code.loop_record(machine));
+            spine.set_register(code.watch() as u32, Value::int(watch as i32));
+            self.sites.insert(key, site);
+            return Ok(());
+        }
+        let has_grown = site.too_short_at.is_some_and(|short| gap / 4 >= short);
+        if site.is_due(machine)
+            && let Some((then, launched)) = site.refused_at.take()
+        {
+            let inside = self.launched - launched;
+            let is_wanted = self.placer.choice == DeviceChoice::Gpu && !inside.is_zero();
+            // If the launches inside it are doing the work, it can wait for a much later turn.
+            match is_wanted || inside * INNER_WORK_DIVISOR > then.elapsed() {
+                true if code.info().may_nest => site.wait(machine, LONG_WAIT_TURNS),
+                _ => site.stays_whole |= site.has_deferred,
+            }
+        }
+        let mut outcome = Ok(());
+        if site.is_due(machine) && !has_grown && site.is_resting() && !self.placer.is_forced() {
+            site.back_off(machine);
+        } else if (site.is_due(machine) || has_grown) && self.lanes_may_go(machine, &mut site) {
+            let started = Instant::now();
+            // Launches allocate too, and the spine may not stop for room between them.
+            if machine.heap.wants_collection(0) {
+                machine.collect(spine)?;
+            }
+            machine.heap.begin_tenure();
+            outcome = self.try_launch(tiering, machine, spine, &mut site, code.clone(), gap);
+            machine.heap.end_tenure();
+            site.note_attempt(started.elapsed());
+            // An iteration that goes back to the spine must draw the numbers that sent it there.
+            site.draws |= self
+                .workers
+                .first_mut()
+                .is_some_and(|it| std::mem::take(&mut it.has_drawn));
+            if site.draws {
+                spine.follow_streams(site.streams, site.counter);
+                machine.note_split_draws();
+            }
+        }
+        site.silence(machine, &code);
+        self.sites.insert(key, site);
+        outcome
+    }
+
+    fn code_at(&mut self, machine: &Machine, pc: u32) -> Result<LoopCode> {
+        if let Some(code) = self.codes.get(&pc) {
+            return Ok(code.clone());
+        }
+        let unlisted = || Error::Internal("a loop is not listed".to_owned());
+        let code = LoopCode::at(machine, pc).ok_or_else(unlisted)?;
+        self.codes.insert(pc, code.clone());
+        Ok(code)
+    }
+
+    /// Gives the next turns to the spine if it is on trial, or has won one.
+    fn lanes_may_go(&self, machine: &mut Machine, site: &mut Site) -> bool {
+        let now = Reading {
+            time: self.started.elapsed().as_secs_f64(),
+            turns: site.serial_turns(machine),
+        };
+        match site.pace.judge(now) {
+            Verdict::Launch => return true,
+            Verdict::Try(turns) => site.wait(machine, turns),
+            Verdict::Stay(turns) => {
+                site.reason = Some(NO_FASTER.to_owned());
+                site.wait(machine, turns.max(1));
+            }
+        }
+        false
+    }
+}
