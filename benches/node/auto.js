@@ -10,9 +10,7 @@ const RESULTS = { mandelbrot: "counts", matmul: "C", path_tracer: "image" };
 
 function hotFunction() {
   const text = readFileSync(require.resolve(`../workloads/${name}.js`), "utf8");
-  const [setUp, hot] = text.split(
-    /const start = performance\.now\(\);|console\.error\("kernel_ms"/,
-  );
+  const [setUp, hot] = text.split(/const start = performance\.now\(\);|\/\/ The clock stops/);
   const body = `${setUp} return function ${name}() { ${hot} return ${RESULTS[name]}; };`;
   return new Function("process", body)({ argv: ["node", name, options.size] });
 }

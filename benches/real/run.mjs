@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-// Times the real jobs in node and in Lateral, as whole processes, and prints a Markdown table.
+// Times the real jobs as whole processes, and prints Lateral's speed against node's in Markdown.
 
 import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { cpus, tmpdir } from "node:os";
@@ -8,7 +8,7 @@ import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { measureProcess } from "../measure.mjs";
 
-const USAGE = `Usage: node benches/real/run.mjs [options] [-- LATERAL_FLAGS]
+const USAGE = `Usage: node benches/real/run.mjs [options] [-- FLAGS]
 
   --size small|large   default: large
   --only REGEX         the jobs to run; default: all
@@ -16,10 +16,10 @@ const USAGE = `Usage: node benches/real/run.mjs [options] [-- LATERAL_FLAGS]
   --jobs FOLDER        one with numeric/ and dynamic/ in it; default: benches/real
 
 Run \`npm install\` in that folder first. LATERAL names the binary; default: target/release/lateral.
-Every run's output is checked against node's.`;
+Each job runs serially, and then with --parallel and FLAGS. Every output is checked against node's.`;
 
 /** @typedef {{ size: string, only: string, "warm-ups": string, jobs: string, flags: string[] }} Options */
-/** @typedef {{ node: number, cold: number, warm: number }} Times in milliseconds */
+/** @typedef {{ cold: number, warm: number, launch: string }} Runs times in milliseconds */
 
 /** @param {string} path */
 const besideThisFile = (path) => fileURLToPath(new URL(path, import.meta.url));
@@ -57,58 +57,71 @@ function longestLaunch(reportPath) {
 /**
  * @param {Options} options
  * @param {string} script
- * @returns {Promise<Times>}
+ * @param {string[]} flags
+ * @param {string} expected what node printed
+ * @returns {Promise<Runs>}
  */
-async function compare(options, script) {
+async function measureLateral(options, script, flags, expected) {
   const scratch = mkdtempSync(join(tmpdir(), "lateral-real-"));
   const report = join(scratch, "report.json");
   try {
-    const node = await measureProcess(process.execPath, [script, options.size]);
-    const args = ["run", script, ...options.flags, "--report", report, "--", options.size];
-    const runs = [];
-    while (runs.length < Number(options["warm-ups"]) + 2) {
+    const args = ["run", script, ...flags, "--report", report, "--", options.size];
+    const times = [];
+    while (times.length < Number(options["warm-ups"]) + 2) {
       const run = await measureProcess(lateral, args, { LATERAL_CACHE_DIR: scratch });
-      if (run.stdout !== node.stdout) run.fail("its output differs from node's");
-      runs.push(run.processMs);
+      if (run.stdout !== expected) run.fail("its output differs from node's");
+      times.push(run.processMs);
     }
-    const times = { node: node.processMs, cold: runs[0], warm: runs.at(-1) };
-    const cells = Object.values(times).map((ms) => ms.toFixed(0));
-    cells.push(`${(times.node / times.warm).toFixed(2)}×`, longestLaunch(report));
-    console.log(`| ${parse(script).name} | ${cells.join(" | ")} |`);
-    return times;
+    return { cold: times[0], warm: times.at(-1), launch: longestLaunch(report) };
   } finally {
     rmSync(scratch, { recursive: true, maxRetries: 5 });
   }
 }
 
+/** @param {string[]} cells */
+const printRow = (cells) => console.log(`| ${cells.join(" | ")} |`);
+/** @param {number} ratio */
+const asRatio = (ratio) => `${ratio.toFixed(2)}×`;
+
 /**
- * @param {Times[]} results
- * @param {"cold" | "warm"} run
+ * @param {Options} options
+ * @param {string} script
+ * @returns {Promise<number[]>} the speed against node, in the order of the table's columns
  */
-function meanRatio(results, run) {
-  const sum = results.reduce((total, times) => total + Math.log(times.node / times[run]), 0);
-  return `${Math.exp(sum / results.length).toFixed(2)}×`;
+async function compare(options, script) {
+  const node = await measureProcess(process.execPath, [script, options.size]);
+  const serial = await measureLateral(options, script, [], node.stdout);
+  const flags = ["--parallel", ...options.flags];
+  const split = await measureLateral(options, script, flags, node.stdout);
+  const times = [serial.cold, serial.warm, split.cold, split.warm];
+  const ratios = times.map((ms) => node.processMs / ms);
+  printRow([parse(script).name, node.processMs.toFixed(0), ...ratios.map(asRatio), split.launch]);
+  return ratios;
+}
+
+/** @param {number[]} ratios */
+function geometricMean(ratios) {
+  return Math.exp(ratios.reduce((sum, ratio) => sum + Math.log(ratio), 0) / ratios.length);
 }
 
 /** @param {Options} options */
 async function main(options) {
-  console.log("| Job | node (ms) | Cold (ms) | Warm (ms) | Against node | Longest launch |");
-  console.log("|---|--:|--:|--:|--:|---|");
+  const speeds = ["Serial, cold", "Warm", "`--parallel`, cold", "Warm"];
+  printRow(["Job", "node, ms", ...speeds, "Longest launch"]);
+  console.log("|---|--:|--:|--:|--:|--:|---|");
   for (const kind of ["numeric", "dynamic"]) {
-    const results = [];
+    const rows = [];
     const files = readdirSync(join(options.jobs, kind)).filter((file) => /\.m?js$/.test(file));
     for (const file of files.filter((file) => file.match(options.only)).sort()) {
-      results.push(await compare(options, join(options.jobs, kind, file)));
+      rows.push(await compare(options, join(options.jobs, kind, file)));
     }
-    if (results.length === 0) continue;
-    const [cold, warm] = [meanRatio(results, "cold"), meanRatio(results, "warm")];
-    console.log(`| **${results.length} ${kind}** | | ${cold} | | **${warm}** | |`);
+    if (rows.length === 0) continue;
+    const means = speeds.map((_, column) => geometricMean(rows.map((row) => row[column])));
+    const cells = means.map((mean) => `**${asRatio(mean)}**`);
+    printRow([`**${rows.length} ${kind}**`, "", ...cells, ""]);
   }
-  const command = ["lateral run", ...options.flags].join(" ");
   const machine = `${cpus()[0]?.model.trim()} (${cpus().length} threads)`;
-  console.log(
-    `\n\`${command}\` against node ${process.version}, size ${options.size}. ${machine}.`,
-  );
+  console.log(`\nAgainst node ${process.version}, size ${options.size}. ${machine}.`);
 }
 
 let options;
