@@ -241,7 +241,7 @@ impl Builder<'_> {
         Some(instance)
     }
 
-    fn enter_function(&mut self, call: Invocation, code: Val) -> Flow {
+    pub fn enter_function(&mut self, call: Invocation, code: Val) -> Flow {
         let record = self.compute(Op::Low, &[code], Type::NATURAL);
         match self.constant_int(record) {
             Some(record) if self.inlines(&call, record as u32) => self.inline(call, record as u32),
@@ -350,11 +350,19 @@ impl Builder<'_> {
         }
     }
 
+    pub fn third_of_slow_path(&mut self) -> Val {
+        let Instruction { op, extra, .. } = self.instruction();
+        match (op.info().a, op.info().extra) {
+            (FieldA::Source, _) => self.source(),
+            (_, Extra::Count) => self.int(extra as i32),
+            (_, Extra::Guard) if extra != 0 => self.register(extra),
+            _ => self.word(Value::UNDEFINED),
+        }
+    }
+
     /// Calls the built-in that takes the instruction when the kernel's fast path does not.
     pub fn slow_path(&mut self) -> Flow {
-        let Instruction {
-            op, flag, extra, ..
-        } = self.instruction();
+        let Instruction { op, flag, .. } = self.instruction();
         let (b, c, info) = (self.b(), self.c(), op.info());
         let (b, c) = (self.tokenless(b)?, self.tokenless(c)?);
         let may_be_named = self.tags(c).meets(Tags::STRING | Tags::SYMBOL);
@@ -363,12 +371,7 @@ impl Builder<'_> {
             Runtime::SlowSet if may_be_named => Runtime::SetAny,
             routine => routine,
         };
-        let third = match (info.a, info.extra) {
-            (FieldA::Source, _) => self.source(),
-            (_, Extra::Count) => self.int(extra as i32),
-            (_, Extra::Guard) if extra != 0 => self.register(extra),
-            _ => self.word(Value::UNDEFINED),
-        };
+        let third = self.third_of_slow_path();
         let (callee, undefined) = (self.runtime(routine), self.word(Value::UNDEFINED));
         let mut call = Invocation::new(callee, undefined, vec![b, c, third, self.boolean(flag)]);
         call.mode = match info.a {

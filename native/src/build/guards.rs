@@ -269,6 +269,11 @@ impl Builder<'_> {
 
     /// Guesses that the value has one of the tags that have been seen.
     pub fn narrowed(&mut self, value: Val, seen: Tags) -> Flow<Val> {
+        // Meeting a token is no wrong guess, so it must not lead to compiling again.
+        let value = match self.conditions.in_lane && seen.meets(Tags::TOKEN) {
+            true => self.tokenless(value)?,
+            false => value,
+        };
         let (value, expected) = (self.known(value), self.expected(value, seen));
         let is_open = self.ty(value).rep == Rep::Tagged && self.tags(value) != expected;
         if seen != Tags::DOUBLE || expected != Tags::NUMBER || !is_open {

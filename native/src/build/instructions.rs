@@ -10,6 +10,15 @@ impl Builder<'_> {
         if !self.seen().has_run() && !matches!(op, Move | Jump | Return) {
             return self.exit(Reason::Unreached);
         }
+        if matches!(
+            op,
+            Add | Increment | Subtract | Multiply | Remainder | Min | Max
+        ) || matches!(
+            op,
+            BitAnd | BitOr | BitXor | ShiftRightUnsigned | ToNumber | ToNumeric
+        ) {
+            self.divert_tokens()?;
+        }
         match op {
             Move => {
                 let value = self.b();

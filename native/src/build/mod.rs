@@ -22,6 +22,7 @@ mod memory;
 mod merges;
 mod nodes;
 mod properties;
+mod tokens;
 mod values;
 mod walk;
 

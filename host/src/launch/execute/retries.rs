@@ -134,6 +134,7 @@ impl Launching<'_> {
         if self.attempt.count == 0 {
             return Ok(None);
         }
+        self.attempt.is_launched = true;
         let is_native = self.is_native();
         // Native code is slower at every read of a tracked page, so it tracks as few as it can.
         self.forecast.writes.is_sparse = is_native && self.site.page_misses < MAX_PAGE_MISSES;
@@ -172,7 +173,8 @@ impl Launching<'_> {
 
     /// Whether CPU lanes should run native code, and not the specialiser's.
     fn is_native(&self) -> bool {
-        let is_suited = self.tiering.choice == Tier::Auto && self.forecast.suits_native_code();
+        let folds = self.attempt.folded_registers.len() + self.attempt.folded_ranges.len();
+        let is_suited = self.tiering.choice == Tier::Auto && self.forecast.suits_native_code(folds);
         let has_copies = !self.attempt.strategy.copied.is_empty();
         !self.on_gpu && (is_suited || has_copies || self.site.tier.is_refused(false))
     }

@@ -88,6 +88,10 @@ pub struct Attempt {
     unfolded: Range<u32>,
     /// Heap places that an iteration waits for its turn to use.
     pub awaited_words: Vec<Range<u32>>,
+    /// Whether a long inner loop could be launched instead. That is better than copying or waiting.
+    pub has_wide_inner_loop: bool,
+    /// Whether its failures now come from lanes that race, and not from samples in order.
+    pub is_launched: bool,
     /// The GPU can fold a place, but cannot copy it or wait for it.
     pub device: DeviceChoice,
     /// The estimate for one iteration on the spine, or 0 if the user has named the device.
@@ -125,6 +129,8 @@ impl Attempt {
             whole_fold: None,
             unfolded: 0..0,
             awaited_words: Vec::new(),
+            has_wide_inner_loop: false,
+            is_launched: false,
             device: DeviceChoice::Auto,
             spine_seconds: 0.0,
         };
@@ -211,7 +217,10 @@ impl Attempt {
                 class,
             } if failure.iteration <= self.count / 4 * 3 => {
                 // An iteration that writes a place before it reads it is using it as scratch space.
-                let is_scratch = failure.is_of_write(machine) && self.device != DeviceChoice::Gpu;
+                // Lanes that race can both read first, so there a write shows nothing.
+                let is_scratch = !self.is_launched
+                    && failure.is_of_write(machine)
+                    && self.device != DeviceChoice::Gpu;
                 (!is_scratch && self.fold_place(machine, address, cell, class))
                     || self.copy_place(machine, address)
                     || self.await_place(machine, failure.holder, address, cell)
@@ -226,7 +235,9 @@ impl Attempt {
     }
 
     fn may_wait(&self) -> bool {
-        self.device != DeviceChoice::Gpu && self.strategy.nest.is_none()
+        self.device != DeviceChoice::Gpu
+            && self.strategy.nest.is_none()
+            && !self.has_wide_inner_loop
     }
 
     fn await_register(&mut self, register: u32) -> bool {
@@ -260,7 +271,7 @@ impl Attempt {
     fn copy_place(&mut self, machine: &Machine, address: u32) -> bool {
         let (heap, strategy) = (&machine.heap, &mut self.strategy);
         let is_first = strategy.copied.is_empty();
-        let is_possible = address != 0 && strategy.nest.is_none();
+        let is_possible = address != 0 && strategy.nest.is_none() && !self.has_wide_inner_loop;
         if !is_possible || !strategy.copied.add(heap, address >> PAGE_SHIFT) {
             return false;
         }

@@ -67,10 +67,12 @@ impl Forecast {
 
     /// Whether iterations are long and make many cells. The specialiser would take long to study such
     /// code, and gains nothing on it, since it is good at short turns and at shared arrays.
-    pub fn suits_native_code(&self) -> bool {
+    /// It also keeps folds in registers, where native code makes a link for each step.
+    pub fn suits_native_code(&self, folds: usize) -> bool {
         let instructions = self.total(1, |cost| cost.instructions);
         let words = self.total(1, |cost| cost.allocated_words);
-        instructions > NATIVE_INSTRUCTIONS && words * INSTRUCTIONS_A_WORD > instructions
+        instructions > NATIVE_INSTRUCTIONS * (1 + folds) as f64
+            && words * INSTRUCTIONS_A_WORD > instructions
     }
 
     pub fn is_few_and_heavy(&self, count: u32) -> bool {
@@ -134,7 +136,7 @@ pub fn probe(
             if attempt.device != DeviceChoice::Cpu || attempt.count < MIN_ITERATIONS {
                 return Ok(Err(Refusal::InnerLoopInstead(inner_line(nest))));
             }
-            attempt.strategy.nest = None;
+            (attempt.strategy.nest, attempt.has_wide_inner_loop) = (None, true);
             continue;
         }
 

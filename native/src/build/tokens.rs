@@ -1,0 +1,49 @@
+//! Operators whose operand is a token: the running total of a loop that has been split.
+
+use super::calls::Invocation;
+use super::memory::CODE;
+use super::*;
+use lateral_vm_shader::lane::{FOLD_AWAIT, LINK_FAMILY};
+
+impl Builder<'_> {
+    /// Hands an operator to the built-in that folds, on the paths where it has met a token. Goes
+    /// on with the other path.
+    pub fn divert_tokens(&mut self) -> Flow {
+        let seen = self.seen();
+        if !self.conditions.in_lane || self.in_builtin() || !seen.has(SEEN_SLOW_PATH) {
+            return Some(());
+        }
+        for (side, tags) in [seen.b, seen.c].into_iter().enumerate() {
+            if tags.meets(Tags::TOKEN) {
+                let operand = [self.b(), self.c()][side];
+                let is_token = self.has_tag(operand, Tags::TOKEN);
+                let [token, other] = self.fork(is_token, true, true);
+                self.follow(token, |this| this.fold_token(side));
+                self.enter(other)?;
+            }
+        }
+        Some(())
+    }
+
+    fn fold_token(&mut self, side: usize) -> Flow {
+        let mut operands = [self.b(), self.c()];
+        operands[1 - side] = self.tokenless(operands[1 - side])?;
+        // Waiting for a register replaces its token in the stack, which only the interpreter allows.
+        let address = [operands[side], self.int(0), self.int(LINK_FAMILY as i32)];
+        let place = Place::word(0, Alias::RAW).low_half();
+        let family = self.peek(place, address, Type::INT, self.block);
+        let is_awaited = self.equals_int(family, FOLD_AWAIT);
+        let is_folded = self.not(is_awaited);
+        self.guard_for(is_folded, Reason::Routine)?;
+
+        let [b, c] = operands;
+        let opcode = self.int(self.instruction().op.number() as i32);
+        let arguments = vec![b, c, self.third_of_slow_path(), opcode];
+        let (callee, undefined) = (
+            self.runtime(Runtime::FoldOperation),
+            self.word(Value::UNDEFINED),
+        );
+        let code = self.read(CODE, callee, Type::BITS);
+        self.enter_function(Invocation::new(callee, undefined, arguments), code)
+    }
+}
