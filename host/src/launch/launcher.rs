@@ -198,7 +198,7 @@ impl Launcher {
             }
             End::Refused(reason) => {
                 site.reason = Some(reason);
-                site.has_deferred |= attempt.has_wide_inner_loop;
+                site.has_deferred |= attempt.wide_inner_loop.is_some();
                 site.refused_at = Some((Instant::now(), self.launched));
                 site.back_off(machine);
             }

@@ -118,7 +118,9 @@ impl Queue {
         };
         let (taken, count) = (self.next.load(Relaxed), self.shortened.load(Relaxed));
         // Each lane should have had a few, or the slice would end with most of them idle.
-        if taken / self.batch > 4 * self.lanes
+        // Copies can make an iteration many times slower, so then one is enough to tell.
+        let rounds = if self.has_copies { 1 } else { 4 };
+        if taken / self.batch >= rounds * self.lanes
             && deadline.has_passed(self.started.elapsed().as_secs_f64(), taken, count)
         {
             let taken = self.next.fetch_max(MAX_LAUNCH_ITERATIONS, Relaxed);

@@ -10,8 +10,13 @@ const CLEAR_SHARE: f64 = 0.5;
 /// must compile code of its own, and a part may span two runs of the loop.
 const TRIAL_SHARE: f64 = 0.12;
 const TRIAL_PARTS: u32 = 4;
-/// A spine that has won runs this many times as long as the launches have.
+/// The spine may yet get this much quicker than it was in a trial.
+const WARMING_FACTOR: f64 = 2.0;
+/// A first part that is shorter than this may have been all compiling.
+const TELLING_SECONDS: f64 = 0.05;
+/// A spine that has won runs this many times as long as the launches have, or as they have lost.
 const REIGN_FACTOR: f64 = 8.0;
+const LOSS_FACTOR: f64 = 25.0;
 
 /// About what each function costs lanes until it has been compiled, and the most time that is excused for that.
 const SECONDS_TO_COMPILE: f64 = 0.01;
@@ -63,7 +68,11 @@ pub struct Pace {
     /// The seconds of launches that were left out, since they were mostly compiling.
     warming: f64,
     is_clear: bool,
+    /// Seconds for an iteration on the spine in its last trial. It corrects an estimate that is too low.
+    spine: f64,
     trial: Option<Trial>,
+    /// When the spine won, and the time until which it keeps the loop.
+    reign: Option<(Reading, f64)>,
 }
 
 impl Pace {
@@ -76,7 +85,8 @@ impl Pace {
         let (rate, weight) = (seconds / f64::from(iterations), seconds / self.slice());
         let blend = |old: f64| old + (rate - old) * (2.0 * weight).min(1.0);
         self.lanes = Some(self.lanes.map_or(rate, blend));
-        self.is_clear = self.lanes < Some(CLEAR_SHARE * on_spine / f64::from(iterations));
+        self.is_clear =
+            self.lanes < Some(self.deadline(on_spine / f64::from(iterations)).clear_rate);
         self.launched += seconds;
     }
 
@@ -88,12 +98,21 @@ impl Pace {
     pub fn deadline(&self, on_spine: f64) -> Deadline {
         Deadline {
             seconds: self.slice(),
-            clear_rate: CLEAR_SHARE * on_spine,
+            clear_rate: CLEAR_SHARE * on_spine.max(self.spine / WARMING_FACTOR),
         }
     }
 
     /// For each stop at which the site could launch.
     pub fn judge(&mut self, now: Reading) -> Verdict {
+        // The spine gets quicker as it warms up, so its turns can run out before its time has.
+        if let Some((start, end)) = self.reign.take().filter(|&(_, end)| now.time < end) {
+            let turns =
+                (now.turns - start.turns) as f64 * (end - now.time) / (now.time - start.time);
+            if turns >= 1.0 {
+                self.reign = Some((now, end));
+                return Verdict::Stay(turns as u64);
+            }
+        }
         let is_due = self.launched >= (self.judged_at * JUDGEMENT_FACTOR).max(FIRST_JUDGEMENT);
         let Some(lanes) = self.lanes.filter(|_| is_due && !self.is_clear) else {
             return Verdict::Launch;
@@ -107,18 +126,22 @@ impl Pace {
             let rate = (now.time - trial.start.time) / (now.turns - trial.start.turns) as f64;
             (trial.best, trial.parts_left) = (trial.best.min(rate), trial.parts_left - 1);
         }
+        let is_telling =
+            trial.parts_left + 1 < TRIAL_PARTS || now.time - trial.start.time > TELLING_SECONDS;
         trial.start = now;
         let best = trial.best;
         let part = self.launched * TRIAL_SHARE / f64::from(TRIAL_PARTS);
         // A spine that is far behind would make the trial itself a loss.
-        if trial.parts_left > 0 && (best.is_infinite() || best < 4.0 * lanes) {
+        if trial.parts_left > 0 && (best.is_infinite() || best < 4.0 * lanes || !is_telling) {
             return Verdict::Try(((part / lanes) as u64).max(1));
         }
-        self.trial = None;
+        (self.trial, self.spine) = (None, best);
         if best < lanes {
             // The next launch is judged as soon as it ends.
             self.judged_at = self.launched / JUDGEMENT_FACTOR * (1.0 + TRIAL_SHARE);
-            return Verdict::Stay((self.launched * REIGN_FACTOR / best) as u64);
+            let seconds = self.launched * REIGN_FACTOR.max(LOSS_FACTOR * (1.0 - best / lanes));
+            self.reign = Some((now, now.time + seconds));
+            return Verdict::Stay((seconds / best) as u64);
         }
         self.judged_at = self.launched;
         Verdict::Launch
@@ -168,7 +191,8 @@ mod tests {
             (1e-6, 1e-5, 1e-5, 1.01),
             (1e-6, 1e-5, 1e-6, 1.3),
             (6e-6, 1e-5, 5e-6, 6.5),
-            (3e-5, 1e-5, 1e-5, 13.0),
+            (3e-5, 1e-5, 1e-5, 11.0),
+            (2e-4, 1e-5, 1e-5, 11.0),
         ] {
             let seconds = total(lanes, spine, estimate);
             assert!(seconds <= most, "{lanes} against {spine} took {seconds} s");

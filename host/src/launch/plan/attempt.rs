@@ -88,8 +88,8 @@ pub struct Attempt {
     unfolded: Range<u32>,
     /// Heap places that an iteration waits for its turn to use.
     pub awaited_words: Vec<Range<u32>>,
-    /// Whether a long inner loop could be launched instead. That is better than copying or waiting.
-    pub has_wide_inner_loop: bool,
+    /// The line of a long inner loop that could be launched instead. That beats copying or waiting.
+    pub wide_inner_loop: Option<u32>,
     /// Whether its failures now come from lanes that race, and not from samples in order.
     pub is_launched: bool,
     /// The GPU can fold a place, but cannot copy it or wait for it.
@@ -129,7 +129,7 @@ impl Attempt {
             whole_fold: None,
             unfolded: 0..0,
             awaited_words: Vec::new(),
-            has_wide_inner_loop: false,
+            wide_inner_loop: None,
             is_launched: false,
             device: DeviceChoice::Auto,
             spine_seconds: 0.0,
@@ -237,7 +237,7 @@ impl Attempt {
     fn may_wait(&self) -> bool {
         self.device != DeviceChoice::Gpu
             && self.strategy.nest.is_none()
-            && !self.has_wide_inner_loop
+            && self.wide_inner_loop.is_none()
     }
 
     fn await_register(&mut self, register: u32) -> bool {
@@ -271,7 +271,7 @@ impl Attempt {
     fn copy_place(&mut self, machine: &Machine, address: u32) -> bool {
         let (heap, strategy) = (&machine.heap, &mut self.strategy);
         let is_first = strategy.copied.is_empty();
-        let is_possible = address != 0 && strategy.nest.is_none() && !self.has_wide_inner_loop;
+        let is_possible = address != 0 && strategy.nest.is_none() && self.wide_inner_loop.is_none();
         if !is_possible || !strategy.copied.add(heap, address >> PAGE_SHIFT) {
             return false;
         }

@@ -136,7 +136,7 @@ pub fn probe(
             if attempt.device != DeviceChoice::Cpu || attempt.count < MIN_ITERATIONS {
                 return Ok(Err(Refusal::InnerLoopInstead(inner_line(nest))));
             }
-            (attempt.strategy.nest, attempt.has_wide_inner_loop) = (None, true);
+            (attempt.strategy.nest, attempt.wide_inner_loop) = (None, Some(inner_line(nest)));
             continue;
         }
 
@@ -148,6 +148,10 @@ pub fn probe(
             })));
         }
         let failure = outcome.result.err();
+        let has_met = failure.is_some_and(|it| matches!(it.cause, Cause::Conflict { .. }));
+        if let Some(line) = attempt.wide_inner_loop.filter(|_| has_met) {
+            return Ok(Err(Refusal::InnerLoopInstead(line)));
+        }
         let is_fold_plausible = match failure.map(|failure| failure.cause) {
             None | Some(Cause::Conflict { .. }) => attempt.widen_fold(),
             Some(Cause::Unfinished) if depth == Depth::Full || nest.is_some() => {
