@@ -159,10 +159,7 @@ impl Host for Spine<'_> {
         heap.words.copy_within(source.clone(), target);
         if !heap.is_young(target) && ![KIND_BYTES, KIND_STRING].contains(&kind_of(heap.words[cell]))
         {
-            // Setting a word again runs the write barrier.
-            for address in target..target + source.len() as u32 {
-                heap.set(address, heap.value(address));
-            }
+            heap.run_barrier(target..target + source.len() as u32);
         }
         true
     }

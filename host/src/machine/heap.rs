@@ -134,6 +134,27 @@ impl Heap {
         }
     }
 
+    /// Does the rest of [`Self::set`] for words of an old cell that have been written in bulk.
+    pub fn run_barrier(&mut self, words: Range<u32>) {
+        const RUN: u32 = 256;
+        self.update_flags(pages_of(&words), PAGE_CLEAN, 0);
+        for start in words.clone().step_by(RUN as usize) {
+            let run = start..words.end.min(start + RUN);
+            // With no early exit this becomes vector code, and numbers cost next to nothing.
+            let has_pointer = (self.words[run.clone()].iter())
+                .fold(false, |found, &word| found | Value(word).is_pointer());
+            if !has_pointer {
+                continue;
+            }
+            for address in run {
+                let value = self.value(address);
+                if value.is_pointer() && self.is_young(value.payload()) {
+                    self.remember(address);
+                }
+            }
+        }
+    }
+
     /// Like [`Self::set`], for many words and with no barrier. So they must be of a new cell, or
     /// get no young pointers.
     pub fn change(&mut self, words: Range<u32>) -> &mut [u64] {
