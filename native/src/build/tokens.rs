@@ -29,8 +29,8 @@ impl Builder<'_> {
         let mut operands = [self.b(), self.c()];
         operands[1 - side] = self.tokenless(operands[1 - side])?;
         // Waiting for a register replaces its token in the stack, which only the interpreter allows.
-        let address = [operands[side], self.int(0), self.int(LINK_FAMILY as i32)];
-        let place = Place::word(0, Alias::RAW).low_half();
+        let address = self.start_of(operands[side]);
+        let place = Place::word(LINK_FAMILY, Alias::RAW).low_half();
         let family = self.peek(place, address, Type::INT, self.block);
         let is_awaited = self.equals_int(family, FOLD_AWAIT);
         let is_folded = self.not(is_awaited);
