@@ -41,6 +41,10 @@ fn strike_everywhere(kind: &str, source: &str, flags: &[&str]) -> Vec<String> {
         let script = Script::new(source);
         let mut command = script.command("run", flags);
         command.args(["--report", "report.json"]);
+        if kind == "compile" {
+            // With a warm cache, a loop's shader is compiled before the interpreter's.
+            command.env("LATERAL_CACHE_DIR", script.path().with_file_name("cache"));
+        }
         if matches!(kind, "memory" | "compile") {
             command.env("LATERAL_FAULT", format!("{kind}:{spared}"));
         } else {
