@@ -6,7 +6,7 @@ import { cpus, tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
-import { measure } from "./measure.mjs";
+import { lateral, measure } from "./measure.mjs";
 import { headingLines, meanLine, resultLine } from "./table.mjs";
 
 const USAGE = `Usage: node benches/compare.mjs [options] [-- LATERAL_FLAGS]
@@ -24,7 +24,6 @@ LATERAL names the binary; default: target/release/lateral.
 Every run's output is checked against the recorded one.`;
 
 const besideThisFile = (path) => fileURLToPath(new URL(path, import.meta.url));
-const lateral = process.env.LATERAL ?? besideThisFile("../target/release/lateral");
 
 function readOptions() {
   const { values, positionals } = parseArgs({

@@ -3,6 +3,11 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+
+// The binary that every benchmark measures.
+export const lateral =
+  process.env.LATERAL ?? fileURLToPath(new URL("../target/release/lateral", import.meta.url));
 
 const MEMORY_POLL_MS = 5;
 

@@ -6,11 +6,10 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { basename } from "node:path";
 import { fileURLToPath } from "node:url";
-import { measureProcess } from "../measure.mjs";
+import { lateral, measureProcess } from "../measure.mjs";
 
 /** @param {string} path */
 const besideThisFile = (path) => fileURLToPath(new URL(path, import.meta.url));
-const lateral = process.env.LATERAL ?? besideThisFile("../../target/release/lateral");
 
 /**
  * @param {string} script

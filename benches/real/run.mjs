@@ -6,7 +6,7 @@ import { cpus, tmpdir } from "node:os";
 import { join, parse } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
-import { measureProcess } from "../measure.mjs";
+import { lateral, measureProcess } from "../measure.mjs";
 
 const USAGE = `Usage: node benches/real/run.mjs [options] [-- FLAGS]
 
@@ -23,7 +23,6 @@ Each job runs serially, and then with --parallel and FLAGS. Every output is chec
 
 /** @param {string} path */
 const besideThisFile = (path) => fileURLToPath(new URL(path, import.meta.url));
-const lateral = process.env.LATERAL ?? besideThisFile("../../target/release/lateral");
 
 /** @returns {Options} */
 function readOptions() {

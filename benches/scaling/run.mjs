@@ -7,14 +7,13 @@ import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { measure } from "../measure.mjs";
+import { lateral, measure } from "../measure.mjs";
 
 const KINDS = ["map", "sum", "filter", "objects", "steps"];
 const ITERATIONS = 1_000_000;
 
 /** @param {string} path */
 const besideThisFile = (path) => fileURLToPath(new URL(path, import.meta.url));
-const lateral = process.env.LATERAL ?? besideThisFile("../../target/release/lateral");
 const script = besideThisFile("loops.js");
 const scratch = mkdtempSync(join(tmpdir(), "lateral-scaling-"));
 const report = join(scratch, "report.json");

@@ -124,8 +124,7 @@ impl Launcher {
         let sliced_pages = std::mem::take(&mut self.sliced_pages);
         // Lanes move out only what is alive, and only a fold drops any of it.
         let prints = site.costs.iter().any(|cost| cost.printed_words > 0.0);
-        let has_folds =
-            prints || !attempt.folded_registers.is_empty() || !attempt.folded_ranges.is_empty();
+        let has_folds = prints || attempt.fold_count() > 0;
         if matches!(end, End::Launched { cut_by: None, .. }) && !has_folds {
             let made = sliced_pages + machine.heap.pages_in_use().saturating_sub(pages_before);
             machine.heap.expect_survivors(made);
@@ -150,11 +149,10 @@ impl Launcher {
                     .after(u64::from(attempt.count) + u64::from(attempt.count == trips));
                 site.launches += 1;
                 if !on_gpu && !self.placer.is_forced() {
-                    let on_spine = attempt.spine_seconds * f64::from(attempt.count);
                     (site.pace).note_launch(
                         attempt.count,
                         started.elapsed().as_secs_f64(),
-                        on_spine,
+                        attempt.spine_seconds,
                         machine.native.compilations() - compilations,
                     );
                 }

@@ -12,10 +12,18 @@ impl Builder<'_> {
         }
         if matches!(
             op,
-            Add | Increment | Subtract | Multiply | Remainder | Min | Max
-        ) || matches!(
-            op,
-            BitAnd | BitOr | BitXor | ShiftRightUnsigned | ToNumber | ToNumeric
+            Add | Increment
+                | Subtract
+                | Multiply
+                | Remainder
+                | Min
+                | Max
+                | BitAnd
+                | BitOr
+                | BitXor
+                | ShiftRightUnsigned
+                | ToNumber
+                | ToNumeric
         ) {
             self.divert_tokens()?;
         }

@@ -173,7 +173,7 @@ impl Launching<'_> {
 
     /// Whether CPU lanes should run native code, and not the specialiser's.
     fn is_native(&self) -> bool {
-        let folds = self.attempt.folded_registers.len() + self.attempt.folded_ranges.len();
+        let folds = self.attempt.fold_count();
         let is_suited = self.tiering.choice == Tier::Auto && self.forecast.suits_native_code(folds);
         let has_copies = !self.attempt.strategy.copied.is_empty();
         !self.on_gpu && (is_suited || has_copies || self.site.tier.is_refused(false))

@@ -76,7 +76,7 @@ pub struct Pace {
 }
 
 impl Pace {
-    /// `on_spine` is the estimate for the same iterations there.
+    /// `on_spine` is the estimate for one iteration there.
     pub fn note_launch(&mut self, iterations: u32, seconds: f64, on_spine: f64, compilations: u64) {
         if compilations as f64 * SECONDS_TO_COMPILE > seconds && self.warming < MOST_WARMING {
             self.warming += seconds;
@@ -85,8 +85,7 @@ impl Pace {
         let (rate, weight) = (seconds / f64::from(iterations), seconds / self.slice());
         let blend = |old: f64| old + (rate - old) * (2.0 * weight).min(1.0);
         self.lanes = Some(self.lanes.map_or(rate, blend));
-        self.is_clear =
-            self.lanes < Some(self.deadline(on_spine / f64::from(iterations)).clear_rate);
+        self.is_clear = self.lanes < Some(self.deadline(on_spine).clear_rate);
         self.launched += seconds;
     }
 
@@ -170,8 +169,7 @@ mod tests {
                         deadline.has_passed(f64::from(taken) * lanes, taken, left)
                     });
                     let count = count.unwrap_or(left);
-                    let seconds = |each: f64| each * f64::from(count);
-                    pace.note_launch(count, seconds(lanes), seconds(estimate), 0);
+                    pace.note_launch(count, lanes * f64::from(count), estimate, 0);
                     (count, lanes)
                 }
                 Verdict::Try(turns) | Verdict::Stay(turns) => {

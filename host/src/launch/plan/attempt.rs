@@ -140,6 +140,10 @@ impl Attempt {
         Some(attempt)
     }
 
+    pub fn fold_count(&self) -> usize {
+        self.folded_registers.len() + self.folded_ranges.len()
+    }
+
     pub fn accumulator_count(&self) -> u32 {
         let in_ranges = self
             .folded_ranges
@@ -234,10 +238,12 @@ impl Attempt {
         !self.strategy.awaited.is_empty() || !self.awaited_words.is_empty()
     }
 
+    fn may_copy(&self) -> bool {
+        self.strategy.nest.is_none() && self.wide_inner_loop.is_none()
+    }
+
     fn may_wait(&self) -> bool {
-        self.device != DeviceChoice::Gpu
-            && self.strategy.nest.is_none()
-            && self.wide_inner_loop.is_none()
+        self.device != DeviceChoice::Gpu && self.may_copy()
     }
 
     fn await_register(&mut self, register: u32) -> bool {
@@ -269,9 +275,9 @@ impl Attempt {
 
     /// Gives lanes private copies of the place, and of others like it. Returns false if they have them.
     fn copy_place(&mut self, machine: &Machine, address: u32) -> bool {
+        let is_possible = address != 0 && self.may_copy();
         let (heap, strategy) = (&machine.heap, &mut self.strategy);
         let is_first = strategy.copied.is_empty();
-        let is_possible = address != 0 && strategy.nest.is_none() && self.wide_inner_loop.is_none();
         if !is_possible || !strategy.copied.add(heap, address >> PAGE_SHIFT) {
             return false;
         }

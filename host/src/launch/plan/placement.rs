@@ -130,7 +130,7 @@ impl Placer {
         compiles: bool,
     ) -> Placement {
         self.collect_device(machine, false);
-        let folds = attempt.folded_registers.len() + attempt.folded_ranges.len();
+        let folds = attempt.fold_count();
         // A site that has often launched will probably do so as often again, with one first upload.
         let sharers = if site.launched.gpu == 0 {
             site.launches + 1

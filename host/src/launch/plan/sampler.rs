@@ -7,7 +7,7 @@ use super::study::Study;
 use super::windows::Windows;
 use super::writes::{Writes, is_trackable};
 use crate::error::Result;
-use crate::launch::cpu::copies::{Batch, Changes, Turns};
+use crate::launch::cpu::copies::{Batch, Turns};
 use crate::launch::cpu::undo::{UndoCopy, clear_marks};
 use crate::launch::cpu::worker::{FUEL, Services, Worker, lock};
 use crate::launch::execute::failure::{Cause, Failure};
@@ -231,13 +231,7 @@ impl<'a> Sampler<'a> {
         };
         let Services { machine, ledger } = &mut *lock(services);
         let copies = &mut self.worker.copies;
-        copies.conflict = Changes::check(
-            &batch.uses,
-            copies.first,
-            &machine.launch_memory.changes,
-            &machine.heap,
-        )
-        .err();
+        copies.conflict = copies.check(&batch.uses, machine).err();
         ledger
             .changes
             .take(&batch, &mut machine.launch_memory.changes);

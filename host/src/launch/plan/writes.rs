@@ -192,16 +192,16 @@ impl Writes {
                 } else {
                     [cell, cell + words - 1]
                 };
-                let known = self.small_pages.clone();
-                for address in ends {
-                    self.note(heap, address, class, false);
-                }
                 // An array that is full of values is more likely to be read.
                 let is_full =
                     class == CLASS_ARRAY && words > 1 && is_last_present(heap, object, cell);
-                match is_full {
-                    true => self.small_pages = known,
-                    false => self.small_pages.extend(pages_of(&(ends[0]..ends[1] + 1))),
+                let known = is_full.then(|| self.small_pages.clone());
+                for address in ends {
+                    self.note(heap, address, class, false);
+                }
+                match known {
+                    Some(known) => self.small_pages = known,
+                    None => self.small_pages.extend(pages_of(&(ends[0]..ends[1] + 1))),
                 }
             }
         }

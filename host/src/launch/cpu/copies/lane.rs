@@ -4,6 +4,7 @@ use super::{Awaited, Batch, Changes, Turns, Use, merged};
 use crate::error::Result;
 use crate::launch::cpu::worker::{Services, Worker, lock};
 use crate::launch::execute::failure::Failure;
+use crate::machine::Machine;
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::{ARENA_BASE, TAG_TOKEN};
 use lateral_vm_shader::value::Value;
@@ -31,6 +32,18 @@ pub struct Copies {
     spare: Vec<Range<u32>>,
     /// Heap words through which the awaited registers' cells leave the arena.
     handover: Option<u32>,
+}
+
+impl Copies {
+    /// Checks these uses of the running batch against what earlier batches have changed.
+    pub fn check(&self, uses: &[Use], machine: &Machine) -> std::result::Result<(), Failure> {
+        Changes::check(
+            uses,
+            self.first,
+            &machine.launch_memory.changes,
+            &machine.heap,
+        )
+    }
 }
 
 impl Worker {
@@ -84,12 +97,7 @@ impl Worker {
     /// Checks what the running batch has read. All earlier ones must have been taken in.
     pub fn check_reads(&self, services: &Mutex<Services>) -> std::result::Result<(), Failure> {
         let (uses, machine) = (self.uses(), &lock(services).machine);
-        Changes::check(
-            &uses,
-            self.copies.first,
-            &machine.launch_memory.changes,
-            &machine.heap,
-        )
+        self.copies.check(&uses, machine)
     }
 
     /// Waits until all earlier iterations are done. Returns false if the lane cannot go on.
@@ -108,12 +116,7 @@ impl Worker {
         self.thread.stopwatch.switch(was_compiled);
         self.copies.waited = Some((asked_at, Instant::now()));
         let Services { machine, ledger } = &mut *lock(services);
-        let checked = Changes::check(
-            &uses,
-            self.copies.first,
-            &machine.launch_memory.changes,
-            &machine.heap,
-        );
+        let checked = self.copies.check(&uses, machine);
         self.copies.conflict = checked.err();
         for (copy, it) in self.all_copies().zip(uses) {
             let latest = it.original ^ machine.launch_memory.changes[it.address];
