@@ -9,7 +9,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-const NEEDS_INTERPRETER: &str = include_str!("needs-interpreter.txt");
+const AS_FUNCTIONS: &str = include_str!("as-functions.txt");
 const COMPILED_ON_GPU: &str = include_str!("compiled-on-gpu.txt");
 const RESIDENT: &str = include_str!("resident.txt");
 
@@ -32,10 +32,13 @@ enum Mode {
     CompiledCpu,
     CompiledGpu,
     CompiledPortable,
+    Functions,
+    StressedFunctions,
+    PortableFunctions,
 }
 
 impl Mode {
-    const ALL: [(Self, &str); 9] = [
+    const ALL: [(Self, &str); 12] = [
         (Self::Serial, "serial"),
         (Self::Cpu, "cpu"),
         (Self::Gpu, "gpu"),
@@ -45,6 +48,9 @@ impl Mode {
         (Self::CompiledCpu, "compiled-cpu"),
         (Self::CompiledGpu, "compiled-gpu"),
         (Self::CompiledPortable, "compiled-portable"),
+        (Self::Functions, "functions"),
+        (Self::StressedFunctions, "stressed-functions"),
+        (Self::PortableFunctions, "portable-functions"),
     ];
 
     fn device_flags(self) -> &'static [&'static str] {
@@ -57,10 +63,21 @@ impl Mode {
     }
 
     fn compiles(self) -> bool {
-        matches!(
+        !matches!(
             self,
-            Self::Compiled | Self::CompiledCpu | Self::CompiledGpu | Self::CompiledPortable
+            Self::Serial | Self::Cpu | Self::Gpu | Self::Portable | Self::Resident
         )
+    }
+
+    /// The variables that it sets to 1.
+    fn switches(self) -> &'static [&'static str] {
+        match self {
+            Self::Portable | Self::CompiledPortable => &["LATERAL_PORTABLE"],
+            Self::Functions => &["LATERAL_GPU_FUNCTIONS"],
+            Self::StressedFunctions => &["LATERAL_GPU_FUNCTIONS", "LATERAL_COLLECT_EVERY"],
+            Self::PortableFunctions => &["LATERAL_GPU_FUNCTIONS", "LATERAL_PORTABLE"],
+            _ => &[],
+        }
     }
 
     fn needs_gpu(self) -> bool {
@@ -73,6 +90,7 @@ impl Mode {
     fn applies_to(self, script: &Script) -> bool {
         let name = script.name.as_str();
         let is_about_numbers = name.starts_with("cases/numbers/");
+        let is_about_functions = name.starts_with("scripts/functions/");
         let is_about_loops = !name.starts_with("scripts/") || name.starts_with("scripts/compiled/");
         // A software driver takes seconds over each compiled loop.
         let is_affordable = is_set("LATERAL_TEST_ALL") || lists(COMPILED_ON_GPU, script);
@@ -83,6 +101,12 @@ impl Mode {
             Self::CompiledCpu => is_about_loops || is_set("LATERAL_TEST_ALL"),
             Self::CompiledGpu => is_about_loops && is_affordable,
             Self::CompiledPortable => is_about_numbers && is_affordable,
+            Self::Functions => {
+                lists(AS_FUNCTIONS, script)
+                    || is_about_functions
+                    || (is_about_loops && is_set("LATERAL_TEST_ALL"))
+            }
+            Self::StressedFunctions | Self::PortableFunctions => is_about_functions,
         }
     }
 }
@@ -128,7 +152,7 @@ fn all_scripts() -> Vec<Script> {
         &mut scripts,
     );
     scripts.sort_by(|a, b| a.name.cmp(&b.name));
-    for name in [NEEDS_INTERPRETER, COMPILED_ON_GPU, RESIDENT]
+    for name in [AS_FUNCTIONS, COMPILED_ON_GPU, RESIDENT]
         .into_iter()
         .flat_map(names_in)
     {
@@ -162,9 +186,7 @@ fn check(script: &Script, mode: Mode) {
         .args(["--tier", if mode.compiles() { "compiled" } else { "auto" }])
         .arg("--report")
         .arg(&report);
-    if matches!(mode, Mode::Portable | Mode::CompiledPortable) {
-        command.env("LATERAL_PORTABLE", "1");
-    }
+    command.envs(mode.switches().iter().map(|name| (name, "1")));
     let outcome = finish(&mut command);
     assert_eq!(outcome.status, Some(0), "{}", outcome.stderr);
     let expected = fs::read_to_string(&script.expected).expect("node's output is recorded");
@@ -174,8 +196,7 @@ fn check(script: &Script, mode: Mode) {
     let is_for_cpu = hot_line(script, "// parallel: must on the CPU").is_some();
     let split = hot_line(script, "// parallel: must").filter(|_| !is_for_cpu || !mode.needs_gpu());
     let compiled = hot_line(script, "// tier: compiled").or(split);
-    let is_refused = mode.needs_gpu() && lists(NEEDS_INTERPRETER, script);
-    if let Some(line) = compiled.filter(|_| mode.compiles() && !is_refused) {
+    if let Some(line) = compiled.filter(|_| mode.compiles()) {
         let loops: Vec<_> = report.loops_at(&script.path, line).collect();
         assert!(
             loops.iter().any(|it| it.tier == "compiled"),

@@ -41,6 +41,13 @@ impl<T: Send + Sync + 'static> Background<T> {
         Self { result, is_quick }
     }
 
+    pub fn wait(&self) -> Result<T, String>
+    where
+        T: Clone,
+    {
+        self.result.wait().clone()
+    }
+
     pub fn get(&self, waits: bool) -> Option<&Result<T, String>> {
         if waits || self.is_quick {
             Some(self.result.wait())

@@ -157,8 +157,8 @@ impl Host for Spine<'_> {
     fn copy_words(&mut self, cell: u32, target: u32, source: Range<u32>) -> bool {
         let heap = &mut self.machine.heap;
         heap.words.copy_within(source.clone(), target);
-        if !heap.is_young(target) && ![KIND_BYTES, KIND_STRING].contains(&kind_of(heap.words[cell]))
-        {
+        let has_values = ![KIND_BYTES, KIND_STRING].contains(&kind_of(heap.words[cell]));
+        if has_values && !heap.is_young(target) && heap.may_lead_to_young(&source) {
             heap.run_barrier(target..target + source.len() as u32);
         }
         true

@@ -50,6 +50,8 @@ pub struct Block {
     pub nodes: Vec<Val>,
     pub end: End,
     pub is_cold: bool,
+    /// Whether it is the header of a loop that may outlast a dispatch on the GPU.
+    pub starts_long_loop: bool,
     /// Its immediate dominator, and how many it has in all.
     dominator: BlockId,
     depth: u32,
@@ -89,6 +91,8 @@ pub struct Graph {
     pub parameters: u32,
     /// Whether a float may hold a NaN that would read as a boxed value.
     pub has_odd_nans: bool,
+    /// The records of the functions that are inlined in it.
+    pub inlined: Vec<u32>,
 }
 
 impl Index<Val> for Graph {

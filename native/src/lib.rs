@@ -1,8 +1,8 @@
-//! Compiles a hot function, with its feedback, to machine code. `docs/native.md` describes it.
+//! Compiles a hot function, with its feedback, to machine code or WGSL. `docs/native.md` describes it.
 //!
 //! `build` runs the bytecode on what is known of its values, and makes a `graph` of the typed `ops`.
 //! `plan` decides where values wait during calls and what each of the `exits` must write, and `emit`
-//! hands the rest to Cranelift. The crate does no I/O and runs nothing.
+//! hands the rest to Cranelift. `wgsl` is the GPU's back end. The crate does no I/O and runs nothing.
 
 mod build;
 mod context;
@@ -15,6 +15,7 @@ mod places;
 mod plan;
 mod types;
 mod verify;
+pub mod wgsl;
 
 pub use context::{Context, Function, HELPER_COUNT, Helper, HelperFunction, UNWOUND};
 pub use emit::{describe_target, trampoline};
@@ -38,6 +39,9 @@ pub trait Machine {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Conditions {
     pub in_lane: bool,
+    pub on_gpu: bool,
+    /// The `WRITES_*` kinds of shared places that lanes may write. Others are read with no check.
+    pub writes: u32,
     /// The `PROTECT_*` bits.
     pub protectors: u32,
     /// Whether pages may be stale, or clean.
@@ -51,6 +55,8 @@ pub struct Conditions {
 pub struct Request<'a> {
     /// A function's record, or the pc at which a running frame will enter the code.
     pub entry: u32,
+    /// The watch register of the loop, if the code is only for the iterations of its launch.
+    pub launched: Option<u32>,
     pub conditions: Conditions,
     pub strikes: &'a Strikes,
 }

@@ -110,6 +110,8 @@ operations! {
     Divide: [Float, Float] -> Float;
     /// Whole numbers need a positive divisor, and a dividend that is not negative.
     Remainder: [Like, Like] -> Like;
+    /// Rounds towards zero. The divisor is 2 or more.
+    Quotient: [Int, Int] -> Int;
     Min: [Like, Like] -> Like;
     Max: [Like, Like] -> Like;
     Negate: [Float] -> Float;
@@ -135,8 +137,12 @@ operations! {
     IsOwn: [Tagged] -> Bool;
     /// Whether a launch is sure to track no word of the cell, or with false none of its first pages.
     IsUntracked(bool): [Tagged] -> Bool;
-    /// `===`
+    /// `===`. On the GPU they are never both strings or both BigInts.
     Same: [Tagged, Tagged] -> Bool;
+    /// On the GPU: 1 or 0 for `===`, or 2 for long strings and BigInts, which it does not compare.
+    Likeness: [Tagged, Tagged] -> Int;
+    /// Whether it is the string of this length, whose units all lie in this word.
+    IsText(u32, u64): [Tagged] -> Bool;
     TypeOf: [Tagged] -> Tagged;
 
     // ---- Conversions. ----
@@ -168,6 +174,8 @@ operations! {
     Load(Place): [Tagged, Int, Int] -> Any, READS;
     /// A lane's load of what other iterations may write. It claims the place first.
     LoadShared(Place): [Tagged, Int, Int] -> Any, READS, EXITS;
+    /// On the GPU: a load that exits if a launch tracks its page.
+    LoadUntracked(Place): [Tagged, Int, Int] -> Any, READS, EXITS;
     Store(Place): [Tagged, Any, Int, Any] -> Nothing, WRITES;
     /// Brings the place back if only the GPU has it.
     Fetch(Place): [Tagged, Int, Int] -> Nothing, READS, EXITS;
@@ -233,7 +241,8 @@ impl Op {
 
     /// Whether it must be kept though nothing uses its result.
     pub fn is_required(self) -> bool {
-        let may_exit = self.effects().has(Effects::EXITS) && !matches!(self, Op::LoadShared(_));
+        let is_load = matches!(self, Op::LoadShared(_) | Op::LoadUntracked(_));
+        let may_exit = self.effects().has(Effects::EXITS) && !is_load;
         self.effects().has(Effects::WRITES) || may_exit
     }
 }

@@ -1,6 +1,7 @@
 //! Where loads and stores go, and which of them can meet.
 
 use crate::types::Type;
+use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::*;
 
 /// The memory that an address counts from.
@@ -93,6 +94,21 @@ impl Alias {
 
     pub fn property(atom: u32) -> Self {
         Self((Self::FIRST_PROPERTY + atom % (Self::COUNT as u32 - Self::FIRST_PROPERTY)) as u8)
+    }
+
+    /// The `WRITES_*` kinds of store that can change it.
+    pub fn writers(self) -> u32 {
+        WRITES_ANYTHING
+            | match self {
+                Self::FIXED => return 0,
+                Self::RAW => u32::MAX,
+                Self::STRUCTURE | Self::LENGTH => WRITES_LENGTHS,
+                Self::ELEMENT => WRITES_ELEMENTS,
+                Self::TYPED => WRITES_TYPED,
+                Self(number) if u32::from(number) >= Self::FIRST_PROPERTY => WRITES_PROPERTIES,
+                Self(number) if u32::from(number) >= Self::FIRST_VARIABLE => WRITES_VARIABLES,
+                _ => 0,
+            }
     }
 
     pub const fn bit(self) -> u64 {

@@ -14,12 +14,16 @@ pub const DEFAULT_MODES: &str = "cpu,gpu,compiled,compiled-cpu";
 pub const REFERENCE: Mode = Mode::lateral("interpreter", "interpreter", None);
 pub const GPU: Mode = Mode::lateral("gpu", "interpreter", Some("gpu"));
 
-const MODES: [Mode; 11] = [
+const MODES: [Mode; 13] = [
     Mode::lateral("cpu", "interpreter", Some("cpu")),
     GPU,
     Mode::lateral("compiled", "compiled", None),
     Mode::lateral("compiled-cpu", "compiled", Some("cpu")),
     Mode::lateral("compiled-gpu", "compiled", Some("gpu")),
+    Mode::lateral("functions", "compiled", Some("gpu")).with_functions(),
+    Mode::lateral("collecting-functions", "compiled", Some("gpu"))
+        .with_functions()
+        .collecting(),
     Mode::lateral("auto", "auto", Some("auto")),
     Mode::lateral("collecting", "interpreter", None).collecting(),
     Mode::lateral("collecting-cpu", "interpreter", Some("cpu")).collecting(),
@@ -30,6 +34,7 @@ const MODES: [Mode; 11] = [
         tier: None,
         device: None,
         collects_always: false,
+        prefers_functions: false,
     },
 ];
 
@@ -44,6 +49,7 @@ pub struct Mode {
     /// `None` for a serial run.
     pub device: Option<&'static str>,
     collects_always: bool,
+    prefers_functions: bool,
 }
 
 impl Mode {
@@ -53,7 +59,13 @@ impl Mode {
             tier: Some(tier),
             device,
             collects_always: false,
+            prefers_functions: false,
         }
+    }
+
+    const fn with_functions(mut self) -> Self {
+        self.prefers_functions = true;
+        self
     }
 
     const fn collecting(mut self) -> Self {
@@ -98,6 +110,9 @@ impl Runner {
         lateral.args(mode.flags());
         if mode.collects_always {
             lateral.env("LATERAL_COLLECT_EVERY", "1");
+        }
+        if mode.prefers_functions {
+            lateral.env("LATERAL_GPU_FUNCTIONS", "1");
         }
         if std::env::var_os("LATERAL_CACHE_DIR").is_none() {
             let shared_with_other_tests = concat!(env!("CARGO_TARGET_TMPDIR"), "/cache");

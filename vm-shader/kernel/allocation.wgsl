@@ -12,7 +12,7 @@ var<private> made: u64;
 // Returns 0, with a trap, if there is no room.
 fn allocate(words: u32) -> u32 {
     let top = row(ROW_TOP);
-    if words > row(ROW_LIMIT) - top {
+    if !has_free_words(words) {
         raise(STATUS_NEEDS_ROOM, words);
         return 0u;
     }

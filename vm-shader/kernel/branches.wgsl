@@ -154,7 +154,7 @@ fn op_jump_if_in_lane() -> u32 {
 }
 
 fn op_jump_if_host_is_near() -> u32 {
-    return branch(!(IN_LANE && ON_GPU));
+    return branch(!(IN_LANE && (ON_GPU || launch.stands_in_for_gpu != 0u)));
 }
 
 fn op_jump_if_shared() -> u32 {

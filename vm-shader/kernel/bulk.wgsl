@@ -30,6 +30,11 @@ fn op_suspend() -> u32 {
     return COPY;
 }
 
+// The word that a copy moves in this turn. It starts at the end that it would overwrite last.
+fn word_to_move(turn: u32, words: u32, to: u32, start: u32) -> u32 {
+    return select(turn, words - 1u - turn, to - start < words);
+}
+
 // Checks every word before the first one moves, since an overlapping copy cannot start again.
 fn check_range(start: u32, writes: bool) {
     if in_arena(start) {
@@ -75,7 +80,8 @@ fn copy_words_on_spine() {
             poke(address, filler);
         }
     } else {
-        for (var index = 0u; index < count; index++) {
+        for (var turn = 0u; turn < count; turn++) {
+            let index = word_to_move(turn, count, first_word, copy_from);
             let value = peek(copy_from + index);
             highest_tag = max(highest_tag, high(value));
             poke(first_word + index, value);
@@ -93,7 +99,8 @@ fn copy_words() -> u32 {
         copy_words_on_spine();
         return advance();
     }
-    for (var index = 0u; index < count; index++) {
+    for (var turn = 0u; turn < count; turn++) {
+        let index = word_to_move(turn, count, first_word, copy_from);
         var value = filler;
         if copy_from != 0u {
             value = peek(own(copy_from + index));

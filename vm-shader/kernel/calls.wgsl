@@ -20,6 +20,17 @@ fn link_count(word: u64) -> u32 {
     return low(word >> LINK_COUNT_SHIFT) & MAX_ARGUMENTS;
 }
 
+fn is_from_compiled_code(word: u64) -> bool {
+    return (word >> LINK_COMPILED_SHIFT) != 0lu;
+}
+
+// Below a frame that a compiled function has made lie the distance to its own, and its next segment.
+fn pop_frame() -> u32 {
+    let way_back = slot(base - 1u);
+    base -= high(way_back);
+    return low(way_back);
+}
+
 fn passed_count() -> u32 {
     return link_count(slot(base + FRAME_LINK));
 }
@@ -168,7 +179,7 @@ fn op_construct() -> u32 {
     if slot(LANE_RETRY_RESULT) != UNDEFINED {
         link = slot(LANE_RETRY_RESULT);
         // Until there is room for the object, the instruction will run again.
-        if row(ROW_LIMIT) - row(ROW_TOP) >= instance_words() {
+        if has_free_words(instance_words()) {
             set_slot(LANE_RETRY_RESULT, UNDEFINED);
         }
     } else if !is_object(link) {
@@ -239,8 +250,13 @@ fn leave_function() -> u32 {
         set_slot(base + FRAME_THIS, b);
         return halt(STATUS_DONE);
     }
+    if ON_GPU && IN_LANE && is_from_compiled_code(link) {
+        set_slot(LANE_RETURNED, b);
+        set_row(ROW_SEGMENT, pop_frame());
+        return halt(STATUS_RUNNING);
+    }
     // Only the interpreter flushes the places that it has folded.
-    if !ON_GPU && (link >> LINK_COMPILED_SHIFT) != 0lu && (!IN_LANE || slot(LANE_OVERLAY) == UNDEFINED) {
+    if !ON_GPU && is_from_compiled_code(link) && (!IN_LANE || slot(LANE_OVERLAY) == UNDEFINED) {
         set_row(ROW_SEGMENT, low(slot(base - 1u)));
         set_slot(base - 1u, b);
         return halt(STATUS_RUNNING);
@@ -276,8 +292,14 @@ fn op_throw() -> u32 {
 }
 
 fn op_unwind() -> u32 {
+    let thrower = base;
     base = low(b);
     pc = low(c);
+    if has_functions() {
+        set_row(ROW_FLOOR, thrower);
+        set_row(ROW_SEGMENT, SEGMENT_UNWIND);
+        return halt(STATUS_RUNNING);
+    }
     // The host lends the spine more stack to throw an overflow with.
     if !IN_LANE && base + FRAME_SLACK < launch.stack_slots {
         set_row(ROW_STACK_LIMIT, launch.stack_slots);

@@ -147,7 +147,7 @@ fn finish_lane_collection(status: u32) {
     set_row(ROW_COLLECTIONS, row(ROW_COLLECTIONS) + 1u);
     if status == STATUS_FINISHING {
         stop_with(STATUS_DONE);
-    } else if end - copy_top < max(row(ROW_DETAIL), launch.arena_half / 8u) {
+    } else if end - copy_top < max(row(ROW_DETAIL), launch.arena_half / 8u) + launch.spare_words {
         // With so little free, the lane would do nothing but collect.
         stop_with(STATUS_NO_ARENA);
     } else {
@@ -180,8 +180,9 @@ fn collect(@builtin(global_invocation_id) thread: vec3<u32>) {
         work = row(ROW_WORK);
         copy_top = row(ROW_COPY_TOP);
     }
-    collector_fuel = select(0x7FFFFFFF, i32(launch.fuel * WORDS_A_TURN), ON_GPU);
+    collector_fuel = select(0x7FFFFFFF, i32(fuel_for(PIPELINE_OF_COLLECTOR, launch.fuel * WORDS_A_TURN)), ON_GPU);
     let is_finished = trace();
+    count_turns(PIPELINE_OF_COLLECTOR, collector_fuel);
     set_row(ROW_ROOTS, select(roots, ROOTS_NONE, is_finished));
     set_row(ROW_NEXT_ROOT, next_root);
     if trap != 0u {

@@ -65,7 +65,7 @@ fn run_until_stopped() -> u32 {
     if !ON_GPU {
         set_row(ROW_FUEL_LEFT, withheld);
     }
-    var fuel = launch.fuel - withheld;
+    var fuel = fuel_for(PIPELINE_OF_INTERPRETER, launch.fuel - withheld);
     if !ON_GPU && row(ROW_IS_STEPPING) != 0u {
         fuel = 1u;
     }
@@ -99,13 +99,14 @@ fn run_until_stopped() -> u32 {
             break;
         }
         if next == JUMPED && (has_strayed() || is_hot()) {
-            status = STATUS_HOT;
+            status = select(STATUS_HOT, STATUS_RUNNING, ON_GPU);
             break;
         }
     }
     if !ON_GPU {
         set_row(ROW_FUEL_LEFT, row(ROW_FUEL_LEFT) + fuel);
     }
+    count_turns(PIPELINE_OF_INTERPRETER, bitcast<i32>(fuel));
     return status;
 }
 
@@ -153,7 +154,7 @@ fn may_run(status: u32) -> bool {
     if status > STATUS_RUNNING && status != STATUS_NEEDS_LOG {
         return false;
     }
-    if launch.is_compiled != 0u && (status == STATUS_NEW || row(ROW_SEGMENT) >= FIRST_SEGMENT) {
+    if select(row(ROW_SEGMENT) >= FIRST_SEGMENT, launch.is_compiled != 0u, status == STATUS_NEW) {
         return false;
     }
     if status != STATUS_NEW && row(ROW_ITERATION) >= atomicLoad(&control[CONTROL_END]) {

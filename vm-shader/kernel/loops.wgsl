@@ -134,6 +134,10 @@ fn op_next_iteration() -> u32 {
     if !IN_LANE {
         return halt(STATUS_UNSUITED);
     }
+    // Little is alive between iterations, so collecting is cheap there.
+    if has_functions() && row(ROW_TOP) - row(ROW_KEPT_TOP) > launch.early_words {
+        return halt(STATUS_NEEDS_ROOM);
+    }
     if launch.is_compiled == 0u {
         set_row(ROW_ITERATION, atomicAdd(&control[CONTROL_NEXT], 1u));
     } else if row(ROW_SEGMENT) == SEGMENT_REDO {
@@ -167,6 +171,16 @@ fn op_next_iteration() -> u32 {
         let entry = heap[launch.stepped + index];
         set_slot(base + low(entry), stepped_value(entry, frame, turn));
     }
-    note_arrival(pc);
+    // The GPU's code for an iteration does not suit another run of the same loop.
+    note_arrival(select(pc, NEXT_ITERATION_PC, ON_GPU));
     return JUMPED;
+}
+
+// Tells the host that compiled code has guessed wrong, and keeps a sample for it to study.
+fn count_exit(exit: u32, in_iteration: u32) {
+    atomicAdd(&control[CONTROL_EXITS], 1u);
+    let sample = CONTROL_EXIT_SAMPLES + 2u * (exit % EXIT_SAMPLES);
+    if atomicMax(&control[sample], ~in_iteration) < ~in_iteration {
+        atomicStore(&control[sample + 1u], exit);
+    }
 }

@@ -1,8 +1,5 @@
 // The checks that stand between an instruction and the heap.
 
-// The remembered places that one instruction may add.
-const REMEMBERED_SLACK = 2u;
-
 fn in_arena(address: u32) -> bool {
     return IN_LANE && address >= ARENA_BASE;
 }
@@ -55,8 +52,12 @@ fn note_change(address: u32) {
     }
 }
 
+fn has_free_words(words: u32) -> bool {
+    return row(ROW_LIMIT) - row(ROW_TOP) >= words + select(0u, launch.spare_words, ON_GPU && IN_LANE);
+}
+
 fn has_room_to_remember(places: u32) -> bool {
-    if row(ROW_LIMIT) - row(ROW_TOP) < places {
+    if !has_free_words(places) {
         raise(STATUS_NEEDS_ROOM, places);
         return false;
     }

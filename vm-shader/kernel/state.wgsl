@@ -21,6 +21,9 @@ var<private> c: u64;
 // The status with which the lane must stop, or 0, and what it is about.
 var<private> trap: u32;
 var<private> trap_detail: u32;
+// The record that the last instruction called, or the pc at which it started a turn of a loop,
+// resumed a frame or caught an exception. Otherwise 0.
+var<private> arrival: u32;
 // For `CALL`: the new frame's link. For `CALL_BUILTIN`: a word like those of `SLOW_PATHS`.
 var<private> link: u64;
 
@@ -60,6 +63,10 @@ const COPY = 26u;
 const UNPACK = 27u;
 // For an instruction that has been fetched and no more.
 const UNDISPATCHED = 28u;
+
+fn has_functions() -> bool {
+    return ON_GPU && IN_LANE && launch.entries != 0u;
+}
 
 // Marks a path as cold for the CPU's compiler.
 fn unlikely() {}
@@ -123,6 +130,10 @@ fn give(value: u64) -> u32 {
 fn give_double(double: u64) -> u32 {
     note_double(double);
     return give(double);
+}
+
+fn note_arrival(at: u32) {
+    arrival = at;
 }
 
 fn jump_to(new_pc: u32) -> u32 {

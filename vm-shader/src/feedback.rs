@@ -25,7 +25,7 @@ constants! {
     SEEN_OUTSIDE = 16;
     /// A store filled a hole.
     SEEN_HOLE = 32;
-    /// There were more cases than are kept.
+    /// There were more cases than are kept. In a record: a lane has called it from such a place.
     SEEN_MANY = 64;
     /// A string was a rope or a slice.
     SEEN_PAIR = 128;

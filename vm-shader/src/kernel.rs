@@ -56,6 +56,8 @@ macro_rules! files {
     ($($name:literal),*) => { concat!($(include_str!(concat!("../kernel/", $name, ".wgsl"))),*) };
 }
 
+pub(crate) use files;
+
 const SHARED: &str = files!(
     "state",
     "values",
@@ -106,7 +108,12 @@ impl Variant {
         let _ = writeln!(text, "const WORKGROUP_SIZE = {WORKGROUP_SIZE}u;");
         text += &tables();
         text += if on_gpu {
-            files!("device/gpu", "device/no-copies", "device/no-feedback")
+            files!(
+                "device/gpu",
+                "device/entries",
+                "device/no-copies",
+                "device/no-feedback"
+            )
         } else {
             files!(
                 "device/cpu",

@@ -66,7 +66,7 @@ constants! {
     ROW_STREAM = 34;
     ROW_STREAM_PART = 35;
     ROW_DRAWS = 36;
-    /// The frame whose return native code is waiting for, or 0.
+    /// The frame whose return native code is waiting for, or 0. On the GPU, the last that threw.
     ROW_FLOOR = 38;
     /// The heat at which the CPU's interpreter stops, or 0 if it never does.
     ROW_HEAT_LIMIT = 39;
@@ -88,6 +88,41 @@ constants! {
     /// The interpreter must start the lane's iteration again.
     SEGMENT_REDO = 1;
     FIRST_SEGMENT = 2;
+    /// Among compiled functions the first is for a lane that has thrown, and theirs follow it.
+    SEGMENT_UNWIND = FIRST_SEGMENT;
+    FIRST_FUNCTION_SEGMENT = FIRST_SEGMENT + 1;
+
+    // ---- Compiled functions on the GPU. ----
+    /// The numbers of two bindings that stand for all of its memory.
+    ADDRESSED_WORDS = 100;
+    ADDRESSED_HALVES = 101;
+    /// What a segment returns to leave by an exit, added to the exit's number.
+    FIRST_EXIT = 1 << 31;
+    /// In the high half of an exit's word, if it is a wrong guess. The low half leads to its recipe.
+    EXIT_IS_MISS = 1;
+    /// Low: how many moves follow. High: the words of its virtual cells.
+    RECIPE_SIZES = 0;
+    /// Low: the pc at which the interpreter goes on, or 0 after a throw. High: the base of its frame.
+    RECIPE_PLACE = 1;
+    RECIPE_MOVES = 2;
+    /// Word 0, low: a slot, or a word of the cells. High: `MOVE_*` bits. Word 1: the source.
+    MOVE_WORDS = 2;
+    /// The source is the value itself, unless one of these says where to find it.
+    MOVE_FROM_SLOT = 1;
+    MOVE_FROM_SPILL = 2;
+    MOVE_FROM_VARIABLE = 4;
+    /// The payload counts from the first of the new cells.
+    MOVE_FROM_CELLS = 8;
+    /// The low halves of two slots hold it.
+    MOVE_JOINS = 16;
+    MOVE_BOXES_WIDE = 32;
+    MOVE_BOXES_FLOAT = 64;
+    MOVE_NARROWS = 128;
+    MOVE_TO_CELLS = 256;
+    /// The source is a link, and the value is its number of arguments.
+    MOVE_COUNTS = 512;
+    /// One more than the base of the frame that would catch an exception in the slot, or 0.
+    MOVE_CATCHER_SHIFT = 12;
 
     // ---- Kinds of shared places. Compiled lanes need no marks to read a kind that nobody writes. ----
     WRITES_VARIABLES = 1;
@@ -245,8 +280,21 @@ constants! {
     CONTROL_DREW = 12;
     /// The region for a CPU lane's copies.
     CONTROL_COPIES = 13;
+    /// With compiled functions, each pipeline has these entries. They start with its fuel, and then
+    /// count the turns that lanes have taken in it and the lanes that have run out of fuel there.
+    CONTROL_PIPELINES = 32;
+    PIPELINE_FUEL = 0;
+    PIPELINE_TURNS = 1;
+    PIPELINE_STALLS = PIPELINE_TURNS + PIPELINE_COUNTERS;
+    PIPELINE_COUNTERS = 4;
+    PIPELINE_ENTRIES = PIPELINE_STALLS + PIPELINE_COUNTERS;
+    /// The numbers of the pipelines. Those of functions follow.
+    PIPELINE_OF_INTERPRETER = 0;
+    PIPELINE_OF_COLLECTOR = 1;
+    FIRST_FUNCTION_PIPELINE = 2;
+    MAX_PIPELINES = 32;
     /// Each GPU lane adds one to one of these as it leaves a dispatch.
-    CONTROL_SIGNATURES = 32;
+    CONTROL_SIGNATURES = CONTROL_PIPELINES + MAX_PIPELINES * PIPELINE_ENTRIES;
     SIGNATURE_COUNTERS = 64;
     /// For the exits of each remainder: the complement of the lowest such iteration, and its exit.
     CONTROL_EXIT_SAMPLES = CONTROL_SIGNATURES + SIGNATURE_COUNTERS;
@@ -281,10 +329,14 @@ constants! {
     /// apart share one. Then the token of its last selection.
     LANE_CONVERTED = LANE_DRIVER_SLOTS + 2;
     LANE_LAST_COMPARED = LANE_DRIVER_SLOTS + 3;
+    /// On the GPU, the result that a compiled function is about to get from its callee.
+    LANE_RETURNED = LANE_DRIVER_SLOTS + 4;
     /// Where the bottom frame starts.
     LANE_FRAME = LANE_SLOTS;
     /// Slots above a frame that a slow path's arguments may take.
     FRAME_SLACK = 8;
+    /// The remembered places that one instruction may add.
+    REMEMBERED_SLACK = 2;
 
     // ---- A loop's watch register. Larger values are the address of a turn counter. ----
     WATCH_IDLE = 0;
@@ -417,6 +469,8 @@ parameters! {
     lane_count,
     /// Of each 32 GPU threads, `1 << group_shift` are lanes, and they interleave their memory.
     group_shift,
+    /// The same for arenas alone. Compiled functions need each in one piece.
+    arena_shift,
     /// How many instructions a dispatch may run.
     fuel,
     /// With this much fuel left, lanes stop waiting for each other, so that none starves.
@@ -481,6 +535,25 @@ parameters! {
     low_water,
     /// It also stops at a good moment, once it has allocated this many.
     early_words,
+    /// The table that leads from records and pcs to the segments of compiled functions, or 0.
+    entries,
+    /// The tables of their headers and exits, and the most stack slots that one of them takes.
+    headers,
+    exits,
+    frame_extent,
+    /// The free words that a lane keeps back, since an exit cannot wait for a collection.
+    spare_words,
+    /// Whether a CPU lane takes the paths that a GPU lane would.
+    stands_in_for_gpu,
+    /// Where four of the buffers are in the GPU's memory, if its shaders can use addresses.
+    heap_low,
+    heap_high,
+    arena_low,
+    arena_high,
+    stack_low,
+    stack_high,
+    pages_low,
+    pages_high,
 }
 
 impl Parameters {

@@ -317,7 +317,7 @@ constants! {
     LANE_STREAM_DRAWS = 6;
     /// The first of the slots that the launch driver uses.
     LANE_DRIVER_SLOTS = 7;
-    LANE_SLOTS = 11;
+    LANE_SLOTS = 12;
 
     // ---- Fixed heap addresses. ----
     EMPTY_BLOCK = 0;

@@ -307,7 +307,7 @@ opcodes! {
     /// Registers: class, prototype, spare slots. `a =` an object with the class's root shape and
     /// `undefined` fields.
     AllocateObject: Result, 0, Registers, as "__allocateObject";
-    /// Registers: target, first word, source, first word, count. Copies upwards, word by word.
+    /// Registers: target, first word, source, first word, count. The ranges may overlap.
     CopyWords: Unused, 0, Registers, as "__copyWords";
     /// Registers: target, first word, value, count.
     FillWords: Unused, 0, Registers, as "__fillWords";

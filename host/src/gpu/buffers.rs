@@ -1,5 +1,6 @@
 //! The device's buffers, which grow on demand, and the commands that are waiting to use them.
 
+use super::addresses;
 use super::faults::Fault;
 use super::layouts::Layouts;
 use super::receipts::{RECEIPT_BYTES, Receipts};
@@ -73,7 +74,21 @@ fn create(context: &Context, slot: Slot, size: u64) -> Result<wgpu::Buffer, GpuE
         usage,
         mapped_at_creation: false,
     };
-    context.catch_errors(|| Ok(context.device.create_buffer(&descriptor)))
+    context.catch_errors(|| match has_address(context, slot) {
+        true => addresses::create_buffer(&context.device, &descriptor),
+        false => Ok(context.device.create_buffer(&descriptor)),
+    })
+}
+
+/// Such a buffer does not start as zeros by itself.
+fn has_address(context: &Context, slot: Slot) -> bool {
+    let addressed = [
+        Binding::Heap,
+        Binding::Arena,
+        Binding::Stack,
+        Binding::Pages,
+    ];
+    context.has_addresses && addressed.map(Slot::from).contains(&slot)
 }
 
 impl Buffers {
@@ -88,7 +103,7 @@ impl Buffers {
         let slots = (0..=Slot::READBACK.0)
             .map(|slot| create(&context, Slot(slot), size(slot)))
             .collect::<Result<_, _>>()?;
-        Ok(Self {
+        let mut buffers = Self {
             staging: Staging::new(&context)?,
             receipts: Receipts::new(&context)?,
             failed_write: None,
@@ -101,7 +116,21 @@ impl Buffers {
             wants_banks: false,
             bind_groups: None,
             pending: None,
-        })
+        };
+        (0..BINDING_COUNT).for_each(|slot| buffers.initialise(Slot(slot)));
+        Ok(buffers)
+    }
+
+    fn initialise(&mut self, slot: Slot) {
+        if has_address(&self.context, slot) {
+            self.clear(slot, 0..self.size(slot));
+        }
+    }
+
+    /// Where the buffer is in the GPU's memory, or 0 if shaders cannot use that.
+    pub fn address(&self, slot: Slot) -> u64 {
+        let buffer = Some(&self.slots[slot.0]).filter(|_| has_address(&self.context, slot));
+        (buffer.and_then(|it| addresses::address(&self.context.device, it))).unwrap_or(0)
     }
 
     pub fn use_banks(&mut self, banks: Banks) {
@@ -170,6 +199,7 @@ impl Buffers {
         self.peak_bytes = self
             .peak_bytes
             .max(old.size() + self.slots.iter().map(wgpu::Buffer::size).sum::<u64>());
+        self.initialise(slot);
         if kept > 0 {
             self.encoder()
                 .copy_buffer_to_buffer(&old, 0, &grown, 0, kept.min(old.size()));

@@ -1,5 +1,6 @@
 //! Opening a GPU, and building compute pipelines whose arithmetic is exact.
 
+use super::addresses;
 use super::cache::DiskCache;
 use super::layouts::BANK_FEATURES;
 use super::probe;
@@ -59,6 +60,7 @@ pub struct Context {
     /// The forms that give exact results on this driver.
     pub numbers: NumberForms,
     pub has_subgroups: bool,
+    pub has_addresses: bool,
     pub(super) memory_bytes: Option<u64>,
     pub(super) cache: DiskCache,
     vulkan: Option<Target>,
@@ -101,21 +103,30 @@ impl Context {
         };
         let features = Features::SHADER_INT64 | (adapter.features() & optional);
         let (info, limits) = (adapter.get_info(), adapter.limits());
-        let (device, queue) = pollster::block_on(adapter.request_device(&wgpu::DeviceDescriptor {
+        let descriptor = wgpu::DeviceDescriptor {
             label: Some("lateral"),
             required_features: features,
             required_limits: limits.clone(),
             ..Default::default()
-        }))
-        .map_err(|error| GpuError::new(format!("cannot open it: {error}")))?;
-
+        };
         let vulkan = Target::of(adapter).filter(|_| !is_portable);
+        let addressed = vulkan
+            .as_ref()
+            .and_then(|_| addresses::open(adapter, &descriptor));
+        let has_addresses = addressed.is_some();
+        let (device, queue) = addressed
+            .map_or_else(
+                || pollster::block_on(adapter.request_device(&descriptor)),
+                Ok,
+            )
+            .map_err(|error| GpuError::new(format!("cannot open it: {error}")))?;
         let driver = (&info.name, &info.driver, &info.driver_info, info.backend);
         let mut context = Self {
             cache: DiskCache::for_user((driver, &vulkan, spirv::RECIPE)),
             failure: record_failures(&device),
             numbers: NumberForms::SOFT,
             has_subgroups: features.contains(Features::SUBGROUP),
+            has_addresses,
             memory_bytes: super::memory::own_bytes(adapter),
             device,
             queue,
@@ -266,7 +277,7 @@ impl Context {
     }
 }
 
-fn is_set(variable: &str) -> bool {
+pub fn is_set(variable: &str) -> bool {
     std::env::var_os(variable).is_some_and(|value| value == "1")
 }
 

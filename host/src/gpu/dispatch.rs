@@ -14,7 +14,6 @@ pub(super) const FUEL: u32 = 1 << 13;
 /// How many collections go between two looks at the counters. Most launches need only the first.
 pub const MAX_COLLECTIONS: u32 = 16;
 const INTERPRETER_COLLECTIONS: usize = 3;
-/// The turns of loops in a dispatch of compiled code, and how many more one that cannot stop gets.
 const COMPILED_FUEL: (u32, u32) = (1 << 15, 1 << 20);
 /// Old software drivers end a shader's loops after 65,535 turns in all.
 const SOFTWARE_FUEL: (u32, u32) = (1 << 12, 1 << 15);
@@ -25,7 +24,7 @@ const MAX_SOFTWARE_LANES: u32 = 512;
 /// With few lanes, each group gets fewer of them until there are this many groups. Lanes that
 /// have a group to themselves never wait for each other.
 const WANTED_GROUPS: u32 = 512;
-/// Lanes that need so much memory that there are few of them build structures, and diverge more.
+/// Compiled functions diverge more, and so do lanes that need so much memory that there are few of them.
 const WANTED_GROUPS_OF_LARGE_LANES: u32 = 4096;
 const LARGE_ARENA_HALF: u32 = 1 << 14;
 const RUNS_FOR_LARGE_ARENAS: usize = 16;
@@ -37,7 +36,7 @@ const MAX_READY_BYTES: u64 = 1 << 30;
 const READY_SHARE: u64 = 24;
 const ASSUMED_MEMORY_BYTES: u64 = 4 << 30;
 /// Growing a buffer takes tens of milliseconds, which is not worth it for more lanes than this.
-const ENOUGH_LANES: u32 = 48 << 10;
+pub const ENOUGH_LANES: u32 = 48 << 10;
 /// Results up to this size come back with the counters, in case the lanes have finished.
 const MAX_EARLY_PAGES: usize = 64;
 
@@ -52,6 +51,7 @@ pub struct LaneCode<'a> {
 pub struct Geometry {
     pub lanes: u32,
     group_shift: u32,
+    arena_shift: u32,
     stack_slots: u32,
     arena_half: u32,
 }
@@ -61,6 +61,7 @@ impl Geometry {
         Parameters {
             lane_count: self.lanes,
             group_shift: self.group_shift,
+            arena_shift: self.arena_shift,
             fuel: FUEL,
             stack_slots: self.stack_slots,
             arena_start: ARENA_BASE,
@@ -135,7 +136,13 @@ impl Device {
 
     /// As many lanes as the iterations can use and the buffers can hold, or `None` if not even one
     /// group fits.
-    pub fn geometry(&self, iterations: u32, stack_slots: u32, arena_half: u32) -> Option<Geometry> {
+    pub fn geometry(
+        &self,
+        iterations: u32,
+        stack_slots: u32,
+        arena_half: u32,
+        has_functions: bool,
+    ) -> Option<Geometry> {
         let (stack_bytes, arena_bytes) = (u64::from(stack_slots) * 8, u64::from(arena_half) * 16);
         let fitting = (MAX_LANE_BYTES / (stack_bytes + arena_bytes))
             .min(self.buffers.max_bytes() / stack_bytes.max(arena_bytes));
@@ -157,7 +164,10 @@ impl Device {
         } else {
             iterations.min(most)
         };
-        let groups = match (self.buffers.context.is_software(), are_large) {
+        let groups = match (
+            self.buffers.context.is_software(),
+            are_large || has_functions,
+        ) {
             (true, _) => 1,
             (false, true) => WANTED_GROUPS_OF_LARGE_LANES,
             (false, false) => WANTED_GROUPS,
@@ -170,6 +180,8 @@ impl Device {
         Some(Geometry {
             lanes,
             group_shift,
+            // Compiled functions find the words of a cell side by side.
+            arena_shift: if has_functions { 0 } else { group_shift },
             stack_slots,
             arena_half,
         })
@@ -216,46 +228,59 @@ impl Device {
     ) -> Result<Vec<u32>, GpuError> {
         // A lane that never ends must not keep those that wait for it from cancelling it.
         let unaligned_fuel = if round % 16 == 15 { FUEL / 4 } else { 0 };
-        let (compiled_fuel, overdraft) = if self.buffers.context.is_software() {
-            SOFTWARE_FUEL
-        } else {
-            COMPILED_FUEL
+        let (compiled_fuel, overdraft) = self.compiled_fuel();
+        let parameters = Parameters {
+            unaligned_fuel,
+            compiled_fuel,
+            overdraft,
+            low_water: parameters.arena_half / 4,
+            early_words: match parameters.arena_half {
+                half @ LARGE_ARENA_HALF.. => half / 4,
+                _ => u32::MAX,
+            },
+            ..*parameters
         };
-        self.buffers.write(
-            Binding::Parameters.into(),
-            0,
-            &Parameters {
-                unaligned_fuel,
-                compiled_fuel,
-                overdraft,
-                low_water: parameters.arena_half / 4,
-                early_words: match parameters.arena_half {
-                    half @ LARGE_ARENA_HALF.. => half / 4,
-                    _ => u32::MAX,
-                },
-                ..*parameters
-            }
-            .to_bytes(),
-        );
-        let threads = parameters.lane_count.div_ceil(1 << parameters.group_shift) * GROUP_THREADS;
         // Collecting a large arena holds up every lane for long, so it waits until many need it.
         let runs = if parameters.arena_half >= LARGE_ARENA_HALF {
             RUNS_FOR_LARGE_ARENAS
         } else {
             1
         };
-        let mut pipelines = vec![&self.kernel.run; runs];
-        pipelines.push(&self.kernel.collect);
+        let (run, collect) = (self.kernel.run.clone(), self.kernel.collect.clone());
+        let mut pipelines = vec![&run; runs];
+        pipelines.push(&collect);
         let pipelines = match compiled {
-            Some(code) if round == 0 && code.allocates => vec![code.pipeline, &self.kernel.collect],
+            Some(code) if round == 0 && code.allocates => vec![code.pipeline, &collect],
             Some(code) if round == 0 => vec![code.pipeline],
-            Some(code) => [code.pipeline, &self.kernel.run, &self.kernel.collect]
+            Some(code) => [code.pipeline, &run, &collect]
                 .repeat((1 << round.min(8)).min(MAX_COLLECTIONS as usize)),
             None if round == 0 || runs > 1 => pipelines,
             None => pipelines.repeat(INTERPRETER_COLLECTIONS),
         };
+        self.run_pipelines(&parameters, &pipelines, counters, results)
+    }
+
+    /// The turns of loops in a dispatch of compiled code, and how many more one that cannot stop gets.
+    pub(super) fn compiled_fuel(&self) -> (u32, u32) {
+        match self.buffers.context.is_software() {
+            true => SOFTWARE_FUEL,
+            false => COMPILED_FUEL,
+        }
+    }
+
+    /// Dispatches each pipeline in turn, and returns the lanes' new counters.
+    pub(super) fn run_pipelines(
+        &mut self,
+        parameters: &Parameters,
+        pipelines: &[&wgpu::ComputePipeline],
+        counters: &[u32],
+        results: &[Range<u32>],
+    ) -> Result<Vec<u32>, GpuError> {
         self.buffers
-            .dispatch(&pipelines, threads.div_ceil(WORKGROUP_SIZE));
+            .write(Binding::Parameters.into(), 0, &parameters.to_bytes());
+        let threads = parameters.lane_count.div_ceil(1 << parameters.group_shift) * GROUP_THREADS;
+        self.buffers
+            .dispatch(pipelines, threads.div_ceil(WORKGROUP_SIZE));
         let expected = pipelines.len() as u32 * parameters.lane_count;
         let mut wanted = vec![(Binding::Control.into(), 0..size_of_val(counters) as u64)];
         if results.iter().map(ExactSizeIterator::len).sum::<usize>() <= MAX_EARLY_PAGES {

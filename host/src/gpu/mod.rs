@@ -1,5 +1,6 @@
 //! The GPU: opening it, its copy of the machine's memory, and dispatching the kernel.
 
+mod addresses;
 mod buffers;
 mod cache;
 mod context;
@@ -14,11 +15,13 @@ mod poll;
 mod probe;
 mod receipts;
 mod resident;
+mod rounds;
 mod spirv;
 mod staging;
 
 pub use cache::DiskCache;
-pub use context::{Context, GpuError, describe_adapters, is_compiling};
+pub use context::{Context, GpuError, describe_adapters, is_compiling, is_set};
 pub use device::{Device, OpenError};
-pub use dispatch::{Geometry, LaneCode, MAX_COLLECTIONS};
+pub use dispatch::{ENOUGH_LANES, Geometry, LaneCode, MAX_COLLECTIONS};
 pub use mirror::pages_to_keep;
+pub use rounds::Rounds;

@@ -66,6 +66,19 @@ impl Modules {
         self.used.clear();
     }
 
+    /// Notes for the script's later runs that the specialiser has no code for a site.
+    pub fn note_refusal(&self, site: [u32; 2]) {
+        if let Some(script) = self.script {
+            let key = (env!("LATERAL_BUILD"), script, site);
+            self.context.cache.store("refusal", key, &[]);
+        }
+    }
+
+    pub fn was_refused(&self, site: [u32; 2]) -> bool {
+        let key = |script| (env!("LATERAL_BUILD"), script, site);
+        (self.script).is_some_and(|it| self.context.cache.has("refusal", key(it)))
+    }
+
     pub fn wait_for_expected(&self) {
         for pipeline in self.expected.values() {
             pipeline.get(true);

@@ -3,13 +3,15 @@
 //! naga cannot ask for IEEE 754 behaviour, so its output is patched: `NoContraction` on all
 //! arithmetic, and each float-controls mode that the driver offers.
 
+mod pointers;
+
 use super::context::GpuError;
 use ::spirv::{Capability, Decoration, ExecutionMode, Op};
 use naga::back::spv;
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
 /// Part of every cache key, so that a change to the translation retires what it made before.
-pub const RECIPE: &str = include_str!("spirv.rs");
+pub const RECIPE: [&str; 2] = [include_str!("spirv.rs"), include_str!("spirv/pointers.rs")];
 
 const HEADER_WORDS: usize = 5;
 
@@ -142,7 +144,7 @@ impl Target {
         };
         let words = spv::write_vec(&module, &info, &options, None)
             .map_err(|error| GpuError::new(format!("cannot write SPIR-V: {error}")))?;
-        Ok(make_exact(&words, &self.controls))
+        Ok(make_exact(&pointers::use_addresses(words), &self.controls))
     }
 }
 

@@ -28,6 +28,11 @@ impl Directory {
         }
     }
 
+    pub fn records(&self) -> Vec<u32> {
+        let entries = self.0.read().unwrap_or_else(PoisonError::into_inner);
+        entries.functions.iter().map(|it| it.0).collect()
+    }
+
     pub fn place(&self, address: u32) -> Option<Place> {
         let entries = self.0.read().unwrap_or_else(PoisonError::into_inner);
         let after = entries.functions.partition_point(|it| it.0 <= address);

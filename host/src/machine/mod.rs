@@ -118,6 +118,8 @@ impl Machine {
     pub fn conditions(&self, in_lane: bool) -> lateral_native::Conditions {
         lateral_native::Conditions {
             in_lane,
+            on_gpu: false,
+            writes: lateral_vm_shader::lane::WRITES_ANYTHING,
             protectors: self.heap.words[lateral_vm_shader::layout::PROTECTORS] as u32,
             has_mirror: self.gpu.is_some() || self.recovery.gpu_fault.is_some(),
             watches_loops: !in_lane && self.watching.is_some(),

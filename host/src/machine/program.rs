@@ -11,12 +11,15 @@ use lateral_vm_shader::value::{Value, word};
 
 /// A link word holds a pc in this many bits.
 const CAPACITY: u32 = LINK_PC_MASK + 1;
+const COUNTER_RESERVE_WORDS: usize = 4096;
 
 pub struct Program {
     pub words: Region<u64>,
     pub end: u32,
     /// Grows with each change that the GPU's copy must follow.
     pub version: u64,
+    /// What is left of the words that have been put aside for counters of turns.
+    spare_counters: (u32, u32),
 }
 
 impl Program {
@@ -48,6 +51,7 @@ impl Program {
             words,
             end: SLOW_PATHS + Op::ALL.len() as u32,
             version: 0,
+            spare_counters: (0, 0),
         })
     }
 
@@ -59,6 +63,17 @@ impl Program {
         self.version += 1;
         self.end += count as u32;
         Ok(self.end - count as u32)
+    }
+
+    /// A loop's two words. When a loop gets them depends on timing, so they come from a reserve. Shapes
+    /// then have the same addresses in every run, and compiled code that names them is found in the cache.
+    pub fn allocate_counter(&mut self) -> Result<u32> {
+        if self.spare_counters.0 == self.spare_counters.1 {
+            self.spare_counters = (self.allocate(COUNTER_RESERVE_WORDS)?, self.end);
+        }
+        self.version += 1;
+        self.spare_counters.0 += 2;
+        Ok(self.spare_counters.0 - 2)
     }
 
     pub fn low(&self, address: u32) -> u32 {

@@ -168,6 +168,14 @@ impl Thread {
         }
     }
 
+    /// Has the interpreter take its notes somewhere else, and gives the old place.
+    ///
+    /// # Safety
+    /// It must be as large as the machine's feedback, and last until it is replaced.
+    pub unsafe fn replace_feedback(&mut self, feedback: *mut u8) -> *mut u8 {
+        std::mem::replace(&mut self.shared.feedback, feedback)
+    }
+
     /// Makes everything new to a watched interpreter.
     pub fn forget_sightings(&mut self) {
         self.sightings[0..SIGHTING_SLOTS + SIGHTING_FRAMES].fill(0);

@@ -171,6 +171,7 @@ impl Native {
         drop(guard);
         let request = Request {
             entry: place,
+            launched: None,
             conditions,
             strikes: &strikes,
         };

@@ -197,9 +197,7 @@ fn extend(driver: &mut Driver, [end, ..]: [u64; 4]) -> Option<u64> {
 fn copy_words(driver: &mut Driver, operands: [u64; 4]) -> Option<u64> {
     let [cell, target, source, count] = operands.map(|it| it as u32);
     let count = (count as i32).max(0) as u32;
-    // Copying upwards word by word would repeat the words in between.
-    let repeats = (1..count).contains(&target.wrapping_sub(source));
-    Some((!repeats && driver.host.copy_words(cell, target, source..source + count)).into())
+    Some((driver.host.copy_words(cell, target, source..source + count)).into())
 }
 
 fn tick(driver: &mut Driver, _: [u64; 4]) -> Option<u64> {

@@ -28,6 +28,9 @@ use rustc_hash::FxHashMap;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
+/// Threads that race for the last cases may each take one too many.
+pub const FEEDBACK_WORDS: usize = (FIRST_CASE + 2 * ALL_CASE_WORDS) as usize;
+
 /// What all the threads of a machine share of the tier.
 pub struct Native {
     pub tier: OnceLock<Tier>,
@@ -84,8 +87,6 @@ impl Native {
                 functions: Mutex::default(),
             })
         };
-        // Threads that race for the last cases may each take one too many.
-        let feedback_words = FIRST_CASE + 2 * ALL_CASE_WORDS;
         Ok(Self {
             tier: OnceLock::new(),
             listing: Mutex::default(),
@@ -93,7 +94,7 @@ impl Native {
             program,
             directory,
             compilations: AtomicU64::new(0),
-            feedback: Region::new(feedback_words as usize)?,
+            feedback: Region::new(FEEDBACK_WORDS)?,
             roles: [role()?, role()?],
             codes: Mutex::default(),
             misses: AtomicU64::new(0),

@@ -15,8 +15,9 @@ use std::sync::Arc;
 use std::time::Instant;
 use wgsl_cpu::Kernel;
 
-/// A driver's time grows with the square of the code, and this much takes it some tens of seconds.
+/// A driver's time grows with the square of the code, so a larger loop is compiled as functions.
 const GPU_BUDGET: usize = 5_000;
+const MAX_GPU_BYTES: usize = 150_000;
 
 /// About how much WGSL a driver compiles in a second. Twice as much takes four times as long.
 const DRIVER_BYTES: f64 = 47_000.0;
@@ -126,6 +127,10 @@ impl LaneTier {
         if known.is_none() {
             let (wgsl, outcome) = match tiering.specialise(machine, &self.profile, &request) {
                 Err(why) => (String::new(), Err(why)),
+                Ok(module) if on_gpu && module.wgsl.len() > MAX_GPU_BYTES => (
+                    String::new(),
+                    Err("its code is too large for one shader".to_owned()),
+                ),
                 Ok(module) => {
                     let same = self
                         .made

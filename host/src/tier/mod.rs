@@ -1,6 +1,7 @@
 //! Has the loops of launches specialised, and compiles the result for either device.
 //! `docs/specialiser.md` describes the method.
 
+pub mod functions;
 mod kernels;
 mod lanes;
 mod view;
@@ -24,6 +25,8 @@ const CPU_BUDGET: usize = 12_000;
 pub struct Tiering {
     pub choice: Tier,
     pub is_fast: bool,
+    /// For tests: whether the GPU gets compiled functions even where the specialiser would do.
+    pub prefers_functions: bool,
     pub codes: Codes,
     /// The typed form and the WGSL of all that has been compiled, if they are wanted.
     pub listing: Option<String>,
@@ -35,6 +38,7 @@ impl Tiering {
         Self {
             choice: options.tier,
             is_fast: options.fast,
+            prefers_functions: crate::gpu::is_set("LATERAL_GPU_FUNCTIONS"),
             codes: Codes::default(),
             listing: options.lists_code.then(String::new),
             kernels: kernels::Compiler::default(),

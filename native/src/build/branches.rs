@@ -130,10 +130,7 @@ impl Builder<'_> {
     /// For one of an instruction's several paths, which feedback cannot tell apart.
     fn branch_either_way(&mut self, test: Val) -> Flow {
         let flag = self.instruction().flag;
-        let [yes, no] = [flag, !flag].map(|stays| {
-            let way = if stays { SEEN_NO_JUMP } else { SEEN_JUMP };
-            self.seen().has(way) || self.strikes() > 0
-        });
+        let [yes, no] = [flag, !flag].map(|stays| self.expects_to_jump(!stays));
         let [yes, no] = self.fork(test, yes, no);
         self.follow(yes, |this| this.branch_on(true));
         self.enter(no)?;
@@ -163,12 +160,39 @@ impl Builder<'_> {
                 c = self.checked(c, Tags::ANY - Tags::BY_VALUE)?;
             }
         }
-        let test = self.same(b, c);
+        let test = self.same(b, c)?;
         self.branch(test)
     }
 
-    /// `===`, with no guess.
-    pub fn same(&mut self, a: Val, b: Val) -> Val {
+    /// `===`, with no guess. The GPU leaves what is slow to compare to the slow path.
+    fn same(&mut self, a: Val, b: Val) -> Flow<Val> {
+        let test = self.same_anywhere(a, b);
+        let inputs = self.graph[test].inputs.clone();
+        let is_long = |&it: &Val| self.tags(it).meets(Tags::STRING | Tags::BIGINT);
+        if !self.conditions.on_gpu || self.graph[test].op != Op::Same || !inputs.iter().all(is_long)
+        {
+            return Some(test);
+        }
+        let likeness = self.compute_here(Op::Likeness, &inputs, Type::int(0, 2));
+        let most = self.int(1);
+        let is_settled = self.compare(Relation::LessEqual, likeness, most);
+        self.require(is_settled, self.seen().has(SEEN_SLOW_PATH))?;
+        Some(self.equals_int(likeness, 1))
+    }
+
+    /// The test for a constant string that fits in one word.
+    fn short_text(&self, value: Val) -> Option<Op> {
+        let text = Value(self.graph.constant(value)?);
+        let is_string = self.ty(value).rep == Rep::Tagged && text.tag() == TAG_STRING;
+        let word = |number| self.machine.heap(text.payload() + number);
+        match is_string.then(|| word(0) as u32)? {
+            0 => Some(Op::IsText(0, 0)),
+            length @ ..=4 => Some(Op::IsText(length, word(STRING_UNITS))),
+            _ => None,
+        }
+    }
+
+    pub fn same_anywhere(&mut self, a: Val, b: Val) -> Val {
         let [a, b] = [a, b].map(|it| self.known(it));
         let spread = |tags: Tags| match tags.meets(Tags::NUMBER) {
             true => tags | Tags::NUMBER,
@@ -191,10 +215,15 @@ impl Builder<'_> {
         let [a, b] = [a, b].map(|it| self.boxed(it));
         let is_atom = |it: Val| self.graph.constant(it).is_some() && self.tags(it) == Tags::STRING;
         let is_name = |it: Val| is_atom(it) || self.graph[it].op == Op::TypeOf;
-        match by_value && !(is_name(a) && is_name(b)) {
-            true => self.compute_here(Op::Same, &[a, b], Type::BOOL),
-            false => self.compare(Relation::Equal, a, b),
+        if !by_value || (is_name(a) && is_name(b)) {
+            return self.compare(Relation::Equal, a, b);
         }
+        for (text, other) in [(a, b), (b, a)] {
+            if let Some(test) = self.short_text(text) {
+                return self.compute_here(test, &[other], Type::BOOL);
+            }
+        }
+        self.compute_here(Op::Same, &[a, b], Type::BOOL)
     }
 
     pub fn jump_if_equal(&mut self) -> Flow {
@@ -221,7 +250,7 @@ impl Builder<'_> {
             return self.give_up(true);
         };
         let [left, right] = [b, c].map(|it| self.has_tag(it, Tags::NULLISH));
-        let (both_nullish, is_same) = (self.both(left, right), self.same(b, c));
+        let (both_nullish, is_same) = (self.both(left, right), self.same(b, c)?);
         let test = self.either(both_nullish, is_same);
         self.branch(test)
     }

@@ -133,7 +133,7 @@ impl Builder<'_> {
     fn inherits_from_arrays(&mut self, object: Val) -> Val {
         let prototype = self.read(PROTOTYPE, object, Type::tagged(Tags::OBJECT | Tags::NULL));
         let standard = self.runtime(Runtime::ArrayPrototype);
-        self.same(prototype, standard)
+        self.same_anywhere(prototype, standard)
     }
 
     /// Whether an object has the shape and the prototype of an array literal, none of these flags,
@@ -310,11 +310,30 @@ impl Builder<'_> {
         self.merge(outside.into_iter().chain(hole).collect())?;
         let (array, index, zero) = (self.b(), self.index(), self.int(0));
         let is_standard = self.is_standard_array(array, 0, PROTECT_NO_INHERITED_ELEMENTS);
-        // A negative index is a name, which the protector does not cover.
-        let is_natural = self.compare(Relation::LessEqual, zero, index);
-        let inherits_nothing = self.both(is_standard, is_natural);
+        // A negative index is a name, which the protector does not cover, but the prototypes' shapes do.
+        let mut is_covered = self.compare(Relation::LessEqual, zero, index);
+        if seen.has(SEEN_OUTSIDE) && self.truth(is_covered) != Some(true) {
+            let [first, second] =
+                [Runtime::ArrayPrototype, Runtime::ObjectPrototype].map(|it| self.is_shaped(it));
+            let are_shaped = self.both(first, second);
+            is_covered = self.either(is_covered, are_shaped);
+        }
+        let inherits_nothing = self.both(is_standard, is_covered);
         self.require(inherits_nothing, seen.has(SEEN_SLOW_PATH))?;
         self.give_nothing()
+    }
+
+    /// Whether a built-in object has a shape, which holds no numeric keys.
+    fn is_shaped(&mut self, binding: Runtime) -> Val {
+        let object = self.runtime(binding);
+        let shape = self.header_half(object, Op::Low);
+        let (place, address) = (
+            Place::in_space(Space::Program, 0, Alias::FIXED),
+            self.absolute(shape),
+        );
+        let word = self.peek(place, address, Type::BITS, ENTRY);
+        let flags = self.compute(Op::Low, &[word], Type::INT);
+        self.has_bits(flags, SHAPE_OPAQUE, 0)
     }
 
     fn typed_element(&mut self, array: Val, class: u32, index: Val) -> (Place, Address) {
@@ -399,7 +418,10 @@ impl Builder<'_> {
         // A lane that looked for a hole would depend on the element's old value.
         let is_blind =
             self.may_claim(SEEN_SHARED_WRITE) && self.is_protected(PROTECT_NO_INHERITED_ELEMENTS);
-        let may_grow = seen.has(SEEN_OUTSIDE | SEEN_HOLE) || self.strikes() > 0 || is_blind;
+        // A definition nearly always fills a hole, and feedback does not note it.
+        let fills =
+            seen.has(SEEN_OUTSIDE | SEEN_HOLE) || self.instruction().op == Bytecode::DefineElement;
+        let may_grow = fills || self.strikes() > 0 || is_blind;
         let flags = self.header_half(array, Op::High);
         let is_ordinary = self.has_bits(flags, ODD_ARRAY, 0);
         self.require(is_ordinary, false)?;

@@ -56,6 +56,7 @@ impl Builder<'_> {
 
     pub fn inline(&mut self, call: Invocation, record: u32) -> Flow {
         self.inlined += self.inlined_size(record).unwrap_or(0);
+        self.graph.inlined.push(record);
         let code = self.machine.code(record);
         let (count, parameters) = (call.arguments.len() as u32, code.function.parameter_count);
         let next_chain = self.lessons.chains.len() as u32 + 1;

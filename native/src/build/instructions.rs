@@ -79,7 +79,7 @@ impl Builder<'_> {
             }
             JumpIfPlainArray => self.jump_if_plain_array(),
             JumpIfInLane => self.branch_on(self.conditions.in_lane),
-            JumpIfHostIsNear => self.branch_on(true),
+            JumpIfHostIsNear => self.branch_on(!self.conditions.on_gpu),
             JumpIfShared => self.jump_if_shared(),
             LoopIfLess => self.loop_test(Relation::Less),
             LoopIfLessEqual => self.loop_test(Relation::LessEqual),

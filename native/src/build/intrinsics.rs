@@ -148,7 +148,9 @@ impl Builder<'_> {
         let is_virtual = |it: Val| self.graph[it].op == Op::Virtual;
         let is_plain = !copies || (is_virtual(operands[2]) && operands[0] != operands[2]);
         let Some(count @ ..=8) = count.filter(|_| is_plain && is_virtual(operands[0])) else {
-            return match copies && self.strikes() == 0 && !self.conditions.has_mirror {
+            let needs_checks = self.conditions.has_mirror
+                || (self.conditions.on_gpu && self.may_claim(SEEN_TRACKED | SEEN_SHARED_WRITE));
+            return match copies && self.strikes() == 0 && !needs_checks {
                 true => self.copy(Op::CopyWords, ALL_ALIASES & !Alias::PAGES.bit()),
                 false => self.step(),
             };

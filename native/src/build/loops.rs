@@ -136,6 +136,7 @@ impl Builder<'_> {
         let header = self.graph.add_block(preheader, false);
         let values = entries.iter().map(|&(value, _)| value).collect();
         self.graph[preheader].end = End::Jump(header, values);
+        self.graph[header].starts_long_loop = self.conditions.on_gpu && self.strikes() > 0;
         self.block = header;
         let mut phis = Vec::new();
         for (&holder, &(_, ty)) in changing.iter().zip(&entries) {

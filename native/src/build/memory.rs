@@ -138,7 +138,8 @@ impl Builder<'_> {
             true => self.block,
             false => after,
         };
-        let is_shared = self.conditions.in_lane && place.alias != Alias::FIXED;
+        let is_shared =
+            self.conditions.in_lane && place.alias.writers() & self.conditions.writes != 0;
         if is_shared && self.virtual_word(place, address).is_none() {
             address[0] = self.boxed(address[0]);
             address[0] = self.known(address[0]);
@@ -146,6 +147,13 @@ impl Builder<'_> {
                 address == self.start_of(address[0]) && place.bytes / 8 < LARGE_CELL_WORDS;
             let proof = match self.may_claim(SEEN_TRACKED) {
                 true => None,
+                false if self.conditions.on_gpu => {
+                    let is_own = self.compute_after(Op::IsOwn, &address[..1], Type::BOOL, after);
+                    if self.truth(is_own) != Some(true) {
+                        return self.compute_after(Op::LoadUntracked(place), &address, ty, after);
+                    }
+                    Some(self.proof(is_own))
+                }
                 false => self.guess_home(Op::IsUntracked(!is_near), address[0], after),
             };
             match proof {
@@ -173,6 +181,9 @@ impl Builder<'_> {
         self.remember(Op::Load(place), &address, value);
         if self.conditions.in_lane {
             self.remember(Op::LoadShared(place), &address, value);
+        }
+        if self.conditions.on_gpu {
+            self.remember(Op::LoadUntracked(place), &address, value);
         }
     }
 

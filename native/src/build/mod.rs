@@ -166,7 +166,7 @@ pub fn graph(
     let mut lessons = Lessons::default();
     for pass in 0.. {
         let mut builder = Builder::new(machine, request, &mut lessons, pass < HOPEFUL_PASSES);
-        builder.build(Arc::clone(&code), request.entry);
+        builder.build(Arc::clone(&code), request);
         match builder.refusal {
             Some(why) => return Err(why),
             None if builder.is_outdated => {}
@@ -265,7 +265,8 @@ impl<'a> Builder<'a> {
         }
     }
 
-    fn build(&mut self, code: Arc<Code>, entry: u32) {
+    fn build(&mut self, code: Arc<Code>, request: &Request) {
+        let entry = request.entry;
         let parameters = u32::from(code.function.parameter_count);
         let is_call = entry == code.record;
         let at = match is_call {
@@ -292,6 +293,9 @@ impl<'a> Builder<'a> {
             self.state.registers.push(value);
         }
         self.frames.push(frame);
+        if let Some(watch) = request.launched {
+            self.state.registers[watch as usize] = self.int(WATCH_LAUNCHED as i32);
+        }
         if packs {
             let (count, most) = (self.argument_count(), self.int(MAX_PACKED_ARGUMENTS as i32));
             let fits = self.compare(Relation::LessEqual, count, most);
@@ -402,7 +406,9 @@ impl<'a> Builder<'a> {
 
     fn tick(&mut self) {
         if self.conditions.may_be_stopped {
-            self.effect_or_exit(Op::Tick, &[], Type::NOTHING, Reason::Routine);
+            // A GPU lane that runs out of fuel in a loop needs that loop compiled in another way.
+            let reason = [Reason::Routine, Reason::Guess][usize::from(self.conditions.on_gpu)];
+            self.effect_or_exit(Op::Tick, &[], Type::NOTHING, reason);
         }
     }
 }

@@ -19,7 +19,7 @@ pub struct Numbering {
 
 fn alias_read_by(op: Op) -> Alias {
     match op {
-        Op::Load(place) | Op::LoadShared(place) => place.alias,
+        Op::Load(place) | Op::LoadShared(place) | Op::LoadUntracked(place) => place.alias,
         Op::Fetch(_) => Alias::PAGES,
         _ if op.effects().has(Effects::READS) => Alias::RAW,
         _ => Alias::FIXED,
@@ -67,7 +67,7 @@ impl Builder<'_> {
         }
         // A load is the same whatever is known of its result.
         let tags = match op {
-            Op::Load(_) | Op::LoadShared(_) => Tags::NONE,
+            Op::Load(_) | Op::LoadShared(_) | Op::LoadUntracked(_) => Tags::NONE,
             _ => ty.tags,
         };
         let version = self.state.versions[usize::from(alias_read_by(op).0)];

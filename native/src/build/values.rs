@@ -124,7 +124,33 @@ impl Builder<'_> {
         if maker.op == Op::ToFloat {
             return self.wrapped(maker.inputs[0]);
         }
+        if let Some((dividend, divisor)) = self.whole_division(value) {
+            let (ty, by) = (self.ty(dividend), i64::from(divisor));
+            let inputs = [dividend, self.int(divisor)];
+            return self.compute(Op::Quotient, &inputs, Type::int(ty.min / by, ty.max / by));
+        }
         self.compute(Op::ToInt, &[value], range)
+    }
+
+    /// The int and the constant that a float is the quotient of. Rounding never takes such a
+    /// quotient to the next whole number.
+    fn whole_division(&self, float: Val) -> Option<(Val, i32)> {
+        let maker = &self.graph[self.graph.root(float)];
+        let operand = f64::from_bits(self.graph.constant(*maker.inputs.get(1)?)?);
+        let divisor = match maker.op {
+            Op::Divide => operand,
+            Op::Multiply if maker.ty.rep == Rep::Float && operand.to_bits() << 12 == 0 => {
+                1.0 / operand
+            }
+            _ => return None,
+        };
+        let dividend = &self.graph[self.graph.root(maker.inputs[0])];
+        let int = *dividend
+            .inputs
+            .first()
+            .filter(|_| dividend.op == Op::ToFloat)?;
+        let is_whole = divisor >= 2.0 && f64::from(divisor as i32) == divisor;
+        (is_whole && self.ty(int).rep == Rep::Int).then_some((int, divisor as i32))
     }
 
     /// ToNumber of what is like a number, in the narrowest representation that is sure to hold it.

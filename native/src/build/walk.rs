@@ -168,10 +168,27 @@ impl Builder<'_> {
         self.give(value)
     }
 
+    /// Whether the branch in hand is worth compiling for that outcome. A wrong guess is dear on the
+    /// GPU, so there it is enough that the way leads to code that has run.
+    pub fn expects_to_jump(&self, jumps: bool) -> bool {
+        let (flag, distance) = match jumps {
+            true => (SEEN_JUMP, self.instruction().a),
+            false => (SEEN_NO_JUMP, 1),
+        };
+        let (code, next) = (
+            &self.frame().code,
+            self.frame().at.wrapping_add_signed(distance),
+        );
+        let leads_on = || {
+            let has_run = Seen::at(self.machine, code.pc(next)).has_run();
+            has_run || code.instruction(next).op == Bytecode::Return
+        };
+        self.seen().has(flag) || self.strikes() > 0 || (self.conditions.on_gpu && leads_on())
+    }
+
     /// Jumps if the test passes.
     pub fn jump_if(&mut self, test: Val) -> Flow {
-        let (seen, is_wary) = (self.seen(), self.strikes() > 0);
-        let [jumps, stays] = [SEEN_JUMP, SEEN_NO_JUMP].map(|flag| seen.has(flag) || is_wary);
+        let [jumps, stays] = [true, false].map(|jumps| self.expects_to_jump(jumps));
         let [taken, passed] = self.fork(test, jumps, stays);
         let target = self.frame().at.wrapping_add_signed(self.instruction().a);
         self.follow(taken, |this| this.goto(target));

@@ -3,9 +3,6 @@
 use super::*;
 use crate::places::{Alias, Place};
 
-/// The kernel's `REMEMBERED_SLACK`.
-const REMEMBERED_PLACES: i64 = 2;
-
 impl Emitter<'_> {
     pub fn test_home(&mut self, op: Op, cell: Value) -> Value {
         let word = self.cell_number(cell);
@@ -106,7 +103,7 @@ impl Emitter<'_> {
         if place.alias != Alias::TYPED && writes {
             // The write barrier may need room.
             let (top, limit) = (self.row(ROW_TOP), self.row(ROW_LIMIT));
-            let end = self.ins().iadd_imm_s(top, REMEMBERED_PLACES);
+            let end = self.ins().iadd_imm_s(top, i64::from(REMEMBERED_SLACK));
             let is_full = self.ins().icmp(IntCC::UnsignedGreaterThan, end, limit);
             self.divert(is_full, true, slow, &[], true);
         } else if place.alias == Alias::TYPED && place.width.bytes() < 8 {

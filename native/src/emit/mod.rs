@@ -348,9 +348,9 @@ impl<'a> Emitter<'a> {
             }
             ShapeFind | ShapeNext | FindProperty | CopyWords | CopyUnits | Link(..) | Call(_)
             | Spread | Pack(_) | Step(..) | FrameBase | Tick => self.service(node, &inputs),
-            HasTag(_) | IsTruthy | Same | TypeOf | Box | Low | Address | High | Join => {
-                Some(self.on_words(node, &inputs))
-            }
+            Likeness | LoadUntracked(_) => unreachable!("only the GPU has {:?}", node.op),
+            HasTag(_) | IsTruthy | Same | IsText(..) | TypeOf | Box | Low | Address | High
+            | Join => Some(self.on_words(node, &inputs)),
             _ => Some(self.on_numbers(node, &inputs)),
         }
     }

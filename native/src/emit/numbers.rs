@@ -144,6 +144,7 @@ impl Emitter<'_> {
             Op::Subtract => return ins.isub(a, b),
             Op::Multiply => return ins.imul(a, b),
             Op::Remainder => return ins.urem(a, b),
+            Op::Quotient => return ins.sdiv(a, b),
             Op::Min => return ins.smin(a, b),
             Op::Max => return ins.smax(a, b),
             Op::Abs => return ins.iabs(a),

@@ -195,6 +195,24 @@ impl Emitter<'_> {
         result
     }
 
+    /// A short string is flat, and the rest of its last word is zero.
+    fn is_text(&mut self, word: Value, tags: Tags, length: u32, units: u64) -> Value {
+        let ((done, result), no) = (self.meeting(I8), self.ins().iconst(I8, 0));
+        let is_string = self.has_tag(word, tags, Tags::STRING);
+        self.divert(is_string, false, done, &[no], false);
+        let cell = self.cell_address(word);
+        let found = self.ins().load(I32, MUTABLE, cell, 0);
+        let mut is_same = self.test(IntCC::Equal, found, length);
+        if length > 0 {
+            self.divert(is_same, false, done, &[no], false);
+            let found = (self.ins()).load(I64, MUTABLE, cell, STRING_UNITS as i32 * 8);
+            let wanted = self.i64(units);
+            is_same = self.ins().icmp(IntCC::Equal, found, wanted);
+        }
+        self.arrive(done, &[is_same]);
+        result
+    }
+
     fn type_of(&mut self, word: Value, tags: Tags) -> Value {
         let (is_object, none) = (
             self.has_tag(word, tags, Tags::OBJECT),
@@ -222,6 +240,7 @@ impl Emitter<'_> {
             Op::HasTag(wanted) => self.has_tag(first, ty.tags, wanted),
             Op::IsTruthy => self.is_truthy(first, ty.tags),
             Op::Same => self.same([first, inputs[1]], [ty.tags, self.ty(node.inputs[1]).tags]),
+            Op::IsText(length, units) => self.is_text(first, ty.tags, length, units),
             Op::TypeOf => self.type_of(first, ty.tags),
             Op::Box => self.boxed(first, ty),
             Op::High => self.high(first),

@@ -2,10 +2,6 @@
 
 const MAX_ARRAY_LENGTH = 4294967295;
 const MAX_ARRAY_LIKE_LENGTH = 9007199254740991;
-// Moving up to this many elements one by one is cheaper than copying them twice.
-const SHORT_MOVE_LENGTH = 16;
-// A longer move upwards goes through a spare block of at most this size, which stays in the cache.
-const MOVE_STEP_LENGTH = 512;
 
 function newArray(length) {
   const array = [];
@@ -78,20 +74,7 @@ function copyElements(array, start, count) {
 
 // Moves `count` elements within a block. The ranges may overlap, and all arguments are ints.
 function moveElements(block, to, from, count) {
-  if (to < from || to >= from + count) {
-    __copyWords(block, to + 1, block, from + 1, count);
-  } else if (count <= SHORT_MOVE_LENGTH) {
-    for (; count > 0; count--) __store(block, to + count, __load(block, from + count));
-  } else if (to !== from) {
-    let step = count < MOVE_STEP_LENGTH ? count : MOVE_STEP_LENGTH;
-    const spare = __allocate(KIND_BLOCK, step);
-    while (count > 0) {
-      if (step > count) step = count;
-      count -= step;
-      __copyWords(spare, 1, block, from + count + 1, step);
-      __copyWords(block, to + count + 1, spare, 1, step);
-    }
-  }
+  __copyWords(block, to + 1, block, from + 1, count);
 }
 
 // Replaces `removed` elements of a plain array with those of the dense array `items`.

@@ -115,11 +115,7 @@ fn resume_lane() -> bool {
 
 // A GPU lane has no exits that rebuild frames. The interpreter runs the whole iteration instead.
 fn hand_back_iteration() {
-    atomicAdd(&control[CONTROL_EXITS], 1u);
-    let sample = CONTROL_EXIT_SAMPLES + 2u * (detail % EXIT_SAMPLES);
-    if atomicMax(&control[sample], ~iteration) < ~iteration {
-        atomicStore(&control[sample + 1u], detail);
-    }
+    count_exit(detail, iteration);
     for (var number = 0u; number < LANE_SLOTS; number++) {
         set_slot(number, UNDEFINED);
     }

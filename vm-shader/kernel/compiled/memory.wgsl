@@ -97,7 +97,8 @@ fn may_read_all(source_cell: u32, start: u32, words: u32) -> bool {
 }
 
 fn copy_all(to: u32, start: u32, words: u32) {
-    for (var index = 0u; index < words; index++) {
+    for (var turn = 0u; turn < words; turn++) {
+        let index = word_to_move(turn, words, to, start);
         poke_new(to + index, peek(start + index));
     }
 }

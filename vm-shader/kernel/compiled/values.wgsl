@@ -57,9 +57,12 @@ fn is_natural(wide: u64, double: Real) -> bool {
     return wide <= 1lu << 53u && bits_of(real_of_wide(wide)) == bits_of(double);
 }
 
+fn without_odd_nan(bits: u64) -> u64 {
+    return select(bits, FLOAT_NAN, float_is_nan(bits));
+}
+
 fn box_real(double: Real) -> u64 {
-    let bits = bits_of(double);
-    return select(bits, FLOAT_NAN, HAS_ODD_NANS && float_is_nan(bits));
+    return select(bits_of(double), without_odd_nan(bits_of(double)), HAS_ODD_NANS);
 }
 
 // The soft forms take only the one NaN. Native ones pass others on, and boxing stops them.

@@ -7,3 +7,8 @@ fn end_of_turn(fuel: u32) -> u32 {
     let next_waiting = subgroupMin(select(pc, 0xFFFFFFFFu, is_earliest));
     return select(select(0u, next_waiting, is_earliest), 0xFFFFFFFFu, fuel < launch.unaligned_fuel);
 }
+
+// The same for compiled functions, whose callees have the lower segments.
+fn is_turn_of(segment: u32) -> bool {
+    return segment == subgroupMin(segment);
+}

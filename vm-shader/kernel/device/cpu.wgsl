@@ -37,6 +37,14 @@ fn poke_new(address: u32, value: u64) {
     heap[address] = value;
 }
 
+// Only the GPU has pipelines.
+fn fuel_for(pipeline: u32, usual: u32) -> u32 {
+    return usual;
+}
+
+fn count_turns(pipeline: u32, fuel_left: i32) {
+}
+
 // Nothing kills a thread in the middle of a dispatch.
 fn sign_off() {
 }

@@ -4,10 +4,6 @@
 // The same memory, as atomic halves of words.
 @group(0) @binding(14) var<storage, read_write> feedback_halves: array<atomic<u32>>;
 
-// The record that the last instruction called, or the pc at which it started a turn of a loop,
-// resumed a frame or caught an exception. Otherwise 0.
-var<private> arrival: u32;
-
 // Writing only what is new keeps lanes from fighting over cache lines.
 fn note_bits(word: u32, bits: u64) {
     let known = feedback[word];
@@ -152,6 +148,9 @@ fn note_callee() {
         detail = heap[low(c) + select(FUNCTION_CODE, FUNCTION_INSTANCE_SLOTS, constructs)];
     }
     note_case(heap[low(b) + FUNCTION_CODE], detail, 0lu);
+    if IN_LANE && (feedback[pc] & (u64(SEEN_MANY) << SEEN_FLAGS_SHIFT)) != 0lu {
+        note_bits(low(heap[low(b) + FUNCTION_CODE]), u64(SEEN_MANY) << SEEN_FLAGS_SHIFT);
+    }
 }
 
 // If the instance `b` has outgrown its slots while it was constructed, later ones get more.
@@ -176,10 +175,6 @@ fn note_count(number: u32) {
 fn note_call(record: u32) {
     feedback[record + FEEDBACK_CASES] += 1lu;
     arrival = record;
-}
-
-fn note_arrival(at: u32) {
-    arrival = at;
 }
 
 // Whether the host wants to know of the last arrival, which is then the trap's detail.

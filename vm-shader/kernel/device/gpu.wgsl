@@ -25,7 +25,8 @@ fn find_lane(thread: u32) -> bool {
     let first = (thread >> 5u) << launch.group_shift;
     lane = first + member;
     stack_start = first * launch.stack_slots + member;
-    arena_start = first * 2u * launch.arena_half + (member << ARENA_RUN_BITS);
+    let among_arenas = lane & ((1u << launch.arena_shift) - 1u);
+    arena_start = (lane - among_arenas) * 2u * launch.arena_half + (among_arenas << ARENA_RUN_BITS);
     return (member >> launch.group_shift) == 0u && lane < launch.lane_count;
 }
 
@@ -40,7 +41,7 @@ fn slot_index(slot: u32) -> u32 {
 fn arena_index(address: u32) -> u32 {
     let offset = address - ARENA_BASE;
     let in_run = offset & ((1u << ARENA_RUN_BITS) - 1u);
-    return arena_start + ((offset - in_run) << launch.group_shift) + in_run;
+    return arena_start + ((offset - in_run) << launch.arena_shift) + in_run;
 }
 
 // Reads a word with no check.

@@ -14,10 +14,6 @@ fn note_instance() {}
 
 fn note_count(number: u32) {}
 
-fn note_call(record: u32) {}
-
-fn note_arrival(at: u32) {}
-
-fn is_hot() -> bool {
-    return false;
+fn note_call(record: u32) {
+    arrival = record;
 }

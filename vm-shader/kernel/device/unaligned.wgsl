@@ -3,3 +3,7 @@
 fn end_of_turn(fuel: u32) -> u32 {
     return 0xFFFFFFFFu;
 }
+
+fn is_turn_of(segment: u32) -> bool {
+    return true;
+}

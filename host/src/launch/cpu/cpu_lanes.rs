@@ -93,12 +93,8 @@ impl Lanes for CpuLanes<'_> {
             progress: Progress::new(machine.shows_progress, "CPU", phase.count),
             native: (parameters.park_pc == 0 || parameters.phase == PHASE_INNER)
                 .then(|| (Arc::clone(&machine.native), machine.conditions(true))),
-            learns_at: code.filter(|code| code.is_learning).map(|code| {
-                (
-                    instructions,
-                    code.compiled.size as f64 * INSTRUCTIONS_TO_COMPILE_ONE,
-                )
-            }),
+            learns_at: (code.filter(|it| it.is_learning).and_then(PhaseCode::region))
+                .map(|it| (instructions, it.size as f64 * INSTRUCTIONS_TO_COMPILE_ONE)),
         };
         if parameters.slots != 0 {
             machine.bring_here(parameters.slots..parameters.slots + phase.count)?;
@@ -111,7 +107,7 @@ impl Lanes for CpuLanes<'_> {
                 &parameters,
                 accumulators,
                 false,
-                code.map(|code| &code.compiled),
+                code.and_then(PhaseCode::region),
             );
             worker.copies.turns = Some(Arc::clone(&queue.turns));
             worker.copies.awaited.clone_from(&awaited);

@@ -53,6 +53,7 @@ pub struct Usage {
     pub allocated_words: u64,
     pub escaped_words: u64,
     pub peak_live_words: u32,
+    pub host_calls: u64,
 }
 
 pub struct Worker {
@@ -389,6 +390,7 @@ impl Worker {
 
     /// Returns false for a call that only the spine may make.
     fn call_host(&mut self, services: &Mutex<Services>) -> Result<bool> {
+        self.usage.host_calls += 1;
         let reply = self
             .calls
             .call(&self.thread, |work| work(lock(services).machine));

@@ -5,11 +5,14 @@ use super::lanes::{Checkpoint, Lanes, Ledger, Phase, PhaseCode, PhaseCost};
 use super::replay::Totals;
 use super::tracking::{TrackedRun, Tracking, marks_of};
 use crate::error::{Error, Result};
-use crate::gpu::{Device, Geometry, LaneCode, MAX_COLLECTIONS, pages_to_keep};
+use crate::gpu::{
+    Device, ENOUGH_LANES, Geometry, LaneCode, MAX_COLLECTIONS, Rounds, pages_to_keep,
+};
 use crate::machine::Machine;
 use crate::machine::heap::{Heap, pages_of};
 use crate::machine::residency::is_remote;
 use crate::progress::Progress;
+use crate::tier::functions::Functions;
 use lateral_vm_shader::kernel::Binding;
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::*;
@@ -33,6 +36,8 @@ const REDONE_SHARE: u32 = 4096;
 /// Compiled lanes share several copies of a few accumulators, so that they seldom wait for one.
 const MAX_ACCUMULATOR_COPIES: u32 = 128;
 const COPIED_ENTRIES: u32 = 1 << 15;
+/// A compiled function's frame holds those that are inlined in it, and the homes of its values.
+const COMPILED_FRAME_FACTOR: u32 = 2;
 const TOO_BIG: Cause = Cause::Unsuited("its data does not fit in the GPU's buffers");
 
 /// How many times a site's lanes have had their room doubled, over what its samples needed.
@@ -159,13 +164,39 @@ impl GpuLanes {
         }
     }
 
-    fn geometry(&self, gpu: &Device, phase: &Phase) -> Option<Geometry> {
+    fn geometry(&self, gpu: &Device, heap: &Heap, phase: &Phase) -> Option<Geometry> {
         let cost = &self.costs[phase.parameters.phase as usize];
         // Compiled code reserves room for all that it has inlined, at each call.
         let code = PhaseCode::for_phase(self.code.as_ref(), phase).1;
-        let extent = code.map_or(0, |code| code.compiled.extent);
+        if let Some(Functions { program, .. }) = code.and_then(PhaseCode::functions) {
+            // Tests that collect often leave no room for garbage.
+            let allocated_words = heap.collects_every.map_or(cost.allocated_words, |_| 0.0);
+            let cost = &PhaseCost {
+                allocated_words,
+                ..*cost
+            };
+            let factor = if program.may_recurse {
+                COMPILED_FRAME_FACTOR
+            } else {
+                1
+            };
+            let stack_slots = self.room.stack_slots(cost, &phase.parameters) * factor;
+            // Dead homes keep some garbage alive.
+            let half = self
+                .room
+                .arena_half(cost, phase.count, gpu.max_lanes().min(ENOUGH_LANES));
+            let half = (half + half / 4 + program.spare_words).next_multiple_of(8);
+            return gpu.geometry(
+                phase.count,
+                stack_slots + program.chain_slots + program.extent,
+                half,
+                true,
+            );
+        }
+        let code = code.and_then(PhaseCode::region);
+        let extent = code.map_or(0, |code| code.extent);
         // Then only an iteration that goes back to the interpreter makes garbage.
-        let cost = &match code.is_some_and(|code| !code.compiled.allocates) {
+        let cost = &match code.is_some_and(|code| !code.allocates) {
             true => PhaseCost {
                 allocated_words: 0.0,
                 ..*cost
@@ -176,6 +207,7 @@ impl GpuLanes {
             phase.count,
             self.room.stack_slots(cost, &phase.parameters) + extent,
             self.room.arena_half(cost, phase.count, gpu.max_lanes()),
+            false,
         )
     }
 }
@@ -213,17 +245,27 @@ impl Lanes for GpuLanes {
     ) -> Result<Option<Failure>> {
         let (gpu, heap) = (device(&mut machine.gpu)?, &mut machine.heap);
         let Some(geometry) = self
-            .geometry(gpu, phase)
+            .geometry(gpu, heap, phase)
             .filter(|geometry| gpu.prepare_lanes(geometry))
         else {
             return Ok(Some(Failure::new(TOO_BIG)));
         };
         let cost = &self.costs[phase.parameters.phase as usize];
-        let (parameters, code) = PhaseCode::for_phase(self.code.as_ref(), phase);
+        let (mut parameters, code) = PhaseCode::for_phase(self.code.as_ref(), phase);
+        let is_learning = code.is_some_and(|code| code.is_learning);
+        let mut rounds = None;
+        if let Some(functions) = code.and_then(PhaseCode::functions) {
+            let room = ledger
+                .workspace
+                .log_region(heap, functions.program.tables.len() as u32)?;
+            functions.write_tables(heap, room.start, &mut parameters);
+            rounds = Some(Rounds::new(&functions.pipelines, cost.allocated_words));
+        }
+        let code = code.and_then(PhaseCode::region);
         let pipeline = code.and_then(|code| {
             Some(LaneCode {
-                pipeline: code.compiled.pipeline()?,
-                allocates: code.compiled.allocates,
+                pipeline: code.pipeline()?,
+                allocates: code.allocates,
             })
         });
         let entries = ledger.totals.len() as u32 * ACCUMULATOR_ENTRIES;
@@ -240,7 +282,8 @@ impl Lanes for GpuLanes {
                 .max(1),
             ..geometry.parameters(&parameters)
         };
-        let tolerated_exits = match code.is_some_and(|code| code.is_learning) {
+        let tolerated_exits = match is_learning {
+            true if rounds.is_some() => geometry.lanes,
             true if cost.instructions > LONG_REDO_INSTRUCTIONS => 0,
             true => geometry.lanes / 16 + phase.count / REDONE_SHARE,
             false => u32::MAX,
@@ -259,7 +302,7 @@ impl Lanes for GpuLanes {
         );
         let (mut wants_fresh, mut wants_log) =
             (u32::from(cost.escaped_words > 0.0), cost.records > 0.0);
-        if code.is_some_and(|code| !code.compiled.logs) {
+        if code.is_some_and(|code| !code.logs) {
             // A lane that goes back to the interpreter can ask for a log.
             wants_log = false;
             log.next_words = 0.0;
@@ -290,9 +333,16 @@ impl Lanes for GpuLanes {
             if phase.parameters.park_pc == 0 && phase.parameters.phase != PHASE_INNER {
                 results.extend(self.saved.iter().map(|pages| pages_to_keep(heap, pages)));
             }
-            control = gpu.run_lanes(&parameters, pipeline, round, &control, &results)?;
+            let collections;
+            (control, collections) = match &mut rounds {
+                Some(rounds) => rounds.run(gpu, &parameters, &control)?,
+                None => (
+                    gpu.run_lanes(&parameters, pipeline, round, &control, &results)?,
+                    MAX_COLLECTIONS,
+                ),
+            };
             progress.show(control[CONTROL_NEXT as usize], geometry.lanes, batch);
-            ledger.most_collections += MAX_COLLECTIONS;
+            ledger.most_collections += collections;
             let samples =
                 control[CONTROL_EXIT_SAMPLES as usize..CONTROL_ACCUMULATORS as usize].chunks(2);
             ledger.misses = samples
@@ -303,7 +353,8 @@ impl Lanes for GpuLanes {
                 return Ok(Some(Failure::new(Cause::Strayed)));
             }
             let is_over = control[CONTROL_RETIRED as usize] == geometry.lanes;
-            if !is_over && control[CONTROL_EXITS as usize] > tolerated_exits {
+            let is_slowed = rounds.as_ref().is_none_or(Rounds::is_slowed_by_interpreter);
+            if !is_over && is_slowed && control[CONTROL_EXITS as usize] > tolerated_exits {
                 return Ok(Some(Failure::new(Cause::Missed { is_stranded: false })));
             }
             if is_over {
@@ -332,7 +383,10 @@ impl Lanes for GpuLanes {
         }
         ledger.log = log.used;
         let redone = f64::from(control[CONTROL_EXITS as usize]) / f64::from(phase.count);
-        ledger.compiled_share = code.map_or(0.0, |_| (1.0 - redone).max(0.0));
+        ledger.compiled_share = match rounds {
+            Some(rounds) => rounds.compiled_share(),
+            None => code.map_or(0.0, |_| (1.0 - redone).max(0.0)),
+        };
         if control[CONTROL_DREW as usize] != 0 {
             machine.note_split_draws();
         }

@@ -9,6 +9,7 @@ use crate::launch::cpu::copies::Changes;
 use crate::machine::Machine;
 use crate::machine::heap::Heap;
 use crate::tier::Compiled;
+use crate::tier::functions::Functions;
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::value::Value;
 use std::ops::Range;
@@ -94,11 +95,19 @@ impl Phase {
     }
 }
 
+#[derive(Clone)]
+pub enum Code {
+    /// The specialiser's, which takes the iterations itself.
+    Region(Arc<Compiled>),
+    /// On the GPU, what the interpreter enters at each iteration and call.
+    Functions(Arc<Functions>),
+}
+
 /// The compiled code for one phase of a launch.
 #[derive(Clone)]
 pub struct PhaseCode {
     pub phase: u32,
-    pub compiled: Arc<Compiled>,
+    pub code: Code,
     /// The `WRITES_*` kinds that it allows for.
     pub writes: u32,
     /// Whether the launch should fail if it is left often, so that it can be compiled again.
@@ -107,7 +116,21 @@ pub struct PhaseCode {
 
 impl PhaseCode {
     pub fn uses_slots(&self, phase: u32) -> bool {
-        self.phase == phase && self.compiled.uses_slots
+        self.phase == phase && self.region().is_some_and(|it| it.uses_slots)
+    }
+
+    pub fn region(&self) -> Option<&Arc<Compiled>> {
+        match &self.code {
+            Code::Region(compiled) => Some(compiled),
+            Code::Functions(_) => None,
+        }
+    }
+
+    pub fn functions(&self) -> Option<&Functions> {
+        match &self.code {
+            Code::Region(_) => None,
+            Code::Functions(functions) => Some(functions),
+        }
     }
 
     /// The phase's parameters, and its code if it is the compiled one.
@@ -117,7 +140,7 @@ impl PhaseCode {
         (
             Parameters {
                 writes,
-                is_compiled: code.is_some().into(),
+                is_compiled: code.and_then(Self::region).is_some().into(),
                 ..phase.parameters
             },
             code,

@@ -1,12 +1,13 @@
 //! Launches an attempt that has been placed, and tries again in another way after each failure.
 
-use super::failure::{Cause, Failure};
+use super::failure::{Cause, Failure, Miss};
 use super::gpu_lanes::GpuLanes;
-use super::lanes::PhaseCode;
+use super::lanes::{Code, PhaseCode};
 use super::transaction::{Outcome, transact};
 use crate::error::{Error, Result};
 use crate::launch::cpu::cpu_lanes::CpuLanes;
 use crate::launch::cpu::undo::UndoCopy;
+use crate::launch::history::functions::Offer;
 use crate::launch::history::site::Site;
 use crate::launch::history::tiers::Specialising;
 use crate::launch::launcher::{End, Launcher};
@@ -27,6 +28,8 @@ const WAITING_FACTOR: f64 = 3.0;
 
 /// With `--device auto`, and when the user has named the device.
 const PATIENCE_WITH_TURNS: [Duration; 2] = [Duration::from_millis(40), Duration::from_secs(2)];
+/// With this many outer iterations, compiled functions on the GPU leave a nest whole.
+const ENOUGH_ROWS: u32 = 4096;
 const LEAST_MARGIN: u32 = 16;
 const MAX_PAGE_MISSES: u32 = 4;
 const NEEDS_COPIES: &str = "its iterations share scratch space";
@@ -59,12 +62,13 @@ impl Launching<'_> {
             let Some((code, outcome)) = tried else {
                 break;
             };
+            let is_specialised = code.as_ref().is_some_and(|it| it.region().is_some());
             let failure = match outcome.result {
                 Ok(frame) => {
                     self.site.tier.has_run_compiled |= code.is_some();
                     self.attempt.count = outcome.count;
                     self.site.compiled_time += outcome.compiled_time;
-                    self.site.tier.has_run_fast |= code.is_some() && self.is_fast();
+                    self.site.tier.has_run_fast |= is_specialised && self.is_fast();
                     self.site.tier.add_work(self.instructions());
                     return Ok(End::Launched {
                         frame,
@@ -77,20 +81,27 @@ impl Launching<'_> {
             };
             self.last_failure = failure;
             if let (Cause::Missed { is_stranded }, Some(code)) = (failure.cause, &code) {
-                let on_gpu = self.on_gpu;
-                let has_learnt = code.is_learning
-                    && self
-                        .specialising()
-                        .learn(&code.compiled, &outcome.misses, on_gpu)?;
-                if is_stranded && !has_learnt {
-                    self.may_compile = false;
-                    self.site.tier.kept_interpreted = Some(self.explain(&failure));
-                }
-            } else if !self.adapt(&failure, code.is_some()) {
+                self.learn(code, &outcome.misses, is_stranded)?;
+            } else if !self.adapt(&failure, is_specialised) {
                 break;
             }
         }
         Ok(End::Refused(self.explain(&self.last_failure)))
+    }
+
+    fn learn(&mut self, code: &PhaseCode, misses: &[Miss], is_stranded: bool) -> Result<()> {
+        let on_gpu = self.on_gpu;
+        let has_learnt = match &code.code {
+            Code::Functions(old) => return self.specialising().learn_from_functions(old, misses),
+            Code::Region(old) => {
+                code.is_learning && self.specialising().learn(old, misses, on_gpu)?
+            }
+        };
+        if is_stranded && !has_learnt {
+            let why = self.explain(&self.last_failure);
+            self.site.tier.refuse(on_gpu, why);
+        }
+        Ok(())
     }
 
     fn is_fast(&self) -> bool {
@@ -194,6 +205,9 @@ impl Launching<'_> {
             strategy.nest_for_probes = strategy.nest.take();
             self.forecast.unflatten();
         }
+        if on_gpu && is_forced && self.specialising().wants_functions() {
+            return self.choose_functions();
+        }
         if is_native || !self.may_compile || !self.specialising().wants_code(on_gpu) {
             return Ok(None);
         }
@@ -219,8 +233,8 @@ impl Launching<'_> {
         };
         let readiness = self.specialising().code(on_gpu, patience)?;
         let code = |compiled, is_learning| PhaseCode {
-            phase: (self.attempt.strategy.nest.as_ref()).map_or(PHASE_PLAIN, |_| PHASE_INNER),
-            compiled,
+            phase: self.attempt.main_phase(),
+            code: Code::Region(compiled),
             writes: self.site.tier.writes(),
             is_learning,
         };
@@ -236,13 +250,50 @@ impl Launching<'_> {
                     .slice(self.attempt.count, &self.forecast);
                 return self.choose_code();
             }
-            Some(Readiness::Refused(_)) if !on_gpu => return self.choose_code(),
+            Some(Readiness::Refused(_)) => {
+                if on_gpu {
+                    self.specialising().note_refusal();
+                }
+                return self.choose_code();
+            }
             Some(Readiness::Pending(_)) => {
                 self.site.tier.kept_interpreted = Some("it was still being compiled".to_owned());
                 None
             }
             _ => None,
         })
+    }
+
+    /// The GPU's code for a loop that the specialiser has refused.
+    fn choose_functions(&mut self) -> Result<Option<PhaseCode>> {
+        // Only one phase is compiled, and these iterations are long enough to do most of their work elsewhere.
+        if self.attempt.count >= ENOUGH_ROWS && self.attempt.strategy.nest.is_some() {
+            self.attempt.strategy.nest = None;
+            self.forecast.unflatten();
+            self.site.costs = self.forecast.costs;
+        }
+        let offer = self.specialising().functions()?;
+        self.leave_gpu_for_copies();
+        match offer {
+            Offer::Code {
+                functions,
+                is_learning,
+            } => {
+                return Ok(Some(PhaseCode {
+                    phase: self.attempt.main_phase(),
+                    code: Code::Functions(functions),
+                    writes: self.site.tier.writes(),
+                    is_learning,
+                }));
+            }
+            Offer::Failed(failure) => drop(self.adapt(&failure, false)),
+            Offer::Refused => {}
+        }
+        if self.on_gpu {
+            Ok(None)
+        } else {
+            self.choose_code()
+        }
     }
 
     /// Changes what the failure shows to be wrong. Returns false if nothing is left worth launching.

@@ -107,7 +107,7 @@ pub struct Site {
 impl Site {
     pub fn new(machine: &mut Machine, key: SiteKey) -> Result<Self> {
         Ok(Self {
-            counter: machine.program.allocate(2)?,
+            counter: machine.program.allocate_counter()?,
             strategy: Strategy::default(),
             coverage: Coverage::Thorough,
             costs: Default::default(),

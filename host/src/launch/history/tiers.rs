@@ -8,7 +8,7 @@ use crate::launch::execute::transaction::transact;
 use crate::launch::plan::attempt::Attempt;
 use crate::launch::plan::probe::Forecast;
 use crate::launch::plan::sampler::Sampler;
-use crate::launch::plan::study::Study;
+use crate::launch::plan::study::{Study, Watcher};
 use crate::launch::plan::writes::Writes;
 use crate::machine::Machine;
 use crate::options::Tier;
@@ -34,6 +34,7 @@ const STUDY_INSTRUCTIONS: (f64, f64) = (1e5, 4e6);
 #[derive(Default)]
 pub struct History {
     code: Option<LaneTier>,
+    pub(super) functions: super::functions::History,
     /// The instructions of its launches so far.
     work: f64,
     writes: u32,
@@ -82,6 +83,11 @@ impl History {
             (self.refusals, self.code) = ([false; 2], None);
         }
         self.lessons += 1;
+        self.functions.note_new_guess();
+    }
+
+    pub fn refuse(&mut self, on_gpu: bool, why: String) {
+        (self.kept_interpreted, self.refusals[usize::from(on_gpu)]) = (Some(why), true);
     }
 
     pub fn forget_profile(&mut self) {
@@ -98,12 +104,16 @@ impl History {
 }
 
 impl Specialising<'_> {
-    fn work(&self) -> f64 {
+    pub(super) fn work(&self) -> f64 {
         self.forecast
             .total(self.attempt.count, |cost| cost.instructions)
     }
 
     pub fn wants_code(&self, on_gpu: bool) -> bool {
+        !self.site.tier.is_refused(on_gpu) && self.is_worth_compiling(on_gpu)
+    }
+
+    pub fn is_worth_compiling(&self, on_gpu: bool) -> bool {
         let least = if on_gpu {
             WORTH_COMPILING_FOR_GPU
         } else {
@@ -111,7 +121,7 @@ impl Specialising<'_> {
         };
         let is_small =
             self.tiering.choice == Tier::Auto && self.site.tier.work + self.work() < least;
-        self.tiering.choice != Tier::Interpreter && !self.site.tier.is_refused(on_gpu) && !is_small
+        self.tiering.choice != Tier::Interpreter && !is_small
     }
 
     /// Makes a profile, unless the site has one. Gives the failure that no new guess could avoid.
@@ -173,8 +183,7 @@ impl Specialising<'_> {
         };
         let readiness = code.code(self.tiering, self.machine, launch, on_gpu, patience)?;
         if let Readiness::Refused(why) = &readiness {
-            history.kept_interpreted = Some(why.clone());
-            history.refusals[usize::from(on_gpu)] = true;
+            history.refuse(on_gpu, why.clone());
         }
         Ok(Some(readiness))
     }
@@ -191,14 +200,12 @@ impl Specialising<'_> {
         let Some(LaneTier { profile, .. }) = &mut history.code else {
             return Ok(None);
         };
-        let phase = if self.attempt.strategy.nest.is_some() {
-            PHASE_INNER
-        } else {
-            PHASE_PLAIN
-        };
-        let study = Study {
+        let phase = self.attempt.main_phase();
+        let watcher = Watcher {
             profile,
             codes: &mut self.tiering.codes,
+        };
+        let study = Study {
             phase,
             misses,
             is_light: self.forecast.costs[phase as usize].instructions < LIGHT_INSTRUCTIONS,
@@ -206,7 +213,7 @@ impl Specialising<'_> {
             round: history.lessons,
             budget,
         };
-        let mut sampler = Sampler::studying(self.worker, study);
+        let mut sampler = Sampler::studying(self.worker, study, Some(watcher));
         let outcome = transact(
             self.machine,
             &mut sampler,
@@ -230,10 +237,7 @@ impl Specialising<'_> {
         let cost = self.forecast.costs[phase as usize].max(&costs[phase as usize]);
         history.collects_in_loops |= cost.allocated_words > LIGHT_ALLOCATION_WORDS;
         if outcome.result.is_ok() {
-            for (known, seen) in self.forecast.costs.iter_mut().zip(&costs) {
-                *known = known.max(seen);
-            }
-            self.forecast.writes.take_in(heap, &writes);
+            self.forecast.take_in(heap, &costs, &writes);
         }
         let writes = &self.forecast.writes;
         profile.note_marks(|cell| {

@@ -140,6 +140,14 @@ impl Attempt {
         Some(attempt)
     }
 
+    /// The phase that does most of the work, and so is the one that is compiled.
+    pub fn main_phase(&self) -> u32 {
+        self.strategy
+            .nest
+            .as_ref()
+            .map_or(PHASE_PLAIN, |_| PHASE_INNER)
+    }
+
     pub fn fold_count(&self) -> usize {
         self.folded_registers.len() + self.folded_ranges.len()
     }

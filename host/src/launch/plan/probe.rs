@@ -10,6 +10,7 @@ use crate::launch::execute::failure::{Cause, Failure};
 use crate::launch::execute::lanes::PhaseCost;
 use crate::launch::execute::transaction::transact;
 use crate::machine::Machine;
+use crate::machine::heap::Heap;
 use crate::options::DeviceChoice;
 use lateral_vm_shader::lane::*;
 
@@ -54,6 +55,14 @@ impl Forecast {
         self.phases(count)
             .map(|(iterations, cost)| iterations * measure(cost))
             .sum()
+    }
+
+    /// Widens it by what further samples have shown.
+    pub fn take_in(&mut self, heap: &Heap, costs: &[PhaseCost; 3], writes: &Writes) {
+        for (known, seen) in self.costs.iter_mut().zip(costs) {
+            *known = known.max(seen);
+        }
+        self.writes.take_in(heap, writes);
     }
 
     /// Makes it the forecast of the same loop with its nest left whole.

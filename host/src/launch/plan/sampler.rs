@@ -3,7 +3,7 @@
 
 use super::attempt::Nest;
 use super::loop_code::LoopCode;
-use super::study::Study;
+use super::study::{Study, Watcher};
 use super::windows::Windows;
 use super::writes::{Writes, is_trackable};
 use crate::error::Result;
@@ -64,7 +64,8 @@ pub enum Depth {
 }
 
 pub struct Sampler<'a> {
-    study: Option<Study<'a>>,
+    pub(super) study: Option<Study<'a>>,
+    pub(super) watcher: Option<Watcher<'a>>,
     /// The instructions that the study has watched, in all and up to the last that was new.
     pub(super) watched_steps: u64,
     pub(super) last_lesson: u64,
@@ -86,6 +87,8 @@ pub struct Sampler<'a> {
     pub inner_loop: Option<Nest>,
     /// The script's pc at which an iteration last waited for its turn.
     pub waited_at: u32,
+    /// Whether every sample of the studied phase has called the host.
+    pub always_calls_host: bool,
 }
 
 /// An uneven one, so that a grid's samples are not all on its edge.
@@ -97,6 +100,7 @@ impl<'a> Sampler<'a> {
     pub fn new(worker: &'a mut Worker, coverage: Coverage, depth: Depth) -> Self {
         Self {
             study: None,
+            watcher: None,
             watched_steps: 0,
             last_lesson: 0,
             abandons_from: u64::MAX,
@@ -111,22 +115,34 @@ impl<'a> Sampler<'a> {
             outer_samples: 0,
             inner_loop: None,
             waited_at: 0,
+            always_calls_host: false,
         }
     }
 
-    pub fn studying(worker: &'a mut Worker, study: Study<'a>) -> Self {
+    /// With no watcher, the interpreter's own notes are the feedback, and they are for the GPU.
+    pub fn studying(
+        worker: &'a mut Worker,
+        study: Study<'a>,
+        watcher: Option<Watcher<'a>>,
+    ) -> Self {
         Self {
             study: Some(study),
+            watcher,
             ..Self::new(worker, Coverage::Thorough, Depth::Full)
         }
+    }
+
+    fn studies(&self, phase: u32) -> bool {
+        self.study.is_some_and(|it| it.phase == phase)
     }
 
     /// Like [`Worker::run`], up to this count of instructions.
     fn advance(&mut self, services: &Mutex<Services>, limit: u64) -> Result<bool> {
         let phase = self.worker.thread.parameters.phase;
-        if let Some(mut study) = self.study.take_if(|it| it.phase == phase) {
-            let outcome = self.watch(&mut study, services, limit);
-            self.study = Some(study);
+        let is_studied = self.studies(phase);
+        if let Some(mut watcher) = self.watcher.take_if(|_| is_studied) {
+            let outcome = self.watch(&mut watcher, services, limit);
+            self.watcher = Some(watcher);
             return outcome;
         }
         let worker = &mut *self.worker;
@@ -145,7 +161,7 @@ impl<'a> Sampler<'a> {
 
     fn samples(&self, machine: &Machine, phase: &Phase) -> Vec<u32> {
         if let Some(study) = &self.study {
-            return Self::studied_samples(study, machine, phase);
+            return self.studied_samples(study, machine, phase);
         }
         let count = phase.count;
         let middle = middle_of(count);
@@ -277,6 +293,7 @@ impl Sampler<'_> {
         let parameters = Parameters {
             tracked_start: 0,
             tracked_span: ARENA_BASE,
+            stands_in_for_gpu: (self.study.is_some() && self.watcher.is_none()).into(),
             ..phase.parameters
         };
         let accumulators = ledger.totals.len();
@@ -288,11 +305,7 @@ impl Sampler<'_> {
             .copies
             .awaited
             .clone_from(&ledger.changes.registers);
-        if self
-            .study
-            .as_ref()
-            .is_some_and(|it| it.phase == parameters.phase)
-        {
+        if self.studies(parameters.phase) && self.watcher.is_some() {
             self.worker.thread.forget_sightings();
             self.worker.studies += 1;
             self.worker
@@ -318,6 +331,7 @@ impl Sampler<'_> {
         };
         let services = Mutex::new(Services { machine, ledger });
         let (mut taken, mut is_fine, mut before_outlier) = (0, true, None);
+        let mut host_callers = 0;
         for sample in samples {
             let enough = match self.last_lesson {
                 last @ 1.. if taken >= 2 * NEIGHBOURS => {
@@ -347,9 +361,13 @@ impl Sampler<'_> {
             before_outlier = (may_outlie && outlying < budget).then_some(self.worker.usage);
             taken += 1;
             let budget = before_outlier.map_or(budget, |_| outlying);
+            let host_calls = self.worker.usage.host_calls;
             is_fine = self.run_sample(&services, sample, budget)?;
+            host_callers += u32::from(self.worker.usage.host_calls != host_calls);
             is_fine = is_fine && self.hand_in(&services)?;
         }
+        self.always_calls_host |=
+            self.studies(parameters.phase) && taken > 1 && host_callers == taken;
         is_fine = is_fine && self.worker.finish(&services)?;
         self.worker.note_draws();
         self.waited_at = self.worker.copies.turn_began.1;

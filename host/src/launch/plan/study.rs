@@ -1,5 +1,5 @@
-//! The part of a rehearsal that fills the specialiser's profile: which iterations it runs, and how
-//! closely it watches them.
+//! The part of a rehearsal that gathers feedback for a compiler: which iterations it runs, and how
+//! closely it watches them for the specialiser.
 
 use super::sampler::{NEIGHBOURS, STUDY_FUEL, Sampler, middle_of};
 use crate::error::Result;
@@ -12,7 +12,8 @@ use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::*;
 use std::sync::Mutex;
 
-const STUDIED_SAMPLES: u32 = 96;
+const WATCHED_SAMPLES: u32 = 96;
+const SURVEYED_SAMPLES: u32 = 512;
 const STUDIED_PARENTS: u32 = 8;
 /// Once one has been seen to its end, an iteration is dropped when it shows nothing new for this
 /// many steps, for each instruction that is known.
@@ -20,10 +21,15 @@ const QUIET_STEPS_AN_INSTRUCTION: u64 = 24;
 /// A longer loop of light iterations is sampled in a few places, since each costs a page fault.
 const MAX_SPREAD_ITERATIONS: u32 = 1 << 18;
 
-/// A rehearsal that fills a profile.
-pub struct Study<'a> {
+/// What fills the specialiser's profile.
+pub struct Watcher<'a> {
     pub profile: &'a mut Profile,
     pub codes: &'a mut Codes,
+}
+
+/// A rehearsal that gathers feedback.
+#[derive(Clone, Copy)]
+pub struct Study<'a> {
     pub phase: u32,
     /// The iterations to run, before some from all over.
     pub misses: &'a [Miss],
@@ -36,7 +42,12 @@ pub struct Study<'a> {
 }
 
 impl Sampler<'_> {
-    pub(super) fn studied_samples(study: &Study, machine: &Machine, phase: &Phase) -> Vec<u32> {
+    pub(super) fn studied_samples(
+        &self,
+        study: &Study,
+        machine: &Machine,
+        phase: &Phase,
+    ) -> Vec<u32> {
         let count = phase.count;
         if phase.parameters.phase == PHASE_RESUME {
             return vec![0];
@@ -50,10 +61,13 @@ impl Sampler<'_> {
                 .collect();
         }
         // Steps of the golden ratio spread evenly however soon they end. Neighbours catch short periods.
-        let wanted = if phase.parameters.phase == study.phase {
-            STUDIED_SAMPLES
-        } else {
-            STUDIED_PARENTS
+        let wanted = match (
+            phase.parameters.phase == study.phase,
+            self.watcher.is_some(),
+        ) {
+            (true, true) => WATCHED_SAMPLES,
+            (true, false) => SURVEYED_SAMPLES,
+            (false, _) => STUDIED_PARENTS,
         };
         let spread = |index: u32| {
             let part = |whole: u32| {
@@ -81,10 +95,11 @@ impl Sampler<'_> {
     /// Like [`Worker::run`], up to this count of instructions.
     pub(super) fn watch(
         &mut self,
-        study: &mut Study,
+        watcher: &mut Watcher,
         services: &Mutex<Services>,
         limit: u64,
     ) -> Result<bool> {
+        let is_for_gpu = self.study.is_some_and(|it| it.is_for_gpu);
         let worker = &mut *self.worker;
         let observer = Observer::new(LANE_FRAME);
         let (mut watched_since, mut last_stop, mut watched_steps) =
@@ -108,23 +123,23 @@ impl Sampler<'_> {
                 thread.set_row(ROW_LAST_PC, 0);
                 watched_since = now;
             }
-            let version = study.profile.version;
+            let version = watcher.profile.version;
             thread.show(
                 lock(services).machine,
                 &observer,
-                study.profile,
-                study.codes,
+                watcher.profile,
+                watcher.codes,
             );
             // The specialiser will refuse it, whatever else is seen.
-            if study.is_for_gpu && study.profile.asks_for_host.is_some() {
+            if is_for_gpu && watcher.profile.asks_for_host.is_some() {
                 break false;
             }
             watched_steps +=
                 now.saturating_sub(std::mem::replace(&mut last_stop, now).max(watched_since));
-            if study.profile.version != version {
+            if watcher.profile.version != version {
                 (self.last_lesson, watched_since) = (self.watched_steps + watched_steps, now);
             }
-            let is_quiet = now > watched_since + study.profile.size * QUIET_STEPS_AN_INSTRUCTION;
+            let is_quiet = now > watched_since + watcher.profile.size * QUIET_STEPS_AN_INSTRUCTION;
             // A built-in may have an object half changed.
             if is_quiet && may_abandon && pc >= first_script_pc {
                 worker.abandon_iteration();

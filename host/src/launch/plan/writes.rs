@@ -102,6 +102,14 @@ impl Writes {
         }
     }
 
+    /// Leaves out the large cells, which are dear to save for a rehearsal.
+    pub fn of_small_cells(&self) -> Self {
+        let mut small = self.clone();
+        small.areas.retain(|&key, _| key == SMALL_CELLS);
+        small.windows.clear();
+        small
+    }
+
     /// Whether the cell, or others like it, may be tracked. A free page was a rehearsal's own.
     pub fn may_cover(&self, heap: &Heap, cell: u32) -> bool {
         let page = cell >> PAGE_SHIFT;

@@ -3,6 +3,7 @@
 
 use super::{Address, Heap};
 use lateral_vm_shader::lane::*;
+use std::ops::Range;
 
 impl Heap {
     /// The write barrier's slow path, for an old word that has been given a young pointer.
@@ -16,6 +17,13 @@ impl Heap {
             self.pages[REMEMBERED_GROUPS + count] = group;
             self.pages[REMEMBERED_COUNT] = count + 1;
         }
+    }
+
+    /// Whether some words of one cell may point at young cells. It takes far less than reading them.
+    pub fn may_lead_to_young(&self, words: &Range<u32>) -> bool {
+        let [first, end] = [words.start / u32::BITS, words.end.div_ceil(u32::BITS)];
+        let groups = &self.pages[REMEMBERED_BITS + first..REMEMBERED_BITS + end];
+        self.is_young(words.start) || groups.iter().fold(0, |all, bits| all | bits) != 0
     }
 
     /// Removes some neighbouring words from the set. `None` once it is empty.

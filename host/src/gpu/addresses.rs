@@ -1,0 +1,115 @@
+//! Vulkan's buffer device addresses, which wgpu does not offer: opening a device that has them, and
+//! making buffers that have one. `functions/addresses.wgsl` says why they are worth it.
+
+#[cfg(not(target_vendor = "apple"))]
+mod vulkan {
+    use crate::gpu::GpuError;
+    use ash::{khr, vk};
+    use wgpu::hal::{self, Device as _, api::Vulkan};
+
+    /// Gives `None` if the adapter has no addresses, or cannot be opened with them.
+    pub fn open(
+        adapter: &wgpu::Adapter,
+        descriptor: &wgpu::DeviceDescriptor,
+    ) -> Option<(wgpu::Device, wgpu::Queue)> {
+        // SAFETY: nothing is destroyed through the handle.
+        let vulkan = unsafe { adapter.as_hal::<Vulkan>() }?;
+        let (capabilities, name) = (
+            vulkan.physical_device_capabilities(),
+            khr::buffer_device_address::NAME,
+        );
+        let api = (capabilities.properties().api_version)
+            .min(vulkan.shared_instance().instance_api_version());
+        if api < vk::API_VERSION_1_2 || !capabilities.supports_extension(name) {
+            return None;
+        }
+        let mut feature =
+            vk::PhysicalDeviceBufferDeviceAddressFeatures::default().buffer_device_address(true);
+        let add: Box<hal::vulkan::CreateDeviceCallback> = Box::new(|arguments| {
+            arguments.extensions.push(name);
+            let feature = &mut feature;
+            *arguments.create_info = arguments.create_info.push_next(feature);
+        });
+        let wgpu::DeviceDescriptor {
+            required_features,
+            required_limits,
+            memory_hints,
+            ..
+        } = descriptor;
+        // SAFETY: the features and limits are the adapter's own, and the extension requires the feature
+        // that is added. The device is then handed to the adapter that it came from.
+        unsafe {
+            let opened = vulkan.open_with_callback(
+                *required_features,
+                required_limits,
+                memory_hints,
+                Some(add),
+            );
+            adapter
+                .create_device_from_hal(opened.ok()?, descriptor)
+                .ok()
+        }
+    }
+
+    /// A storage buffer of a device from [`open`]. It must be cleared before any other use.
+    pub fn create_buffer(
+        device: &wgpu::Device,
+        descriptor: &wgpu::BufferDescriptor,
+    ) -> Result<wgpu::Buffer, GpuError> {
+        use wgpu::BufferUses as Uses;
+
+        // SAFETY: nothing is destroyed through the handle.
+        let vulkan = unsafe { device.as_hal::<Vulkan>() };
+        let vulkan = vulkan.filter(|_| descriptor.size <= device.limits().max_buffer_size);
+        let vulkan = vulkan.ok_or_else(|| GpuError::new("the device cannot have such a buffer"))?;
+        let raw = hal::BufferDescriptor {
+            label: None,
+            size: descriptor.size,
+            // Scratch space is just a storage buffer with an address.
+            usage: Uses::ACCELERATION_STRUCTURE_SCRATCH | Uses::COPY_SRC | Uses::COPY_DST,
+            memory_flags: hal::MemoryFlags::empty(),
+        };
+        // SAFETY: the size is within the device's limit and is not zero. The buffer suits the
+        // descriptor, goes to the device that made it, and is cleared by the caller.
+        unsafe {
+            let (buffer, _) =
+                (vulkan.create_buffer(&raw)).map_err(|error| GpuError::new(error.to_string()))?;
+            Ok(device.create_buffer_from_hal::<Vulkan>(buffer, descriptor))
+        }
+    }
+
+    /// Of a buffer from [`create_buffer`].
+    pub fn address(device: &wgpu::Device, buffer: &wgpu::Buffer) -> Option<u64> {
+        // SAFETY: the handles are only used for a query, which Vulkan 1.2 has for such a buffer.
+        unsafe {
+            let (device, buffer) = (device.as_hal::<Vulkan>()?, buffer.as_hal::<Vulkan>()?);
+            let query = vk::BufferDeviceAddressInfo::default().buffer(buffer.raw_handle());
+            Some(device.raw_device().get_buffer_device_address(&query))
+        }
+    }
+}
+
+#[cfg(target_vendor = "apple")]
+mod vulkan {
+    use crate::gpu::GpuError;
+
+    pub fn open(
+        _: &wgpu::Adapter,
+        _: &wgpu::DeviceDescriptor,
+    ) -> Option<(wgpu::Device, wgpu::Queue)> {
+        None
+    }
+
+    pub fn create_buffer(
+        _: &wgpu::Device,
+        _: &wgpu::BufferDescriptor,
+    ) -> Result<wgpu::Buffer, GpuError> {
+        Err(GpuError::new("only Vulkan has addresses"))
+    }
+
+    pub fn address(_: &wgpu::Device, _: &wgpu::Buffer) -> Option<u64> {
+        None
+    }
+}
+
+pub use vulkan::{address, create_buffer, open};
