@@ -2,6 +2,8 @@
 
 #[path = "command_line/checks.rs"]
 mod checks;
+#[path = "command_line/explanations.rs"]
+mod explanations;
 #[path = "failing-driver/mod.rs"]
 mod failing_driver;
 #[path = "command_line/faults.rs"]

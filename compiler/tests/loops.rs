@@ -40,7 +40,9 @@ fn counted_loops_are_splittable() {
         "for (var i = 0; 9 > i && f(i); i++);",
         "let i = 0; while (i < 9) i++;",
         "let i = 0; while (++i < 9) f(i);",
+        "let i = 0; do f(i); while (++i < 9);",
         "for (const x of f()) f(() => x);",
+        "for (const key in f()) f(key);",
         "for (let i = 0; i < 9; i++) f(() => i);",
         "for (var i = 0; i < 9; i++); f(() => i);",
     ] {
@@ -62,7 +64,7 @@ fn a_test_may_compare_a_value_that_steps_with_a_variable() {
 fn other_loops_say_why_they_are_serial() {
     for (source, reason) in [
         ("for (;;) f();", "no test"),
-        ("do f(); while (f());", "do...while"),
+        ("do f(); while (f());", "does not compare"),
         ("for (var i = 0; i !== 9; i++);", "does not compare"),
         ("var a, b; while (a < b) a++, b--;", "both sides"),
         (
@@ -74,7 +76,6 @@ fn other_loops_say_why_they_are_serial() {
             "closures share",
         ),
         ("function* g() { for (const x of f) yield x; }", "yield"),
-        ("for (const key in f);", "for...in"),
     ] {
         let unit = compile(&format!("// for while do\n{source}"));
         let [serial] = &unit.serial_loops[..] else {

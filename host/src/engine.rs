@@ -6,6 +6,7 @@ use crate::error::{Error, Result};
 use crate::gpu::OpenError;
 use crate::launch::{Launcher, MIN_ITERATIONS};
 use crate::machine::link::Watching;
+use crate::machine::loop_times::LoopTimes;
 use crate::machine::random::StreamKey;
 use crate::machine::thread::Thread;
 use crate::machine::{Machine, Output};
@@ -76,6 +77,7 @@ impl Engine {
         let every = std::env::var("LATERAL_COLLECT_EVERY");
         machine.heap.collects_every = every.ok().and_then(|words| words.parse().ok());
         spine.stopwatch.is_on = options.counts_iterations;
+        machine.loop_times = options.times_loops.then(LoopTimes::starting_now);
         machine.shows_progress = options.shows_progress && io::stderr().is_terminal();
         machine.process.reaches_files = builder.reaches_files;
         machine.recovery.copies_results = builder.copies_results;

@@ -57,7 +57,7 @@ pub use error::{Error, Exception};
 pub use gpu::{Context, GpuError};
 pub use machine::handles::Handle;
 pub use options::{DeviceChoice, Options, Tier};
-pub use report::{Iterations, LoopReport, Report};
+pub use report::{Blocker, Iterations, LoopReport, Report, SourcePlace};
 pub use source::Source;
 pub use stop::Interrupter;
 

@@ -2,12 +2,17 @@
 
 use clap::{Args, Parser, Subcommand};
 use lateral::standard_streams::{Waiting, write_stdout};
-use lateral::{Builder, DeviceChoice, Engine, Error, Options, Source, Tier};
+use lateral::{Builder, DeviceChoice, Engine, Error, Interrupter, Options, Source, Tier};
 use std::io::{self, Write};
 use std::path::{Component, Path, PathBuf};
 use std::process::{self, Stdio};
 use std::time::Duration;
 use std::{env, fs, thread};
+
+/// How long a script that has been told to stop gets, before the process ends with no explanation.
+const TIME_TO_EXPLAIN: Duration = Duration::from_secs(2);
+/// What a shell reports for a process that SIGINT has ended.
+const CTRL_C_STATUS: i32 = 130;
 
 /// Runs JavaScript, and splits its independent loops across the GPU.
 #[derive(Parser)]
@@ -91,7 +96,7 @@ struct Run {
     /// Fail unless the loop that starts on this line is split. May be repeated. Implies --parallel
     #[arg(long, value_name = "LINE")]
     require_parallel: Vec<u32>,
-    /// Say on stderr where each hot loop ran and what it cost, or what blocked it
+    /// Say on stderr which loops took the time, where they ran, and what blocked them
     #[arg(long)]
     explain: bool,
     /// Write the same to a file, as JSON
@@ -123,7 +128,11 @@ fn main() {
 fn exit(result: Result<i32, Error>) -> ! {
     let status = result.unwrap_or_else(|error| {
         let _ = writeln!(Waiting(io::stderr()), "{error}");
-        1
+        if error == Error::Interrupted {
+            CTRL_C_STATUS
+        } else {
+            1
+        }
     });
     // SAFETY: all output has been flushed. Skipping the exit handlers is the point: a driver's can
     // crash while another thread is still opening the device.
@@ -201,11 +210,29 @@ fn inspect_script(inspect: Inspect) -> Result<i32, Error> {
     print(&engine.take_listing()).and(status)
 }
 
+/// Makes Ctrl-C stop the script and not the process, unless the script is waiting for something.
+fn catch_ctrl_c() -> Result<Interrupter, Error> {
+    let interrupter = Interrupter::default();
+    let handler = interrupter.clone();
+    ctrlc::set_handler(move || {
+        handler.interrupt();
+        thread::sleep(TIME_TO_EXPLAIN);
+        exit(Err(Error::Interrupted))
+    })
+    .map_err(|error| Error::System(error.to_string()))?;
+    Ok(interrupter)
+}
+
 fn run_script(mut run: Run) -> Result<i32, Error> {
     if let Some(limit) = run.timeout {
+        let grace = if run.explain {
+            TIME_TO_EXPLAIN
+        } else {
+            Duration::ZERO
+        };
         // Output is never held back, so the process can end wherever it is.
         thread::Builder::new().spawn(move || {
-            thread::sleep(limit);
+            thread::sleep(limit.saturating_add(grace));
             exit(Err(Error::TimedOut(limit)))
         })?;
     }
@@ -224,12 +251,22 @@ fn run_script(mut run: Run) -> Result<i32, Error> {
     options.shows_progress = true;
     options.counts_iterations =
         run.explain || run.report.is_some() || !run.require_parallel.is_empty();
+    options.times_loops = run.explain;
     let builder = Builder::from(options).file_access(true).copy_results(false);
-    let builder = builder.max_memory(run.max_memory << 20);
+    let mut builder = builder.max_memory(run.max_memory << 20);
+    if run.explain {
+        builder = builder.interrupter(&catch_ctrl_c()?);
+        if let Some(limit) = run.timeout {
+            builder = builder.timeout(limit);
+        }
+    }
 
     // The process is about to end, so tearing the device down would only take time.
     let mut engine = std::mem::ManuallyDrop::new(builder.build()?);
-    let mut status = engine.run(source)?;
+    let status = match engine.run(source) {
+        stopped @ Err(Error::TimedOut(_) | Error::Interrupted) => stopped,
+        finished => Ok(finished?),
+    };
     if run.explain {
         let hint = if run.parallel {
             ""
@@ -242,6 +279,7 @@ fn run_script(mut run: Run) -> Result<i32, Error> {
         let json = serde_json::to_vec_pretty(&engine.report()).map_err(io::Error::from)?;
         fs::write(path, json).map_err(|error| file_error("write", path, &error))?;
     }
+    let mut status = status?;
     for &line in &run.require_parallel {
         if let Some(why) = engine.report().why_not_split(&path, line) {
             let _ = writeln!(

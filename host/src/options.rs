@@ -40,6 +40,8 @@ pub struct Options {
     pub classic: bool,
     /// Whether the report must count every iteration and time compiled code, which slows short loops a little.
     pub counts_iterations: bool,
+    /// Whether the report gives each loop's share of the time, which slows all loops a little.
+    pub times_loops: bool,
     /// Whether output is kept for [`Engine::take_output`](crate::Engine::take_output), and not printed.
     pub captures_output: bool,
     /// Makes `Math.random` give the same numbers in every run, wherever its loops go.

@@ -4,6 +4,9 @@ use crate::gpu::Device;
 use serde::Serialize;
 use std::fmt;
 
+/// Loops that have been timed are ranked, and only this many are printed.
+const SHOWN_LOOPS: usize = 8;
+
 #[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct Report {
@@ -34,6 +37,10 @@ pub struct LoopReport {
     pub fast: bool,
     /// Why some or all of it ran on the spine, or on CPU lanes in place of the GPU.
     pub reason: Option<String>,
+    /// More about that, if the script's own code was the cause.
+    pub blocker: Option<Blocker>,
+    /// Its share of the time since the engine started, with all that it calls, if that was measured.
+    pub time_share: Option<f64>,
     pub iterations: Iterations,
     pub launches: u64,
     /// The time taken by its probes and launches, including those that were undone.
@@ -43,6 +50,26 @@ pub struct LoopReport {
     /// Tells it from the other loops on its line.
     #[serde(skip)]
     pub(crate) site: (u32, u32),
+}
+
+/// What stopped a launch.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Blocker {
+    /// Where the iteration was, and then the calls that led there, as far as they are known.
+    pub places: Vec<SourcePlace>,
+    /// What to change.
+    pub advice: &'static str,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct SourcePlace {
+    pub file: String,
+    pub line: u32,
+    pub column: u32,
+    /// The line, or the part of it that is near the column.
+    pub text: String,
 }
 
 /// The iterations whose results were kept, by where they ran.
@@ -72,6 +99,8 @@ impl LoopReport {
             tier_reason: None,
             fast: false,
             reason: None,
+            blocker: None,
+            time_share: None,
             iterations: Iterations::default(),
             launches: 0,
             launch_ms: 0.0,
@@ -123,7 +152,20 @@ impl fmt::Display for Report {
         if let Some(why) = &self.no_gpu {
             writeln!(f, "No GPU, so launches use CPU lanes: {why}")?;
         }
-        (self.loops.iter()).try_for_each(|entry| writeln!(f, "{entry}"))?;
+        let share = |entry: &LoopReport| entry.time_share.unwrap_or(0.0);
+        let mut ranked: Vec<&LoopReport> = self.loops.iter().collect();
+        ranked.sort_by(|a, b| share(b).total_cmp(&share(a)));
+        let is_timed = ranked.iter().any(|entry| entry.time_share.is_some());
+        let shown = if is_timed { SHOWN_LOOPS } else { usize::MAX };
+        (ranked.iter().take(shown)).try_for_each(|entry| writeln!(f, "{entry}"))?;
+        if let Some(next) = ranked.get(shown) {
+            writeln!(
+                f,
+                "The other loops, {} in all, took at most {:.0}% each. --report lists them.",
+                ranked.len() - shown,
+                (share(next) * 100.0).ceil()
+            )?;
+        }
         (self.compiled_share.iter()).try_for_each(|share| {
             writeln!(
                 f,
@@ -147,6 +189,9 @@ impl fmt::Display for LoopReport {
             .filter(|(count, _)| *count > 0)
             .map(|(count, place)| format!("{count} {place}"))
             .collect();
+        if let Some(share) = self.time_share {
+            write!(f, "{:3.0}% ", share * 100.0)?;
+        }
         write!(f, "{}:{}: ", self.file, self.line)?;
         match used.is_empty() {
             true => write!(f, "always on the spine")?,
@@ -171,8 +216,27 @@ impl fmt::Display for LoopReport {
         if let Some(why) = &self.tier_reason {
             write!(f, " ({why})")?;
         }
-        self.reason
-            .iter()
-            .try_for_each(|reason| write!(f, "; {reason}"))
+        if let Some(reason) = &self.reason {
+            write!(f, "; {reason}")?;
+        }
+        // Advice would only distract from a loop that was split after all.
+        let blocker = self.blocker.iter().filter(|_| serial >= cpu + gpu);
+        blocker.into_iter().try_for_each(|it| write!(f, "{it}"))
+    }
+}
+
+impl fmt::Display for Blocker {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (depth, place) in self.places.iter().enumerate() {
+            let SourcePlace {
+                file,
+                line,
+                column,
+                text,
+            } = place;
+            let how = if depth == 0 { "at" } else { "from" };
+            write!(f, "\n       {how} {file}:{line}:{column}: {text}")?;
+        }
+        write!(f, "\n       {}", self.advice)
     }
 }

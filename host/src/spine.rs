@@ -33,7 +33,7 @@ pub fn run(
     launcher: &mut Launcher,
     tiering: &mut Tiering,
 ) -> Result<Ending> {
-    let fuel = if machine.stop.is_armed {
+    let fuel = if machine.spine_checks_in() {
         STOPPABLE_FUEL
     } else {
         u32::MAX
@@ -74,7 +74,9 @@ impl Spine<'_> {
                 Pause::Returned(result) => self.outcome = Some(Ok(Ending::Returned(result))),
                 Pause::Exited(status) => self.outcome = Some(Ok(Ending::Exited(status))),
                 Pause::AtLoop => {
-                    (self.launcher).at_loop(self.tiering, self.machine, self.thread)?;
+                    let outcome = (self.launcher).at_loop(self.tiering, self.machine, self.thread);
+                    self.machine.sample_thread(self.thread);
+                    outcome?;
                     if !self.machine.heap.has_space_for(0) {
                         self.machine.collect_if_due(self.thread)?;
                     }
@@ -112,6 +114,10 @@ impl Host for Spine<'_> {
     fn step(&mut self, stack_top: Option<u32>) -> Served<bool> {
         self.serve(|this| {
             let has_run = this.machine.step_spine(this.thread, stack_top)?;
+            // The step may have been a long host call, so the next tick takes the sample.
+            if this.machine.wants_sample() {
+                this.thread.context.fuel = 0;
+            }
             this.outcome = this
                 .machine
                 .take_exit_status()
@@ -152,6 +158,14 @@ impl Host for Spine<'_> {
 
     fn check_in(&mut self) -> Served<()> {
         self.serve(|this| this.machine.stop.check())
+    }
+
+    fn wants_sample(&self) -> bool {
+        self.machine.wants_sample()
+    }
+
+    fn sample(&mut self, pcs: &[u32]) {
+        self.machine.sample(pcs, true);
     }
 
     fn copy_words(&mut self, cell: u32, target: u32, source: Range<u32>) -> bool {

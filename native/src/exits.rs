@@ -73,6 +73,8 @@ pub struct Recipe {
     pub(crate) catches: Vec<(u32, u32)>,
     /// The base and the pc of the innermost frame, unless it is waiting for a call.
     pub resumes_at: Option<(u32, u32)>,
+    /// Where each frame is, outermost first.
+    pub pcs: Vec<u32>,
 }
 
 /// What native code has left behind.
@@ -128,7 +130,7 @@ mod tests {
             ],
             cells: vec![Source::Constant(Value(1)), Source::Variable(5)],
             catches: vec![(0, 2)],
-            resumes_at: None,
+            ..Recipe::default()
         };
         for (caught_in, third) in [(None, Value::int(-1).0), (Some(0), 30)] {
             let remains = Remains {

@@ -226,6 +226,7 @@ fn recipe(graph: &Graph, homes: &[Option<u32>], checkpoint: &Checkpoint) -> (Rec
             .map(|&(slot, it)| (slot, source(it))))
         .collect(),
         catches: (frames.filter_map(|it| Some((it.base, it.exception_slot?)))).collect(),
+        pcs: checkpoint.frames.iter().map(|frame| frame.pc).collect(),
         resumes_at: innermost.map(|frame| (frame.base, frame.pc)),
     };
     (recipe, spills)

@@ -163,7 +163,10 @@ pub struct Loop {
 /// A loop of the script that cannot be split whatever its data.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SerialLoop {
+    pub function: u32,
     pub line: u32,
+    /// Its instructions, with those of its test.
+    pub code: Range<u32>,
     pub reason: String,
 }
 

@@ -44,9 +44,7 @@ impl Generator<'_> {
     /// Finds the counter, or says why there is none.
     pub(super) fn counted<'t>(&self, node: &'t tree::Loop) -> Result<Counted<'t>, &'static str> {
         let mut comparison = node.test.as_ref().ok_or("it has no test")?;
-        if !node.tests_first {
-            return Err("it is a do...while loop");
-        } else if node.head.suspends || !node.head.may_split {
+        if node.head.suspends || !node.head.may_split {
             return Err(SUSPENDS);
         }
         let mut conditions = Vec::new();
@@ -86,7 +84,7 @@ impl Generator<'_> {
 
     pub(super) fn counted_loop(
         &mut self,
-        head: &LoopHead,
+        node: &tree::Loop,
         test: &Counted,
         iteration: impl FnOnce(&mut Self),
     ) {
@@ -97,12 +95,17 @@ impl Generator<'_> {
             self.load_variable(test.variable, register);
             self.own(test.variable.binding, register);
         }
+        // The first turn of a do...while loop comes before all of its test, conditions included.
+        let entry = (!node.tests_first).then(|| self.code.label());
         let iteration = |this: &mut Self| {
-            this.break_unless(head, &test.conditions);
+            this.break_unless(&node.head, &test.conditions);
+            entry.inspect(|&entry| this.code.bind(entry));
             iteration(this);
         };
         self.at(test.comparison.place, |this| {
-            this.splittable(head, iteration, |this| this.compare_counter(test));
+            this.splittable(&node.head, entry, iteration, |this| {
+                this.compare_counter(test)
+            });
         });
         self.tables.variables[test.variable.binding.0] = own_register;
     }

@@ -47,6 +47,7 @@ impl Generator<'_> {
         if !self.loops.is_empty() {
             self.record_loops();
         }
+        self.record_serial_loops();
         let mut finished = Function {
             name: self.text_id(&function.name),
             length: function.length,

@@ -5,7 +5,7 @@ use super::loops::{LoopTest, SUSPENDS};
 use super::patterns::Source;
 use super::*;
 use crate::bindings::Period;
-use crate::tree::{ForEach, Iteration};
+use crate::tree::{ForEach, Iteration, LoopHead};
 use lateral_vm_shader::runtime::Runtime;
 
 impl Generator<'_> {
@@ -14,7 +14,9 @@ impl Generator<'_> {
         self.ending_at(Route::Break(node.head.id), |this| match node.iteration {
             Iteration::Keys => this.for_in(node, source),
             Iteration::Values => this.for_of(node, source),
-            Iteration::AwaitedValues => this.for_await(node, source),
+            Iteration::AwaitedValues => this.serial(&node.head, "it is a for await loop", |this| {
+                this.for_await(node, source)
+            }),
         });
     }
 
@@ -30,7 +32,6 @@ impl Generator<'_> {
     }
 
     fn for_in(&mut self, node: &ForEach, object: Register) {
-        self.note_serial(&node.head, "it is a for...in loop");
         let [keys, count, index] = [(); 3].map(|()| self.temporary());
         self.call_runtime(Runtime::ForInKeys, &[held(object)], keys);
         let length = self.text(&tree::text("length"));
@@ -39,14 +40,33 @@ impl Generator<'_> {
         let iteration = |this: &mut Self| {
             let (key, is_present) = (this.temporary(), this.temporary());
             this.get_member(key, held(keys), held(index));
-            this.emit(Op::Increment, index, held(index), int(1));
             this.call_runtime(Runtime::ForInHas, &[held(object), held(key)], is_present);
             this.only_if((Op::JumpIfTruthy, held(is_present), NONE), true, |this| {
                 this.visit(node, Source::Operand(held(key)));
             });
+            this.emit(Op::Increment, index, held(index), int(1));
         };
-        self.repeat(true, iteration, |this, body| {
-            this.jump_if(Op::JumpIfLess, held(index), held(count), true, body);
+        self.indexed_loop(&node.head, index, iteration, |_| held(count));
+    }
+
+    /// Emits a loop that goes on while the index is below the bound.
+    fn indexed_loop(
+        &mut self,
+        head: &LoopHead,
+        index: Register,
+        iteration: impl FnOnce(&mut Self),
+        bound: impl FnOnce(&mut Self) -> Operand,
+    ) {
+        if head.may_split && !head.suspends {
+            let test =
+                |this: &mut Self| LoopTest::new(Op::LoopIfLess, [held(index), bound(this)], index);
+            return self.splittable(head, None, iteration, test);
+        }
+        self.serial(head, SUSPENDS, |this| {
+            this.repeat(true, iteration, |this, body| {
+                let bound = bound(this);
+                this.jump_if(Op::JumpIfLess, held(index), bound, true, body);
+            });
         });
     }
 
@@ -69,17 +89,7 @@ impl Generator<'_> {
         };
         let exit = self.closing(source, false);
         self.within(exit, |this| {
-            if node.head.may_split && !node.head.suspends {
-                let test = |this: &mut Self| {
-                    LoopTest::new(Op::LoopIfLess, [held(index), bound(this)], index)
-                };
-                return this.splittable(&node.head, iteration, test);
-            }
-            this.note_serial(&node.head, SUSPENDS);
-            this.repeat(true, iteration, |this, body| {
-                let bound = bound(this);
-                this.jump_if(Op::JumpIfLess, held(index), bound, true, body);
-            });
+            this.indexed_loop(&node.head, index, iteration, bound);
         });
         self.jump(end);
         self.close_and_rethrow(catcher, source);
@@ -87,7 +97,6 @@ impl Generator<'_> {
     }
 
     fn for_await(&mut self, node: &ForEach, source: Register) {
-        self.note_serial(&node.head, "it is a for await loop");
         self.call_runtime(Runtime::OpenAsyncIterator, &[held(source)], source);
         self.name_subject(self.describe(&node.subject));
         let (next, catcher, end) = (self.temporary(), self.new_catcher(), self.code.label());

@@ -26,6 +26,13 @@ pub struct OpenLoop {
     owners: Vec<Option<BindingId>>,
 }
 
+/// Any other loop of that function.
+pub struct OpenSerialLoop {
+    line: u32,
+    code: [Label; 2],
+    reason: &'static str,
+}
+
 /// The test at the bottom of a splittable loop.
 pub struct LoopTest {
     pub op: Op,
@@ -50,10 +57,36 @@ impl LoopTest {
 }
 
 impl Generator<'_> {
-    pub(super) fn note_serial(&mut self, head: &LoopHead, reason: &str) {
+    /// Emits a loop that no launch can split, and keeps the reason for the report.
+    pub(super) fn serial(
+        &mut self,
+        head: &LoopHead,
+        reason: &'static str,
+        emit: impl FnOnce(&mut Self),
+    ) {
+        let (start, end) = (self.code.label(), self.code.label());
+        self.code.bind(start);
+        emit(self);
+        self.code.bind(end);
         if !self.program.is_builtins {
-            let (line, reason) = (head.place.line, reason.to_owned());
-            self.tables.serial_loops.push(SerialLoop { line, reason });
+            self.serial_loops.push(OpenSerialLoop {
+                line: head.place.line,
+                code: [start, end],
+                reason,
+            });
+        }
+    }
+
+    /// Adds the function's other loops to the unit, once its code is final.
+    pub(super) fn record_serial_loops(&mut self) {
+        for OpenSerialLoop { line, code, reason } in self.serial_loops.drain(..) {
+            let [start, end] = code.map(|label| self.code.position(label) as u32);
+            self.tables.serial_loops.push(SerialLoop {
+                function: self.id.0 as u32,
+                line,
+                code: start..end,
+                reason: reason.to_owned(),
+            });
         }
     }
 
@@ -102,15 +135,14 @@ impl Generator<'_> {
         };
         self.ending_at(Route::Break(node.head.id), |this| {
             match this.counted(node) {
-                Ok(counted) => this.counted_loop(&node.head, &counted, iteration),
-                Err(reason) => {
-                    this.note_serial(&node.head, reason);
+                Ok(counted) => this.counted_loop(node, &counted, iteration),
+                Err(reason) => this.serial(&node.head, reason, |this| {
                     let tests_first = node.tests_first && node.test.is_some();
                     this.repeat(tests_first, iteration, |this, body| match &node.test {
                         Some(test) => this.branch(test, true, body),
                         None => this.jump(body),
                     });
-                }
+                }),
             }
         });
         self.detached.truncate(outer_count);
@@ -158,10 +190,12 @@ impl Generator<'_> {
         self.scoped(|this| test(this, body));
     }
 
-    /// `test` emits the code that computes the test's operands.
+    /// `test` emits the code that computes the test's operands. The loop starts with it, unless
+    /// `iteration` binds an `entry`.
     pub(super) fn splittable(
         &mut self,
         head: &LoopHead,
+        entry: Option<Label>,
         iteration: impl FnOnce(&mut Self),
         test: impl FnOnce(&mut Self) -> LoopTest,
     ) {
@@ -173,7 +207,8 @@ impl Generator<'_> {
             streams.inspect(|&streams| first_line.set(this.begin_turn(streams)));
             _ = this.within(Exit::Splittable(watch), iteration);
         };
-        self.repeat(true, iteration, |this, body| {
+        entry.inspect(|&entry| self.jump(entry));
+        self.repeat(entry.is_none(), iteration, |this, body| {
             let (test, index) = (test(this), this.loops.len());
             streams.inspect(|&streams| this.end_turn(streams, &test, first_line.get()));
             let [b, c] = test.operands;

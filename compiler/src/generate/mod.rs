@@ -88,6 +88,7 @@ struct Generator<'a> {
     invariants: Vec<(BindingId, Register)>,
     coroutine: Option<coroutines::Coroutine>,
     loops: Vec<loops::OpenLoop>,
+    serial_loops: Vec<loops::OpenSerialLoop>,
 }
 
 pub fn unit(program: &Program) -> Result<Unit, CompileError> {
@@ -132,6 +133,7 @@ impl<'a> Generator<'a> {
             invariants: Vec::new(),
             coroutine: None,
             loops: Vec::new(),
+            serial_loops: Vec::new(),
         }
     }
 

@@ -26,7 +26,9 @@ impl Launcher {
         // What was too short for one choice may be launched under another.
         for (key, site) in &mut self.sites {
             site.pace = Default::default();
-            if site.too_short_at.take().is_some() || site.reason.as_deref() == Some(NO_FASTER) {
+            if site.too_short_at.take().is_some()
+                || site.reason.as_ref().is_some_and(|it| it.text == NO_FASTER)
+            {
                 site.reason = None;
                 site.trust_again();
                 site.wait(machine, 0);

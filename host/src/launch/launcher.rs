@@ -3,6 +3,7 @@
 use super::cpu::worker::Worker;
 use super::execute::failure::{Cause, Failure};
 use super::execute::retries::Launching;
+use super::history::reason::Reason;
 use super::history::site::{Site, SiteKey};
 use super::plan::attempt::{Attempt, MIN_ITERATIONS};
 use super::plan::loop_code::LoopCode;
@@ -51,10 +52,10 @@ pub(super) enum End {
         frame: Vec<Value>,
         inner_iterations: u64,
         on_gpu: bool,
-        cut_by: Option<String>,
+        cut_by: Option<Reason>,
     },
     TooShort,
-    Refused(String),
+    Refused(Reason),
 }
 
 impl Launcher {
@@ -110,7 +111,7 @@ impl Launcher {
             .map(|register| spine.register(register))
             .collect();
         let Some(mut attempt) = Attempt::new(code, frame, site.strategy.clone()) else {
-            site.reason = Some("its counter does not move in even steps".to_owned());
+            site.reason = Some("its counter does not move in even steps".into());
             site.back_off(machine);
             return Ok(());
         };
@@ -178,7 +179,7 @@ impl Launcher {
             End::TooShort => {
                 if site.launches == 0 {
                     site.reason
-                        .get_or_insert_with(|| "it is too short to gain from a launch".to_owned());
+                        .get_or_insert_with(|| "it is too short to gain from a launch".into());
                 }
                 // The kernel knows only the gap, which is more than the trips if the steps are long.
                 site.too_short_at = Some(gap.max(trips).max(1));
@@ -222,14 +223,13 @@ impl Launcher {
         }
         self.add_workers(machine, 1)?;
         let inner_loop_instead = |line| {
-            End::Refused(format!(
-                "the loop inside it, on line {line}, is tried instead"
-            ))
+            let text = format!("the loop inside it, on line {line}, is tried instead");
+            End::Refused(text.as_str().into())
         };
         let mut forecast = match probe(machine, &mut self.workers[0], attempt, site.coverage)? {
             Ok(forecast) => forecast,
             Err(Refusal::Failed(failure)) => {
-                return Ok(End::Refused(failure.explain(machine, &attempt.code)));
+                return Ok(End::Refused(Reason::of(&failure, machine, &attempt.code)));
             }
             Err(Refusal::InnerLoopInstead(line)) => {
                 site.has_deferred = true;

@@ -97,7 +97,7 @@ impl Launcher {
             Verdict::Launch => return true,
             Verdict::Try(turns) => site.wait(machine, turns),
             Verdict::Stay(turns) => {
-                site.reason = Some(NO_FASTER.to_owned());
+                site.reason = Some(NO_FASTER.into());
                 site.wait(machine, turns.max(1));
             }
         }

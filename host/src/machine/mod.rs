@@ -15,6 +15,7 @@ pub mod journal;
 pub mod lane_calls;
 mod launch_memory;
 pub mod link;
+pub mod loop_times;
 mod objects;
 mod output;
 mod passed;
@@ -58,6 +59,8 @@ pub struct Machine {
     pub gpu: Option<Device>,
     pub recovery: Recovery,
     pub stop: Stop,
+    /// Set when the report is to rank loops by their time.
+    pub loop_times: Option<loop_times::LoopTimes>,
     /// Whether the spine runs on the GPU.
     pub is_resident: bool,
     pub may_open_gpu: bool,
@@ -93,6 +96,7 @@ impl Machine {
             gpu: None,
             recovery: Recovery::default(),
             stop,
+            loop_times: None,
             is_resident: false,
             may_open_gpu: false,
             seed: 0,
@@ -114,6 +118,11 @@ impl Machine {
         Some(&self.main_units.last()?.source.as_ref()?.path)
     }
 
+    /// Whether the spine must come to the host now and then, even if it needs nothing.
+    pub fn spine_checks_in(&self) -> bool {
+        self.stop.is_armed || self.loop_times.is_some()
+    }
+
     /// What native code may take for granted just now.
     pub fn conditions(&self, in_lane: bool) -> lateral_native::Conditions {
         lateral_native::Conditions {
@@ -123,7 +132,7 @@ impl Machine {
             protectors: self.heap.words[lateral_vm_shader::layout::PROTECTORS] as u32,
             has_mirror: self.gpu.is_some() || self.recovery.gpu_fault.is_some(),
             watches_loops: !in_lane && self.watching.is_some(),
-            may_be_stopped: in_lane || self.stop.is_armed,
+            may_be_stopped: in_lane || self.spine_checks_in(),
         }
     }
 

@@ -151,6 +151,9 @@ impl Machine {
                 status.or_else(|error| self.lose_gpu(&error.to_string()).and(Err(error.into())))?;
             self.take_room_back(spine);
             asked_for = words_wanted(spine);
+            if status != STATUS_DONE {
+                self.sample_thread(spine);
+            }
             match status {
                 STATUS_DONE => return Ok(Pause::Returned(spine.register(FRAME_THIS))),
                 STATUS_AT_LOOP => return Ok(Pause::AtLoop),

@@ -194,11 +194,14 @@ impl Thread {
 
     /// The frames from the running one down to the bottom one.
     pub fn frames(&self) -> impl Iterator<Item = Frame> {
-        let running = Frame {
+        self.frames_from(Frame {
             base: self.row(ROW_BASE),
             pc: self.row(ROW_PC),
-        };
-        std::iter::successors(Some(running), |frame| {
+        })
+    }
+
+    pub fn frames_from(&self, top: Frame) -> impl Iterator<Item = Frame> {
+        std::iter::successors(Some(top), |frame| {
             let link = self.stack[frame.base + FRAME_LINK];
             let distance = (link >> LINK_WINDOW_SHIFT) as u16;
             let caller = Frame {
@@ -212,9 +215,14 @@ impl Thread {
 
     /// The pc of the innermost frame that is not a built-in's, or 0.
     pub fn script_pc(&self) -> u32 {
+        self.script_pcs().next().unwrap_or(0)
+    }
+
+    /// The pcs of all such frames, from the innermost.
+    pub fn script_pcs(&self) -> impl Iterator<Item = u32> {
         let first = self.program_word(FIRST_SCRIPT_PC) as u32;
-        let mut pcs = self.frames().map(|frame| frame.pc);
-        pcs.find(|&pc| pc >= first).unwrap_or(0)
+        let pcs = self.frames().map(|frame| frame.pc);
+        pcs.filter(move |&pc| pc >= first)
     }
 
     /// The contents of `PLAN_CALLERS`. A lane that needs more frames leaves its iteration.

@@ -47,6 +47,12 @@ pub trait Host {
     /// The running frame does not fit in the stack.
     fn overflow(&mut self) -> Served<()>;
     fn check_in(&mut self) -> Served<()>;
+    /// Whether it is time to tell it where the thread is.
+    fn wants_sample(&self) -> bool {
+        false
+    }
+    /// The pcs of the frames, from the running one down.
+    fn sample(&mut self, _pcs: &[u32]) {}
     /// Gives false, and has no effect, if the words need the interpreter's checks.
     fn copy_words(&mut self, cell: u32, target: u32, source: Range<u32>) -> bool;
     /// The heap word holds a pointer that the collector would not find.

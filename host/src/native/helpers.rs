@@ -3,6 +3,7 @@
 use super::Driver;
 use super::shapes::{find_property, shape_next};
 use crate::machine::heap::{Heap, kind_of};
+use crate::machine::thread::Frame;
 use lateral_native::{Context, HELPER_COUNT, Helper, HelperFunction, UNWOUND};
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::*;
@@ -200,8 +201,17 @@ fn copy_words(driver: &mut Driver, operands: [u64; 4]) -> Option<u64> {
     Some((driver.host.copy_words(cell, target, source..source + count)).into())
 }
 
-fn tick(driver: &mut Driver, _: [u64; 4]) -> Option<u64> {
+fn tick(driver: &mut Driver, [frame, digest, exit, _]: [u64; 4]) -> Option<u64> {
     driver.thread().context.fuel = FUEL;
+    if driver.host.wants_sample() {
+        let description = &driver.compiled(digest)?.description;
+        let recipe = &description.recipes[description.exits[exit as usize].1 as usize];
+        let base = slot_at(driver, frame);
+        let callers = driver.thread().frames_from(Frame { base, pc: 0 }).skip(1);
+        let inlined = recipe.pcs.iter().rev().copied();
+        let pcs: Vec<u32> = inlined.chain(callers.map(|frame| frame.pc)).collect();
+        driver.host.sample(&pcs);
+    }
     let outcome = driver.host.check_in();
     driver.unless_ended(outcome).map(|()| 1)
 }

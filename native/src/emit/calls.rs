@@ -245,7 +245,10 @@ impl Emitter<'_> {
             self.test(IntCC::SignedGreaterThan, left, 0),
         );
         self.divert(has_fuel, true, done, &[], true);
-        let goes_on = self.call_rarely(Helper::Tick, &[]);
+        // The exit tells the host where the code is, whether or not it is taken.
+        let place = [self.digest, exit.map_or(0, |exit| exit.0.into())];
+        let [code, number] = place.map(|it| self.i64(it));
+        let goes_on = self.call_rarely(Helper::Tick, &[self.frame, code, number]);
         self.finish_or_exit(goes_on, done, &[], exit);
     }
 

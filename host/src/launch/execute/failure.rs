@@ -69,6 +69,8 @@ pub struct Failure {
     pub pc: u32,
     /// The script's instruction that led there, if that is known.
     pub script_pc: u32,
+    /// The script's calls that led to that, from the innermost. Those that are not known are 0.
+    pub calls: [u32; 4],
     /// For a conflict between private copies, the word that leads to the place, or else 0.
     pub holder: u32,
 }
@@ -81,6 +83,7 @@ impl Failure {
             phase: PHASE_PLAIN,
             pc: 0,
             script_pc: 0,
+            calls: [0; 4],
             holder: 0,
         }
     }
@@ -120,13 +123,16 @@ impl Failure {
             phase: PHASE_PLAIN,
             pc: row(ROW_PC),
             script_pc: row(ROW_PC),
+            calls: [0; 4],
             holder: 0,
         }
     }
 
     pub fn of_thread(lane: &Thread) -> Self {
+        let mut pcs = lane.script_pcs();
         Self {
-            script_pc: lane.script_pc(),
+            script_pc: pcs.next().unwrap_or(0),
+            calls: std::array::from_fn(|_| pcs.next().unwrap_or(0)),
             ..Self::of_lane(|row| lane.row(row))
         }
     }

@@ -8,6 +8,7 @@ use crate::error::{Error, Result};
 use crate::launch::cpu::cpu_lanes::CpuLanes;
 use crate::launch::cpu::undo::UndoCopy;
 use crate::launch::history::functions::Offer;
+use crate::launch::history::reason::Reason;
 use crate::launch::history::site::Site;
 use crate::launch::history::tiers::Specialising;
 use crate::launch::launcher::{End, Launcher};
@@ -44,7 +45,7 @@ pub struct Launching<'a> {
     pub on_gpu: bool,
     pub may_compile: bool,
     /// Why the launch has been shortened.
-    pub cut_by: Option<String>,
+    pub cut_by: Option<Reason>,
     pub last_failure: Failure,
 }
 
@@ -86,7 +87,8 @@ impl Launching<'_> {
                 break;
             }
         }
-        Ok(End::Refused(self.explain(&self.last_failure)))
+        let reason = Reason::of(&self.last_failure, self.machine, &self.attempt.code);
+        Ok(End::Refused(reason))
     }
 
     fn learn(&mut self, code: &PhaseCode, misses: &[Miss], is_stranded: bool) -> Result<()> {
@@ -98,7 +100,7 @@ impl Launching<'_> {
             }
         };
         if is_stranded && !has_learnt {
-            let why = self.explain(&self.last_failure);
+            let why = self.last_failure.explain(self.machine, &self.attempt.code);
             self.site.tier.refuse(on_gpu, why);
         }
         Ok(())
@@ -111,10 +113,6 @@ impl Launching<'_> {
     fn instructions(&self) -> f64 {
         self.forecast
             .total(self.attempt.count, |cost| cost.instructions)
-    }
-
-    fn explain(&self, failure: &Failure) -> String {
-        failure.explain(self.machine, &self.attempt.code)
     }
 
     fn specialising(&mut self) -> Specialising<'_> {
@@ -355,7 +353,7 @@ impl Launching<'_> {
                 site.costs = forecast.costs;
             }
             _ => {
-                self.cut_by = Some(failure.explain(machine, &attempt.code));
+                self.cut_by = Some(Reason::of(failure, machine, &attempt.code));
                 attempt.count = failure.iteration;
                 return attempt.count >= 2
                     && forecast.nest_iterations(attempt.count) >= MIN_ITERATIONS.into();

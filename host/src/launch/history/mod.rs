@@ -2,6 +2,7 @@
 
 pub mod functions;
 pub mod pace;
+pub mod reason;
 pub mod site;
 pub mod summary;
 pub mod tiers;

@@ -1,6 +1,7 @@
 //! The history of one loop, or of one call of a built-in that has a loop.
 
 use super::pace::Pace;
+use super::reason::Reason;
 use super::tiers::History;
 use crate::error::Result;
 use crate::launch::execute::gpu_lanes::Room;
@@ -76,7 +77,7 @@ pub struct Site {
     /// Why its launches cannot run on the GPU.
     pub kept_off_gpu: Option<String>,
     /// Why the spine last had to run it.
-    pub reason: Option<String>,
+    pub reason: Option<Reason>,
     /// If it was too short to launch, the gap between its counter and its bound then.
     pub too_short_at: Option<u32>,
     pub launched: Iterations,

@@ -7,9 +7,12 @@ use crate::machine::Machine;
 use crate::machine::thread::Thread;
 use crate::report::{Iterations, LoopReport, Report};
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::time::Duration;
 
 const COMPILED: &str = "compiled";
+/// A loop that takes this share of the time is listed, however few its iterations.
+const HOT_SHARE: f64 = 0.01;
 
 impl Launcher {
     /// Whether a loop that it has tried calls `Math.random`.
@@ -76,9 +79,10 @@ impl Launcher {
                 .kept_off_gpu
                 .as_ref()
                 .map(|why| format!("it is kept off the GPU: {why}"));
-            entry.reason = match (fallback, &site.reason) {
+            entry.blocker = site.reason.as_ref().and_then(|it| it.blocker(machine));
+            entry.reason = match (fallback, site.reason.as_ref().map(|it| &it.text)) {
                 (Some(fallback), Some(reason)) => Some(format!("{fallback}; {reason}")),
-                (fallback, reason) => fallback.or_else(|| reason.clone()),
+                (fallback, reason) => fallback.or_else(|| reason.cloned()),
             };
         }
         for ((test_pc, caller_pc), refusal) in machine.native.loops(false, &spine.entered_loops) {
@@ -93,6 +97,32 @@ impl Launcher {
                 None => (entry.tier, entry.tier_reason) = (COMPILED, None),
                 why => entry.tier_reason = why,
             }
+        }
+        let elapsed = machine.process.started.elapsed();
+        let spent = machine.loop_times.as_ref().map(|times| &times.spent);
+        let add_time = |entry: &mut LoopReport| {
+            let Some(spent) = spent else { return };
+            let own = spent.get(&entry.site).copied().unwrap_or_default();
+            entry.time_share = Some(own.in_all.div_duration_f64(elapsed));
+            if entry.launches == 0
+                && entry.tier_reason.is_none()
+                && own.in_native_code * 2 > own.in_all
+            {
+                entry.tier = COMPILED;
+            }
+        };
+        // A built-in's loop of a few long turns may be known only by its time.
+        for &(test_pc, caller_pc) in spent.iter().flat_map(|spent| spent.keys()) {
+            if let Some((file, line)) = (SiteKey { test_pc, caller_pc }).place(machine) {
+                let key = (file.clone(), line, test_pc, caller_pc);
+                loops
+                    .entry(key)
+                    .or_insert_with(|| LoopReport::new(&file, line));
+            }
+        }
+        for (&(_, _, test_pc, caller_pc), entry) in &mut loops {
+            entry.site = (test_pc, caller_pc);
+            add_time(entry);
             if machine.watching.is_none() {
                 entry.reason = None;
             }
@@ -100,23 +130,28 @@ impl Launcher {
         let is_hot = |entry: &LoopReport| {
             entry.iterations.total() >= MIN_ITERATIONS.into()
                 || entry.launches > 0
+                || entry.time_share >= Some(HOT_SHARE)
                 || (machine.watching.is_none()
                     && (entry.tier == COMPILED || entry.tier_reason.is_some()))
         };
-        for (&(_, _, test_pc, caller_pc), entry) in &mut loops {
-            entry.site = (test_pc, caller_pc);
-        }
         let mut loops: Vec<LoopReport> = loops.into_values().filter(is_hot).collect();
-        // Loops that can never split are not counted, so only those of main scripts are listed.
-        for linked in &machine.main_units {
+        // Loops that can never split are not counted, so a package's are listed only by their time.
+        for linked in &machine.units {
             let Some(source) = &linked.source else {
                 continue;
             };
-            let serial = linked.unit.serial_loops.iter();
-            loops.extend(serial.map(|it| LoopReport {
-                reason: Some(it.reason.clone()),
-                ..LoopReport::new(&source.path, it.line)
-            }));
+            let is_main = machine.main_units.iter().any(|it| Arc::ptr_eq(it, linked));
+            let serial = linked.unit.serial_loops.iter().map(|it| {
+                let site = (linked.pc_of(it.function, it.code.end.saturating_sub(1)), 0);
+                let mut entry = LoopReport {
+                    reason: Some(it.reason.clone()),
+                    site,
+                    ..LoopReport::new(&source.path, it.line)
+                };
+                add_time(&mut entry);
+                entry
+            });
+            loops.extend(serial.filter(|it| is_main || it.time_share >= Some(HOT_SHARE)));
         }
         loops.sort_by(|a, b| (&a.file, a.line).cmp(&(&b.file, b.line)));
         let fault = machine
@@ -127,8 +162,7 @@ impl Launcher {
         let in_launches: Duration = self.sites.values().map(|site| site.compiled_time).sum();
         let compiled = spine.stopwatch.total + in_launches;
         Report {
-            compiled_share: is_timed
-                .then(|| compiled.div_duration_f64(machine.process.started.elapsed())),
+            compiled_share: is_timed.then(|| compiled.div_duration_f64(elapsed)),
             no_gpu: fault.or_else(|| self.placer.no_gpu.clone()),
             loops,
             ..Report::of_device(machine.gpu.as_ref())
