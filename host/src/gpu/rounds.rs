@@ -12,6 +12,8 @@ use std::time::{Duration, Instant};
 
 /// A pipeline of this size takes NVIDIA's driver about ten seconds, and one twice as large takes thirty.
 const CAPACITY: u32 = 10_000;
+/// Mesa's software driver nests all that follows an exit, and runs what is over 80 deep wrongly.
+const SOFTWARE_FORKS: u32 = 48;
 /// Times are counted in turns of compiled code. A dispatch takes this long with nothing to do.
 const DISPATCH_TIME: u64 = 16;
 const INTERPRETER_TURN_TIME: u64 = 4;
@@ -73,6 +75,11 @@ impl Device {
             by_address: context.has_addresses,
             has_doubles: context.numbers != NumberForms::SOFT,
             capacity: CAPACITY,
+            forks: if context.is_software() {
+                SOFTWARE_FORKS
+            } else {
+                u32::MAX
+            },
         }
     }
 

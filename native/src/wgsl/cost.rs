@@ -15,6 +15,8 @@ pub struct Target {
     pub has_doubles: bool,
     /// The most that one pipeline should hold.
     pub capacity: u32,
+    /// The most branches and exits that one segment should hold.
+    pub forks: u32,
 }
 
 impl Target {

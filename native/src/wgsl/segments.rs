@@ -9,7 +9,7 @@ use crate::ops::Op;
 use crate::plan::Plan;
 use smallvec::SmallVec;
 
-/// WGSL allows 127 nested braces, and Mesa's software driver only 80.
+/// WGSL allows 127 nested braces.
 const MAX_DEPTH: u32 = 40;
 /// A segment takes at most about this share of a pipeline.
 const CAPACITY_SHARE: u32 = 6;
@@ -43,6 +43,8 @@ pub struct Segment {
     /// What its allocations of fixed sizes take, if it may collect.
     pub words: u32,
     pub cost: u32,
+    /// How many branches and exits it has.
+    forks: u32,
 }
 
 #[derive(Default)]
@@ -81,6 +83,10 @@ impl Cutter<'_> {
         innermost.is_some_and(|frame| frame.pc >= self.first_script_pc)
     }
 
+    fn has_most_forks(&self, part: usize) -> bool {
+        self.layout.segments[self.layout.parts[part].segment].forks >= self.target.forks
+    }
+
     /// Starts a part, and with `may_collect` a new segment.
     fn begin(&mut self, block: BlockId, start: Start, from: &[usize], may_collect: Option<bool>) {
         let Layout {
@@ -100,6 +106,7 @@ impl Cutter<'_> {
                     may_collect,
                     words: 0,
                     cost: SEGMENT,
+                    forks: 0,
                 });
                 (segments.len() - 1, index, 0)
             }
@@ -110,6 +117,7 @@ impl Cutter<'_> {
             }
         };
         segments[segment].parts.push(index);
+        segments[segment].forks += 1;
         parts.push(Part {
             block,
             start,
@@ -127,13 +135,16 @@ impl Cutter<'_> {
         let op = self.graph[node].op;
         let collects = matches!(op, Op::Allocate(_) | Op::AllocateFilled);
         let is_covered = segment.may_collect && op != Op::AllocateFilled;
-        if (collects && !is_covered) || segment.cost > self.target.capacity / CAPACITY_SHARE {
+        let is_full =
+            segment.cost > self.target.capacity / CAPACITY_SHARE || self.has_most_forks(last);
+        if (collects && !is_covered) || is_full {
             self.begin(block, Start::Middle, &[last], Some(collects));
         }
         let last = self.layout.parts.len() - 1;
         self.layout.parts[last].nodes.push(node);
         let segment = &mut self.layout.segments[self.layout.parts[last].segment];
         segment.cost += self.target.cost(self.graph, node);
+        segment.forks += u32::from(self.graph[node].exit.is_some());
         match op {
             Op::Allocate(words) => segment.words += words,
             Op::Call(_) | Op::Step(..) => {
@@ -165,7 +176,9 @@ impl Cutter<'_> {
                 [_] if only_exits => None,
                 [first, ..] => {
                     let is_apart = |&it: &usize| {
-                        parts[it].segment != parts[first].segment || parts[it].depth >= MAX_DEPTH
+                        parts[it].segment != parts[first].segment
+                            || parts[it].depth >= MAX_DEPTH
+                            || self.has_most_forks(it)
                     };
                     (is_root[id.0 as usize] || from.iter().any(is_apart)).then_some(false)
                 }

@@ -241,7 +241,7 @@ impl<'a> Writer<'a> {
             let value = self.reloaded(phi);
             self.line(format_args!("v{} = {value};", phi.0));
         }
-        // Mesa nests all that follows an early return, unless it is in a loop.
+        // A lane that falls out of this has met a driver that cuts loops short.
         self.line("loop {");
         self.part(root);
         self.line("break;\n}\noutcome = STATUS_UNSUITED;\nreturn STAYS;\n}");
