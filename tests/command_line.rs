@@ -25,6 +25,8 @@ mod patterns;
 #[cfg(target_os = "linux")]
 #[path = "command_line/progress.rs"]
 mod progress;
+#[path = "command_line/quiet_loops.rs"]
+mod quiet_loops;
 #[path = "command_line/seeds.rs"]
 mod seeds;
 #[cfg(target_os = "linux")]

@@ -123,7 +123,7 @@ impl Engine {
             least_trips: MIN_ITERATIONS,
             counts_short_runs: options.counts_iterations,
         });
-        machine.watch_last_unit();
+        machine.watch_last_unit()?;
         machine
             .native
             .tier

@@ -342,6 +342,9 @@ constants! {
     WATCH_IDLE = 0;
     WATCH_LAUNCHED = 1;
     WATCH_ENTERING = 0xFFFF_FFFF;
+    /// The second word of the record of a built-in's loop leads to a table with this many entries,
+    /// picked by the pc of the script's call. Each has that pc, and a word to use in the record's place.
+    CALL_SITE_ENTRIES = 64;
 
     // ---- Fixed addresses in program memory. ----
     EMPTY_TABLE = 2;

@@ -27,13 +27,14 @@ impl Launcher {
         for (key, site) in &mut self.sites {
             site.pace = Default::default();
             if site.too_short_at.take().is_some()
+                || site.retired_below != 0
                 || site.reason.as_ref().is_some_and(|it| it.text == NO_FASTER)
             {
                 site.reason = None;
                 site.trust_again();
                 site.wait(machine, 0);
                 if let Some(code) = LoopCode::at(machine, key.test_pc) {
-                    site.listen(machine, &code, 0);
+                    site.listen(machine, &code, site.retired_below);
                 }
                 if let Some(place) = machine.place(key.test_pc) {
                     machine.watch_unit(&place.linked);

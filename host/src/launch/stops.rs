@@ -7,6 +7,7 @@ use super::plan::loop_code::LoopCode;
 use crate::error::{Error, Result};
 use crate::machine::Machine;
 use crate::machine::thread::Thread;
+use crate::native::log;
 use crate::options::DeviceChoice;
 use crate::tier::Tiering;
 use lateral_vm_shader::lane::*;
@@ -72,7 +73,13 @@ impl Launcher {
                 machine.note_split_draws();
             }
         }
-        site.silence(machine, &code);
+        if !self.placer.is_forced() && site.retire(machine, &code) {
+            spine.set_register(code.watch() as u32, Value::int(WATCH_IDLE as i32));
+            let name = || log::describe(&machine.directory, code.test_pc);
+            log::event(format_args!("retired {}", name()));
+        } else {
+            site.silence(machine, &code);
+        }
         self.sites.insert(key, site);
         outcome
     }

@@ -94,7 +94,7 @@ impl Machine {
     /// Returns a closure of the unit's top level.
     pub fn load(&mut self, unit: Unit, source: Source) -> Result<Value> {
         let top_level = self.load_unwatched(unit, Some(source))?;
-        self.watch_last_unit();
+        self.watch_last_unit()?;
         Ok(top_level)
     }
 

@@ -69,7 +69,7 @@ impl Machine {
             ..Unit::default()
         };
         let record = self.link(unit, Some(Source::new(path, "")), BUILTIN_CELLS)?;
-        self.watch_last_unit();
+        self.watch_last_unit()?;
         self.new_closure(record)
     }
 

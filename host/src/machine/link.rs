@@ -176,10 +176,21 @@ impl Machine {
     }
 
     /// Makes the spine stop at the loops of the unit that was linked last, if it stops at any.
-    pub fn watch_last_unit(&mut self) {
-        if let Some(linked) = self.units.last().cloned() {
-            self.watch_unit(&linked);
+    pub fn watch_last_unit(&mut self) -> Result<()> {
+        let Some(linked) = self
+            .units
+            .last()
+            .filter(|_| self.watching.is_some())
+            .cloned()
+        else {
+            return Ok(());
+        };
+        for (_, record) in linked.loops().filter(|_| linked.source.is_none()) {
+            let call_sites = self.program.allocate(2 * CALL_SITE_ENTRIES as usize)?;
+            self.program.words[record + 1] = call_sites.into();
         }
+        self.watch_unit(&linked);
+        Ok(())
     }
 
     /// It also forgets which runs of them were found too short to stop for.

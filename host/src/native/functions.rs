@@ -73,6 +73,26 @@ impl Native {
         }
     }
 
+    /// Stops using the spine's code that holds this loop's test, since it is now watched otherwise.
+    pub fn forget_loop(&self, test_pc: u32) {
+        let role = self.role(false);
+        let functions = lock(&role.functions);
+        for compiled in functions.by_digest.values() {
+            let entry = role.entries.atomic(compiled.entry);
+            let has_loop = || {
+                compiled
+                    .description
+                    .loops
+                    .iter()
+                    .any(|pcs| pcs[0] == test_pc)
+            };
+            if entry.load(Relaxed) == compiled.distance() && has_loop() {
+                entry.store(0, Release);
+                self.wait_at(compiled.entry, false, self.heat_limit() / 4);
+            }
+        }
+    }
+
     pub(super) fn compiled(&self, in_lane: bool, digest: u64) -> Option<Arc<Compiled>> {
         let functions = lock(&self.role(in_lane).functions);
         functions.by_digest.get(&digest).cloned()

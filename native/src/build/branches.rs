@@ -17,6 +17,9 @@ const TYPE_NAME_TAGS: [Tags; 10] = [
     Tags::OBJECT,
 ];
 
+/// A loop that the host wants with fewer turns than this would hardly ever stay quiet.
+const LEAST_QUIET_RUN: u32 = 4;
+
 impl Builder<'_> {
     fn compare_numbers(&mut self, relation: Relation, numbers: [Val; 2]) -> Val {
         if let [Some(from), Some(to)] = numbers.map(|it| self.constant_int(it)) {
@@ -271,6 +274,15 @@ impl Builder<'_> {
         let [turn, end] = self.fork(goes_on, true, seen.has(SEEN_NO_JUMP));
         self.follow(end, Self::advance);
         self.enter(turn)?;
+        if let Some(least) = self.least_run_of_quiet_loop() {
+            // The watch register keeps saying that the loop is being entered, so an exit offers it.
+            if least != u32::MAX {
+                let least = self.wide(least.into());
+                let is_short = self.is_run_shorter(numbers, least);
+                self.guard(is_short)?;
+            }
+            return self.goto(self.frame().at.wrapping_add_signed(self.instruction().a));
+        }
         let watch = self.register(register);
         let watch = self.low(watch);
         let is_entering = self.equals_int(watch, WATCH_ENTERING);
@@ -289,26 +301,76 @@ impl Builder<'_> {
         self.guard_for(is_inner, Reason::Routine)
     }
 
-    /// Exits if the host wants to see a loop with this many turns.
-    fn offer_loop(&mut self, register: u32, [counter, bound]: [Val; 2]) -> Flow {
+    /// A quiet loop's turns are not counted, and its runs have been too short for the host to want them.
+    /// Gives the least that it does want.
+    fn least_run_of_quiet_loop(&self) -> Option<u32> {
         let record = self.machine.program(self.frame().pc() + 2) as u32;
-        let (place, zero) = (
-            Place::in_space(Space::Program, record, Alias::RAW),
-            self.int(0),
-        );
-        let address = self.absolute(zero);
-        let [least, watch] = [place.low_half(), place.high_half()]
-            .map(|half| self.peek(half, address, Type::INT, self.block));
-        let least = self.compute(Op::ToUnsigned, &[least], Type::UNSIGNED);
+        let entry = Value(self.machine.program(record));
+        let (watch, least) = (entry.tag(), entry.payload());
+        (watch == WATCH_IDLE && least >= LEAST_QUIET_RUN && self.strikes() == 0).then_some(least)
+    }
+
+    fn is_run_shorter(&mut self, [counter, bound]: [Val; 2], least: Val) -> Val {
         let ty = self.ty(counter).join(self.ty(bound)).join(Type::WIDE);
         let ends = [bound, counter].map(|it| self.converted(it, ty));
-        let unbounded = Type {
-            min: i64::MIN,
-            max: i64::MAX,
-            ..ty
+        let [high, low] = [bound, counter].map(|it| self.ty(it));
+        // The range lets a loop with a small bound go untested.
+        let (min, max) = match ty.rep {
+            Rep::Wide => (
+                high.min.saturating_sub(low.max),
+                high.max.saturating_sub(low.min),
+            ),
+            _ => (i64::MIN, i64::MAX),
         };
-        let gap = self.compute(Op::Subtract, &ends, unbounded);
-        let is_short = self.compare_numbers(Relation::Less, [gap, least]);
+        let gap = self.compute(Op::Subtract, &ends, Type { min, max, ..ty });
+        self.compare_numbers(Relation::Less, [gap, least])
+    }
+
+    fn halves_in_program(&mut self, address: Val) -> [Val; 2] {
+        let (place, address) = (
+            Place::in_space(Space::Program, 0, Alias::RAW),
+            self.absolute(address),
+        );
+        let word = self.peek(place, address, Type::BITS, self.block);
+        [Op::Low, Op::High].map(|half| self.compute(half, &[word], Type::INT))
+    }
+
+    /// The runs of a built-in's loop belong to many sites, and each may have a record of its own.
+    fn record_for_call_site(&mut self, shared: u32) -> Val {
+        let script = self.frames.iter().rev().find(|it| !it.code.is_builtin());
+        let call = match script.map(Frame::pc) {
+            Some(pc) => self.int(pc as i32),
+            None => {
+                let link =
+                    self.state.registers[self.frames[0].first_register + FRAME_LINK as usize];
+                let link = self.compute(Op::Low, &[link], Type::INT);
+                let mask = self.int(LINK_PC_MASK as i32);
+                self.compute(Op::And, &[link, mask], Type::NATURAL)
+            }
+        };
+        let table = self.machine.program(shared + 1) as u32;
+        let [shared, table, mask, one] =
+            [shared, table, CALL_SITE_ENTRIES - 1, 1].map(|it| self.int(it as i32));
+        let number = self.compute(Op::And, &[call, mask], Type::NATURAL);
+        let offset = self.compute(Op::ShiftLeft, &[number, one], Type::NATURAL);
+        let entry = self.compute(Op::Add, &[table, offset], Type::NATURAL);
+        let [owner, _] = self.halves_in_program(entry);
+        let is_own = self.compare(Relation::Equal, owner, call);
+        let own = self.compute(Op::Add, &[entry, one], Type::NATURAL);
+        self.compute(Op::Select, &[is_own, own, shared], Type::NATURAL)
+    }
+
+    /// Exits if the host wants to see a loop with this many turns.
+    fn offer_loop(&mut self, register: u32, numbers: [Val; 2]) -> Flow {
+        let record = self.machine.program(self.frame().pc() + 2) as u32;
+        let first_script_pc = self.machine.program(FIRST_SCRIPT_PC) as u32;
+        let record = match self.frame().pc() < first_script_pc {
+            true => self.record_for_call_site(record),
+            false => self.int(record as i32),
+        };
+        let [least, watch] = self.halves_in_program(record);
+        let least = self.compute(Op::ToUnsigned, &[least], Type::UNSIGNED);
+        let is_short = self.is_run_shorter(numbers, least);
         self.guard_for(is_short, Reason::Routine)?;
         self.count_turn(register, watch)
     }

@@ -6,13 +6,14 @@ use super::tiers::History;
 use crate::error::Result;
 use crate::launch::execute::gpu_lanes::Room;
 use crate::launch::execute::lanes::PhaseCost;
-use crate::launch::plan::attempt::{Attempt, Strategy};
+use crate::launch::plan::attempt::{Attempt, MIN_ITERATIONS, Strategy};
 use crate::launch::plan::loop_code::LoopCode;
 use crate::launch::plan::sampler::Coverage;
 use crate::machine::Machine;
 use crate::machine::random::StreamKey;
 use crate::machine::thread::Frame;
 use crate::report::Iterations;
+use lateral_vm_shader::lane::{CALL_SITE_ENTRIES, WATCH_IDLE};
 use lateral_vm_shader::value::word;
 use std::time::{Duration, Instant};
 
@@ -20,6 +21,10 @@ use std::time::{Duration, Instant};
 const BACK_OFF_FACTOR: u64 = 8;
 /// It also runs this many times as long as they have taken: at first, and once they have gone on.
 const REST_FACTORS: [u32; 2] = [8, 32];
+/// A site whose waits have grown this long is costing more to watch than it is likely to gain.
+const HOPELESS_BACK_OFF: u64 = BACK_OFF_FACTOR.pow(7);
+/// A run that is this many times longer than those that failed gets another attempt.
+const GROWTH_FACTOR: u32 = 4;
 const COSTLY_REFUSAL: Duration = Duration::from_millis(30);
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -100,6 +105,11 @@ pub struct Site {
     /// What its loop's record held before [`Self::silence`] changed it.
     usual_entry: Option<u64>,
     back_off: u64,
+    /// The largest gap between its counter and its bound at which the spine has stopped.
+    longest_gap: u32,
+    /// If it is retired, the least gap that gets another attempt. Otherwise 0.
+    pub retired_below: u32,
+    caller_pc: u32,
     /// What its attempts have taken since one last succeeded, and when they will have been made up for.
     wasted: Duration,
     rests_until: Option<Instant>,
@@ -133,6 +143,9 @@ impl Site {
             last_step: None,
             usual_entry: None,
             back_off: 1,
+            longest_gap: 0,
+            retired_below: 0,
+            caller_pc: key.caller_pc,
             wasted: Duration::ZERO,
             rests_until: None,
         })
@@ -159,25 +172,66 @@ impl Site {
         self.coverage = Coverage::Thorough;
     }
 
-    /// Lets the spine enter a script's loop without a stop while the site waits. The runs of a
-    /// built-in's loop belong to many sites, so only the host can tell them apart.
+    /// Lets the spine enter the loop without a stop while the site waits.
     pub fn silence(&mut self, machine: &mut Machine, code: &LoopCode) {
-        if code.path().is_some() && !self.is_due(machine) {
-            let record = code.loop_record(machine);
-            let usual = *self.usual_entry.insert(machine.program.words[record]);
-            let grown = self
+        if !self.is_due(machine) {
+            let least = self
                 .too_short_at
-                .map(|gap| gap.saturating_mul(4).max(usual as u32));
-            machine.program.words[record] = word(self.counter, grown.unwrap_or(u32::MAX));
+                .map_or(u32::MAX, |gap| gap.saturating_mul(GROWTH_FACTOR));
+            self.replace_entry(machine, code, self.counter, least);
         }
     }
 
-    /// Undoes [`Self::silence`]. Returns false if the spine would not otherwise have stopped for
-    /// a run of this length.
+    /// Stops counting the turns of a loop that keeps failing, so that its native code is as quick as
+    /// in a serial run. The spine then stops only for a much longer run. Returns whether it did.
+    pub fn retire(&mut self, machine: &mut Machine, code: &LoopCode) -> bool {
+        let is_reported = machine.watching.is_some_and(|it| it.counts_short_runs);
+        // The count also names the random streams of the spine's turns.
+        if self.back_off < HOPELESS_BACK_OFF || is_reported || self.draws {
+            return false;
+        }
+        self.retired_below = (self.longest_gap.saturating_mul(GROWTH_FACTOR)).max(MIN_ITERATIONS);
+        self.replace_entry(machine, code, WATCH_IDLE, self.retired_below);
+        self.wait(machine, 0);
+        self.rests_until = None;
+        if code.path().is_some() {
+            machine.native.forget_loop(code.test_pc);
+        }
+        true
+    }
+
+    /// A built-in's loop has many sites, so each writes its entry in a table. Only native code reads that.
+    fn replace_entry(&mut self, machine: &mut Machine, code: &LoopCode, watch: u32, least: u32) {
+        let mut address = code.loop_record(machine);
+        let usual = *self.usual_entry.insert(machine.program.words[address]);
+        if code.path().is_none() {
+            address = self.place_in_table(machine, code) + 1;
+            machine.program.words[address - 1] = self.caller_pc.into();
+        }
+        machine.program.words[address] = word(watch, least.max(usual as u32));
+    }
+
+    fn place_in_table(&self, machine: &Machine, code: &LoopCode) -> u32 {
+        machine.program.low(code.loop_record(machine) + 1)
+            + 2 * (self.caller_pc % CALL_SITE_ENTRIES)
+    }
+
+    /// Undoes [`Self::silence`] and [`Self::retire`]. Returns false if the spine would not otherwise
+    /// have stopped for a run of this length.
     pub fn listen(&mut self, machine: &mut Machine, code: &LoopCode, gap: u32) -> bool {
-        let record = code.loop_record(machine);
+        if gap < self.retired_below {
+            return false;
+        }
+        self.longest_gap = self.longest_gap.max(gap);
+        if std::mem::take(&mut self.retired_below) != 0 && code.path().is_some() {
+            machine.native.forget_loop(code.test_pc);
+        }
         self.usual_entry.take().is_none_or(|usual| {
-            machine.program.words[record] = usual;
+            let (address, restored) = match code.path() {
+                Some(_) => (code.loop_record(machine), usual),
+                None => (self.place_in_table(machine, code), 0),
+            };
+            machine.program.words[address] = restored;
             gap >= usual as u32
         })
     }
