@@ -122,6 +122,7 @@ impl Engine {
         machine.watching = options.parallel.then_some(Watching {
             least_trips: MIN_ITERATIONS,
             counts_short_runs: options.counts_iterations,
+            is_unreported: options.is_unreported,
         });
         machine.watch_last_unit()?;
         machine

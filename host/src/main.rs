@@ -251,6 +251,7 @@ fn run_script(mut run: Run) -> Result<i32, Error> {
     options.shows_progress = true;
     options.counts_iterations =
         run.explain || run.report.is_some() || !run.require_parallel.is_empty();
+    options.is_unreported = !options.counts_iterations;
     options.times_loops = run.explain;
     let builder = Builder::from(options).file_access(true).copy_results(false);
     let mut builder = builder.max_memory(run.max_memory << 20);

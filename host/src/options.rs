@@ -40,6 +40,8 @@ pub struct Options {
     pub classic: bool,
     /// Whether the report must count every iteration and time compiled code, which slows short loops a little.
     pub counts_iterations: bool,
+    /// Whether no report will be read, so that loops which cannot gain need not be counted at all.
+    pub is_unreported: bool,
     /// Whether the report gives each loop's share of the time, which slows all loops a little.
     pub times_loops: bool,
     /// Whether output is kept for [`Engine::take_output`](crate::Engine::take_output), and not printed.

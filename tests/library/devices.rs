@@ -81,7 +81,7 @@ fn the_report_says_which_loops_can_never_split() {
     let mut engine = engine();
     for name in ["first", "second"] {
         engine
-            .eval_named(name, "o => { for (const key in o); }")
+            .eval_named(name, "o => { while (o.next) o = o.next; }")
             .unwrap();
         assert!(loop_of(&mut engine, name).reason.is_some());
     }

@@ -38,6 +38,7 @@ impl Launcher {
                 }
                 if let Some(place) = machine.place(key.test_pc) {
                     machine.watch_unit(&place.linked);
+                    machine.native.forget_loop(key.test_pc);
                 }
             }
         }

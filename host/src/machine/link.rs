@@ -22,6 +22,8 @@ pub struct Watching {
     pub least_trips: u32,
     /// Whether it counts the turns of the other runs.
     pub counts_short_runs: bool,
+    /// Whether it may stop counting the turns of any loop.
+    pub is_unreported: bool,
 }
 
 /// A unit that has been loaded.

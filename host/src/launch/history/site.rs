@@ -22,7 +22,7 @@ const BACK_OFF_FACTOR: u64 = 8;
 /// It also runs this many times as long as they have taken: at first, and once they have gone on.
 const REST_FACTORS: [u32; 2] = [8, 32];
 /// A site whose waits have grown this long is costing more to watch than it is likely to gain.
-const HOPELESS_BACK_OFF: u64 = BACK_OFF_FACTOR.pow(7);
+const HOPELESS_BACK_OFF: u64 = BACK_OFF_FACTOR.pow(8);
 /// A run that is this many times longer than those that failed gets another attempt.
 const GROWTH_FACTOR: u32 = 4;
 const COSTLY_REFUSAL: Duration = Duration::from_millis(30);
@@ -185,7 +185,7 @@ impl Site {
     /// Stops counting the turns of a loop that keeps failing, so that its native code is as quick as
     /// in a serial run. The spine then stops only for a much longer run. Returns whether it did.
     pub fn retire(&mut self, machine: &mut Machine, code: &LoopCode) -> bool {
-        let is_reported = machine.watching.is_some_and(|it| it.counts_short_runs);
+        let is_reported = machine.watching.is_some_and(|it| !it.is_unreported);
         // The count also names the random streams of the spine's turns.
         if self.back_off < HOPELESS_BACK_OFF || is_reported || self.draws {
             return false;
