@@ -19,6 +19,8 @@ const TYPE_NAME_TAGS: [Tags; 10] = [
 
 /// A loop that the host wants with fewer turns than this would hardly ever stay quiet.
 const LEAST_QUIET_RUN: u32 = 4;
+/// The host asks for this many only of a loop that it has retired, and drops the code if it gets them.
+const LEAST_RETIRED_RUN: u32 = 64;
 
 impl Builder<'_> {
     fn compare_numbers(&mut self, relation: Relation, numbers: [Val; 2]) -> Val {
@@ -307,7 +309,8 @@ impl Builder<'_> {
         let record = self.machine.program(self.frame().pc() + 2) as u32;
         let entry = Value(self.machine.program(record));
         let (watch, least) = (entry.tag(), entry.payload());
-        (watch == WATCH_IDLE && least >= LEAST_QUIET_RUN && self.strikes() == 0).then_some(least)
+        let is_trusted = self.strikes() == 0 || least >= LEAST_RETIRED_RUN;
+        (watch == WATCH_IDLE && least >= LEAST_QUIET_RUN && is_trusted).then_some(least)
     }
 
     fn is_run_shorter(&mut self, [counter, bound]: [Val; 2], least: Val) -> Val {
