@@ -24,7 +24,8 @@ impl Builder<'_> {
                 | ShiftRightUnsigned
                 | ToNumber
                 | ToNumeric
-        ) {
+        ) || self.selection_target().is_some()
+        {
             self.divert_tokens()?;
         }
         match op {

@@ -6,8 +6,18 @@ use super::*;
 use lateral_vm_shader::lane::{FOLD_AWAIT, LINK_FAMILY};
 
 impl Builder<'_> {
-    /// Hands an operator to the built-in that folds, on the paths where it has met a token. Goes
-    /// on with the other path.
+    /// Where a selection goes when it meets a token, unless that is beyond the end of its loop.
+    pub fn selection_target(&self) -> Option<u32> {
+        let Frame { code, at, .. } = self.frame();
+        let target = code.fold_target(*at)?;
+        let mut loops = code.loops.range(..=at);
+        loops
+            .all(|(_, end)| end < at || *end >= target)
+            .then_some(target)
+    }
+
+    /// Hands an operator to the built-in that folds, or a selection to its fold code, on the paths
+    /// where it has met a token. Goes on with the other path.
     pub fn divert_tokens(&mut self) -> Flow {
         let seen = self.seen();
         if !self.conditions.in_lane || self.in_builtin() || !seen.has(SEEN_SLOW_PATH) {
@@ -36,6 +46,9 @@ impl Builder<'_> {
         let is_folded = self.not(is_awaited);
         self.guard_for(is_folded, Reason::Routine)?;
 
+        if let Some(target) = self.selection_target() {
+            return self.goto(target);
+        }
         let [b, c] = operands;
         let opcode = self.int(self.instruction().op.number() as i32);
         let arguments = vec![b, c, self.third_of_slow_path(), opcode];
