@@ -220,8 +220,10 @@ impl fmt::Display for LoopReport {
             write!(f, "; {reason}")?;
         }
         // Advice would only distract from a loop that was split after all.
-        let blocker = self.blocker.iter().filter(|_| serial >= cpu + gpu);
-        blocker.into_iter().try_for_each(|it| write!(f, "{it}"))
+        match &self.blocker {
+            Some(blocker) if serial >= cpu + gpu => write!(f, "{blocker}"),
+            _ => Ok(()),
+        }
     }
 }
 

@@ -137,6 +137,12 @@ impl Block {
 }
 
 impl Checkpoint {
+    /// Where a virtual cell starts among the words that an exit allocates.
+    pub fn offset_of(&self, cell: Val) -> u32 {
+        let before = self.virtuals.iter().take_while(|it| it.0 != cell);
+        before.map(|(_, words)| words.len() as u32).sum()
+    }
+
     /// Every value that it holds, the virtual ones too.
     pub fn values(&self) -> impl Iterator<Item = Val> {
         let words = self.virtuals.iter().flat_map(|(_, words)| words.iter());

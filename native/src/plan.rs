@@ -201,8 +201,7 @@ fn recipe(graph: &Graph, homes: &[Option<u32>], checkpoint: &Checkpoint) -> (Rec
             (Op::Register(slot), _) | (_, Some(slot)) => Source::Slot(slot),
             (Op::Settled(cell), _) => Source::Variable(cell),
             (Op::Virtual, _) => {
-                let before = checkpoint.virtuals.iter().take_while(|it| it.0 != value);
-                let offset = before.map(|(_, words)| words.len() as u32).sum();
+                let offset = checkpoint.offset_of(value);
                 Source::Cell(ty.tags.only().unwrap_or_default(), offset)
             }
             _ => {

@@ -61,14 +61,19 @@ pub struct Functions {
 }
 
 impl Native {
+    /// Gives the place back to the interpreter, which will soon find it hot again.
+    fn withdraw(&self, place: u32, in_lane: bool) {
+        self.role(in_lane).entries.atomic(place).store(0, Release);
+        self.wait_at(place, in_lane, self.heat_limit() / 4);
+    }
+
     /// Stops using any code that was compiled for other conditions.
     pub(super) fn adopt(&self, conditions: Conditions) {
         let role = self.role(conditions.in_lane);
         let mut functions = lock(&role.functions);
         if std::mem::replace(&mut functions.conditions, conditions) != conditions {
             for (place, _) in functions.entries.drain() {
-                role.entries.atomic(place).store(0, Release);
-                self.wait_at(place, conditions.in_lane, self.heat_limit() / 4);
+                self.withdraw(place, conditions.in_lane);
             }
         }
     }
@@ -87,8 +92,7 @@ impl Native {
                     .any(|pcs| pcs[0] == test_pc)
             };
             if entry.load(Relaxed) == compiled.distance() && has_loop() {
-                entry.store(0, Release);
-                self.wait_at(compiled.entry, false, self.heat_limit() / 4);
+                self.withdraw(compiled.entry, false);
             }
         }
     }

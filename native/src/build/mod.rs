@@ -25,6 +25,7 @@ mod properties;
 mod tokens;
 mod values;
 mod walk;
+mod watches;
 
 use crate::exits::{Reason, Strikes};
 use crate::feedback::Seen;

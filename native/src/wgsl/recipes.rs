@@ -39,8 +39,7 @@ fn source(function: &Function, checkpoint: &Checkpoint, value: Val) -> (u32, u64
         (Op::Constant(bits), _) => (0, ty.boxed(bits).0),
         (Op::Settled(cell), _) => (MOVE_FROM_VARIABLE, cell.into()),
         (Op::Virtual, _) => {
-            let before = checkpoint.virtuals.iter().take_while(|it| it.0 != value);
-            let offset = before.map(|(_, words)| words.len() as u32).sum();
+            let offset = checkpoint.offset_of(value);
             let tag = ty.tags.only().unwrap_or_default();
             (MOVE_FROM_CELLS, Value::tagged(tag, offset).0)
         }

@@ -14,6 +14,20 @@ const COMPILED: &str = "compiled";
 /// A loop that takes this share of the time is listed, however few its iterations.
 const HOT_SHARE: f64 = 0.01;
 
+/// By file, line and site.
+type Loops = BTreeMap<(String, u32, u32, u32), LoopReport>;
+
+/// Adds the site's entry if it is new. `None` if no script has a place for it.
+fn entry_for<'a>(
+    loops: &'a mut Loops,
+    machine: &Machine,
+    key: SiteKey,
+) -> Option<&'a mut LoopReport> {
+    let (file, line) = key.place(machine)?;
+    let entry = loops.entry((file.clone(), line, key.test_pc, key.caller_pc));
+    Some(entry.or_insert_with(|| LoopReport::new(&file, line)))
+}
+
 impl Launcher {
     /// Whether a loop that it has tried calls `Math.random`.
     pub fn has_drawn(&self) -> bool {
@@ -23,8 +37,7 @@ impl Launcher {
     pub fn report(&mut self, machine: &mut Machine, spine: &Thread) -> Report {
         self.placer.collect_device(machine, false);
         let is_timed = spine.stopwatch.is_on;
-        // By file, line and site.
-        let mut loops = BTreeMap::new();
+        let mut loops = Loops::new();
         for linked in &machine.units {
             let Some(source) = &linked.source else {
                 continue;
@@ -52,12 +65,9 @@ impl Launcher {
             .map(|it| it.0.0)
             .collect();
         for (key, site) in &self.sites {
-            let Some((file, line)) = key.place(machine) else {
+            let Some(entry) = entry_for(&mut loops, machine, *key) else {
                 continue;
             };
-            let entry = loops
-                .entry((file.clone(), line, key.test_pc, key.caller_pc))
-                .or_insert_with(|| LoopReport::new(&file, line));
             entry.iterations = Iterations {
                 serial: entry.iterations.serial + site.serial_turns(machine),
                 ..site.launched
@@ -86,12 +96,9 @@ impl Launcher {
             };
         }
         for ((test_pc, caller_pc), refusal) in machine.native.loops(false, &spine.entered_loops) {
-            let Some((file, line)) = (SiteKey { test_pc, caller_pc }).place(machine) else {
+            let Some(entry) = entry_for(&mut loops, machine, SiteKey { test_pc, caller_pc }) else {
                 continue;
             };
-            let entry = loops
-                .entry((file.clone(), line, test_pc, caller_pc))
-                .or_insert_with(|| LoopReport::new(&file, line));
             match refusal {
                 _ if entry.launches > 0 || entry.tier == COMPILED => {}
                 None => (entry.tier, entry.tier_reason) = (COMPILED, None),
@@ -113,12 +120,7 @@ impl Launcher {
         };
         // A built-in's loop of a few long turns may be known only by its time.
         for &(test_pc, caller_pc) in spent.iter().flat_map(|spent| spent.keys()) {
-            if let Some((file, line)) = (SiteKey { test_pc, caller_pc }).place(machine) {
-                let key = (file.clone(), line, test_pc, caller_pc);
-                loops
-                    .entry(key)
-                    .or_insert_with(|| LoopReport::new(&file, line));
-            }
+            entry_for(&mut loops, machine, SiteKey { test_pc, caller_pc });
         }
         for (&(_, _, test_pc, caller_pc), entry) in &mut loops {
             entry.site = (test_pc, caller_pc);
