@@ -2,7 +2,7 @@
 
 use lateral_compiler::Streams;
 use lateral_vm_shader::builtins;
-use lateral_vm_shader::kernel::{COLLECT, Processor, RUN, Variant};
+use lateral_vm_shader::kernel::{CLAIM, COLLECT, Processor, RUN, Variant};
 use lateral_vm_shader::numbers::NumberForms;
 use std::error::Error;
 use std::path::{Path, PathBuf};
@@ -30,7 +30,8 @@ fn build() -> Result<(), Box<dyn Error>> {
             numbers: NumberForms::NATIVE,
         };
         let source = variant.source();
-        for entry_point in std::iter::once(RUN).chain(in_lane.then_some(COLLECT)) {
+        let for_lanes = [COLLECT, CLAIM].into_iter().filter(|_| in_lane);
+        for entry_point in std::iter::once(RUN).chain(for_lanes) {
             let code =
                 wgsl_cpu::compile(&source, entry_point, wgsl_cpu::Target::Portable(&triple))?;
             fs::write(out.join(format!("{role}-{entry_point}.bin")), code)?;

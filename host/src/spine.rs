@@ -4,7 +4,7 @@ use crate::engine::Ending;
 use crate::error::{Error, Result};
 use crate::launch::Launcher;
 use crate::machine::heap::{Heap, cell_words, kind_of};
-use crate::machine::thread::Thread;
+use crate::machine::thread::{Access, Thread};
 use crate::machine::{Machine, Pause};
 use crate::native::{Driver, Ended, Host, Served};
 use crate::tier::Tiering;
@@ -111,7 +111,19 @@ impl Host for Spine<'_> {
         self.serve(Self::run_interpreter)
     }
 
-    fn step(&mut self, stack_top: Option<u32>) -> Served<bool> {
+    fn claim(&mut self, address: u32, access: Access) -> Served<Option<u32>> {
+        self.serve(|this| {
+            if this.machine.heap.pages[address >> PAGE_SHIFT] & PAGE_STALE != 0 {
+                this.machine.bring_nearby(address..address + 1)?;
+            }
+            if access.kind != 0 {
+                this.machine.heap.change(address..address + 1);
+            }
+            Ok(Some(address))
+        })
+    }
+
+    fn step(&mut self, stack_top: u32) -> Served<bool> {
         self.serve(|this| {
             let has_run = this.machine.step_spine(this.thread, stack_top)?;
             // The step may have been a long host call, so the next tick takes the sample.

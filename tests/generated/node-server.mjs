@@ -11,7 +11,8 @@ function run({ program, timeout }) {
   const options = { timeout, microtaskMode: "afterEvaluate" };
   try {
     // As in a CommonJS module, its variables are not global.
-    runInNewContext(`(function () {${program}\n}).call({})`, { console: { log } }, options);
+    const globals = { console: { log }, performance };
+    runInNewContext(`(function () {${program}\n}).call({})`, globals, options);
     return { Ok: stdout.toWellFormed() };
   } catch (error) {
     return { Err: String(error?.stack ?? error) };

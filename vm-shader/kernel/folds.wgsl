@@ -17,12 +17,29 @@ fn is_in_script() -> bool {
     return pc >= low(program[FIRST_SCRIPT_PC]);
 }
 
+// Only CPU lanes read the clock or wait.
+fn is_of_family(value: u64, family: u32) -> bool {
+    return IN_LANE && !ON_GPU && is_token(value) && low(value) != 0u
+        && low(peek(low(value) + LINK_FAMILY)) == family;
+}
+
+fn is_reading(value: u64) -> bool {
+    return is_of_family(value, FOLD_CLOCK);
+}
+
+fn is_awaited(value: u64) -> bool {
+    return is_of_family(value, FOLD_AWAIT);
+}
+
 // Stands in for the slow path of an instruction that has a token as an operand.
 fn divert_token() -> u32 {
     if is_awaited(b) || is_awaited(c) {
         return refuse_token(select(c, b, is_awaited(b)));
     }
     let is_relation = opcode() - OP_JUMP_IF_LESS <= OP_JUMP_IF_GREATER_EQUAL - OP_JUMP_IF_LESS;
+    if is_relation && is_in_script() && (is_reading(b) || is_reading(c)) {
+        return call_builtin(CELL_COMPARE_READINGS, high(link) | FOURTH_IS_OPCODE);
+    }
     if is_relation && extra() != 0u && is_in_script() {
         return jump_to(pc + extra() * INSTRUCTION_WORDS);
     }

@@ -167,18 +167,3 @@ fn op_stack_store() -> u32 {
 fn op_frame_base() -> u32 {
     return give(box_bits(base));
 }
-
-// Native code makes its own accesses, and comes here only if their page needs attention.
-fn op_claim() -> u32 {
-    if ON_GPU {
-        return halt(STATUS_UNSUITED);
-    }
-    let address = low(listed(0u));
-    let kind = low(listed(3u));
-    if !IN_LANE && kind != 0u {
-        may_change(address);
-    } else if is_here(address) && IN_LANE {
-        check_in_lane(address, low(listed(1u)), low(listed(2u)), kind);
-    }
-    return select(STOP, CONTINUE, trap == 0u);
-}

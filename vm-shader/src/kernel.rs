@@ -13,6 +13,8 @@ use std::fmt::Write;
 pub const RUN: &str = "run";
 /// The entry point that collects garbage.
 pub const COLLECT: &str = "collect";
+/// The entry point that checks an access for a CPU lane's native code.
+pub const CLAIM: &str = "claim_access";
 /// Threads in a workgroup.
 pub const WORKGROUP_SIZE: u32 = 64;
 
@@ -118,6 +120,7 @@ impl Variant {
             files!(
                 "device/cpu",
                 "device/copies",
+                "device/claim",
                 "device/feedback",
                 "device/sightings"
             )

@@ -331,6 +331,8 @@ constants! {
     LANE_LAST_COMPARED = LANE_DRIVER_SLOTS + 3;
     /// On the GPU, the result that a compiled function is about to get from its callee.
     LANE_RETURNED = LANE_DRIVER_SLOTS + 4;
+    /// On the CPU, true once a deadline has passed that had not when the launch began.
+    LANE_IS_OVERDUE = LANE_RETURNED;
     /// Where the bottom frame starts.
     LANE_FRAME = LANE_SLOTS;
     /// Slots above a frame that a slow path's arguments may take.
@@ -354,8 +356,6 @@ constants! {
     FIRST_SCRIPT_PC = 7;
     /// An instruction that returns what is in `FRAME_NEW_TARGET`.
     RETURN_PC = 8;
-    /// A `Claim` of the first four registers.
-    CLAIM_PC = 11;
     /// For each opcode, low: the cell of its slow path. High: `RETURN_*`, and `THIRD_*` flags.
     SLOW_PATHS = CONSTRUCTOR_SHAPE + SHAPE_WORDS;
     THIRD_IS_SOURCE = 8;
@@ -385,14 +385,22 @@ constants! {
     REQUEST_RANDOM = 6;
 
     // ---- The plan: a block that the launch driver reads. ----
+    /// It is 0 for a scout.
     PLAN_BODY_PC = 1;
     PLAN_TEST_PC = 2;
     /// A block of the root links of the folded registers.
     PLAN_FOLDED_REGISTERS = 3;
-    /// A block of the `RANGE_*` blocks of the folded heap places.
+    /// A block of the `RANGE_*` blocks of the folded heap places, in the order of their addresses.
     PLAN_FOLDED_RANGES = 4;
     /// A block of the slots below `FRAME_NEW_TARGET` of the frames that called the loop's, for stacks.
     PLAN_CALLERS = 5;
+    /// A block of the addresses of the arrays that have been given room for their new elements.
+    PLAN_GROWN_ARRAYS = 6;
+    /// A block of each `CLOCK_*` as the launch began, or `undefined` if lanes take turns to read them.
+    PLAN_CLOCKS = 7;
+    CLOCK_WALL = 1;
+    CLOCK_PROCESS = 2;
+    CLOCK_STEADY = 3;
     RANGE_START = 1;
     RANGE_END = 2;
     /// Elements take `1 << shift` bytes.
@@ -454,6 +462,10 @@ constants! {
     FOLD_ADD_LOOSE = 23;
     /// The family of a token that is never folded. Whoever uses it waits for its value.
     FOLD_AWAIT = 24;
+    /// The family of a token that stands for a reading of the clock.
+    FOLD_CLOCK = 25;
+    /// The target of such a token. No place has this address.
+    CLOCK_TARGET = 1;
     /// In a parked stack, the payload of a hole that stands for a token.
     PARKED_TOKEN = 1;
 }

@@ -196,6 +196,11 @@ constants! {
     MATCH_START = 2;
     MATCH_END = 3;
 
+    // ---- What a launch knows of the iteration sources of `builtins/core/iteration.js`. ----
+    SOURCE_VALUE = 3;
+    /// Also true while the iterator is being stepped, since one that throws must not be closed.
+    SOURCE_IS_DONE = 4;
+
     // ---- What the collector knows of the hash tables of `builtins/collections/table.js`. ----
     TABLE_STORE = 1;
     TABLE_SIZE = 2;

@@ -347,9 +347,6 @@ opcodes! {
     Accumulate: Unused, 0, Registers, as "__accumulate";
     /// Starts the lane's next iteration. Only the host writes this instruction.
     NextIteration: Unused, 0, Unused;
-    /// Registers: address, first byte, bytes, and a `WRITES_*` or 0 for a read. Makes the checks of
-    /// that access. Only the host writes this instruction.
-    Claim: Unused, 0, Registers;
 }
 
 impl Op {

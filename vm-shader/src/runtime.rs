@@ -219,6 +219,8 @@ runtime! {
     // ---- The launch driver, which the kernel calls in lanes. ----
     /// `(B, C, third, opcode)`: stands in for the slow path when an operand is a token.
     FoldOperation,
+    /// `(left, right, unused, opcode)`: a relation that has a reading of the clock on one side.
+    CompareReadings,
     /// `(address, element)`: reads a folded place.
     FoldLoad,
     /// `(address, element, value)`
@@ -231,6 +233,8 @@ runtime! {
     ParkIteration,
 
     // ---- Called by the host. ----
+    /// `(count, draw, receiver, …three arguments)`: calls a generator of numbers, for a scout.
+    DrawAhead,
     /// `(mainClosure, isClassicScript, path)`: runs a script and its jobs. Returns the exit status.
     RunMain,
 }

@@ -3,14 +3,25 @@
 use super::{HostCall, Reply};
 use lateral_vm_shader::value::Value;
 use std::io::{self, IsTerminal};
-use std::time::SystemTime;
+use std::sync::LazyLock;
+use std::time::{Instant, SystemTime};
+
+/// In milliseconds since 1970.
+pub fn wall_clock() -> f64 {
+    let age = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+    age.as_secs_f64() * 1e3
+}
+
+/// In milliseconds since it was first read.
+pub fn steady_clock() -> f64 {
+    static START: LazyLock<Instant> = LazyLock::new(Instant::now);
+    START.elapsed().as_secs_f64() * 1e3
+}
 
 pub const CALLS: &[HostCall] = &[
-    // In milliseconds since 1970.
-    HostCall::effectful("wallClock", |_| {
-        let age = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
-        Reply::number(age.as_millis() as f64)
-    }),
+    HostCall::effectful("wallClock", |_| Reply::number(wall_clock().floor())),
+    // Lanes may call it, since the built-ins never show a script what it gives.
+    HostCall::pure("steadyClock", |_| Reply::number(steady_clock())),
     HostCall::pure("environmentVariable", |call| {
         let value = std::env::var_os(call.string(0));
         value.map_or(Reply::UNDEFINED, |text| {

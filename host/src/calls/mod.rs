@@ -4,7 +4,7 @@ pub mod bigint;
 mod collation;
 mod compression;
 mod encodings;
-mod environment;
+pub mod environment;
 mod files;
 pub mod modules;
 mod numbers;

@@ -3,13 +3,16 @@
 use super::cpu::worker::Worker;
 use super::execute::failure::{Cause, Failure};
 use super::execute::retries::Launching;
+use super::history::budget::Budget;
 use super::history::reason::Reason;
-use super::history::site::{Site, SiteKey};
+use super::history::site::{Precedent, Site, SiteKey};
 use super::plan::attempt::{Attempt, MIN_ITERATIONS};
+use super::plan::lookahead::Lookahead;
 use super::plan::loop_code::LoopCode;
 use super::plan::placement::{Placement, Placer};
-use super::plan::probe::{Refusal, probe};
+use super::plan::probe::{Forecast, Refusal, probe};
 use super::plan::sampler::Coverage;
+use super::plan::writes::Writes;
 use crate::error::Result;
 use crate::machine::Machine;
 use crate::machine::thread::Thread;
@@ -17,6 +20,7 @@ use crate::options::{DeviceChoice, Tier};
 use crate::tier::Tiering;
 use indexmap::IndexMap;
 use lateral_vm_shader::lane::*;
+use lateral_vm_shader::layout::FULL_EPOCH;
 use lateral_vm_shader::value::{Value, word};
 use rayon::ThreadPool;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -41,6 +45,7 @@ pub struct Launcher {
     pub(super) pool: OnceLock<Option<ThreadPool>>,
     /// The time of the launches that have committed.
     pub(super) launched: Duration,
+    pub(super) budget: Budget,
     /// What the earlier slices of a loop have added to the heap.
     sliced_pages: u32,
 }
@@ -53,7 +58,10 @@ pub(super) enum End {
         inner_iterations: u64,
         on_gpu: bool,
         cut_by: Option<Reason>,
+        writes: Writes,
     },
+    /// A launch that went by its site's precedent has failed.
+    NeedsProbe,
     TooShort,
     Refused(Reason),
 }
@@ -70,6 +78,7 @@ impl Launcher {
             workers: Vec::new(),
             pool: OnceLock::new(),
             launched: Duration::ZERO,
+            budget: Budget::default(),
             sliced_pages: 0,
         }
     }
@@ -107,25 +116,40 @@ impl Launcher {
         gap: u32,
     ) -> Result<()> {
         (site.too_short_at, site.refused_at) = (None, None);
-        let frame = (0..code.frame_size())
+        let (started, compilations) = (Instant::now(), machine.native.compilations());
+        let pages_before = machine.heap.pages_in_use();
+        let mut frame: Vec<Value> = (0..code.frame_size())
             .map(|register| spine.register(register))
             .collect();
+        let lookahead = match self
+            .look_ahead(machine, site, &code, &mut frame)?
+            .transpose()
+        {
+            Ok(lookahead) => lookahead,
+            Err(failure) => {
+                site.reason = Some(Reason::of(&failure, machine, &code));
+                site.back_off(machine);
+                return Ok(());
+            }
+        };
         let Some(mut attempt) = Attempt::new(code, frame, site.strategy.clone()) else {
             site.reason = Some("its counter does not move in even steps".into());
             site.back_off(machine);
             return Ok(());
         };
+        if let Some(lookahead) = lookahead {
+            lookahead.join(&mut attempt, &machine.heap);
+        }
         attempt.strategy.has_looked_for_nest |= site.stays_whole;
         attempt.device = self.placer.choice;
         attempt.callers = spine.callers();
         attempt.streams = site.streams.after(site.serial_turns(machine) + 1);
-        let (trips, pages_before) = (attempt.count, machine.heap.pages_in_use());
-        let (started, compilations) = (Instant::now(), machine.native.compilations());
+        let trips = attempt.count;
         let end = self.attempt(tiering, machine, site, &mut attempt)?;
         let sliced_pages = std::mem::take(&mut self.sliced_pages);
         // Lanes move out only what is alive, and only a fold drops any of it.
         let prints = site.costs.iter().any(|cost| cost.printed_words > 0.0);
-        let has_folds = prints || attempt.fold_count() > 0;
+        let has_folds = prints || attempt.fold_count() > 0 || attempt.lookahead.is_some();
         if matches!(end, End::Launched { cut_by: None, .. }) && !has_folds {
             let made = sliced_pages + machine.heap.pages_in_use().saturating_sub(pages_before);
             machine.heap.expect_survivors(made);
@@ -135,11 +159,17 @@ impl Launcher {
         }
         match end {
             End::Launched {
-                frame,
+                mut frame,
                 inner_iterations,
                 on_gpu,
                 cut_by,
+                ..
             } => {
+                if let Some(lookahead) = &attempt.lookahead {
+                    lookahead.commit(&mut machine.heap, &mut frame, attempt.count);
+                }
+                let on_spine = attempt.spine_seconds * f64::from(attempt.count);
+                self.budget.gained += (on_spine - started.elapsed().as_secs_f64()).max(0.0);
                 for (register, value) in (0..).zip(frame) {
                     spine.set_register(register, value);
                 }
@@ -176,7 +206,7 @@ impl Launcher {
                     site.reason = cut_by;
                 }
             }
-            End::TooShort => {
+            End::TooShort | End::NeedsProbe => {
                 if site.launches == 0 {
                     site.reason
                         .get_or_insert_with(|| "it is too short to gain from a launch".into());
@@ -205,6 +235,23 @@ impl Launcher {
         Ok(())
     }
 
+    /// If the loop is going through an iterator, makes the frame that of a loop over its next values.
+    fn look_ahead(
+        &mut self,
+        machine: &mut Machine,
+        site: &Site,
+        code: &LoopCode,
+        frame: &mut [Value],
+    ) -> Result<Option<std::result::Result<Lookahead, Failure>>> {
+        let Some(cursor) = Lookahead::cursor(code, frame) else {
+            return Ok(None);
+        };
+        self.add_workers(machine, 1)?;
+        let is_forced = self.placer.is_forced();
+        let limits = (site.lookahead(is_forced), site.scouting_time(is_forced));
+        Lookahead::take(machine, &mut self.workers[0], (cursor, frame), limits).map(Some)
+    }
+
     fn attempt(
         &mut self,
         tiering: &mut Tiering,
@@ -222,10 +269,18 @@ impl Launcher {
             return Ok(End::TooShort);
         }
         self.add_workers(machine, 1)?;
-        let inner_loop_instead = |line| {
-            let text = format!("the loop inside it, on line {line}, is tried instead");
-            End::Refused(text.as_str().into())
+        let full_epoch = machine.heap.words[FULL_EPOCH];
+        let count = attempt.count;
+        let applies = |it: &Precedent| {
+            it.full_epoch == full_epoch && (it.count / 2..=it.count * 2).contains(&count)
         };
+        if let Some(Precedent { forecast, .. }) = site.precedent.take().filter(applies) {
+            match self.launch(tiering, machine, site, attempt, (forecast, true))? {
+                End::NeedsProbe => site.needs_probes = true,
+                end => return Ok(end),
+            }
+            attempt.is_launched = false;
+        }
         let mut forecast = match probe(machine, &mut self.workers[0], attempt, site.coverage)? {
             Ok(forecast) => forecast,
             Err(Refusal::Failed(failure)) => {
@@ -247,6 +302,19 @@ impl Launcher {
             forecast.writes.widen(&machine.heap, true);
             forecast.writes.spread(&machine.heap, site.margin);
         }
+        self.launch(tiering, machine, site, attempt, (forecast, false))
+    }
+
+    /// Places the attempt and runs it. With the forecast comes whether it is an earlier launch's.
+    fn launch(
+        &mut self,
+        tiering: &mut Tiering,
+        machine: &mut Machine,
+        site: &mut Site,
+        attempt: &mut Attempt,
+        (forecast, is_unprobed): (Forecast, bool),
+    ) -> Result<End> {
+        let (count, was_flattened) = (attempt.count, attempt.strategy.nest.is_some());
         for (limit, each) in [
             (MAX_RECORDS, forecast.total(1, |cost| cost.records)),
             (
@@ -283,12 +351,41 @@ impl Launcher {
             machine,
             site,
             attempt,
-            forecast,
+            forecast: forecast.clone(),
+            is_unprobed,
             on_gpu,
             may_compile: true,
             cut_by: None,
             last_failure: Failure::new(Cause::NotFlat),
         };
-        launching.run()
+        let end = launching.run()?;
+        let strategy = &attempt.strategy;
+        let is_flattened = strategy.nest.is_some() || strategy.nest_for_probes.is_some();
+        // Windows start at an address that only a probe can find.
+        if let End::Launched {
+            on_gpu: false,
+            cut_by: None,
+            writes,
+            ..
+        } = &end
+            && writes.windows.is_empty()
+            && is_flattened == was_flattened
+            && !(attempt.names_cells() || site.needs_probes)
+        {
+            site.precedent = Some(Precedent {
+                forecast: Forecast {
+                    writes: writes.clone(),
+                    ..forecast
+                },
+                count,
+                full_epoch: machine.heap.words[FULL_EPOCH],
+            });
+        }
+        Ok(end)
     }
+}
+
+fn inner_loop_instead(line: u32) -> End {
+    let text = format!("the loop inside it, on line {line}, is tried instead");
+    End::Refused(text.as_str().into())
 }

@@ -16,4 +16,4 @@ use lateral_vm_shader::lane::{ACCUMULATOR_ENTRIES, CONTROL_ACCUMULATORS};
 
 /// The counters of a launch with the most accumulators, and one for each register of a frame.
 pub const MAX_CONTROL_ENTRIES: u32 =
-    CONTROL_ACCUMULATORS + (plan::attempt::MAX_ACCUMULATORS + (1 << 16)) * ACCUMULATOR_ENTRIES;
+    CONTROL_ACCUMULATORS + (plan::folded::MAX_ACCUMULATORS + (1 << 16)) * ACCUMULATOR_ENTRIES;

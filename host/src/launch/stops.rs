@@ -18,6 +18,7 @@ const LONG_WAIT_TURNS: u64 = 200;
 /// Launches inside a loop are doing its work if they take more than one part in this many of its time.
 const INNER_WORK_DIVISOR: u32 = 4;
 pub const NO_FASTER: &str = "it ran no faster on lanes";
+const OVER_BUDGET: &str = "other loops had used up the time for trying";
 
 impl Launcher {
     pub fn at_loop(
@@ -53,16 +54,24 @@ impl Launcher {
         let mut outcome = Ok(());
         if site.is_due(machine) && !has_grown && site.is_resting() && !self.placer.is_forced() {
             site.back_off(machine);
+        } else if (site.is_due(machine) || has_grown) && !self.can_afford(machine, &site, gap) {
+            site.reason.get_or_insert_with(|| OVER_BUDGET.into());
+            site.too_short_at = None;
+            site.defer(machine, gap);
         } else if (site.is_due(machine) || has_grown) && self.lanes_may_go(machine, &mut site) {
-            let started = Instant::now();
             // Launches allocate too, and the spine may not stop for room between them.
             if machine.heap.wants_collection(0) {
                 machine.collect(spine)?;
             }
+            let (started, launches) = (Instant::now(), site.launches);
+            site.reason.take_if(|it| it.text == OVER_BUDGET);
             machine.heap.begin_tenure();
             outcome = self.try_launch(tiering, machine, spine, &mut site, code.clone(), gap);
             machine.heap.end_tenure();
             site.note_attempt(started.elapsed());
+            if site.launches == launches {
+                self.budget.lost += started.elapsed().as_secs_f64();
+            }
             // An iteration that goes back to the spine must draw the numbers that sent it there.
             site.draws |= self
                 .workers
@@ -82,6 +91,13 @@ impl Launcher {
         }
         self.sites.insert(key, site);
         outcome
+    }
+
+    fn can_afford(&self, machine: &Machine, site: &Site, gap: u32) -> bool {
+        let elapsed = self.started.elapsed().as_secs_f64();
+        self.placer.is_forced()
+            || site.is_trusted()
+            || self.budget.allows(elapsed, site.claim(machine, gap))
     }
 
     fn code_at(&mut self, machine: &Machine, pc: u32) -> Result<LoopCode> {

@@ -56,7 +56,7 @@ const CALLS: &[MachineCall] = calls! {
         machine.process.exit_status = Some(values[0].as_int().unwrap_or(1));
         Ok(Reply::UNDEFINED)
     };
-    "now" false |machine, _| Ok(machine.reading("now", machine.process.started.elapsed().as_secs_f64() * 1e3));
+    "now" false |machine, _| Ok(machine.reading("now", machine.process_clock()));
     "expectEffects" false |machine, _| machine.expect_effects().map(|()| Reply::UNDEFINED);
     "isSeeded" true |machine, _| Ok(Reply::Value(Value::boolean(machine.streams == Streams::ByLoop)));
     "sleep" false sleep;
@@ -112,6 +112,20 @@ impl Machine {
                 (call.run)(&passed)
             }),
         }))
+    }
+
+    /// In milliseconds since the process started.
+    pub fn process_clock(&self) -> f64 {
+        self.process.started.elapsed().as_secs_f64() * 1e3
+    }
+
+    /// The present reading, if the thread has stopped to read a clock.
+    pub fn wanted_clock(&self, thread: &Thread) -> Option<f64> {
+        let number = Some(self.program.call_at(thread).0 as u32);
+        if number == number_of("wallClock") {
+            return Some(calls::environment::wall_clock().floor());
+        }
+        (number == number_of("now")).then(|| self.process_clock())
     }
 
     pub(super) fn bring_blocks(&mut self, values: &[Value]) -> Result<()> {

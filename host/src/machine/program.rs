@@ -28,10 +28,9 @@ impl Program {
         // A load that fails gives shape 0, which must send the kernel to a slow path.
         words[0] = SHAPE_OPAQUE.into();
         let result = Operand::Register(Register(FRAME_NEW_TARGET as u16));
-        for (pc, op, b, extra) in [
-            (NEXT_ITERATION_PC, Op::NextIteration, Operand::Unused, 0),
-            (RETURN_PC, Op::Return, result, 0),
-            (CLAIM_PC, Op::Claim, Operand::Unused, 4 << 16),
+        for (pc, op, b) in [
+            (NEXT_ITERATION_PC, Op::NextIteration, Operand::Unused),
+            (RETURN_PC, Op::Return, result),
         ] {
             let instruction = Instruction {
                 op,
@@ -39,7 +38,7 @@ impl Program {
                 a: 0,
                 b,
                 c: Operand::Unused,
-                extra,
+                extra: 0,
             };
             words[pc..pc + INSTRUCTION_WORDS]
                 .copy_from_slice(&instruction.encode(|_| Value::UNDEFINED));

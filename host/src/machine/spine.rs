@@ -174,7 +174,7 @@ impl Machine {
     }
 
     /// Runs one instruction for native code. Returns false if it would throw.
-    pub fn step_spine(&mut self, spine: &mut Thread, stack_top: Option<u32>) -> Result<bool> {
+    pub fn step_spine(&mut self, spine: &mut Thread, stack_top: u32) -> Result<bool> {
         let (pc, mut asked_for) = (spine.row(ROW_PC), 0);
         while spine.row(ROW_PC) == pc {
             self.tend_journal()?;
@@ -182,10 +182,7 @@ impl Machine {
             let status = spine.step_once();
             self.take_room_back(spine);
             asked_for = words_wanted(spine);
-            spine.set_row(
-                ROW_STACK_TOP,
-                stack_top.unwrap_or(spine.row(ROW_HIGH_WATER)),
-            );
+            spine.set_row(ROW_STACK_TOP, stack_top);
             if status == STATUS_RUNNING {
                 break;
             } else if !self.serve(spine)? {

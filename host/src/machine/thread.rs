@@ -30,6 +30,7 @@ struct EntryPoints {
     run: Kernel,
     /// The host collects the main heap, so only lanes have it.
     collect: Option<Kernel>,
+    claim: Option<Kernel>,
 }
 
 macro_rules! built {
@@ -45,13 +46,12 @@ fn entry_points(in_lane: bool) -> Result<&'static EntryPoints> {
         unsafe { Kernel::load(code) }.map_err(|error| Error::System(error.to_string()))
     };
     let loaded = LOADED[usize::from(in_lane)].get_or_init(|| {
-        let (run, collect) = match in_lane {
-            true => (built!("lane-run"), Some(built!("lane-collect"))),
-            false => (built!("spine-run"), None),
-        };
+        let run = [built!("spine-run"), built!("lane-run")][usize::from(in_lane)];
+        let for_lanes = |code| in_lane.then(|| load(code)).transpose();
         Ok(EntryPoints {
             run: load(run)?,
-            collect: collect.map(load).transpose()?,
+            collect: for_lanes(built!("lane-collect"))?,
+            claim: for_lanes(built!("lane-claim_access"))?,
         })
     });
     loaded.as_ref().map_err(Clone::clone)
@@ -96,6 +96,15 @@ pub struct Thread {
     encoded_parameters: Vec<u32>,
     shared: SharedMemory,
     entry_points: &'static EntryPoints,
+}
+
+/// How native code wants to use a word.
+#[derive(Clone, Copy)]
+pub struct Access {
+    pub first_byte: u8,
+    pub bytes: u8,
+    /// A `WRITES_*`, or 0 for a read.
+    pub kind: u8,
 }
 
 /// One frame of a stack.
@@ -268,7 +277,22 @@ impl Thread {
         self.row(ROW_ROOTS) == ROOTS_NONE
     }
 
+    /// Makes a lane's checks of an access, and returns the status. If the lane is still running,
+    /// `ROW_DETAIL` has the address of the word or of its private copy.
+    pub fn claim(&mut self, address: u32, access: Access) -> u32 {
+        let operands = [access.first_byte, access.bytes, access.kind, 0];
+        self.set_row(ROW_ACCESS, u32::from_le_bytes(operands));
+        let claim = self.entry_points.claim.as_ref();
+        self.invoke_for(claim.expect("only lanes make claims"), address);
+        self.row(ROW_STATUS)
+    }
+
     fn invoke(&mut self, kernel: &Kernel) {
+        self.invoke_for(kernel, 0);
+    }
+
+    #[inline]
+    fn invoke_for(&mut self, kernel: &Kernel, invocation: u32) {
         let mut bindings = [self.shared.heap; BINDING_COUNT + 7];
         // Only the CPU has these.
         bindings[BINDING_COUNT..].copy_from_slice(&[
@@ -289,6 +313,6 @@ impl Thread {
         bindings[Binding::Parameters as usize] = self.encoded_parameters.as_mut_ptr().cast();
         // SAFETY: `new`'s caller vouched for the shared memory. The kernel follows only addresses
         // that it or the host made, and checks the stack's limit before it pushes a frame.
-        unsafe { kernel.invoke(&bindings, 0) }
+        unsafe { kernel.invoke(&bindings, invocation) }
     }
 }

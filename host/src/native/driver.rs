@@ -6,7 +6,7 @@
 use super::{Compiled, Native, helpers, trampoline};
 use crate::error::{Error, Result};
 use crate::machine::heap::Heap;
-use crate::machine::thread::{MAX_SPILLS, STACK_MAPPING, Thread};
+use crate::machine::thread::{Access, MAX_SPILLS, STACK_MAPPING, Thread};
 use lateral_native::{Conditions, Function, Reason, Remains, UNWOUND};
 use lateral_vm_shader::feedback::FEEDBACK_CASES;
 use lateral_vm_shader::lane::*;
@@ -37,7 +37,9 @@ pub trait Host {
     /// Runs the interpreter until it stops with `STATUS_HOT` or `STATUS_RETURNED`.
     fn interpret(&mut self) -> Served<u32>;
     /// Runs one instruction. Gives false, and has no effect, if the interpreter must do it.
-    fn step(&mut self, stack_top: Option<u32>) -> Served<bool>;
+    fn step(&mut self, stack_top: u32) -> Served<bool>;
+    /// Gives the address to use for the word, or `None` if the interpreter must make the access.
+    fn claim(&mut self, address: u32, access: Access) -> Served<Option<u32>>;
     /// Gives `None` if the interpreter must do it.
     fn allocate(&mut self, words: u32, stack_top: Option<u32>) -> Served<Option<u32>>;
     /// A complete cell with pages of its own, if that is how the thread makes one of this size.

@@ -3,7 +3,7 @@
 use super::Driver;
 use super::shapes::{find_property, shape_next};
 use crate::machine::heap::{Heap, kind_of};
-use crate::machine::thread::Frame;
+use crate::machine::thread::{Access, Frame};
 use lateral_native::{Context, HELPER_COUNT, Helper, HelperFunction, UNWOUND};
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::*;
@@ -150,39 +150,26 @@ fn allocate_filled(driver: &mut Driver, [header, filler, words, top]: [u64; 4]) 
     Some(cell.into())
 }
 
-fn run_instruction(driver: &mut Driver, base: u32, pc: u32, stack_top: Option<u32>) -> Option<u64> {
-    let thread = driver.thread();
-    thread.set_row(ROW_BASE, base);
-    thread.set_row(ROW_PC, pc);
-    thread.set_row(ROW_IS_STEPPING, 1);
-    let outcome = driver.host.step(stack_top);
-    driver.thread().set_row(ROW_IS_STEPPING, 0);
-    driver.unless_ended(outcome).map(u64::from)
-}
-
 fn claim(driver: &mut Driver, [byte, bytes, kind, _]: [u64; 4]) -> Option<u64> {
-    // Nothing above the high-water mark is in use.
-    let thread = driver.thread();
-    let base = thread.row(ROW_HIGH_WATER);
-    let first_byte = if bytes == u64::from(WHOLE_VALUE) {
-        0
-    } else {
-        byte % 8
+    let is_whole = bytes == u64::from(WHOLE_VALUE);
+    let access = Access {
+        first_byte: if is_whole { 0 } else { byte as u8 % 8 },
+        bytes: bytes as u8,
+        kind: kind as u8,
     };
-    thread.stack[base..base + 4].copy_from_slice(&[byte / 8, first_byte, bytes, kind]);
-    run_instruction(driver, base, CLAIM_PC, None).filter(|&has_run| has_run != 0)?;
-    let address = (byte / 8) as u32;
-    Some(
-        match driver.host.heap().pages[address >> PAGE_SHIFT] & PAGE_COPIED {
-            0 => address.into(),
-            _ => driver.thread().copies[address] & u64::from(u32::MAX),
-        },
-    )
+    let outcome = driver.host.claim((byte / 8) as u32, access);
+    driver.unless_ended(outcome)?.map(u64::from)
 }
 
 fn step(driver: &mut Driver, [frame, pc, slots, _]: [u64; 4]) -> Option<u64> {
     let base = slot_at(driver, frame);
-    run_instruction(driver, base, pc as u32, Some(base + slots as u32))
+    let thread = driver.thread();
+    thread.set_row(ROW_BASE, base);
+    thread.set_row(ROW_PC, pc as u32);
+    thread.set_row(ROW_IS_STEPPING, 1);
+    let outcome = driver.host.step(base + slots as u32);
+    driver.thread().set_row(ROW_IS_STEPPING, 0);
+    driver.unless_ended(outcome).map(u64::from)
 }
 
 fn remember(driver: &mut Driver, [address, ..]: [u64; 4]) -> Option<u64> {

@@ -24,7 +24,7 @@ impl Builder<'_> {
                 | ShiftRightUnsigned
                 | ToNumber
                 | ToNumeric
-        ) || self.selection_target().is_some()
+        ) || self.is_at_relation()
         {
             self.divert_tokens()?;
         }
@@ -137,7 +137,7 @@ impl Builder<'_> {
             Resume => self.resume(),
             Load | Peek => self.load_word(),
             Store | Poke => self.store_word(),
-            Unwind | NextIteration | Claim => self.exit(Reason::Routine),
+            Unwind | NextIteration => self.exit(Reason::Routine),
             _ => self.intrinsic(),
         }
     }

@@ -1,9 +1,10 @@
-//! Operators whose operand is a token: the running total of a loop that has been split.
+//! Operators whose operand is a token: the running total of a loop that has been split, or
+//! a reading of the clock.
 
 use super::calls::Invocation;
 use super::memory::CODE;
 use super::*;
-use lateral_vm_shader::lane::{FOLD_AWAIT, LINK_FAMILY};
+use lateral_vm_shader::lane::{FOLD_AWAIT, FOLD_CLOCK, LINK_FAMILY};
 
 impl Builder<'_> {
     /// Where a selection goes when it meets a token, unless that is beyond the end of its loop.
@@ -14,6 +15,14 @@ impl Builder<'_> {
         loops
             .all(|(_, end)| end < at || *end >= target)
             .then_some(target)
+    }
+
+    pub fn is_at_relation(&self) -> bool {
+        use Bytecode::*;
+        matches!(
+            self.instruction().op,
+            JumpIfLess | JumpIfLessEqual | JumpIfGreater | JumpIfGreaterEqual
+        )
     }
 
     /// Hands an operator to the built-in that folds, or a selection to its fold code, on the paths
@@ -46,17 +55,24 @@ impl Builder<'_> {
         let is_folded = self.not(is_awaited);
         self.guard_for(is_folded, Reason::Routine)?;
 
-        if let Some(target) = self.selection_target() {
-            return self.goto(target);
+        let (mut routine, mut mode) = (Runtime::FoldOperation, RETURN_VALUE);
+        if self.is_at_relation() {
+            let is_reading = self.equals_int(family, FOLD_CLOCK);
+            if let Some(target) = self.selection_target() {
+                let is_selection = self.not(is_reading);
+                self.guard_for(is_selection, Reason::Routine)?;
+                return self.goto(target);
+            }
+            self.guard_for(is_reading, Reason::Routine)?;
+            (routine, mode) = (Runtime::CompareReadings, RETURN_BRANCH);
         }
         let [b, c] = operands;
         let opcode = self.int(self.instruction().op.number() as i32);
         let arguments = vec![b, c, self.third_of_slow_path(), opcode];
-        let (callee, undefined) = (
-            self.runtime(Runtime::FoldOperation),
-            self.word(Value::UNDEFINED),
-        );
+        let (callee, undefined) = (self.runtime(routine), self.word(Value::UNDEFINED));
+        let mut call = Invocation::new(callee, undefined, arguments);
+        call.mode = mode;
         let code = self.read(CODE, callee, Type::BITS);
-        self.enter_function(Invocation::new(callee, undefined, arguments), code)
+        self.enter_function(call, code)
     }
 }

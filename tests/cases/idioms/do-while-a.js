@@ -1,4 +1,4 @@
-// parallel: any
+// parallel: must on the CPU
 // A do-while loop tests ++i against a bound at the bottom.
 const N = 3000;
 const roots = new Float64Array(N);

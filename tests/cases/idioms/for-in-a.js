@@ -1,4 +1,4 @@
-// parallel: any
+// parallel: must on the CPU
 // A for-in loop over an object with string keys updates each key's own record.
 const accounts = {};
 for (let n = 0; n < 2500; n++) accounts['acct' + (n * 7) % 2503] = { balance: 100 + n % 311, rate: (1 + n % 6) / 400 };

@@ -1,4 +1,4 @@
-// parallel: any
+// parallel: must on the CPU
 // A generator function yields the pairs that a for-of loop works on, and counts what it has handed out.
 let handedOut = 0;
 function* pairs(size) {

@@ -1,4 +1,4 @@
-// parallel: any
+// parallel: must on the CPU
 // A hand-written range object with its own next method is the source of a for-of loop.
 class Range {
   constructor(from, to) { this.at = from; this.to = to; }

@@ -1,4 +1,4 @@
-// parallel: any
+// parallel: must on the CPU
 // Each iteration starts its own new element of an empty array at zero and then adds into it in an inner loop.
 const ROWS = 2500;
 const weights = Array.from({ length: ROWS }, (_, r) => Array.from({ length: 10 }, (_, c) => ((r * 7 + c * c) % 23) / 7));

@@ -1,4 +1,4 @@
-// parallel: any
+// parallel: must on the CPU
 // A search step tests that a neighbour has no level yet and then gives it the next level, which is the same for all.
 const NODES = 9000, DEPTH = 4;
 const level = Int32Array.from({ length: NODES }, (_, v) => (v % 3 ? -1 : DEPTH));

@@ -1,4 +1,4 @@
-// parallel: any
+// parallel: must on the CPU
 // A closure holds a generator whose state grows by a constant and is then scrambled, drawn twice in each iteration.
 function seeded(state) {
   return () => {

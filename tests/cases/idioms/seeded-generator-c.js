@@ -1,4 +1,4 @@
-// parallel: any
+// parallel: must on the CPU
 // A module-level seed is advanced by a multiply-and-remainder generator, drawn three times in each callback.
 let seed = 12345;
 function draw(limit) {

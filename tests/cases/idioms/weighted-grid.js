@@ -1,4 +1,4 @@
-// parallel: any
+// parallel: must on the CPU
 // Fractional readings are added into the cells of a two-dimensional grid, and many readings share a cell.
 const N = 6000, SIDE = 24;
 const reading = Float64Array.from({ length: N }, (_, k) => ((k * 7919) % 1013) / 37 + 0.1);

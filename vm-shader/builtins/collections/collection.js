@@ -47,6 +47,11 @@ function deleteFromCollection(collection, key) {
   const table = __peek(collection, COLLECTION_TABLE);
   const entry = tableFind(table, key);
   if (entry < 0) return false;
+  // A table that is emptied is as it was when new, so lanes can share it as scratch space.
+  if (__load(table, TABLE_SIZE) === 1) {
+    tableClear(table);
+    return true;
+  }
   tableRemove(table, entry);
   const end = __load(table, TABLE_END);
   if (end >= TABLE_SHRINK_END && __load(table, TABLE_SIZE) < end >> 2) resizeTable(table);

@@ -10,6 +10,7 @@ const FRAME_IS_AWAIT = 2;
 function captureFrames(limit, hidden) {
   const frames = [];
   const floor = __inLane() ? iterationBase() : -1;
+  if (__inLane() && isScouting()) leaveIteration();
   let base = __frameBase();
   let link = __stackLoad(base);
   let callersWord = 1;

@@ -1,13 +1,14 @@
 // The slow paths of iteration. A *source* is an array or typed array that is read by index, or a
-// block with these words.
+// block with these words and the two that `layout.rs` names.
 
 const SOURCE_ITERATOR = 1;
 const SOURCE_NEXT = 2;
-const SOURCE_VALUE = 3;
-// Also true while the iterator is being stepped, since one that throws must not be closed.
-const SOURCE_IS_DONE = 4;
 // The `step` of `defineIterator` if the source's `next` is the original, or else a hole.
 const SOURCE_STEP = 5;
+// A guess at how many values it has. It serves as a loop's bound, so that a long loop is offered
+// for a launch.
+const SOURCE_EXPECTED = 6;
+const UNKNOWN_COUNT = 1 << 29;
 
 // By class: `{next, step}` for the built-in iterators, and holes for the rest.
 const nativeIterators = __allocate(KIND_BLOCK, CLASS_COUNT);
@@ -59,13 +60,27 @@ function slowOpenIterator(iterable) {
     throwTypeError("Result of the Symbol.iterator method is not an object");
   }
   const next = iterator.next;
-  const source = __allocate(KIND_BLOCK, SOURCE_STEP);
+  const source = __allocate(KIND_BLOCK, SOURCE_EXPECTED);
   __poke(source, SOURCE_ITERATOR, iterator);
   __poke(source, SOURCE_NEXT, next);
   __poke(source, SOURCE_IS_DONE, false);
+  __poke(source, SOURCE_EXPECTED, expectedCount(iterator));
   const native = __peek(nativeIterators, __class(iterator) + 1);
   if (!__hasTag(native, TAG_HOLE) && native.next === next) __poke(source, SOURCE_STEP, native.step);
   return source;
+}
+
+function expectedCount(iterator) {
+  const kind = __class(iterator);
+  if (kind === CLASS_MAP_ITERATOR || kind === CLASS_SET_ITERATOR) {
+    const table = __load(iterator, TABLE_ITERATOR_TABLE);
+    return table === undefined ? 0 : tableSize(table);
+  }
+  if (kind !== CLASS_ARRAY_ITERATOR) return UNKNOWN_COUNT;
+  const target = __load(iterator, ARRAY_ITERATOR_TARGET);
+  if (target === undefined) return 0;
+  if (isTypedArray(target)) return __peek(target, TYPED_LENGTH);
+  return __class(target) === CLASS_ARRAY ? target.length | 0 : UNKNOWN_COUNT;
 }
 
 // A source that is always a block. A string's original iterator cannot tell it from its wrapper.
@@ -90,7 +105,8 @@ function slowIteratorBound(source, index) {
     __store(source, SOURCE_VALUE, value);
   }
   __store(source, SOURCE_IS_DONE, false);
-  return index + 1;
+  const expected = __peek(source, SOURCE_EXPECTED);
+  return index < expected ? expected : index + 1;
 }
 
 function slowIteratorValue(source, index) {

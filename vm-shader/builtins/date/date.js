@@ -187,7 +187,7 @@ function localeDateText(date, format, locales, options) {
 defineConstructor(Date, datePrototype);
 defineMethods(Date, {
   now() {
-    return __host.wallClock();
+    return __inLane() ? readClockInLane(CLOCK_WALL) : __host.wallClock();
   },
   parse(text) {
     return parseDate(`${text}`);

@@ -27,14 +27,11 @@ function findOverlay(address, element) {
 
 function rootLink(address, element) {
   const ranges = __peek(__request(REQUEST_PLAN, undefined), PLAN_FOLDED_RANGES);
-  let range = __peek(ranges, 1);
-  for (
-    let k = 2;
-    address < __peek(range, RANGE_START) || address >= __peek(range, RANGE_END);
-    k++
-  ) {
-    range = __peek(ranges, k);
+  let first = 1;
+  for (let span = __length(ranges); span > 1; span -= span >> 1) {
+    if (__peek(__peek(ranges, first + (span >> 1)), RANGE_START) <= address) first += span >> 1;
   }
+  const range = __peek(ranges, first);
   let accumulator = __peek(range, RANGE_FIRST_ACCUMULATOR);
   if (accumulator >= 0) {
     const byte = ((address - __peek(range, RANGE_START)) << 3) | (element & 7);

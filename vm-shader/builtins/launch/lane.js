@@ -14,6 +14,15 @@ function isOutsideIteration(pc) {
   return pc < __peek(plan, PLAN_BODY_PC) || pc > __peek(plan, PLAN_TEST_PC);
 }
 
+// A scout runs a part of a loop ahead of its iterations, with none of the loop's frames.
+function isScouting() {
+  return __peek(__request(REQUEST_PLAN, undefined), PLAN_BODY_PC) === 0;
+}
+
+function drawAhead(count, draw, receiver, first, second, third) {
+  for (; count !== 0; count--) __call(draw, receiver, first, second, third);
+}
+
 // Returns whether all is well with the stream, as far as can be told yet.
 function writeOutput(stream, text) {
   text = flatten(text);
@@ -26,9 +35,29 @@ function writeOutput(stream, text) {
 function foldAppend(array, index, value) {
   // Nobody changes the length of an array that is being appended to, so it needs no check.
   if (index !== -1 && (index < __peek(array, ARRAY_LENGTH) || (index | 0) !== index)) return false;
+  if (index !== -1 && isGrownAhead(array) && storeAhead(array, index, value)) return true;
   if (!__request(REQUEST_APPEND, array)) return false;
   if (index !== -1) __record(FOLD_PUSH_AT, array, index);
   __record(FOLD_PUSH, array, value);
+  return true;
+}
+
+// Such an array has been given room for what the launch will add, so iterations can read that back.
+function isGrownAhead(array) {
+  const grown = __peek(__request(REQUEST_PLAN, undefined), PLAN_GROWN_ARRAYS);
+  for (let k = __length(grown); k > 0; k--) {
+    if (__peek(grown, k) === __lowBits(array)) return true;
+  }
+  return false;
+}
+
+// The element goes straight to its place, and the array's length is folded as a maximum.
+function storeAhead(array, index, value) {
+  const block = __load(array, ARRAY_ELEMENTS);
+  if (index >= __length(block)) return false;
+  const isNew = __hasTag(__load(block, index + 1), TAG_HOLE);
+  __store(block, index + 1, value);
+  if (isNew) __record(FOLD_MAX, __lowBits(array) + ARRAY_LENGTH, index + 1);
   return true;
 }
 

@@ -18,7 +18,10 @@ function tokenOf(link) {
 // The link of a token that can be used. Any other value gives `undefined`.
 function usableLink(value) {
   const link = __request(REQUEST_LINK, value);
-  if (link !== undefined && __lowBits(link) === EMPTY_BLOCK) refuseToken(value);
+  if (link === undefined) return undefined;
+  if (__lowBits(link) === EMPTY_BLOCK || __peek(link, LINK_FAMILY) === FOLD_CLOCK) {
+    refuseToken(value);
+  }
   return link;
 }
 
@@ -69,6 +72,9 @@ function isIntTerm(link) {
 }
 
 function foldOperation(left, right, guard, opcode) {
+  if (readingLink(left) !== undefined || readingLink(right) !== undefined) {
+    return operateOnReading(left, right, opcode);
+  }
   let link = usableLink(left);
   const comesFirst = link !== undefined;
   const token = comesFirst ? left : right;

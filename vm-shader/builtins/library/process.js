@@ -91,7 +91,7 @@ defineMethods(performanceObject, {
     return (startedAt ??= __host.wallClock() - __host.now());
   },
   now() {
-    return __host.now();
+    return __inLane() ? readClockInLane(CLOCK_PROCESS) : __host.now();
   },
 });
 defineGlobal("performance", performanceObject);

@@ -56,8 +56,13 @@ fn hand_in(operation: u32, accumulator: u32, partial: Partial) {
 // The accumulator of a folded place, or `NOT_FOUND`.
 fn accumulator_of(address: u32, byte: u32, element_class: u32) -> u32 {
     let ranges = low(heap[launch.plan + PLAN_FOLDED_RANGES]);
+    var index = 1u;
+    for (var span = low(heap[ranges]); span > 1u; span -= span >> 1u) {
+        let middle = index + (span >> 1u);
+        index = select(index, middle, low(heap[low(heap[ranges + middle]) + RANGE_START]) <= address);
+    }
     var accumulator = NOT_FOUND;
-    for (var index = 1u; index <= low(heap[ranges]); index++) {
+    if low(heap[ranges]) != 0u {
         let range = low(heap[ranges + index]);
         let start = low(heap[range + RANGE_START]);
         let first = low(heap[range + RANGE_FIRST_ACCUMULATOR]);

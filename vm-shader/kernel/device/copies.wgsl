@@ -66,8 +66,3 @@ fn describe_element(address: u32, holding_cell: u32, element_class: u32) {
         heap[copy + COPY_USER] = join(element_class, low(heap[copy + COPY_USER]));
     }
 }
-
-fn is_awaited(value: u64) -> bool {
-    return IN_LANE && is_token(value) && low(value) != 0u
-        && low(peek(low(value) + LINK_FAMILY)) == FOLD_AWAIT;
-}

@@ -13,7 +13,3 @@ fn claim_copy(page: u32, address: u32, first_byte: u32, bytes: u32, writes: bool
 
 fn describe_element(address: u32, holding_cell: u32, element_class: u32) {
 }
-
-fn is_awaited(value: u64) -> bool {
-    return false;
-}

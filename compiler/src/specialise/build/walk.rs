@@ -214,7 +214,7 @@ impl Builder<'_> {
             HostCall => self.call_host(),
             Throw | Unwind | FrameBase => self.unsupported("it throws or makes an error"),
             Suspend | Resume => self.unsupported("it runs a generator or an async function"),
-            LaneRequest | Record | Accumulate | NextIteration | Claim => self.lane_service(op),
+            LaneRequest | Record | Accumulate | NextIteration => self.lane_service(op),
             _ => self.intrinsic(op),
         }
     }

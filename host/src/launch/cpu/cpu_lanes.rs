@@ -37,6 +37,17 @@ pub struct CpuLanes<'a> {
     pub deadline: Option<Deadline>,
 }
 
+/// How many neighbouring iterations a lane takes at a time, if each has this many instructions.
+pub fn batch_size(count: u32, lanes: usize, instructions: f64, is_compiled: bool) -> u32 {
+    let factor = if is_compiled {
+        COMPILED_BATCH_FACTOR
+    } else {
+        1.0
+    };
+    let fair_share = count / (lanes as u32 * BATCHES_PER_WORKER);
+    (fair_share.min((f64::from(4 * FUEL) * factor / instructions) as u32)).max(1)
+}
+
 impl Lanes for CpuLanes<'_> {
     fn prefers_copies(&self) -> bool {
         self.is_native
@@ -67,16 +78,11 @@ impl Lanes for CpuLanes<'_> {
         // Compiled code that finds no room for a large cell leaves the iteration to the interpreter.
         parameters.low_water = cost.peak_live_words.saturating_mul(2);
         let is_compiled = code.is_some() || self.is_native;
-        let batch_instructions = f64::from(4 * FUEL)
-            * if is_compiled {
-                COMPILED_BATCH_FACTOR
-            } else {
-                1.0
-            };
-        let fair_share = phase.count / (self.workers.len() as u32 * BATCHES_PER_WORKER);
-        let batch = match ledger.has_waits {
-            true => 1,
-            false => (fair_share.min((batch_instructions / instructions) as u32)).max(1),
+        let in_order = ledger.has_waits || ledger.changes.reserved.is_some();
+        let batch = match &ledger.predictions {
+            Some(predictions) => predictions.batch,
+            None if in_order => 1,
+            None => batch_size(phase.count, self.workers.len(), instructions, is_compiled),
         };
         let queue = Queue {
             next: AtomicU32::new(0),
@@ -84,9 +90,9 @@ impl Lanes for CpuLanes<'_> {
             batch,
             lanes: self.workers.len() as u32,
             patience: self.patience,
-            deadline: self
-                .deadline
-                .filter(|_| parameters.park_pc == 0 && parameters.phase == PHASE_PLAIN),
+            deadline: self.deadline,
+            predictions: ledger.predictions.clone(),
+            may_shorten: parameters.park_pc == 0 && parameters.phase == PHASE_PLAIN,
             started: Instant::now(),
             shortened: AtomicU32::new(phase.count),
             has_copies: ledger.has_waits || ledger.tracking.runs.iter().any(|run| run.is_copied),
@@ -100,6 +106,7 @@ impl Lanes for CpuLanes<'_> {
             machine.bring_here(parameters.slots..parameters.slots + phase.count)?;
         }
         let (accumulators, awaited) = (ledger.totals.len(), ledger.changes.registers.clone());
+        let release_pc = ledger.changes.release_pc;
         let services = Mutex::new(Services { machine, ledger });
         let ends = Mutex::new(Vec::new());
         let work = |worker: &mut Worker| {
@@ -111,6 +118,7 @@ impl Lanes for CpuLanes<'_> {
             );
             worker.copies.turns = Some(Arc::clone(&queue.turns));
             worker.copies.awaited.clone_from(&awaited);
+            worker.copies.release_pc = release_pc;
             let started = Instant::now();
             worker.thread.stopwatch.total = Duration::ZERO;
             let end = queue.work(worker, &services);

@@ -3,7 +3,7 @@
 use super::worker::{Services, Worker};
 use crate::error::{Error, Result};
 use crate::machine::heap::{Heap, pages_of};
-use crate::machine::thread::Thread;
+use crate::machine::thread::{Access, Thread};
 use crate::native::{Driver, Ended, Host, Native, Served};
 use lateral_native::Conditions;
 use lateral_vm_shader::lane::*;
@@ -96,15 +96,31 @@ impl Host for Lane<'_, '_> {
         }
     }
 
-    fn step(&mut self, stack_top: Option<u32>) -> Served<bool> {
+    fn claim(&mut self, address: u32, access: Access) -> Served<Option<u32>> {
+        loop {
+            let status = self.worker.thread.claim(address, access);
+            match status {
+                STATUS_RUNNING => return Ok(Some(self.worker.thread.row(ROW_DETAIL))),
+                STATUS_STALE | STATUS_NEEDS_LOG | STATUS_WAITS => {
+                    self.worker.thread.set_row(ROW_IS_STEPPING, 1);
+                    let outcome = self.worker.serve(status, self.services);
+                    self.worker.thread.set_row(ROW_IS_STEPPING, 0);
+                    self.require(outcome)?;
+                }
+                _ => return Ok(None),
+            }
+        }
+    }
+
+    fn step(&mut self, stack_top: u32) -> Served<bool> {
         let pc = self.worker.thread.row(ROW_PC);
         while self.worker.thread.row(ROW_PC) == pc {
             let status = self.worker.thread.step_once();
-            let outcome = match (status, stack_top) {
-                (STATUS_RUNNING, _) => break,
-                (STATUS_STALE | STATUS_WAITS, _) => self.worker.serve(status, self.services),
-                (STATUS_NEEDS_ROOM | STATUS_NEEDS_LOG | STATUS_HOST_CALL, Some(top)) => {
-                    self.worker.thread.set_row(ROW_STACK_TOP, top);
+            let outcome = match status {
+                STATUS_RUNNING => break,
+                STATUS_STALE | STATUS_WAITS | STATUS_NEEDS_ROOM | STATUS_NEEDS_LOG
+                | STATUS_HOST_CALL => {
+                    self.worker.thread.set_row(ROW_STACK_TOP, stack_top);
                     self.worker.serve(status, self.services)
                 }
                 _ => return Ok(false),

@@ -4,5 +4,6 @@ pub mod copies;
 pub mod cpu_lanes;
 pub mod lane_host;
 pub mod queue;
+pub mod scout;
 pub mod undo;
 pub mod worker;

@@ -6,11 +6,13 @@ use super::worker::{Services, Worker, lock};
 use crate::error::Result;
 use crate::launch::execute::failure::{Cause, Failure};
 use crate::launch::history::pace::Deadline;
+use crate::launch::plan::prediction::Predictions;
 use crate::native::Native;
 use crate::progress::Progress;
 use lateral_native::Conditions;
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::PAGE_SHIFT;
+use lateral_vm_shader::value::Value;
 use std::cell::Cell;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
@@ -23,6 +25,8 @@ const EXIT_INSTRUCTIONS: u64 = 200_000;
 const INSTRUCTIONS_OF_AN_EXIT: u64 = 60;
 
 const FIRST_CHECK_PAUSES: u32 = 8;
+/// A launch takes no more iterations once its log, its copies and its results have this many words.
+const MAX_WORKSPACE_WORDS: u64 = 1 << 26;
 
 /// Hands out batches in order, until a failure cuts the loop short.
 pub struct Queue {
@@ -31,10 +35,13 @@ pub struct Queue {
     pub batch: u32,
     pub lanes: u32,
     pub has_copies: bool,
+    pub predictions: Option<Arc<Predictions>>,
+    /// Whether it may stop handing out iterations, and still commit those that have run.
+    pub may_shorten: bool,
     pub patience: Duration,
     pub deadline: Option<Deadline>,
     pub started: Instant,
-    /// The first iteration that was not handed out, if the deadline has passed.
+    /// The first iteration that was not handed out, if it has been shortened.
     pub shortened: AtomicU32,
     pub progress: Progress,
     /// Set while exits may end the launch: what an iteration and a new compilation would cost, in
@@ -73,6 +80,9 @@ impl Queue {
             self.show_progress();
             let batch = start..end.min(start + self.batch);
             worker.assign(batch.clone());
+            if let Some(predictions) = &self.predictions {
+                worker.assume(predictions, services)?;
+            }
             pauses.set(0);
             let started = Instant::now();
             let is_done = match &self.native {
@@ -92,9 +102,19 @@ impl Queue {
                 worker.thread.set_row(ROW_ITERATION, batch.start);
                 return Ok(self.fail(worker));
             }
+            let is_overdue = worker.thread.stack[LANE_IS_OVERDUE] == Value::boolean(true).0;
+            let has_grown = std::mem::take(&mut worker.has_taken_region);
+            if is_overdue
+                || (has_grown && lock(services).ledger.workspace.words() > MAX_WORKSPACE_WORDS)
+            {
+                self.shorten();
+            }
             let waited = worker.copies.waited.take();
-            let times = waited
-                .map(|(asked, began)| [asked - started, began.elapsed(), self.started.elapsed()]);
+            let times = waited.map(|(asked, began)| {
+                let after = (worker.copies.released).map_or(Duration::ZERO, |it| it.elapsed());
+                let in_turn = began.elapsed().saturating_sub(after);
+                [asked - started + after, in_turn, self.started.elapsed()]
+            });
             if times.is_some_and(|times| self.turns.note_times(times, self.patience)) {
                 self.turns.cut(0);
                 let script_pc = worker.copies.turn_began.1;
@@ -111,7 +131,6 @@ impl Queue {
         })
     }
 
-    /// Hands out no more batches once the deadline has passed. Those that are running are kept.
     fn keep_deadline(&self) {
         let Some(deadline) = self.deadline else {
             return;
@@ -123,6 +142,13 @@ impl Queue {
         if taken / self.batch >= rounds * self.lanes
             && deadline.has_passed(self.started.elapsed().as_secs_f64(), taken, count)
         {
+            self.shorten();
+        }
+    }
+
+    /// Hands out no more batches. Those that are running are kept.
+    fn shorten(&self) {
+        if self.may_shorten {
             let taken = self.next.fetch_max(MAX_LAUNCH_ITERATIONS, Relaxed);
             self.shortened.fetch_min(taken, Relaxed);
         }

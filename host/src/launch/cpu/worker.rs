@@ -1,11 +1,13 @@
 //! One CPU lane: runs batches of iterations, and is served each time it stops.
 
-use super::copies::Copies;
+use super::copies::{Batch, Copies};
+use crate::calls::Reply;
 use crate::error::Result;
-use crate::launch::execute::failure::Failure;
+use crate::launch::execute::failure::{Cause, Failure};
 use crate::launch::execute::lanes::Ledger;
 use crate::launch::execute::replay::Totals;
 use crate::machine::cells::reply_words;
+use crate::machine::heap::pages_of;
 use crate::machine::lane_calls::LaneCalls;
 use crate::machine::thread::Thread;
 use crate::machine::{MAX_MARKS, Machine};
@@ -29,6 +31,8 @@ const MEASURING_WORDS: u32 = 512;
 const COMPILED_FUEL: u32 = 1 << 16;
 const LOW_WATER_WORDS: u32 = 1 << 12;
 const LANE_STACK_SLOTS: u32 = 1 << 20;
+/// For one batch.
+const MAX_COPIES: usize = 1 << 20;
 const MAX_MISSES: usize = 1 << 16;
 const FRESH_CHUNK_WORDS: u32 = 256;
 const FIRST_REGION_WORDS: u32 = 3 * PAGE_WORDS;
@@ -38,6 +42,14 @@ const MAX_REGION_WORDS: u32 = 96 * PAGE_WORDS;
 pub struct Services<'a> {
     pub machine: &'a mut Machine,
     pub ledger: &'a mut Ledger,
+}
+
+impl Services<'_> {
+    /// Checks a batch that starts with this iteration against what earlier ones have changed.
+    pub fn check(&self, batch: &Batch, first: u32) -> std::result::Result<(), Failure> {
+        let bits = &self.machine.launch_memory.changes;
+        (self.ledger.changes).check(batch, first, bits, &self.machine.heap)
+    }
 }
 
 pub fn lock<'a, T>(shared: &'a Mutex<T>) -> MutexGuard<'a, T> {
@@ -63,6 +75,8 @@ pub struct Worker {
     pub misses: Vec<(u32, u32)>,
     /// Set when a rehearsal draws a random number.
     pub has_drawn: bool,
+    /// Set when it adds to the launch's workspace.
+    pub has_taken_region: bool,
     /// How many studies it has run.
     pub studies: u32,
     compiled: Option<Arc<Compiled>>,
@@ -96,6 +110,7 @@ impl Worker {
             usage: Usage::default(),
             misses: Vec::new(),
             has_drawn: false,
+            has_taken_region: false,
             studies: 0,
             compiled: None,
             calls,
@@ -150,7 +165,7 @@ impl Worker {
     }
 
     pub fn assign(&mut self, iterations: Range<u32>) {
-        self.copies.first = iterations.start;
+        (self.copies.first, self.copies.released) = (iterations.start, None);
         self.thread.control[CONTROL_NEXT] = iterations.start;
         self.thread.control[CONTROL_END] = iterations.end;
     }
@@ -228,6 +243,9 @@ impl Worker {
             let status = self.thread.run();
             self.usage.instructions += u64::from(fuel - self.thread.row(ROW_FUEL_LEFT));
             self.usage.allocated_words += u64::from(self.thread.row(ROW_TOP) - top);
+            if self.copies.is_in_head {
+                self.release_if_due();
+            }
             let is_driven = self.thread.row(ROW_HEAT_LIMIT) != 0;
             match status {
                 STATUS_DONE | STATUS_FINISHING => return Ok(true),
@@ -251,6 +269,15 @@ impl Worker {
             STATUS_NEEDS_ROOM => self.collect(services),
             STATUS_WAITS => self.take_turn(services),
             STATUS_TOKEN => self.await_token(services),
+            STATUS_NEEDS_LOG if detail == CONTROL_COPIES && self.copy_count() > MAX_COPIES => {
+                self.copies.conflict = Some(Failure {
+                    iteration: self.copies.first,
+                    ..Failure::new(Cause::Unsuited(
+                        "an iteration uses too much that others may write",
+                    ))
+                });
+                Ok(false)
+            }
             STATUS_NEEDS_LOG if detail == CONTROL_COPIES => {
                 self.add_room_for_copies(services).map(|()| true)
             }
@@ -338,6 +365,7 @@ impl Worker {
     }
 
     fn next_region_words(&mut self) -> u32 {
+        self.has_taken_region = true;
         self.region_words = (self.region_words * 2).min(MAX_REGION_WORDS);
         self.region_words
     }
@@ -352,6 +380,9 @@ impl Worker {
                 .max(self.next_region_words());
             let Services { machine, ledger } = &mut *lock(services);
             let region = ledger.workspace.fresh_region(&mut machine.heap, words)?;
+            if ledger.shares_results {
+                (ledger.tracking).add_for_scout(&mut machine.heap, pages_of(&region));
+            }
             self.usage.escaped_words += region.len() as u64;
             self.thread.control[CONTROL_FRESH..CONTROL_FRESH + 2]
                 .copy_from_slice(&[region.start, region.end]);
@@ -388,13 +419,32 @@ impl Worker {
         Ok(())
     }
 
+    /// Answers a call that reads the clock, once it is the iteration's turn.
+    fn read_clock(&mut self, services: &Mutex<Services>) -> Result<Option<Reply>> {
+        let read = |lane: &Thread| lock(services).machine.wanted_clock(lane);
+        if read(&self.thread).is_none() {
+            return Ok(None);
+        }
+        if !lock(services).ledger.awaits_clock {
+            self.thread.set_row(ROW_STATUS, STATUS_TOKEN);
+            self.thread.set_row(ROW_DETAIL, CLOCK_TARGET);
+            return Ok(None);
+        }
+        let has_turn = self.take_turn(services)?;
+        Ok(read(&self.thread).filter(|_| has_turn).map(Reply::number))
+    }
+
     /// Returns false for a call that only the spine may make.
     fn call_host(&mut self, services: &Mutex<Services>) -> Result<bool> {
         self.usage.host_calls += 1;
         let reply = self
             .calls
             .call(&self.thread, |work| work(lock(services).machine));
-        let Some(reply) = reply? else {
+        let reply = match reply? {
+            None => self.read_clock(services)?,
+            reply => reply,
+        };
+        let Some(reply) = reply else {
             return Ok(false);
         };
         let Some(words) = reply_words(&reply) else {

@@ -1,5 +1,6 @@
 //! Why a launch was undone.
 
+use crate::launch::plan::folded::SharedWord;
 use crate::launch::plan::loop_code::LoopCode;
 use crate::machine::Machine;
 use crate::machine::link::Place;
@@ -9,19 +10,20 @@ use lateral_vm_shader::opcodes::{FieldA, Op};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cause {
-    /// Two iterations used the place, and one wrote it. `cell` holds it if it is an element.
-    Conflict {
-        address: u32,
-        cell: u32,
-        class: u32,
-    },
+    /// Two iterations used the place, and one wrote it.
+    Conflict(SharedWord),
+    /// An iteration has met what its iterator used in running ahead.
+    Entangled,
+    /// A reading of the clock was used in a way that would show the order of iterations.
+    Clock,
     /// An iteration needed the value of this folded register, or with 0 of some other fold.
     Token(u32),
     /// The fold of this register, or with 0 of a heap place, cannot be applied to its value.
     BadFold(u32),
     /// That fold used its accumulator where the order turned out to matter.
     NeedsOrder(u32),
-    Appended,
+    /// An array that is being added to was used otherwise, at this word of it or at 0.
+    Appended(u32),
     Misguessed(u32),
     /// Iterations spend most of their time in their turns.
     Waits,
@@ -94,14 +96,15 @@ impl Failure {
         // The kernel writes a class only for typed elements, which always have a cell.
         let class = if cell == 0 { 0 } else { class };
         let cause = match row(ROW_STATUS) {
-            STATUS_CONFLICT => Cause::Conflict {
+            STATUS_CONFLICT => Cause::Conflict(SharedWord {
                 address: detail,
                 cell,
                 class,
-            },
+            }),
+            STATUS_TOKEN if detail == CLOCK_TARGET => Cause::Clock,
             STATUS_TOKEN => Cause::Token((detail as i32).min(0).unsigned_abs()),
             STATUS_FOLDED => Cause::Token(0),
-            STATUS_APPENDED => Cause::Appended,
+            STATUS_APPENDED => Cause::Appended(detail),
             STATUS_MISGUESSED => Cause::Misguessed(detail),
             STATUS_LEFT_LOOP => Cause::LeftLoop,
             STATUS_UNTRACKED => Cause::Untracked {
@@ -147,7 +150,7 @@ impl Failure {
     /// What `--explain` says, with the line of the script that it happened on, if it was on one.
     pub fn explain(&self, machine: &Machine, code: &LoopCode) -> String {
         let what = match self.cause {
-            Cause::Conflict { .. } | Cause::Strayed => {
+            Cause::Conflict(_) | Cause::Strayed => {
                 "one iteration uses what another writes".to_owned()
             }
             Cause::Token(register @ 1..)
@@ -158,7 +161,9 @@ impl Failure {
             Cause::Token(_) | Cause::BadFold(_) | Cause::NeedsOrder(_) => {
                 "an iteration needs a running result".to_owned()
             }
-            Cause::Appended => "an array is read while it grows".to_owned(),
+            Cause::Entangled => "an iteration and the iterator use the same data".to_owned(),
+            Cause::Clock => "a reading of the clock must stay in order".to_owned(),
+            Cause::Appended(_) => "an array is read while it grows".to_owned(),
             Cause::Waits => "most of each iteration waits for the one before".to_owned(),
             Cause::LeftLoop => "an iteration leaves the loop".to_owned(),
             Cause::Untracked { .. } => "an iteration changes the built-ins".to_owned(),

@@ -6,6 +6,7 @@ use super::tracking::{TrackedRun, Tracking};
 use super::workspace::Workspace;
 use crate::error::Result;
 use crate::launch::cpu::copies::Changes;
+use crate::launch::plan::prediction::Predictions;
 use crate::machine::Machine;
 use crate::machine::heap::Heap;
 use crate::tier::Compiled;
@@ -156,6 +157,10 @@ pub struct Ledger {
     pub changes: Changes,
     /// Whether iterations may wait for each other.
     pub has_waits: bool,
+    pub awaits_clock: bool,
+    pub predictions: Option<Arc<Predictions>>,
+    /// Whether what leaves an arena counts as shared at once, as it does for a scout.
+    pub shares_results: bool,
     /// How many iterations the lanes took, if they stopped early but all was well.
     pub shortened: Option<u32>,
     /// How much of the last phase ran compiled, and for how long all phases did.

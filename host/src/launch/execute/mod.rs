@@ -4,6 +4,7 @@ pub mod failure;
 pub mod gpu_lanes;
 pub mod lanes;
 pub mod nest;
+pub mod parameters;
 pub mod replay;
 pub mod retries;
 pub mod tracking;

@@ -7,7 +7,7 @@ mod slots;
 mod sums;
 mod totals;
 
-pub use appends::Appends;
+pub use appends::{Appends, reserve_elements};
 pub use slots::Slots;
 pub use sums::add_up;
 pub use totals::Totals;
@@ -36,7 +36,7 @@ pub struct Record {
 }
 
 impl Record {
-    fn iteration(&self) -> u32 {
+    pub fn iteration(&self) -> u32 {
         (self.order >> 32) as u32
     }
 
@@ -74,7 +74,7 @@ pub fn evaluate(
     slots: Vec<Slots>,
     totals: &[Totals],
 ) -> std::result::Result<Effects, Failure> {
-    let appends = Appends::gather(heap, records, slots).ok_or(Failure::new(Cause::Appended))?;
+    let appends = Appends::gather(heap, records, slots).ok_or(Failure::new(Cause::Appended(0)))?;
     records.retain(|record| !matches!(record.operation, FOLD_PUSH | FOLD_PUSH_AT));
     settle_loose_sums(heap, attempt, records)?;
     let mut results = Results::default();
@@ -165,7 +165,8 @@ fn settle_loose_sums(
 /// The target of each accumulator, in order.
 fn accumulator_targets(attempt: &Attempt) -> impl Iterator<Item = Target> {
     let ranges = attempt
-        .folded_ranges
+        .folded
+        .ranges
         .iter()
         .filter(|range| range.first_accumulator.is_some());
     let places = ranges.flat_map(|range| {

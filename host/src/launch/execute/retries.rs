@@ -5,7 +5,7 @@ use super::gpu_lanes::GpuLanes;
 use super::lanes::{Code, PhaseCode};
 use super::transaction::{Outcome, transact};
 use crate::error::{Error, Result};
-use crate::launch::cpu::cpu_lanes::CpuLanes;
+use crate::launch::cpu::cpu_lanes::{CpuLanes, batch_size};
 use crate::launch::cpu::undo::UndoCopy;
 use crate::launch::history::functions::Offer;
 use crate::launch::history::reason::Reason;
@@ -14,6 +14,8 @@ use crate::launch::history::tiers::Specialising;
 use crate::launch::launcher::{End, Launcher};
 use crate::launch::plan::attempt::{Attempt, MIN_ITERATIONS};
 use crate::launch::plan::cost::{CPU_INSTRUCTION, ROWS_PER_CORE};
+use crate::launch::plan::decision::{Retry, Run, retries};
+use crate::launch::plan::prediction::predict;
 use crate::launch::plan::probe::{Forecast, MAX_TRIES};
 use crate::machine::Machine;
 use crate::options::Tier;
@@ -34,6 +36,7 @@ const ENOUGH_ROWS: u32 = 4096;
 const LEAST_MARGIN: u32 = 16;
 const MAX_PAGE_MISSES: u32 = 4;
 const NEEDS_COPIES: &str = "its iterations share scratch space";
+const NEEDS_LOOKAHEAD: &str = "it goes through an iterator";
 
 pub struct Launching<'a> {
     pub launcher: &'a mut Launcher,
@@ -47,6 +50,8 @@ pub struct Launching<'a> {
     /// Why the launch has been shortened.
     pub cut_by: Option<Reason>,
     pub last_failure: Failure,
+    /// Whether its forecast is that of an earlier launch. Any failure then calls for a probe.
+    pub is_unprobed: bool,
 }
 
 impl Launching<'_> {
@@ -76,14 +81,16 @@ impl Launching<'_> {
                         inner_iterations: outcome.nest_size.iterations,
                         on_gpu: self.on_gpu,
                         cut_by: self.cut_by,
+                        writes: self.forecast.writes,
                     });
                 }
+                Err(_) if self.is_unprobed => return Ok(End::NeedsProbe),
                 Err(failure) => failure,
             };
             self.last_failure = failure;
             if let (Cause::Missed { is_stranded }, Some(code)) = (failure.cause, &code) {
                 self.learn(code, &outcome.misses, is_stranded)?;
-            } else if !self.adapt(&failure, is_specialised) {
+            } else if !self.adapt(&failure, is_specialised)? {
                 break;
             }
         }
@@ -128,7 +135,9 @@ impl Launching<'_> {
 
     fn leave_gpu_for_copies(&mut self) {
         if self.on_gpu && !self.attempt.strategy.copied.is_empty() {
-            self.site.kept_off_gpu = Some(NEEDS_COPIES.to_owned());
+            let why =
+                [NEEDS_COPIES, NEEDS_LOOKAHEAD][usize::from(self.attempt.lookahead.is_some())];
+            self.site.kept_off_gpu = Some(why.to_owned());
             self.on_gpu = false;
         }
     }
@@ -144,6 +153,7 @@ impl Launching<'_> {
             return Ok(None);
         }
         self.attempt.is_launched = true;
+        self.predict()?;
         let is_native = self.is_native();
         // Native code is slower at every read of a tracked page, so it tracks as few as it can.
         self.forecast.writes.is_sparse = is_native && self.site.page_misses < MAX_PAGE_MISSES;
@@ -180,12 +190,35 @@ impl Launching<'_> {
         Ok(Some((code, outcome)))
     }
 
+    /// Runs the attempt's generators ahead, unless that has been done for batches that still suit it.
+    fn predict(&mut self) -> Result<()> {
+        let (attempt, launcher) = (&mut *self.attempt, &mut *self.launcher);
+        let in_order = attempt.has_waits() || attempt.lookahead.is_some();
+        let is_done = (attempt.predictions.as_ref()).is_some_and(|it| it.batch == 1 || !in_order);
+        if attempt.generators.is_empty() || is_done {
+            return Ok(());
+        }
+        let instructions = self.forecast.total(1, |cost| cost.instructions);
+        let batch = match in_order {
+            true => 1,
+            false => batch_size(attempt.count, launcher.placer.cores, instructions, true),
+        };
+        let patience = self.site.scouting_time(launcher.placer.is_forced());
+        predict(
+            self.machine,
+            &mut launcher.workers[0],
+            attempt,
+            (batch, patience),
+        )
+    }
+
     /// Whether CPU lanes should run native code, and not the specialiser's.
     fn is_native(&self) -> bool {
         let folds = self.attempt.fold_count();
         let is_suited = self.tiering.choice == Tier::Auto && self.forecast.suits_native_code(folds);
         let has_copies = !self.attempt.strategy.copied.is_empty();
-        !self.on_gpu && (is_suited || has_copies || self.site.tier.is_refused(false))
+        let has_grown = !self.attempt.grown_arrays.is_empty();
+        !self.on_gpu && (is_suited || has_copies || has_grown || self.site.tier.is_refused(false))
     }
 
     /// The compiled code to run, if there is any. It may move the launch to the CPU for that.
@@ -211,7 +244,7 @@ impl Launching<'_> {
         }
         // When a few scattered samples meet, most iterations will.
         if let Some(failure) = self.specialising().prepare(on_gpu)?
-            && matches!(failure.cause, Cause::Conflict { .. })
+            && matches!(failure.cause, Cause::Conflict(_))
             && self.attempt.strategy.nest.is_none()
             && !is_forced
         {
@@ -284,7 +317,7 @@ impl Launching<'_> {
                     is_learning,
                 }));
             }
-            Offer::Failed(failure) => drop(self.adapt(&failure, false)),
+            Offer::Failed(failure) => drop(self.adapt(&failure, false)?),
             Offer::Refused => {}
         }
         if self.on_gpu {
@@ -295,70 +328,75 @@ impl Launching<'_> {
     }
 
     /// Changes what the failure shows to be wrong. Returns false if nothing is left worth launching.
-    fn adapt(&mut self, failure: &Failure, was_compiled: bool) -> bool {
-        let has_reordered = was_compiled && self.is_fast() && !self.site.tier.needs_order;
-        let Self {
-            machine,
-            site,
-            attempt,
-            forecast,
-            ..
-        } = self;
-        let (heap, writes) = (&machine.heap, &mut forecast.writes);
-        let distance = match failure.cause {
-            Cause::Untracked { address, .. } => writes.distance_to(heap, address),
-            _ => 0,
+    fn adapt(&mut self, failure: &Failure, was_specialised: bool) -> Result<bool> {
+        let run = Run {
+            on_gpu: self.on_gpu,
+            was_specialised,
+            reordered_sums: was_specialised && self.is_fast() && !self.site.tier.needs_order,
+            awaits_banks: self
+                .machine
+                .gpu
+                .as_ref()
+                .is_some_and(|it| it.awaits_banks()),
+            failed_in_inner_phase: failure.phase == PHASE_INNER,
         };
-        match failure.cause {
-            Cause::Unforeseen(kinds) => site.tier.allow_writes(kinds),
-            Cause::Strayed => {
+        for retry in retries(failure.cause, run) {
+            if self.apply(retry, failure)? {
+                return Ok(true);
+            }
+        }
+        self.cut_by = Some(Reason::of(failure, self.machine, &self.attempt.code));
+        let count = failure.iteration;
+        self.attempt.count = count;
+        Ok(count >= 2 && self.forecast.nest_iterations(count) >= MIN_ITERATIONS.into())
+    }
+
+    /// Returns false if it has been tried already, or cannot be.
+    fn apply(&mut self, retry: Retry, failure: &Failure) -> Result<bool> {
+        let (site, attempt, forecast) = (&mut *self.site, &mut *self.attempt, &mut self.forecast);
+        let (heap, writes) = (&self.machine.heap, &mut forecast.writes);
+        match retry {
+            Retry::AllowWrites(kinds) => site.tier.allow_writes(kinds),
+            Retry::DropWindows => {
                 site.strays = true;
                 writes.windows.clear();
             }
-            Cause::Unsuited(_)
-                if machine.gpu.as_ref().is_some_and(|gpu| gpu.awaits_banks()) && self.on_gpu => {}
-            Cause::BadFold(_) | Cause::Unsuited(_) if has_reordered => site.tier.needs_order = true,
-            // Compiled code follows fewer folds, so only the interpreter can tell a wrong guess.
-            Cause::Token(_) | Cause::BadFold(_) | Cause::Unsuited(_) if was_compiled => {
-                self.may_compile = false
-            }
-            Cause::Untracked { address, class } if writes.note(heap, address, class, true) => {
+            Retry::AwaitBanks => {}
+            Retry::KeepSumsInOrder => site.tier.needs_order = true,
+            Retry::Interpret => self.may_compile = false,
+            Retry::TrackMore { address, class } => {
+                let distance = writes.distance_to(heap, address);
+                if !writes.note(heap, address, class, true) {
+                    return Ok(false);
+                }
                 // Each miss widens the guess a lot, but to track all small cells is to copy them all.
-                site.margin = site
-                    .margin
-                    .saturating_mul(4)
-                    .max(2 * distance)
-                    .max(LEAST_MARGIN);
+                site.margin = (site.margin.saturating_mul(4).max(2 * distance)).max(LEAST_MARGIN);
                 writes.spread(heap, site.margin);
                 // After a miss that came late, or in a long iteration, another is too costly to risk.
                 let is_late =
                     !forecast.is_seen || failure.iteration > MIN_ITERATIONS.max(attempt.count / 16);
                 site.page_misses += if is_late { MAX_PAGE_MISSES } else { 1 };
             }
-            Cause::Conflict { address, class, .. } if writes.refine(heap, address, class) => {}
-            Cause::NoStack | Cause::NoArena if self.on_gpu && site.room.grow(failure.cause) => {}
-            Cause::HostCall | Cause::NoStack | Cause::NoArena | Cause::Unsuited(_)
-                if self.on_gpu =>
-            {
-                site.kept_off_gpu = Some(failure.explain(machine, &attempt.code));
+            Retry::RefineMarks { address, class } => return Ok(writes.refine(heap, address, class)),
+            Retry::GrowRoom => return Ok(site.room.grow(failure.cause)),
+            Retry::LeaveGpu => {
+                site.kept_off_gpu = Some(failure.explain(self.machine, &attempt.code));
                 (self.on_gpu, self.may_compile) = (false, true);
             }
-            _ if attempt.adapt(machine, failure) => site.tier.note_new_guess(),
-            // The inner iterations may depend on each other even though the outer ones do not.
-            _ if attempt.strategy.nest.is_some()
-                && (failure.phase == PHASE_INNER || failure.cause == Cause::NotFlat) =>
-            {
-                attempt.strategy.nest = None;
+            Retry::GuessAgain => {
+                if !attempt.adapt(self.machine, failure)? {
+                    return Ok(false);
+                }
+                site.tier.note_new_guess();
+            }
+            Retry::LeaveNestWhole => {
+                if attempt.strategy.nest.take().is_none() {
+                    return Ok(false);
+                }
                 forecast.unflatten();
                 site.costs = forecast.costs;
             }
-            _ => {
-                self.cut_by = Some(Reason::of(failure, machine, &attempt.code));
-                attempt.count = failure.iteration;
-                return attempt.count >= 2
-                    && forecast.nest_iterations(attempt.count) >= MIN_ITERATIONS.into();
-            }
         }
-        true
+        Ok(true)
     }
 }

@@ -68,6 +68,21 @@ impl Tracking {
         &self.runs[first_new..]
     }
 
+    /// Has a scout copy every word that it uses on these pages. It only ever claims them as a
+    /// reader, so they can all have the first page's marks.
+    pub fn add_for_scout(&mut self, heap: &mut Heap, pages: Range<u32>) {
+        if let Some(cell) = heap.large_cell_at(pages.start) {
+            heap.pages[cell.start] &= !PAGE_UNTRACKED_CELL;
+        }
+        let flags = PAGE_TRACKED | PAGE_COPIED | WORD_GRANULE << PAGE_GRANULE_SHIFT;
+        heap.update_flags(pages.clone(), LAUNCH_FLAGS, flags);
+        self.runs.push(TrackedRun {
+            pages,
+            marks: 0..PAGE_WORDS,
+            is_copied: true,
+        });
+    }
+
     /// Tracks the windows of this many iterations, in the cell that has these pages.
     pub fn add_windows(
         &mut self,

@@ -6,7 +6,8 @@ use super::replay::{self, Effects, Record, Slots, Totals};
 use crate::error::Result;
 use crate::launch::cpu::copies::Awaited;
 use crate::launch::plan::attempt::Attempt;
-use crate::launch::plan::loop_code::{LoopCode, Stepped};
+use crate::launch::plan::lookahead::Lookahead;
+use crate::launch::plan::loop_code::Stepped;
 use crate::launch::plan::writes::Writes;
 use crate::machine::Machine;
 use crate::machine::heap::pages_of;
@@ -14,6 +15,7 @@ use crate::native::log;
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::*;
 use lateral_vm_shader::value::{Value, word};
+use std::ops::Range;
 use std::time::{Duration, Instant};
 
 pub struct Transaction<'a> {
@@ -67,40 +69,22 @@ pub fn transact(
 ) -> Result<Outcome> {
     let started = Instant::now();
     let mut ledger = Ledger {
+        has_waits: attempt.has_waits(),
+        awaits_clock: attempt.strategy.awaits_clock,
+        // A rehearsal's samples are not neighbours, so they all start from the generators' present state.
+        predictions: attempt.predictions.clone().filter(|_| !is_rehearsal),
         totals: vec![Totals::default(); attempt.accumulator_count() as usize],
         ..Ledger::default()
     };
+    ledger.changes.reserved = attempt.lookahead.as_ref().map(Lookahead::reserved);
+    if is_rehearsal {
+        let words = attempt.generators.iter().flat_map(|it| &it.words);
+        ledger.changes.exempt = words.copied().collect();
+    }
+    ledger.changes.release_pc = attempt.code.pc_after_writes(&attempt.strategy.awaited);
     ledger.tracking.copied = attempt.strategy.copied.clone();
     ledger.tracking.copied.small_cells |= lanes.prefers_copies() && attempt.strategy.nest.is_none();
-    // A folded place needs its mark.
-    let owners = if attempt.folded_ranges.is_empty() {
-        attempt.count
-    } else {
-        0
-    };
-    writes.track(&mut machine.heap, &mut ledger.tracking, owners);
-    ledger.has_waits = attempt.has_waits();
-    let awaited = attempt
-        .awaited_words
-        .iter()
-        .map(|words| (words.clone(), MARK_AWAITED));
-    let folded = attempt
-        .folded_ranges
-        .iter()
-        .map(|it| (it.words.clone(), MARK_FOLDED));
-    let special: Vec<_> = awaited.chain(folded).collect();
-    for words in &attempt.awaited_words {
-        (ledger.tracking).add(&mut machine.heap, pages_of(words), element_shift(0));
-    }
-    for range in &attempt.folded_ranges {
-        // Their old values are needed before it is known whether the launch will commit.
-        machine.bring_here(range.words.clone())?;
-        ledger.tracking.add(
-            &mut machine.heap,
-            pages_of(&range.words),
-            element_shift(range.class).min(writes.small_granule()),
-        );
-    }
+    let special = track(machine, &mut ledger, attempt, writes)?;
     let refusal = lanes
         .checkpoint()
         .begin(machine, &ledger.tracking, &special);
@@ -190,6 +174,45 @@ pub fn transact(
     })
 }
 
+/// Tracks the pages that the launch may write. Gives the words that start with marks of their own.
+fn track(
+    machine: &mut Machine,
+    ledger: &mut Ledger,
+    attempt: &Attempt,
+    writes: &Writes,
+) -> Result<Vec<(Range<u32>, u32)>> {
+    // A folded place needs its mark.
+    let owners = if attempt.folded.is_empty() {
+        attempt.count
+    } else {
+        0
+    };
+    writes.track(&mut machine.heap, &mut ledger.tracking, owners);
+    let alone = |address: u32| address..address + 1;
+    let predicted = ledger.predictions.iter().flat_map(|it| &it.words);
+    let awaited = (attempt.awaited_words.iter().cloned()).chain(predicted.copied().map(alone));
+    let mut special: Vec<_> = awaited.map(|words| (words, MARK_AWAITED)).collect();
+    for &array in &attempt.grown_arrays {
+        special.push((alone(array + ARRAY_ELEMENTS), MARK_MANY_READERS));
+        special.push((alone(array + ARRAY_LENGTH), MARK_APPENDED));
+    }
+    let reserved = attempt.lookahead.iter().flat_map(|it| it.written_words());
+    for words in (special.iter().map(|it| it.0.clone())).chain(reserved.map(alone)) {
+        (ledger.tracking).add(&mut machine.heap, pages_of(&words), writes.small_granule());
+    }
+    for range in &attempt.folded.ranges {
+        // Their old values are needed before it is known whether the launch will commit.
+        machine.bring_here(range.words.clone())?;
+        ledger.tracking.add(
+            &mut machine.heap,
+            pages_of(&range.words),
+            element_shift(range.class).min(writes.small_granule()),
+        );
+        special.push((range.words.clone(), MARK_FOLDED));
+    }
+    Ok(special)
+}
+
 impl Transaction<'_> {
     fn run(&mut self, granule: u32) -> Result<std::result::Result<Effects, Failure>> {
         let attempt = self.attempt;
@@ -229,6 +252,9 @@ impl Transaction<'_> {
         if let (None, Some(nest)) = (failure, &attempt.strategy.nest) {
             failure = self.run_nest(nest, granule)?;
         }
+        if let (None, Some(lookahead)) = (failure, &attempt.lookahead) {
+            failure = (lookahead.check_folds(attempt)).or(lookahead.check_log(&self.records));
+        }
         Ok(match failure {
             Some(failure) => Err(failure),
             None => replay::evaluate(
@@ -253,84 +279,6 @@ impl Transaction<'_> {
 
     pub fn block(&mut self, values: &[Value]) -> Result<Value> {
         self.ledger.workspace.block(&mut self.machine.heap, values)
-    }
-
-    /// Writes the plan and tables for running this loop's iterations.
-    pub fn parameters(
-        &mut self,
-        code: &LoopCode,
-        stepped: &[Stepped],
-        parents: &[Parent],
-        folds_registers: bool,
-    ) -> Result<Parameters> {
-        let int = |number: u32| Value::int(number as i32);
-        let attempt = self.attempt;
-        let tokens = if folds_registers {
-            &self.root_tokens[..]
-        } else {
-            &[]
-        };
-        let roots: Vec<Value> = tokens
-            .iter()
-            .map(|token| Value::tagged(TAG_BLOCK, token.payload()))
-            .collect();
-        let mut ranges = Vec::new();
-        for range in &attempt.folded_ranges {
-            let accumulator = range.first_accumulator.unwrap_or(u32::MAX);
-            let fields = [
-                range.words.start,
-                range.words.end,
-                element_shift(range.class),
-                accumulator,
-                range.class,
-            ];
-            ranges.push(self.block(&fields.map(int))?);
-        }
-        let plan = [
-            int(code.body_pc),
-            int(code.test_pc),
-            self.block(&roots)?,
-            self.block(&ranges)?,
-            self.block(&attempt.callers)?,
-        ];
-        // Nothing points at these three blocks, so the collector never sees their raw words.
-        let steps: Vec<Value> = stepped
-            .iter()
-            .map(|it| Value(word(it.step as u32, it.register)))
-            .collect();
-        let table: Vec<Value> = parents
-            .iter()
-            .flat_map(|it| {
-                [
-                    Value(word(it.first_iteration, it.frame)),
-                    Value(it.outer.into()),
-                ]
-            })
-            .collect();
-        let entries = self
-            .ledger
-            .tracking
-            .windows
-            .iter()
-            .chain([&[0; WINDOWS_WORDS as usize]]);
-        let windows: Vec<Value> = entries.flatten().copied().map(Value).collect();
-        Ok(Parameters {
-            phase: PHASE_PLAIN,
-            windows: self.block(&windows)?.payload() + 1,
-            parents: self.block(&table)?.payload() + 1,
-            parent_count: parents.len() as u32,
-            copied_slots: code.frame_size(),
-            start_base: LANE_FRAME,
-            start_pc: code.body_pc,
-            root_frame: self.root_frame,
-            stepped: self.block(&steps)?.payload() + 1,
-            stepped_count: steps.len() as u32,
-            plan: self.block(&plan)?.payload(),
-            has_folds: (roots.len() + ranges.len()) as u32,
-            folds_appends: (!attempt.strategy.appends_in_place).into(),
-            writes: WRITES_ANYTHING,
-            ..attempt.streams.set_in(Parameters::default())
-        })
     }
 
     /// `order` gives an iteration's outer iteration, and its place among the others of that one.

@@ -48,6 +48,12 @@ impl Workspace {
         self.take(heap, words)
     }
 
+    /// What its pages hold, with the log and the copies.
+    pub fn words(&self) -> u64 {
+        let pages = self.pages.iter().chain(&self.log_pages);
+        pages.map(|it| words_of(it).len() as u64).sum()
+    }
+
     /// What lanes of this phase or an earlier one may have written. Plans alone do not change.
     pub fn result_pages(&self) -> Vec<Range<u32>> {
         let has_changed = self.has_results || self.slots.is_some();

@@ -136,7 +136,7 @@ impl Specialising<'_> {
                 if failure.cause == Cause::HostCall && failure.iteration == 0 {
                     return Ok(Offer::Failed(failure));
                 }
-                if !self.attempt.adapt(self.machine, &failure) {
+                if !self.attempt.adapt(self.machine, &failure)? {
                     break;
                 }
             }

@@ -67,7 +67,7 @@ fn quote(machine: &Machine, pc: u32) -> Option<SourcePlace> {
 /// `None` for what only the engine can mend.
 fn advice(cause: Cause) -> Option<&'static str> {
     Some(match cause {
-        Cause::Conflict { .. } | Cause::Strayed => {
+        Cause::Conflict(_) | Cause::Strayed => {
             "Keep this in a variable or an object that each iteration makes, or work it out before the loop."
         }
         Cause::Token(_) | Cause::BadFold(_) | Cause::NeedsOrder(_) => {
@@ -76,13 +76,15 @@ fn advice(cause: Cause) -> Option<&'static str> {
         Cause::Misguessed(_) => {
             "Compute it from the counter, or fill an array with its values first."
         }
-        Cause::Appended => "Read the array after the loop, or give it its full length first.",
+        Cause::Entangled => "Put the iterator's values in an array first, and loop over that.",
+        Cause::Clock => "Keep only the difference of two readings, or read the clock last.",
+        Cause::Appended(_) => "Read the array after the loop, or give it its full length first.",
         Cause::Waits => {
             "Move what needs earlier iterations to the end of the body, or to a second loop."
         }
         Cause::LeftLoop => "Only the iterations before a break, a return or a throw can be split.",
         Cause::Untracked { .. } => "Make this change once, before the loop.",
-        Cause::HostCall => "Move this use of files, the clock or the process out of the loop.",
+        Cause::HostCall => "Move this use of files or of the process out of the loop.",
         Cause::NoStack => "Recurse less deeply, or keep a stack in an array.",
         Cause::NoArena => "Keep less alive in each iteration, or make the iterations smaller.",
         Cause::Unsuited(_)

@@ -1,5 +1,6 @@
 //! The history of one loop, or of one call of a built-in that has a loop.
 
+use super::budget::Claim;
 use super::pace::Pace;
 use super::reason::Reason;
 use super::tiers::History;
@@ -8,6 +9,7 @@ use crate::launch::execute::gpu_lanes::Room;
 use crate::launch::execute::lanes::PhaseCost;
 use crate::launch::plan::attempt::{Attempt, MIN_ITERATIONS, Strategy};
 use crate::launch::plan::loop_code::LoopCode;
+use crate::launch::plan::probe::Forecast;
 use crate::launch::plan::sampler::Coverage;
 use crate::machine::Machine;
 use crate::machine::random::StreamKey;
@@ -26,6 +28,19 @@ const HOPELESS_BACK_OFF: u64 = BACK_OFF_FACTOR.pow(8);
 /// A run that is this many times longer than those that failed gets another attempt.
 const GROWTH_FACTOR: u32 = 4;
 const COSTLY_REFUSAL: Duration = Duration::from_millis(30);
+/// A site that has failed this often goes on towards retirement while the budget keeps it waiting.
+const DOUBTFUL_BACK_OFF: u64 = BACK_OFF_FACTOR.pow(2);
+/// How long a scout may run for a site's first launch: with `--device auto`, and otherwise.
+const SCOUTING_TIMES: [Duration; 2] = [Duration::from_millis(4), Duration::from_secs(1)];
+/// The most steps that an iterator takes ahead.
+const MAX_LOOKAHEAD: u32 = 1 << 14;
+
+/// A forecast that the next launch may use in place of a probe, if no old cell has moved since.
+pub struct Precedent {
+    pub forecast: Forecast,
+    pub count: u32,
+    pub full_epoch: u64,
+}
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct SiteKey {
@@ -69,6 +84,9 @@ pub struct Site {
     pub coverage: Coverage,
     /// From its last thorough probe.
     pub costs: [PhaseCost; 3],
+    pub precedent: Option<Precedent>,
+    /// Whether a launch has failed for want of a probe.
+    pub needs_probes: bool,
     /// The pages of small cells to track on each side of those that its samples span. It is 0 until
     /// a launch has written outside them.
     pub margin: u32,
@@ -113,6 +131,9 @@ pub struct Site {
     /// What its attempts have taken since one last succeeded, and when they will have been made up for.
     wasted: Duration,
     rests_until: Option<Instant>,
+    /// The time, the turns and the gap when the budget last kept it waiting, and the turns of that wait.
+    denied: Option<(Instant, u64, u32)>,
+    denial: u64,
 }
 
 impl Site {
@@ -122,6 +143,8 @@ impl Site {
             strategy: Strategy::default(),
             coverage: Coverage::Thorough,
             costs: Default::default(),
+            precedent: None,
+            needs_probes: false,
             margin: 0,
             page_misses: 0,
             strays: false,
@@ -148,6 +171,8 @@ impl Site {
             caller_pc: key.caller_pc,
             wasted: Duration::ZERO,
             rests_until: None,
+            denied: None,
+            denial: 0,
         })
     }
 
@@ -169,7 +194,48 @@ impl Site {
         self.wait(machine, self.back_off);
         self.back_off = self.back_off.saturating_mul(BACK_OFF_FACTOR);
         self.strategy = Strategy::default();
-        self.coverage = Coverage::Thorough;
+        (self.coverage, self.precedent) = (Coverage::Thorough, None);
+    }
+
+    /// What it has to say to the budget. Its pace is known if it has waited within this run of its loop.
+    pub fn claim(&self, machine: &Machine, gap: u32) -> Claim {
+        let prospect = self.denied.and_then(|(then, turns, old_gap)| {
+            let progress = old_gap.checked_sub(gap).filter(|&it| it > 0)?;
+            let is_same_run = self.serial_turns(machine) - turns <= progress.into();
+            is_same_run.then(|| then.elapsed().as_secs_f64() * f64::from(gap) / f64::from(progress))
+        });
+        Claim {
+            prospect: prospect.unwrap_or(0.0),
+            lost: self.wasted.as_secs_f64(),
+        }
+    }
+
+    /// Waits for the budget. That is no failure, so the waits grow more slowly.
+    pub fn defer(&mut self, machine: &mut Machine, gap: u32) {
+        self.denied = Some((Instant::now(), self.serial_turns(machine), gap));
+        if self.back_off >= DOUBTFUL_BACK_OFF {
+            return self.back_off(machine);
+        }
+        self.denial = self.denial.saturating_mul(2).max(1);
+        self.wait(machine, self.denial);
+    }
+
+    /// Whether its last attempt launched all that it set out to.
+    pub fn is_trusted(&self) -> bool {
+        self.launches > 0 && self.back_off == 1
+    }
+
+    /// It grows as launches succeed.
+    pub fn scouting_time(&self, is_forced: bool) -> Duration {
+        let earned = self.time.saturating_sub(self.wasted) / 2;
+        SCOUTING_TIMES[usize::from(is_forced)].max(earned)
+    }
+
+    /// How many steps its iterator should take ahead.
+    pub fn lookahead(&self, is_forced: bool) -> u32 {
+        let earned = 4 * self.launched.total().min(MAX_LOOKAHEAD.into()) as u32;
+        let least = 2 * MIN_ITERATIONS * if is_forced { 16 } else { 1 };
+        earned.clamp(least, MAX_LOOKAHEAD)
     }
 
     /// Lets the spine enter the loop without a stop while the site waits.

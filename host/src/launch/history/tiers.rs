@@ -143,7 +143,7 @@ impl Specialising<'_> {
         if !std::mem::replace(&mut self.site.tier.has_studied, true) {
             // Its many samples may show a wrong guess that the probe's few did not.
             while let Some(failure) = self.study(&[], on_gpu)? {
-                if !self.attempt.adapt(self.machine, &failure) {
+                if !self.attempt.adapt(self.machine, &failure)? {
                     return Ok(Some(failure));
                 }
             }
@@ -172,8 +172,7 @@ impl Specialising<'_> {
                 .collect(),
             is_inner: nest.is_some(),
             writes: history.writes,
-            has_windows: !self.forecast.writes.windows.is_empty()
-                && attempt.folded_ranges.is_empty(),
+            has_windows: !self.forecast.writes.windows.is_empty() && attempt.folded.is_empty(),
             collects_in_loops: history.collects_in_loops,
             is_fast,
             reorders_sums: is_fast && !history.needs_order,

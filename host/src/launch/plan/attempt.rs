@@ -1,27 +1,21 @@
-//! One try at splitting a loop: what it guesses, and how the guesses change when it fails.
+//! The plan for one try at splitting a loop: all that it guesses. A transaction only reads it.
 
+use super::folded::{FoldedPlaces, FoldedRange};
+use super::lookahead::Lookahead;
 use super::loop_code::{LoopCode, Stepped};
+use super::prediction::{Generator, Predictions};
 use crate::launch::cpu::copies::Copied;
-use crate::launch::execute::failure::{Cause, Failure};
 use crate::launch::history::site::SiteKey;
-use crate::machine::Machine;
-use crate::machine::heap::{Heap, cell_words, words_of};
+use crate::machine::heap::Heap;
 use crate::machine::random::StreamKey;
 use crate::options::DeviceChoice;
 use lateral_vm_shader::lane::*;
-use lateral_vm_shader::layout::*;
 use lateral_vm_shader::value::Value;
 use std::ops::Range;
+use std::sync::Arc;
 
 /// A loop with fewer iterations, counting those of its nest, is never split.
 pub const MIN_ITERATIONS: u32 = 64;
-pub const MAX_ACCUMULATORS: u32 = 1 << 14;
-const MAX_AWAITED: usize = 16;
-const MAX_FOLDED_RANGES: usize = 8;
-/// A nest that keeps updating a longer array is a series of time steps, and not a histogram.
-const MAX_FOLDED_WORDS_IN_NEST: u32 = 4096;
-/// Marking a longer array as folded takes longer than a rehearsal.
-const MAX_WORDS_FOLDED_AT_ONCE: u32 = 16 * PAGE_WORDS;
 
 /// What a site has learnt about its loop.
 #[derive(Clone, Default)]
@@ -36,6 +30,8 @@ pub struct Strategy {
     pub copied: Copied,
     /// Carried registers that neither step nor fold. An iteration waits for its turn to use them.
     pub awaited: Vec<u32>,
+    /// Whether it also waits to read the clock.
+    pub awaits_clock: bool,
     pub has_looked_for_nest: bool,
     pub nest: Option<Nest>,
     /// One that the last launch left whole by choice.
@@ -49,21 +45,6 @@ pub struct Nest {
     /// The slot of its frame in a lane's stack.
     pub base: u32,
     pub site: SiteKey,
-}
-
-/// Heap places that iterations fold into, such as a captured sum or the bins of a histogram.
-#[derive(Clone)]
-pub struct FoldedRange {
-    pub words: Range<u32>,
-    /// The typed array's class, or 0 if the words are values.
-    pub class: u32,
-    pub first_accumulator: Option<u32>,
-}
-
-impl FoldedRange {
-    pub fn element_count(&self) -> u32 {
-        (self.words.end - self.words.start) << (3 - element_shift(self.class))
-    }
 }
 
 pub struct Attempt {
@@ -81,11 +62,14 @@ pub struct Attempt {
     pub stepped: Vec<Stepped>,
     /// Register `n` of this list has accumulator `n`.
     pub folded_registers: Vec<u32>,
-    pub folded_ranges: Vec<FoldedRange>,
-    /// All the words of the last of those, while it has only some.
-    whole_fold: Option<Range<u32>>,
-    /// The last words that it tried to fold in vain.
-    unfolded: Range<u32>,
+    pub folded: FoldedPlaces,
+    /// The arrays that have been given room for the elements that iterations add.
+    pub grown_arrays: Vec<u32>,
+    /// Those whose state is predicted, and that state once they have been run ahead.
+    pub generators: Vec<Generator>,
+    pub predictions: Option<Arc<Predictions>>,
+    /// The steps that an iterator has taken ahead of the loop over it.
+    pub lookahead: Option<Lookahead>,
     /// Heap places that an iteration waits for its turn to use.
     pub awaited_words: Vec<Range<u32>>,
     /// The line of a long inner loop that could be launched instead. That beats copying or waiting.
@@ -96,15 +80,6 @@ pub struct Attempt {
     pub device: DeviceChoice,
     /// The estimate for one iteration on the spine, or 0 if the user has named the device.
     pub spine_seconds: f64,
-}
-
-/// All the elements of the cell if the address is one of them, or else that word.
-fn words_around(heap: &Heap, address: u32, cell: u32) -> Range<u32> {
-    let elements = cell + 1..cell + cell_words(heap.words[cell]);
-    match elements.contains(&address) {
-        true => elements,
-        false => address..address + 1,
-    }
 }
 
 impl Attempt {
@@ -125,9 +100,11 @@ impl Attempt {
             strategy,
             stepped,
             folded_registers,
-            folded_ranges: Vec::new(),
-            whole_fold: None,
-            unfolded: 0..0,
+            folded: FoldedPlaces::default(),
+            grown_arrays: Vec::new(),
+            generators: Vec::new(),
+            predictions: None,
+            lookahead: None,
             awaited_words: Vec::new(),
             wide_inner_loop: None,
             is_launched: false,
@@ -149,12 +126,13 @@ impl Attempt {
     }
 
     pub fn fold_count(&self) -> usize {
-        self.folded_registers.len() + self.folded_ranges.len()
+        self.folded_registers.len() + self.folded.folds
     }
 
     pub fn accumulator_count(&self) -> u32 {
         let in_ranges = self
-            .folded_ranges
+            .folded
+            .ranges
             .iter()
             .filter(|range| range.first_accumulator.is_some());
         self.folded_registers.len() as u32 + in_ranges.map(FoldedRange::element_count).sum::<u32>()
@@ -167,7 +145,7 @@ impl Attempt {
         nest.code.carried().all(is_outer_fold)
     }
 
-    fn step_instead_of_folding(&mut self, register: u32) -> bool {
+    pub(super) fn step_instead_of_folding(&mut self, register: u32) -> bool {
         let Some(position) = self.folded_registers.iter().position(|&it| it == register) else {
             return false;
         };
@@ -180,169 +158,42 @@ impl Attempt {
         true
     }
 
-    fn number_accumulators(&mut self) {
-        let mut next = self.folded_registers.len() as u32;
-        for range in &mut self.folded_ranges {
-            // Rounding and clamping depend on the order.
-            let is_exact = !matches!(range.class, CLASS_UINT8_CLAMPED | CLASS_FLOAT32);
-            let fits = next + range.element_count() <= MAX_ACCUMULATORS;
-            range.first_accumulator =
-                (is_exact && fits && !self.strategy.ordered.contains(&0)).then_some(next);
-            next += range.first_accumulator.map_or(0, |_| range.element_count());
-        }
+    pub(super) fn number_accumulators(&mut self) {
+        let keeps_order = self.strategy.ordered.contains(&0);
+        (self.folded).number_accumulators(self.folded_registers.len() as u32, keeps_order);
     }
 
-    /// Changes a guess that the failure has shown to be wrong. Returns false if there is none.
-    pub fn adapt(&mut self, machine: &Machine, failure: &Failure) -> bool {
-        // A guess that held this long is better kept, with the spine running the odd iteration.
-        let is_early = failure.iteration < MIN_ITERATIONS.max(self.count / 64);
-        match failure.cause {
-            Cause::NeedsOrder(target) if !self.strategy.ordered.contains(&target) => {
-                self.strategy.ordered.push(target);
-                self.number_accumulators();
-                true
-            }
-            Cause::Token(register @ 1..) | Cause::BadFold(register @ 1..) => {
-                is_early && self.step_instead_of_folding(register)
-            }
-            Cause::Token(_) | Cause::BadFold(_) if !self.folded_ranges.is_empty() => {
-                let last = self.folded_ranges.pop().map(|range| range.words);
-                self.unfolded = self.whole_fold.take().or(last).unwrap_or_default();
-                self.folded_ranges.clear();
-                self.strategy.never_folds_places = true;
-                self.copy_place(machine, self.unfolded.start);
-                true
-            }
-            // The token went somewhere that it cannot go, and it is not known whose it was.
-            Cause::Token(_) if is_early => self
-                .folded_registers
-                .first()
-                .copied()
-                .is_some_and(|register| self.step_instead_of_folding(register)),
-            Cause::Appended if !self.strategy.appends_in_place => {
-                self.strategy.appends_in_place = true;
-                true
-            }
-            Cause::Conflict {
-                address,
-                cell,
-                class,
-            } if failure.iteration <= self.count / 4 * 3 => {
-                // An iteration that writes a place before it reads it is using it as scratch space.
-                // Lanes that race can both read first, so there a write shows nothing.
-                let is_scratch = !self.is_launched
-                    && failure.is_of_write(machine)
-                    && self.device != DeviceChoice::Gpu;
-                (!is_scratch && self.fold_place(machine, address, cell, class))
-                    || self.copy_place(machine, address)
-                    || self.await_place(machine, failure.holder, address, cell)
-            }
-            Cause::Misguessed(register) if is_early => self.await_register(register),
-            _ => false,
-        }
+    /// Undoes [`FoldedPlaces::narrow`]. Returns whether there was anything to undo.
+    pub fn widen_fold(&mut self) -> bool {
+        let has_widened = self.folded.widen();
+        self.number_accumulators();
+        has_widened
     }
 
     pub fn has_waits(&self) -> bool {
-        !self.strategy.awaited.is_empty() || !self.awaited_words.is_empty()
+        let strategy = &self.strategy;
+        !strategy.awaited.is_empty() || strategy.awaits_clock || !self.awaited_words.is_empty()
     }
 
-    fn may_copy(&self) -> bool {
-        self.strategy.nest.is_none() && self.wide_inner_loop.is_none()
+    pub fn is_predicted(&self, address: u32) -> bool {
+        let has_it = |words: &[u32]| words.binary_search(&address).is_ok();
+        self.generators.iter().any(|it| has_it(&it.words))
+            || self.predictions.iter().any(|it| has_it(&it.words))
     }
 
-    fn may_wait(&self) -> bool {
-        self.device != DeviceChoice::Gpu && self.may_copy()
+    /// Whether any guess names a cell. Those hold only for this attempt, since cells move.
+    pub fn names_cells(&self) -> bool {
+        !self.folded.is_empty()
+            || !self.awaited_words.is_empty()
+            || !self.grown_arrays.is_empty()
+            || !self.generators.is_empty()
+            || self.lookahead.is_some()
     }
 
-    fn await_register(&mut self, register: u32) -> bool {
-        let has_room = self.strategy.awaited.len() < MAX_AWAITED;
-        if !self.may_wait() || !has_room || !self.strategy.stepped.contains(&register) {
-            return false;
-        }
-        self.stepped.retain(|it| it.register != register);
-        self.strategy.stepped.retain(|&it| it != register);
-        self.strategy.awaited.push(register);
-        (
-            self.strategy.copied.small_cells,
-            self.strategy.has_looked_for_nest,
-        ) = (true, true);
-        true
-    }
-
-    /// Waiting at the word that leads to a table serves for all its entries, and for its next block.
-    fn await_place(&mut self, machine: &Machine, holder: u32, address: u32, cell: u32) -> bool {
-        if !self.may_wait() || holder == 0 || self.awaited_words.len() == MAX_AWAITED {
-            return false;
-        }
-        self.awaited_words.push(match holder == address {
-            true => words_around(&machine.heap, address, cell),
-            false => holder..holder + 1,
-        });
-        true
-    }
-
-    /// Gives lanes private copies of the place, and of others like it. Returns false if they have them.
-    fn copy_place(&mut self, machine: &Machine, address: u32) -> bool {
-        let is_possible = address != 0 && self.may_copy();
-        let (heap, strategy) = (&machine.heap, &mut self.strategy);
-        let is_first = strategy.copied.is_empty();
-        if !is_possible || !strategy.copied.add(heap, address >> PAGE_SHIFT) {
-            return false;
-        }
-        if is_first {
-            // Some of those may only have been standing in for copies.
-            self.folded_ranges.clear();
-            (strategy.never_folds_places, strategy.has_looked_for_nest) = (false, true);
-        }
-        true
-    }
-
-    /// If the failure has just led to a fold of a long array, keeps only the page of the conflict.
-    /// That is enough to show that most such guesses are wrong.
-    pub fn narrow_fold(&mut self, failure: &Failure) {
-        if let Cause::Conflict { address, .. } = failure.cause
-            && let Some(FoldedRange { words, .. }) = self.folded_ranges.last_mut()
-            && words.contains(&address)
-            && words.end - words.start > MAX_WORDS_FOLDED_AT_ONCE
-        {
-            let page = words_of(&(address >> PAGE_SHIFT..(address >> PAGE_SHIFT) + 1));
-            let part = page.start.max(words.start)..page.end.min(words.end);
-            self.whole_fold = Some(std::mem::replace(words, part));
-        }
-    }
-
-    /// Undoes [`Self::narrow_fold`]. Returns whether there was anything to undo.
-    pub fn widen_fold(&mut self) -> bool {
-        let Some((whole, range)) = self.whole_fold.take().zip(self.folded_ranges.last_mut()) else {
-            return false;
-        };
-        range.words = whole;
-        self.number_accumulators();
-        true
-    }
-
-    fn fold_place(&mut self, machine: &Machine, address: u32, cell: u32, class: u32) -> bool {
-        let heap = &machine.heap;
-        // What the launch itself made is gone once it is undone.
-        if address == 0 || heap.pages[address >> PAGE_SHIFT] & PAGE_FREE != 0 {
-            return false;
-        }
-        let words = words_around(heap, address, cell);
-        let is_time_step =
-            self.strategy.nest.is_some() && words.end - words.start > MAX_FOLDED_WORDS_IN_NEST;
-        if self.strategy.never_folds_places
-            || self.unfolded.contains(&address)
-            || self.folded_ranges.len() == MAX_FOLDED_RANGES
-            || is_time_step
-        {
-            return false;
-        }
-        self.folded_ranges.push(FoldedRange {
-            words,
-            class,
-            first_accumulator: None,
-        });
-        self.number_accumulators();
-        true
+    /// The values of the loop's frame and of the script's top-level variables.
+    pub fn variables<'a>(frame: &'a [Value], heap: &'a Heap) -> impl Iterator<Item = Value> {
+        // The first roots are the built-ins'.
+        let cells = heap.roots.iter().skip(1).flat_map(Range::clone);
+        (frame.iter().copied()).chain(cells.map(|address| heap.value(address)))
     }
 }

@@ -25,6 +25,11 @@ const CPU_ITERATION: f64 = 1.5e-9;
 /// What a turn costs the spine on top of its work, since it counts turns and notes the pages that it writes.
 const SPINE_TURN: f64 = 1e-9;
 
+/// With private copies: the same two, and what a scout's draws cost beside the spine's.
+const COPYING_OVERHEAD: f64 = 1.75;
+const COPYING_ITERATION: f64 = 1e-7;
+const SCOUTING_OVERHEAD: f64 = 2.0;
+
 /// Of a small loop.
 const CPU_COMPILATION: f64 = 0.05;
 const GPU_COMPILATION: f64 = 1.0;
@@ -41,6 +46,10 @@ pub struct Tiers {
     pub needs_study: bool,
     /// Whether lanes need new code, since theirs is for other steps. The spine's suits any.
     pub needs_new_code: bool,
+    pub has_copies: bool,
+    /// What a scout must do first for each iteration: the instructions of its draws, and the
+    /// seconds of an iterator's step.
+    pub scouting: (f64, f64),
 }
 
 /// Seconds.
@@ -80,15 +89,20 @@ pub fn estimate(
     }
     // CPU lanes leave such a nest whole.
     let has_enough_rows = forecast.inner_trips > 0.0 && count >= cores as u32 * ROWS_PER_CORE;
-    let each_iteration = if has_enough_rows { 0.0 } else { CPU_ITERATION };
+    let (overhead, each_iteration) = match tiers.has_copies {
+        true => (COPYING_OVERHEAD, COPYING_ITERATION),
+        false if has_enough_rows => (CPU_LANE_OVERHEAD, 0.0),
+        false => (CPU_LANE_OVERHEAD, CPU_ITERATION),
+    };
+    let (draws, step) = tiers.scouting;
+    cpu += f64::from(count) * (draws * CPU_INSTRUCTION * SCOUTING_OVERHEAD / cpu_gain + step);
     for (iterations, cost) in forecast
         .phases(count)
         .filter(|(_, cost)| cost.instructions > 0.0)
     {
         cpu += CPU_LAUNCH
             + (iterations / cores as f64).ceil()
-                * (cost.instructions * CPU_INSTRUCTION * CPU_LANE_OVERHEAD / cpu_gain
-                    + each_iteration);
+                * (cost.instructions * CPU_INSTRUCTION * overhead / cpu_gain + each_iteration);
         gpu += GPU_PHASE + cost.instructions * GPU_STEP / gpu_gain;
     }
     Estimate {

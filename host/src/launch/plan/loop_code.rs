@@ -1,9 +1,11 @@
 //! A splittable loop's bytecode, and guesses at how its registers step. Lanes check every guess.
 
+use super::lookahead::Cursor;
 use crate::machine::Machine;
 use crate::machine::link::{Linked, Place};
 use crate::machine::thread::Thread;
 use lateral_vm_shader::bytecode::{Constant, Instruction, Loop, Operand, Register};
+use lateral_vm_shader::layout::INSTRUCTION_WORDS;
 use lateral_vm_shader::opcodes::{FieldA, Op};
 use lateral_vm_shader::value::Value;
 use std::sync::Arc;
@@ -149,6 +151,39 @@ impl LoopCode {
 
     fn test(&self) -> &Instruction {
         &self.code()[self.code().len() - 1]
+    }
+
+    /// `None` unless it is a `for…of` loop.
+    pub fn cursor(&self) -> Option<Cursor> {
+        let [.., step, _] = self.code() else {
+            return None;
+        };
+        match (step.op, step.b) {
+            (Op::IteratorBound, Operand::Register(source)) => Some(Cursor {
+                source: source.0.into(),
+                index: self.info().counter.0.into(),
+                bound: step.a as usize,
+            }),
+            _ => None,
+        }
+    }
+
+    /// The pc from which a turn writes none of these registers again, if a call or a loop lies beyond it.
+    pub fn pc_after_writes(&self, registers: &[u32]) -> Option<u32> {
+        let (_, body) = self.code().split_last()?;
+        let writes = |it: &Instruction| {
+            it.op.info().a == FieldA::Result && registers.contains(&(it.a as u32))
+        };
+        let goes_back = |it: &Instruction| it.op.info().a == FieldA::Offset && it.a <= 0;
+        let mut last = body.iter().rposition(writes)?;
+        for (at, it) in body.iter().enumerate() {
+            if at > last && goes_back(it) && at.saturating_add_signed(it.a as isize) <= last {
+                last = at;
+            }
+        }
+        let is_long = |it: &Instruction| goes_back(it) || it.op == Op::Call;
+        let pc = self.body_pc + (last as u32 + 1) * INSTRUCTION_WORDS;
+        body[last + 1..].iter().any(is_long).then_some(pc)
     }
 
     /// Guesses from the last instruction that writes the register. A stepping value is given its

@@ -2,9 +2,14 @@
 
 pub mod attempt;
 pub mod cost;
+pub mod decision;
+pub mod folded;
+pub mod lookahead;
 pub mod loop_code;
 pub mod placement;
+pub mod prediction;
 pub mod probe;
+mod remedies;
 pub mod sampler;
 pub mod study;
 pub mod windows;

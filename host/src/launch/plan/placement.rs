@@ -86,6 +86,8 @@ impl Placer {
             gpu: true,
             needs_study: false,
             needs_new_code: false,
+            has_copies: false,
+            scouting: (0.0, 0.0),
         };
         let seconds = cost::estimate(forecast, count, 0, self.cores, 0, tiers).cpu;
         let slice = (f64::from(count) * SLICE_SECONDS / seconds) as u32;
@@ -149,6 +151,11 @@ impl Placer {
                 gpu: compiles && !site.tier.is_refused(true),
                 needs_study: !site.tier.has_studied,
                 needs_new_code: compiles && site.has_other_steps(attempt),
+                has_copies: !attempt.strategy.copied.is_empty(),
+                scouting: (
+                    attempt.generators.iter().map(|it| it.instructions).sum(),
+                    attempt.lookahead.as_ref().map_or(0.0, |it| it.step_seconds),
+                ),
             },
         );
         let on_cpu = estimate.spine.min(estimate.cpu);

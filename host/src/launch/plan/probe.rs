@@ -1,7 +1,8 @@
 //! Settles an attempt's guesses by rehearsal, and decides whether to flatten its nest.
 
-use super::attempt::{Attempt, MIN_ITERATIONS, Nest};
+use super::attempt::{Attempt, MIN_ITERATIONS};
 use super::loop_code::Stepped;
+use super::prediction::learn_generator;
 use super::sampler::{Coverage, Depth, MAX_INSTRUCTIONS, Sampler};
 use super::writes::Writes;
 use crate::error::Result;
@@ -135,34 +136,38 @@ pub fn probe(
         let inner_trips =
             outcome.nest_size.iterations as f64 / f64::from(sampler.outer_samples.max(1));
         let count = f64::from(attempt.count);
-        let inner_line = |nest: &Nest| nest.site.place(machine).map_or(0, |(_, line)| line);
+        let inner_place = nest.as_ref().and_then(|nest| nest.site.place(machine));
+        let inner_line = inner_place.map_or(0, |(_, line)| line);
         let can_flatten = nest.as_ref().is_some_and(|nest| attempt.can_flatten(nest));
-        if let Some(nest) = nest
-            .as_ref()
-            .filter(|_| can_flatten && inner_trips >= WIDE_LOOP.max(count))
-        {
+        if can_flatten && inner_trips >= WIDE_LOOP.max(count) {
             // A few cores need no more iterations than the outer loop has.
             if attempt.device != DeviceChoice::Cpu || attempt.count < MIN_ITERATIONS {
-                return Ok(Err(Refusal::InnerLoopInstead(inner_line(nest))));
+                return Ok(Err(Refusal::InnerLoopInstead(inner_line)));
             }
-            (attempt.strategy.nest, attempt.wide_inner_loop) = (None, Some(inner_line(nest)));
+            (attempt.strategy.nest, attempt.wide_inner_loop) = (None, Some(inner_line));
             continue;
         }
 
         if let Some(failure) = awaited_for.filter(|_| waits_too_long(attempt, &sampler.costs[0])) {
             let script_pc = Some(sampler.waited_at).filter(|&pc| pc != 0);
+            if let Some(call) = sampler.waiter.filter(|_| !attempt.awaited_words.is_empty())
+                && learn_generator(machine, worker, attempt, call)?
+            {
+                awaited_for = awaited_for.filter(|_| attempt.has_waits());
+                continue;
+            }
             return Ok(Err(Refusal::Failed(Failure {
                 script_pc: script_pc.unwrap_or(failure.script_pc),
                 ..failure
             })));
         }
         let failure = outcome.result.err();
-        let has_met = failure.is_some_and(|it| matches!(it.cause, Cause::Conflict { .. }));
+        let has_met = failure.is_some_and(|it| matches!(it.cause, Cause::Conflict(_)));
         if let Some(line) = attempt.wide_inner_loop.filter(|_| has_met) {
             return Ok(Err(Refusal::InnerLoopInstead(line)));
         }
         let is_fold_plausible = match failure.map(|failure| failure.cause) {
-            None | Some(Cause::Conflict { .. }) => attempt.widen_fold(),
+            None | Some(Cause::Conflict(_)) => attempt.widen_fold(),
             Some(Cause::Unfinished) if depth == Depth::Full || nest.is_some() => {
                 attempt.widen_fold()
             }
@@ -174,8 +179,10 @@ pub fn probe(
         let mut is_unseen = false;
         if let Some(failure) = failure {
             last_failure = failure;
-            if attempt.adapt(machine, &failure) {
-                attempt.narrow_fold(&failure);
+            if attempt.adapt(machine, &failure)? {
+                if let Cause::Conflict(word) = failure.cause {
+                    attempt.folded.narrow(word.address);
+                }
                 awaited_for = attempt.has_waits().then(|| awaited_for.unwrap_or(failure));
                 continue;
             }
@@ -189,13 +196,12 @@ pub fn probe(
                 wants_glance = false;
                 continue;
             }
-            if let Some(nest) = nest.filter(|_| !is_unfinished || failure.phase != PHASE_INNER) {
+            if nest.is_some() && (!is_unfinished || failure.phase != PHASE_INNER) {
                 let is_longer = inner_trips > count.max(MIN_ITERATIONS.into());
                 if can_flatten && is_longer && failure.phase != PHASE_INNER {
-                    return Ok(Err(Refusal::InnerLoopInstead(inner_line(&nest))));
+                    return Ok(Err(Refusal::InnerLoopInstead(inner_line)));
                 }
-                long_inner_loop =
-                    (is_longer && inner_trips > 16.0 * count).then(|| inner_line(&nest));
+                long_inner_loop = (is_longer && inner_trips > 16.0 * count).then_some(inner_line);
                 attempt.strategy.nest = None;
                 continue;
             }
@@ -213,15 +219,8 @@ pub fn probe(
         let fills_arrays = writes.fills_large_cells(&machine.heap);
         if is_unseen {
             let heap = &machine.heap;
-            // The first roots are the built-ins'.
-            let variables = heap
-                .roots
-                .iter()
-                .skip(1)
-                .flat_map(|roots| roots.clone())
-                .map(|address| heap.value(address));
             writes.widen(heap, false);
-            writes.note_arrays(heap, attempt.frame.iter().copied().chain(variables));
+            writes.note_arrays(heap, Attempt::variables(&attempt.frame, heap));
         } else if !sampler.reached_ends || failure.is_some() {
             writes.widen(&machine.heap, false);
         } else if fills_arrays {

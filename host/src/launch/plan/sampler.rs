@@ -7,7 +7,7 @@ use super::study::{Study, Watcher};
 use super::windows::Windows;
 use super::writes::{Writes, is_trackable};
 use crate::error::Result;
-use crate::launch::cpu::copies::{Batch, Turns};
+use crate::launch::cpu::copies::{Call, Turns};
 use crate::launch::cpu::undo::{UndoCopy, clear_marks};
 use crate::launch::cpu::worker::{FUEL, Services, Worker, lock};
 use crate::launch::execute::failure::{Cause, Failure};
@@ -17,6 +17,7 @@ use crate::machine::thread::Frame;
 use crate::machine::{MAX_MARKS, Machine};
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::*;
+use rustc_hash::FxHashMap;
 use std::sync::{Arc, Mutex};
 
 /// An iteration that runs longer is worth flattening, if it has an inner loop.
@@ -37,6 +38,8 @@ const TYPICAL_SHARE: u64 = 8;
 pub(super) const STUDY_FUEL: u32 = 1000;
 /// The longest iteration that a study sees to its end.
 const MAX_STUDIED_INSTRUCTIONS: u64 = 100_000_000;
+/// The longest whose calls of a generator are counted.
+const MAX_COUNTED_INSTRUCTIONS: u64 = 4 * MAX_INSTRUCTIONS;
 /// A study ends when it has run this many times as long as it took to see its last new thing.
 const STUDY_PATIENCE: u64 = 2;
 const LEAST_STUDIED_INSTRUCTIONS: u64 = 12_000;
@@ -50,6 +53,8 @@ pub enum Coverage {
     Ends,
     /// For a site that is known to write whole arrays: only the first.
     First,
+    /// For counting the calls of a generator: the first three, turns and all.
+    Opening,
 }
 
 /// How far an outer iteration is followed.
@@ -87,6 +92,10 @@ pub struct Sampler<'a> {
     pub inner_loop: Option<Nest>,
     /// The script's pc at which an iteration last waited for its turn.
     pub waited_at: u32,
+    /// The call that it was in then.
+    pub waiter: Option<Call>,
+    /// With [`Coverage::Opening`], the copied words that had been written by the end of each sample.
+    pub states: Vec<FxHashMap<u32, u64>>,
     /// Whether every sample of the studied phase has called the host.
     pub always_calls_host: bool,
 }
@@ -115,6 +124,8 @@ impl<'a> Sampler<'a> {
             outer_samples: 0,
             inner_loop: None,
             waited_at: 0,
+            waiter: None,
+            states: Vec::new(),
             always_calls_host: false,
         }
     }
@@ -148,9 +159,12 @@ impl<'a> Sampler<'a> {
         let worker = &mut *self.worker;
         let start = worker.usage.instructions;
         // A turn that outlasts all before it has shown enough.
+        let follows_turns = self.coverage == Coverage::Opening;
         let is_overlong = |worker: &Worker| {
-            let began = worker.copies.turn_began.0;
+            let copies = &worker.copies;
+            let began = copies.turn_began.0;
             worker.has_turn()
+                && !(follows_turns || copies.is_in_head || copies.released.is_some())
                 && worker.usage.instructions - began
                     > LIGHT_INSTRUCTIONS.max(2 * began.saturating_sub(start))
         };
@@ -169,6 +183,7 @@ impl<'a> Sampler<'a> {
             Coverage::Thorough => vec![0, 1, middle, middle + 1, count - 1],
             Coverage::Ends => vec![0, count - 1],
             Coverage::First => vec![0],
+            Coverage::Opening => vec![0, 1, 2],
         };
         samples.retain(|&sample| sample < count);
         samples.sort_unstable();
@@ -212,10 +227,7 @@ impl<'a> Sampler<'a> {
         services: &Mutex<Services>,
         parameters: &Parameters,
     ) -> Result<Failure> {
-        let first = Batch {
-            uses: self.worker.uses(),
-            ..Batch::default()
-        };
+        let first = self.worker.batch_so_far();
         self.worker.clear_copies();
         let accumulators = {
             let Services { machine, ledger } = &mut *lock(services);
@@ -245,9 +257,15 @@ impl<'a> Sampler<'a> {
         let Some(batch) = self.worker.end_batch(services)? else {
             return Ok(false);
         };
-        let Services { machine, ledger } = &mut *lock(services);
-        let copies = &mut self.worker.copies;
-        copies.conflict = copies.check(&batch.uses, machine).err();
+        let (mut services, copies) = (lock(services), &mut self.worker.copies);
+        copies.conflict = services.check(&batch, copies.first).err();
+        if self.coverage == Coverage::Opening {
+            let mut state = self.states.last().cloned().unwrap_or_default();
+            let written = batch.uses.iter().filter(|it| it.is_written());
+            state.extend(written.map(|it| (it.address, it.value)));
+            self.states.push(state);
+        }
+        let Services { machine, ledger } = &mut *services;
         ledger
             .changes
             .take(&batch, &mut machine.launch_memory.changes);
@@ -305,6 +323,7 @@ impl Sampler<'_> {
             .copies
             .awaited
             .clone_from(&ledger.changes.registers);
+        self.worker.copies.release_pc = ledger.changes.release_pc;
         if self.studies(parameters.phase) && self.watcher.is_some() {
             self.worker.thread.forget_sightings();
             self.worker.studies += 1;
@@ -314,15 +333,16 @@ impl Sampler<'_> {
         }
         let budget = if self.study.is_some() {
             MAX_STUDIED_INSTRUCTIONS
+        } else if self.coverage == Coverage::Opening {
+            MAX_COUNTED_INSTRUCTIONS
         } else if self.depth != Depth::Full && parameters.phase != PHASE_INNER {
             LIGHT_INSTRUCTIONS
         } else {
             MAX_INSTRUCTIONS
         };
-        let least_samples = if self.coverage == Coverage::Thorough {
-            2
-        } else {
-            1
+        let least_samples = match self.coverage {
+            Coverage::Thorough | Coverage::Opening => 2,
+            Coverage::Ends | Coverage::First => 1,
         };
         let samples = self.samples(machine, phase);
         let (least_samples, enough) = match &self.study {
@@ -370,11 +390,12 @@ impl Sampler<'_> {
             self.studies(parameters.phase) && taken > 1 && host_callers == taken;
         is_fine = is_fine && self.worker.finish(&services)?;
         self.worker.note_draws();
-        self.waited_at = self.worker.copies.turn_began.1;
+        (self.waited_at, self.waiter) =
+            (self.worker.copies.turn_began.1, self.worker.copies.waiter);
         let is_first_long = !is_fine
             && taken == 1
             && self.worker.thread.row(ROW_STATUS) == STATUS_RUNNING
-            && !self.worker.has_turn();
+            && (!self.worker.has_turn() || self.worker.copies.released.is_some());
         if self.depth == Depth::Glance && is_first_long && phase.count > 1 {
             return self.glance_at_second(&services, &parameters).map(Some);
         }

@@ -1,13 +1,16 @@
 //! Checks batches in order, and keeps what they have changed until the launch ends.
 
-use super::{Batch, Use, merged};
+use super::{Batch, Reserved, Use, merged};
 use crate::launch::execute::failure::{Cause, Failure};
+use crate::launch::plan::folded::SharedWord;
 use crate::machine::heap::Heap;
 use crate::machine::region::Region;
 use lateral_vm_shader::layout::TAG_BLOCK;
 use lateral_vm_shader::value::Value;
+use rustc_hash::FxHashSet;
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::Arc;
 
 /// A carried register that iterations wait for.
 #[derive(Clone, Copy)]
@@ -25,6 +28,11 @@ pub struct Changes {
     /// All words whose bits may not be zero.
     addresses: Vec<u32>,
     pub registers: Vec<Awaited>,
+    /// From this pc on, an iteration leaves those alone.
+    pub release_pc: Option<u32>,
+    pub reserved: Option<Arc<Reserved>>,
+    /// The words that a rehearsal does not check, since a launch would predict them.
+    pub exempt: FxHashSet<u32>,
     /// A table that an earlier lane has hashed must not seem current to a later one.
     pub next_epoch: u32,
     /// The first iteration that has not been checked, and the later batches by their first.
@@ -45,35 +53,47 @@ fn holder(uses: &[Use], heap: &Heap) -> u32 {
     address
 }
 
-/// The first use that has read what is now different.
-fn first_outdated(uses: &[Use], bits: &Region<u64>) -> Option<usize> {
-    let is_outdated = |it: &Use| it.needed != 0 && merged(0, bits[it.address], it.needed) != 0;
-    uses.iter().position(is_outdated)
-}
-
 impl Changes {
     /// Checks what a batch has read, if all the batches before it have been taken in.
-    pub fn check(uses: &[Use], first: u32, bits: &Region<u64>, heap: &Heap) -> Result<(), Failure> {
-        let Some(index) = first_outdated(uses, bits) else {
-            return Ok(());
-        };
-        let Use {
-            address,
-            cell,
-            class,
-            pc,
-            ..
-        } = uses[index];
-        Err(Failure {
+    pub fn check(
+        &self,
+        batch: &Batch,
+        first: u32,
+        bits: &Region<u64>,
+        heap: &Heap,
+    ) -> Result<(), Failure> {
+        let failure = |cause, pc| Failure {
             iteration: first,
             pc,
             script_pc: pc,
-            holder: holder(&uses[..=index], heap),
-            ..Failure::new(Cause::Conflict {
-                address,
-                cell,
-                class,
-            })
+            ..Failure::new(cause)
+        };
+        let mut registers = self.registers.iter().zip(&batch.assumed);
+        if let Some((awaited, _)) = registers.find(|(it, assumed)| it.value != **assumed) {
+            return Err(failure(Cause::Misguessed(awaited.register), 0));
+        }
+        if let Some(reserved) = &self.reserved
+            && let Some(it) = batch.uses.iter().find(|it| !reserved.allows(it, first))
+        {
+            return Err(failure(Cause::Entangled, it.pc));
+        }
+        let is_outdated = |it: &Use| {
+            it.needed != 0
+                && merged(0, bits[it.address] ^ it.drift, it.needed) != 0
+                && !self.exempt.contains(&it.address)
+        };
+        let Some(index) = batch.uses.iter().position(is_outdated) else {
+            return Ok(());
+        };
+        let it = batch.uses[index];
+        let word = SharedWord {
+            address: it.address,
+            cell: it.cell,
+            class: it.class,
+        };
+        Err(Failure {
+            holder: holder(&batch.uses[..=index], heap),
+            ..failure(Cause::Conflict(word), it.pc)
         })
     }
 
@@ -116,7 +136,7 @@ impl Changes {
         self.waiting
             .insert(iterations.start, (iterations.end, batch));
         while let Some((end, batch)) = self.waiting.remove(&self.next) {
-            Self::check(&batch.uses, self.next, bits, heap)?;
+            self.check(&batch, self.next, bits, heap)?;
             self.take(&batch, bits);
             self.next = end;
         }
@@ -171,6 +191,17 @@ mod tests {
         assert_eq!(outcome(&[word(0, 0xFF, 1), word(0, 0xFF, 2)]), Ok(2));
         let restored = [word(0, 0xFF, 1), word(0, 0xFF, ORIGINAL), word(0xFF, 0, 0)];
         assert_eq!(outcome(&restored), Ok(ORIGINAL));
+    }
+
+    #[test]
+    fn a_predicted_read_passes_only_if_the_prediction_came_true() {
+        let predicted = |value: u64| Use {
+            drift: ORIGINAL ^ value,
+            ..word(0xFF, 0, value)
+        };
+        assert_eq!(outcome(&[word(0, 0xFF, 5), predicted(5)]), Ok(5));
+        assert_eq!(outcome(&[word(0, 0xFF, 5), predicted(6)]), Err(1));
+        assert_eq!(outcome(&[word(0, 0, 0), predicted(5)]), Err(1));
     }
 
     #[test]

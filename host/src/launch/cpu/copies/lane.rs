@@ -1,10 +1,9 @@
 //! One CPU lane's part: where its copies are, what it does at its turn, and how a batch ends.
 
-use super::{Awaited, Batch, Changes, Turns, Use, merged};
+use super::{Awaited, Batch, Call, Turns, Use, merged};
 use crate::error::Result;
 use crate::launch::cpu::worker::{Services, Worker, lock};
 use crate::launch::execute::failure::Failure;
-use crate::machine::Machine;
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::{ARENA_BASE, TAG_TOKEN};
 use lateral_vm_shader::value::Value;
@@ -26,24 +25,23 @@ pub struct Copies {
     pub turn_began: (u64, u32),
     /// When the running batch began to wait, and when its turn came.
     pub waited: Option<(Instant, Instant)>,
+    /// The call in which it came to its turn, in a rehearsal.
+    pub waiter: Option<Call>,
+    /// For its first copies, which are predicted: the bits in which they started out different.
+    pub(super) drifts: Vec<u64>,
+    /// From this pc on, an iteration leaves the awaited registers alone.
+    pub release_pc: Option<u32>,
+    /// Whether this one has their values and has yet to pass them on, and when it did.
+    pub is_in_head: bool,
+    pub released: Option<Instant>,
+    /// The values that it was passed.
+    assumed: Vec<Value>,
     /// The regions that this batch has filled, the start of the one that it is filling, and others.
     full: Vec<Range<u32>>,
     start: u32,
     spare: Vec<Range<u32>>,
     /// Heap words through which the awaited registers' cells leave the arena.
     handover: Option<u32>,
-}
-
-impl Copies {
-    /// Checks these uses of the running batch against what earlier batches have changed.
-    pub fn check(&self, uses: &[Use], machine: &Machine) -> std::result::Result<(), Failure> {
-        Changes::check(
-            uses,
-            self.first,
-            &machine.launch_memory.changes,
-            &machine.heap,
-        )
-    }
 }
 
 impl Worker {
@@ -77,13 +75,14 @@ impl Worker {
             self.calls.heap_to_read(),
             if self.has_turn() { 0 } else { 0xFF },
         );
-        let describe = |copy| {
+        let describe = |(copy, drift): (u32, u64)| {
             let [origin, user] = [COPY_ORIGIN, COPY_USER].map(|word| heap.value(copy + word));
             let entry = self.thread.copies[origin.payload()];
             Use {
                 address: origin.payload(),
                 original: heap.words[origin.payload()],
                 value: heap.words[copy],
+                drift,
                 needed: (entry >> COPY_NEEDED_SHIFT) as u8 & doubted,
                 written: (entry >> COPY_WRITTEN_SHIFT) as u8,
                 pc: user.payload(),
@@ -91,13 +90,33 @@ impl Worker {
                 class: user.tag(),
             }
         };
-        self.all_copies().map(describe).collect()
+        let drifts = self
+            .copies
+            .drifts
+            .iter()
+            .copied()
+            .chain(std::iter::repeat(0));
+        self.all_copies().zip(drifts).map(describe).collect()
+    }
+
+    /// The running batch, as far as it has got.
+    pub fn batch_so_far(&self) -> Batch {
+        Batch {
+            uses: self.uses(),
+            assumed: self.copies.assumed.clone(),
+            ..Batch::default()
+        }
+    }
+
+    pub fn copy_count(&self) -> usize {
+        let full: usize = self.copies.full.iter().map(Range::len).sum();
+        full / COPY_WORDS as usize
     }
 
     /// Checks what the running batch has read. All earlier ones must have been taken in.
     pub fn check_reads(&self, services: &Mutex<Services>) -> std::result::Result<(), Failure> {
-        let (uses, machine) = (self.uses(), &lock(services).machine);
-        self.copies.check(&uses, machine)
+        let batch = self.batch_so_far();
+        lock(services).check(&batch, self.copies.first)
     }
 
     /// Waits until all earlier iterations are done. Returns false if the lane cannot go on.
@@ -105,20 +124,22 @@ impl Worker {
         if self.has_turn() {
             return Ok(true);
         }
-        let (uses, asked_at) = (self.uses(), Instant::now());
+        let (batch, asked_at) = (self.batch_so_far(), Instant::now());
         let was_compiled = self.thread.stopwatch.switch(false);
         if let Some(turns) = &self.copies.turns
-            && !turns.wait(self.copies.first, &self.stop)?
+            && !turns.wait(self.copies.first, &self.stop, false)?
         {
             self.thread.set_row(ROW_STATUS, STATUS_RUNNING);
             return Ok(false);
         }
         self.thread.stopwatch.switch(was_compiled);
         self.copies.waited = Some((asked_at, Instant::now()));
-        let Services { machine, ledger } = &mut *lock(services);
-        let checked = self.copies.check(&uses, machine);
+        self.copies.released = None;
+        let mut services = lock(services);
+        let checked = services.check(&batch, self.copies.first);
         self.copies.conflict = checked.err();
-        for (copy, it) in self.all_copies().zip(uses) {
+        let Services { machine, ledger } = &mut *services;
+        for (copy, it) in self.all_copies().zip(batch.uses) {
             let latest = it.original ^ machine.launch_memory.changes[it.address];
             machine.heap.words[copy] = merged(latest, it.value, it.written);
         }
@@ -127,18 +148,48 @@ impl Worker {
         self.copies.turn_began.0 = self.usage.instructions;
         if self.thread.row(ROW_IS_STEPPING) == 0 {
             self.copies.turn_began.1 = self.thread.script_pc();
+            self.copies.waiter = self.running_call();
         }
         self.thread.set_row(ROW_HAS_TURN, 1);
         Ok(checked.is_ok())
+    }
+
+    /// Waits for the awaited registers alone. Returns false unless they came before the lane's turn.
+    fn take_passed_values(&mut self) -> Result<bool> {
+        let copies = &self.copies;
+        let Some(turns) = copies
+            .turns
+            .as_ref()
+            .filter(|_| copies.release_pc.is_some())
+        else {
+            return Ok(false);
+        };
+        if self.has_turn() || !copies.assumed.is_empty() {
+            return Ok(!copies.assumed.is_empty());
+        }
+        let (asked_at, was_compiled) = (Instant::now(), self.thread.stopwatch.switch(false));
+        turns.wait(copies.first, &self.stop, true)?;
+        self.thread.stopwatch.switch(was_compiled);
+        let Some(values) = turns.passed_to(copies.first) else {
+            return Ok(false);
+        };
+        for (awaited, &value) in self.copies.awaited.iter_mut().zip(&values) {
+            awaited.value = value;
+        }
+        self.copies.assumed = values;
+        self.copies.waited = Some((asked_at, Instant::now()));
+        self.copies.turn_began = (self.usage.instructions, self.thread.script_pc());
+        Ok(true)
     }
 
     /// Serves a lane that has stopped at a token. Returns false unless that is an awaited register's.
     pub fn await_token(&mut self, services: &Mutex<Services>) -> Result<bool> {
         let register = self.thread.row(ROW_DETAIL).wrapping_neg();
         let is_awaited = self.copies.awaited.iter().any(|it| it.register == register);
-        if !is_awaited || !self.take_turn(services)? {
+        if !is_awaited || !(self.take_passed_values()? || self.take_turn(services)?) {
             return Ok(false);
         }
+        self.begin_head();
         let (end, mut was_in_stack) = (self.thread.row(ROW_HIGH_WATER), false);
         for slot in &mut self.thread.stack[0..end] {
             if let Some(awaited) = self.copies.awaited.iter().find(|it| it.token.0 == *slot) {
@@ -189,11 +240,11 @@ impl Worker {
             self.thread.set_row(ROW_ORIGIN, 0);
         }
         let batch = Batch {
-            uses: self.uses(),
             registers: registers
                 .map(|word| self.calls.heap().value(word))
                 .collect(),
             next_epoch: self.epoch() + 1,
+            ..self.batch_so_far()
         };
         self.clear_copies();
         Ok(Some(batch))
@@ -207,10 +258,13 @@ impl Worker {
         }
         self.copies.spare.append(&mut self.copies.full);
         self.thread.control[CONTROL_COPIES] = self.copies.start;
-        if self.has_turn() {
+        if self.has_turn() && self.copies.released.is_none() {
             self.usage.awaited_instructions += self.usage.instructions - self.copies.turn_began.0;
-            self.thread.set_row(ROW_HAS_TURN, 0);
         }
+        self.thread.set_row(ROW_HAS_TURN, 0);
+        self.end_head();
+        self.copies.drifts.clear();
+        self.copies.assumed.clear();
     }
 
     /// To be called before the launch's pages are given back.

@@ -5,11 +5,15 @@
 //! Where that cannot hold, an iteration waits for its turn, and from then on sees the true values.
 
 mod changes;
+mod head;
 mod lane;
+mod reserved;
 mod turns;
 
 pub use changes::{Awaited, Changes};
+pub use head::Call;
 pub use lane::Copies;
+pub use reserved::Reserved;
 pub use turns::Turns;
 
 use crate::machine::heap::Heap;
@@ -47,9 +51,11 @@ impl Copied {
 /// What a batch has done with one word. The masks have a bit for each byte.
 #[derive(Clone, Copy, Default)]
 pub struct Use {
-    address: u32,
-    original: u64,
-    value: u64,
+    pub address: u32,
+    pub original: u64,
+    pub value: u64,
+    /// The bits in which a prediction made its copy start out different.
+    drift: u64,
     needed: u8,
     written: u8,
     /// For the explanation, and for a fold.
@@ -58,12 +64,20 @@ pub struct Use {
     class: u32,
 }
 
+impl Use {
+    pub fn is_written(&self) -> bool {
+        self.written != 0
+    }
+}
+
 /// What a batch that is done leaves behind.
 #[derive(Default)]
 pub struct Batch {
     pub uses: Vec<Use>,
     /// The last values of the awaited registers.
     pub registers: Vec<Value>,
+    /// Their first values, if the iteration before passed those on ahead of its check.
+    pub assumed: Vec<Value>,
     /// The first epoch of addresses that its lane has not used.
     pub next_epoch: u32,
 }

@@ -1,7 +1,10 @@
 //! How far the lanes of a launch have got, for those that wait.
 
 use crate::error::Result;
+use crate::launch::cpu::worker::lock;
 use crate::stop::Stop;
+use lateral_vm_shader::value::Value;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::*};
 use std::time::Duration;
 
@@ -12,9 +15,12 @@ const NAP: Duration = Duration::from_micros(50);
 pub struct Turns {
     /// The first iteration that has not been checked.
     checked: AtomicU32,
+    /// The last iteration that has been passed the awaited registers ahead of its turn, and their values.
+    passed: Mutex<(u32, Vec<Value>)>,
+    passed_to: AtomicU32,
     /// No iteration from here on is wanted.
     end: AtomicU32,
-    /// The nanoseconds that iterations have run before their turns, and in them.
+    /// The nanoseconds that iterations have run outside their turns, and in them.
     before: AtomicU64,
     in_turn: AtomicU64,
 }
@@ -23,6 +29,8 @@ impl Turns {
     pub fn new(count: u32) -> Self {
         Self {
             checked: AtomicU32::new(0),
+            passed: Mutex::default(),
+            passed_to: AtomicU32::new(0),
             end: AtomicU32::new(count),
             before: AtomicU64::new(0),
             in_turn: AtomicU64::new(0),
@@ -45,6 +53,16 @@ impl Turns {
         self.checked.load(Acquire) == iteration
     }
 
+    pub fn pass_on(&self, iteration: u32, values: Vec<Value>) {
+        *lock(&self.passed) = (iteration, values);
+        self.passed_to.store(iteration, Release);
+    }
+
+    pub fn passed_to(&self, iteration: u32) -> Option<Vec<Value>> {
+        let (receiver, values) = &*lock(&self.passed);
+        (*receiver == iteration && !values.is_empty()).then(|| values.clone())
+    }
+
     /// Takes in one iteration's times. Returns whether the launch is now mostly serial, and has been
     /// so for longer than `patience`.
     pub fn note_times(
@@ -62,10 +80,11 @@ impl Turns {
         serial > patience && serial > before
     }
 
-    /// Returns false if the iteration is no longer wanted.
-    pub fn wait(&self, iteration: u32, stop: &Stop) -> Result<bool> {
+    /// Waits for the iteration's turn, or with `or_values` for those. Returns false if it is no longer wanted.
+    pub fn wait(&self, iteration: u32, stop: &Stop, or_values: bool) -> Result<bool> {
         let mut looks = 0u32;
-        while !self.is_next(iteration) && iteration < self.end() {
+        let has_values = || or_values && self.passed_to.load(Acquire) == iteration;
+        while !self.is_next(iteration) && !has_values() && iteration < self.end() {
             looks = looks.saturating_add(1);
             match looks {
                 ..SPINS => std::hint::spin_loop(),

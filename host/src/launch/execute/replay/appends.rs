@@ -24,6 +24,22 @@ struct Added {
 
 pub struct Appends(IndexMap<u32, Added, FxBuildHasher>);
 
+/// Gives an array's block room for this many elements.
+pub fn reserve_elements(machine: &mut Machine, array: u32, capacity: u32) -> Result<()> {
+    let old = machine.heap.value(array + ARRAY_ELEMENTS);
+    let old_capacity = machine.heap.length(old);
+    if old_capacity < capacity {
+        let capacity = capacity.max(old_capacity * 2).min(MAX_BLOCK_LENGTH);
+        let kept = old.payload() + 1..old.payload() + 1 + old_capacity;
+        machine.bring_here(kept.clone())?;
+        let mut values: Vec<Value> = kept.map(|word| machine.heap.value(word)).collect();
+        values.resize(capacity as usize, Value::HOLE);
+        let block = machine.new_block(&values)?;
+        machine.heap.set(array + ARRAY_ELEMENTS, block);
+    }
+    Ok(())
+}
+
 impl Added {
     fn count(&self) -> usize {
         self.logged.len()
