@@ -214,6 +214,10 @@ impl Launcher {
                 // The kernel knows only the gap, which is more than the trips if the steps are long.
                 site.too_short_at = Some(gap.max(trips).max(1));
                 site.back_off(machine);
+                // The next few turns would give the same estimate, unless a GPU comes.
+                if !self.placer.is_opening() {
+                    site.wait_at_least(machine, (trips / 4).into());
+                }
                 if trips < MIN_ITERATIONS {
                     // Stopping at every short run would cost more than any of them could gain.
                     let record = attempt.code.loop_record(machine);

@@ -189,6 +189,11 @@ impl Site {
         machine.program.words[self.counter + 1] = self.serial_turns(machine).saturating_add(turns);
     }
 
+    pub fn wait_at_least(&self, machine: &mut Machine, turns: u64) {
+        let due = self.serial_turns(machine) + turns;
+        machine.program.words[self.counter + 1] = due.max(machine.program.words[self.counter + 1]);
+    }
+
     /// Waits longer than after the last failure, so that a wrong guess costs little in all.
     pub fn back_off(&mut self, machine: &mut Machine) {
         self.wait(machine, self.back_off);

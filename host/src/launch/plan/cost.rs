@@ -26,7 +26,7 @@ const CPU_ITERATION: f64 = 1.5e-9;
 const SPINE_TURN: f64 = 1e-9;
 
 /// With private copies: the same two, and what a scout's draws cost beside the spine's.
-const COPYING_OVERHEAD: f64 = 1.75;
+const COPYING_OVERHEAD: f64 = 1.4;
 const COPYING_ITERATION: f64 = 1e-7;
 const SCOUTING_OVERHEAD: f64 = 2.0;
 
