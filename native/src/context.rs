@@ -65,6 +65,11 @@ pub struct Context {
     pub pages: *mut u8,
     /// A lane's entries for its private copies.
     pub copies: *mut u8,
+    pub marks: *mut u8,
+    /// The bytes from a mark to its twin in the second set, or 0.
+    pub inner_marks: u64,
+    /// The table of windows, or null if only the kernel may test them.
+    pub windows: *mut u8,
     pub program: *mut u8,
     pub stack: *mut u8,
     /// Where an exit leaves the values that were in machine registers.

@@ -241,6 +241,8 @@ constants! {
     MARK_FOLDED = 0xFFFF_FFFD;
     MARK_APPENDED = 0xFFFF_FFF9;
     MARK_AWAITED = 0xFFFF_FFF5;
+    /// On a copied page: whoever uses the word needs a copy of it.
+    MARK_COPIED = 0xFFFF_FFF1;
     MAX_LAUNCH_ITERATIONS = 1 << 29;
     /// The size of an access to a value, which has only the mark of its first byte.
     WHOLE_VALUE = 0;
@@ -517,6 +519,8 @@ parameters! {
     /// Whether each iteration ends by flushing its folds.
     has_folds,
     folds_appends,
+    /// Whether a word of a copied page is read in place, under a mark, until someone writes it.
+    reads_in_place,
     /// An iteration parks when it enters the loop with this test, in the frame at this slot.
     park_pc,
     park_base,

@@ -34,6 +34,8 @@ const MAX_ESCAPED_WORDS: f64 = 6.4e7;
 const MAX_PRINTED_WORDS: f64 = 2e6;
 /// A launch that was cut short still counts as a success with this many iterations.
 const WORTHWHILE_ITERATIONS: u32 = 1024;
+/// A site goes by its precedent while no more than one such launch in this many has failed.
+const PRECEDENTS_A_FAILURE: u64 = 8;
 
 pub struct Launcher {
     pub(super) sites: IndexMap<SiteKey, Box<Site>, FxBuildHasher>,
@@ -50,19 +52,27 @@ pub struct Launcher {
     sliced_pages: u32,
 }
 
+/// What an attempt has committed so far. Its frame is the one that this leaves.
+#[derive(Default)]
+pub(super) struct Progress {
+    pub count: u32,
+    pub inner_iterations: u64,
+    pub on_gpu: bool,
+    pub warming: Duration,
+}
+
 /// How an attempt ended.
 pub(super) enum End {
     /// With a reason if an iteration that the spine must run cut it short.
     Launched {
-        frame: Vec<Value>,
-        inner_iterations: u64,
-        on_gpu: bool,
         cut_by: Option<Reason>,
         writes: Writes,
     },
-    /// A launch that went by its site's precedent has failed.
-    NeedsProbe,
+    /// It went by its site's precedent and failed, or it has new waits because of this failure.
+    NeedsProbe(Option<Failure>),
     TooShort,
+    /// The loop on this line should be launched instead.
+    InnerLoopInstead(u32),
     Refused(Reason),
 }
 
@@ -144,60 +154,87 @@ impl Launcher {
         attempt.device = self.placer.choice;
         attempt.callers = spine.callers();
         attempt.streams = site.streams.after(site.serial_turns(machine) + 1);
-        let trips = attempt.count;
-        let end = self.attempt(tiering, machine, site, &mut attempt)?;
+        attempt.cores = self.placer.cores as u32;
+        let (trips, mut progress) = (attempt.count, Progress::default());
+        let end = self.attempt(tiering, machine, site, &mut attempt, &mut progress)?;
+        let is_whole = matches!(end, End::Launched { cut_by: None, .. });
         let sliced_pages = std::mem::take(&mut self.sliced_pages);
         // Lanes move out only what is alive, and only a fold drops any of it.
         let prints = site.costs.iter().any(|cost| cost.printed_words > 0.0);
         let has_folds = prints || attempt.fold_count() > 0 || attempt.lookahead.is_some();
-        if matches!(end, End::Launched { cut_by: None, .. }) && !has_folds {
+        if is_whole && !has_folds {
             let made = sliced_pages + machine.heap.pages_in_use().saturating_sub(pages_before);
             machine.heap.expect_survivors(made);
-            if attempt.count < trips {
+            if progress.count < trips {
                 self.sliced_pages = made;
             }
         }
+        if progress.count > 0 {
+            if let Some(lookahead) = &attempt.lookahead {
+                lookahead.commit(&mut machine.heap, &mut attempt.frame, progress.count);
+            }
+            for (register, &value) in (0..).zip(&attempt.frame) {
+                spine.set_register(register, value);
+            }
+            // What follows a loop that has ended needs a stream that no iteration has had.
+            let streams = u64::from(progress.count) + u64::from(progress.count == trips);
+            site.streams = site.streams.after(streams);
+            self.note_progress(machine, site, &attempt, &progress, started.elapsed())?;
+        }
+        if is_whole || progress.count >= WORTHWHILE_ITERATIONS {
+            if !progress.on_gpu && !self.placer.is_forced() {
+                let seconds = [started.elapsed(), progress.warming].map(|it| it.as_secs_f64());
+                let compilations = machine.native.compilations() - compilations;
+                (site.pace).note_launch(
+                    progress.count,
+                    seconds,
+                    attempt.spine_seconds,
+                    compilations,
+                );
+            }
+            site.trust_again();
+        }
+        self.note_end(machine, site, attempt, end, (gap, trips));
+        Ok(())
+    }
+
+    fn note_progress(
+        &mut self,
+        machine: &mut Machine,
+        site: &mut Site,
+        attempt: &Attempt,
+        progress: &Progress,
+        took: Duration,
+    ) -> Result<()> {
+        let on_spine = attempt.spine_seconds * f64::from(progress.count);
+        self.budget.gained += (on_spine - took.as_secs_f64()).max(0.0);
+        self.launched += took;
+        site.launches += 1;
+        site.last_step = Some(attempt.stepped[0].step);
+        if let Some(nest) = &attempt.strategy.nest {
+            let mut inner = self.take_site(machine, nest.site)?;
+            (inner.launched).add(progress.on_gpu, progress.inner_iterations);
+            inner.tier.has_run_compiled |= site.tier.has_run_compiled;
+            inner.tier.has_run_fast |= site.tier.has_run_fast;
+            self.sites.insert(nest.site, inner);
+        }
+        Ok(())
+    }
+
+    /// Sets when the site is tried again.
+    fn note_end(
+        &self,
+        machine: &mut Machine,
+        site: &mut Site,
+        attempt: Attempt,
+        end: End,
+        (gap, trips): (u32, u32),
+    ) {
         match end {
-            End::Launched {
-                mut frame,
-                inner_iterations,
-                on_gpu,
-                cut_by,
-                ..
-            } => {
-                if let Some(lookahead) = &attempt.lookahead {
-                    lookahead.commit(&mut machine.heap, &mut frame, attempt.count);
-                }
-                let on_spine = attempt.spine_seconds * f64::from(attempt.count);
-                self.budget.gained += (on_spine - started.elapsed().as_secs_f64()).max(0.0);
-                for (register, value) in (0..).zip(frame) {
-                    spine.set_register(register, value);
-                }
-                site.launched.add(on_gpu, attempt.count.into());
-                // What follows a loop that has ended needs a stream that no iteration has had.
-                site.streams = site
-                    .streams
-                    .after(u64::from(attempt.count) + u64::from(attempt.count == trips));
-                site.launches += 1;
-                if !on_gpu && !self.placer.is_forced() {
-                    (site.pace).note_launch(
-                        attempt.count,
-                        started.elapsed().as_secs_f64(),
-                        attempt.spine_seconds,
-                        machine.native.compilations() - compilations,
-                    );
-                }
-                site.last_step = Some(attempt.stepped[0].step);
-                self.launched += started.elapsed();
-                if let Some(nest) = &attempt.strategy.nest {
-                    let mut inner = self.take_site(machine, nest.site)?;
-                    inner.launched.add(on_gpu, inner_iterations);
-                    inner.tier.has_run_compiled |= site.tier.has_run_compiled;
-                    inner.tier.has_run_fast |= site.tier.has_run_fast;
-                    self.sites.insert(nest.site, inner);
-                }
-                if cut_by.is_none() || attempt.count >= WORTHWHILE_ITERATIONS {
-                    site.trust_again();
+            End::Launched { cut_by, .. } => {
+                // Its next probe must find those guesses again.
+                if attempt.names_cells() {
+                    site.coverage = Coverage::Thorough;
                 }
                 site.strategy = attempt.strategy;
                 site.wait(machine, 0);
@@ -206,7 +243,7 @@ impl Launcher {
                     site.reason = cut_by;
                 }
             }
-            End::TooShort | End::NeedsProbe => {
+            End::TooShort | End::NeedsProbe(_) => {
                 if site.launches == 0 {
                     site.reason
                         .get_or_insert_with(|| "it is too short to gain from a launch".into());
@@ -221,22 +258,21 @@ impl Launcher {
                 if trips < MIN_ITERATIONS {
                     // Stopping at every short run would cost more than any of them could gain.
                     let record = attempt.code.loop_record(machine);
-                    let least = machine
-                        .program
-                        .low(record)
-                        .max(trips * 2)
-                        .min(MIN_ITERATIONS - 1);
+                    let least =
+                        (machine.program.low(record).max(trips * 2)).min(MIN_ITERATIONS - 1);
                     machine.program.words[record] = word(machine.program.high(record), least);
                 }
             }
+            End::InnerLoopInstead(line) => {
+                let text = format!("the loop inside it, on line {line}, is tried instead");
+                site.refuse(machine, text.as_str().into(), self.launched);
+                site.has_deferred = true;
+            }
             End::Refused(reason) => {
-                site.reason = Some(reason);
+                site.refuse(machine, reason, self.launched);
                 site.has_deferred |= attempt.wide_inner_loop.is_some();
-                site.refused_at = Some((Instant::now(), self.launched));
-                site.back_off(machine);
             }
         }
-        Ok(())
     }
 
     /// If the loop is going through an iterator, makes the frame that of a loop over its next values.
@@ -262,38 +298,59 @@ impl Launcher {
         machine: &mut Machine,
         site: &mut Site,
         attempt: &mut Attempt,
+        progress: &mut Progress,
     ) -> Result<End> {
-        if attempt.count
-            < if attempt.code.info().may_nest {
-                2
-            } else {
-                MIN_ITERATIONS
-            }
-        {
+        let least = [MIN_ITERATIONS, 2][usize::from(attempt.code.info().may_nest)];
+        if attempt.count < least {
             return Ok(End::TooShort);
         }
         self.add_workers(machine, 1)?;
-        let full_epoch = machine.heap.words[FULL_EPOCH];
-        let count = attempt.count;
+        let (full_epoch, count) = (machine.heap.words[FULL_EPOCH], attempt.count);
         let applies = |it: &Precedent| {
             it.full_epoch == full_epoch && (it.count / 2..=it.count * 2).contains(&count)
         };
-        if let Some(Precedent { forecast, .. }) = site.precedent.take().filter(applies) {
-            match self.launch(tiering, machine, site, attempt, (forecast, true))? {
-                End::NeedsProbe => site.needs_probes = true,
+        let mut precedent = site.precedent.take().filter(applies);
+        let mut awaited_for = None;
+        loop {
+            let is_unprobed = precedent.is_some();
+            let forecast = match precedent.take() {
+                Some(precedent) => precedent.forecast,
+                None => match self.forecast(machine, site, attempt, awaited_for)? {
+                    Ok(forecast) => forecast,
+                    Err(end) => return Ok(end),
+                },
+            };
+            match self.launch(
+                tiering,
+                machine,
+                site,
+                (attempt, progress),
+                (forecast, is_unprobed),
+            )? {
+                End::NeedsProbe(failure) if attempt.count > 0 => awaited_for = failure,
                 end => return Ok(end),
             }
-            attempt.is_launched = false;
+            site.failed_precedents += u64::from(is_unprobed);
+            (site.coverage, attempt.is_launched) = (Coverage::Thorough, false);
         }
-        let mut forecast = match probe(machine, &mut self.workers[0], attempt, site.coverage)? {
+    }
+
+    /// Probes the loop, and adds what the site has learnt before.
+    fn forecast(
+        &mut self,
+        machine: &mut Machine,
+        site: &mut Site,
+        attempt: &mut Attempt,
+        awaited_for: Option<Failure>,
+    ) -> Result<std::result::Result<Forecast, End>> {
+        let worker = &mut self.workers[0];
+        let mut forecast = match probe(machine, worker, attempt, (site.coverage, awaited_for))? {
             Ok(forecast) => forecast,
             Err(Refusal::Failed(failure)) => {
-                return Ok(End::Refused(Reason::of(&failure, machine, &attempt.code)));
+                let reason = Reason::of(&failure, machine, &attempt.code);
+                return Ok(Err(End::Refused(reason)));
             }
-            Err(Refusal::InnerLoopInstead(line)) => {
-                site.has_deferred = true;
-                return Ok(inner_loop_instead(line));
-            }
+            Err(Refusal::InnerLoopInstead(line)) => return Ok(Err(End::InnerLoopInstead(line))),
         };
         if site.coverage == Coverage::Thorough {
             site.costs = forecast.costs;
@@ -306,7 +363,7 @@ impl Launcher {
             forecast.writes.widen(&machine.heap, true);
             forecast.writes.spread(&machine.heap, site.margin);
         }
-        self.launch(tiering, machine, site, attempt, (forecast, false))
+        Ok(Ok(forecast))
     }
 
     /// Places the attempt and runs it. With the forecast comes whether it is an earlier launch's.
@@ -315,7 +372,7 @@ impl Launcher {
         tiering: &mut Tiering,
         machine: &mut Machine,
         site: &mut Site,
-        attempt: &mut Attempt,
+        (attempt, progress): (&mut Attempt, &mut Progress),
         (forecast, is_unprobed): (Forecast, bool),
     ) -> Result<End> {
         let (count, was_flattened) = (attempt.count, attempt.strategy.nest.is_some());
@@ -339,7 +396,7 @@ impl Launcher {
             .place(machine, site, attempt, &forecast, compiles)
         {
             Placement::TooShort => return Ok(End::TooShort),
-            Placement::InnerLoop(line) => return Ok(inner_loop_instead(line)),
+            Placement::InnerLoop(line) => return Ok(End::InnerLoopInstead(line)),
             placement => matches!(placement, Placement::Gpu),
         };
         if site.coverage == Coverage::Thorough {
@@ -355,6 +412,7 @@ impl Launcher {
             machine,
             site,
             attempt,
+            progress,
             forecast: forecast.clone(),
             is_unprobed,
             on_gpu,
@@ -367,14 +425,14 @@ impl Launcher {
         let is_flattened = strategy.nest.is_some() || strategy.nest_for_probes.is_some();
         // Windows start at an address that only a probe can find.
         if let End::Launched {
-            on_gpu: false,
             cut_by: None,
             writes,
-            ..
         } = &end
+            && !progress.on_gpu
             && writes.windows.is_empty()
             && is_flattened == was_flattened
-            && !(attempt.names_cells() || site.needs_probes)
+            && !attempt.names_cells()
+            && site.failed_precedents <= site.launches / PRECEDENTS_A_FAILURE
         {
             site.precedent = Some(Precedent {
                 forecast: Forecast {
@@ -387,9 +445,4 @@ impl Launcher {
         }
         Ok(end)
     }
-}
-
-fn inner_loop_instead(line: u32) -> End {
-    let text = format!("the loop inside it, on line {line}, is tried instead");
-    End::Refused(text.as_str().into())
 }

@@ -53,7 +53,7 @@ impl Launcher {
         }
         let mut outcome = Ok(());
         if site.is_due(machine) && !has_grown && site.is_resting() && !self.placer.is_forced() {
-            site.back_off(machine);
+            site.rest(machine);
         } else if (site.is_due(machine) || has_grown) && !self.can_afford(machine, &site, gap) {
             site.reason.get_or_insert_with(|| OVER_BUDGET.into());
             site.too_short_at = None;
@@ -63,13 +63,13 @@ impl Launcher {
             if machine.heap.wants_collection(0) {
                 machine.collect(spine)?;
             }
-            let (started, launches) = (Instant::now(), site.launches);
+            let started = Instant::now();
             site.reason.take_if(|it| it.text == OVER_BUDGET);
             machine.heap.begin_tenure();
             outcome = self.try_launch(tiering, machine, spine, &mut site, code.clone(), gap);
             machine.heap.end_tenure();
             site.note_attempt(started.elapsed());
-            if site.launches == launches {
+            if site.has_failed() {
                 self.budget.lost += started.elapsed().as_secs_f64();
             }
             // An iteration that goes back to the spine must draw the numbers that sent it there.
@@ -89,6 +89,7 @@ impl Launcher {
         } else {
             site.silence(machine, &code);
         }
+        site.last_stop = Some((Instant::now(), site.serial_turns(machine)));
         self.sites.insert(key, site);
         outcome
     }

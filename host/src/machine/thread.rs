@@ -127,6 +127,7 @@ impl Thread {
             copies: copies.pointer(),
             heap: shared.heap,
             pages: shared.pages,
+            marks: shared.marks,
             program: shared.program,
             stack: stack.pointer(),
             spills: spills.pointer(),
@@ -161,6 +162,13 @@ impl Thread {
 
     pub fn set_parameters(&mut self, parameters: &Parameters) {
         self.parameters = *parameters;
+        self.context.inner_marks = u64::from(parameters.inner_marks) * 4;
+        // The kernel also announces writes, and divides an outer iteration's window among inner ones.
+        let is_plain = parameters.writes & WRITES_ANYTHING != 0 && parameters.phase != PHASE_INNER;
+        self.context.windows = match is_plain {
+            true => (self.shared.heap).wrapping_add(parameters.windows as usize * 8),
+            false => std::ptr::null_mut(),
+        };
         self.encoded_parameters = bytemuck::pod_collect_to_vec(&parameters.to_bytes());
     }
 

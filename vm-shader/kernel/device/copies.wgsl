@@ -1,5 +1,6 @@
 // Private copies. A CPU lane never writes a copied page. It works on copies of the words that it
 // uses, and the host later checks that what it read was what earlier iterations had left there.
+// A word that nobody writes needs only a reader's mark.
 
 @group(0) @binding(15) var<storage, read_write> copies: array<u64>;
 // For each heap word, the bits that the iterations so far have changed.
@@ -11,29 +12,44 @@ fn is_copied(page: u32) -> bool {
 
 // Where the lane keeps a word that it has claimed.
 fn own(address: u32) -> u32 {
-    if may_be_tracked(address) && is_copied(pages[address >> PAGE_SHIFT]) {
+    if may_be_tracked(address) && is_copied(pages[address >> PAGE_SHIFT]) && copies[address] != 0lu {
         return low(copies[address]);
     }
     return address;
 }
 
-// Returns its address, or raises a trap.
-fn make_copy(page: u32, address: u32) -> u32 {
-    // All lanes claim the word as one reader would, which keeps folds and appends away from it.
-    let obstacle = claim_mark(mark_index(page, address, 0u), 0u, false);
-    let has_turn = row(ROW_HAS_TURN) != 0u;
-    if obstacle == MARK_AWAITED && !has_turn {
-        raise(STATUS_WAITS, address);
-        return 0u;
+// Returns the mark that was there. It is replaced unless another iteration may have read the word in place.
+fn mark_as_copied(index: u32, own_read: u32) -> u32 {
+    var seen = atomicLoad(&marks[index]);
+    while seen == 0u || seen == own_read {
+        let swap = atomicCompareExchangeWeak(&marks[index], seen, MARK_COPIED);
+        if swap.exchanged {
+            break;
+        }
+        seen = swap.old_value;
     }
-    if obstacle != 0u && obstacle != MARK_AWAITED {
-        refuse_claim(obstacle, address);
-        return 0u;
-    }
+    return seen;
+}
+
+// Returns its entry, or raises a trap.
+fn make_copy(index: u32, address: u32) -> u64 {
     let copy = take_from_region(CONTROL_COPIES, COPY_WORDS);
     if copy == 0u {
         raise(STATUS_NEEDS_LOG, CONTROL_COPIES);
-        return 0u;
+        return 0lu;
+    }
+    let own_read = (row(ROW_OUTER) + 1u) << 2u;
+    let seen = mark_as_copied(index, own_read);
+    let has_turn = row(ROW_HAS_TURN) != 0u;
+    // A reader that came too late may have left its flag on the mark.
+    let is_free = seen == 0u || seen == own_read || (seen & ~MARK_MANY_READERS) == MARK_COPIED;
+    if !is_free && !(seen == MARK_AWAITED && has_turn) {
+        atomicStore(&control[CONTROL_COPIES], copy);
+        if seen == MARK_AWAITED {
+            raise(STATUS_WAITS, address);
+        }
+        refuse_claim(seen, address);
+        return 0lu;
     }
     heap[copy] = heap[address];
     if has_turn {
@@ -41,13 +57,21 @@ fn make_copy(page: u32, address: u32) -> u32 {
     }
     heap[copy + COPY_ORIGIN] = u64(address);
     heap[copy + COPY_USER] = u64(pc);
-    return copy;
+    // An earlier iteration may yet write what this one has read in place.
+    return u64(copy) | select(0lu, 0xFFlu << COPY_NEEDED_SHIFT, seen == own_read);
 }
 
 fn claim_copy(page: u32, address: u32, first_byte: u32, bytes: u32, writes: bool) {
     var entry = copies[address];
     if entry == 0lu {
-        entry = u64(make_copy(page, address));
+        let index = mark_index(page, address, 0u);
+        // What is read in a turn is likely to be written in the next.
+        let is_lazy = launch.reads_in_place != 0u && row(ROW_HAS_TURN) == 0u;
+        let may_stay = is_lazy || atomicLoad(&marks[index]) == MARK_MANY_READERS;
+        if !writes && may_stay && claim_mark(index, row(ROW_OUTER), false) == 0u {
+            return;
+        }
+        entry = make_copy(index, address);
     }
     if trap != 0u {
         return;

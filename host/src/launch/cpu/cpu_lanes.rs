@@ -12,7 +12,7 @@ use crate::machine::Machine;
 use crate::progress::Progress;
 use lateral_vm_shader::lane::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
-use std::sync::atomic::AtomicU32;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
@@ -92,6 +92,8 @@ impl Lanes for CpuLanes<'_> {
             patience: self.patience,
             deadline: self.deadline,
             predictions: ledger.predictions.clone(),
+            // The specialiser's code keeps results of many batches in its registers.
+            may_salvage: ledger.may_salvage && code.is_none() && self.undo.can_undo_part(),
             may_shorten: parameters.park_pc == 0 && parameters.phase == PHASE_PLAIN,
             started: Instant::now(),
             shortened: AtomicU32::new(phase.count),
@@ -126,7 +128,6 @@ impl Lanes for CpuLanes<'_> {
             if end.is_err() {
                 queue.turns.cut(0);
             }
-            worker.drop_copies();
             let Services { machine, ledger } = &mut *lock(&services);
             worker
                 .misses
@@ -155,21 +156,70 @@ impl Lanes for CpuLanes<'_> {
         let [compiled, busy] = [compiled, busy].map(|times| times.iter().sum::<Duration>());
         lock(&services).ledger.compiled_share =
             compiled.div_duration_f64(busy.max(Duration::from_nanos(1)));
-        lock(&services).ledger.shortened =
-            Some(queue.shortened.into_inner()).filter(|&it| it < phase.count);
-        let failures: Vec<Option<Failure>> = ends.into_iter().collect::<Result<_>>()?;
-        let is_cut = |failure: &Failure| {
-            !matches!(
-                failure.cause,
-                Cause::Untracked { .. }
-                    | Cause::Unforeseen(_)
-                    | Cause::Strayed
-                    | Cause::Missed { .. }
-            )
-        };
-        Ok(failures
-            .into_iter()
-            .flatten()
-            .min_by_key(|failure| (is_cut(failure), failure.iteration)))
+        drop(workers);
+        let workers = &mut self.workers[..ends.len()];
+        let elapsed = queue.started.elapsed();
+        let outcome = (ends.into_iter().collect::<Result<Vec<_>>>()).and_then(|failures| {
+            let failure = first_failure(failures.into_iter().flatten());
+            conclude(workers, &queue, &self.undo, &services, failure)
+        });
+        workers.iter_mut().for_each(Worker::drop_copies);
+        let ledger = &mut lock(&services).ledger;
+        let count = queue
+            .shortened
+            .load(Relaxed)
+            .min(ledger.shortened.unwrap_or(phase.count));
+        ledger.shortened = Some(count).filter(|&it| it < phase.count);
+        let rates = workers.iter().map(|it| it.last_batch).filter(|it| it.1 > 0);
+        let rate: f64 = rates
+            .map(|(time, count)| f64::from(count) / time.as_secs_f64())
+            .sum();
+        let at_that_rate = Duration::try_from_secs_f64(f64::from(count) / rate);
+        ledger.warming += elapsed.saturating_sub(at_that_rate.unwrap_or(elapsed));
+        outcome
     }
+}
+
+/// One that calls for another try at all iterations comes before any that only cuts them short.
+fn first_failure(failures: impl Iterator<Item = Failure>) -> Option<Failure> {
+    let is_cut = |failure: &Failure| {
+        !matches!(
+            failure.cause,
+            Cause::Untracked { .. } | Cause::Unforeseen(_) | Cause::Strayed | Cause::Missed { .. }
+        )
+    };
+    failures.min_by_key(|failure| (is_cut(failure), failure.iteration))
+}
+
+/// Has the lanes hand in all that is to be kept. Gives the failure if that is nothing.
+fn conclude(
+    workers: &mut [Worker],
+    queue: &Queue,
+    undo: &UndoCopy,
+    services: &Mutex<Services>,
+    failure: Option<Failure>,
+) -> Result<Option<Failure>> {
+    let Some(failure) = failure else {
+        for worker in workers {
+            worker.finish(services)?;
+        }
+        return Ok(None);
+    };
+    let unfinished = workers.iter().filter_map(|it| it.waypoints.unfinished);
+    let end = match queue.has_copies {
+        true => lock(services).ledger.changes.next,
+        false => unfinished.min().unwrap_or(0),
+    };
+    if !queue.may_salvage || end == 0 || end >= queue.shortened.load(Relaxed) {
+        return Ok(Some(failure));
+    }
+    for worker in workers {
+        if !worker.finish_below(end, services)? {
+            return Ok(Some(failure));
+        }
+    }
+    let Services { machine, ledger } = &mut *lock(services);
+    undo.undo_from(machine, &ledger.tracking, end);
+    (ledger.shortened, ledger.salvaged_from) = (Some(end), Some(failure));
+    Ok(None)
 }

@@ -4,6 +4,7 @@ pub mod copies;
 pub mod cpu_lanes;
 pub mod lane_host;
 pub mod queue;
+pub mod salvage;
 pub mod scout;
 pub mod undo;
 pub mod worker;

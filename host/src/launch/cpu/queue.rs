@@ -24,6 +24,8 @@ use std::time::{Duration, Instant};
 const EXIT_INSTRUCTIONS: u64 = 200_000;
 const INSTRUCTIONS_OF_AN_EXIT: u64 = 60;
 
+/// After this long, the batches below any failure are run to their ends, to be salvaged.
+const WORTH_FINISHING: Duration = Duration::from_millis(20);
 const FIRST_CHECK_PAUSES: u32 = 8;
 /// A launch takes no more iterations once its log, its copies and its results have this many words.
 const MAX_WORKSPACE_WORDS: u64 = 1 << 26;
@@ -38,6 +40,7 @@ pub struct Queue {
     pub predictions: Option<Arc<Predictions>>,
     /// Whether it may stop handing out iterations, and still commit those that have run.
     pub may_shorten: bool,
+    pub may_salvage: bool,
     pub patience: Duration,
     pub deadline: Option<Deadline>,
     pub started: Instant,
@@ -74,9 +77,11 @@ impl Queue {
             self.keep_deadline();
             let start = self.next.fetch_add(self.batch, Relaxed);
             let end = self.turns.end();
+            worker.waypoints.unfinished = Some(start);
             if start >= end {
                 break;
             }
+            worker.note_waypoint(start);
             self.show_progress();
             let batch = start..end.min(start + self.batch);
             worker.assign(batch.clone());
@@ -102,6 +107,8 @@ impl Queue {
                 worker.thread.set_row(ROW_ITERATION, batch.start);
                 return Ok(self.fail(worker));
             }
+            worker.waypoints.unfinished = None;
+            worker.last_batch = (started.elapsed(), batch.len() as u32);
             let is_overdue = worker.thread.stack[LANE_IS_OVERDUE] == Value::boolean(true).0;
             let has_grown = std::mem::take(&mut worker.has_taken_region);
             if is_overdue
@@ -124,7 +131,7 @@ impl Queue {
                 }));
             }
         }
-        Ok(if worker.finish(services)? {
+        Ok(if worker.move_results(services)? {
             None
         } else {
             self.fail(worker)
@@ -199,11 +206,16 @@ impl Queue {
         let status = worker.thread.row(ROW_STATUS);
         (status != STATUS_RUNNING || worker.copies.conflict.is_some()).then(|| {
             let failure = worker.failure();
-            // The whole launch will be tried again with more pages tracked.
+            // The launch will be tried again with more pages tracked, so little is lost by ending it soon.
             let is_retried = status == STATUS_UNFORESEEN
                 || (status == STATUS_UNTRACKED && worker.thread.row(ROW_DETAIL) >> PAGE_SHIFT != 0);
-            self.turns
-                .cut(if is_retried { 0 } else { failure.iteration });
+            let is_young = self.started.elapsed() < WORTH_FINISHING || !self.may_salvage;
+            let end = if is_retried && is_young {
+                0
+            } else {
+                failure.iteration
+            };
+            self.turns.cut(end);
             failure
         })
     }

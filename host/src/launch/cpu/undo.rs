@@ -8,6 +8,8 @@ use crate::machine::heap::words_of;
 use crate::machine::residency::{PARALLEL_WORDS, copy_words, is_blank};
 use crate::machine::{MAX_MARKS, Machine};
 use bytemuck::{cast_slice, cast_slice_mut};
+use lateral_vm_shader::lane::{PAGE_MARKS_SHIFT, PAGE_OWNED};
+use lateral_vm_shader::layout::PAGE_SHIFT;
 use rayon::prelude::*;
 use std::ops::Range;
 
@@ -48,6 +50,46 @@ impl UndoCopy {
         clear_marks(machine, runs, 0);
         Ok(())
     }
+
+    pub fn can_undo_part(&self) -> bool {
+        self.blank.is_empty()
+    }
+
+    /// Undoes what the iterations from this one on have written. The marks say who wrote each place.
+    pub fn undo_from(&self, machine: &mut Machine, tracking: &Tracking, first: u32) {
+        let (heap, memory) = (&mut machine.heap, &machine.launch_memory);
+        let saved = self.copied.iter().flat_map(Range::clone).zip(0..);
+        for (address, spare) in saved {
+            let changed = heap.words[address] ^ memory.spare[spare];
+            if changed == 0 {
+                continue;
+            }
+            let flags = heap.pages[address >> PAGE_SHIFT];
+            let late_bits = if flags & PAGE_OWNED != 0 {
+                let [_, start, sizes] = tracking.windows[(flags >> PAGE_MARKS_SHIFT) as usize];
+                let start = start + u64::from(first) * (sizes >> 32);
+                let early_bytes = start.saturating_sub(u64::from(address) * 8).min(8);
+                u64::MAX.unbounded_shl(early_bytes as u32 * 8)
+            } else {
+                let marks = marks_of(heap, address..address + 1)
+                    .next()
+                    .unwrap_or_default();
+                late_bits(&memory.marks[marks], first)
+            };
+            heap.words[address] ^= changed & late_bits;
+        }
+    }
+}
+
+/// The bits of a word, which has these marks, that belong to iterations from `first` on.
+fn late_bits(marks: &[u32], first: u32) -> u64 {
+    let width = 64 / marks.len() as u32;
+    // A value has only the mark of its first byte.
+    let is_late = |mark: u32| (if mark == 0 { marks[0] } else { mark }) >> 2 > first;
+    let late = (0..).zip(marks).filter(|(_, mark)| is_late(**mark));
+    late.fold(0, |bits, (index, _)| {
+        bits | u64::MAX >> (64 - width) << (index * width)
+    })
 }
 
 pub fn clear_marks(machine: &mut Machine, runs: &[TrackedRun], offset: u32) {
@@ -111,5 +153,20 @@ impl Checkpoint for UndoCopy {
             machine.heap.make_blank(pages);
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_byte_is_undone_only_if_a_late_iteration_owns_it() {
+        let by = |iteration: u32| (iteration + 1) << 2 | 1;
+        assert_eq!(late_bits(&[by(4)], 5), 0);
+        assert_eq!(late_bits(&[by(5)], 5), u64::MAX);
+        assert_eq!(late_bits(&[by(4), by(5)], 5), u64::MAX << 32);
+        assert_eq!(late_bits(&[by(5), 0, 0, 0], 5), u64::MAX);
+        assert_eq!(late_bits(&[by(4), 0, 0, by(9)], 5), u64::MAX << 48);
     }
 }

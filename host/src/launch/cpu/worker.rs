@@ -1,6 +1,7 @@
 //! One CPU lane: runs batches of iterations, and is served each time it stops.
 
 use super::copies::{Batch, Copies};
+use super::salvage::Waypoints;
 use crate::calls::Reply;
 use crate::error::Result;
 use crate::launch::execute::failure::{Cause, Failure};
@@ -20,6 +21,7 @@ use lateral_vm_shader::value::Value;
 use std::num::NonZeroU16;
 use std::ops::Range;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 /// How many instructions a lane runs before it asks whether to go on.
 pub const FUEL: u32 = 20_000;
@@ -77,6 +79,8 @@ pub struct Worker {
     pub has_drawn: bool,
     /// Set when it adds to the launch's workspace.
     pub has_taken_region: bool,
+    /// The time and the iterations of the last batch that it finished.
+    pub last_batch: (Duration, u32),
     /// How many studies it has run.
     pub studies: u32,
     compiled: Option<Arc<Compiled>>,
@@ -90,6 +94,7 @@ pub struct Worker {
     log: Vec<Range<u32>>,
     region_words: u32,
     pub copies: Copies,
+    pub waypoints: Waypoints,
     /// The phase's own. The lane may skip ahead of it.
     first_epoch: u32,
 }
@@ -111,6 +116,7 @@ impl Worker {
             misses: Vec::new(),
             has_drawn: false,
             has_taken_region: false,
+            last_batch: Default::default(),
             studies: 0,
             compiled: None,
             calls,
@@ -122,6 +128,7 @@ impl Worker {
             log: Vec::new(),
             region_words: 0,
             copies: Copies::default(),
+            waypoints: Waypoints::default(),
             first_epoch: 0,
         })
     }
@@ -137,6 +144,8 @@ impl Worker {
         self.compiled = compiled.cloned();
         self.thread.module = compiled.and_then(|it| it.kernel().cloned());
         self.misses.clear();
+        self.last_batch = Default::default();
+        self.waypoints = Waypoints::new(accumulators);
         self.is_measuring = is_measuring;
         let mut parameters = Parameters {
             lane_count: 1,
@@ -304,14 +313,19 @@ impl Worker {
         }
     }
 
-    /// Moves its results out of the arena, and hands in its log and accumulators. Returns false if
-    /// a result turns out to hold a token.
+    /// Moves its results out of the arena. Returns false if one turns out to hold a token.
+    pub fn move_results(&mut self, services: &Mutex<Services>) -> Result<bool> {
+        if self.thread.row(ROW_LIMIT) == self.thread.row(ROW_REMEMBERED_END) {
+            return Ok(true);
+        }
+        self.thread.set_row(ROW_STATUS, STATUS_FINISHING);
+        self.collect(services)
+    }
+
+    /// Does that, and hands in its log and accumulators.
     pub fn finish(&mut self, services: &Mutex<Services>) -> Result<bool> {
-        if self.thread.row(ROW_LIMIT) != self.thread.row(ROW_REMEMBERED_END) {
-            self.thread.set_row(ROW_STATUS, STATUS_FINISHING);
-            if !self.collect(services)? {
-                return Ok(false);
-            }
+        if !self.move_results(services)? {
+            return Ok(false);
         }
         self.close_log_region();
         let control = &self.thread.control;

@@ -20,9 +20,11 @@ use std::time::Duration;
 /// What a phase's sampled iterations used.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct PhaseCost {
-    /// These seven are averages for one iteration.
+    /// These eight are averages for one iteration.
     pub instructions: f64,
     pub awaited_instructions: f64,
+    /// Those of the launch driver, which the spine does not run.
+    pub fold_instructions: f64,
     pub inner_turns: f64,
     pub allocated_words: f64,
     pub escaped_words: f64,
@@ -46,6 +48,7 @@ impl PhaseCost {
         Self {
             instructions: join(self.instructions, other.instructions),
             awaited_instructions: join(self.awaited_instructions, other.awaited_instructions),
+            fold_instructions: join(self.fold_instructions, other.fold_instructions),
             inner_turns: join(self.inner_turns, other.inner_turns),
             allocated_words: join(self.allocated_words, other.allocated_words),
             escaped_words: join(self.escaped_words, other.escaped_words),
@@ -158,14 +161,20 @@ pub struct Ledger {
     /// Whether iterations may wait for each other.
     pub has_waits: bool,
     pub awaits_clock: bool,
+    pub reads_in_place: bool,
+    /// Whether lanes may keep the iterations below a failure, and that failure if they have.
+    pub may_salvage: bool,
+    pub salvaged_from: Option<Failure>,
     pub predictions: Option<Arc<Predictions>>,
     /// Whether what leaves an arena counts as shared at once, as it does for a scout.
     pub shares_results: bool,
-    /// How many iterations the lanes took, if they stopped early but all was well.
+    /// How many iterations the lanes took, if they stopped early and those are to be kept.
     pub shortened: Option<u32>,
     /// How much of the last phase ran compiled, and for how long all phases did.
     pub compiled_share: f64,
     pub compiled_time: Duration,
+    /// How much longer CPU lanes took than they would have at the pace with which they ended.
+    pub warming: Duration,
     /// The words of the records that the last phase made. One lane's records are in order.
     pub log: Vec<Range<u32>>,
     pub totals: Vec<Totals>,

@@ -91,6 +91,7 @@ impl Transaction<'_> {
             plan: self.block(&plan)?.payload(),
             has_folds: (roots.len() + ranges.len()) as u32,
             folds_appends: (!attempt.strategy.appends_in_place).into(),
+            reads_in_place: self.ledger.reads_in_place.into(),
             writes: WRITES_ANYTHING,
             ..attempt.streams.set_in(Parameters::default())
         })

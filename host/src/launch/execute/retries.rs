@@ -11,16 +11,19 @@ use crate::launch::history::functions::Offer;
 use crate::launch::history::reason::Reason;
 use crate::launch::history::site::Site;
 use crate::launch::history::tiers::Specialising;
-use crate::launch::launcher::{End, Launcher};
+use crate::launch::launcher::{End, Launcher, Progress};
 use crate::launch::plan::attempt::{Attempt, MIN_ITERATIONS};
 use crate::launch::plan::cost::{CPU_INSTRUCTION, ROWS_PER_CORE};
 use crate::launch::plan::decision::{Retry, Run, retries};
+use crate::launch::plan::folded::SharedWord;
 use crate::launch::plan::prediction::predict;
 use crate::launch::plan::probe::{Forecast, MAX_TRIES};
 use crate::machine::Machine;
 use crate::options::Tier;
 use crate::tier::{Readiness, Tiering};
 use lateral_vm_shader::lane::*;
+use lateral_vm_shader::layout::PAGE_SHIFT;
+use lateral_vm_shader::value::Value;
 use std::time::Duration;
 
 /// Flattening costs little beside inner iterations this long, and they are quicker to study than rows.
@@ -34,6 +37,8 @@ const PATIENCE_WITH_TURNS: [Duration; 2] = [Duration::from_millis(40), Duration:
 /// With this many outer iterations, compiled functions on the GPU leave a nest whole.
 const ENOUGH_ROWS: u32 = 4096;
 const LEAST_MARGIN: u32 = 16;
+/// After this many conflicts with readers in place, every read gets a copy.
+const MAX_CONTENDED: usize = 2;
 const MAX_PAGE_MISSES: u32 = 4;
 const NEEDS_COPIES: &str = "its iterations share scratch space";
 const NEEDS_LOOKAHEAD: &str = "it goes through an iterator";
@@ -44,6 +49,7 @@ pub struct Launching<'a> {
     pub machine: &'a mut Machine,
     pub site: &'a mut Site,
     pub attempt: &'a mut Attempt,
+    pub progress: &'a mut Progress,
     pub forecast: Forecast,
     pub on_gpu: bool,
     pub may_compile: bool,
@@ -56,6 +62,7 @@ pub struct Launching<'a> {
 
 impl Launching<'_> {
     pub fn run(mut self) -> Result<End> {
+        let mut is_finished = false;
         for _ in 0..2 * MAX_TRIES {
             let tried = match self.try_once() {
                 Err(Error::Gpu(why)) if self.on_gpu => {
@@ -72,41 +79,71 @@ impl Launching<'_> {
             let failure = match outcome.result {
                 Ok(frame) => {
                     self.site.tier.has_run_compiled |= code.is_some();
-                    self.attempt.count = outcome.count;
-                    self.site.compiled_time += outcome.compiled_time;
                     self.site.tier.has_run_fast |= is_specialised && self.is_fast();
-                    self.site.tier.add_work(self.instructions());
-                    return Ok(End::Launched {
-                        frame,
-                        inner_iterations: outcome.nest_size.iterations,
-                        on_gpu: self.on_gpu,
-                        cut_by: self.cut_by,
-                        writes: self.forecast.writes,
-                    });
+                    self.site.compiled_time += outcome.compiled_time;
+                    self.progress.inner_iterations += outcome.nest_size.iterations;
+                    self.progress.warming += outcome.warming;
+                    self.keep(outcome.count, frame);
+                    outcome.salvaged_from.map(|failure| Failure {
+                        iteration: failure.iteration.saturating_sub(outcome.count),
+                        ..failure
+                    })
                 }
-                Err(_) if self.is_unprobed => return Ok(End::NeedsProbe),
-                Err(failure) => failure,
+                Err(failure) => Some(failure),
             };
-            self.last_failure = failure;
-            if let (Cause::Missed { is_stranded }, Some(code)) = (failure.cause, &code) {
-                self.learn(code, &outcome.misses, is_stranded)?;
-            } else if !self.adapt(&failure, is_specialised)? {
+            let (had_waits, is_unprobed) = (self.attempt.has_waits(), self.is_unprobed);
+            let goes_on = match (failure, &code) {
+                (None, _) => false,
+                _ if is_unprobed => false,
+                (Some(failure), Some(code)) if matches!(failure.cause, Cause::Missed { .. }) => {
+                    self.learn(code, &outcome.misses, failure).map(|()| true)?
+                }
+                (Some(failure), _) => self.adapt(&failure, is_specialised)?,
+            };
+            is_finished = failure.is_none();
+            // Only a rehearsal can tell whether a new wait is short, or can be predicted away.
+            let has_new_waits = !had_waits && self.attempt.has_waits();
+            if !is_finished && (is_unprobed || has_new_waits) {
+                return Ok(End::NeedsProbe(failure.filter(|_| has_new_waits)));
+            }
+            if !goes_on || (self.attempt.count < 2 && self.progress.count > 0) {
+                is_finished |= goes_on;
                 break;
             }
         }
-        let reason = Reason::of(&self.last_failure, self.machine, &self.attempt.code);
-        Ok(End::Refused(reason))
+        let reason = || Reason::of(&self.last_failure, self.machine, &self.attempt.code);
+        Ok(match is_finished {
+            true => End::Launched {
+                cut_by: self.cut_by,
+                writes: self.forecast.writes,
+            },
+            false => End::Refused(reason()),
+        })
     }
 
-    fn learn(&mut self, code: &PhaseCode, misses: &[Miss], is_stranded: bool) -> Result<()> {
+    /// Moves on past iterations that have been committed.
+    fn keep(&mut self, count: u32, frame: Vec<Value>) {
+        let instructions = self.forecast.total(count, |cost| cost.instructions);
+        self.site.tier.add_work(instructions);
+        self.site.launched.add(self.on_gpu, count.into());
+        self.progress.count += count;
+        self.progress.on_gpu = self.on_gpu;
+        self.attempt.skip(count, frame);
+        for (_, windows) in &mut self.forecast.writes.windows {
+            windows.first_byte += u64::from(count) * u64::from(windows.outer_bytes);
+        }
+    }
+
+    fn learn(&mut self, code: &PhaseCode, misses: &[Miss], failure: Failure) -> Result<()> {
         let on_gpu = self.on_gpu;
+        self.last_failure = failure;
         let has_learnt = match &code.code {
             Code::Functions(old) => return self.specialising().learn_from_functions(old, misses),
             Code::Region(old) => {
                 code.is_learning && self.specialising().learn(old, misses, on_gpu)?
             }
         };
-        if is_stranded && !has_learnt {
+        if failure.cause == (Cause::Missed { is_stranded: true }) && !has_learnt {
             let why = self.last_failure.explain(self.machine, &self.attempt.code);
             self.site.tier.refuse(on_gpu, why);
         }
@@ -229,7 +266,7 @@ impl Launching<'_> {
         if !on_gpu
             && self.tiering.choice != Tier::Interpreter
             && strategy.nest.is_some()
-            && self.attempt.count >= placer.cores as u32 * ROWS_PER_CORE
+            && self.attempt.count >= placer.cores as u32 * if is_native { 2 } else { ROWS_PER_CORE }
             && (is_native
                 || self.forecast.costs[PHASE_INNER as usize].instructions < HEAVY_INSTRUCTIONS)
         {
@@ -329,7 +366,17 @@ impl Launching<'_> {
 
     /// Changes what the failure shows to be wrong. Returns false if nothing is left worth launching.
     fn adapt(&mut self, failure: &Failure, was_specialised: bool) -> Result<bool> {
+        self.last_failure = *failure;
+        let copied = &self.attempt.strategy.copied;
+        let is_copied = |word: SharedWord| {
+            let is_native = self.is_native() && self.attempt.strategy.nest.is_none();
+            let (heap, page) = (&self.machine.heap, word.address >> PAGE_SHIFT);
+            copied.covers(heap, page) || (is_native && heap.large_cell_at(page).is_none())
+        };
+        let is_in_place = !copied.copies_reads
+            && matches!(failure.cause, Cause::Conflict(it) if is_copied(it) && !self.attempt.is_predicted(it.address));
         let run = Run {
+            met_reading_in_place: is_in_place.then_some(failure.holder != 0),
             on_gpu: self.on_gpu,
             was_specialised,
             reordered_sums: was_specialised && self.is_fast() && !self.site.tier.needs_order,
@@ -348,7 +395,8 @@ impl Launching<'_> {
         self.cut_by = Some(Reason::of(failure, self.machine, &self.attempt.code));
         let count = failure.iteration;
         self.attempt.count = count;
-        Ok(count >= 2 && self.forecast.nest_iterations(count) >= MIN_ITERATIONS.into())
+        let in_all = self.forecast.nest_iterations(self.attempt.skipped + count);
+        Ok(count >= 2 && in_all >= MIN_ITERATIONS.into())
     }
 
     /// Returns false if it has been tried already, or cannot be.
@@ -378,6 +426,13 @@ impl Launching<'_> {
                 site.page_misses += if is_late { MAX_PAGE_MISSES } else { 1 };
             }
             Retry::RefineMarks { address, class } => return Ok(writes.refine(heap, address, class)),
+            Retry::CopyReads(Some(word)) => {
+                if attempt.contended.len() >= MAX_CONTENDED || word.address == 0 {
+                    return Ok(false);
+                }
+                attempt.contended.push(word.with_neighbours(heap));
+            }
+            Retry::CopyReads(None) => attempt.strategy.copied.copies_reads = true,
             Retry::GrowRoom => return Ok(site.room.grow(failure.cause)),
             Retry::LeaveGpu => {
                 site.kept_off_gpu = Some(failure.explain(self.machine, &attempt.code));

@@ -57,6 +57,9 @@ pub struct Outcome {
     pub compiled_time: Duration,
     /// The iterations that ran, which may be fewer than the attempt had.
     pub count: u32,
+    /// What ended it, if the iterations below that were kept.
+    pub salvaged_from: Option<Failure>,
+    pub warming: Duration,
 }
 
 /// A rehearsal is undone even if it succeeds.
@@ -71,6 +74,11 @@ pub fn transact(
     let mut ledger = Ledger {
         has_waits: attempt.has_waits(),
         awaits_clock: attempt.strategy.awaits_clock,
+        // A rehearsal must show what led to each read.
+        reads_in_place: !is_rehearsal && !attempt.strategy.copied.copies_reads,
+        may_salvage: !is_rehearsal
+            && attempt.strategy.nest.is_none()
+            && attempt.lookahead.is_none(),
         // A rehearsal's samples are not neighbours, so they all start from the generators' present state.
         predictions: attempt.predictions.clone().filter(|_| !is_rehearsal),
         totals: vec![Totals::default(); attempt.accumulator_count() as usize],
@@ -156,6 +164,7 @@ pub fn transact(
             "launched"
         };
         let failure = result.iter().find_map(|it| it.as_ref().err());
+        let failure = failure.or(ledger.salvaged_from.as_ref());
         let (failure, time) = (
             failure.map(|it| (it.iteration, it.cause)),
             started.elapsed(),
@@ -170,6 +179,8 @@ pub fn transact(
         inner_stepped,
         misses: ledger.misses,
         compiled_time: ledger.compiled_time,
+        salvaged_from: ledger.salvaged_from,
+        warming: ledger.warming,
         count,
     })
 }
@@ -197,8 +208,17 @@ fn track(
         special.push((alone(array + ARRAY_LENGTH), MARK_APPENDED));
     }
     let reserved = attempt.lookahead.iter().flat_map(|it| it.written_words());
-    for words in (special.iter().map(|it| it.0.clone())).chain(reserved.map(alone)) {
-        (ledger.tracking).add(&mut machine.heap, pages_of(&words), writes.small_granule());
+    let contended = writes.contended().chain(attempt.contended.iter().cloned());
+    let is_covered = |words: &Range<u32>| {
+        let page = words.start >> PAGE_SHIFT;
+        machine.heap.pages[page] & PAGE_FREE == 0
+            && ledger.tracking.copied.covers(&machine.heap, page)
+    };
+    let copied = reserved.map(alone).chain(contended.filter(is_covered));
+    // Any other mark of the same word comes later, and so wins.
+    special.splice(0..0, copied.map(|words| (words, MARK_COPIED)));
+    for (words, _) in &special {
+        (ledger.tracking).add(&mut machine.heap, pages_of(words), writes.small_granule());
     }
     for range in &attempt.folded.ranges {
         // Their old values are needed before it is known whether the launch will commit.
@@ -336,7 +356,9 @@ impl Transaction<'_> {
         let records = log
             .iter()
             .flat_map(|words| heap.words[words.clone()].chunks_exact(LOG_RECORD_WORDS as usize))
-            .map(record);
+            .map(record)
+            // A salvaged launch has records of later iterations too.
+            .filter(|it| self.ledger.salvaged_from.is_none() || it.iteration() < count);
         let is_dense = length >= count as usize / 2 && self.attempt.strategy.nest.is_none();
         if is_dense
             && let Some(totals) = replay::add_up(records.clone(), count, &self.attempt.frame)

@@ -76,12 +76,22 @@ pub struct Pace {
 }
 
 impl Pace {
-    /// `on_spine` is the estimate for one iteration there.
-    pub fn note_launch(&mut self, iterations: u32, seconds: f64, on_spine: f64, compilations: u64) {
+    /// `warming` is the part of the seconds that lanes would have saved at the pace with which they
+    /// ended. `on_spine` is the estimate for one iteration there.
+    pub fn note_launch(
+        &mut self,
+        iterations: u32,
+        [seconds, warming]: [f64; 2],
+        on_spine: f64,
+        compilations: u64,
+    ) {
         if compilations as f64 * SECONDS_TO_COMPILE > seconds && self.warming < MOST_WARMING {
             self.warming += seconds;
             return;
         }
+        let excused = warming.min(MOST_WARMING - self.warming).max(0.0);
+        self.warming += excused;
+        let seconds = seconds - excused;
         let (rate, weight) = (seconds / f64::from(iterations), seconds / self.slice());
         let blend = |old: f64| old + (rate - old) * (2.0 * weight).min(1.0);
         self.lanes = Some(self.lanes.map_or(rate, blend));
@@ -169,7 +179,7 @@ mod tests {
                         deadline.has_passed(f64::from(taken) * lanes, taken, left)
                     });
                     let count = count.unwrap_or(left);
-                    pace.note_launch(count, lanes * f64::from(count), estimate, 0);
+                    pace.note_launch(count, [lanes * f64::from(count), 0.0], estimate, 0);
                     (count, lanes)
                 }
                 Verdict::Try(turns) | Verdict::Stay(turns) => {

@@ -85,8 +85,7 @@ pub struct Site {
     /// From its last thorough probe.
     pub costs: [PhaseCost; 3],
     pub precedent: Option<Precedent>,
-    /// Whether a launch has failed for want of a probe.
-    pub needs_probes: bool,
+    pub failed_precedents: u64,
     /// The pages of small cells to track on each side of those that its samples span. It is 0 until
     /// a launch has written outside them.
     pub margin: u32,
@@ -131,9 +130,12 @@ pub struct Site {
     /// What its attempts have taken since one last succeeded, and when they will have been made up for.
     wasted: Duration,
     rests_until: Option<Instant>,
+    has_succeeded: bool,
     /// The time, the turns and the gap when the budget last kept it waiting, and the turns of that wait.
     denied: Option<(Instant, u64, u32)>,
     denial: u64,
+    /// The time and the turns when the spine last left a stop at it.
+    pub last_stop: Option<(Instant, u64)>,
 }
 
 impl Site {
@@ -144,7 +146,7 @@ impl Site {
             coverage: Coverage::Thorough,
             costs: Default::default(),
             precedent: None,
-            needs_probes: false,
+            failed_precedents: 0,
             margin: 0,
             page_misses: 0,
             strays: false,
@@ -171,8 +173,10 @@ impl Site {
             caller_pc: key.caller_pc,
             wasted: Duration::ZERO,
             rests_until: None,
+            has_succeeded: false,
             denied: None,
             denial: 0,
+            last_stop: None,
         })
     }
 
@@ -202,6 +206,27 @@ impl Site {
         (self.coverage, self.precedent) = (Coverage::Thorough, None);
     }
 
+    /// `launched` is what all sites' launches have taken so far.
+    pub fn refuse(&mut self, machine: &mut Machine, reason: Reason, launched: Duration) {
+        (self.reason, self.refused_at) = (Some(reason), Some((Instant::now(), launched)));
+        self.back_off(machine);
+    }
+
+    /// Waits out its rest. That may take fewer turns than a failure would earn, if they are long.
+    pub fn rest(&mut self, machine: &mut Machine) {
+        let (turns, now) = (self.serial_turns(machine), Instant::now());
+        let pace = self
+            .last_stop
+            .zip(self.rests_until)
+            .map(|((then, before), end)| {
+                (turns - before) as f64 * (end - now).div_duration_f64(now - then)
+            });
+        match pace.filter(|&it| it < self.back_off as f64) {
+            Some(turns) => self.wait(machine, turns as u64 + 1),
+            None => self.back_off(machine),
+        }
+    }
+
     /// What it has to say to the budget. Its pace is known if it has waited within this run of its loop.
     pub fn claim(&self, machine: &Machine, gap: u32) -> Claim {
         let prospect = self.denied.and_then(|(then, turns, old_gap)| {
@@ -223,6 +248,11 @@ impl Site {
         }
         self.denial = self.denial.saturating_mul(2).max(1);
         self.wait(machine, self.denial);
+    }
+
+    /// Whether its last attempt was not worth making.
+    pub fn has_failed(&self) -> bool {
+        !self.wasted.is_zero()
     }
 
     /// Whether its last attempt launched all that it set out to.
@@ -309,16 +339,18 @@ impl Site {
 
     pub fn trust_again(&mut self) {
         (self.back_off, self.wasted, self.rests_until) = (1, Duration::ZERO, None);
+        self.has_succeeded = true;
     }
 
     /// A first failure earns no rest unless it was costly, since it often only finds that something
     /// is set up on first use.
     pub fn note_attempt(&mut self, took: Duration) {
         self.time += took;
-        if self.back_off > 1 {
+        if !std::mem::take(&mut self.has_succeeded) {
             self.wasted += took;
         }
-        let was_costly = self.refused_at.is_some() && took > COSTLY_REFUSAL;
+        // Leaving the work to an inner loop is no failure, and the next turn shows whether it was right.
+        let was_costly = self.refused_at.is_some() && !self.has_deferred && took > COSTLY_REFUSAL;
         if self.back_off > BACK_OFF_FACTOR || was_costly {
             let factor = REST_FACTORS[usize::from(self.back_off > BACK_OFF_FACTOR.pow(2))];
             self.rests_until = Some(Instant::now() + self.wasted * factor);

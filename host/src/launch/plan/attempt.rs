@@ -57,6 +57,8 @@ pub struct Attempt {
     pub streams: StreamKey,
     /// How many iterations to launch.
     pub count: u32,
+    /// How many before those it has committed already.
+    pub skipped: u32,
     pub strategy: Strategy,
     /// The counter first.
     pub stepped: Vec<Stepped>,
@@ -65,6 +67,8 @@ pub struct Attempt {
     pub folded: FoldedPlaces,
     /// The arrays that have been given room for the elements that iterations add.
     pub grown_arrays: Vec<u32>,
+    /// Words of copied pages that several iterations are known to use, and that none may read in place.
+    pub contended: Vec<Range<u32>>,
     /// Those whose state is predicted, and that state once they have been run ahead.
     pub generators: Vec<Generator>,
     pub predictions: Option<Arc<Predictions>>,
@@ -78,6 +82,8 @@ pub struct Attempt {
     pub is_launched: bool,
     /// The GPU can fold a place, but cannot copy it or wait for it.
     pub device: DeviceChoice,
+    /// How many CPU lanes there are.
+    pub cores: u32,
     /// The estimate for one iteration on the spine, or 0 if the user has named the device.
     pub spine_seconds: f64,
 }
@@ -97,11 +103,13 @@ impl Attempt {
             callers: Vec::new(),
             streams: StreamKey::default(),
             count,
+            skipped: 0,
             strategy,
             stepped,
             folded_registers,
             folded: FoldedPlaces::default(),
             grown_arrays: Vec::new(),
+            contended: Vec::new(),
             generators: Vec::new(),
             predictions: None,
             lookahead: None,
@@ -109,6 +117,7 @@ impl Attempt {
             wide_inner_loop: None,
             is_launched: false,
             device: DeviceChoice::Auto,
+            cores: 1,
             spine_seconds: 0.0,
         };
         for register in std::mem::take(&mut attempt.strategy.stepped) {
@@ -179,6 +188,14 @@ impl Attempt {
         let has_it = |words: &[u32]| words.binary_search(&address).is_ok();
         self.generators.iter().any(|it| has_it(&it.words))
             || self.predictions.iter().any(|it| has_it(&it.words))
+    }
+
+    /// Makes it the attempt at what follows its first iterations, which have left this frame.
+    pub fn skip(&mut self, iterations: u32, frame: Vec<Value>) {
+        self.count = self.count.saturating_sub(iterations);
+        self.skipped += iterations;
+        self.streams = self.streams.after(iterations.into());
+        (self.frame, self.predictions) = (frame, None);
     }
 
     /// Whether any guess names a cell. Those hold only for this attempt, since cells move.

@@ -2,6 +2,7 @@
 //! hardware in `docs/performance.md`.
 
 use super::probe::Forecast;
+use crate::launch::execute::lanes::PhaseCost;
 
 pub const CPU_INSTRUCTION: f64 = 3e-9;
 /// Lanes check their accesses, and the pages that they write are copied first.
@@ -14,8 +15,6 @@ const GPU_PHASE: f64 = 6e-4;
 const UPLOAD_BYTE: f64 = 3e-10;
 /// The host sorts and applies each record of the log.
 const RECORD: f64 = 2e-8;
-/// What the launch driver spends on each folded variable in an iteration, and the spine does not.
-const FOLD_INSTRUCTIONS: f64 = 70.0;
 
 /// How much faster compiled code is on the CPU and on the GPU.
 const CPU_COMPILED_GAIN: f64 = 10.0;
@@ -30,6 +29,8 @@ const COPYING_OVERHEAD: f64 = 1.4;
 const COPYING_ITERATION: f64 = 1e-7;
 const SCOUTING_OVERHEAD: f64 = 2.0;
 
+/// What a site's first launch on the CPU takes to warm its lanes and their code.
+pub const CPU_FIRST_LAUNCH: f64 = 0.015;
 /// Of a small loop.
 const CPU_COMPILATION: f64 = 0.05;
 const GPU_COMPILATION: f64 = 1.0;
@@ -62,7 +63,6 @@ pub struct Estimate {
 pub fn estimate(
     forecast: &Forecast,
     count: u32,
-    folds: usize,
     cores: usize,
     upload_bytes: u64,
     tiers: Tiers,
@@ -72,10 +72,13 @@ pub fn estimate(
         gain(tiers.cpu, CPU_COMPILED_GAIN),
         gain(tiers.gpu, GPU_COMPILED_GAIN),
     );
-    let instructions = forecast.total(count, |cost| cost.instructions);
-    let serial = |instructions: f64| {
-        (instructions - FOLD_INSTRUCTIONS * folds as f64).max(instructions / 16.0)
+    let own = |cost: &PhaseCost| (cost.instructions - cost.fold_instructions).max(1.0);
+    // Compiled lanes keep folds in registers, unless those go to the log.
+    let in_lane = |cost: &PhaseCost| match tiers.has_copies || !tiers.cpu || cost.records > 0.0 {
+        true => cost.instructions,
+        false => own(cost),
     };
+    let instructions = forecast.total(count, |cost| cost.instructions);
     let replay = forecast.total(count, |cost| cost.records) * RECORD;
     let (mut cpu, mut gpu) = (
         replay,
@@ -102,12 +105,11 @@ pub fn estimate(
     {
         cpu += CPU_LAUNCH
             + (iterations / cores as f64).ceil()
-                * (cost.instructions * CPU_INSTRUCTION * overhead / cpu_gain + each_iteration);
+                * (in_lane(cost) * CPU_INSTRUCTION * overhead / cpu_gain + each_iteration);
         gpu += GPU_PHASE + cost.instructions * GPU_STEP / gpu_gain;
     }
     Estimate {
-        spine: forecast.total(count, |cost| serial(cost.instructions)) * CPU_INSTRUCTION
-            / gain(tiers.spine, CPU_COMPILED_GAIN)
+        spine: forecast.total(count, own) * CPU_INSTRUCTION / gain(tiers.spine, CPU_COMPILED_GAIN)
             + forecast.total(count, |_| SPINE_TURN),
         cpu,
         gpu,

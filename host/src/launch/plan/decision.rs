@@ -21,6 +21,8 @@ pub enum Retry {
         address: u32,
         class: u32,
     },
+    /// Copy this word, or with `None` every word, even for those that only read it.
+    CopyReads(Option<SharedWord>),
     GrowRoom,
     LeaveGpu,
     /// Apply one of the [`remedies`].
@@ -55,6 +57,9 @@ pub struct Run {
     /// Whether the heap has outgrown what the GPU's kernel was compiled for.
     pub awaits_banks: bool,
     pub failed_in_inner_phase: bool,
+    /// Whether it met at a copied word while lanes read such words in place, and if so whether the
+    /// check by value found it.
+    pub met_reading_in_place: Option<bool>,
 }
 
 /// What is known of a failure and of the guesses that led to it.
@@ -86,6 +91,11 @@ pub fn retries(cause: Cause, run: Run) -> Vec<Retry> {
         }
         Cause::NoStack | Cause::NoArena if run.on_gpu => return vec![GrowRoom, LeaveGpu],
         Cause::HostCall | Cause::Unsuited(_) if run.on_gpu => return vec![LeaveGpu],
+        Cause::Conflict(word) if run.met_reading_in_place == Some(false) => {
+            vec![CopyReads(Some(word)), CopyReads(None)]
+        }
+        // Only copies of all that was read show which word leads to the place.
+        Cause::Conflict(_) if run.met_reading_in_place == Some(true) => vec![CopyReads(None)],
         Cause::Untracked { address, class } => vec![TrackMore { address, class }],
         Cause::Conflict(SharedWord { address, class, .. }) => vec![RefineMarks { address, class }],
         _ => Vec::new(),
@@ -197,6 +207,16 @@ mod tests {
         for (cause, run, expected) in [
             (Cause::NoArena, on_gpu, vec![GrowRoom, LeaveGpu]),
             (Cause::NoArena, plain, vec![GuessAgain]),
+            (
+                Cause::Conflict(WORD),
+                run(|it| it.met_reading_in_place = Some(false)),
+                vec![CopyReads(Some(WORD)), CopyReads(None), GuessAgain],
+            ),
+            (
+                Cause::Conflict(WORD),
+                run(|it| it.met_reading_in_place = Some(true)),
+                vec![CopyReads(None), GuessAgain],
+            ),
             (Cause::HostCall, on_gpu, vec![LeaveGpu]),
             (Cause::Strayed, on_gpu, vec![DropWindows]),
             (Cause::Unforeseen(4), plain, vec![AllowWrites(4)]),

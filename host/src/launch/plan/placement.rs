@@ -89,7 +89,7 @@ impl Placer {
             has_copies: false,
             scouting: (0.0, 0.0),
         };
-        let seconds = cost::estimate(forecast, count, 0, self.cores, 0, tiers).cpu;
+        let seconds = cost::estimate(forecast, count, self.cores, 0, tiers).cpu;
         let slice = (f64::from(count) * SLICE_SECONDS / seconds) as u32;
         count.min(slice.max(self.cores as u32 * LEAST_SLICE_A_CORE))
     }
@@ -132,7 +132,6 @@ impl Placer {
         compiles: bool,
     ) -> Placement {
         self.collect_device(machine, false);
-        let folds = attempt.fold_count();
         // A site that has often launched will probably do so as often again, with one first upload.
         let sharers = if site.launched.gpu == 0 {
             site.launches + 1
@@ -142,7 +141,6 @@ impl Placer {
         let estimate = cost::estimate(
             forecast,
             attempt.count,
-            folds,
             self.cores,
             machine.heap.bytes_not_on_gpu() / sharers,
             cost::Tiers {
@@ -178,7 +176,11 @@ impl Placer {
             self.opening =
                 Opening::InProgress(thread::spawn(move || Device::open(false, false, script)));
         }
-        if estimate.cpu > estimate.spine * WORTHWHILE_SHARE {
+        // A loop that has run for a while will probably run as long again, which pays for a start.
+        let so_far = site.serial_turns(machine) as f64 * attempt.spine_seconds;
+        let start =
+            (cost::CPU_FIRST_LAUNCH - so_far / 2.0).max(0.0) * f64::from(site.launches == 0);
+        if estimate.cpu + start > estimate.spine * WORTHWHILE_SHARE {
             return Placement::TooShort;
         }
         if prefers_gpu && matches!(self.opening, Opening::InProgress(_)) {

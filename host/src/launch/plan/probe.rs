@@ -19,12 +19,15 @@ use lateral_vm_shader::lane::*;
 pub const MAX_TRIES: u32 = 24;
 /// A loop with this many iterations fills a GPU by itself.
 const WIDE_LOOP: f64 = 32_768.0;
+const NARROW_NEST: f64 = 8192.0;
 
 /// The instructions that must come before an iteration's turn, and how many for each one after it.
 const WORTHWHILE_HEAD: (f64, f64) = (5000.0, 3.0);
 const LEAST_HEAD: (f64, f64) = (100.0, 1.0);
 
 const NATIVE_INSTRUCTIONS: f64 = 600.0;
+const UNSTUDIED_INSTRUCTIONS: f64 = 150_000.0;
+const NATIVE_FOLDING_SHARE: f64 = 0.02;
 const INSTRUCTIONS_A_WORD: f64 = 100.0;
 
 /// What a launch is expected to do.
@@ -75,14 +78,21 @@ impl Forecast {
         self.costs[0].inner_turns += std::mem::take(&mut self.inner_trips);
     }
 
-    /// Whether iterations are long and make many cells. The specialiser would take long to study such
+    /// Whether iterations are very long, or long and make many cells. The specialiser would take long to study such
     /// code, and gains nothing on it, since it is good at short turns and at shared arrays.
     /// It also keeps folds in registers, where native code makes a link for each step.
     pub fn suits_native_code(&self, folds: usize) -> bool {
         let instructions = self.total(1, |cost| cost.instructions);
         let words = self.total(1, |cost| cost.allocated_words);
-        instructions > NATIVE_INSTRUCTIONS * (1 + folds) as f64
-            && words * INSTRUCTIONS_A_WORD > instructions
+        let allocates = words * INSTRUCTIONS_A_WORD > instructions;
+        let folding = self.total(1, |cost| cost.fold_instructions);
+        let longest = self
+            .costs
+            .iter()
+            .map(|it| it.instructions)
+            .fold(0.0, f64::max);
+        (allocates && instructions > NATIVE_INSTRUCTIONS * (1 + folds) as f64)
+            || (longest > UNSTUDIED_INSTRUCTIONS && folding < instructions * NATIVE_FOLDING_SHARE)
     }
 
     pub fn is_few_and_heavy(&self, count: u32) -> bool {
@@ -112,15 +122,15 @@ fn waits_too_long(attempt: &Attempt, cost: &PhaseCost) -> bool {
     cost.awaited_instructions > 0.0 && head < least.max(factor * cost.awaited_instructions)
 }
 
+/// With the coverage comes the failure that has led to the attempt's waits, if it has any yet.
 pub fn probe(
     machine: &mut Machine,
     worker: &mut Worker,
     attempt: &mut Attempt,
-    coverage: Coverage,
+    (coverage, mut awaited_for): (Coverage, Option<Failure>),
 ) -> Result<std::result::Result<Forecast, Refusal>> {
     let mut long_inner_loop = None;
     let mut last_failure = Failure::new(Cause::NotFlat);
-    let mut awaited_for: Option<Failure> = None;
     let mut wants_glance = coverage == Coverage::Thorough;
     for _ in 0..MAX_TRIES {
         let seeks_nest =
@@ -148,6 +158,13 @@ pub fn probe(
             continue;
         }
 
+        // Such a nest could not fill a GPU, and CPU lanes have enough to do without it.
+        let is_narrow = (1.0..NARROW_NEST).contains(&(inner_trips * count));
+        let is_auto = attempt.device == DeviceChoice::Auto;
+        if nest.is_some() && is_auto && is_narrow && attempt.count >= 2 * attempt.cores {
+            attempt.strategy.nest = None;
+            continue;
+        }
         if let Some(failure) = awaited_for.filter(|_| waits_too_long(attempt, &sampler.costs[0])) {
             let script_pc = Some(sampler.waited_at).filter(|&pc| pc != 0);
             if let Some(call) = sampler.waiter.filter(|_| !attempt.awaited_words.is_empty())

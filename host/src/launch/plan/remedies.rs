@@ -24,8 +24,8 @@ impl Attempt {
     /// Changes a guess that the failure has shown to be wrong. Returns false if there is none.
     pub fn adapt(&mut self, machine: &mut Machine, failure: &Failure) -> Result<bool> {
         let evidence = Evidence {
-            iteration: failure.iteration,
-            count: self.count,
+            iteration: self.skipped + failure.iteration,
+            count: self.skipped + self.count,
             folds_places: !self.folded.is_empty(),
             // Lanes that race can both read first, so there a write shows nothing.
             is_scratch: !self.is_launched

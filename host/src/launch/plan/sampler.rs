@@ -17,6 +17,7 @@ use crate::machine::thread::Frame;
 use crate::machine::{MAX_MARKS, Machine};
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::*;
+use lateral_vm_shader::runtime::Runtime;
 use rustc_hash::FxHashMap;
 use std::sync::{Arc, Mutex};
 
@@ -43,6 +44,16 @@ const MAX_COUNTED_INSTRUCTIONS: u64 = 4 * MAX_INSTRUCTIONS;
 /// A study ends when it has run this many times as long as it took to see its last new thing.
 const STUDY_PATIENCE: u64 = 2;
 const LEAST_STUDIED_INSTRUCTIONS: u64 = 12_000;
+/// What folds cost is found by stopping after each instruction at first, and then after every so many.
+const EXACT_INSTRUCTIONS: u64 = 1500;
+const COUNTING_FUEL: [u32; 2] = [1, 499];
+const DRIVER_ROUTINES: [Runtime; 5] = [
+    Runtime::FoldOperation,
+    Runtime::FoldSelect,
+    Runtime::FoldLoad,
+    Runtime::FoldStore,
+    Runtime::FlushFolds,
+];
 const MAX_TRACKED_PAGES: usize = 2048;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -82,6 +93,7 @@ pub struct Sampler<'a> {
     coverage: Coverage,
     depth: Depth,
     undo: UndoCopy,
+    fold_instructions: u64,
     pub costs: [PhaseCost; 3],
     pub writes: Writes,
     /// Whether every phase got as far as its last iteration.
@@ -118,6 +130,7 @@ impl<'a> Sampler<'a> {
             coverage,
             depth,
             undo: UndoCopy::default(),
+            fold_instructions: 0,
             costs: Default::default(),
             writes: Writes::default(),
             reached_ends: coverage != Coverage::First,
@@ -168,9 +181,30 @@ impl<'a> Sampler<'a> {
                 && worker.usage.instructions - began
                     > LIGHT_INSTRUCTIONS.max(2 * began.saturating_sub(start))
         };
-        worker.run(services, |worker| {
-            worker.usage.instructions < limit && !is_overlong(worker)
-        })
+        let goes_on = |worker: &Worker| worker.usage.instructions < limit && !is_overlong(worker);
+        let has_folds = worker.thread.parameters.has_folds != 0;
+        if !has_folds || self.study.is_some() || self.coverage != Coverage::Thorough {
+            return worker.run(services, goes_on);
+        }
+        let driver = DRIVER_ROUTINES.map(|it| lock(services).machine.runtime(it).0);
+        loop {
+            let before = worker.usage.instructions;
+            worker.thread.pace(
+                COUNTING_FUEL[usize::from(before > EXACT_INSTRUCTIONS)],
+                0,
+                false,
+            );
+            let is_done = worker.run(services, |_| false)?;
+            let thread = &worker.thread;
+            if (thread.frames()).any(|it| driver.contains(&thread.stack[it.base + FRAME_CALLEE])) {
+                self.fold_instructions += worker.usage.instructions - before;
+            }
+            let has_failed =
+                thread.row(ROW_STATUS) != STATUS_RUNNING || worker.copies.conflict.is_some();
+            if is_done || has_failed || !goes_on(worker) {
+                return Ok(is_done);
+            }
+        }
     }
 
     fn samples(&self, machine: &Machine, phase: &Phase) -> Vec<u32> {
@@ -259,6 +293,10 @@ impl<'a> Sampler<'a> {
         };
         let (mut services, copies) = (lock(services), &mut self.worker.copies);
         copies.conflict = services.check(&batch, copies.first).err();
+        for it in batch.uses.iter().filter(|it| it.is_written()) {
+            self.writes
+                .note_contended(it.word(), &services.machine.heap);
+        }
         if self.coverage == Coverage::Opening {
             let mut state = self.states.last().cloned().unwrap_or_default();
             let written = batch.uses.iter().filter(|it| it.is_written());
@@ -425,6 +463,7 @@ impl Sampler<'_> {
         self.costs[parameters.phase as usize] = PhaseCost {
             instructions: average(usage.instructions),
             awaited_instructions: average(usage.awaited_instructions),
+            fold_instructions: average(std::mem::take(&mut self.fold_instructions)),
             inner_turns: average(thread.row(ROW_INNER_TURNS).into()),
             allocated_words: average(usage.allocated_words),
             escaped_words: average(usage.escaped_words),

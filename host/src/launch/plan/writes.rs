@@ -1,5 +1,6 @@
 //! A guess at the pages that a launch will write.
 
+use super::folded::SharedWord;
 use super::windows::Windows;
 use crate::launch::execute::tracking::{Tracking, WORD_GRANULE, hull};
 use crate::machine::heap::{Heap, cell_words, pages_of};
@@ -11,6 +12,7 @@ use std::ops::Range;
 
 /// A longer array is not tracked on a mere guess.
 const MAX_GUESSED_WORDS: u32 = 1 << 22;
+const MAX_CONTENDED_RUNS: usize = 1 << 12;
 
 #[derive(Clone)]
 struct Area {
@@ -28,6 +30,8 @@ pub struct Writes {
     /// The pages of small cells that are known to be written, and whether to track only those.
     small_pages: BTreeSet<u32>,
     pub is_sparse: bool,
+    /// The start and the end of each run of copied words that samples have written.
+    contended: BTreeMap<u32, u32>,
 }
 
 const SMALL_CELLS: u32 = 0;
@@ -90,6 +94,18 @@ impl Writes {
         let changes = old.is_none_or(|old| old.pages != new.pages || old.granule != new.granule);
         self.areas.insert(key, new);
         changes || (self.is_sparse && is_new_page)
+    }
+
+    /// Scratch space is often written by one iteration in places where another only reads it.
+    pub fn note_contended(&mut self, word: SharedWord, heap: &Heap) {
+        if self.contended.len() < MAX_CONTENDED_RUNS {
+            let words = word.with_neighbours(heap);
+            self.contended.insert(words.start, words.end);
+        }
+    }
+
+    pub fn contended(&self) -> impl Iterator<Item = Range<u32>> {
+        self.contended.iter().map(|(&start, &end)| start..end)
     }
 
     pub fn take_in(&mut self, heap: &Heap, other: &Self) {

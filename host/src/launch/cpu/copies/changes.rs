@@ -2,7 +2,6 @@
 
 use super::{Batch, Reserved, Use, merged};
 use crate::launch::execute::failure::{Cause, Failure};
-use crate::launch::plan::folded::SharedWord;
 use crate::machine::heap::Heap;
 use crate::machine::region::Region;
 use lateral_vm_shader::layout::TAG_BLOCK;
@@ -86,14 +85,9 @@ impl Changes {
             return Ok(());
         };
         let it = batch.uses[index];
-        let word = SharedWord {
-            address: it.address,
-            cell: it.cell,
-            class: it.class,
-        };
         Err(Failure {
             holder: holder(&batch.uses[..=index], heap),
-            ..failure(Cause::Conflict(word), it.pc)
+            ..failure(Cause::Conflict(it.word()), it.pc)
         })
     }
 

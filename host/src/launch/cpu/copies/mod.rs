@@ -16,6 +16,7 @@ pub use lane::Copies;
 pub use reserved::Reserved;
 pub use turns::Turns;
 
+use crate::launch::plan::folded::SharedWord;
 use crate::machine::heap::Heap;
 use lateral_vm_shader::value::Value;
 
@@ -26,6 +27,8 @@ pub struct Copied {
     pub small_cells: bool,
     /// The first page of each large cell.
     pub large_cells: Vec<u32>,
+    /// Whether every word that is read is copied too. Otherwise that starts once someone writes it.
+    pub copies_reads: bool,
 }
 
 impl Copied {
@@ -65,6 +68,14 @@ pub struct Use {
 }
 
 impl Use {
+    pub fn word(&self) -> SharedWord {
+        SharedWord {
+            address: self.address,
+            cell: self.cell,
+            class: self.class,
+        }
+    }
+
     pub fn is_written(&self) -> bool {
         self.written != 0
     }
