@@ -42,6 +42,8 @@ pub struct Conditions {
     pub on_gpu: bool,
     /// The `WRITES_*` kinds of shared places that lanes may write. Others are read with no check.
     pub writes: u32,
+    /// Whether GPU lanes have private copies. Code for CPU lanes always allows for them.
+    pub has_copies: bool,
     /// The `PROTECT_*` bits.
     pub protectors: u32,
     /// Whether pages may be stale, or clean.

@@ -78,7 +78,7 @@ fn kind_of_write(element: u32) -> u32 {
 // study must still see the read, since the specialiser makes it.
 fn only_tests_variable() -> bool {
     let is_read = opcode() == OP_GET_CELL || opcode() == OP_GET_SCOPED || opcode() == OP_GET_CAPTURED;
-    return !ON_GPU && has_flag() && is_read && launch.stamp == 0u;
+    return (!ON_GPU || has_copies()) && has_flag() && is_read && launch.stamp == 0u;
 }
 
 fn step_with_access() -> u32 {
@@ -134,8 +134,9 @@ fn step_with_access() -> u32 {
         return advance_unless_trapped();
     }
     if next == TYPED_ACCESS {
+        let original = place;
         place = own(place);
-        return access_typed(has_marks);
+        return access_typed(has_marks && place == original);
     }
     return next;
 }

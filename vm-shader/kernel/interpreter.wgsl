@@ -127,6 +127,8 @@ fn start_lane(high_water: u32) {
     set_row(ROW_ROOTS, ROOTS_NONE);
     set_row(ROW_SEGMENT, select(SEGMENT_NONE, FIRST_SEGMENT, launch.is_compiled != 0u));
     set_row(ROW_RUN_END, 0u);
+    set_row(ROW_TAKEN, 0u);
+    set_row(ROW_UNSETTLED, 0u);
     set_row(ROW_STREAM_PART, NO_STREAM);
     for (var number = 0u; number < high_water; number++) {
         set_slot(number, UNDEFINED);

@@ -138,7 +138,11 @@ fn op_next_iteration() -> u32 {
     if has_functions() && row(ROW_TOP) - row(ROW_KEPT_TOP) > launch.early_words {
         return halt(STATUS_NEEDS_ROOM);
     }
-    if launch.is_compiled == 0u {
+    if has_copies() {
+        if !take_own_iteration() {
+            return select(JUMPED, STOP, trap != 0u);
+        }
+    } else if launch.is_compiled == 0u {
         set_row(ROW_ITERATION, atomicAdd(&control[CONTROL_NEXT], 1u));
     } else if row(ROW_SEGMENT) == SEGMENT_REDO {
         set_row(ROW_SEGMENT, SEGMENT_NONE);

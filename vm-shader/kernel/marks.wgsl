@@ -54,8 +54,8 @@ fn refuse_claim(obstacle: u32, address: u32) {
 // Claims `bytes` of a word on a tracked page, in each set of marks, or raises a trap. Views of
 // different sizes can overlap, so an element claims every mark that it covers.
 fn claim(page: u32, address: u32, first_byte: u32, bytes: u32, writes: bool) {
-    if is_copied(page) {
-        claim_copy(page, address, first_byte, bytes, writes);
+    if is_copied(page, address) {
+        claim_copy(page, address, select(((1u << bytes) - 1u) << first_byte, 0xFFu, bytes == WHOLE_VALUE), writes);
         return;
     }
     if (page & PAGE_OWNED) != 0u {

@@ -14,6 +14,7 @@ pub struct Facts {
     /// The most values that one of them spills.
     pub spills: u32,
     pub resumes_frames: bool,
+    pub has_copies: bool,
     /// The instructions that they leave to the kernel's handlers.
     pub steps: Vec<Op>,
 }
@@ -77,7 +78,7 @@ fn handlers(steps: &[Op]) -> String {
 pub fn source(variant: Variant, by_address: bool, facts: &Facts, segments: &str) -> String {
     let code = format!(
         "const PIPELINE = {}u;\nconst RESUMES_FRAMES = {};\nconst TAKES_STEPS = {};\n\
-         alias Spills = array<u64, {}>;\n\
+         const HAS_COPIES = {};\nalias Spills = array<u64, {}>;\n\
          fn has_segment(segment: u32) -> bool {{\nreturn {};\n}}\n\
          fn run_handler() -> u32 {{\nvar next = STOP;\n{}\nreturn next;\n}}\n\
          fn run_segment(segment: u32, spills: ptr<function, Spills>) -> u32 {{\n\
@@ -85,6 +86,7 @@ pub fn source(variant: Variant, by_address: bool, facts: &Facts, segments: &str)
         facts.pipeline,
         facts.resumes_frames,
         !facts.steps.is_empty(),
+        facts.has_copies,
         facts.spills.max(1),
         membership(&facts.segments),
         handlers(&facts.steps),

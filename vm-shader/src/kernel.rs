@@ -113,13 +113,13 @@ impl Variant {
             files!(
                 "device/gpu",
                 "device/entries",
-                "device/no-copies",
+                "device/gpu-copies",
                 "device/no-feedback"
             )
         } else {
             files!(
                 "device/cpu",
-                "device/copies",
+                "device/cpu-copies",
                 "device/claim",
                 "device/feedback",
                 "device/sightings"

@@ -72,7 +72,11 @@ constants! {
     ROW_HEAT_LIMIT = 39;
     /// Set while it runs one instruction on behalf of native code.
     ROW_IS_STEPPING = 40;
-    ROW_COUNT = 41;
+    /// With private copies on the GPU: how many iterations it has taken, and one more than the
+    /// number of the last copy that the latest has begun to write.
+    ROW_TAKEN = 41;
+    ROW_UNSETTLED = 42;
+    ROW_COUNT = 43;
 
     NO_STREAM = 0xFFFF_FFFF;
     /// What separates the keys of consecutive streams: 2^64 over the golden ratio.
@@ -243,6 +247,8 @@ constants! {
     MARK_AWAITED = 0xFFFF_FFF5;
     /// On a copied page: whoever uses the word needs a copy of it.
     MARK_COPIED = 0xFFFF_FFF1;
+    /// On the GPU, the mark of a copied word is this plus four times the copy's number.
+    MARK_FIRST_COPY = 0xC000_0001;
     MAX_LAUNCH_ITERATIONS = 1 << 29;
     /// The size of an access to a value, which has only the mark of its first byte.
     WHOLE_VALUE = 0;
@@ -259,6 +265,20 @@ constants! {
     /// Low: the pc that first used it. High: the class of that typed array, or 0.
     COPY_USER = 2;
     COPY_WORDS = 3;
+
+    // ---- Private copies on the GPU. For each word, a group of lanes has its copies side by side,
+    // and then their states. A state, low: the bytes that the iteration has written, and a flag.
+    // High: what `ROW_UNSETTLED` was before. ----
+    COPY_GROUP = 32;
+    COPY_IS_FILLED = 256;
+    /// The marks start with a tally for each copied word. First come the bytes that any iteration
+    /// has needed, and above them those that any has left changed.
+    TALLY_BYTES = 0;
+    TALLY_CHANGED_SHIFT = 8;
+    /// One more than the last iteration that wrote all of it, and the same for each byte alone.
+    TALLY_WORD_WRITER = 1;
+    TALLY_BYTE_WRITERS = 2;
+    TALLY_ENTRIES = TALLY_BYTE_WRITERS + 8;
 
     // ---- Counters that all lanes of a GPU share. Each CPU lane has its own. ----
     CONTROL_NEXT = 0;
@@ -521,6 +541,14 @@ parameters! {
     folds_appends,
     /// Whether a word of a copied page is read in place, under a mark, until someone writes it.
     reads_in_place,
+    /// On the GPU: the lanes' copies, how many each has, and the table of their originals' addresses.
+    copies,
+    copy_count,
+    copied_words,
+    /// What the first copies hold as each run of iterations starts, for this many words and runs.
+    predictions,
+    predicted_count,
+    predicted_runs,
     /// An iteration parks when it enters the loop with this test, in the frame at this slot.
     park_pc,
     park_base,
@@ -544,7 +572,8 @@ parameters! {
     stamp,
     /// Whether the CPU's interpreter stops at whatever may be new to a profile.
     is_watched,
-    /// Whether compiled code takes the iterations, and how many at a time on the GPU.
+    /// Whether compiled code takes the iterations, and how many a GPU lane then takes at a time. It
+    /// also takes runs if it has copies.
     is_compiled,
     run_length,
     /// The turns of loops in a dispatch of compiled code, and how many more one that cannot stop gets.

@@ -128,6 +128,7 @@ impl Machine {
         lateral_native::Conditions {
             in_lane,
             on_gpu: false,
+            has_copies: false,
             writes: lateral_vm_shader::lane::WRITES_ANYTHING,
             protectors: self.heap.words[lateral_vm_shader::layout::PROTECTORS] as u32,
             has_mirror: self.gpu.is_some() || self.recovery.gpu_fault.is_some(),

@@ -122,12 +122,13 @@ impl FunctionTier {
     pub fn code(
         &mut self,
         machine: &mut Machine,
-        writes: u32,
+        (writes, has_copies): (u32, bool),
         listing: Option<&mut String>,
     ) -> Result<Outcome> {
         let conditions = Conditions {
             on_gpu: true,
             writes,
+            has_copies,
             has_mirror: false,
             ..machine.conditions(true)
         };

@@ -151,6 +151,7 @@ pub fn compile(machine: &dyn Machine, launch: &Launch, lists: bool) -> Result<Pr
             segments: members.iter().map(number).collect(),
             spills: 0,
             resumes_frames: false,
+            has_copies: launch.conditions.has_copies,
             steps: Vec::new(),
         };
         let mut text = String::new();

@@ -242,6 +242,7 @@ impl Writer<'_> {
         }
         let Access { start, words, byte } = &access;
         let word = match place.space {
+            Space::Heap if matches!(node.op, Op::LoadShared(_)) => "peek(claimed_at)".to_owned(),
             Space::Heap => format!("peek_at({start}, {words}u)"),
             Space::Program => format!("program[{}]", access.word()),
             Space::Stack => format!("slot({})", access.word()),
@@ -250,7 +251,10 @@ impl Writer<'_> {
         let size = place.width.bytes();
         let part = match (node.op, place.alias) {
             (Op::LoadShared(_), Alias::TYPED) => {
-                format!("shared_part({}, {byte}, {size}u)", access.word())
+                format!(
+                    "claimed_part({}, claimed_at, {byte}, {size}u)",
+                    access.word()
+                )
             }
             _ => format!("part_of({word}, {byte}, {size}u)"),
         };
@@ -266,6 +270,13 @@ impl Writer<'_> {
         }
     }
 
+    /// Where a store goes, if it follows a claim.
+    fn claimed_word(&mut self, node: &Node) -> Option<String> {
+        let claim = node.inputs[1];
+        matches!(self.graph[claim].op, Op::ClaimWrite(..))
+            .then(|| format!("high({})", self.value(claim)))
+    }
+
     fn store(&mut self, place: Place, node: &Node) -> String {
         let (access, mut value) = (self.access(place, node), self.value(node.inputs[3]));
         match place.width {
@@ -274,7 +285,13 @@ impl Writer<'_> {
             _ => {}
         }
         let (Access { start, words, byte }, word) = (&access, access.word());
-        let is_claimed = matches!(self.graph[node.inputs[1]].op, Op::ClaimWrite(..));
+        match (self.claimed_word(node), place.width.bytes()) {
+            (Some(kept_at), 8) => return format!("poke({kept_at}, {value});"),
+            (Some(kept_at), size) => {
+                return format!("store_claimed_part({word}, {kept_at}, {byte}, {size}u, {value});");
+            }
+            (None, _) => {}
+        }
         // What a collection has moved out of the arena has come through a home.
         let is_new = matches!(
             self.graph[node.inputs[0]].op,
@@ -283,9 +300,6 @@ impl Writer<'_> {
         match (place.space, place.width.bytes()) {
             (Space::Heap, 8) if is_new => format!("poke_new_at({start}, {words}u, {value});"),
             (Space::Heap, 8) => format!("poke_at({start}, {words}u, {value});"),
-            (Space::Heap, size) if is_claimed => {
-                format!("store_part({word}, {byte}, {size}u, {value});")
-            }
             (Space::Heap, size) => format!("store_own_part({word}, {byte}, {size}u, {value});"),
             (Space::Stack, _) => format!("set_slot({word}, {value});"),
             _ => format!("set_local(f, {}u, {value});", self.slot_of(place)),
@@ -327,12 +341,13 @@ impl Writer<'_> {
             Op::ClaimWrite(place, kind) => {
                 let access = self.access(place, node);
                 self.claim(place, &access, kind, node);
-                // The GPU has no private copies for the store to go to.
                 let offset = self.value(node.inputs[1]);
-                self.define(value, format_args!("u64({offset})"));
+                self.define(value, format_args!("join(claimed_at, {offset})"));
             }
             Op::Barrier(place) => {
-                let (word, stored) = (self.access(place, node).word(), self.value(node.inputs[3]));
+                let word =
+                    (self.claimed_word(node)).unwrap_or_else(|| self.access(place, node).word());
+                let stored = self.value(node.inputs[3]);
                 self.line(format_args!("remember({word}, {stored});"));
             }
             Op::Call(_) | Op::Step(..) => {

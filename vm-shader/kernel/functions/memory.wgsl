@@ -55,9 +55,14 @@ fn has_marks_on(address: u32) -> bool {
     return may_be_tracked(address) && (page_flags(address >> PAGE_SHIFT) & PAGE_TRACKED) != 0u;
 }
 
-// `kind` is a `WRITES_*`, or 0 for a read.
+fn has_copies() -> bool {
+    return HAS_COPIES;
+}
+
+// `kind` is a `WRITES_*`, or 0 for a read. It leaves the word to use in `claimed_at`.
 fn may_use(address: u32, byte: u32, bytes: u32, kind: u32) -> bool {
     trap = 0u;
+    claimed_at = address;
     if kind != 0u && address < ARENA_BASE {
         set_row(ROW_TOP, room_top);
     }
@@ -69,6 +74,19 @@ fn may_use(address: u32, byte: u32, bytes: u32, kind: u32) -> bool {
 fn store_own_part(address: u32, byte: u32, bytes: u32, bits: u32) {
     place = address;
     write_narrow(bits, byte & 7u, bytes >> 1u, false);
+}
+
+// These two take a word, and where its claim found it.
+fn claimed_part(address: u32, kept_at: u32, byte: u32, bytes: u32) -> u32 {
+    if has_copies() && kept_at != address {
+        return part_of(peek(kept_at), byte, bytes);
+    }
+    return shared_part(address, byte, bytes);
+}
+
+fn store_claimed_part(address: u32, kept_at: u32, byte: u32, bytes: u32, bits: u32) {
+    place = kept_at;
+    write_narrow(bits, byte & 7u, bytes >> 1u, may_be_tracked(address) && !(has_copies() && kept_at != address));
 }
 
 // Returns false, and has no effect, if the words need the interpreter's checks.

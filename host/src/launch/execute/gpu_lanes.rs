@@ -1,6 +1,7 @@
 //! Runs a launch on the GPU.
 
 use super::failure::{Cause, Failure};
+use super::gpu_copies;
 use super::lanes::{Checkpoint, Lanes, Ledger, Phase, PhaseCode, PhaseCost};
 use super::replay::Totals;
 use super::tracking::{TrackedRun, Tracking, marks_of};
@@ -87,6 +88,7 @@ pub struct GpuLanes {
     costs: [PhaseCost; 3],
     room: Room,
     code: Option<PhaseCode>,
+    copied_words: Vec<u32>,
     /// The tracked pages that were there before the launch, once it has begun. Only those whose
     /// contents are nowhere but on the GPU have been copied.
     saved: Vec<Range<u32>>,
@@ -154,17 +156,29 @@ fn device(gpu: &mut Option<Device>) -> Result<&mut Device> {
 }
 
 impl GpuLanes {
-    pub fn new(costs: [PhaseCost; 3], room: Room, code: Option<PhaseCode>) -> Self {
+    pub fn new(
+        costs: [PhaseCost; 3],
+        room: Room,
+        code: Option<PhaseCode>,
+        copied_words: Vec<u32>,
+    ) -> Self {
         Self {
             costs,
             room,
             code,
+            copied_words,
             saved: Vec::new(),
             copied: Vec::new(),
         }
     }
 
-    fn geometry(&self, gpu: &Device, heap: &Heap, phase: &Phase) -> Option<Geometry> {
+    fn geometry(
+        &self,
+        gpu: &Device,
+        heap: &Heap,
+        phase: &Phase,
+        most_lanes: u32,
+    ) -> Option<Geometry> {
         let cost = &self.costs[phase.parameters.phase as usize];
         // Compiled code reserves room for all that it has inlined, at each call.
         let code = PhaseCode::for_phase(self.code.as_ref(), phase).1;
@@ -182,12 +196,14 @@ impl GpuLanes {
             };
             let stack_slots = self.room.stack_slots(cost, &phase.parameters) * factor;
             // Dead homes keep some garbage alive.
-            let half = self
-                .room
-                .arena_half(cost, phase.count, gpu.max_lanes().min(ENOUGH_LANES));
+            let half = self.room.arena_half(
+                cost,
+                phase.count,
+                gpu.max_lanes().min(ENOUGH_LANES).min(most_lanes),
+            );
             let half = (half + half / 4 + program.spare_words).next_multiple_of(8);
             return gpu.geometry(
-                phase.count,
+                most_lanes,
                 stack_slots + program.chain_slots + program.extent,
                 half,
                 true,
@@ -204,9 +220,10 @@ impl GpuLanes {
             false => *cost,
         };
         gpu.geometry(
-            phase.count,
+            most_lanes,
             self.room.stack_slots(cost, &phase.parameters) + extent,
-            self.room.arena_half(cost, phase.count, gpu.max_lanes()),
+            self.room
+                .arena_half(cost, phase.count, gpu.max_lanes().min(most_lanes)),
             false,
         )
     }
@@ -231,6 +248,10 @@ impl Lanes for GpuLanes {
         self
     }
 
+    fn copied_words(&self) -> Option<&[u32]> {
+        Some(&self.copied_words)
+    }
+
     fn uses_slots(&self, phase: u32) -> bool {
         self.code
             .as_ref()
@@ -245,7 +266,12 @@ impl Lanes for GpuLanes {
     ) -> Result<Option<Failure>> {
         let (gpu, heap) = (device(&mut machine.gpu)?, &mut machine.heap);
         let Some(geometry) = self
-            .geometry(gpu, heap, phase)
+            .geometry(
+                gpu,
+                heap,
+                phase,
+                gpu_copies::most_lanes(ledger, phase.count),
+            )
             .filter(|geometry| gpu.prepare_lanes(geometry))
         else {
             return Ok(Some(Failure::new(TOO_BIG)));
@@ -273,7 +299,7 @@ impl Lanes for GpuLanes {
             true => (COPIED_ENTRIES / entries).clamp(1, MAX_ACCUMULATOR_COPIES),
             false => 1,
         };
-        let parameters = Parameters {
+        let mut parameters = Parameters {
             accumulator_copies: copies,
             accumulator_entries: entries,
             fresh_chunk: FRESH_CHUNK_WORDS,
@@ -282,6 +308,7 @@ impl Lanes for GpuLanes {
                 .max(1),
             ..geometry.parameters(&parameters)
         };
+        gpu_copies::lay_out(heap, ledger, phase.count, &mut parameters)?;
         let tolerated_exits = match is_learning {
             true if rounds.is_some() => geometry.lanes,
             true if cost.instructions > LONG_REDO_INSTRUCTIONS => 0,
@@ -382,6 +409,8 @@ impl Lanes for GpuLanes {
             heap.update_flags(pages, PAGE_STALE, 0);
         }
         ledger.log = log.used;
+        let copied = (&self.copied_words[..], phase.count);
+        ledger.last_writes = gpu_copies::last_writes(gpu, heap, copied, &parameters)?;
         let redone = f64::from(control[CONTROL_EXITS as usize]) / f64::from(phase.count);
         ledger.compiled_share = match rounds {
             Some(rounds) => rounds.compiled_share(),

@@ -1,6 +1,7 @@
 //! What a launch needs from whatever runs its iterations.
 
 use super::failure::{Failure, Miss};
+use super::gpu_copies::LastWrite;
 use super::replay::Totals;
 use super::tracking::{TrackedRun, Tracking};
 use super::workspace::Workspace;
@@ -158,6 +159,11 @@ pub struct Ledger {
     pub tracking: Tracking,
     pub workspace: Workspace,
     pub changes: Changes,
+    /// On the GPU: the words that lanes have copies of, and what the launch leaves in those.
+    pub copied_words: Vec<u32>,
+    pub last_writes: Vec<LastWrite>,
+    /// Whether samples must show what a GPU lane keeps in its arena, and what it should copy.
+    pub may_go_to_gpu: bool,
     /// Whether iterations may wait for each other.
     pub has_waits: bool,
     pub awaits_clock: bool,
@@ -205,6 +211,11 @@ pub trait Lanes {
     /// Whether they are quicker with private copies of small cells than with marks.
     fn prefers_copies(&self) -> bool {
         false
+    }
+
+    /// The only words that they copy, if they cannot copy whole pages as they go.
+    fn copied_words(&self) -> Option<&[u32]> {
+        None
     }
 
     /// Whether the iterations of this phase need slots for their elements.

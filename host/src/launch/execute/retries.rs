@@ -5,6 +5,7 @@ use super::gpu_lanes::GpuLanes;
 use super::lanes::{Code, PhaseCode};
 use super::transaction::{Outcome, transact};
 use crate::error::{Error, Result};
+use crate::gpu::ENOUGH_LANES;
 use crate::launch::cpu::cpu_lanes::{CpuLanes, batch_size};
 use crate::launch::cpu::undo::UndoCopy;
 use crate::launch::history::functions::Offer;
@@ -16,6 +17,7 @@ use crate::launch::plan::attempt::{Attempt, MIN_ITERATIONS};
 use crate::launch::plan::cost::{CPU_INSTRUCTION, ROWS_PER_CORE};
 use crate::launch::plan::decision::{Retry, Run, retries};
 use crate::launch::plan::folded::SharedWord;
+use crate::launch::plan::gpu_copies::copied_along;
 use crate::launch::plan::prediction::predict;
 use crate::launch::plan::probe::{Forecast, MAX_TRIES};
 use crate::machine::Machine;
@@ -40,8 +42,10 @@ const LEAST_MARGIN: u32 = 16;
 /// After this many conflicts with readers in place, every read gets a copy.
 const MAX_CONTENDED: usize = 2;
 const MAX_PAGE_MISSES: u32 = 4;
+/// GPU lanes that have met at this many places without copies would probably find more.
+const MAX_MEETINGS_ON_GPU: usize = 8;
 const NEEDS_COPIES: &str = "its iterations share scratch space";
-const NEEDS_LOOKAHEAD: &str = "it goes through an iterator";
+const NEEDS_TURNS: &str = "its iterations wait for each other";
 
 pub struct Launching<'a> {
     pub launcher: &'a mut Launcher,
@@ -170,18 +174,35 @@ impl Launching<'_> {
         }
     }
 
-    fn leave_gpu_for_copies(&mut self) {
-        if self.on_gpu && !self.attempt.strategy.copied.is_empty() {
-            let why =
-                [NEEDS_COPIES, NEEDS_LOOKAHEAD][usize::from(self.attempt.lookahead.is_some())];
-            self.site.kept_off_gpu = Some(why.to_owned());
-            self.on_gpu = false;
-        }
+    fn has_copies(&self) -> bool {
+        !self.attempt.strategy.copied.is_empty()
+    }
+
+    fn leave_gpu(&mut self, why: String) {
+        self.site.kept_off_gpu = Some(why);
+        (self.on_gpu, self.may_compile) = (false, true);
+        // CPU lanes take longer batches.
+        self.attempt.predictions = None;
+    }
+
+    /// Gives the words that GPU lanes must copy, or moves the launch to CPU lanes.
+    fn suit_gpu(&mut self) -> Vec<u32> {
+        let words = match self.on_gpu && self.has_copies() {
+            false => Ok(Vec::new()),
+            true if self.attempt.has_waits() => Err(NEEDS_TURNS),
+            true if !self.launcher.placer.is_forced() => Err(NEEDS_COPIES),
+            true => (self.attempt).gpu_copies(&self.machine.heap, &self.forecast.writes),
+        };
+        words.unwrap_or_else(|why| {
+            self.leave_gpu(why.to_owned());
+            Vec::new()
+        })
     }
 
     /// Gives `None` if choosing the code has left no turns worth launching.
     fn try_once(&mut self) -> Result<Option<(Option<PhaseCode>, Outcome)>> {
-        self.leave_gpu_for_copies();
+        self.predict()?;
+        self.suit_gpu();
         if let Some(gpu) = self.machine.gpu.as_mut().filter(|_| self.on_gpu) {
             gpu.add_banks(&self.machine.heap)?;
         }
@@ -190,14 +211,15 @@ impl Launching<'_> {
             return Ok(None);
         }
         self.attempt.is_launched = true;
+        // Choosing the code may have changed the guesses, or the device.
         self.predict()?;
-        let is_native = self.is_native();
+        let (copied_words, is_native) = (self.suit_gpu(), self.is_native());
         // Native code is slower at every read of a tracked page, so it tracks as few as it can.
         self.forecast.writes.is_sparse = is_native && self.site.page_misses < MAX_PAGE_MISSES;
         let Forecast { costs, writes, .. } = &self.forecast;
         let (launcher, machine) = (&mut *self.launcher, &mut *self.machine);
         let outcome = if self.on_gpu {
-            let mut lanes = GpuLanes::new(*costs, self.site.room, code.clone());
+            let mut lanes = GpuLanes::new(*costs, self.site.room, code.clone(), copied_words);
             let outcome = transact(machine, &mut lanes, self.attempt, writes, false)?;
             // A device that is lost also refuses memory, which must not pass for a want of room.
             machine
@@ -238,6 +260,7 @@ impl Launching<'_> {
         let instructions = self.forecast.total(1, |cost| cost.instructions);
         let batch = match in_order {
             true => 1,
+            false if self.on_gpu => attempt.count.div_ceil(ENOUGH_LANES),
             false => batch_size(attempt.count, launcher.placer.cores, instructions, true),
         };
         let patience = self.site.scouting_time(launcher.placer.is_forced());
@@ -253,7 +276,7 @@ impl Launching<'_> {
     fn is_native(&self) -> bool {
         let folds = self.attempt.fold_count();
         let is_suited = self.tiering.choice == Tier::Auto && self.forecast.suits_native_code(folds);
-        let has_copies = !self.attempt.strategy.copied.is_empty();
+        let has_copies = self.has_copies();
         let has_grown = !self.attempt.grown_arrays.is_empty();
         !self.on_gpu && (is_suited || has_copies || has_grown || self.site.tier.is_refused(false))
     }
@@ -276,7 +299,11 @@ impl Launching<'_> {
         if on_gpu && is_forced && self.specialising().wants_functions() {
             return self.choose_functions();
         }
-        if is_native || !self.may_compile || !self.specialising().wants_code(on_gpu) {
+        if is_native
+            || self.has_copies()
+            || !self.may_compile
+            || !self.specialising().wants_code(on_gpu)
+        {
             return Ok(None);
         }
         // When a few scattered samples meet, most iterations will.
@@ -290,9 +317,9 @@ impl Launching<'_> {
             return Ok(None);
         }
         // The study may have found that iterations need private copies.
-        if !self.attempt.strategy.copied.is_empty() {
-            self.leave_gpu_for_copies();
-            return Ok(None);
+        if self.has_copies() {
+            self.suit_gpu();
+            return self.choose_code();
         }
         let patience = match self.tiering.choice == Tier::Compiled || (on_gpu && is_forced) {
             true => f64::INFINITY,
@@ -341,8 +368,10 @@ impl Launching<'_> {
             self.site.costs = self.forecast.costs;
         }
         let offer = self.specialising().functions()?;
-        self.leave_gpu_for_copies();
+        self.predict()?;
+        self.suit_gpu();
         match offer {
+            _ if !self.on_gpu => {}
             Offer::Code {
                 functions,
                 is_learning,
@@ -373,10 +402,15 @@ impl Launching<'_> {
             let (heap, page) = (&self.machine.heap, word.address >> PAGE_SHIFT);
             copied.covers(heap, page) || (is_native && heap.large_cell_at(page).is_none())
         };
+        let is_scratch =
+            matches!(failure.cause, Cause::Conflict(it) if self.on_gpu && is_copied(it));
+        let is_early = self.attempt.skipped + failure.iteration < MIN_ITERATIONS;
         let is_in_place = !copied.copies_reads
+            && !self.on_gpu
             && matches!(failure.cause, Cause::Conflict(it) if is_copied(it) && !self.attempt.is_predicted(it.address));
         let run = Run {
             met_reading_in_place: is_in_place.then_some(failure.holder != 0),
+            met_at_scratch: is_scratch.then_some(is_early),
             on_gpu: self.on_gpu,
             was_specialised,
             reordered_sums: was_specialised && self.is_fast() && !self.site.tier.needs_order,
@@ -433,10 +467,22 @@ impl Launching<'_> {
                 attempt.contended.push(word.with_neighbours(heap));
             }
             Retry::CopyReads(None) => attempt.strategy.copied.copies_reads = true,
+            Retry::CopyOnGpu(word) => {
+                let copied = attempt.gpu_copies(heap, writes).unwrap_or_default();
+                let is_known = copied.contains(&word.address)
+                    || attempt
+                        .met_on_gpu
+                        .iter()
+                        .any(|it| it.contains(&word.address));
+                if is_known || attempt.met_on_gpu.len() == MAX_MEETINGS_ON_GPU {
+                    return Ok(false);
+                }
+                (attempt.met_on_gpu).push(copied_along(word.address, word.with_neighbours(heap)));
+            }
             Retry::GrowRoom => return Ok(site.room.grow(failure.cause)),
             Retry::LeaveGpu => {
-                site.kept_off_gpu = Some(failure.explain(self.machine, &attempt.code));
-                (self.on_gpu, self.may_compile) = (false, true);
+                let why = failure.explain(self.machine, &attempt.code);
+                self.leave_gpu(why);
             }
             Retry::GuessAgain => {
                 if !attempt.adapt(self.machine, failure)? {

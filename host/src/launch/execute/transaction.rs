@@ -2,6 +2,7 @@
 
 use super::failure::{Failure, Miss};
 use super::lanes::{Lanes, Ledger, Phase};
+use super::marks::track;
 use super::replay::{self, Effects, Record, Slots, Totals};
 use crate::error::Result;
 use crate::launch::cpu::copies::Awaited;
@@ -10,12 +11,11 @@ use crate::launch::plan::lookahead::Lookahead;
 use crate::launch::plan::loop_code::Stepped;
 use crate::launch::plan::writes::Writes;
 use crate::machine::Machine;
-use crate::machine::heap::pages_of;
 use crate::native::log;
+use crate::options::DeviceChoice;
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::*;
 use lateral_vm_shader::value::{Value, word};
-use std::ops::Range;
 use std::time::{Duration, Instant};
 
 pub struct Transaction<'a> {
@@ -73,6 +73,7 @@ pub fn transact(
     let started = Instant::now();
     let mut ledger = Ledger {
         has_waits: attempt.has_waits(),
+        may_go_to_gpu: attempt.strategy.copied.is_empty() || attempt.device == DeviceChoice::Gpu,
         awaits_clock: attempt.strategy.awaits_clock,
         // A rehearsal must show what led to each read.
         reads_in_place: !is_rehearsal && !attempt.strategy.copied.copies_reads,
@@ -90,9 +91,7 @@ pub fn transact(
         ledger.changes.exempt = words.copied().collect();
     }
     ledger.changes.release_pc = attempt.code.pc_after_writes(&attempt.strategy.awaited);
-    ledger.tracking.copied = attempt.strategy.copied.clone();
-    ledger.tracking.copied.small_cells |= lanes.prefers_copies() && attempt.strategy.nest.is_none();
-    let special = track(machine, &mut ledger, attempt, writes)?;
+    let special = track(machine, lanes, &mut ledger, attempt, writes)?;
     let refusal = lanes
         .checkpoint()
         .begin(machine, &ledger.tracking, &special);
@@ -143,6 +142,12 @@ pub fn transact(
         attempt.frame.clone(),
         ledger.shortened.unwrap_or(attempt.count),
     );
+    let effects = effects.and_then(|effects| {
+        for write in ledger.last_writes.iter().filter(|_| commits) {
+            write.apply(machine)?;
+        }
+        Ok(effects)
+    });
     let result = match effects {
         Ok(Ok(effects)) if commits => effects.apply(machine, &mut frame).map(|()| {
             for stepped in &attempt.stepped {
@@ -183,54 +188,6 @@ pub fn transact(
         warming: ledger.warming,
         count,
     })
-}
-
-/// Tracks the pages that the launch may write. Gives the words that start with marks of their own.
-fn track(
-    machine: &mut Machine,
-    ledger: &mut Ledger,
-    attempt: &Attempt,
-    writes: &Writes,
-) -> Result<Vec<(Range<u32>, u32)>> {
-    // A folded place needs its mark.
-    let owners = if attempt.folded.is_empty() {
-        attempt.count
-    } else {
-        0
-    };
-    writes.track(&mut machine.heap, &mut ledger.tracking, owners);
-    let alone = |address: u32| address..address + 1;
-    let predicted = ledger.predictions.iter().flat_map(|it| &it.words);
-    let awaited = (attempt.awaited_words.iter().cloned()).chain(predicted.copied().map(alone));
-    let mut special: Vec<_> = awaited.map(|words| (words, MARK_AWAITED)).collect();
-    for &array in &attempt.grown_arrays {
-        special.push((alone(array + ARRAY_ELEMENTS), MARK_MANY_READERS));
-        special.push((alone(array + ARRAY_LENGTH), MARK_APPENDED));
-    }
-    let reserved = attempt.lookahead.iter().flat_map(|it| it.written_words());
-    let contended = writes.contended().chain(attempt.contended.iter().cloned());
-    let is_covered = |words: &Range<u32>| {
-        let page = words.start >> PAGE_SHIFT;
-        machine.heap.pages[page] & PAGE_FREE == 0
-            && ledger.tracking.copied.covers(&machine.heap, page)
-    };
-    let copied = reserved.map(alone).chain(contended.filter(is_covered));
-    // Any other mark of the same word comes later, and so wins.
-    special.splice(0..0, copied.map(|words| (words, MARK_COPIED)));
-    for (words, _) in &special {
-        (ledger.tracking).add(&mut machine.heap, pages_of(words), writes.small_granule());
-    }
-    for range in &attempt.folded.ranges {
-        // Their old values are needed before it is known whether the launch will commit.
-        machine.bring_here(range.words.clone())?;
-        ledger.tracking.add(
-            &mut machine.heap,
-            pages_of(&range.words),
-            element_shift(range.class).min(writes.small_granule()),
-        );
-        special.push((range.words.clone(), MARK_FOLDED));
-    }
-    Ok(special)
 }
 
 impl Transaction<'_> {

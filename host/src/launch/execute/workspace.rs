@@ -3,7 +3,7 @@
 use crate::error::Result;
 use crate::machine::heap::{Heap, pages_for, words_of};
 use lateral_vm_shader::lane::PAGE_FRESH;
-use lateral_vm_shader::layout::{KIND_BLOCK, LARGE_CELL_WORDS, PAGE_SHIFT};
+use lateral_vm_shader::layout::{KIND_BLOCK, KIND_BYTES, LARGE_CELL_WORDS, PAGE_SHIFT, PAGE_WORDS};
 use lateral_vm_shader::value::Value;
 use std::ops::Range;
 
@@ -19,6 +19,8 @@ pub struct Workspace {
     has_results: bool,
     /// The block of slots. Lanes note in the table of parents which array they are for.
     slots: Option<u32>,
+    /// The cell that holds the GPU lanes' copies.
+    blank: Option<u32>,
 }
 
 impl Workspace {
@@ -67,6 +69,14 @@ impl Workspace {
         Ok(block + 1)
     }
 
+    /// The first of this many zeros, which only the GPU will use.
+    pub fn blank_words(&mut self, heap: &mut Heap, words: u32) -> Result<u32> {
+        let cell =
+            heap.allocate_large(KIND_BYTES, 8 * (words + PAGE_WORDS).max(LARGE_CELL_WORDS))?;
+        self.blank = Some(cell);
+        Ok(cell + PAGE_WORDS)
+    }
+
     pub fn log_region(&mut self, heap: &mut Heap, words: u32) -> Result<Range<u32>> {
         let pages = heap.take_pages(pages_for(words))?;
         self.log_pages.push(pages.clone());
@@ -108,6 +118,9 @@ impl Workspace {
             } else {
                 heap.release_pages(pages);
             }
+        }
+        if let Some(cell) = self.blank.take() {
+            heap.release_large(cell >> PAGE_SHIFT);
         }
         for pages in self.log_pages.drain(..) {
             heap.release_pages(pages);

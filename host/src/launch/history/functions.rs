@@ -8,7 +8,7 @@ use crate::launch::execute::transaction::transact;
 use crate::launch::plan::sampler::Sampler;
 use crate::launch::plan::study::Study;
 use crate::tier::functions::{Body, FunctionTier, Functions};
-use lateral_vm_shader::lane::FIRST_SCRIPT_PC;
+use lateral_vm_shader::lane::{FIRST_SCRIPT_PC, WRITES_ANYTHING};
 use lateral_vm_shader::layout::{FRAME_LINK, FRAME_NEW_TARGET, LINK_PC_MASK};
 use std::sync::Arc;
 
@@ -51,6 +51,7 @@ impl Specialising<'_> {
         self.is_worth_compiling(true)
             && (self.site.tier.is_refused(true)
                 || self.tiering.prefers_functions
+                || !self.attempt.strategy.copied.is_empty()
                 || self.machine.gpu.as_ref().is_some_and(is_known))
     }
 
@@ -141,17 +142,22 @@ impl Specialising<'_> {
                 }
             }
         }
+        if self.attempt.lookahead.is_some() {
+            // A read of what the iterator has written must be checked, whatever its kind.
+            self.site.tier.allow_writes(WRITES_ANYTHING);
+        }
+        let has_copies = !self.attempt.strategy.copied.is_empty();
         let (writes, history) = (self.site.tier.writes(), &mut self.site.tier.functions);
         let is_learning = history.lessons < MAX_LESSONS;
-        let Some(tier) = history
-            .tier
-            .as_mut()
-            .filter(|_| self.attempt.strategy.copied.is_empty())
-        else {
+        let Some(tier) = history.tier.as_mut().filter(|_| !self.attempt.has_waits()) else {
             return Ok(Offer::Refused);
         };
         Ok(
-            match tier.code(self.machine, writes, self.tiering.listing.as_mut())? {
+            match tier.code(
+                self.machine,
+                (writes, has_copies),
+                self.tiering.listing.as_mut(),
+            )? {
                 Ok(functions) => Offer::Code {
                     functions,
                     is_learning,

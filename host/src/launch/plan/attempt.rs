@@ -26,7 +26,7 @@ pub struct Strategy {
     pub ordered: Vec<u32>,
     pub appends_in_place: bool,
     pub never_folds_places: bool,
-    /// What only CPU lanes with private copies can share.
+    /// What lanes have private copies of.
     pub copied: Copied,
     /// Carried registers that neither step nor fold. An iteration waits for its turn to use them.
     pub awaited: Vec<u32>,
@@ -69,6 +69,8 @@ pub struct Attempt {
     pub grown_arrays: Vec<u32>,
     /// Words of copied pages that several iterations are known to use, and that none may read in place.
     pub contended: Vec<Range<u32>>,
+    /// Words of those pages that GPU lanes have met at, for want of copies.
+    pub met_on_gpu: Vec<Range<u32>>,
     /// Those whose state is predicted, and that state once they have been run ahead.
     pub generators: Vec<Generator>,
     pub predictions: Option<Arc<Predictions>>,
@@ -80,7 +82,6 @@ pub struct Attempt {
     pub wide_inner_loop: Option<u32>,
     /// Whether its failures now come from lanes that race, and not from samples in order.
     pub is_launched: bool,
-    /// The GPU can fold a place, but cannot copy it or wait for it.
     pub device: DeviceChoice,
     /// How many CPU lanes there are.
     pub cores: u32,
@@ -110,6 +111,7 @@ impl Attempt {
             folded: FoldedPlaces::default(),
             grown_arrays: Vec::new(),
             contended: Vec::new(),
+            met_on_gpu: Vec::new(),
             generators: Vec::new(),
             predictions: None,
             lookahead: None,

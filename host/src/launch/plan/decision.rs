@@ -23,6 +23,7 @@ pub enum Retry {
     },
     /// Copy this word, or with `None` every word, even for those that only read it.
     CopyReads(Option<SharedWord>),
+    CopyOnGpu(SharedWord),
     GrowRoom,
     LeaveGpu,
     /// Apply one of the [`remedies`].
@@ -60,6 +61,8 @@ pub struct Run {
     /// Whether it met at a copied word while lanes read such words in place, and if so whether the
     /// check by value found it.
     pub met_reading_in_place: Option<bool>,
+    /// Whether GPU lanes met at a word that CPU lanes would copy, and if so whether that came early.
+    pub met_at_scratch: Option<bool>,
 }
 
 /// What is known of a failure and of the guesses that led to it.
@@ -91,6 +94,14 @@ pub fn retries(cause: Cause, run: Run) -> Vec<Retry> {
         }
         Cause::NoStack | Cause::NoArena if run.on_gpu => return vec![GrowRoom, LeaveGpu],
         Cause::HostCall | Cause::Unsuited(_) if run.on_gpu => return vec![LeaveGpu],
+        Cause::Conflict(word @ SharedWord { address, class, .. })
+            if run.met_at_scratch.is_some() =>
+        {
+            let mut wanted = vec![RefineMarks { address, class }, CopyOnGpu(word)];
+            // CPU lanes check their copies in order, and so allow more.
+            wanted.extend((run.met_at_scratch == Some(true)).then_some(LeaveGpu));
+            wanted
+        }
         Cause::Conflict(word) if run.met_reading_in_place == Some(false) => {
             vec![CopyReads(Some(word)), CopyReads(None)]
         }
@@ -216,6 +227,21 @@ mod tests {
                 Cause::Conflict(WORD),
                 run(|it| it.met_reading_in_place = Some(true)),
                 vec![CopyReads(None), GuessAgain],
+            ),
+            (
+                Cause::Conflict(WORD),
+                run(|it| it.met_at_scratch = Some(true)),
+                vec![
+                    RefineMarks { address, class },
+                    CopyOnGpu(WORD),
+                    LeaveGpu,
+                    GuessAgain,
+                ],
+            ),
+            (
+                Cause::Conflict(WORD),
+                run(|it| it.met_at_scratch = Some(false)),
+                vec![RefineMarks { address, class }, CopyOnGpu(WORD), GuessAgain],
             ),
             (Cause::HostCall, on_gpu, vec![LeaveGpu]),
             (Cause::Strayed, on_gpu, vec![DropWindows]),

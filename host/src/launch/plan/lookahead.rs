@@ -105,10 +105,10 @@ impl Lookahead {
         }))
     }
 
-    /// Only private copies show what iterations do with the words that the steps have used.
+    /// On CPU lanes, private copies show what iterations do with the words that the steps have used.
     pub fn join(self, attempt: &mut Attempt, heap: &Heap) {
         (attempt.strategy.nest, attempt.strategy.nest_for_probes) = (None, None);
-        attempt.keep_to_cpu_lanes();
+        attempt.use_copies();
         for address in self.reserved.addresses() {
             attempt.strategy.copied.add(heap, address >> PAGE_SHIFT);
         }
@@ -121,6 +121,10 @@ impl Lookahead {
 
     pub fn written_words(&self) -> impl Iterator<Item = u32> {
         self.reserved.written()
+    }
+
+    pub fn read_words(&self) -> impl Iterator<Item = u32> {
+        self.reserved.only_read()
     }
 
     /// Folds and appends reach the heap through the log, and not through copies.

@@ -4,6 +4,7 @@ pub mod attempt;
 pub mod cost;
 pub mod decision;
 pub mod folded;
+pub mod gpu_copies;
 pub mod lookahead;
 pub mod loop_code;
 pub mod placement;

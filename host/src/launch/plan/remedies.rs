@@ -71,10 +71,10 @@ impl Attempt {
             Remedy::Await(word) => self.await_place(heap, failure.holder, word),
             Remedy::AwaitRegister(register) => self.await_register(register),
             Remedy::AwaitClock => {
-                let is_new = self.may_wait() && !self.strategy.awaits_clock;
+                let is_new = self.may_copy() && !self.strategy.awaits_clock;
                 if is_new {
                     self.strategy.awaits_clock = true;
-                    self.keep_to_cpu_lanes();
+                    self.use_copies();
                 }
                 is_new
             }
@@ -85,31 +85,27 @@ impl Attempt {
         self.strategy.nest.is_none() && self.wide_inner_loop.is_none()
     }
 
-    fn may_wait(&self) -> bool {
-        self.device != DeviceChoice::Gpu && self.may_copy()
-    }
-
     /// Only lanes with private copies check their batches in order, and they leave nests whole.
-    pub fn keep_to_cpu_lanes(&mut self) {
+    pub fn use_copies(&mut self) {
         self.strategy.copied.small_cells = true;
         self.strategy.has_looked_for_nest = true;
     }
 
     fn await_register(&mut self, register: u32) -> bool {
         let has_room = self.strategy.awaited.len() < MAX_AWAITED;
-        if !self.may_wait() || !has_room || !self.strategy.stepped.contains(&register) {
+        if !self.may_copy() || !has_room || !self.strategy.stepped.contains(&register) {
             return false;
         }
         self.stepped.retain(|it| it.register != register);
         self.strategy.stepped.retain(|&it| it != register);
         self.strategy.awaited.push(register);
-        self.keep_to_cpu_lanes();
+        self.use_copies();
         true
     }
 
     /// Waiting at the word that leads to a table serves for all its entries, and for its next block.
     fn await_place(&mut self, heap: &Heap, holder: u32, word: SharedWord) -> bool {
-        if !self.may_wait() || holder == 0 || self.awaited_words.len() == MAX_AWAITED {
+        if !self.may_copy() || holder == 0 || self.awaited_words.len() == MAX_AWAITED {
             return false;
         }
         self.awaited_words.push(match holder == word.address {
@@ -130,7 +126,7 @@ impl Attempt {
             // Some of those may only have been standing in for copies.
             self.folded.clear();
             self.strategy.never_folds_places = false;
-            self.keep_to_cpu_lanes();
+            self.use_copies();
         }
         true
     }

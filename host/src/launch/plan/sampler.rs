@@ -296,6 +296,9 @@ impl<'a> Sampler<'a> {
         for it in batch.uses.iter().filter(|it| it.is_written()) {
             self.writes
                 .note_contended(it.word(), &services.machine.heap);
+            if services.ledger.may_go_to_gpu {
+                self.writes.note_for_gpu(it.word(), &services.machine.heap);
+            }
         }
         if self.coverage == Coverage::Opening {
             let mut state = self.states.last().cloned().unwrap_or_default();
@@ -353,8 +356,7 @@ impl Sampler<'_> {
             ..phase.parameters
         };
         let accumulators = ledger.totals.len();
-        // Only the GPU's arenas are sized by what an iteration keeps.
-        let measures = ledger.tracking.copied.is_empty();
+        let measures = ledger.may_go_to_gpu;
         self.worker
             .begin_phase(&parameters, accumulators, measures, None);
         self.worker

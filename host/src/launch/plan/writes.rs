@@ -1,12 +1,15 @@
 //! A guess at the pages that a launch will write.
 
 use super::folded::SharedWord;
+use super::gpu_copies::copied_along;
 use super::windows::Windows;
+use crate::launch::cpu::copies::Copied;
 use crate::launch::execute::tracking::{Tracking, WORD_GRANULE, hull};
 use crate::machine::heap::{Heap, cell_words, pages_of};
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::*;
 use lateral_vm_shader::value::Value;
+use rustc_hash::FxHashSet;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
@@ -32,6 +35,9 @@ pub struct Writes {
     pub is_sparse: bool,
     /// The start and the end of each run of copied words that samples have written.
     contended: BTreeMap<u32, u32>,
+    /// Each of the words themselves, and the same for the runs of those that several have written.
+    written: FxHashSet<u32>,
+    rewritten: BTreeMap<u32, u32>,
 }
 
 const SMALL_CELLS: u32 = 0;
@@ -104,11 +110,24 @@ impl Writes {
         }
     }
 
+    /// Takes in one sample's write of a copied word.
+    pub fn note_for_gpu(&mut self, word: SharedWord, heap: &Heap) {
+        if !self.written.insert(word.address) {
+            let words = copied_along(word.address, word.with_neighbours(heap));
+            self.rewritten.insert(words.start, words.end);
+        }
+    }
+
+    pub fn rewritten(&self) -> impl Iterator<Item = Range<u32>> {
+        self.rewritten.iter().map(|(&start, &end)| start..end)
+    }
+
     pub fn contended(&self) -> impl Iterator<Item = Range<u32>> {
         self.contended.iter().map(|(&start, &end)| start..end)
     }
 
     pub fn take_in(&mut self, heap: &Heap, other: &Self) {
+        self.rewritten.extend(&other.rewritten);
         for area in other.areas.values().filter(|area| !area.pages.is_empty()) {
             let class =
                 [CLASS_UINT8, CLASS_UINT16, CLASS_UINT32, CLASS_FLOAT64][area.granule as usize];
@@ -238,12 +257,12 @@ impl Writes {
             .map_or(WORD_GRANULE, |area| area.granule)
     }
 
-    /// With `owners`, that many iterations own their windows.
-    pub fn track(&self, heap: &mut Heap, tracking: &mut Tracking, owners: u32) {
+    /// With `owners`, that many iterations own their windows of the cells that are not `copied`.
+    pub fn track(&self, heap: &mut Heap, tracking: &mut Tracking, owners: u32, copied: &Copied) {
         for (page, windows) in self.windows.iter().filter(|_| owners > 0) {
             if let Some(cell) = heap
                 .large_cell_at(*page)
-                .filter(|_| !tracking.copied.covers(heap, *page))
+                .filter(|_| !copied.covers(heap, *page))
             {
                 tracking.add_windows(heap, cell, windows, owners);
             }

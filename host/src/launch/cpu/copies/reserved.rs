@@ -44,6 +44,10 @@ impl Reserved {
     pub fn written(&self) -> impl Iterator<Item = u32> {
         self.0.iter().filter(|it| *it.1 == NEVER).map(|it| *it.0)
     }
+
+    pub fn only_read(&self) -> impl Iterator<Item = u32> {
+        self.0.iter().filter(|it| *it.1 != NEVER).map(|it| *it.0)
+    }
 }
 
 #[cfg(test)]

@@ -1,4 +1,4 @@
-// Private copies. A CPU lane never writes a copied page. It works on copies of the words that it
+// Private copies on the CPU. A lane never writes a copied page. It works on copies of the words that it
 // uses, and the host later checks that what it read was what earlier iterations had left there.
 // A word that nobody writes needs only a reader's mark.
 
@@ -6,13 +6,22 @@
 // For each heap word, the bits that the iterations so far have changed.
 @group(0) @binding(16) var<storage, read_write> changes: array<u64>;
 
-fn is_copied(page: u32) -> bool {
+// A CPU lane takes its iterations in the same way with copies as without.
+fn has_copies() -> bool {
+    return false;
+}
+
+fn take_own_iteration() -> bool {
+    return true;
+}
+
+fn is_copied(page: u32, address: u32) -> bool {
     return IN_LANE && (page & PAGE_COPIED) != 0u;
 }
 
 // Where the lane keeps a word that it has claimed.
 fn own(address: u32) -> u32 {
-    if may_be_tracked(address) && is_copied(pages[address >> PAGE_SHIFT]) && copies[address] != 0lu {
+    if may_be_tracked(address) && is_copied(pages[address >> PAGE_SHIFT], address) && copies[address] != 0lu {
         return low(copies[address]);
     }
     return address;
@@ -61,7 +70,8 @@ fn make_copy(index: u32, address: u32) -> u64 {
     return u64(copy) | select(0lu, 0xFFlu << COPY_NEEDED_SHIFT, seen == own_read);
 }
 
-fn claim_copy(page: u32, address: u32, first_byte: u32, bytes: u32, writes: bool) {
+// `bytes` has a bit for each.
+fn claim_copy(page: u32, address: u32, bytes: u32, writes: bool) {
     var entry = copies[address];
     if entry == 0lu {
         let index = mark_index(page, address, 0u);
@@ -76,7 +86,7 @@ fn claim_copy(page: u32, address: u32, first_byte: u32, bytes: u32, writes: bool
     if trap != 0u {
         return;
     }
-    let mask = u64(select(((1u << bytes) - 1u) << first_byte, 0xFFu, bytes == WHOLE_VALUE));
+    let mask = u64(bytes);
     let unwritten = mask & ~(entry >> COPY_WRITTEN_SHIFT);
     let use_made = select(unwritten << COPY_NEEDED_SHIFT, mask << COPY_WRITTEN_SHIFT, writes);
     copies[address] = entry | use_made | (mask << COPY_USED_SHIFT);
