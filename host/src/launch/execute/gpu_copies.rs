@@ -94,10 +94,14 @@ fn copy_address(parameters: &Parameters, number: u32, iteration: u32) -> u32 {
 /// Each iteration that was the last to write some bytes of a word, with the mask of those.
 fn last_writers(tally: &[u32]) -> Vec<(u32, u64)> {
     let mut writers: Vec<(u32, u64)> = Vec::new();
-    let changed = tally[TALLY_BYTES as usize] >> TALLY_CHANGED_SHIFT;
-    for byte in (0..8).filter(|byte| changed >> byte & 1 != 0) {
+    // Even a byte that was the same counts, since a reference changes as its cell leaves the arena.
+    let has_changed = tally[TALLY_BYTES as usize] >> TALLY_CHANGED_SHIFT != 0;
+    for byte in (0..8).filter(|_| has_changed) {
         let [of_word, of_byte] = [TALLY_WORD_WRITER, TALLY_BYTE_WRITERS + byte];
-        let iteration = tally[of_word as usize].max(tally[of_byte as usize]) - 1;
+        let latest = tally[of_word as usize].max(tally[of_byte as usize]);
+        let Some(iteration) = latest.checked_sub(1) else {
+            continue;
+        };
         match writers.last_mut().filter(|it| it.0 == iteration) {
             Some((_, mask)) => *mask |= 0xFF << (8 * byte),
             None => writers.push((iteration, 0xFF << (8 * byte))),
@@ -154,8 +158,8 @@ mod tests {
         let changed = |bytes: u32| bytes << TALLY_CHANGED_SHIFT;
         let tally = [changed(0xFF), 6, 9, 9, 2, 2, 0, 0, 0, 0];
         assert_eq!(last_writers(&tally), [(8, 0xFFFF), (5, !0xFFFF)]);
-        let tally = [changed(0x10), 0, 9, 9, 9, 9, 4, 4, 4, 4];
-        assert_eq!(last_writers(&tally), [(3, 0xFF << 32)]);
+        let tally = [changed(0x10), 0, 0, 0, 0, 0, 4, 4, 0, 0];
+        assert_eq!(last_writers(&tally), [(3, 0xFFFF << 32)]);
         assert_eq!(last_writers(&[0xFF, 6, 0, 0, 0, 0, 0, 0, 0, 0]), []);
     }
 }
