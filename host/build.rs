@@ -22,6 +22,8 @@ fn build() -> Result<(), Box<dyn Error>> {
         "cargo::rustc-env=LATERAL_BUILD={:?}",
         std::time::SystemTime::now()
     );
+    // This script depends on the other compilers, and so runs again when they change.
+    println!("cargo::rerun-if-changed=../native/src");
     let triple = env::var("TARGET")?;
     for (role, in_lane) in [("spine", false), ("lane", true)] {
         let variant = Variant {

@@ -111,6 +111,9 @@ fn check_in_lane(address: u32, byte: u32, bytes: u32, kind: u32) -> bool {
             announce_write(kind);
         }
         claim(page, address, byte, bytes, writes);
+        if (kind & WRITES_ANYTHING) != 0u {
+            note_structural_write(page, address);
+        }
         return true;
     }
     return false;

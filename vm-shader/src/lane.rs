@@ -260,6 +260,8 @@ constants! {
     COPY_WRITTEN_SHIFT = 40;
     /// Those that it read before it wrote them.
     COPY_NEEDED_SHIFT = 48;
+    /// A flag: it has been written other than by assigning to a variable, a property or an element.
+    COPY_STRUCTURAL_SHIFT = 56;
     /// After a copy's value, low: its original's address. High: the block or bytes that has it, or 0.
     COPY_ORIGIN = 1;
     /// Low: the pc that first used it. High: the class of that typed array, or 0.

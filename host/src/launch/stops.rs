@@ -54,7 +54,7 @@ impl Launcher {
         let mut outcome = Ok(());
         if site.is_due(machine) && !has_grown && site.is_resting() && !self.placer.is_forced() {
             site.rest(machine);
-        } else if (site.is_due(machine) || has_grown) && !self.can_afford(machine, &site, gap) {
+        } else if (site.is_due(machine) || has_grown) && !self.can_afford(machine, &mut site, gap) {
             site.reason.get_or_insert_with(|| OVER_BUDGET.into());
             site.too_short_at = None;
             site.defer(machine, gap);
@@ -94,7 +94,7 @@ impl Launcher {
         outcome
     }
 
-    fn can_afford(&self, machine: &Machine, site: &Site, gap: u32) -> bool {
+    fn can_afford(&self, machine: &Machine, site: &mut Site, gap: u32) -> bool {
         let elapsed = self.started.elapsed().as_secs_f64();
         self.placer.is_forced()
             || site.is_trusted()

@@ -4,6 +4,7 @@ mod calls;
 mod claims;
 mod memory;
 mod numbers;
+mod quick_claims;
 mod target;
 mod values;
 

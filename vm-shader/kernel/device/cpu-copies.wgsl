@@ -100,3 +100,10 @@ fn describe_element(address: u32, holding_cell: u32, element_class: u32) {
         heap[copy + COPY_USER] = join(element_class, low(heap[copy + COPY_USER]));
     }
 }
+
+// Such a word is never forwarded.
+fn note_structural_write(page: u32, address: u32) {
+    if is_copied(page, address) && trap == 0u {
+        copies[address] |= 1lu << COPY_STRUCTURAL_SHIFT;
+    }
+}

@@ -147,3 +147,6 @@ fn take_own_iteration() -> bool {
 
 fn describe_element(address: u32, holding_cell: u32, element_class: u32) {
 }
+
+fn note_structural_write(page: u32, address: u32) {
+}

@@ -108,7 +108,7 @@ impl Lanes for CpuLanes<'_> {
             machine.bring_here(parameters.slots..parameters.slots + phase.count)?;
         }
         let (accumulators, awaited) = (ledger.totals.len(), ledger.changes.registers.clone());
-        let release_pc = ledger.changes.release_pc;
+        let (release_pc, forwarded) = (ledger.changes.release_pc, ledger.changes.forwarded.clone());
         let services = Mutex::new(Services { machine, ledger });
         let ends = Mutex::new(Vec::new());
         let work = |worker: &mut Worker| {
@@ -121,6 +121,7 @@ impl Lanes for CpuLanes<'_> {
             worker.copies.turns = Some(Arc::clone(&queue.turns));
             worker.copies.awaited.clone_from(&awaited);
             worker.copies.release_pc = release_pc;
+            worker.copies.forwarded.clone_from(&forwarded);
             let started = Instant::now();
             worker.thread.stopwatch.total = Duration::ZERO;
             let end = queue.work(worker, &services);

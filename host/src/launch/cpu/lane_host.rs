@@ -164,6 +164,7 @@ impl Host for Lane<'_, '_> {
     }
 
     fn check_in(&mut self) -> Served<()> {
+        self.worker.watch_from_native_code();
         let outcome = self.worker.stop.check();
         self.require(outcome.map(|()| true))?;
         match (self.goes_on)(self.worker) {

@@ -64,6 +64,8 @@ pub struct Usage {
     pub instructions: u64,
     /// Those that it ran in its turn, while later iterations waited.
     pub awaited_instructions: u64,
+    /// The most that it ran between two changes of forwarded words.
+    pub longest_lull: u64,
     pub allocated_words: u64,
     pub escaped_words: u64,
     pub peak_live_words: u32,
@@ -255,6 +257,7 @@ impl Worker {
             if self.copies.is_in_head {
                 self.release_if_due();
             }
+            self.pass_words_if_quiet();
             let is_driven = self.thread.row(ROW_HEAT_LIMIT) != 0;
             match status {
                 STATUS_DONE | STATUS_FINISHING => return Ok(true),
@@ -276,7 +279,7 @@ impl Worker {
             STATUS_RUNNING | STATUS_HOT => Ok(true),
             STATUS_EXIT => self.leave_compiled(services).map(|()| true),
             STATUS_NEEDS_ROOM => self.collect(services),
-            STATUS_WAITS => self.take_turn(services),
+            STATUS_WAITS => self.await_word(detail, services),
             STATUS_TOKEN => self.await_token(services),
             STATUS_NEEDS_LOG if detail == CONTROL_COPIES && self.copy_count() > MAX_COPIES => {
                 self.copies.conflict = Some(Failure {

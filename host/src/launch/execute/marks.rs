@@ -33,7 +33,11 @@ fn marks_for_copied_pages(
     };
     let copied = reserved.map(alone).chain(contended.filter(is_covered));
     let predicted = ledger.predictions.iter().flat_map(|it| &it.words);
-    let awaited = (attempt.awaited_words.iter().cloned()).chain(predicted.copied().map(alone));
+    let single = predicted
+        .chain(&attempt.forwarded.words)
+        .copied()
+        .map(alone);
+    let awaited = attempt.awaited_words.iter().cloned().chain(single);
     (copied.map(|words| (words, MARK_COPIED)))
         .chain(awaited.map(|words| (words, MARK_AWAITED)))
         .collect()

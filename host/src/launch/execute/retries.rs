@@ -41,7 +41,9 @@ const ENOUGH_ROWS: u32 = 4096;
 const LEAST_MARGIN: u32 = 16;
 /// After this many conflicts with readers in place, every read gets a copy.
 const MAX_CONTENDED: usize = 2;
-const MAX_PAGE_MISSES: u32 = 4;
+/// Native code tracks this many pages around the first that it misses, and then ever more.
+const FIRST_REACH: u32 = 16;
+const MAX_PAGE_MISSES: u32 = 5;
 /// GPU lanes that have met at this many places without copies would probably find more.
 const MAX_MEETINGS_ON_GPU: usize = 8;
 const NEEDS_COPIES: &str = "its iterations share scratch space";
@@ -407,7 +409,7 @@ impl Launching<'_> {
         let is_early = self.attempt.skipped + failure.iteration < MIN_ITERATIONS;
         let is_in_place = !copied.copies_reads
             && !self.on_gpu
-            && matches!(failure.cause, Cause::Conflict(it) if is_copied(it) && !self.attempt.is_predicted(it.address));
+            && matches!(failure.cause, Cause::Conflict(it) if is_copied(it) && !self.attempt.is_assumed(it.address));
         let run = Run {
             met_reading_in_place: is_in_place.then_some(failure.holder != 0),
             met_at_scratch: is_scratch.then_some(is_early),
@@ -454,17 +456,22 @@ impl Launching<'_> {
                 // Each miss widens the guess a lot, but to track all small cells is to copy them all.
                 site.margin = (site.margin.saturating_mul(4).max(2 * distance)).max(LEAST_MARGIN);
                 writes.spread(heap, site.margin);
-                // After a miss that came late, or in a long iteration, another is too costly to risk.
+                writes.note_nearby(
+                    heap,
+                    address,
+                    FIRST_REACH << (2 * site.page_misses.min(MAX_PAGE_MISSES)),
+                );
+                // After a miss that came late, or in a long iteration, few more can be risked.
                 let is_late =
                     !forecast.is_seen || failure.iteration > MIN_ITERATIONS.max(attempt.count / 16);
-                site.page_misses += if is_late { MAX_PAGE_MISSES } else { 1 };
+                site.page_misses += 1 + u32::from(is_late);
             }
             Retry::RefineMarks { address, class } => return Ok(writes.refine(heap, address, class)),
             Retry::CopyReads(Some(word)) => {
                 if attempt.contended.len() >= MAX_CONTENDED || word.address == 0 {
                     return Ok(false);
                 }
-                attempt.contended.push(word.with_neighbours(heap));
+                attempt.contended.push(word.with_likely_company(heap));
             }
             Retry::CopyReads(None) => attempt.strategy.copied.copies_reads = true,
             Retry::CopyOnGpu(word) => {

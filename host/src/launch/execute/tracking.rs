@@ -47,10 +47,9 @@ impl Tracking {
                 heap.pages[cell.start] &= !PAGE_UNTRACKED_CELL;
             }
             let is_copied = self.copied.covers(heap, pages.start);
-            let kind = if is_copied {
-                PAGE_TRACKED | PAGE_COPIED
-            } else {
-                PAGE_TRACKED
+            let (kind, granule) = match is_copied {
+                true => (PAGE_TRACKED | PAGE_COPIED, WORD_GRANULE),
+                false => (PAGE_TRACKED, granule),
             };
             for flags in &mut heap.pages[pages.clone()] {
                 let place = self.mark_count >> PAGE_SHIFT << PAGE_MARKS_SHIFT;

@@ -91,6 +91,7 @@ pub fn transact(
         ledger.changes.exempt = words.copied().collect();
     }
     ledger.changes.release_pc = attempt.code.pc_after_writes(&attempt.strategy.awaited);
+    ledger.changes.forwarded = attempt.forwarded.clone();
     let special = track(machine, lanes, &mut ledger, attempt, writes)?;
     let refusal = lanes
         .checkpoint()

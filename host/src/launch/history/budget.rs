@@ -19,7 +19,7 @@ pub struct Budget {
 /// What is known of the site that asks.
 #[derive(Clone, Copy, Default)]
 pub struct Claim {
-    /// The seconds that the rest of this run of its loop would take on the spine, if that is known.
+    /// The seconds that its loop is likely to take on the spine from now on, if that is known.
     pub prospect: f64,
     /// What its own attempts have lost.
     pub lost: f64,

@@ -134,6 +134,8 @@ pub struct Site {
     /// The time, the turns and the gap when the budget last kept it waiting, and the turns of that wait.
     denied: Option<(Instant, u64, u32)>,
     denial: u64,
+    /// What a turn took on the spine during such a wait, or 0.
+    turn_seconds: f64,
     /// The time and the turns when the spine last left a stop at it.
     pub last_stop: Option<(Instant, u64)>,
 }
@@ -176,6 +178,7 @@ impl Site {
             has_succeeded: false,
             denied: None,
             denial: 0,
+            turn_seconds: 0.0,
             last_stop: None,
         })
     }
@@ -227,15 +230,19 @@ impl Site {
         }
     }
 
-    /// What it has to say to the budget. Its pace is known if it has waited within this run of its loop.
-    pub fn claim(&self, machine: &Machine, gap: u32) -> Claim {
-        let prospect = self.denied.and_then(|(then, turns, old_gap)| {
-            let progress = old_gap.checked_sub(gap).filter(|&it| it > 0)?;
-            let is_same_run = self.serial_turns(machine) - turns <= progress.into();
-            is_same_run.then(|| then.elapsed().as_secs_f64() * f64::from(gap) / f64::from(progress))
-        });
+    /// What it has to say to the budget. Its pace is known once it has waited within one run of its loop.
+    pub fn claim(&mut self, machine: &Machine, gap: u32) -> Claim {
+        let (turns, mut rest_of_run) = (self.serial_turns(machine), 0.0);
+        if let Some((then, old_turns, old_gap)) = self.denied
+            && (1..=old_gap.saturating_sub(gap).into()).contains(&(turns - old_turns))
+        {
+            let seconds = then.elapsed().as_secs_f64();
+            rest_of_run = seconds * f64::from(gap) / f64::from(old_gap - gap);
+            self.turn_seconds = seconds / (turns - old_turns) as f64;
+        }
         Claim {
-            prospect: prospect.unwrap_or(0.0),
+            // A loop with many short runs will probably run as long again as it has so far.
+            prospect: rest_of_run.max(self.turn_seconds * turns as f64),
             lost: self.wasted.as_secs_f64(),
         }
     }

@@ -4,7 +4,7 @@ use super::folded::{FoldedPlaces, FoldedRange};
 use super::lookahead::Lookahead;
 use super::loop_code::{LoopCode, Stepped};
 use super::prediction::{Generator, Predictions};
-use crate::launch::cpu::copies::Copied;
+use crate::launch::cpu::copies::{Copied, Forwarded};
 use crate::launch::history::site::SiteKey;
 use crate::machine::heap::Heap;
 use crate::machine::random::StreamKey;
@@ -78,6 +78,8 @@ pub struct Attempt {
     pub lookahead: Option<Lookahead>,
     /// Heap places that an iteration waits for its turn to use.
     pub awaited_words: Vec<Range<u32>>,
+    /// Those that it may get sooner, from the iteration before.
+    pub forwarded: Forwarded,
     /// The line of a long inner loop that could be launched instead. That beats copying or waiting.
     pub wide_inner_loop: Option<u32>,
     /// Whether its failures now come from lanes that race, and not from samples in order.
@@ -116,6 +118,7 @@ impl Attempt {
             predictions: None,
             lookahead: None,
             awaited_words: Vec::new(),
+            forwarded: Forwarded::default(),
             wide_inner_loop: None,
             is_launched: false,
             device: DeviceChoice::Auto,
@@ -190,6 +193,10 @@ impl Attempt {
         let has_it = |words: &[u32]| words.binary_search(&address).is_ok();
         self.generators.iter().any(|it| has_it(&it.words))
             || self.predictions.iter().any(|it| has_it(&it.words))
+    }
+
+    pub fn is_assumed(&self, address: u32) -> bool {
+        self.is_predicted(address) || self.forwarded.words.contains(&address)
     }
 
     /// Makes it the attempt at what follows its first iterations, which have left this frame.

@@ -47,6 +47,7 @@ pub enum Remedy {
     Await(SharedWord),
     AwaitRegister(u32),
     AwaitClock,
+    ForwardLater,
 }
 
 /// How the launch that failed was run.
@@ -76,6 +77,7 @@ pub struct Evidence {
     /// Whether the script read an element of the array that it adds to.
     pub reads_back: bool,
     pub is_predicted: bool,
+    pub is_forwarded: bool,
 }
 
 /// What to try, in order. If none applies, the launch keeps the iterations below the failure.
@@ -137,6 +139,7 @@ pub fn remedies(cause: Cause, evidence: Evidence) -> Vec<Remedy> {
         Cause::Token(0) if is_early => vec![StepFirstFold],
         Cause::Appended(word) if evidence.reads_back => vec![GrowAhead(word), AppendInPlace],
         Cause::Appended(_) => vec![AppendInPlace],
+        Cause::Conflict(_) if evidence.is_forwarded => vec![ForwardLater],
         Cause::Conflict(_) if evidence.is_predicted || iteration > count / 4 * 3 => Vec::new(),
         Cause::Conflict(word) if evidence.is_scratch => vec![Copy(word), Await(word)],
         Cause::Conflict(word) => vec![Fold(word), Copy(word), Await(word)],
@@ -173,6 +176,11 @@ mod tests {
         for (cause, evidence, expected) in [
             (conflict, at(1), vec![Fold(WORD), Copy(WORD), Await(WORD)]),
             (conflict, at(9000), vec![]),
+            (
+                conflict,
+                with(|it| it.is_forwarded = true),
+                vec![ForwardLater],
+            ),
             (conflict, with(|it| it.is_predicted = true), vec![]),
             (
                 conflict,

@@ -46,6 +46,19 @@ impl SharedWord {
             false => self.address..self.address + 1,
         }
     }
+
+    /// Likewise, but a property or a variable comes with those that may be in the same cell.
+    pub fn with_likely_company(self, heap: &Heap) -> Range<u32> {
+        const REACH: u32 = 8;
+        let (words, page) = (self.with_neighbours(heap), self.address >> PAGE_SHIFT);
+        let page = words_of(&(page..page + 1));
+        match words.len() {
+            1 => {
+                words.start.saturating_sub(REACH).max(page.start)..(words.end + REACH).min(page.end)
+            }
+            _ => words,
+        }
+    }
 }
 
 fn elements_of(heap: &Heap, cell: u32) -> Range<u32> {

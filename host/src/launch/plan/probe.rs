@@ -6,6 +6,7 @@ use super::prediction::learn_generator;
 use super::sampler::{Coverage, Depth, MAX_INSTRUCTIONS, Sampler};
 use super::writes::Writes;
 use crate::error::Result;
+use crate::launch::cpu::copies::Call;
 use crate::launch::cpu::worker::Worker;
 use crate::launch::execute::failure::{Cause, Failure};
 use crate::launch::execute::lanes::PhaseCost;
@@ -14,6 +15,7 @@ use crate::machine::Machine;
 use crate::machine::heap::Heap;
 use crate::options::DeviceChoice;
 use lateral_vm_shader::lane::*;
+use std::time::{Duration, Instant};
 
 /// An attempt that still fails after this many changes of guess is given up.
 pub const MAX_TRIES: u32 = 24;
@@ -24,6 +26,12 @@ const NARROW_NEST: f64 = 8192.0;
 /// The instructions that must come before an iteration's turn, and how many for each one after it.
 const WORTHWHILE_HEAD: (f64, f64) = (5000.0, 3.0);
 const LEAST_HEAD: (f64, f64) = (100.0, 1.0);
+
+/// Forwarded words must stay the same for this many times the longest lull between their changes.
+const LULL_FACTOR: u64 = 4;
+const LEAST_QUIET: u64 = 1000;
+/// With `--device auto`, a rehearsal ends after this long. Most run out of instructions first.
+const PATIENCE: Duration = Duration::from_millis(12);
 
 const NATIVE_INSTRUCTIONS: f64 = 600.0;
 const UNSTUDIED_INSTRUCTIONS: f64 = 150_000.0;
@@ -122,6 +130,42 @@ fn waits_too_long(attempt: &Attempt, cost: &PhaseCost) -> bool {
     cost.awaited_instructions > 0.0 && head < least.max(factor * cost.awaited_instructions)
 }
 
+/// The two ways to spare iterations a long wait at a heap place.
+#[derive(Default)]
+struct Shortcuts {
+    has_tried_forwarding: bool,
+    /// The call in which the wait began, if its state is being forwarded and might yet be predicted.
+    untried_call: Option<Call>,
+}
+
+impl Shortcuts {
+    /// `wait` is the call in which it began, and the state that it was for. Returns false if none is left.
+    fn take_next(
+        &mut self,
+        machine: &mut Machine,
+        worker: &mut Worker,
+        attempt: &mut Attempt,
+        (call, state): (Option<Call>, Vec<u32>),
+        is_long: bool,
+    ) -> Result<bool> {
+        let may_forward = !state.is_empty() && !self.has_tried_forwarding;
+        attempt.forwarded.words.clear();
+        // Counting the draws of a long iteration is costly, and beside one a relay costs little.
+        let call = self.untried_call.take().or(call);
+        if may_forward && is_long {
+            self.untried_call = call;
+        } else if let Some(call) = call.filter(|_| !attempt.awaited_words.is_empty())
+            && learn_generator(machine, worker, attempt, call)?
+        {
+            return Ok(true);
+        }
+        if may_forward {
+            (attempt.forwarded.words, self.has_tried_forwarding) = (state, true);
+        }
+        Ok(may_forward)
+    }
+}
+
 /// With the coverage comes the failure that has led to the attempt's waits, if it has any yet.
 pub fn probe(
     machine: &mut Machine,
@@ -131,6 +175,7 @@ pub fn probe(
 ) -> Result<std::result::Result<Forecast, Refusal>> {
     let mut long_inner_loop = None;
     let mut last_failure = Failure::new(Cause::NotFlat);
+    let mut shortcuts = Shortcuts::default();
     let mut wants_glance = coverage == Coverage::Thorough;
     for _ in 0..MAX_TRIES {
         let seeks_nest =
@@ -142,6 +187,8 @@ pub fn probe(
             false => Depth::Full,
         };
         let mut sampler = Sampler::new(worker, coverage, depth);
+        sampler.deadline =
+            (attempt.device == DeviceChoice::Auto).then(|| Instant::now() + PATIENCE);
         let outcome = transact(machine, &mut sampler, attempt, &Writes::default(), true)?;
         let inner_trips =
             outcome.nest_size.iterations as f64 / f64::from(sampler.outer_samples.max(1));
@@ -165,20 +212,26 @@ pub fn probe(
             attempt.strategy.nest = None;
             continue;
         }
-        if let Some(failure) = awaited_for.filter(|_| waits_too_long(attempt, &sampler.costs[0])) {
-            let script_pc = Some(sampler.waited_at).filter(|&pc| pc != 0);
-            if let Some(call) = sampler.waiter.filter(|_| !attempt.awaited_words.is_empty())
-                && learn_generator(machine, worker, attempt, call)?
-            {
-                awaited_for = awaited_for.filter(|_| attempt.has_waits());
-                continue;
-            }
-            return Ok(Err(Refusal::Failed(Failure {
-                script_pc: script_pc.unwrap_or(failure.script_pc),
-                ..failure
-            })));
-        }
         let failure = outcome.result.err();
+        let is_unfinished = failure.is_some_and(|it| it.cause == Cause::Unfinished);
+        attempt.forwarded.quiet = (LULL_FACTOR * sampler.longest_lull).max(LEAST_QUIET);
+        // The rest of a long iteration has not been seen, so only the launch's clock can judge its head.
+        let is_undecided = is_unfinished
+            && (sampler.has_passed_on || (sampler.is_in_head && depth != Depth::Full));
+        let is_too_long = !is_undecided && waits_too_long(attempt, &sampler.costs[0]);
+        if let Some(cause) = awaited_for.filter(|_| is_too_long) {
+            let script_pc = Some(sampler.waited_at).filter(|&pc| pc != 0);
+            let cause = Failure {
+                script_pc: script_pc.unwrap_or(cause.script_pc),
+                ..cause
+            };
+            let wait = (sampler.waiter, std::mem::take(&mut sampler.awaited_state));
+            if !shortcuts.take_next(machine, worker, attempt, wait, is_unfinished)? {
+                return Ok(Err(Refusal::Failed(cause)));
+            }
+            awaited_for = attempt.has_waits().then_some(cause);
+            continue;
+        }
         let has_met = failure.is_some_and(|it| matches!(it.cause, Cause::Conflict(_)));
         if let Some(line) = attempt.wide_inner_loop.filter(|_| has_met) {
             return Ok(Err(Refusal::InnerLoopInstead(line)));
@@ -203,7 +256,6 @@ pub fn probe(
                 awaited_for = attempt.has_waits().then(|| awaited_for.unwrap_or(failure));
                 continue;
             }
-            let is_unfinished = failure.cause == Cause::Unfinished;
             if is_unfinished && seeks_nest {
                 attempt.strategy.has_looked_for_nest = true;
                 attempt.strategy.nest = sampler.inner_loop;

@@ -15,6 +15,9 @@ use lateral_vm_shader::layout::*;
 const MAX_AWAITED: usize = 16;
 /// A nest that keeps updating a longer array is a series of time steps, and not a histogram.
 const MAX_FOLDED_WORDS_IN_NEST: usize = 4096;
+/// After forwarded words have changed again, lanes hold them this many times longer, up to a limit.
+const QUIET_FACTOR: u64 = 8;
+const MAX_QUIET: u64 = 1 << 20;
 const MAX_GROWN_ARRAYS: usize = 8;
 const MAX_GROWTH: u32 = 1 << 24;
 /// The first new element may lie this far past the end.
@@ -33,6 +36,7 @@ impl Attempt {
                 && self.device != DeviceChoice::Gpu,
             reads_back: failure.pc == failure.script_pc,
             is_predicted: matches!(failure.cause, Cause::Conflict(it) if self.is_predicted(it.address)),
+            is_forwarded: matches!(failure.cause, Cause::Conflict(it) if self.forwarded.words.contains(&it.address)),
         };
         for remedy in remedies(failure.cause, evidence) {
             if self.apply(machine, remedy, failure)? {
@@ -70,6 +74,10 @@ impl Attempt {
             Remedy::Copy(word) => self.copy_place(heap, word.address),
             Remedy::Await(word) => self.await_place(heap, failure.holder, word),
             Remedy::AwaitRegister(register) => self.await_register(register),
+            Remedy::ForwardLater => {
+                self.forwarded.quiet *= QUIET_FACTOR;
+                self.is_launched && self.forwarded.quiet <= MAX_QUIET
+            }
             Remedy::AwaitClock => {
                 let is_new = self.may_copy() && !self.strategy.awaits_clock;
                 if is_new {

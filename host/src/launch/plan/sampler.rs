@@ -20,6 +20,7 @@ use lateral_vm_shader::layout::*;
 use lateral_vm_shader::runtime::Runtime;
 use rustc_hash::FxHashMap;
 use std::sync::{Arc, Mutex};
+use std::time::Instant;
 
 /// An iteration that runs longer is worth flattening, if it has an inner loop.
 const LIGHT_INSTRUCTIONS: u64 = FUEL as u64;
@@ -106,10 +107,23 @@ pub struct Sampler<'a> {
     pub waited_at: u32,
     /// The call that it was in then.
     pub waiter: Option<Call>,
+    /// The words that might be forwarded to spare it that wait.
+    pub awaited_state: Vec<u32>,
+    /// The most instructions between two changes of forwarded words.
+    pub longest_lull: u64,
+    /// Whether the last sample was still to pass its registers on, and whether it had.
+    pub is_in_head: bool,
+    pub has_passed_on: bool,
     /// With [`Coverage::Opening`], the copied words that had been written by the end of each sample.
     pub states: Vec<FxHashMap<u32, u64>>,
     /// Whether every sample of the studied phase has called the host.
     pub always_calls_host: bool,
+    /// A sample that runs past this counts as unfinished.
+    pub deadline: Option<Instant>,
+}
+
+fn has_passed(deadline: Option<Instant>) -> bool {
+    deadline.is_some_and(|it| Instant::now() > it)
 }
 
 /// An uneven one, so that a grid's samples are not all on its edge.
@@ -138,6 +152,11 @@ impl<'a> Sampler<'a> {
             inner_loop: None,
             waited_at: 0,
             waiter: None,
+            awaited_state: Vec::new(),
+            longest_lull: 0,
+            is_in_head: false,
+            has_passed_on: false,
+            deadline: None,
             states: Vec::new(),
             always_calls_host: false,
         }
@@ -181,7 +200,10 @@ impl<'a> Sampler<'a> {
                 && worker.usage.instructions - began
                     > LIGHT_INSTRUCTIONS.max(2 * began.saturating_sub(start))
         };
-        let goes_on = |worker: &Worker| worker.usage.instructions < limit && !is_overlong(worker);
+        let deadline = self.deadline;
+        let goes_on = |worker: &Worker| {
+            worker.usage.instructions < limit && !is_overlong(worker) && !has_passed(deadline)
+        };
         let has_folds = worker.thread.parameters.has_folds != 0;
         if !has_folds || self.study.is_some() || self.coverage != Coverage::Thorough {
             return worker.run(services, goes_on);
@@ -242,6 +264,7 @@ impl<'a> Sampler<'a> {
             self.writes.note(&machine.heap, address, class, false);
             if ledger.tracking.runs.len() > MAX_TRACKED_PAGES
                 || self.worker.usage.instructions >= limit
+                || has_passed(self.deadline)
             {
                 self.worker.thread.set_row(ROW_STATUS, STATUS_RUNNING);
                 return Ok(false);
@@ -364,6 +387,7 @@ impl Sampler<'_> {
             .awaited
             .clone_from(&ledger.changes.registers);
         self.worker.copies.release_pc = ledger.changes.release_pc;
+        self.worker.copies.forwarded = ledger.changes.forwarded.clone();
         if self.studies(parameters.phase) && self.watcher.is_some() {
             self.worker.thread.forget_sightings();
             self.worker.studies += 1;
@@ -432,6 +456,8 @@ impl Sampler<'_> {
         self.worker.note_draws();
         (self.waited_at, self.waiter) =
             (self.worker.copies.turn_began.1, self.worker.copies.waiter);
+        let copies = &self.worker.copies;
+        (self.is_in_head, self.has_passed_on) = (copies.is_in_head, copies.released.is_some());
         let is_first_long = !is_fine
             && taken == 1
             && self.worker.thread.row(ROW_STATUS) == STATUS_RUNNING
@@ -441,6 +467,8 @@ impl Sampler<'_> {
         }
         let failure = (!is_fine).then(|| self.worker.failure());
         self.worker.clear_copies();
+        self.awaited_state = std::mem::take(&mut self.worker.copies.awaited_state);
+        self.longest_lull = self.worker.usage.longest_lull;
         let thread = &self.worker.thread;
         let is_unfinished = failure.is_some_and(|failure| failure.cause == Cause::Unfinished);
 

@@ -196,6 +196,28 @@ impl Writes {
         })
     }
 
+    /// Counts this many pages of small cells near the address as written. If it lies just past some
+    /// that are known, the writes are probably moving on in that direction.
+    pub fn note_nearby(&mut self, heap: &Heap, address: u32, pages: u32) {
+        let page = address >> PAGE_SHIFT;
+        if !is_small(heap, page) {
+            return;
+        }
+        let reach = |from: u32| {
+            if self.small_pages.contains(&from) {
+                0
+            } else {
+                pages
+            }
+        };
+        let near =
+            page.saturating_sub(reach(page - 1))..(page + 1 + reach(page + 1)).min(heap.end_page);
+        if let Some(area) = self.areas.get_mut(&SMALL_CELLS) {
+            area.pages = hull(area.pages.clone(), near.clone());
+        }
+        self.small_pages.extend(near);
+    }
+
     /// Takes in this many more pages of small cells on each side.
     pub fn spread(&mut self, heap: &Heap, margin: u32) {
         if let Some(Area { pages, .. }) = self.areas.get_mut(&SMALL_CELLS) {
@@ -269,8 +291,19 @@ impl Writes {
         }
         for (&key, area) in &self.areas {
             let runs = if key == SMALL_CELLS && self.is_sparse {
-                let known = self.small_pages.iter().filter(|&&it| is_small(heap, it));
-                known.map(|&page| page..page + 1).collect()
+                let mut runs: Vec<Range<u32>> = Vec::new();
+                for chunk in &heap.small {
+                    for &page in self.small_pages.range(chunk.clone()) {
+                        match runs
+                            .last_mut()
+                            .filter(|it| it.end == page && page != chunk.start)
+                        {
+                            Some(run) => run.end += 1,
+                            None => runs.push(page..page + 1),
+                        }
+                    }
+                }
+                runs
             } else if key == SMALL_CELLS {
                 heap.small.clone()
             } else {

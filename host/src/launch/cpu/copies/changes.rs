@@ -1,6 +1,6 @@
 //! Checks batches in order, and keeps what they have changed until the launch ends.
 
-use super::{Batch, Reserved, Use, merged};
+use super::{Batch, Forwarded, Reserved, Use, merged};
 use crate::launch::execute::failure::{Cause, Failure};
 use crate::machine::heap::Heap;
 use crate::machine::region::Region;
@@ -29,6 +29,7 @@ pub struct Changes {
     pub registers: Vec<Awaited>,
     /// From this pc on, an iteration leaves those alone.
     pub release_pc: Option<u32>,
+    pub forwarded: Forwarded,
     pub reserved: Option<Arc<Reserved>>,
     /// The words that a rehearsal does not check, since a launch would predict them.
     pub exempt: FxHashSet<u32>,

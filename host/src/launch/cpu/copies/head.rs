@@ -1,6 +1,7 @@
 //! What an iteration needs from the one before only near its start. If that is in registers, it is
 //! passed on as soon as it is final. If a function keeps it, that function may be run ahead.
 
+use super::turns::Relay;
 use crate::error::Result;
 use crate::launch::cpu::worker::{FUEL, Services, Worker};
 use crate::launch::plan::prediction::Predictions;
@@ -54,40 +55,51 @@ impl Worker {
     pub fn assume(&mut self, predictions: &Predictions, services: &Mutex<Services>) -> Result<()> {
         let drifts = predictions.drifts(self.copies.first);
         for (&address, &drift) in predictions.words.iter().zip(drifts) {
-            let region = &self.thread.control[CONTROL_COPIES..CONTROL_COPIES + 2];
-            if region[0] + COPY_WORDS > region[1] {
-                self.add_room_for_copies(services)?;
-            }
-            let copy = self.thread.control[CONTROL_COPIES];
-            self.thread.control[CONTROL_COPIES] += COPY_WORDS;
-            let words = &mut self.calls.heap().words;
-            let start = [words[address] ^ drift, address.into(), 0];
-            words[copy..copy + COPY_WORDS].copy_from_slice(&start);
-            self.thread.copies[address] = copy.into();
+            self.assume_word(address, drift, services)?;
         }
-        self.copies.drifts.extend(drifts);
+        Ok(())
+    }
+
+    /// Makes a copy that differs from the heap's word in these bits.
+    pub(super) fn assume_word(
+        &mut self,
+        address: u32,
+        drift: u64,
+        services: &Mutex<Services>,
+    ) -> Result<()> {
+        let region = &self.thread.control[CONTROL_COPIES..CONTROL_COPIES + 2];
+        if region[0] + COPY_WORDS > region[1] {
+            self.add_room_for_copies(services)?;
+        }
+        let copy = self.thread.control[CONTROL_COPIES];
+        self.thread.control[CONTROL_COPIES] += COPY_WORDS;
+        let words = &mut self.calls.heap().words;
+        let start = [words[address] ^ drift, address.into(), 0];
+        words[copy..copy + COPY_WORDS].copy_from_slice(&start);
+        self.thread.copies[address] = copy.into();
+        self.copies.drifts.push((copy, drift));
         Ok(())
     }
 
     /// To be called once the iteration has the values of the awaited registers.
     pub(super) fn begin_head(&mut self) {
-        if self.copies.release_pc.is_some() && self.copies.released.is_none() {
-            self.copies.is_in_head = true;
-            self.set_fuel(HEAD_FUEL);
+        if self.copies.release_pc.is_some() && !self.copies.has_had_head {
+            (self.copies.is_in_head, self.copies.has_had_head) = (true, true);
+            self.pace_head();
         }
     }
 
-    pub(super) fn end_head(&mut self) {
-        if std::mem::take(&mut self.copies.is_in_head) {
-            self.set_fuel(FUEL);
-        }
-    }
-
-    fn set_fuel(&mut self, fuel: u32) {
+    /// Has the interpreter stop often while there is anything to pass on.
+    pub(super) fn pace_head(&mut self) {
+        let is_watching = self.copies.is_in_head || self.copies.watch.is_some();
         let Parameters {
             stamp, is_watched, ..
         } = self.thread.parameters;
-        self.thread.pace(fuel, stamp, is_watched != 0);
+        (self.thread).pace(
+            if is_watching { HEAD_FUEL } else { FUEL },
+            stamp,
+            is_watched != 0,
+        );
     }
 
     /// Passes the awaited registers on to the next iteration, if this one is past its last write of them.
@@ -96,7 +108,8 @@ impl Worker {
         if pc < self.copies.release_pc {
             return;
         }
-        self.end_head();
+        self.copies.is_in_head = false;
+        self.pace_head();
         let value_of = |register| Value(self.thread.stack[LANE_FRAME + register]);
         let values: Vec<Value> = (self.copies.awaited.iter())
             .map(|it| value_of(it.register))
@@ -107,7 +120,7 @@ impl Worker {
             self.usage.awaited_instructions += self.usage.instructions - self.copies.turn_began.0;
             self.copies.released = Some(Instant::now());
             if let Some(turns) = &self.copies.turns {
-                turns.pass_on(self.copies.first + 1, values);
+                turns.pass_on(Relay::Registers, self.copies.first + 1, values);
             }
         }
     }

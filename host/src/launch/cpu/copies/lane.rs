@@ -1,6 +1,8 @@
 //! One CPU lane's part: where its copies are, what it does at its turn, and how a batch ends.
 
-use super::{Awaited, Batch, Call, Turns, Use, merged};
+use super::forwarding::Watch;
+use super::turns::Relay;
+use super::{Awaited, Batch, Call, Forwarded, Turns, Use, merged};
 use crate::error::Result;
 use crate::launch::cpu::worker::{Services, Worker, lock};
 use crate::launch::execute::failure::Failure;
@@ -27,13 +29,19 @@ pub struct Copies {
     pub waited: Option<(Instant, Instant)>,
     /// The call in which it came to its turn, in a rehearsal.
     pub waiter: Option<Call>,
-    /// For its first copies, which are predicted: the bits in which they started out different.
-    pub(super) drifts: Vec<u64>,
+    /// The word at which it last waited, and in a rehearsal the state that might be forwarded instead.
+    pub(super) waited_for: u32,
+    pub awaited_state: Vec<u32>,
+    pub forwarded: Forwarded,
+    pub(super) watch: Option<Watch>,
+    /// Each copy that is predicted, in order, with the bits in which it started out different.
+    pub(super) drifts: Vec<(u32, u64)>,
     /// From this pc on, an iteration leaves the awaited registers alone.
     pub release_pc: Option<u32>,
     /// Whether this one has their values and has yet to pass them on, and when it did.
     pub is_in_head: bool,
     pub released: Option<Instant>,
+    pub(super) has_had_head: bool,
     /// The values that it was passed.
     assumed: Vec<Value>,
     /// The regions that this batch has filled, the start of the one that it is filling, and others.
@@ -75,7 +83,9 @@ impl Worker {
             self.calls.heap_to_read(),
             if self.has_turn() { 0 } else { 0xFF },
         );
-        let describe = |(copy, drift): (u32, u64)| {
+        let mut drifts = self.copies.drifts.iter().peekable();
+        let describe = |copy: u32| {
+            let drift = drifts.next_if(|it| it.0 == copy).map_or(0, |it| it.1);
             let [origin, user] = [COPY_ORIGIN, COPY_USER].map(|word| heap.value(copy + word));
             let entry = self.thread.copies[origin.payload()];
             Use {
@@ -90,13 +100,7 @@ impl Worker {
                 class: user.tag(),
             }
         };
-        let drifts = self
-            .copies
-            .drifts
-            .iter()
-            .copied()
-            .chain(std::iter::repeat(0));
-        self.all_copies().zip(drifts).map(describe).collect()
+        self.all_copies().map(describe).collect()
     }
 
     /// The running batch, as far as it has got.
@@ -127,7 +131,7 @@ impl Worker {
         let (batch, asked_at) = (self.batch_so_far(), Instant::now());
         let was_compiled = self.thread.stopwatch.switch(false);
         if let Some(turns) = &self.copies.turns
-            && !turns.wait(self.copies.first, &self.stop, false)?
+            && !turns.wait(self.copies.first, &self.stop, None)?
         {
             self.thread.set_row(ROW_STATUS, STATUS_RUNNING);
             return Ok(false);
@@ -168,9 +172,9 @@ impl Worker {
             return Ok(!copies.assumed.is_empty());
         }
         let (asked_at, was_compiled) = (Instant::now(), self.thread.stopwatch.switch(false));
-        turns.wait(copies.first, &self.stop, true)?;
+        turns.wait(copies.first, &self.stop, Some(Relay::Registers))?;
         self.thread.stopwatch.switch(was_compiled);
-        let Some(values) = turns.passed_to(copies.first) else {
+        let Some(values) = turns.passed_to(Relay::Registers, copies.first) else {
             return Ok(false);
         };
         for (awaited, &value) in self.copies.awaited.iter_mut().zip(&values) {
@@ -252,6 +256,16 @@ impl Worker {
 
     /// Drops all copies, and keeps their regions for the next batch.
     pub fn clear_copies(&mut self) {
+        let was_watching =
+            std::mem::take(&mut self.copies.is_in_head) || self.copies.watch.is_some();
+        self.end_watch();
+        if was_watching {
+            self.pace_head();
+        }
+        if self.copies.turns.is_none() && self.copies.waited_for != 0 {
+            self.copies.awaited_state = self.state_at_wait();
+        }
+        (self.copies.waited_for, self.copies.has_had_head) = (0, false);
         for copy in self.all_copies() {
             let address = self.calls.heap().value(copy + COPY_ORIGIN).payload();
             self.thread.copies[address] = 0;
@@ -262,7 +276,6 @@ impl Worker {
             self.usage.awaited_instructions += self.usage.instructions - self.copies.turn_began.0;
         }
         self.thread.set_row(ROW_HAS_TURN, 0);
-        self.end_head();
         self.copies.drifts.clear();
         self.copies.assumed.clear();
     }

@@ -5,12 +5,14 @@
 //! Where that cannot hold, an iteration waits for its turn, and from then on sees the true values.
 
 mod changes;
+mod forwarding;
 mod head;
 mod lane;
 mod reserved;
 mod turns;
 
 pub use changes::{Awaited, Changes};
+pub use forwarding::Forwarded;
 pub use head::Call;
 pub use lane::Copies;
 pub use reserved::Reserved;

@@ -12,12 +12,20 @@ use std::time::Duration;
 const SPINS: u32 = 1 << 7;
 const YIELDS: u32 = 1 << 14;
 const NAP: Duration = Duration::from_micros(50);
+
+/// What an iteration can pass on to the next ahead of its turn.
+#[derive(Clone, Copy)]
+pub enum Relay {
+    Registers,
+    Words,
+}
+
 pub struct Turns {
     /// The first iteration that has not been checked.
     checked: AtomicU32,
-    /// The last iteration that has been passed the awaited registers ahead of its turn, and their values.
-    passed: Mutex<(u32, Vec<Value>)>,
-    passed_to: AtomicU32,
+    /// For each relay, the last iteration that has been passed its values, and those.
+    passed: [Mutex<(u32, Vec<Value>)>; 2],
+    passed_to: [AtomicU32; 2],
     /// No iteration from here on is wanted.
     end: AtomicU32,
     /// The nanoseconds that iterations have run outside their turns, and in them.
@@ -29,8 +37,8 @@ impl Turns {
     pub fn new(count: u32) -> Self {
         Self {
             checked: AtomicU32::new(0),
-            passed: Mutex::default(),
-            passed_to: AtomicU32::new(0),
+            passed: Default::default(),
+            passed_to: Default::default(),
             end: AtomicU32::new(count),
             before: AtomicU64::new(0),
             in_turn: AtomicU64::new(0),
@@ -53,13 +61,13 @@ impl Turns {
         self.checked.load(Acquire) == iteration
     }
 
-    pub fn pass_on(&self, iteration: u32, values: Vec<Value>) {
-        *lock(&self.passed) = (iteration, values);
-        self.passed_to.store(iteration, Release);
+    pub fn pass_on(&self, relay: Relay, iteration: u32, values: Vec<Value>) {
+        *lock(&self.passed[relay as usize]) = (iteration, values);
+        self.passed_to[relay as usize].store(iteration, Release);
     }
 
-    pub fn passed_to(&self, iteration: u32) -> Option<Vec<Value>> {
-        let (receiver, values) = &*lock(&self.passed);
+    pub fn passed_to(&self, relay: Relay, iteration: u32) -> Option<Vec<Value>> {
+        let (receiver, values) = &*lock(&self.passed[relay as usize]);
         (*receiver == iteration && !values.is_empty()).then(|| values.clone())
     }
 
@@ -80,10 +88,11 @@ impl Turns {
         serial > patience && serial > before
     }
 
-    /// Waits for the iteration's turn, or with `or_values` for those. Returns false if it is no longer wanted.
-    pub fn wait(&self, iteration: u32, stop: &Stop, or_values: bool) -> Result<bool> {
+    /// Waits for the iteration's turn, or for the values of a relay. Returns false if it is no longer wanted.
+    pub fn wait(&self, iteration: u32, stop: &Stop, relay: Option<Relay>) -> Result<bool> {
         let mut looks = 0u32;
-        let has_values = || or_values && self.passed_to.load(Acquire) == iteration;
+        let has_values =
+            || relay.is_some_and(|it| self.passed_to[it as usize].load(Acquire) == iteration);
         while !self.is_next(iteration) && !has_values() && iteration < self.end() {
             looks = looks.saturating_add(1);
             match looks {
