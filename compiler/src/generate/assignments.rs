@@ -111,9 +111,16 @@ impl Generator<'_> {
         let is_strict = boolean(self.is_strict());
         match *target {
             Target::Variable(reference) => self.store_variable(reference, source),
-            Target::Global(name, _) => {
-                self.perform_runtime(Runtime::SetGlobal, &[name, source, is_strict])
+            Target::Global(name, _) if self.is_strict() => {
+                self.perform_runtime(Runtime::SetGlobal, &[name, source])
             }
+            // Sloppy code may add the property too, so it is an ordinary store.
+            Target::Global(name, _) => self.scoped(|this| {
+                let (source, global) = (this.in_register(source), this.temporary());
+                let cell = Operand::Constant(Constant::Runtime(Runtime::GlobalObject));
+                this.emit(Op::GetCell, global, cell, NONE);
+                this.set_member(Op::SetElement, source, Operand::Register(global), name);
+            }),
             Target::Dynamic(holder, name, ref fixed) => self.either(
                 (Op::JumpIfSame, holder, UNDEFINED),
                 |this| this.store(fixed, source),

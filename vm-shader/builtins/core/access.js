@@ -192,9 +192,10 @@ function slowGetGlobal(name, unused, unusedThird, mayBeMissing) {
   return undefined;
 }
 
-function setGlobal(name, value, strict) {
-  if (strict && !hasProperty(globalObject, name)) throwReferenceError(name + " is not defined");
-  slowSet(globalObject, name, value, strict);
+// Only strict code calls this.
+function setGlobal(name, value) {
+  if (!hasProperty(globalObject, name)) throwReferenceError(name + " is not defined");
+  slowSet(globalObject, name, value, true);
   return value;
 }
 

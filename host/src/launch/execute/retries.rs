@@ -301,7 +301,7 @@ impl Launching<'_> {
         if on_gpu && is_forced && self.specialising().wants_functions() {
             return self.choose_functions();
         }
-        if is_native
+        if self.is_native()
             || self.has_copies()
             || !self.may_compile
             || !self.specialising().wants_code(on_gpu)

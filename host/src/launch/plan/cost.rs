@@ -58,6 +58,8 @@ pub struct Estimate {
     pub spine: f64,
     pub cpu: f64,
     pub gpu: f64,
+    /// The part of that which later launches would not pay again.
+    pub upload: f64,
 }
 
 pub fn estimate(
@@ -80,9 +82,10 @@ pub fn estimate(
     };
     let instructions = forecast.total(count, |cost| cost.instructions);
     let replay = forecast.total(count, |cost| cost.records) * RECORD;
+    let upload = upload_bytes as f64 * UPLOAD_BYTE;
     let (mut cpu, mut gpu) = (
         replay,
-        replay + upload_bytes as f64 * UPLOAD_BYTE + instructions * GPU_INSTRUCTION / gpu_gain,
+        replay + upload + instructions * GPU_INSTRUCTION / gpu_gain,
     );
     if tiers.needs_study && tiers.cpu && forecast.inner_trips == 0.0 {
         cpu += forecast.costs[0].instructions * CPU_INSTRUCTION;
@@ -113,5 +116,6 @@ pub fn estimate(
             + forecast.total(count, |_| SPINE_TURN),
         cpu,
         gpu,
+        upload,
     }
 }

@@ -131,7 +131,6 @@ impl Placer {
         forecast: &Forecast,
         compiles: bool,
     ) -> Placement {
-        self.collect_device(machine, false);
         // A site that has often launched will probably do so as often again, with one first upload.
         let sharers = if site.launched.gpu == 0 {
             site.launches + 1
@@ -160,6 +159,10 @@ impl Placer {
         attempt.spine_seconds = estimate.spine / f64::from(attempt.count);
         let suits_gpu = site.kept_off_gpu.is_none() && attempt.strategy.copied.is_empty();
         let prefers_gpu = suits_gpu && estimate.gpu < on_cpu * WORTHWHILE_SHARE;
+        // The spine's code must check for pages on a GPU from then on, so one is taken only when it is wanted.
+        if prefers_gpu {
+            self.collect_device(machine, false);
+        }
         // A software GPU may be open from an earlier choice.
         let is_real = |gpu: &Device| gpu.suits(false, false);
         if prefers_gpu && machine.gpu.as_ref().is_some_and(is_real) {
@@ -168,6 +171,7 @@ impl Placer {
         let work_so_far = site.time.as_secs_f64() + on_cpu;
         if work_so_far > WORTH_OPENING_SECONDS
             && suits_gpu
+            && estimate.gpu - estimate.upload < on_cpu * WORTHWHILE_SHARE
             && machine.gpu.is_none()
             && machine.recovery.gpu_fault.is_none()
             && matches!(self.opening, Opening::NotStarted)
