@@ -359,6 +359,9 @@ impl Launcher {
         if site.strays {
             forecast.writes.windows.clear();
         }
+        for &(address, reach) in &site.missed_cells {
+            forecast.writes.note_nearby(&machine.heap, address, reach);
+        }
         if site.margin > 0 {
             forecast.writes.widen(&machine.heap, true);
             forecast.writes.spread(&machine.heap, site.margin);

@@ -88,6 +88,7 @@ impl Lanes for CpuLanes<'_> {
             next: AtomicU32::new(0),
             turns: Arc::new(Turns::new(phase.count)),
             batch,
+            is_batch_fixed: in_order || ledger.predictions.is_some(),
             lanes: self.workers.len() as u32,
             patience: self.patience,
             deadline: self.deadline,

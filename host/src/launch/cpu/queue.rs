@@ -26,6 +26,11 @@ const INSTRUCTIONS_OF_AN_EXIT: u64 = 60;
 
 /// After this long, the batches below any failure are run to their ends, to be salvaged.
 const WORTH_FINISHING: Duration = Duration::from_millis(20);
+/// A launch with waits must keep this many at work: of two lanes, and of more.
+const LEAST_BUSY_LANES: [f64; 2] = [1.3, 1.8];
+const BRIEF_BATCH: Duration = Duration::from_millis(2);
+/// A batch is at most one of this many that are left for each lane.
+const BATCHES_LEFT: u32 = 3;
 const FIRST_CHECK_PAUSES: u32 = 8;
 /// A launch takes no more iterations once its log, its copies and its results have this many words.
 const MAX_WORKSPACE_WORDS: u64 = 1 << 26;
@@ -34,7 +39,9 @@ const MAX_WORKSPACE_WORDS: u64 = 1 << 26;
 pub struct Queue {
     pub next: AtomicU32,
     pub turns: Arc<Turns>,
+    /// The least that a lane takes at a time, and whether it is also the most.
     pub batch: u32,
+    pub is_batch_fixed: bool,
     pub lanes: u32,
     pub has_copies: bool,
     pub predictions: Option<Arc<Predictions>>,
@@ -75,7 +82,8 @@ impl Queue {
         };
         loop {
             self.keep_deadline();
-            let start = self.next.fetch_add(self.batch, Relaxed);
+            let size = self.next_batch_size(worker.last_batch);
+            let start = self.next.fetch_add(size, Relaxed);
             let end = self.turns.end();
             worker.waypoints.unfinished = Some(start);
             if start >= end {
@@ -83,7 +91,7 @@ impl Queue {
             }
             worker.note_waypoint(start);
             self.show_progress();
-            let batch = start..end.min(start + self.batch);
+            let batch = start..end.min(start + size);
             worker.assign(batch.clone());
             if let Some(predictions) = &self.predictions {
                 worker.assume(predictions, services)?;
@@ -116,13 +124,7 @@ impl Queue {
             {
                 self.shorten();
             }
-            let waited = worker.copies.waited.take();
-            let times = waited.map(|(asked, began)| {
-                let after = (worker.copies.released).map_or(Duration::ZERO, |it| it.elapsed());
-                let in_turn = began.elapsed().saturating_sub(after);
-                [asked - started + after, in_turn, self.started.elapsed()]
-            });
-            if times.is_some_and(|times| self.turns.note_times(times, self.patience)) {
+            if self.is_mostly_serial() {
                 self.turns.cut(0);
                 let script_pc = worker.copies.turn_began.1;
                 return Ok(Some(Failure {
@@ -136,6 +138,27 @@ impl Queue {
         } else {
             self.fail(worker)
         })
+    }
+
+    /// Whether it has been so for longer than its patience.
+    fn is_mostly_serial(&self) -> bool {
+        let (elapsed, lanes) = (self.started.elapsed(), self.lanes.min(self.turns.end()));
+        let least = LEAST_BUSY_LANES[usize::from(lanes > 2)];
+        let idle = self.turns.idle_lanes(elapsed);
+        elapsed > self.patience && idle > 0.0 && f64::from(lanes) - idle < least && lanes > 1
+    }
+
+    /// A batch has a cost of its own, and neighbouring iterations often share cache lines. So a
+    /// lane takes more at a time while its batches are brief, and there is plenty left.
+    fn next_batch_size(&self, (took, size): (Duration, u32)) -> u32 {
+        if self.is_batch_fixed {
+            return self.batch;
+        }
+        let left = self.turns.end().saturating_sub(self.next.load(Relaxed));
+        let wanted = if took < BRIEF_BATCH { 2 * size } else { size };
+        wanted
+            .min(left / (self.lanes * BATCHES_LEFT))
+            .max(self.batch)
     }
 
     fn keep_deadline(&self) {

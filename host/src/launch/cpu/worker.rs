@@ -176,7 +176,7 @@ impl Worker {
     }
 
     pub fn assign(&mut self, iterations: Range<u32>) {
-        (self.copies.first, self.copies.released) = (iterations.start, None);
+        (self.copies.first, self.copies.has_released) = (iterations.start, false);
         self.thread.control[CONTROL_NEXT] = iterations.start;
         self.thread.control[CONTROL_END] = iterations.end;
     }

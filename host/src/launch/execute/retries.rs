@@ -456,11 +456,11 @@ impl Launching<'_> {
                 // Each miss widens the guess a lot, but to track all small cells is to copy them all.
                 site.margin = (site.margin.saturating_mul(4).max(2 * distance)).max(LEAST_MARGIN);
                 writes.spread(heap, site.margin);
-                writes.note_nearby(
-                    heap,
-                    address,
-                    FIRST_REACH << (2 * site.page_misses.min(MAX_PAGE_MISSES)),
-                );
+                if site.page_misses < MAX_PAGE_MISSES {
+                    let reach = FIRST_REACH << (2 * site.page_misses);
+                    writes.note_nearby(heap, address, reach);
+                    site.missed_cells.push((address, reach));
+                }
                 // After a miss that came late, or in a long iteration, few more can be risked.
                 let is_late =
                     !forecast.is_seen || failure.iteration > MIN_ITERATIONS.max(attempt.count / 16);

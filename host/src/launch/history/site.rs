@@ -91,6 +91,8 @@ pub struct Site {
     pub margin: u32,
     /// How often one has written a page that was not tracked.
     pub page_misses: u32,
+    /// The small cells among those, and how many pages were tracked around each.
+    pub missed_cells: Vec<(u32, u32)>,
     /// Whether an iteration has used another's window.
     pub strays: bool,
     pub room: Room,
@@ -151,6 +153,7 @@ impl Site {
             failed_precedents: 0,
             margin: 0,
             page_misses: 0,
+            missed_cells: Vec::new(),
             strays: false,
             room: Room::default(),
             tier: History::default(),

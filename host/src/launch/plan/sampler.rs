@@ -196,7 +196,7 @@ impl<'a> Sampler<'a> {
             let copies = &worker.copies;
             let began = copies.turn_began.0;
             worker.has_turn()
-                && !(follows_turns || copies.is_in_head || copies.released.is_some())
+                && !(follows_turns || copies.is_in_head || copies.has_released)
                 && worker.usage.instructions - began
                     > LIGHT_INSTRUCTIONS.max(2 * began.saturating_sub(start))
         };
@@ -457,11 +457,11 @@ impl Sampler<'_> {
         (self.waited_at, self.waiter) =
             (self.worker.copies.turn_began.1, self.worker.copies.waiter);
         let copies = &self.worker.copies;
-        (self.is_in_head, self.has_passed_on) = (copies.is_in_head, copies.released.is_some());
+        (self.is_in_head, self.has_passed_on) = (copies.is_in_head, copies.has_released);
         let is_first_long = !is_fine
             && taken == 1
             && self.worker.thread.row(ROW_STATUS) == STATUS_RUNNING
-            && (!self.worker.has_turn() || self.worker.copies.released.is_some());
+            && (!self.worker.has_turn() || self.worker.copies.has_released);
         if self.depth == Depth::Glance && is_first_long && phase.count > 1 {
             return self.glance_at_second(&services, &parameters).map(Some);
         }

@@ -47,6 +47,17 @@ fn is_last_present(heap: &Heap, array: u32, block: u32) -> bool {
     (1..=heap.value(block).payload()).contains(&length) && heap.value(block + length) != Value::HOLE
 }
 
+/// Whether something has been stored at a few places towards the cell's end.
+fn is_filled(heap: &Heap, cell: u32, words: u32) -> bool {
+    let is_stored = |address: u32| {
+        let is_here = heap.pages[address >> PAGE_SHIFT] & PAGE_STALE == 0;
+        is_here && heap.words[address] != 0 && heap.value(address) != Value::HOLE
+    };
+    [2, 4, 16]
+        .into_iter()
+        .all(|part| is_stored(cell + words - words / part))
+}
+
 fn is_small(heap: &Heap, page: u32) -> bool {
     heap.small.iter().any(|pages| pages.contains(&page))
 }
@@ -203,6 +214,7 @@ impl Writes {
         if !is_small(heap, page) {
             return;
         }
+        self.note(heap, address, 0, false);
         let reach = |from: u32| {
             if self.small_pages.contains(&from) {
                 0
@@ -250,7 +262,9 @@ impl Writes {
             // A typed array has its data in the same word.
             let cell = heap.value(object + ARRAY_ELEMENTS).payload();
             let words = cell_words(heap.words[cell]);
-            if words < MAX_GUESSED_WORDS {
+            // A long one that holds values is more likely to be read, and marks would slow that down.
+            let is_input = words >= LARGE_CELL_WORDS && is_filled(heap, cell, words);
+            if words < MAX_GUESSED_WORDS && !is_input {
                 // An empty array is probably there to be pushed to.
                 let ends = if words == 1 {
                     [object, object + ARRAY_LENGTH]

@@ -12,7 +12,6 @@ use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::*;
 use lateral_vm_shader::value::Value;
 use std::sync::Mutex;
-use std::time::Instant;
 
 /// Native code stops after this many turns of its loops, each of which counts as a few instructions.
 const NATIVE_FUEL: i32 = 32;
@@ -89,10 +88,9 @@ impl Worker {
             let are_plain = values.iter().all(|&it| is_plain(it, &machine.heap));
             return Ok(if are_plain { values } else { Vec::new() });
         };
-        let (asked_at, was_compiled) = (Instant::now(), self.thread.stopwatch.switch(false));
+        let was_compiled = self.thread.stopwatch.switch(false);
         turns.wait(self.copies.first, &self.stop, Some(Relay::Words))?;
         self.thread.stopwatch.switch(was_compiled);
-        self.copies.waited = Some((asked_at, Instant::now()));
         Ok(turns
             .passed_to(Relay::Words, self.copies.first)
             .unwrap_or_default())
@@ -151,7 +149,6 @@ impl Worker {
         };
         if self.may_pass_on(&watch) {
             turns.pass_on(Relay::Words, self.copies.first + 1, watch.seen);
-            self.copies.released = Some(Instant::now());
         }
         self.pace_head();
     }

@@ -10,7 +10,6 @@ use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::*;
 use lateral_vm_shader::value::Value;
 use std::sync::Mutex;
-use std::time::Instant;
 
 /// A lane that has values to pass on stops this often, to see whether they are final.
 const HEAD_FUEL: u32 = 64;
@@ -118,7 +117,7 @@ impl Worker {
         let is_plain = |it: &Value| !it.is_pointer() && it.tag() != TAG_HOLE;
         if values.iter().all(is_plain) {
             self.usage.awaited_instructions += self.usage.instructions - self.copies.turn_began.0;
-            self.copies.released = Some(Instant::now());
+            self.copies.has_released = true;
             if let Some(turns) = &self.copies.turns {
                 turns.pass_on(Relay::Registers, self.copies.first + 1, values);
             }

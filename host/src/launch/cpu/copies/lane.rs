@@ -11,7 +11,6 @@ use lateral_vm_shader::layout::{ARENA_BASE, TAG_TOKEN};
 use lateral_vm_shader::value::Value;
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
-use std::time::Instant;
 
 /// It lasts for one phase of a launch.
 #[derive(Default)]
@@ -25,8 +24,6 @@ pub struct Copies {
     pub conflict: Option<Failure>,
     /// How many instructions the lane had run when its turn came, and the script's pc then.
     pub turn_began: (u64, u32),
-    /// When the running batch began to wait, and when its turn came.
-    pub waited: Option<(Instant, Instant)>,
     /// The call in which it came to its turn, in a rehearsal.
     pub waiter: Option<Call>,
     /// The word at which it last waited, and in a rehearsal the state that might be forwarded instead.
@@ -38,9 +35,9 @@ pub struct Copies {
     pub(super) drifts: Vec<(u32, u64)>,
     /// From this pc on, an iteration leaves the awaited registers alone.
     pub release_pc: Option<u32>,
-    /// Whether this one has their values and has yet to pass them on, and when it did.
+    /// Whether this one has their values and has yet to pass them on, and whether it has.
     pub is_in_head: bool,
-    pub released: Option<Instant>,
+    pub has_released: bool,
     pub(super) has_had_head: bool,
     /// The values that it was passed.
     assumed: Vec<Value>,
@@ -128,7 +125,7 @@ impl Worker {
         if self.has_turn() {
             return Ok(true);
         }
-        let (batch, asked_at) = (self.batch_so_far(), Instant::now());
+        let batch = self.batch_so_far();
         let was_compiled = self.thread.stopwatch.switch(false);
         if let Some(turns) = &self.copies.turns
             && !turns.wait(self.copies.first, &self.stop, None)?
@@ -137,8 +134,7 @@ impl Worker {
             return Ok(false);
         }
         self.thread.stopwatch.switch(was_compiled);
-        self.copies.waited = Some((asked_at, Instant::now()));
-        self.copies.released = None;
+        self.copies.has_released = false;
         let mut services = lock(services);
         let checked = services.check(&batch, self.copies.first);
         self.copies.conflict = checked.err();
@@ -171,7 +167,7 @@ impl Worker {
         if self.has_turn() || !copies.assumed.is_empty() {
             return Ok(!copies.assumed.is_empty());
         }
-        let (asked_at, was_compiled) = (Instant::now(), self.thread.stopwatch.switch(false));
+        let was_compiled = self.thread.stopwatch.switch(false);
         turns.wait(copies.first, &self.stop, Some(Relay::Registers))?;
         self.thread.stopwatch.switch(was_compiled);
         let Some(values) = turns.passed_to(Relay::Registers, copies.first) else {
@@ -181,7 +177,6 @@ impl Worker {
             awaited.value = value;
         }
         self.copies.assumed = values;
-        self.copies.waited = Some((asked_at, Instant::now()));
         self.copies.turn_began = (self.usage.instructions, self.thread.script_pc());
         Ok(true)
     }
@@ -272,7 +267,7 @@ impl Worker {
         }
         self.copies.spare.append(&mut self.copies.full);
         self.thread.control[CONTROL_COPIES] = self.copies.start;
-        if self.has_turn() && self.copies.released.is_none() {
+        if self.has_turn() && !self.copies.has_released {
             self.usage.awaited_instructions += self.usage.instructions - self.copies.turn_began.0;
         }
         self.thread.set_row(ROW_HAS_TURN, 0);

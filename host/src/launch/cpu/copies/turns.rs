@@ -6,7 +6,7 @@ use crate::stop::Stop;
 use lateral_vm_shader::value::Value;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::*};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// A wait is usually shorter than it takes to wake a thread, and every later lane waits for that too.
 const SPINS: u32 = 1 << 7;
@@ -28,9 +28,8 @@ pub struct Turns {
     passed_to: [AtomicU32; 2],
     /// No iteration from here on is wanted.
     end: AtomicU32,
-    /// The nanoseconds that iterations have run outside their turns, and in them.
-    before: AtomicU64,
-    in_turn: AtomicU64,
+    /// The nanoseconds that all lanes together have spent waiting, up to about now.
+    waited: AtomicU64,
 }
 
 impl Turns {
@@ -40,8 +39,7 @@ impl Turns {
             passed: Default::default(),
             passed_to: Default::default(),
             end: AtomicU32::new(count),
-            before: AtomicU64::new(0),
-            in_turn: AtomicU64::new(0),
+            waited: AtomicU64::new(0),
         }
     }
 
@@ -71,26 +69,19 @@ impl Turns {
         (*receiver == iteration && !values.is_empty()).then(|| values.clone())
     }
 
-    /// Takes in one iteration's times. Returns whether the launch is now mostly serial, and has been
-    /// so for longer than `patience`.
-    pub fn note_times(
-        &self,
-        [before, in_turn, elapsed]: [Duration; 3],
-        patience: Duration,
-    ) -> bool {
-        let add = |total: &AtomicU64, time: Duration| {
-            let time = time.as_nanos() as u64;
-            Duration::from_nanos(total.fetch_add(time, Relaxed) + time)
-        };
-        let (before, in_turn) = (add(&self.before, before), add(&self.in_turn, in_turn));
-        // On busy cores, passing a turn on can take much longer than the turn itself.
-        let serial = in_turn.max(elapsed.saturating_sub(before));
-        serial > patience && serial > before
+    /// How many lanes have been waiting, on average over this time.
+    pub fn idle_lanes(&self, elapsed: Duration) -> f64 {
+        Duration::from_nanos(self.waited.load(Relaxed)).div_duration_f64(elapsed)
     }
 
     /// Waits for the iteration's turn, or for the values of a relay. Returns false if it is no longer wanted.
     pub fn wait(&self, iteration: u32, stop: &Stop, relay: Option<Relay>) -> Result<bool> {
-        let mut looks = 0u32;
+        let (mut looks, mut since) = (0u32, Instant::now());
+        let mut count_time = || {
+            let then = std::mem::replace(&mut since, Instant::now());
+            self.waited
+                .fetch_add((since - then).as_nanos() as u64, Relaxed);
+        };
         let has_values =
             || relay.is_some_and(|it| self.passed_to[it as usize].load(Acquire) == iteration);
         while !self.is_next(iteration) && !has_values() && iteration < self.end() {
@@ -100,7 +91,11 @@ impl Turns {
                 SPINS..YIELDS => std::thread::yield_now(),
                 _ => stop.check().map(|()| std::thread::sleep(NAP))?,
             }
+            if looks % SPINS == 0 {
+                count_time();
+            }
         }
+        count_time();
         Ok(iteration < self.end())
     }
 }
