@@ -58,11 +58,15 @@ pub struct LoopReport {
 pub struct Blocker {
     /// Where the iteration was, and then the calls that led there, as far as they are known.
     pub places: Vec<SourcePlace>,
+    /// For a conflict, with `--explain`: what iterations meet at, such as "the variable `seed`".
+    pub subject: Option<String>,
+    /// Likewise where that is written, and the calls that led there. `places` then has the read.
+    pub writes: Vec<SourcePlace>,
     /// What to change.
     pub advice: &'static str,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct SourcePlace {
     pub file: String,
@@ -229,15 +233,25 @@ impl fmt::Display for LoopReport {
 
 impl fmt::Display for Blocker {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (depth, place) in self.places.iter().enumerate() {
-            let SourcePlace {
-                file,
-                line,
-                column,
-                text,
-            } = place;
-            let how = if depth == 0 { "at" } else { "from" };
-            write!(f, "\n       {how} {file}:{line}:{column}: {text}")?;
+        if let Some(subject) = &self.subject {
+            write!(f, "\n       They meet at {subject}.")?;
+        }
+        let sides = match (&self.writes[..], &self.places[..]) {
+            ([], places) => vec![("at", places)],
+            (writes, places) if writes == places => vec![("written at", writes)],
+            (writes, places) => vec![("written at", writes), ("read at", places)],
+        };
+        for (first, places) in sides {
+            for (depth, place) in places.iter().enumerate() {
+                let SourcePlace {
+                    file,
+                    line,
+                    column,
+                    text,
+                } = place;
+                let how = if depth == 0 { first } else { "  from" };
+                write!(f, "\n       {how} {file}:{line}:{column}: {text}")?;
+            }
         }
         write!(f, "\n       {}", self.advice)
     }

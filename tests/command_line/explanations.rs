@@ -86,17 +86,15 @@ for (let i = 0; i < 500; i++) found[i] = stat(i);",
     let outcome =
         finish(&mut script.command("run", &["--parallel", "--device", "cpu", "--explain"]));
     let parts = [
+        "through `fs.existsSync`",
         "files.js:2:",
         "fs.existsSync(`${n}.txt`)",
         "script.js:3:",
         "found[i] = stat(i);",
         "out of the loop.",
     ];
-    let rest = parts.iter().try_fold(&*outcome.stderr, |rest, part| {
-        Some(rest.split_once(part)?.1)
-    });
     assert!(
-        rest.is_some() && !outcome.stderr.contains('\u{1b}'),
+        has_in_order(&outcome.stderr, &parts) && !outcome.stderr.contains('\u{1b}'),
         "{}",
         outcome.stderr
     );
@@ -143,4 +141,59 @@ fn ctrl_c_is_explained() {
         stderr.contains("script.js:2: always on the spine"),
         "{stderr}"
     );
+}
+
+#[test]
+fn a_conflict_is_named_with_its_write_and_its_read() {
+    for (declaration, write, read, subject) in [
+        ("let last = 1", "last = n", "last", "the variable `last`"),
+        (
+            "const box = { last: 1 }",
+            "box.last = n",
+            "box.last",
+            "the property `last`",
+        ),
+        (
+            "const list = [1]",
+            "list[n & 0] = n",
+            "list[0]",
+            "an element of `list`",
+        ),
+        (
+            "const map = new Map()",
+            "map.set(n, 0)",
+            "map.size",
+            "what `map.set` changes",
+        ),
+    ] {
+        let source = format!(
+            "{declaration};
+const recall = () => {read};
+const keep = (n) => {{ {write}; }};
+for (let i = 0; i < 5000; i++) {{
+  const n = (recall() * 31 + i) % 100003;
+  keep(n);
+}}"
+        );
+        let outcome = run(&source, &["--parallel", "--device", "cpu", "--explain"]);
+        let parts = [
+            subject,
+            "written at",
+            "js:3:",
+            "from",
+            "js:6:",
+            "read at",
+            "js:2:",
+            "from",
+            "js:5:",
+        ];
+        assert!(has_in_order(&outcome.stderr, &parts), "{}", outcome.stderr);
+    }
+}
+
+fn has_in_order(text: &str, parts: &[&str]) -> bool {
+    let rest = parts
+        .iter()
+        .try_fold(text, |rest, part| Some(rest.split_once(part)?.1));
+    rest.is_some()
 }

@@ -110,7 +110,8 @@ pub struct Function {
     pub handlers: Vec<Handler>,
     /// Sorted. The built-ins have none.
     pub positions: Vec<Position>,
-    /// Sorted. For error messages: the callee's text at a call, or the variable's name at a check.
+    /// Sorted. For messages: the callee's text at a call, the variable's name at a check or a store,
+    /// and the array's text at a store of an element.
     pub labels: Vec<(u32, TextId)>,
     /// Its text, in UTF-16 units of the source.
     pub source: Range<u32>,

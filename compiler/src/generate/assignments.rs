@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::bindings::{Period, Reference};
-use crate::tree::{Expr, ExprKind, is_numeric_key, spells};
+use crate::tree::{Expr, ExprKind, Literal, Text, is_numeric_key, spells};
 use lateral_vm_shader::runtime::Runtime;
 
 /// Something that can be assigned, with its parts already computed.
@@ -12,8 +12,9 @@ pub enum Target {
     Global(Operand, bool),
     /// The object that has the name or `undefined`, the name, and what it means otherwise.
     Dynamic(Operand, Operand, Box<Target>),
-    /// The object, the key, and the place to blame if it cannot be read.
-    Member(Operand, Operand, Place),
+    /// The object, the key, the place to blame if it cannot be read, and for an element the
+    /// object's spelling.
+    Member(Operand, Operand, Place, Option<Text>),
     /// The home object, the key and the receiver.
     Super([Operand; 3]),
 }
@@ -43,6 +44,10 @@ impl Generator<'_> {
                 self.operand(object, later),
                 self.operand(key, later),
                 object.place,
+                match key.kind {
+                    ExprKind::Literal(Literal::Text(_)) => None,
+                    _ => self.describe(object),
+                },
             ),
             ExprKind::SuperMember(parts) => {
                 let [home, key, receiver] = &**parts;
@@ -100,7 +105,7 @@ impl Generator<'_> {
                 |this| this.load(fixed, result),
                 |this| this.get_member(result, holder, name),
             ),
-            Target::Member(object, key, place) => {
+            Target::Member(object, key, place, _) => {
                 self.at(place, |this| this.get_member(result, object, key));
             }
             Target::Super(parts) => self.call_runtime(Runtime::SuperGet, &parts, result),
@@ -126,9 +131,10 @@ impl Generator<'_> {
                 |this| this.store(fixed, source),
                 |this| this.perform_runtime(Runtime::SetHeld, &[holder, name, source, is_strict]),
             ),
-            Target::Member(object, key, _) => self.scoped(|this| {
+            Target::Member(object, key, _, ref spelling) => self.scoped(|this| {
                 let source = this.in_register(source);
                 this.set_member(Op::SetElement, source, object, key);
+                this.name_subject(spelling.clone());
             }),
             Target::Super([home, key, receiver]) => {
                 self.perform_runtime(Runtime::SuperSet, &[home, key, source, receiver, is_strict]);

@@ -187,6 +187,9 @@ impl Generator<'_> {
                     this.emit(Op::SetScoped, source, held(block), int(word));
                 }
             }
+            // An explanation names the variable that iterations meet at.
+            let is_named = !binding.is_read_only() && !this.program.is_builtins;
+            this.name_subject(is_named.then(|| binding.name.clone()));
         });
     }
 

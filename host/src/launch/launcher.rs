@@ -3,7 +3,7 @@
 use super::cpu::worker::Worker;
 use super::execute::failure::{Cause, Failure};
 use super::execute::retries::Launching;
-use super::history::budget::Budget;
+use super::history::budget::{Budget, Losses};
 use super::history::reason::Reason;
 use super::history::site::{Precedent, Site, SiteKey};
 use super::plan::attempt::{Attempt, MIN_ITERATIONS};
@@ -12,6 +12,7 @@ use super::plan::loop_code::LoopCode;
 use super::plan::placement::{Placement, Placer};
 use super::plan::probe::{Forecast, Refusal, probe};
 use super::plan::sampler::Coverage;
+use super::plan::witnesses;
 use super::plan::writes::Writes;
 use crate::error::Result;
 use crate::machine::Machine;
@@ -59,6 +60,7 @@ pub(super) struct Progress {
     pub inner_iterations: u64,
     pub on_gpu: bool,
     pub warming: Duration,
+    pub losses: Losses,
 }
 
 /// How an attempt ended.
@@ -156,7 +158,7 @@ impl Launcher {
         attempt.streams = site.streams.after(site.serial_turns(machine) + 1);
         attempt.cores = self.placer.cores as u32;
         let (trips, mut progress) = (attempt.count, Progress::default());
-        let end = self.attempt(tiering, machine, site, &mut attempt, &mut progress)?;
+        let mut end = self.attempt(tiering, machine, site, &mut attempt, &mut progress)?;
         let is_whole = matches!(end, End::Launched { cut_by: None, .. });
         let sliced_pages = std::mem::take(&mut self.sliced_pages);
         // Lanes move out only what is alive, and only a fold drops any of it.
@@ -193,6 +195,15 @@ impl Launcher {
                 );
             }
             site.trust_again();
+        }
+        if let End::Refused(reason) = &mut end
+            && machine.loop_times.is_some()
+        {
+            let left = [trips - progress.count, 0]
+                [usize::from(attempt.lookahead.is_some() && progress.count > 0)];
+            reason.complete(site.reason.as_ref(), |failure| {
+                witnesses::find(machine, &mut self.workers[0], &mut attempt, (failure, left))
+            })?;
         }
         self.note_end(machine, site, attempt, end, (gap, trips));
         Ok(())

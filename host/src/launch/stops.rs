@@ -96,7 +96,10 @@ impl Launcher {
 
     fn can_afford(&self, machine: &Machine, site: &mut Site, gap: u32) -> bool {
         let elapsed = self.started.elapsed().as_secs_f64();
+        // An explanation should have something to say of each loop.
+        let is_unexplained = machine.loop_times.is_some() && site.time.is_zero();
         self.placer.is_forced()
+            || is_unexplained
             || site.is_trusted()
             || self.budget.allows(elapsed, site.claim(machine, gap))
     }

@@ -37,7 +37,7 @@ const CALLS: &[MachineCall] = calls! {
     };
     "newSymbol" true new_symbol;
     "framePlace" true |machine, values| Ok(place(machine, values).and_then(frame_place).unwrap_or(Reply::NULL));
-    "frameLabel" true |machine, values| Ok(text_or_undefined(place(machine, values), label));
+    "frameLabel" true |machine, values| Ok(text_or_undefined(place(machine, values), Place::label));
     "sourceLine" true |machine, values| Ok(text_or_undefined(place(machine, values), source_line));
     "functionSource" true |machine, values| Ok(text_or_undefined(place(machine, values), function_source));
     "compilePattern" true Machine::compile_pattern;
@@ -266,14 +266,6 @@ fn frame_place(place: Place) -> Option<Reply> {
         Reply::number(column.into()),
         Reply::Text(name),
     ]))
-}
-
-fn label(place: &Place) -> Option<&[u16]> {
-    let labels = &place.function().labels;
-    let found = labels
-        .binary_search_by_key(&place.instruction, |&(at, _)| at)
-        .ok()?;
-    Some(&place.linked.unit.texts[labels[found].1.0 as usize])
 }
 
 fn source_line(place: &Place) -> Option<&[u16]> {

@@ -73,6 +73,15 @@ impl Place {
         &self.linked.unit.functions[self.function as usize]
     }
 
+    /// See [`Function::labels`].
+    pub fn label(&self) -> Option<&[u16]> {
+        let labels = &self.function().labels;
+        let found = labels
+            .binary_search_by_key(&self.instruction, |&(at, _)| at)
+            .ok()?;
+        Some(&self.linked.unit.texts[labels[found].1.0 as usize])
+    }
+
     /// Its source, line and column, unless it is in a built-in.
     pub fn position(&self) -> Option<(&Source, u32, u32)> {
         let positions = &self.function().positions;

@@ -1,5 +1,6 @@
 //! Why a launch was undone.
 
+use crate::launch::history::reason::printable;
 use crate::launch::plan::folded::SharedWord;
 use crate::launch::plan::loop_code::LoopCode;
 use crate::machine::Machine;
@@ -147,8 +148,16 @@ impl Failure {
         op.is_some_and(|op| op.info().a == FieldA::Source || op == Op::FillWords)
     }
 
+    /// The innermost place that is not in one of node's modules.
+    pub fn place_in_script(&self, machine: &Machine) -> Option<Place> {
+        let pcs = [self.script_pc].into_iter().chain(self.calls);
+        pcs.filter_map(|pc| machine.place(pc))
+            .find(|it| it.linked.source.is_some())
+    }
+
     /// What `--explain` says, with the line of the script that it happened on, if it was on one.
     pub fn explain(&self, machine: &Machine, code: &LoopCode) -> String {
+        let place = self.place_in_script(machine);
         let what = match self.cause {
             Cause::Conflict(_) | Cause::Strayed => {
                 "one iteration uses what another writes".to_owned()
@@ -167,7 +176,13 @@ impl Failure {
             Cause::Waits => "most of each iteration waits for the one before".to_owned(),
             Cause::LeftLoop => "an iteration leaves the loop".to_owned(),
             Cause::Untracked { .. } => "an iteration changes the built-ins".to_owned(),
-            Cause::HostCall => "an iteration calls the host".to_owned(),
+            Cause::HostCall => match place.as_ref().and_then(Place::label) {
+                Some(callee) => format!(
+                    "an iteration calls the host, through `{}`",
+                    printable(callee)
+                ),
+                None => "an iteration calls the host".to_owned(),
+            },
             Cause::NoStack => "an iteration recurses too deeply".to_owned(),
             Cause::NoArena => "an iteration keeps too much memory".to_owned(),
             Cause::Unforeseen(_) | Cause::Missed { .. } => {
@@ -176,7 +191,6 @@ impl Failure {
             Cause::Unsuited(why) => why.to_owned(),
             Cause::NotFlat | Cause::Unfinished => "its inner loop cannot be flattened".to_owned(),
         };
-        let place = machine.place(self.script_pc);
         let own_file = code.path().or(machine.main_path());
         match place.as_ref().and_then(Place::position) {
             Some((source, line, _)) if Some(&*source.path) == own_file => {

@@ -92,6 +92,11 @@ pub fn track(
         marks.push((alone(array + ARRAY_ELEMENTS), MARK_MANY_READERS));
         marks.push((alone(array + ARRAY_LENGTH), MARK_APPENDED));
     }
+    marks.extend(
+        attempt
+            .tripwire
+            .map(|(address, mark)| (alone(address), mark)),
+    );
     for (words, _) in &marks {
         ledger.tracking.add(heap, pages_of(words), granule);
     }

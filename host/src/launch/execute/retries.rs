@@ -26,7 +26,7 @@ use crate::tier::{Readiness, Tiering};
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::PAGE_SHIFT;
 use lateral_vm_shader::value::Value;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// Flattening costs little beside inner iterations this long, and they are quicker to study than rows.
 const HEAVY_INSTRUCTIONS: f64 = 2000.0;
@@ -38,6 +38,8 @@ const WAITING_FACTOR: f64 = 3.0;
 const PATIENCE_WITH_TURNS: [Duration; 2] = [Duration::from_millis(40), Duration::from_secs(2)];
 /// With this many outer iterations, compiled functions on the GPU leave a nest whole.
 const ENOUGH_ROWS: u32 = 4096;
+/// An iteration that was not seen to its end may be this much longer than its estimate.
+const UNSEEN_DOUBT: f64 = 4.0;
 const LEAST_MARGIN: u32 = 16;
 /// After this many conflicts with readers in place, every read gets a copy.
 const MAX_CONTENDED: usize = 2;
@@ -70,6 +72,7 @@ impl Launching<'_> {
     pub fn run(mut self) -> Result<End> {
         let mut is_finished = false;
         for _ in 0..2 * MAX_TRIES {
+            let (started, kept_before) = (Instant::now(), self.progress.count);
             let tried = match self.try_once() {
                 Err(Error::Gpu(why)) if self.on_gpu => {
                     self.machine.lose_gpu(&why)?;
@@ -97,6 +100,12 @@ impl Launching<'_> {
                 }
                 Err(failure) => Some(failure),
             };
+            if let Some(failure) = failure
+                && !self.can_afford_retry(started.elapsed(), self.progress.count - kept_before)
+            {
+                self.last_failure = failure;
+                break;
+            }
             let (had_waits, is_unprobed) = (self.attempt.has_waits(), self.is_unprobed);
             let goes_on = match (failure, &code) {
                 (None, _) => false,
@@ -125,6 +134,27 @@ impl Launching<'_> {
             },
             false => End::Refused(reason()),
         })
+    }
+
+    /// Takes in a launch that has failed after keeping this many iterations.
+    fn can_afford_retry(&mut self, took: Duration, kept: u32) -> bool {
+        if self.on_gpu || self.launcher.placer.is_forced() {
+            return true;
+        }
+        let doubt = if self.forecast.is_seen {
+            1.0
+        } else {
+            UNSEEN_DOUBT
+        };
+        let (each, losses) = (
+            self.attempt.spine_seconds * doubt,
+            &mut self.progress.losses,
+        );
+        losses.note(took.as_secs_f64(), each * f64::from(kept));
+        // A site that has run for a while will probably run as long again.
+        let turns = self.site.serial_turns(self.machine) + self.site.launched.total();
+        let prospect = each * (f64::from(self.attempt.count) + turns as f64);
+        losses.allow_retry(prospect, self.attempt.cores)
     }
 
     /// Moves on past iterations that have been committed.

@@ -9,6 +9,33 @@ const SHARE_OF_GAINS: f64 = 0.1;
 const SHARE_OF_PROSPECT: f64 = 0.04;
 const LEAST_PROSPECT: f64 = 0.1;
 
+/// An attempt may always fail this often. It then goes on while its losses are within this share of
+/// what it may gain.
+const FREE_FAILURES: u32 = 3;
+const SHARE_OF_STAKE: f64 = 0.1;
+
+/// What the launches of one attempt have lost, in seconds.
+#[derive(Default)]
+pub struct Losses {
+    failures: u32,
+    lost: f64,
+}
+
+impl Losses {
+    /// Takes in a launch that failed, and what the spine would have taken for the iterations that it kept.
+    pub fn note(&mut self, took: f64, kept: f64) {
+        self.failures += u32::from(took > kept);
+        self.lost += took - kept;
+    }
+
+    /// `prospect` is what the spine would take for the rest of the loop.
+    pub fn allow_retry(&self, prospect: f64, cores: u32) -> bool {
+        // Lanes are about half as quick as the spine.
+        let stake = prospect * (1.0 - 2.0 / f64::from(cores)).max(0.25);
+        self.failures < FREE_FAILURES || self.lost < ALLOWANCE + stake * SHARE_OF_STAKE
+    }
+}
+
 /// In seconds.
 #[derive(Default)]
 pub struct Budget {
@@ -36,6 +63,25 @@ impl Budget {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn an_attempt_that_keeps_failing_stops_unless_much_is_at_stake() {
+        for (failures, kept, prospect, cores, goes_on) in [
+            (2, 0.0, 0.1, 2, true),
+            (3, 0.0, 1.0, 2, false),
+            (3, 0.0, 1.0, 16, true),
+            (9, 0.0, 1.0, 16, false),
+            (9, 0.03, 0.1, 2, true),
+        ] {
+            let mut losses = Losses::default();
+            (0..failures).for_each(|_| losses.note(0.02, kept));
+            assert_eq!(
+                losses.allow_retry(prospect, cores),
+                goes_on,
+                "{failures} on {cores}"
+            );
+        }
+    }
 
     #[test]
     fn losses_stop_all_but_the_loops_that_have_long_to_go() {

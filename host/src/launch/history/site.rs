@@ -30,6 +30,8 @@ const GROWTH_FACTOR: u32 = 4;
 const COSTLY_REFUSAL: Duration = Duration::from_millis(30);
 /// A site that has failed this often goes on towards retirement while the budget keeps it waiting.
 const DOUBTFUL_BACK_OFF: u64 = BACK_OFF_FACTOR.pow(2);
+/// A rest that would take more turns counts as a failure, so that a quick loop is soon retired.
+const MOST_PACED_TURNS: u64 = 512;
 /// How long a scout may run for a site's first launch: with `--device auto`, and otherwise.
 const SCOUTING_TIMES: [Duration; 2] = [Duration::from_millis(4), Duration::from_secs(1)];
 /// The most steps that an iterator takes ahead.
@@ -227,7 +229,7 @@ impl Site {
             .map(|((then, before), end)| {
                 (turns - before) as f64 * (end - now).div_duration_f64(now - then)
             });
-        match pace.filter(|&it| it < self.back_off as f64) {
+        match pace.filter(|&it| it < self.back_off.min(MOST_PACED_TURNS) as f64) {
             Some(turns) => self.wait(machine, turns as u64 + 1),
             None => self.back_off(machine),
         }

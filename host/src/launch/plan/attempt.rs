@@ -80,6 +80,8 @@ pub struct Attempt {
     pub awaited_words: Vec<Range<u32>>,
     /// Those that it may get sooner, from the iteration before.
     pub forwarded: Forwarded,
+    /// For an explanation: a word, and a mark that stops an iteration there.
+    pub tripwire: Option<(u32, u32)>,
     /// The line of a long inner loop that could be launched instead. That beats copying or waiting.
     pub wide_inner_loop: Option<u32>,
     /// Whether its failures now come from lanes that race, and not from samples in order.
@@ -119,6 +121,7 @@ impl Attempt {
             lookahead: None,
             awaited_words: Vec::new(),
             forwarded: Forwarded::default(),
+            tripwire: None,
             wide_inner_loop: None,
             is_launched: false,
             device: DeviceChoice::Auto,

@@ -29,14 +29,20 @@ const COPYING_OVERHEAD: f64 = 1.4;
 const COPYING_ITERATION: f64 = 1e-7;
 const SCOUTING_OVERHEAD: f64 = 2.0;
 
-/// What a site's first launch on the CPU takes to warm its lanes and their code.
-pub const CPU_FIRST_LAUNCH: f64 = 0.015;
+/// What it takes to wake CPU lanes for a site's first launch, and for how long they then interpret.
+const CPU_WAKING: f64 = 0.015;
+const CPU_WARMING: f64 = 0.1;
 /// Of a small loop.
 const CPU_COMPILATION: f64 = 0.05;
 const GPU_COMPILATION: f64 = 1.0;
 
 /// With this many outer iterations for each core, CPU lanes need not flatten a nest.
 pub const ROWS_PER_CORE: u32 = 8;
+
+/// What a site's first launch on the CPU loses. Enough lanes keep up with the spine even as they interpret.
+pub fn first_launch(cores: usize) -> f64 {
+    CPU_WAKING + CPU_WARMING * (1.0 - cores as f64 / CPU_COMPILED_GAIN).max(0.0)
+}
 
 /// Which would run compiled code.
 pub struct Tiers {

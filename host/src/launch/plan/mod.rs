@@ -14,4 +14,5 @@ mod remedies;
 pub mod sampler;
 pub mod study;
 pub mod windows;
+pub mod witnesses;
 pub mod writes;

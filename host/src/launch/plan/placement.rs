@@ -182,8 +182,8 @@ impl Placer {
         }
         // A loop that has run for a while will probably run as long again, which pays for a start.
         let so_far = site.serial_turns(machine) as f64 * attempt.spine_seconds;
-        let start =
-            (cost::CPU_FIRST_LAUNCH - so_far / 2.0).max(0.0) * f64::from(site.launches == 0);
+        let start = (cost::first_launch(self.cores) - so_far / 2.0).max(0.0)
+            * f64::from(site.launches == 0);
         if estimate.cpu + start > estimate.spine * WORTHWHILE_SHARE {
             return Placement::TooShort;
         }

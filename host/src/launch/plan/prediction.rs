@@ -27,7 +27,8 @@ const MAX_PREDICTED_WORDS: usize = 1 << 21;
 const DRAWING_SHARES: [f64; 2] = [0.4, 0.95];
 /// What the scout runs around each single draw.
 const CALL_INSTRUCTIONS: u64 = 12;
-const COUNTING_PATIENCE: Duration = Duration::from_secs(1);
+/// For rehearsing the first iterations, and again for counting their draws: likewise.
+const COUNTING_PATIENCE: [Duration; 2] = [Duration::from_millis(12), Duration::from_secs(1)];
 
 pub struct Generator {
     call: Call,
@@ -109,20 +110,22 @@ pub fn learn_generator(
     if attempt.generators.len() == MAX_GENERATORS || !call.outlasts_launch(&machine.heap) {
         return Ok(false);
     }
+    let is_forced = usize::from(attempt.device != DeviceChoice::Auto);
     let mut sampler = Sampler::new(worker, Coverage::Opening, Depth::Full);
+    sampler.deadline = Some(Instant::now() + COUNTING_PATIENCE[is_forced]);
     transact(machine, &mut sampler, attempt, &Writes::default(), true)?;
     let Sampler { states, costs, .. } = sampler;
     if states.len() < 2 {
         return Ok(false);
     }
-    let share = DRAWING_SHARES[usize::from(attempt.device != DeviceChoice::Auto)];
+    let share = DRAWING_SHARES[is_forced];
     let mut generator = Generator {
         call,
         draws: 0,
         instructions: 0.0,
         words: Vec::new(),
     };
-    let limits = (Instant::now() + COUNTING_PATIENCE, false);
+    let limits = (Instant::now() + COUNTING_PATIENCE[is_forced], false);
     let is_regular = with_scout(machine, worker, limits, |scout| {
         generator.count_draws(scout, &states, costs[0].instructions * share)
     })?;

@@ -276,7 +276,10 @@ pub fn probe(
             }
             if !is_unfinished {
                 if failure.iteration < MIN_ITERATIONS {
-                    return Ok(Err(Refusal::Failed(failure)));
+                    // A sample that has waited may have been given a value that its turn never sees.
+                    let is_doubtful = failure.cause == Cause::LeftLoop && failure.iteration > 1;
+                    let cause = awaited_for.filter(|_| is_doubtful).unwrap_or(failure);
+                    return Ok(Err(Refusal::Failed(cause)));
                 }
                 attempt.count = failure.iteration;
             }

@@ -67,6 +67,8 @@ pub enum Coverage {
     First,
     /// For counting the calls of a generator: the first three, turns and all.
     Opening,
+    /// For an explanation: this one, turn and all.
+    Only(u32),
 }
 
 /// How far an outer iteration is followed.
@@ -191,7 +193,7 @@ impl<'a> Sampler<'a> {
         let worker = &mut *self.worker;
         let start = worker.usage.instructions;
         // A turn that outlasts all before it has shown enough.
-        let follows_turns = self.coverage == Coverage::Opening;
+        let follows_turns = matches!(self.coverage, Coverage::Opening | Coverage::Only(_));
         let is_overlong = |worker: &Worker| {
             let copies = &worker.copies;
             let began = copies.turn_began.0;
@@ -240,6 +242,7 @@ impl<'a> Sampler<'a> {
             Coverage::Ends => vec![0, count - 1],
             Coverage::First => vec![0],
             Coverage::Opening => vec![0, 1, 2],
+            Coverage::Only(sample) => vec![sample],
         };
         samples.retain(|&sample| sample < count);
         samples.sort_unstable();
@@ -406,7 +409,7 @@ impl Sampler<'_> {
         };
         let least_samples = match self.coverage {
             Coverage::Thorough | Coverage::Opening => 2,
-            Coverage::Ends | Coverage::First => 1,
+            Coverage::Ends | Coverage::First | Coverage::Only(_) => 1,
         };
         let samples = self.samples(machine, phase);
         let (least_samples, enough) = match &self.study {
