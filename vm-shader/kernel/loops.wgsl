@@ -138,6 +138,10 @@ fn op_next_iteration() -> u32 {
     if has_functions() && row(ROW_TOP) - row(ROW_KEPT_TOP) > launch.early_words {
         return halt(STATUS_NEEDS_ROOM);
     }
+    // An exit from native code takes room that is not there, and cannot collect.
+    if !ON_GPU && launch.is_compiled == 0u && !has_room_to_remember(1u) {
+        return STOP;
+    }
     if has_copies() {
         if !take_own_iteration() {
             return select(JUMPED, STOP, trap != 0u);

@@ -277,9 +277,12 @@ constants! {
     /// has needed, and above them those that any has left changed.
     TALLY_BYTES = 0;
     TALLY_CHANGED_SHIFT = 8;
+    /// The last iteration that has needed any, and the complement of the first that has changed any.
+    TALLY_LAST_NEEDER = 1;
+    TALLY_FIRST_CHANGER = 2;
     /// One more than the last iteration that wrote all of it, and the same for each byte alone.
-    TALLY_WORD_WRITER = 1;
-    TALLY_BYTE_WRITERS = 2;
+    TALLY_WORD_WRITER = 3;
+    TALLY_BYTE_WRITERS = 4;
     TALLY_ENTRIES = TALLY_BYTE_WRITERS + 8;
 
     // ---- Counters that all lanes of a GPU share. Each CPU lane has its own. ----

@@ -52,6 +52,8 @@ pub struct Launch {
     pub stepped: Vec<(u32, i32)>,
     /// The registers that are folded, each with its accumulator if it may use one.
     pub folded: Vec<(u32, Option<u32>)>,
+    /// Whether any folded place has no accumulator, so that its terms go to the log.
+    pub orders_places: bool,
     /// Whether the iterations are the inner ones of a flattened nest.
     pub is_inner: bool,
     /// The `WRITES_*` kinds of shared places that any iteration may write.

@@ -1,4 +1,4 @@
-// parallel: must on the CPU
+// parallel: must
 // A called function forgets to declare its counter and its total, so both are implicit globals.
 /* global total:writable, d:writable */
 function divisorSum(n) {

@@ -53,25 +53,27 @@ fn hand_in(operation: u32, accumulator: u32, partial: Partial) {
     note_use(operation, entry);
 }
 
-// The accumulator of a folded place, or `NOT_FOUND`.
-fn accumulator_of(address: u32, byte: u32, element_class: u32) -> u32 {
+// The plan's range that has the place, or 0.
+fn folded_range_of(address: u32, element_class: u32) -> u32 {
     let ranges = low(heap[launch.plan + PLAN_FOLDED_RANGES]);
     var index = 1u;
     for (var span = low(heap[ranges]); span > 1u; span -= span >> 1u) {
         let middle = index + (span >> 1u);
         index = select(index, middle, low(heap[low(heap[ranges + middle]) + RANGE_START]) <= address);
     }
-    var accumulator = NOT_FOUND;
-    if low(heap[ranges]) != 0u {
-        let range = low(heap[ranges + index]);
-        let start = low(heap[range + RANGE_START]);
-        let first = low(heap[range + RANGE_FIRST_ACCUMULATOR]);
-        let is_inside = address >= start && address < low(heap[range + RANGE_END]);
-        if is_inside && first != NOT_FOUND && low(heap[range + RANGE_CLASS]) == element_class {
-            accumulator = first + ((((address - start) << 3u) | byte) >> low(heap[range + RANGE_SHIFT]));
-        }
+    if low(heap[ranges]) == 0u {
+        return 0u;
     }
-    return accumulator;
+    let range = low(heap[ranges + index]);
+    let is_inside = address >= low(heap[range + RANGE_START]) && address < low(heap[range + RANGE_END]);
+    return select(0u, range, is_inside && low(heap[range + RANGE_CLASS]) == element_class);
+}
+
+// The accumulator of a place in that range, or `NOT_FOUND`.
+fn accumulator_of(range: u32, address: u32, byte: u32) -> u32 {
+    let first = low(heap[range + RANGE_FIRST_ACCUMULATOR]);
+    let offset = ((address - low(heap[range + RANGE_START])) << 3u) | byte;
+    return select(first + (offset >> low(heap[range + RANGE_SHIFT])), NOT_FOUND, first == NOT_FOUND);
 }
 
 fn add_to_place(accumulator: u32, term: u32) {

@@ -1,5 +1,5 @@
 // Private copies on the GPU. The host names the words, and every lane has a copy of each. No byte
-// that one iteration reads before writing it may be left changed by any iteration.
+// that an iteration reads before writing it may have been left changed by an earlier one.
 //
 // A lane's iterations follow from its number, so the host knows whose copy has the last value.
 
@@ -39,14 +39,24 @@ fn own(address: u32) -> u32 {
     return address;
 }
 
-// Adds to the word's needed bytes and changed bytes, and raises a trap if any byte is then both.
-fn tally_bytes(number: u32, address: u32, bits: u32) {
-    let tally = number * TALLY_ENTRIES + TALLY_BYTES;
-    var all = atomicLoad(&marks[tally]);
-    if (all & bits) != bits {
-        all = atomicOr(&marks[tally], bits) | bits;
+// Notes that the iteration has needed these bytes, or has left them changed. The host checks the
+// tallies too, since two lanes that race here can miss each other.
+fn tally_bytes(number: u32, address: u32, bytes: u32, changes: bool) {
+    let tally = number * TALLY_ENTRIES;
+    let iteration = row(ROW_ITERATION);
+    let mine = tally + select(TALLY_LAST_NEEDER, TALLY_FIRST_CHANGER, changes);
+    let rank = select(iteration, ~iteration, changes);
+    if atomicLoad(&marks[mine]) < rank {
+        atomicMax(&marks[mine], rank);
     }
-    if (all & (all >> TALLY_CHANGED_SHIFT)) != 0u {
+    let bits = select(bytes, bytes << TALLY_CHANGED_SHIFT, changes);
+    var all = atomicLoad(&marks[tally + TALLY_BYTES]);
+    if (all & bits) != bits {
+        all = atomicOr(&marks[tally + TALLY_BYTES], bits);
+    }
+    let opposed = select(all >> TALLY_CHANGED_SHIFT, all, changes) & bytes;
+    let theirs = tally + select(TALLY_FIRST_CHANGER, TALLY_LAST_NEEDER, changes);
+    if opposed != 0u && atomicLoad(&marks[theirs]) > ~rank {
         raise(STATUS_CONFLICT, address);
     }
 }
@@ -68,7 +78,7 @@ fn claim_copy(page: u32, address: u32, mask: u32, writes: bool) {
         }
         state |= mask;
     } else if (mask & ~state) != 0u {
-        tally_bytes(number, address, mask & ~state);
+        tally_bytes(number, address, mask & ~state, false);
     }
     if state != low(old) {
         poke(claimed_at + COPY_GROUP, join(next, state));
@@ -93,7 +103,9 @@ fn settle_copy(number: u32) -> u32 {
     if written == 0xFFu {
         atomicMax(&marks[tally + TALLY_WORD_WRITER], row(ROW_ITERATION) + 1u);
     }
-    tally_bytes(number, address, (changed & written) << TALLY_CHANGED_SHIFT);
+    if (changed & written) != 0u {
+        tally_bytes(number, address, changed & written, true);
+    }
     poke(copy + COPY_GROUP, u64(COPY_IS_FILLED));
     return high(state);
 }

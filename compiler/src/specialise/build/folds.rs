@@ -23,9 +23,19 @@ pub const UNKNOWN_FOLD: &str = "it has a fold that only the interpreter knows";
 pub struct Chain {
     address: Val,
     byte: Val,
-    accumulator: Val,
-    /// What has been added to it.
-    term: Option<Val>,
+    /// The plan's range that has it, and the class of its typed array or 0.
+    range: Val,
+    class: u32,
+    term: Option<Term>,
+}
+
+/// What has been added to a folded place.
+#[derive(Clone, Copy)]
+enum Term {
+    /// An int, and the accumulator that takes it.
+    Unordered(Val, Val),
+    /// A number for the log, and the `FOLD_*` that adds it.
+    Ordered(Val, u32),
 }
 
 impl Builder<'_> {
@@ -74,19 +84,16 @@ impl Builder<'_> {
         let cell = self.real(place.cell);
         let address = self.plus(cell, place.offset);
         let byte = place.part.map_or_else(|| self.bits(0), |(byte, _)| byte);
-        let class = self.bits(class);
         if !writes {
-            let accumulator = self.compute(
-                "accumulator_of($0, $1, $2)",
-                Type::INT,
-                &[address, byte, class, place.proof],
-            );
-            let is_folded = self.test("$0 != NOT_FOUND", &[accumulator]);
+            let inputs = [address, self.bits(class), place.proof];
+            let range = self.compute("folded_range_of($0, $1)", Type::INT, &inputs);
+            let is_folded = self.test("$0 != 0u", &[range]);
             self.guard(is_folded)?;
             let token = self.new_chain(Chain {
                 address,
                 byte,
-                accumulator,
+                range,
+                class,
                 term: None,
             });
             return self.give(token);
@@ -96,19 +103,65 @@ impl Builder<'_> {
             .chains
             .get(&token)
             .filter(|it| (it.address, it.byte) == (address, byte));
-        let Some(term) = chain.and_then(|chain| chain.term) else {
-            return self.refuse(UNKNOWN_FOLD);
-        };
-        self.statement(
-            "add_to_place($0, $1)",
-            &[self.chains[&token].accumulator, term],
-        );
-        self.commit(0);
+        match chain.and_then(|chain| chain.term) {
+            None => return self.refuse(UNKNOWN_FOLD),
+            Some(Term::Unordered(term, accumulator)) => {
+                self.statement("add_to_place($0, $1)", &[accumulator, term]);
+                self.commit(0);
+            }
+            Some(Term::Ordered(term, fold)) => self.log_term([address, byte], class, fold, term),
+        }
         // Any other token may be of the same place, which has just changed.
         for token in self.chains.keys().copied().collect::<Vec<_>>() {
             self.retire(token);
         }
         Some(())
+    }
+
+    fn log_term(&mut self, [address, byte]: [Val; 2], class: u32, fold: u32, term: Val) {
+        let target = self.compute("box_bits($0)", Type::ANY, &[address]);
+        let mut steps = vec![(fold, term)];
+        if class != 0 && class != CLASS_FLOAT64 {
+            steps.push((FOLD_CONVERT, self.literal(Value::int(1))));
+        }
+        let record = |(fold, operand)| {
+            let inputs = [self.bits(fold | class << 3 << FOLD_ELEMENT_SHIFT), byte];
+            let operation = self.compute("$0 | ($1 << FOLD_ELEMENT_SHIFT)", Type::INT, &inputs);
+            [operation, target, self.boxed(operand)]
+        };
+        let records: Vec<_> = steps.into_iter().map(record).collect();
+        self.record(&records);
+    }
+
+    /// Whether the next instruction stores this one's result.
+    fn is_stored_next(&self) -> bool {
+        let next = self.frame().code.instruction(self.frame().at + 1);
+        let is_store = matches!(
+            next.op,
+            Op::SetElement | Op::SetProperty | Op::SetCell | Op::SetScoped
+        );
+        is_store && next.a == self.instruction().a
+    }
+
+    fn add_to_chain(&mut self, chain: Chain, fold: u32, term: Val, is_int: bool) -> Option<Val> {
+        // Even if the sum is dropped, the host must check that the place holds a number.
+        let term = if is_int && !self.launch().orders_places {
+            let inputs = [chain.range, chain.address, chain.byte];
+            let accumulator = self.compute("accumulator_of($0, $1, $2)", Type::INT, &inputs);
+            let has_one = self.test("$0 != NOT_FOUND", &[accumulator]);
+            self.guard(has_one)?;
+            let term = self.exact_int(term)?;
+            self.statement("note_use(FOLD_ADD, entry_of($0))", &[accumulator]);
+            Term::Unordered(term, accumulator)
+        } else if chain.class != 0 || self.is_stored_next() {
+            Term::Ordered(term, fold)
+        } else {
+            return self.refuse(UNKNOWN_FOLD);
+        };
+        Some(self.new_chain(Chain {
+            term: Some(term),
+            ..chain
+        }))
     }
 
     pub(super) fn accumulator_for(&self, register: u32) -> Option<u32> {
@@ -171,10 +224,7 @@ impl Builder<'_> {
             if unordered != Some(FOLD_ADD) || chain.term.is_some() {
                 return self.refuse(UNKNOWN_FOLD);
             }
-            let term = Some(self.exact_int(term)?);
-            // Even if the sum is dropped, the host must check that the place holds a number.
-            self.statement("note_use(FOLD_ADD, entry_of($0))", &[chain.accumulator]);
-            return Some(self.new_chain(Chain { term, ..chain }));
+            return self.add_to_chain(chain, fold, term, is_int);
         };
         let accumulator = self
             .accumulator_for(register)

@@ -32,8 +32,6 @@ const BRIEF_BATCH: Duration = Duration::from_millis(2);
 /// A batch is at most one of this many that are left for each lane.
 const BATCHES_LEFT: u32 = 3;
 const FIRST_CHECK_PAUSES: u32 = 8;
-/// A launch takes no more iterations once its log, its copies and its results have this many words.
-const MAX_WORKSPACE_WORDS: u64 = 1 << 26;
 
 /// Hands out batches in order, until a failure cuts the loop short.
 pub struct Queue {
@@ -119,9 +117,7 @@ impl Queue {
             worker.last_batch = (started.elapsed(), batch.len() as u32);
             let is_overdue = worker.thread.stack[LANE_IS_OVERDUE] == Value::boolean(true).0;
             let has_grown = std::mem::take(&mut worker.has_taken_region);
-            if is_overdue
-                || (has_grown && lock(services).ledger.workspace.words() > MAX_WORKSPACE_WORDS)
-            {
+            if is_overdue || (has_grown && lock(services).ledger.workspace.is_full()) {
                 self.shorten();
             }
             if self.is_mostly_serial() {

@@ -1,8 +1,10 @@
 //! Lays out the GPU lanes' private copies, and finds the value that each word ends with.
 
+use super::failure::{Cause, Failure};
 use super::lanes::Ledger;
 use crate::error::Result;
 use crate::gpu::Device;
+use crate::launch::plan::folded::SharedWord;
 use crate::machine::Machine;
 use crate::machine::heap::{Heap, pages_of};
 use lateral_vm_shader::kernel::Binding;
@@ -110,17 +112,45 @@ fn last_writers(tally: &[u32]) -> Vec<(u32, u64)> {
     writers
 }
 
+pub fn read_tallies(gpu: &mut Device, words: &[u32]) -> Result<Vec<u32>> {
+    Ok(match words.len() as u32 {
+        0 => Vec::new(),
+        count => gpu.read(Binding::Marks, count * TALLY_ENTRIES)?,
+    })
+}
+
+/// The first iteration that may have read an outdated value.
+pub fn first_conflict(tallies: &[u32], words: &[u32]) -> Option<Failure> {
+    let conflict = |(tally, &address): (&[u32], &u32)| {
+        let [bytes, needer, changer] =
+            [TALLY_BYTES, TALLY_LAST_NEEDER, TALLY_FIRST_CHANGER].map(|it| tally[it as usize]);
+        let word = SharedWord {
+            address,
+            cell: 0,
+            class: 0,
+        };
+        (bytes & bytes >> TALLY_CHANGED_SHIFT != 0 && needer > !changer).then(|| Failure {
+            iteration: !changer + 1,
+            ..Failure::new(Cause::Conflict(word))
+        })
+    };
+    let conflicts = tallies
+        .chunks(TALLY_ENTRIES as usize)
+        .zip(words)
+        .filter_map(conflict);
+    conflicts.min_by_key(|it| it.iteration)
+}
+
 /// To be called once `count` iterations have succeeded.
 pub fn last_writes(
     gpu: &mut Device,
     heap: &mut Heap,
-    (words, count): (&[u32], u32),
+    (words, tallies, count): (&[u32], &[u32], u32),
     parameters: &Parameters,
 ) -> Result<Vec<LastWrite>> {
     if words.is_empty() {
         return Ok(Vec::new());
     }
-    let tallies = gpu.read(Binding::Marks, parameters.copy_count * TALLY_ENTRIES)?;
     let mut sources = Vec::new();
     for (number, tally) in (0..).zip(tallies.chunks(TALLY_ENTRIES as usize)) {
         let writers = match number < parameters.predicted_count {
@@ -154,12 +184,29 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_byte_may_be_changed_once_no_later_iteration_needs_it() {
+        for (needed, needer, changer, conflict) in [
+            (1, 9, 5, Some(6)),
+            (1, 5, 5, None),
+            (1, 4, 5, None),
+            (2, 9, 5, None),
+        ] {
+            let mut tally = [0; TALLY_ENTRIES as usize];
+            tally[..3].copy_from_slice(&[needed | 1 << TALLY_CHANGED_SHIFT, needer, !changer]);
+            assert_eq!(
+                first_conflict(&tally, &[7]).map(|it| it.iteration),
+                conflict
+            );
+        }
+    }
+
+    #[test]
     fn a_byte_comes_from_the_later_of_its_own_writer_and_the_word_s() {
         let changed = |bytes: u32| bytes << TALLY_CHANGED_SHIFT;
-        let tally = [changed(0xFF), 6, 9, 9, 2, 2, 0, 0, 0, 0];
+        let tally = [changed(0xFF), 0, 0, 6, 9, 9, 2, 2, 0, 0, 0, 0];
         assert_eq!(last_writers(&tally), [(8, 0xFFFF), (5, !0xFFFF)]);
-        let tally = [changed(0x10), 0, 0, 0, 0, 0, 4, 4, 0, 0];
+        let tally = [changed(0x10), 0, 0, 0, 0, 0, 0, 0, 4, 4, 0, 0];
         assert_eq!(last_writers(&tally), [(3, 0xFFFF << 32)]);
-        assert_eq!(last_writers(&[0xFF, 6, 0, 0, 0, 0, 0, 0, 0, 0]), []);
+        assert_eq!(last_writers(&[0xFF, 0, 0, 6, 0, 0, 0, 0, 0, 0, 0, 0]), []);
     }
 }

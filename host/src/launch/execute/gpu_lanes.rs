@@ -39,6 +39,7 @@ const MAX_ACCUMULATOR_COPIES: u32 = 128;
 const COPIED_ENTRIES: u32 = 1 << 15;
 /// A compiled function's frame holds those that are inlined in it, and the homes of its values.
 const COMPILED_FRAME_FACTOR: u32 = 2;
+const ROUNDS_A_CHECK: u32 = 64;
 const TOO_BIG: Cause = Cause::Unsuited("its data does not fit in the GPU's buffers");
 
 /// How many times a site's lanes have had their room doubled, over what its samples needed.
@@ -387,6 +388,13 @@ impl Lanes for GpuLanes {
             if is_over {
                 break;
             }
+            // A lane that has read an outdated value may never end.
+            if round % ROUNDS_A_CHECK == ROUNDS_A_CHECK - 1 {
+                let tallies = gpu_copies::read_tallies(gpu, &self.copied_words)?;
+                if let Some(conflict) = gpu_copies::first_conflict(&tallies, &self.copied_words) {
+                    return Ok(Some(conflict));
+                }
+            }
             (wants_fresh, wants_log) = (
                 control[CONTROL_WANTED as usize],
                 control[CONTROL_WANTS_LOG as usize] != 0,
@@ -394,6 +402,10 @@ impl Lanes for GpuLanes {
         }
         if control[CONTROL_FAILED as usize] != 0 {
             return worst_failure(gpu, geometry.lanes);
+        }
+        let tallies = gpu_copies::read_tallies(gpu, &self.copied_words)?;
+        if let Some(conflict) = gpu_copies::first_conflict(&tallies, &self.copied_words) {
+            return Ok(Some(conflict));
         }
 
         fresh.close(heap, ledger, &control);
@@ -409,7 +421,7 @@ impl Lanes for GpuLanes {
             heap.update_flags(pages, PAGE_STALE, 0);
         }
         ledger.log = log.used;
-        let copied = (&self.copied_words[..], phase.count);
+        let copied = (&self.copied_words[..], &tallies[..], phase.count);
         ledger.last_writes = gpu_copies::last_writes(gpu, heap, copied, &parameters)?;
         let redone = f64::from(control[CONTROL_EXITS as usize]) / f64::from(phase.count);
         ledger.compiled_share = match rounds {

@@ -146,10 +146,8 @@ impl Launching<'_> {
         } else {
             UNSEEN_DOUBT
         };
-        let (each, losses) = (
-            self.attempt.spine_seconds * doubt,
-            &mut self.progress.losses,
-        );
+        let each = (self.attempt.spine_seconds * doubt).min(self.site.longest_turn(self.machine));
+        let losses = &mut self.progress.losses;
         losses.note(took.as_secs_f64(), each * f64::from(kept));
         // A site that has run for a while will probably run as long again.
         let turns = self.site.serial_turns(self.machine) + self.site.launched.total();
@@ -179,7 +177,8 @@ impl Launching<'_> {
                 code.is_learning && self.specialising().learn(old, misses, on_gpu)?
             }
         };
-        if failure.cause == (Cause::Missed { is_stranded: true }) && !has_learnt {
+        // CPU lanes have native code to fall back on.
+        if (failure.cause == Cause::Missed { is_stranded: true } || !on_gpu) && !has_learnt {
             let why = self.last_failure.explain(self.machine, &self.attempt.code);
             self.site.tier.refuse(on_gpu, why);
         }

@@ -8,6 +8,9 @@ use lateral_vm_shader::value::Value;
 use std::ops::Range;
 
 const CELLS_AT_A_TIME: u32 = 16;
+const MAX_RESULT_WORDS: usize = 1 << 26;
+/// Private copies count towards this too.
+const MAX_LOG_WORDS: usize = 1 << 24;
 
 #[derive(Default)]
 pub struct Workspace {
@@ -50,10 +53,10 @@ impl Workspace {
         self.take(heap, words)
     }
 
-    /// What its pages hold, with the log and the copies.
-    pub fn words(&self) -> u64 {
-        let pages = self.pages.iter().chain(&self.log_pages);
-        pages.map(|it| words_of(it).len() as u64).sum()
+    /// Whether the launch should take no more iterations.
+    pub fn is_full(&self) -> bool {
+        let words = |pages: &[Range<u32>]| pages.iter().map(|it| words_of(it).len()).sum::<usize>();
+        words(&self.pages) > MAX_RESULT_WORDS || words(&self.log_pages) > MAX_LOG_WORDS
     }
 
     /// What lanes of this phase or an earlier one may have written. Plans alone do not change.

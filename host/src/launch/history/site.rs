@@ -252,6 +252,13 @@ impl Site {
         }
     }
 
+    /// The most seconds that its turns since the last stop can have taken on average.
+    pub fn longest_turn(&self, machine: &Machine) -> f64 {
+        self.last_stop.map_or(f64::INFINITY, |(then, turns)| {
+            then.elapsed().as_secs_f64() / (self.serial_turns(machine) - turns) as f64
+        })
+    }
+
     /// Waits for the budget. That is no failure, so the waits grow more slowly.
     pub fn defer(&mut self, machine: &mut Machine, gap: u32) {
         self.denied = Some((Instant::now(), self.serial_turns(machine), gap));

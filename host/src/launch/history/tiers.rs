@@ -170,6 +170,7 @@ impl Specialising<'_> {
             folded: folded
                 .filter(|_| nest.is_none_or(|nest| nest.base == LANE_FRAME))
                 .collect(),
+            orders_places: (attempt.folded.ranges.iter()).any(|it| it.first_accumulator.is_none()),
             is_inner: nest.is_some(),
             writes: history.writes,
             has_windows: !self.forecast.writes.windows.is_empty() && attempt.folded.is_empty(),

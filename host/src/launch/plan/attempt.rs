@@ -180,6 +180,12 @@ impl Attempt {
         (self.folded).number_accumulators(self.folded_registers.len() as u32, keeps_order);
     }
 
+    /// Those that are needed will be found again.
+    pub fn unfold_places(&mut self) {
+        self.folded.clear();
+        self.strategy.never_folds_places = false;
+    }
+
     /// Undoes [`FoldedPlaces::narrow`]. Returns whether there was anything to undo.
     pub fn widen_fold(&mut self) -> bool {
         let has_widened = self.folded.widen();

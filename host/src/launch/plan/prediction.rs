@@ -135,9 +135,8 @@ pub fn learn_generator(
         return Ok(false);
     }
     attempt.awaited_words.retain(|words| !is_its_own(words));
-    // A count of its calls is part of its state, and other folds will be found again.
-    attempt.folded.clear();
-    attempt.strategy.never_folds_places = false;
+    // A count of its calls is part of its state.
+    attempt.unfold_places();
     for &address in &generator.words {
         (attempt.strategy.copied).add(&machine.heap, address >> PAGE_SHIFT);
     }

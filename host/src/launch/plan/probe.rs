@@ -205,6 +205,14 @@ pub fn probe(
             continue;
         }
 
+        // The host would add up every inner term. If each row has its own sum, a whole nest needs no fold.
+        let logs_terms =
+            !attempt.folded.is_empty() && sampler.costs[PHASE_INNER as usize].records >= 1.0;
+        if logs_terms && attempt.count >= MIN_ITERATIONS.min(2 * attempt.cores) {
+            attempt.strategy.nest = None;
+            attempt.unfold_places();
+            continue;
+        }
         // Such a nest could not fill a GPU, and CPU lanes have enough to do without it.
         let is_narrow = (1.0..NARROW_NEST).contains(&(inner_trips * count));
         let is_auto = attempt.device == DeviceChoice::Auto;

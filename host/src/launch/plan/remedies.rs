@@ -132,8 +132,7 @@ impl Attempt {
         }
         if is_first {
             // Some of those may only have been standing in for copies.
-            self.folded.clear();
-            self.strategy.never_folds_places = false;
+            self.unfold_places();
             self.use_copies();
         }
         true
