@@ -44,6 +44,9 @@ pub struct Conditions {
     pub writes: u32,
     /// Whether GPU lanes have private copies. Code for CPU lanes always allows for them.
     pub has_copies: bool,
+    /// The pcs, or zeros, of instructions that only the interpreter may run, since GPU lanes park
+    /// at the first of them and the others are the calls that lead there.
+    pub stops: [u32; 6],
     /// The `PROTECT_*` bits.
     pub protectors: u32,
     /// Whether pages may be stale, or clean.

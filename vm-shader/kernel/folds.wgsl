@@ -17,14 +17,14 @@ fn is_in_script() -> bool {
     return pc >= low(program[FIRST_SCRIPT_PC]);
 }
 
-// Only CPU lanes read the clock or wait.
 fn is_of_family(value: u64, family: u32) -> bool {
-    return IN_LANE && !ON_GPU && is_token(value) && low(value) != 0u
+    return IN_LANE && is_token(value) && low(value) != 0u
         && low(peek(low(value) + LINK_FAMILY)) == family;
 }
 
+// Only CPU lanes read the clock.
 fn is_reading(value: u64) -> bool {
-    return is_of_family(value, FOLD_CLOCK);
+    return !ON_GPU && is_of_family(value, FOLD_CLOCK);
 }
 
 fn is_awaited(value: u64) -> bool {
@@ -153,6 +153,12 @@ fn op_lane_request() -> u32 {
                 return STOP;
             }
             return give(box_boolean(launch.folds_appends != 0u));
+        }
+        case REQUEST_PARKED: {
+            if is_awaited(c) {
+                return give(join(TAG_HOLE, PARKED_AWAITED - target_of(low(c))));
+            }
+            return give(select(c, join(TAG_HOLE, PARKED_TOKEN), is_token(c)));
         }
         case REQUEST_EPOCH: {
             return give(box_bits(~(launch.first_epoch + row(ROW_COLLECTIONS))));

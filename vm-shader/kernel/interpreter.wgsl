@@ -15,7 +15,9 @@ fn step(action: u32) -> u32 {
     trap_detail = 0u;
     link = 0lu;
     var next = action;
-    if opcode() >= FIRST_BULK_OP {
+    if ON_GPU && IN_LANE && pc == launch.tail_pc {
+        next = park_iteration();
+    } else if opcode() >= FIRST_BULK_OP {
         next = BULK;
     } else if opcode() >= FIRST_ACCESS_OP {
         next = step_with_access();

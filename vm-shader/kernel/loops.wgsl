@@ -42,8 +42,7 @@ fn handle_loop_event() -> u32 {
     if IN_LANE {
         set_slot(watch_slot(), box_bits(WATCH_IDLE));
         if goes_on && pc == launch.park_pc && base == launch.park_base {
-            b = box_bits(base + frame_size());
-            return call_builtin(CELL_PARK_ITERATION, RETURN_TO_HOST);
+            return park_iteration();
         }
         return jump_if(goes_on);
     }
@@ -67,6 +66,12 @@ fn handle_loop_event() -> u32 {
         program[counter] += 1lu;
     }
     return jump_if(true);
+}
+
+fn park_iteration() -> u32 {
+    b = box_bits(base + frame_size());
+    c = box_bits(base);
+    return call_builtin(CELL_PARK_ITERATION, RETURN_TO_HOST);
 }
 
 fn op_leave_loop() -> u32 {

@@ -36,6 +36,15 @@ fn claim_mark(index: u32, iteration: u32, writes: bool) -> u32 {
     return select(0u, before, (before & opposed) != 0u);
 }
 
+// Like `claim_mark`, for a tail. Tails run in order and leave no marks, so only what a later
+// iteration has done before its own tail can stand in the way.
+fn pass_mark(index: u32, iteration: u32, writes: bool) -> u32 {
+    let seen = atomicLoad(&marks[index]);
+    let is_later = (seen >> 2u) > iteration + 1u;
+    let opposes = select((seen & MARK_WRITTEN) != 0u && is_later, is_later || (seen & MARK_MANY_READERS) != 0u, writes);
+    return select(0u, seen, opposes && seen != MARK_AWAITED);
+}
+
 // Windows never overlap, so an iteration that keeps to its own cannot meet another.
 fn is_own_window(page: u32, address: u32, byte: u32, bytes: u32, outer: u32, turn: u32) -> bool {
     let entry = launch.windows + WINDOWS_WORDS * (page >> PAGE_MARKS_SHIFT);
@@ -68,7 +77,13 @@ fn claim(page: u32, address: u32, first_byte: u32, bytes: u32, writes: bool) {
     var set_start = 0u;
     loop {
         let iteration = row(select(ROW_ITERATION, ROW_OUTER, set_start == 0u));
-        let obstacle = claim_mark(set_start + mark_index(page, address, byte), iteration, writes);
+        let index = set_start + mark_index(page, address, byte);
+        var obstacle: u32;
+        if !ON_GPU && launch.runs_tails != 0u {
+            obstacle = pass_mark(index, iteration, writes);
+        } else {
+            obstacle = claim_mark(index, iteration, writes);
+        }
         if obstacle != 0u {
             refuse_claim(obstacle, address);
             break;

@@ -247,6 +247,8 @@ constants! {
     MARK_AWAITED = 0xFFFF_FFF5;
     /// On a copied page: whoever uses the word needs a copy of it.
     MARK_COPIED = 0xFFFF_FFF1;
+    /// That of a write by an iteration that never runs, so that no other may use the place.
+    MARK_FOREIGN = 0xBFFF_FFF1;
     /// On the GPU, the mark of a copied word is this plus four times the copy's number.
     MARK_FIRST_COPY = 0xC000_0001;
     MAX_LAUNCH_ITERATIONS = 1 << 29;
@@ -410,6 +412,8 @@ constants! {
     REQUEST_EPOCH = 5;
     /// The next random number. It is the only request that the spine answers too.
     REQUEST_RANDOM = 6;
+    /// What stands for `C` in a parked stack.
+    REQUEST_PARKED = 7;
 
     // ---- The plan: a block that the launch driver reads. ----
     /// It is 0 for a scout.
@@ -481,7 +485,7 @@ constants! {
     /// The operand is the index at which the next push goes.
     FOLD_PUSH_AT = 19;
     FOLD_WRITE = 20;
-    /// The operand is the stack of an iteration that has reached its inner loop.
+    /// The operand is the stack of an iteration that has parked, and the target its top frame's base.
     FOLD_PARK = 21;
     /// The sum of several int terms. Only an accumulator can take it.
     FOLD_ADD_MERGED = 22;
@@ -495,6 +499,8 @@ constants! {
     CLOCK_TARGET = 1;
     /// In a parked stack, the payload of a hole that stands for a token.
     PARKED_TOKEN = 1;
+    /// That of an awaited register's token is this plus the register.
+    PARKED_AWAITED = 2;
 }
 
 macro_rules! parameters {
@@ -557,6 +563,10 @@ parameters! {
     /// An iteration parks when it enters the loop with this test, in the frame at this slot.
     park_pc,
     park_base,
+    /// A GPU lane parks its iteration before the instruction at this pc, which may have to wait.
+    tail_pc,
+    /// Whether one CPU lane is running the rest of such iterations, in order.
+    runs_tails,
     first_epoch,
     /// The key of iteration 0's random numbers. On the spine, that of the stream before the first
     /// turn that the counter at this address has counted.

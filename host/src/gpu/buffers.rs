@@ -9,6 +9,7 @@ use super::{Context, GpuError};
 use crate::warning::warn;
 use lateral_vm_shader::banks::{BANKED, Banks};
 use lateral_vm_shader::kernel::{BINDING_COUNT, Binding};
+use lateral_vm_shader::lane::Parameters;
 use std::ops::Range;
 use std::time::{Duration, Instant};
 use wgpu::BufferUsages;
@@ -95,7 +96,7 @@ impl Buffers {
     pub fn new(context: Context, layouts: Layouts) -> Result<Self, GpuError> {
         let size = |slot| {
             if Slot(slot) == Binding::Parameters.into() {
-                256
+                Parameters::default().to_bytes().len() as u64
             } else {
                 MIN_BYTES
             }

@@ -129,6 +129,7 @@ impl Machine {
             in_lane,
             on_gpu: false,
             has_copies: false,
+            stops: Default::default(),
             writes: lateral_vm_shader::lane::WRITES_ANYTHING,
             protectors: self.heap.words[lateral_vm_shader::layout::PROTECTORS] as u32,
             has_mirror: self.gpu.is_some() || self.recovery.gpu_fault.is_some(),

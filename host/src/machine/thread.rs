@@ -163,8 +163,10 @@ impl Thread {
     pub fn set_parameters(&mut self, parameters: &Parameters) {
         self.parameters = *parameters;
         self.context.inner_marks = u64::from(parameters.inner_marks) * 4;
-        // The kernel also announces writes, and divides an outer iteration's window among inner ones.
-        let is_plain = parameters.writes & WRITES_ANYTHING != 0 && parameters.phase != PHASE_INNER;
+        // The kernel also announces writes, divides a window among inner iterations, and checks tails.
+        let is_plain = parameters.writes & WRITES_ANYTHING != 0
+            && parameters.phase != PHASE_INNER
+            && parameters.runs_tails == 0;
         self.context.windows = match is_plain {
             true => (self.shared.heap).wrapping_add(parameters.windows as usize * 8),
             false => std::ptr::null_mut(),

@@ -122,16 +122,9 @@ impl FunctionTier {
     pub fn code(
         &mut self,
         machine: &mut Machine,
-        (writes, has_copies): (u32, bool),
+        conditions: Conditions,
         listing: Option<&mut String>,
     ) -> Result<Outcome> {
-        let conditions = Conditions {
-            on_gpu: true,
-            writes,
-            has_copies,
-            has_mirror: false,
-            ..machine.conditions(true)
-        };
         let closed = || Error::Gpu("the GPU has been closed".to_owned());
         let gpu = machine.gpu.as_mut().ok_or_else(closed)?;
         let key = (conditions, gpu.lane_variant());

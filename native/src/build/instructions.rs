@@ -10,6 +10,9 @@ impl Builder<'_> {
         if !self.seen().has_run() && !matches!(op, Move | Jump | Return) {
             return self.exit(Reason::Unreached);
         }
+        if self.conditions.stops.contains(&self.frame().pc()) {
+            return self.exit(Reason::Routine);
+        }
         if matches!(
             op,
             Add | Increment

@@ -85,14 +85,12 @@ function isCurrentEpoch(epoch) {
   return epoch === (epoch > 0 ? heapEpoch() : __request(REQUEST_EPOCH, undefined));
 }
 
-// Saves an iteration that has reached its inner loop. The host reads the saved stack from the log.
-function parkIteration(stackTop) {
+// Saves an iteration that has reached its inner loop or its tail. The host reads the stack from the log.
+function parkIteration(stackTop, base) {
   flushFolds();
   const saved = __allocate(KIND_BLOCK, stackTop - LANE_FRAME);
   for (let slot = LANE_FRAME; slot < stackTop; slot++) {
-    const value = __stackLoad(slot);
-    const isToken = __request(REQUEST_LINK, value) !== undefined;
-    __poke(saved, slot - LANE_FRAME + 1, isToken ? __fromBits(TAG_HOLE, PARKED_TOKEN) : value);
+    __poke(saved, slot - LANE_FRAME + 1, __request(REQUEST_PARKED, __stackLoad(slot)));
   }
-  __record(FOLD_PARK, 0, saved);
+  __record(FOLD_PARK, base, saved);
 }

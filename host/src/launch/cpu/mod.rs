@@ -6,5 +6,6 @@ pub mod lane_host;
 pub mod queue;
 pub mod salvage;
 pub mod scout;
+mod tails;
 pub mod undo;
 pub mod worker;

@@ -10,8 +10,10 @@ use crate::launch::execute::replay::Totals;
 use crate::machine::cells::reply_words;
 use crate::machine::heap::pages_of;
 use crate::machine::lane_calls::LaneCalls;
+use crate::machine::region::Region;
 use crate::machine::thread::Thread;
 use crate::machine::{MAX_MARKS, Machine};
+use crate::native::FEEDBACK_WORDS;
 use crate::stop::Stop;
 use crate::tier::Compiled;
 use lateral_compiler::specialise::ExitKind;
@@ -64,6 +66,8 @@ pub struct Usage {
     pub instructions: u64,
     /// Those that it ran in its turn, while later iterations waited.
     pub awaited_instructions: u64,
+    /// All that came after its turn began, though it may have passed something on sooner.
+    pub tail_instructions: u64,
     /// The most that it ran between two changes of forwarded words.
     pub longest_lull: u64,
     pub allocated_words: u64,
@@ -97,6 +101,8 @@ pub struct Worker {
     region_words: u32,
     pub copies: Copies,
     pub waypoints: Waypoints,
+    /// Where a rehearsal's feedback goes.
+    unread_feedback: Option<Region<u64>>,
     /// The phase's own. The lane may skip ahead of it.
     first_epoch: u32,
 }
@@ -131,6 +137,7 @@ impl Worker {
             region_words: 0,
             copies: Copies::default(),
             waypoints: Waypoints::default(),
+            unread_feedback: None,
             first_epoch: 0,
         })
     }
@@ -173,6 +180,17 @@ impl Worker {
         self.limit_room(0, 0);
         (self.usage, self.log_start, self.region_words) = (Usage::default(), 0, FIRST_REGION_WORDS);
         self.log.clear();
+    }
+
+    /// Has the interpreter take notes that nobody reads. Gives the old place for them.
+    pub fn discard_feedback(&mut self) -> Result<*mut u8> {
+        let region = self
+            .unread_feedback
+            .take()
+            .map_or_else(|| Region::new(FEEDBACK_WORDS), Ok)?;
+        let pointer = self.unread_feedback.insert(region).pointer();
+        // SAFETY: it has the full size, and lasts as long as the thread.
+        Ok(unsafe { self.thread.replace_feedback(pointer) })
     }
 
     pub fn assign(&mut self, iterations: Range<u32>) {

@@ -3,6 +3,7 @@
 use super::failure::{Failure, Miss};
 use super::gpu_copies::LastWrite;
 use super::replay::Totals;
+use super::tail_lanes::Tails;
 use super::tracking::{TrackedRun, Tracking};
 use super::workspace::Workspace;
 use crate::error::Result;
@@ -38,6 +39,18 @@ pub struct PhaseCost {
 impl PhaseCost {
     pub fn max(&self, other: &Self) -> Self {
         self.combine(other, f64::max)
+    }
+
+    /// The cost if each iteration also saves its stack.
+    pub fn with_parking(&self) -> Self {
+        let words = f64::from(self.stack_slots);
+        Self {
+            allocated_words: self.allocated_words + words,
+            escaped_words: self.escaped_words + words,
+            records: self.records + 1.0,
+            peak_live_words: self.peak_live_words + self.stack_slots,
+            ..*self
+        }
     }
 
     /// The cost of this, and then of `times` iterations of the other.
@@ -162,6 +175,7 @@ pub struct Ledger {
     /// On the GPU: the words that lanes have copies of, and what the launch leaves in those.
     pub copied_words: Vec<u32>,
     pub last_writes: Vec<LastWrite>,
+    pub tails: Tails,
     /// Whether samples must show what a GPU lane keeps in its arena, and what it should copy.
     pub may_go_to_gpu: bool,
     /// Whether iterations may wait for each other.
@@ -216,6 +230,11 @@ pub trait Lanes {
     /// The only words that they copy, if they cannot copy whole pages as they go.
     fn copied_words(&self) -> Option<&[u32]> {
         None
+    }
+
+    /// Whether iterations that wait do so by parking, and are finished in a second phase.
+    fn parks_tails(&self) -> bool {
+        false
     }
 
     /// Whether the iterations of this phase need slots for their elements.

@@ -43,13 +43,16 @@ fn marks_for_copied_pages(
         .collect()
 }
 
-/// A GPU lane may not use what an iterator has written in running ahead.
+/// A GPU lane may not use what is awaited, or what an iterator has written in running ahead.
 fn marks_for_copied_words(words: &[u32], attempt: &Attempt) -> Marks {
     let copied = (words.iter().copied().map(alone)).zip((MARK_FIRST_COPY..).step_by(4));
     let reserved = attempt.lookahead.iter().flat_map(|it| it.written_words());
-    copied
-        .chain(reserved.map(|it| (alone(it), MARK_AWAITED)))
-        .collect()
+    let reserved = reserved.map(|it| (alone(it), MARK_FOREIGN));
+    let awaited = attempt
+        .awaited_words
+        .iter()
+        .map(|it| (it.clone(), MARK_AWAITED));
+    copied.chain(awaited).chain(reserved).collect()
 }
 
 /// Nor may it write what the iterator has read. No page without marks can be written anyway.
@@ -81,8 +84,8 @@ pub fn track(
             lanes.prefers_copies() && attempt.strategy.nest.is_none();
         marks_for_copied_pages(heap, ledger, attempt, writes)
     };
-    // A folded place needs its mark.
-    let owners = if attempt.folded.is_empty() {
+    // A folded place needs its mark, and a tail needs those of all places.
+    let owners = if attempt.folded.is_empty() && !lanes.parks_tails() {
         attempt.count
     } else {
         0

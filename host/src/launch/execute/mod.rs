@@ -9,6 +9,7 @@ pub mod nest;
 pub mod parameters;
 pub mod replay;
 pub mod retries;
+mod tail_lanes;
 pub mod tracking;
 pub mod transaction;
 pub mod workspace;

@@ -3,6 +3,7 @@
 use super::failure::{Cause, Failure, Miss};
 use super::gpu_lanes::GpuLanes;
 use super::lanes::{Code, PhaseCode};
+use super::tail_lanes::{MAX_PARKED, TailLanes};
 use super::transaction::{Outcome, transact};
 use crate::error::{Error, Result};
 use crate::gpu::ENOUGH_LANES;
@@ -49,7 +50,7 @@ const MAX_PAGE_MISSES: u32 = 5;
 /// GPU lanes that have met at this many places without copies would probably find more.
 const MAX_MEETINGS_ON_GPU: usize = 8;
 const NEEDS_COPIES: &str = "its iterations share scratch space";
-const NEEDS_TURNS: &str = "its iterations wait for each other";
+const NEEDS_TURNS: &str = "its iterations start by waiting for each other";
 
 pub struct Launching<'a> {
     pub launcher: &'a mut Launcher,
@@ -220,7 +221,7 @@ impl Launching<'_> {
     fn suit_gpu(&mut self) -> Vec<u32> {
         let words = match self.on_gpu && self.has_copies() {
             false => Ok(Vec::new()),
-            true if self.attempt.has_waits() => Err(NEEDS_TURNS),
+            true if !self.attempt.may_wait_on_gpu() => Err(NEEDS_TURNS),
             true if !self.launcher.placer.is_forced() => Err(NEEDS_COPIES),
             true => (self.attempt).gpu_copies(&self.machine.heap, &self.forecast.writes),
         };
@@ -250,8 +251,25 @@ impl Launching<'_> {
         let Forecast { costs, writes, .. } = &self.forecast;
         let (launcher, machine) = (&mut *self.launcher, &mut *self.machine);
         let outcome = if self.on_gpu {
-            let mut lanes = GpuLanes::new(*costs, self.site.room, code.clone(), copied_words);
-            let outcome = transact(machine, &mut lanes, self.attempt, writes, false)?;
+            let tail = self.attempt.tail.filter(|_| self.attempt.has_waits());
+            let mut costs = *costs;
+            if tail.is_some() {
+                costs[0] = costs[0].with_parking();
+            }
+            let mut gpu = GpuLanes::new(costs, self.site.room, code.clone(), copied_words);
+            let outcome = if let Some(tail) = tail {
+                machine.expect_effects()?;
+                self.attempt.count = self.attempt.count.min(MAX_PARKED);
+                let mut lanes = TailLanes {
+                    gpu,
+                    worker: &mut launcher.workers[0],
+                    undo: UndoCopy::default(),
+                    tail_pc: tail.pcs[0],
+                };
+                transact(machine, &mut lanes, self.attempt, writes, false)?
+            } else {
+                transact(machine, &mut gpu, self.attempt, writes, false)?
+            };
             // A device that is lost also refuses memory, which must not pass for a want of room.
             machine
                 .gpu
@@ -284,14 +302,15 @@ impl Launching<'_> {
     fn predict(&mut self) -> Result<()> {
         let (attempt, launcher) = (&mut *self.attempt, &mut *self.launcher);
         let in_order = attempt.has_waits() || attempt.lookahead.is_some();
-        let is_done = (attempt.predictions.as_ref()).is_some_and(|it| it.batch == 1 || !in_order);
+        let is_done = (attempt.predictions.as_ref())
+            .is_some_and(|it| it.batch == 1 || !in_order || self.on_gpu);
         if attempt.generators.is_empty() || is_done {
             return Ok(());
         }
         let instructions = self.forecast.total(1, |cost| cost.instructions);
         let batch = match in_order {
+            _ if self.on_gpu => attempt.count.div_ceil(ENOUGH_LANES),
             true => 1,
-            false if self.on_gpu => attempt.count.div_ceil(ENOUGH_LANES),
             false => batch_size(attempt.count, launcher.placer.cores, instructions, true),
         };
         let patience = self.site.scouting_time(launcher.placer.is_forced());
@@ -433,8 +452,7 @@ impl Launching<'_> {
             let (heap, page) = (&self.machine.heap, word.address >> PAGE_SHIFT);
             copied.covers(heap, page) || (is_native && heap.large_cell_at(page).is_none())
         };
-        let is_scratch =
-            matches!(failure.cause, Cause::Conflict(it) if self.on_gpu && is_copied(it));
+        let is_scratch = matches!(failure.cause, Cause::Conflict(it) if self.on_gpu && is_copied(it) && failure.phase == PHASE_PLAIN);
         let is_early = self.attempt.skipped + failure.iteration < MIN_ITERATIONS;
         let is_in_place = !copied.copies_reads
             && !self.on_gpu
@@ -443,6 +461,7 @@ impl Launching<'_> {
             met_reading_in_place: is_in_place.then_some(failure.holder != 0),
             met_at_scratch: is_scratch.then_some(is_early),
             on_gpu: self.on_gpu,
+            parked_tails: self.on_gpu && self.attempt.has_waits(),
             was_specialised,
             reordered_sums: was_specialised && self.is_fast() && !self.site.tier.needs_order,
             awaits_banks: self

@@ -222,13 +222,24 @@ impl Transaction<'_> {
             first_iteration: 0,
             outer: 0,
         }];
-        let mut parameters = self.parameters(&attempt.code, &attempt.stepped, &parents, true)?;
+        // An iteration that does not park must leave the awaited registers as it found them.
+        let awaited = attempt
+            .strategy
+            .awaited
+            .iter()
+            .filter(|_| self.lanes.parks_tails());
+        let unchanged = awaited.map(|&register| Stepped { register, step: 0 });
+        let stepped: Vec<Stepped> = attempt.stepped.iter().copied().chain(unchanged).collect();
+        let mut parameters = self.parameters(&attempt.code, &stepped, &parents, true)?;
         if let Some(nest) = &attempt.strategy.nest {
             (parameters.park_pc, parameters.park_base) = (nest.code.test_pc, nest.base);
         }
         let mut failure = self.run_phase(parameters, attempt.count, |iteration| (iteration, 0))?;
         if let (None, Some(nest)) = (failure, &attempt.strategy.nest) {
             failure = self.run_nest(nest, granule)?;
+        }
+        if failure.is_none() && self.lanes.parks_tails() {
+            failure = self.run_tails(&parents)?;
         }
         if let (None, Some(lookahead)) = (failure, &attempt.lookahead) {
             failure = (lookahead.check_folds(attempt)).or(lookahead.check_log(&self.records));
@@ -317,7 +328,8 @@ impl Transaction<'_> {
             .map(record)
             // A salvaged launch has records of later iterations too.
             .filter(|it| self.ledger.salvaged_from.is_none() || it.iteration() < count);
-        let is_dense = length >= count as usize / 2 && self.attempt.strategy.nest.is_none();
+        let is_whole = self.attempt.strategy.nest.is_none() && !self.lanes.parks_tails();
+        let is_dense = length >= count as usize / 2 && is_whole;
         if is_dense
             && let Some(totals) = replay::add_up(records.clone(), count, &self.attempt.frame)
         {

@@ -8,6 +8,7 @@ use crate::launch::execute::transaction::transact;
 use crate::launch::plan::sampler::Sampler;
 use crate::launch::plan::study::Study;
 use crate::tier::functions::{Body, FunctionTier, Functions};
+use lateral_native::Conditions;
 use lateral_vm_shader::lane::{FIRST_SCRIPT_PC, WRITES_ANYTHING};
 use lateral_vm_shader::layout::{FRAME_LINK, FRAME_NEW_TARGET, LINK_PC_MASK};
 use std::sync::Arc;
@@ -146,18 +147,25 @@ impl Specialising<'_> {
             // A read of what the iterator has written must be checked, whatever its kind.
             self.site.tier.allow_writes(WRITES_ANYTHING);
         }
-        let has_copies = !self.attempt.strategy.copied.is_empty();
-        let (writes, history) = (self.site.tier.writes(), &mut self.site.tier.functions);
+        let conditions = Conditions {
+            on_gpu: true,
+            writes: self.site.tier.writes(),
+            has_copies: !self.attempt.strategy.copied.is_empty(),
+            stops: self.attempt.tail.map_or_else(Default::default, |it| it.pcs),
+            has_mirror: false,
+            ..self.machine.conditions(true)
+        };
+        let history = &mut self.site.tier.functions;
         let is_learning = history.lessons < MAX_LESSONS;
-        let Some(tier) = history.tier.as_mut().filter(|_| !self.attempt.has_waits()) else {
+        let Some(tier) = history
+            .tier
+            .as_mut()
+            .filter(|_| self.attempt.may_wait_on_gpu())
+        else {
             return Ok(Offer::Refused);
         };
         Ok(
-            match tier.code(
-                self.machine,
-                (writes, has_copies),
-                self.tiering.listing.as_mut(),
-            )? {
+            match tier.code(self.machine, conditions, self.tiering.listing.as_mut())? {
                 Ok(functions) => Offer::Code {
                     functions,
                     is_learning,

@@ -47,6 +47,13 @@ pub struct Nest {
     pub site: SiteKey,
 }
 
+/// Where iterations first need their turn, if little of them follows.
+#[derive(Clone, Copy)]
+pub struct Tail {
+    /// The script's instruction, and then each call that leads there. The rest are zeros.
+    pub pcs: [u32; 6],
+}
+
 pub struct Attempt {
     pub code: LoopCode,
     /// The spine's registers.
@@ -80,6 +87,7 @@ pub struct Attempt {
     pub awaited_words: Vec<Range<u32>>,
     /// Those that it may get sooner, from the iteration before.
     pub forwarded: Forwarded,
+    pub tail: Option<Tail>,
     /// For an explanation: a word, and a mark that stops an iteration there.
     pub tripwire: Option<(u32, u32)>,
     /// The line of a long inner loop that could be launched instead. That beats copying or waiting.
@@ -121,6 +129,7 @@ impl Attempt {
             lookahead: None,
             awaited_words: Vec::new(),
             forwarded: Forwarded::default(),
+            tail: None,
             tripwire: None,
             wide_inner_loop: None,
             is_launched: false,
@@ -196,6 +205,12 @@ impl Attempt {
     pub fn has_waits(&self) -> bool {
         let strategy = &self.strategy;
         !strategy.awaited.is_empty() || strategy.awaits_clock || !self.awaited_words.is_empty()
+    }
+
+    /// Whether GPU lanes can do all the waiting that it has, by leaving its tail to the CPU.
+    pub fn may_wait_on_gpu(&self) -> bool {
+        let has_head = self.strategy.awaits_clock || !self.forwarded.words.is_empty();
+        !self.has_waits() || (self.tail.is_some() && !has_head)
     }
 
     pub fn is_predicted(&self, address: u32) -> bool {

@@ -54,6 +54,7 @@ pub enum Remedy {
 #[derive(Clone, Copy, Default)]
 pub struct Run {
     pub on_gpu: bool,
+    pub parked_tails: bool,
     pub was_specialised: bool,
     pub reordered_sums: bool,
     /// Whether the heap has outgrown what the GPU's kernel was compiled for.
@@ -113,6 +114,8 @@ pub fn retries(cause: Cause, run: Run) -> Vec<Retry> {
         Cause::Conflict(SharedWord { address, class, .. }) => vec![RefineMarks { address, class }],
         _ => Vec::new(),
     };
+    // CPU lanes can wait anywhere, and keep all that comes before a failure.
+    wanted.extend((run.parked_tails && cause != Cause::LeftLoop).then_some(LeaveGpu));
     wanted.push(GuessAgain);
     // The inner iterations may depend on each other even though the outer ones do not.
     if run.failed_in_inner_phase || cause == Cause::NotFlat {
@@ -250,6 +253,11 @@ mod tests {
                 Cause::Conflict(WORD),
                 run(|it| it.met_at_scratch = Some(false)),
                 vec![RefineMarks { address, class }, CopyOnGpu(WORD), GuessAgain],
+            ),
+            (
+                Cause::Token(5),
+                run(|it| it.parked_tails = true),
+                vec![LeaveGpu, GuessAgain],
             ),
             (Cause::HostCall, on_gpu, vec![LeaveGpu]),
             (Cause::Strayed, on_gpu, vec![DropWindows]),

@@ -295,6 +295,7 @@ pub fn probe(
         }
 
         attempt.widen_fold();
+        attempt.tail = sampler.tail;
         let mut writes = sampler.writes;
         let fills_arrays = writes.fills_large_cells(&machine.heap);
         if is_unseen {

@@ -1,7 +1,7 @@
 //! Rehearses a few of a launch's iterations on one CPU lane. That fills the caches and shapes,
 //! measures the body, finds the pages that it writes, and catches most wrong guesses cheaply.
 
-use super::attempt::Nest;
+use super::attempt::{Nest, Tail};
 use super::loop_code::LoopCode;
 use super::study::{Study, Watcher};
 use super::windows::Windows;
@@ -9,7 +9,7 @@ use super::writes::{Writes, is_trackable};
 use crate::error::Result;
 use crate::launch::cpu::copies::{Call, Turns};
 use crate::launch::cpu::undo::{UndoCopy, clear_marks};
-use crate::launch::cpu::worker::{FUEL, Services, Worker, lock};
+use crate::launch::cpu::worker::{FUEL, Services, Usage, Worker, lock};
 use crate::launch::execute::failure::{Cause, Failure};
 use crate::launch::execute::lanes::{Checkpoint, Lanes, Ledger, Phase, PhaseCost};
 use crate::launch::history::site::SiteKey;
@@ -109,6 +109,7 @@ pub struct Sampler<'a> {
     pub waited_at: u32,
     /// The call that it was in then.
     pub waiter: Option<Call>,
+    pub tail: Option<Tail>,
     /// The words that might be forwarded to spare it that wait.
     pub awaited_state: Vec<u32>,
     /// The most instructions between two changes of forwarded words.
@@ -154,6 +155,7 @@ impl<'a> Sampler<'a> {
             inner_loop: None,
             waited_at: 0,
             waiter: None,
+            tail: None,
             awaited_state: Vec::new(),
             longest_lull: 0,
             is_in_head: false,
@@ -319,10 +321,11 @@ impl<'a> Sampler<'a> {
         };
         let (mut services, copies) = (lock(services), &mut self.worker.copies);
         copies.conflict = services.check(&batch, copies.first).err();
-        for it in batch.uses.iter().filter(|it| it.is_written()) {
+        let before_turn = copies.copies_before_turn.take().unwrap_or(usize::MAX);
+        for (index, it) in batch.uses.iter().enumerate().filter(|it| it.1.is_written()) {
             self.writes
                 .note_contended(it.word(), &services.machine.heap);
-            if services.ledger.may_go_to_gpu {
+            if services.ledger.may_go_to_gpu && index < before_turn {
                 self.writes.note_for_gpu(it.word(), &services.machine.heap);
             }
         }
@@ -362,8 +365,18 @@ impl Lanes for Sampler<'_> {
         ledger: &mut Ledger,
         phase: &Phase,
     ) -> Result<Option<Failure>> {
+        // Samples out of order meet values that the program never has. Their feedback would make all
+        // later code more generic, so only a survey's is kept.
+        let is_survey = self.study.is_some() && self.watcher.is_none();
+        let usual = (!is_survey)
+            .then(|| self.worker.discard_feedback())
+            .transpose()?;
         let outcome = self.rehearse(machine, ledger, phase);
         self.worker.drop_copies();
+        if let Some(usual) = usual {
+            // SAFETY: it is the machine's own.
+            unsafe { self.worker.thread.replace_feedback(usual) };
+        }
         outcome
     }
 }
@@ -471,6 +484,16 @@ impl Sampler<'_> {
         let failure = (!is_fine).then(|| self.worker.failure());
         self.worker.clear_copies();
         self.awaited_state = std::mem::take(&mut self.worker.copies.awaited_state);
+        let Usage {
+            instructions,
+            tail_instructions,
+            ..
+        } = self.worker.usage;
+        self.tail = self
+            .worker
+            .copies
+            .tail
+            .filter(|_| 2 * tail_instructions <= instructions);
         self.longest_lull = self.worker.usage.longest_lull;
         let thread = &self.worker.thread;
         let is_unfinished = failure.is_some_and(|failure| failure.cause == Cause::Unfinished);

@@ -12,9 +12,6 @@ use crate::machine::Machine;
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::PAGE_SHIFT;
 
-/// The mark of a write by an iteration that never runs.
-const FOREIGN_WRITE: u32 = MAX_LAUNCH_ITERATIONS << 2 | MARK_WRITTEN;
-
 /// Where an iteration writes the word, and where one reads it before any write of its own.
 #[derive(Clone, Copy, Default)]
 pub struct Witnesses {
@@ -56,7 +53,7 @@ pub fn find(
         }
         Result::Ok(None)
     };
-    let (write, first_use) = (stop_at(MARK_MANY_READERS)?, stop_at(FOREIGN_WRITE)?);
+    let (write, first_use) = (stop_at(MARK_MANY_READERS)?, stop_at(MARK_FOREIGN)?);
     Ok(Witnesses {
         write,
         read: first_use.filter(|it| !it.is_of_write(machine)),

@@ -6,6 +6,7 @@ use super::{Awaited, Batch, Call, Forwarded, Turns, Use, merged};
 use crate::error::Result;
 use crate::launch::cpu::worker::{Services, Worker, lock};
 use crate::launch::execute::failure::Failure;
+use crate::launch::plan::attempt::Tail;
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::{ARENA_BASE, TAG_TOKEN};
 use lateral_vm_shader::value::Value;
@@ -26,6 +27,9 @@ pub struct Copies {
     pub turn_began: (u64, u32),
     /// The call in which it came to its turn, in a rehearsal.
     pub waiter: Option<Call>,
+    /// In a rehearsal: where its turn last came, and how many copies it had made by then.
+    pub tail: Option<Tail>,
+    pub copies_before_turn: Option<usize>,
     /// The word at which it last waited, and in a rehearsal the state that might be forwarded instead.
     pub(super) waited_for: u32,
     pub awaited_state: Vec<u32>,
@@ -150,6 +154,10 @@ impl Worker {
             self.copies.turn_began.1 = self.thread.script_pc();
             self.copies.waiter = self.running_call();
         }
+        if self.copies.turns.is_none() {
+            self.copies.tail = self.tail_from_here();
+            self.copies.copies_before_turn = Some(self.all_copies().count());
+        }
         self.thread.set_row(ROW_HAS_TURN, 1);
         Ok(checked.is_ok())
     }
@@ -269,6 +277,9 @@ impl Worker {
         self.thread.control[CONTROL_COPIES] = self.copies.start;
         if self.has_turn() && !self.copies.has_released {
             self.usage.awaited_instructions += self.usage.instructions - self.copies.turn_began.0;
+        }
+        if self.has_turn() {
+            self.usage.tail_instructions += self.usage.instructions - self.copies.turn_began.0;
         }
         self.thread.set_row(ROW_HAS_TURN, 0);
         self.copies.drifts.clear();
