@@ -2,15 +2,16 @@
 
 use super::cpu::worker::Worker;
 use super::execute::failure::{Cause, Failure};
-use super::execute::retries::Launching;
+use super::execute::launching::Launching;
 use super::history::budget::{Budget, Losses};
 use super::history::reason::Reason;
 use super::history::site::{Precedent, Site, SiteKey};
 use super::plan::attempt::{Attempt, MIN_ITERATIONS};
+use super::plan::forecast::Forecast;
 use super::plan::lookahead::Lookahead;
 use super::plan::loop_code::LoopCode;
 use super::plan::placement::{Placement, Placer};
-use super::plan::probe::{Forecast, Refusal, probe};
+use super::plan::probe::{Refusal, probe};
 use super::plan::sampler::Coverage;
 use super::plan::witnesses;
 use super::plan::writes::Writes;

@@ -9,7 +9,7 @@ const digest = (list) => {
   for (const unit of JSON.stringify([...list])) hash = (Math.imul(hash, 31) + unit.charCodeAt(0)) | 0;
   return hash;
 };
-function run(lateTail, middle) {
+function loop(lateTail, middle, work, digest) {
   const state = { bias: 0, marks: new Int32Array(700), hash: 1 }, out = [];
   try {
     for (let n = 0; n < 700; n++) {
@@ -22,6 +22,8 @@ function run(lateTail, middle) {
   }
   console.log(state.hash, out, digest(state.marks));
 }
+// Each case gets a copy of the loop, so that none inherits what another has taught.
+const run = (...parts) => new Function(`return ${loop}`)()(...parts, work, digest);
 run((state) => ++state.bias, (state) => state.bias);
 run((state, n) => state.marks[n + 5], (state, n) => (state.marks[n] = n));
 run((state, n) => (state.marks[n + 5] = 7), (state, n) => state.marks[n]++);

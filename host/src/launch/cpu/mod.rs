@@ -3,6 +3,7 @@
 pub mod copies;
 pub mod cpu_lanes;
 pub mod lane_host;
+mod memory;
 pub mod queue;
 pub mod salvage;
 pub mod scout;

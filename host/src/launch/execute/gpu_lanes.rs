@@ -4,6 +4,8 @@ use super::failure::{Cause, Failure};
 use super::gpu_copies;
 use super::lanes::{Checkpoint, Lanes, Ledger, Phase, PhaseCode, PhaseCost};
 use super::replay::Totals;
+use super::room::Room;
+use super::supply::{MAX_REGION_WORDS, Supply};
 use super::tracking::{TrackedRun, Tracking, marks_of};
 use crate::error::{Error, Result};
 use crate::gpu::{
@@ -16,18 +18,9 @@ use crate::progress::Progress;
 use crate::tier::functions::Functions;
 use lateral_vm_shader::kernel::Binding;
 use lateral_vm_shader::lane::*;
-use lateral_vm_shader::layout::*;
 use std::ops::Range;
 
-const MIN_ARENA_HALF: u32 = 64;
-/// What the arena halves of all lanes may take together for garbage alone.
-const GARBAGE_WORDS: u32 = 1 << 26;
-/// An iteration that needs more runs on a CPU lane.
-const MAX_ARENA_HALF: u32 = 1 << 21;
-const MAX_STACK_SLOTS: u32 = 1 << 17;
 const FRESH_CHUNK_WORDS: u32 = 8;
-const MIN_REGION_WORDS: f64 = (3 * PAGE_WORDS) as f64;
-const MAX_REGION_WORDS: f64 = (96 << 20) as f64;
 /// A compiled lane takes enough iterations at a time for about this many instructions.
 const RUN_INSTRUCTIONS: f64 = 1024.0;
 /// A launch that is still learning ends if the interpreter would have to redo an iteration this
@@ -42,49 +35,6 @@ const COMPILED_FRAME_FACTOR: u32 = 2;
 const ROUNDS_A_CHECK: u32 = 64;
 const TOO_BIG: Cause = Cause::Unsuited("its data does not fit in the GPU's buffers");
 
-/// How many times a site's lanes have had their room doubled, over what its samples needed.
-#[derive(Clone, Copy, Default)]
-pub struct Room {
-    stack_doublings: u32,
-    arena_doublings: u32,
-}
-
-impl Room {
-    /// Returns false once there is no more to give.
-    pub fn grow(&mut self, cause: Cause) -> bool {
-        let doublings = if cause == Cause::NoStack {
-            &mut self.stack_doublings
-        } else {
-            &mut self.arena_doublings
-        };
-        // The first step is small, since the samples are usually nearly right.
-        *doublings += if *doublings == 0 { 1 } else { 3 };
-        *doublings <= 13
-    }
-
-    fn stack_slots(self, cost: &PhaseCost, parameters: &Parameters) -> u32 {
-        let seen = cost
-            .stack_slots
-            .max(LANE_FRAME + parameters.copied_slots + FRAME_SLACK);
-        (u64::from(seen + seen / 2 + 64) << self.stack_doublings)
-            .min(MAX_STACK_SLOTS.max(seen).into()) as u32
-    }
-
-    fn arena_half(self, cost: &PhaseCost, iterations: u32, max_lanes: u32) -> u32 {
-        let lanes = iterations.clamp(1, max_lanes);
-        let allocated = cost.allocated_words * f64::from(iterations.div_ceil(lanes)) * 1.5;
-        let garbage = (allocated as u32).min(GARBAGE_WORDS / lanes.max(4096));
-        // Other iterations may keep more than the samples, and a wide margin is cheap while it is small.
-        let peak = cost.peak_live_words;
-        let kept = (peak + peak / 2)
-            .max(peak.min(4096) * 2)
-            .max(peak.min(256) * 4);
-        let wanted = garbage.max(kept).max(MIN_ARENA_HALF);
-        ((u64::from(wanted) << self.arena_doublings).min(MAX_ARENA_HALF.into()) as u32)
-            .next_multiple_of(8)
-    }
-}
-
 pub struct GpuLanes {
     costs: [PhaseCost; 3],
     room: Room,
@@ -94,61 +44,6 @@ pub struct GpuLanes {
     /// contents are nowhere but on the GPU have been copied.
     saved: Vec<Range<u32>>,
     copied: Vec<Range<u32>>,
-}
-
-/// The words that lanes take their fresh cells or their records from.
-struct Supply {
-    /// `CONTROL_FRESH` or `CONTROL_LOG`.
-    counter: u32,
-    region: Range<u32>,
-    next_words: f64,
-    used: Vec<Range<u32>>,
-}
-
-impl Supply {
-    fn new(counter: u32, expected_words: f64) -> Self {
-        Self {
-            counter,
-            region: 0..0,
-            next_words: expected_words,
-            used: Vec::new(),
-        }
-    }
-
-    /// Notes how much of the region the lanes have used, and gives back the rest.
-    fn close(&mut self, heap: &mut Heap, ledger: &mut Ledger, control: &[u32]) {
-        let top = control[self.counter as usize].min(self.region.end);
-        self.used.push(self.region.start..top);
-        if self.counter == CONTROL_FRESH {
-            ledger.workspace.trim(heap, top..self.region.end);
-        }
-    }
-
-    fn renew(
-        &mut self,
-        heap: &mut Heap,
-        ledger: &mut Ledger,
-        control: &mut [u32],
-        least: u32,
-    ) -> Result<()> {
-        self.close(heap, ledger, control);
-        let words = self
-            .next_words
-            .clamp(MIN_REGION_WORDS, MAX_REGION_WORDS)
-            .max(least.into());
-        self.next_words = words * 2.0;
-        // Whole records fill a log region exactly.
-        let words = (words as u32).next_multiple_of(LOG_RECORD_WORDS * PAGE_WORDS);
-        self.region = match self.counter {
-            CONTROL_FRESH => ledger.workspace.fresh_region(heap, words)?,
-            _ => ledger.workspace.log_region(heap, words)?,
-        };
-        // There is nothing in it to upload.
-        heap.update_flags(pages_of(&self.region), 0, PAGE_CLEAN);
-        control[self.counter as usize..][..2]
-            .copy_from_slice(&[self.region.start, self.region.end]);
-        Ok(())
-    }
 }
 
 fn device(gpu: &mut Option<Device>) -> Result<&mut Device> {

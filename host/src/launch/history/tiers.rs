@@ -6,7 +6,7 @@ use crate::launch::cpu::worker::Worker;
 use crate::launch::execute::failure::{Failure, Miss};
 use crate::launch::execute::transaction::transact;
 use crate::launch::plan::attempt::Attempt;
-use crate::launch::plan::probe::Forecast;
+use crate::launch::plan::forecast::Forecast;
 use crate::launch::plan::sampler::Sampler;
 use crate::launch::plan::study::{Study, Watcher};
 use crate::launch::plan::writes::Writes;

@@ -1,7 +1,7 @@
 //! Estimates of how long a launch would take in each place. The figures are round ones, from the
 //! hardware in `docs/performance.md`.
 
-use super::probe::Forecast;
+use super::forecast::Forecast;
 use crate::launch::execute::lanes::PhaseCost;
 
 pub const CPU_INSTRUCTION: f64 = 3e-9;

@@ -2,7 +2,7 @@
 
 use super::attempt::{Attempt, MIN_ITERATIONS};
 use super::cost;
-use super::probe::Forecast;
+use super::forecast::Forecast;
 use crate::gpu::{Device, GpuError, OpenError};
 use crate::launch::history::site::Site;
 use crate::machine::Machine;

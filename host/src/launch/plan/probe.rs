@@ -1,9 +1,9 @@
 //! Settles an attempt's guesses by rehearsal, and decides whether to flatten its nest.
 
 use super::attempt::{Attempt, MIN_ITERATIONS};
-use super::loop_code::Stepped;
+use super::forecast::Forecast;
 use super::prediction::learn_generator;
-use super::sampler::{Coverage, Depth, MAX_INSTRUCTIONS, Sampler};
+use super::sampler::{Coverage, Depth, Sampler};
 use super::writes::Writes;
 use crate::error::Result;
 use crate::launch::cpu::copies::Call;
@@ -12,7 +12,6 @@ use crate::launch::execute::failure::{Cause, Failure};
 use crate::launch::execute::lanes::PhaseCost;
 use crate::launch::execute::transaction::transact;
 use crate::machine::Machine;
-use crate::machine::heap::Heap;
 use crate::options::DeviceChoice;
 use lateral_vm_shader::lane::*;
 use std::time::{Duration, Instant};
@@ -32,87 +31,6 @@ const LULL_FACTOR: u64 = 4;
 const LEAST_QUIET: u64 = 1000;
 /// With `--device auto`, a rehearsal ends after this long. Most run out of instructions first.
 const PATIENCE: Duration = Duration::from_millis(12);
-
-const NATIVE_INSTRUCTIONS: f64 = 600.0;
-const UNSTUDIED_INSTRUCTIONS: f64 = 150_000.0;
-const NATIVE_FOLDING_SHARE: f64 = 0.02;
-const INSTRUCTIONS_A_WORD: f64 = 100.0;
-
-/// What a launch is expected to do.
-#[derive(Clone)]
-pub struct Forecast {
-    pub costs: [PhaseCost; 3],
-    /// For each outer iteration, on average. 0 unless the nest is flattened.
-    pub inner_trips: f64,
-    pub inner_stepped: Vec<Stepped>,
-    pub writes: Writes,
-    /// Whether its samples ran to their ends.
-    pub is_seen: bool,
-    /// Whether it writes nothing but large arrays, and most of each.
-    pub fills_arrays: bool,
-    /// The line of an inner loop that is much longer than the loop itself, and cannot be flattened.
-    pub long_inner_loop: Option<u32>,
-}
-
-impl Forecast {
-    /// How many iterations each phase has, and what one of them costs.
-    pub fn phases(&self, count: u32) -> impl Iterator<Item = (f64, &PhaseCost)> {
-        let count = f64::from(count);
-        [count, count * self.inner_trips, count]
-            .into_iter()
-            .zip(&self.costs)
-    }
-
-    pub fn total(&self, count: u32, measure: impl Fn(&PhaseCost) -> f64) -> f64 {
-        self.phases(count)
-            .map(|(iterations, cost)| iterations * measure(cost))
-            .sum()
-    }
-
-    /// Widens it by what further samples have shown.
-    pub fn take_in(&mut self, heap: &Heap, costs: &[PhaseCost; 3], writes: &Writes) {
-        for (known, seen) in self.costs.iter_mut().zip(costs) {
-            *known = known.max(seen);
-        }
-        self.writes.take_in(heap, writes);
-    }
-
-    /// Makes it the forecast of the same loop with its nest left whole.
-    pub fn unflatten(&mut self) {
-        let [outer, inner, rest] = std::mem::take(&mut self.costs);
-        self.costs[0] = outer
-            .followed_by(&inner, self.inner_trips)
-            .followed_by(&rest, 1.0);
-        self.costs[0].inner_turns += std::mem::take(&mut self.inner_trips);
-    }
-
-    /// Whether iterations are very long, or long and make many cells. The specialiser would take long to study such
-    /// code, and gains nothing on it, since it is good at short turns and at shared arrays.
-    /// It also keeps folds in registers, where native code makes a link for each step.
-    pub fn suits_native_code(&self, folds: usize) -> bool {
-        let instructions = self.total(1, |cost| cost.instructions);
-        let words = self.total(1, |cost| cost.allocated_words);
-        let allocates = words * INSTRUCTIONS_A_WORD > instructions;
-        let folding = self.total(1, |cost| cost.fold_instructions);
-        let longest = self
-            .costs
-            .iter()
-            .map(|it| it.instructions)
-            .fold(0.0, f64::max);
-        (allocates && instructions > NATIVE_INSTRUCTIONS * (1 + folds) as f64)
-            || (longest > UNSTUDIED_INSTRUCTIONS && folding < instructions * NATIVE_FOLDING_SHARE)
-    }
-
-    pub fn is_few_and_heavy(&self, count: u32) -> bool {
-        count < MIN_ITERATIONS && self.costs[0].instructions > MAX_INSTRUCTIONS as f64
-    }
-
-    /// The iterations of the whole nest.
-    pub fn nest_iterations(&self, count: u32) -> f64 {
-        f64::from(count)
-            .max(f64::from(count) * self.inner_trips + self.total(count, |cost| cost.inner_turns))
-    }
-}
 
 pub enum Refusal {
     Failed(Failure),

@@ -5,25 +5,24 @@ use super::attempt::{Nest, Tail};
 use super::loop_code::LoopCode;
 use super::study::{Study, Watcher};
 use super::windows::Windows;
-use super::writes::{Writes, is_trackable};
+use super::writes::Writes;
 use crate::error::Result;
-use crate::launch::cpu::copies::{Call, Turns};
-use crate::launch::cpu::undo::{UndoCopy, clear_marks};
+use crate::launch::cpu::copies::Call;
+use crate::launch::cpu::undo::UndoCopy;
 use crate::launch::cpu::worker::{FUEL, Services, Usage, Worker, lock};
 use crate::launch::execute::failure::{Cause, Failure};
 use crate::launch::execute::lanes::{Checkpoint, Lanes, Ledger, Phase, PhaseCost};
 use crate::launch::history::site::SiteKey;
+use crate::machine::Machine;
 use crate::machine::thread::Frame;
-use crate::machine::{MAX_MARKS, Machine};
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::*;
-use lateral_vm_shader::runtime::Runtime;
 use rustc_hash::FxHashMap;
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
 use std::time::Instant;
 
 /// An iteration that runs longer is worth flattening, if it has an inner loop.
-const LIGHT_INSTRUCTIONS: u64 = FUEL as u64;
+pub(super) const LIGHT_INSTRUCTIONS: u64 = FUEL as u64;
 pub const MAX_INSTRUCTIONS: u64 = 1_000_000;
 /// Once a phase's samples have taken this long, the rest are skipped.
 const ENOUGH_INSTRUCTIONS: u64 = 200_000;
@@ -45,17 +44,6 @@ const MAX_COUNTED_INSTRUCTIONS: u64 = 4 * MAX_INSTRUCTIONS;
 /// A study ends when it has run this many times as long as it took to see its last new thing.
 const STUDY_PATIENCE: u64 = 2;
 const LEAST_STUDIED_INSTRUCTIONS: u64 = 12_000;
-/// What folds cost is found by stopping after each instruction at first, and then after every so many.
-const EXACT_INSTRUCTIONS: u64 = 1500;
-const COUNTING_FUEL: [u32; 2] = [1, 499];
-const DRIVER_ROUTINES: [Runtime; 5] = [
-    Runtime::FoldOperation,
-    Runtime::FoldSelect,
-    Runtime::FoldLoad,
-    Runtime::FoldStore,
-    Runtime::FlushFolds,
-];
-const MAX_TRACKED_PAGES: usize = 2048;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Coverage {
@@ -93,10 +81,10 @@ pub struct Sampler<'a> {
     /// The `WRITES_*` kinds of shared places that were written.
     pub written_kinds: u32,
     pub(super) worker: &'a mut Worker,
-    coverage: Coverage,
+    pub(super) coverage: Coverage,
     depth: Depth,
-    undo: UndoCopy,
-    fold_instructions: u64,
+    pub(super) undo: UndoCopy,
+    pub(super) fold_instructions: u64,
     pub costs: [PhaseCost; 3],
     pub writes: Writes,
     /// Whether every phase got as far as its last iteration.
@@ -123,10 +111,6 @@ pub struct Sampler<'a> {
     pub always_calls_host: bool,
     /// A sample that runs past this counts as unfinished.
     pub deadline: Option<Instant>,
-}
-
-fn has_passed(deadline: Option<Instant>) -> bool {
-    deadline.is_some_and(|it| Instant::now() > it)
 }
 
 /// An uneven one, so that a grid's samples are not all on its edge.
@@ -179,58 +163,8 @@ impl<'a> Sampler<'a> {
         }
     }
 
-    fn studies(&self, phase: u32) -> bool {
+    pub(super) fn studies(&self, phase: u32) -> bool {
         self.study.is_some_and(|it| it.phase == phase)
-    }
-
-    /// Like [`Worker::run`], up to this count of instructions.
-    fn advance(&mut self, services: &Mutex<Services>, limit: u64) -> Result<bool> {
-        let phase = self.worker.thread.parameters.phase;
-        let is_studied = self.studies(phase);
-        if let Some(mut watcher) = self.watcher.take_if(|_| is_studied) {
-            let outcome = self.watch(&mut watcher, services, limit);
-            self.watcher = Some(watcher);
-            return outcome;
-        }
-        let worker = &mut *self.worker;
-        let start = worker.usage.instructions;
-        // A turn that outlasts all before it has shown enough.
-        let follows_turns = matches!(self.coverage, Coverage::Opening | Coverage::Only(_));
-        let is_overlong = |worker: &Worker| {
-            let copies = &worker.copies;
-            let began = copies.turn_began.0;
-            worker.has_turn()
-                && !(follows_turns || copies.is_in_head || copies.has_released)
-                && worker.usage.instructions - began
-                    > LIGHT_INSTRUCTIONS.max(2 * began.saturating_sub(start))
-        };
-        let deadline = self.deadline;
-        let goes_on = |worker: &Worker| {
-            worker.usage.instructions < limit && !is_overlong(worker) && !has_passed(deadline)
-        };
-        let has_folds = worker.thread.parameters.has_folds != 0;
-        if !has_folds || self.study.is_some() || self.coverage != Coverage::Thorough {
-            return worker.run(services, goes_on);
-        }
-        let driver = DRIVER_ROUTINES.map(|it| lock(services).machine.runtime(it).0);
-        loop {
-            let before = worker.usage.instructions;
-            worker.thread.pace(
-                COUNTING_FUEL[usize::from(before > EXACT_INSTRUCTIONS)],
-                0,
-                false,
-            );
-            let is_done = worker.run(services, |_| false)?;
-            let thread = &worker.thread;
-            if (thread.frames()).any(|it| driver.contains(&thread.stack[it.base + FRAME_CALLEE])) {
-                self.fold_instructions += worker.usage.instructions - before;
-            }
-            let has_failed =
-                thread.row(ROW_STATUS) != STATUS_RUNNING || worker.copies.conflict.is_some();
-            if is_done || has_failed || !goes_on(worker) {
-                return Ok(is_done);
-            }
-        }
     }
 
     fn samples(&self, machine: &Machine, phase: &Phase) -> Vec<u32> {
@@ -250,96 +184,6 @@ impl<'a> Sampler<'a> {
         samples.sort_unstable();
         samples.dedup();
         samples
-    }
-
-    /// Runs one iteration, and tracks each page as it is first written.
-    fn run_sample(&mut self, services: &Mutex<Services>, sample: u32, budget: u64) -> Result<bool> {
-        let limit = self.worker.usage.instructions + budget;
-        self.worker.assign(sample..sample + 1);
-        while !self.advance(services, limit)? {
-            let Services { machine, ledger } = &mut *lock(services);
-            let Cause::Untracked { address, class } =
-                Failure::of_lane(|row| self.worker.thread.row(row)).cause
-            else {
-                return Ok(false);
-            };
-            if !is_trackable(&machine.heap, address) {
-                return Ok(false);
-            }
-            self.writes.note(&machine.heap, address, class, false);
-            if ledger.tracking.runs.len() > MAX_TRACKED_PAGES
-                || self.worker.usage.instructions >= limit
-                || has_passed(self.deadline)
-            {
-                self.worker.thread.set_row(ROW_STATUS, STATUS_RUNNING);
-                return Ok(false);
-            }
-            let page = address >> PAGE_SHIFT;
-            let runs = ledger.tracking.add(&mut machine.heap, page..page + 1, 0);
-            self.undo.protect(machine, runs)?;
-            clear_marks(machine, runs, MAX_MARKS);
-        }
-        Ok(true)
-    }
-
-    /// Runs the start of the second iteration. The first keeps its claims, as if it were a lane that
-    /// is still at work.
-    fn glance_at_second(
-        &mut self,
-        services: &Mutex<Services>,
-        parameters: &Parameters,
-    ) -> Result<Failure> {
-        let first = self.worker.batch_so_far();
-        self.worker.clear_copies();
-        let accumulators = {
-            let Services { machine, ledger } = &mut *lock(services);
-            ledger
-                .changes
-                .take(&first, &mut machine.launch_memory.changes);
-            ledger.totals.len()
-        };
-        let awaited = std::mem::take(&mut self.worker.copies.awaited);
-        self.worker.drop_copies();
-        self.worker
-            .begin_phase(parameters, accumulators, true, None);
-        // Half of an iteration is no state to go on from, so this one must not take its turn.
-        self.worker.copies.turns = Some(Arc::new(Turns::new(0)));
-        self.worker.copies.awaited = awaited;
-        let has_ended = self.run_sample(services, 1, LIGHT_INSTRUCTIONS)?;
-        self.worker.note_draws();
-        Ok(match self.worker.check_reads(services) {
-            Err(conflict) if !first.may_restore(conflict.pc) => conflict,
-            _ if has_ended => Failure::new(Cause::Unfinished),
-            _ => self.worker.failure(),
-        })
-    }
-
-    /// Checks the sample that has just ended, as if it followed the one before.
-    fn hand_in(&mut self, services: &Mutex<Services>) -> Result<bool> {
-        let Some(batch) = self.worker.end_batch(services)? else {
-            return Ok(false);
-        };
-        let (mut services, copies) = (lock(services), &mut self.worker.copies);
-        copies.conflict = services.check(&batch, copies.first).err();
-        let before_turn = copies.copies_before_turn.take().unwrap_or(usize::MAX);
-        for (index, it) in batch.uses.iter().enumerate().filter(|it| it.1.is_written()) {
-            self.writes
-                .note_contended(it.word(), &services.machine.heap);
-            if services.ledger.may_go_to_gpu && index < before_turn {
-                self.writes.note_for_gpu(it.word(), &services.machine.heap);
-            }
-        }
-        if self.coverage == Coverage::Opening {
-            let mut state = self.states.last().cloned().unwrap_or_default();
-            let written = batch.uses.iter().filter(|it| it.is_written());
-            state.extend(written.map(|it| (it.address, it.value)));
-            self.states.push(state);
-        }
-        let Services { machine, ledger } = &mut *services;
-        ledger
-            .changes
-            .take(&batch, &mut machine.launch_memory.changes);
-        Ok(copies.conflict.is_none())
     }
 
     fn find_inner_loop(&self, machine: &Machine, launched_test: u32) -> Option<Nest> {

@@ -1,0 +1,179 @@
+//! Chooses the compiled code that a launch runs, and learns from the exits of that.
+
+use super::failure::{Cause, Failure, Miss};
+use super::lanes::{Code, PhaseCode};
+use super::launching::Launching;
+use crate::error::Result;
+use crate::launch::history::functions::Offer;
+use crate::launch::history::tiers::Specialising;
+use crate::launch::plan::cost::{CPU_INSTRUCTION, ROWS_PER_CORE};
+use crate::options::Tier;
+use crate::tier::Readiness;
+use lateral_vm_shader::lane::*;
+
+/// Flattening costs little beside inner iterations this long, and they are quicker to study than rows.
+const HEAVY_INSTRUCTIONS: f64 = 2000.0;
+/// The interpreter also claims marks, so waiting for code pays even if that takes this much longer.
+const WAITING_FACTOR: f64 = 3.0;
+/// With this many outer iterations, compiled functions on the GPU leave a nest whole.
+const ENOUGH_ROWS: u32 = 4096;
+
+impl Launching<'_> {
+    /// Whether CPU lanes should run native code, and not the specialiser's.
+    pub(super) fn is_native(&self) -> bool {
+        let folds = self.attempt.fold_count();
+        let is_suited = self.tiering.choice == Tier::Auto && self.forecast.suits_native_code(folds);
+        let has_copies = self.has_copies();
+        let has_grown = !self.attempt.grown_arrays.is_empty();
+        !self.on_gpu && (is_suited || has_copies || has_grown || self.site.tier.is_refused(false))
+    }
+
+    /// The compiled code to run, if there is any. It may move the launch to the CPU for that.
+    pub(super) fn choose_code(&mut self) -> Result<Option<PhaseCode>> {
+        let (on_gpu, is_native, placer) = (self.on_gpu, self.is_native(), &self.launcher.placer);
+        let (strategy, is_forced) = (&mut self.attempt.strategy, placer.is_forced());
+        // A few cores need no more iterations than the outer loop has.
+        if !on_gpu
+            && self.tiering.choice != Tier::Interpreter
+            && strategy.nest.is_some()
+            && self.attempt.count >= placer.cores as u32 * if is_native { 2 } else { ROWS_PER_CORE }
+            && (is_native
+                || self.forecast.costs[PHASE_INNER as usize].instructions < HEAVY_INSTRUCTIONS)
+        {
+            strategy.nest_for_probes = strategy.nest.take();
+            self.forecast.unflatten();
+        }
+        if on_gpu && is_forced && self.specialising().wants_functions() {
+            return self.choose_functions();
+        }
+        if self.is_native()
+            || self.has_copies()
+            || !self.may_compile
+            || !self.specialising().wants_code(on_gpu)
+        {
+            return Ok(None);
+        }
+        // When a few scattered samples meet, most iterations will.
+        if let Some(failure) = self.specialising().prepare(on_gpu)?
+            && matches!(failure.cause, Cause::Conflict(_))
+            && self.attempt.strategy.nest.is_none()
+            && !is_forced
+        {
+            self.site.tier.forget_profile();
+            (self.attempt.count, self.last_failure) = (0, failure);
+            return Ok(None);
+        }
+        // The study may have found that iterations need private copies.
+        if self.has_copies() {
+            self.suit_gpu();
+            return self.choose_code();
+        }
+        let patience = match self.tiering.choice == Tier::Compiled || (on_gpu && is_forced) {
+            true => f64::INFINITY,
+            false if on_gpu => 0.0,
+            false => self.instructions() * CPU_INSTRUCTION * WAITING_FACTOR,
+        };
+        let readiness = self.specialising().code(on_gpu, patience)?;
+        let code = |compiled, is_learning| PhaseCode {
+            phase: self.attempt.main_phase(),
+            code: Code::Region(compiled),
+            writes: self.site.tier.writes(),
+            is_learning,
+        };
+        Ok(match readiness {
+            Some(Readiness::Ready(compiled)) => Some(code(compiled, self.site.tier.is_learning())),
+            Some(Readiness::Pending(Some(older))) if is_forced => Some(code(older, false)),
+            // Compiled CPU lanes are about as fast as the GPU's interpreter, and can do with a slice.
+            Some(Readiness::Pending(_) | Readiness::Refused(_)) if on_gpu && !is_forced => {
+                self.on_gpu = false;
+                self.attempt.count = self
+                    .launcher
+                    .placer
+                    .slice(self.attempt.count, &self.forecast);
+                return self.choose_code();
+            }
+            Some(Readiness::Refused(_)) => {
+                if on_gpu {
+                    self.specialising().note_refusal();
+                }
+                return self.choose_code();
+            }
+            Some(Readiness::Pending(_)) => {
+                self.site.tier.kept_interpreted = Some("it was still being compiled".to_owned());
+                None
+            }
+            _ => None,
+        })
+    }
+
+    /// The GPU's code for a loop that the specialiser has refused.
+    fn choose_functions(&mut self) -> Result<Option<PhaseCode>> {
+        // Only one phase is compiled, and these iterations are long enough to do most of their work elsewhere.
+        if self.attempt.count >= ENOUGH_ROWS && self.attempt.strategy.nest.is_some() {
+            self.attempt.strategy.nest = None;
+            self.forecast.unflatten();
+            self.site.costs = self.forecast.costs;
+        }
+        let offer = self.specialising().functions()?;
+        self.predict()?;
+        self.suit_gpu();
+        match offer {
+            _ if !self.on_gpu => {}
+            Offer::Code {
+                functions,
+                is_learning,
+            } => {
+                return Ok(Some(PhaseCode {
+                    phase: self.attempt.main_phase(),
+                    code: Code::Functions(functions),
+                    writes: self.site.tier.writes(),
+                    is_learning,
+                }));
+            }
+            Offer::Failed(failure) => drop(self.adapt(&failure, false)?),
+            Offer::Refused => {}
+        }
+        if self.on_gpu {
+            Ok(None)
+        } else {
+            self.choose_code()
+        }
+    }
+
+    pub(super) fn learn(
+        &mut self,
+        code: &PhaseCode,
+        misses: &[Miss],
+        failure: Failure,
+    ) -> Result<()> {
+        let on_gpu = self.on_gpu;
+        self.last_failure = failure;
+        let has_learnt = match &code.code {
+            Code::Functions(old) => return self.specialising().learn_from_functions(old, misses),
+            Code::Region(old) => {
+                code.is_learning && self.specialising().learn(old, misses, on_gpu)?
+            }
+        };
+        // CPU lanes have native code to fall back on.
+        if (failure.cause == Cause::Missed { is_stranded: true } || !on_gpu) && !has_learnt {
+            let why = self.last_failure.explain(self.machine, &self.attempt.code);
+            self.site.tier.refuse(on_gpu, why);
+        }
+        Ok(())
+    }
+
+    pub(super) fn is_fast(&self) -> bool {
+        self.tiering.is_fast && self.on_gpu
+    }
+
+    fn specialising(&mut self) -> Specialising<'_> {
+        Specialising {
+            tiering: self.tiering,
+            machine: self.machine,
+            worker: &mut self.launcher.workers[0],
+            site: self.site,
+            attempt: self.attempt,
+            forecast: &mut self.forecast,
+        }
+    }
+}
