@@ -166,6 +166,10 @@ fn op_construct() -> u32 {
         return SLOW_PATH;
     }
     note_callee();
+    if IN_LANE && !ON_GPU {
+        // Native code reads this header as it does any other, so it needs the same warning.
+        note_page(pages[low(b) >> PAGE_SHIFT]);
+    }
     if (code_bits(b) & CODE_MAKES_THIS) == 0u {
         return BULK;
     }

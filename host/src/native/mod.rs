@@ -27,6 +27,7 @@ use memmap2::{Mmap, MmapMut};
 use rustc_hash::FxHashMap;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::Duration;
 
 /// Threads that race for the last cases may each take one too many.
 pub const FEEDBACK_WORDS: usize = (FIRST_CASE + 2 * ALL_CASE_WORDS) as usize;
@@ -47,6 +48,7 @@ pub struct Native {
     /// How many wrong guesses native code has made.
     misses: AtomicU64,
     compilations: AtomicU64,
+    longest_compilation_micros: AtomicU64,
     queue: queue::Queue,
     cache: OnceLock<DiskCache>,
 }
@@ -94,6 +96,7 @@ impl Native {
             program,
             directory,
             compilations: AtomicU64::new(0),
+            longest_compilation_micros: AtomicU64::new(0),
             feedback: Region::new(FEEDBACK_WORDS)?,
             roles: [role()?, role()?],
             codes: Mutex::default(),
@@ -118,6 +121,11 @@ impl Native {
 
     pub fn compilations(&self) -> u64 {
         self.compilations.load(Ordering::Relaxed)
+    }
+
+    /// How long threads would interpret, at the least, if all code had to be compiled again.
+    pub fn longest_compilation(&self) -> Duration {
+        Duration::from_micros(self.longest_compilation_micros.load(Ordering::Relaxed))
     }
 
     pub fn feedback_pointer(&self) -> *mut u8 {

@@ -5,6 +5,7 @@ use super::{Native, executable, lock, log};
 use lateral_native::Prepared;
 use memmap2::Mmap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, LazyLock, Mutex};
 use std::time::Instant;
 
@@ -45,6 +46,8 @@ impl Native {
         let code = outcome.unwrap_or_else(|_| Err("the back end crashed".to_owned()));
         let (name, time) = (&job.compiled.name, started.elapsed());
         log::event(format_args!("compiled {name} in {time:.1?}"));
+        let longest = &self.longest_compilation_micros;
+        longest.fetch_max(time.as_micros() as u64, Ordering::Relaxed);
         let load = |code: &Vec<u8>| executable(code).map_err(|error| error.to_string());
         self.finish(
             &job.compiled,

@@ -158,8 +158,12 @@ impl Placer {
         let on_cpu = estimate.spine.min(estimate.cpu);
         attempt.spine_seconds = estimate.spine / f64::from(attempt.count);
         let suits_gpu = site.kept_off_gpu.is_none() && attempt.strategy.copied.is_empty();
-        let prefers_gpu = suits_gpu && estimate.gpu < on_cpu * WORTHWHILE_SHARE;
-        // The spine's code must check for pages on a GPU from then on, so one is taken only when it is wanted.
+        // Native code must check for pages on a GPU once one is taken, so all of it is compiled again.
+        let recompiling = match machine.gpu {
+            None => machine.native.longest_compilation().as_secs_f64() / sharers as f64,
+            Some(_) => 0.0,
+        };
+        let prefers_gpu = suits_gpu && estimate.gpu + recompiling < on_cpu * WORTHWHILE_SHARE;
         if prefers_gpu {
             self.collect_device(machine, false);
         }
