@@ -191,7 +191,7 @@ impl Launcher {
                 (site.pace).note_launch(
                     progress.count,
                     seconds,
-                    attempt.spine_seconds,
+                    attempt.spine_seconds_to_beat(),
                     compilations,
                 );
             }

@@ -212,8 +212,11 @@ impl Launching<'_> {
                 costs: *costs,
                 undo: UndoCopy::default(),
                 is_native,
-                deadline: (self.attempt.spine_seconds > 0.0)
-                    .then(|| self.site.pace.deadline(self.attempt.spine_seconds)),
+                deadline: (self.attempt.spine_seconds > 0.0).then(|| {
+                    self.site
+                        .pace
+                        .deadline(self.attempt.spine_seconds_to_beat())
+                }),
                 patience: PATIENCE_WITH_TURNS[usize::from(launcher.placer.is_forced())],
                 code: code.clone(),
             };

@@ -11,20 +11,22 @@ const LEAST_PROSPECT: f64 = 0.1;
 
 /// An attempt may always fail this often. It then goes on while its losses are within this share of
 /// what it may gain.
-const FREE_FAILURES: u32 = 3;
+const FREE_FAILURES: f64 = 3.0;
 const SHARE_OF_STAKE: f64 = 0.1;
+/// A failure that loses fewer seconds counts as that part of one.
+const WHOLE_FAILURE: f64 = 0.02;
 
 /// What the launches of one attempt have lost, in seconds.
 #[derive(Default)]
 pub struct Losses {
-    failures: u32,
+    failures: f64,
     lost: f64,
 }
 
 impl Losses {
     /// Takes in a launch that failed, and what the spine would have taken for the iterations that it kept.
     pub fn note(&mut self, took: f64, kept: f64) {
-        self.failures += u32::from(took > kept);
+        self.failures += ((took - kept) / WHOLE_FAILURE).clamp(0.0, 1.0);
         self.lost += took - kept;
     }
 
@@ -81,6 +83,15 @@ mod tests {
                 "{failures} on {cores}"
             );
         }
+    }
+
+    #[test]
+    fn brief_failures_do_not_use_up_an_attempt() {
+        let mut losses = Losses::default();
+        for took in [0.0003, 0.1, 0.0002, 0.008] {
+            losses.note(took, 0.0);
+        }
+        assert!(losses.allow_retry(0.1, 16));
     }
 
     #[test]

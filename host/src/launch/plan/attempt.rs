@@ -16,6 +16,8 @@ use std::sync::Arc;
 
 /// A loop with fewer iterations, counting those of its nest, is never split.
 pub const MIN_ITERATIONS: u32 = 64;
+/// Fewer lanes seem twice as quick as the spine only when its estimate is too high.
+const CORES_FOR_CLEAR_GAIN: u32 = 4;
 
 /// What a site has learnt about its loop.
 #[derive(Clone, Default)]
@@ -149,6 +151,11 @@ impl Attempt {
             .nest
             .as_ref()
             .map_or(PHASE_PLAIN, |_| PHASE_INNER)
+    }
+
+    /// The estimate of an iteration by which lanes may skip a trial against the spine, or else 0.
+    pub fn spine_seconds_to_beat(&self) -> f64 {
+        self.spine_seconds * f64::from(self.cores >= CORES_FOR_CLEAR_GAIN)
     }
 
     pub fn fold_count(&self) -> usize {

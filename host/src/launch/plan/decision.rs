@@ -115,7 +115,8 @@ pub fn retries(cause: Cause, run: Run) -> Vec<Retry> {
         _ => Vec::new(),
     };
     // CPU lanes can wait anywhere, and keep all that comes before a failure.
-    wanted.extend((run.parked_tails && cause != Cause::LeftLoop).then_some(LeaveGpu));
+    let is_about_waits = !matches!(cause, Cause::LeftLoop | Cause::NeedsOrder(_));
+    wanted.extend((run.parked_tails && is_about_waits).then_some(LeaveGpu));
     wanted.push(GuessAgain);
     // The inner iterations may depend on each other even though the outer ones do not.
     if run.failed_in_inner_phase || cause == Cause::NotFlat {

@@ -145,7 +145,7 @@ impl Placer {
             cost::Tiers {
                 spine: compiles,
                 cpu: compiles,
-                gpu: compiles && !site.tier.is_refused(true),
+                gpu: compiles,
                 needs_study: !site.tier.has_studied,
                 needs_new_code: compiles && site.has_other_steps(attempt),
                 has_copies: !attempt.strategy.copied.is_empty(),
@@ -157,7 +157,10 @@ impl Placer {
         );
         let on_cpu = estimate.spine.min(estimate.cpu);
         attempt.spine_seconds = estimate.spine / f64::from(attempt.count);
-        let suits_gpu = site.kept_off_gpu.is_none() && attempt.strategy.copied.is_empty();
+        // Code that the specialiser refuses makes GPU lanes diverge, and their interpreter then loses to native code.
+        let suits_gpu = site.kept_off_gpu.is_none()
+            && attempt.strategy.copied.is_empty()
+            && !(compiles && site.tier.is_refused(true));
         // Native code must check for pages on a GPU once one is taken, so all of it is compiled again.
         let recompiling = match machine.gpu {
             None => machine.native.longest_compilation().as_secs_f64() / sharers as f64,

@@ -31,6 +31,8 @@ const LULL_FACTOR: u64 = 4;
 const LEAST_QUIET: u64 = 1000;
 /// With `--device auto`, a rehearsal ends after this long. Most run out of instructions first.
 const PATIENCE: Duration = Duration::from_millis(12);
+/// One that is cut short in a wait condemns the loop, so a busy machine must not decide that.
+const PATIENCE_WITH_WAITS: Duration = Duration::from_millis(60);
 
 pub enum Refusal {
     Failed(Failure),
@@ -105,8 +107,9 @@ pub fn probe(
             false => Depth::Full,
         };
         let mut sampler = Sampler::new(worker, coverage, depth);
+        let patience = awaited_for.map_or(PATIENCE, |_| PATIENCE_WITH_WAITS);
         sampler.deadline =
-            (attempt.device == DeviceChoice::Auto).then(|| Instant::now() + PATIENCE);
+            (attempt.device == DeviceChoice::Auto).then(|| Instant::now() + patience);
         let outcome = transact(machine, &mut sampler, attempt, &Writes::default(), true)?;
         let inner_trips =
             outcome.nest_size.iterations as f64 / f64::from(sampler.outer_samples.max(1));
