@@ -184,7 +184,8 @@ impl Launcher {
             site.streams = site.streams.after(streams);
             self.note_progress(machine, site, &attempt, &progress, started.elapsed())?;
         }
-        if is_whole || progress.count >= WORTHWHILE_ITERATIONS {
+        let is_riddled = progress.losses.is_riddled(progress.count);
+        if is_whole || (progress.count >= WORTHWHILE_ITERATIONS && !is_riddled) {
             if !progress.on_gpu && !self.placer.is_forced() {
                 let seconds = [started.elapsed(), progress.warming].map(|it| it.as_secs_f64());
                 let compilations = machine.native.compilations() - compilations;
@@ -207,6 +208,10 @@ impl Launcher {
             })?;
         }
         self.note_end(machine, site, attempt, end, (gap, trips));
+        if is_riddled {
+            let left = trips.saturating_sub(progress.count);
+            site.wait_at_least(machine, (left - left / 8).into());
+        }
         Ok(())
     }
 

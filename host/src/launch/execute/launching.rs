@@ -24,6 +24,9 @@ use std::time::{Duration, Instant};
 
 /// With `--device auto`, and when the user has named the device.
 const PATIENCE_WITH_TURNS: [Duration; 2] = [Duration::from_millis(40), Duration::from_secs(2)];
+/// Each retry scouts again. So after a conflict a scout goes only this many times as far as launches have got.
+const SCOUTED_FACTOR: u32 = 8;
+const LEAST_SCOUTED: u32 = 4096;
 const NEEDS_COPIES: &str = "its iterations share scratch space";
 const NEEDS_TURNS: &str = "its iterations start by waiting for each other";
 
@@ -77,7 +80,11 @@ impl Launching<'_> {
                 Err(failure) => Some(failure),
             };
             if let Some(failure) = failure
-                && !self.can_afford_retry(started.elapsed(), self.progress.count - kept_before)
+                && !self.can_afford_retry(
+                    failure.cause,
+                    started.elapsed(),
+                    self.progress.count - kept_before,
+                )
             {
                 self.last_failure = failure;
                 break;
@@ -233,6 +240,10 @@ impl Launching<'_> {
             .is_some_and(|it| it.batch == 1 || !in_order || self.on_gpu);
         if attempt.generators.is_empty() || is_done {
             return Ok(());
+        }
+        if !self.on_gpu && (self.progress.losses.conflicts > 0 || self.site.has_failed()) {
+            let earned = self.progress.count.saturating_mul(SCOUTED_FACTOR);
+            attempt.count = attempt.count.min(earned.max(LEAST_SCOUTED));
         }
         let instructions = self.forecast.total(1, |cost| cost.instructions);
         let batch = match in_order {

@@ -25,7 +25,11 @@ const MAX_MEETINGS_ON_GPU: usize = 8;
 
 impl Launching<'_> {
     /// Takes in a launch that has failed after keeping this many iterations.
-    pub(super) fn can_afford_retry(&mut self, took: Duration, kept: u32) -> bool {
+    pub(super) fn can_afford_retry(&mut self, cause: Cause, took: Duration, kept: u32) -> bool {
+        self.progress.losses.conflicts += u32::from(matches!(cause, Cause::Conflict(_)));
+        if self.progress.losses.is_riddled(self.progress.count) {
+            return false;
+        }
         if self.on_gpu || self.launcher.placer.is_forced() {
             return true;
         }

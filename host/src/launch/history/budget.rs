@@ -16,9 +16,14 @@ const SHARE_OF_STAKE: f64 = 0.1;
 /// A failure that loses fewer seconds counts as that part of one.
 const WHOLE_FAILURE: f64 = 0.02;
 
+/// On any device, an attempt's launches may meet this often, and once more for each so many iterations that they keep.
+const FREE_CONFLICTS: u32 = 12;
+const ITERATIONS_A_CONFLICT: u32 = 4096;
+
 /// What the launches of one attempt have lost, in seconds.
 #[derive(Default)]
 pub struct Losses {
+    pub conflicts: u32,
     failures: f64,
     lost: f64,
 }
@@ -28,6 +33,11 @@ impl Losses {
     pub fn note(&mut self, took: f64, kept: f64) {
         self.failures += ((took - kept) / WHOLE_FAILURE).clamp(0.0, 1.0);
         self.lost += took - kept;
+    }
+
+    /// Whether iterations meet so often that no more remedies would end it.
+    pub fn is_riddled(&self, kept: u32) -> bool {
+        self.conflicts > FREE_CONFLICTS + kept / ITERATIONS_A_CONFLICT
     }
 
     /// `prospect` is what the spine would take for the rest of the loop.
@@ -92,6 +102,22 @@ mod tests {
             losses.note(took, 0.0);
         }
         assert!(losses.allow_retry(0.1, 16));
+    }
+
+    #[test]
+    fn conflicts_end_an_attempt_unless_they_are_far_apart() {
+        for (conflicts, kept, is_riddled) in [
+            (12, 0, false),
+            (13, 0, true),
+            (20, 10_000, true),
+            (20, 1_000_000, false),
+        ] {
+            let losses = Losses {
+                conflicts,
+                ..Losses::default()
+            };
+            assert_eq!(losses.is_riddled(kept), is_riddled, "{conflicts} {kept}");
+        }
     }
 
     #[test]

@@ -18,6 +18,9 @@ const LEAST_SLICE_A_CORE: u32 = 8;
 const WORTHWHILE_SHARE: f64 = 0.8;
 /// With fewer iterations, a GPU is better used by launching the long loop inside.
 const NARROW_LOOP: u32 = 1024;
+/// A loop that waits must first run one part in this many on CPU lanes, unless it is short.
+const PROVING_DIVISOR: u32 = 16;
+const LEAST_PROVED_LOOP: u32 = PROVING_DIVISOR * MIN_ITERATIONS;
 
 pub enum Placement {
     TooShort,
@@ -117,6 +120,11 @@ impl Placer {
                 Placement::TooShort
             }
             (DeviceChoice::Gpu, _) if site.kept_off_gpu.is_none() && machine.gpu.is_some() => {
+                // A few samples cannot tell a short tail from the start of a structure that the loop builds.
+                if attempt.has_waits() && !site.is_trusted() && attempt.count >= LEAST_PROVED_LOOP {
+                    attempt.count /= PROVING_DIVISOR;
+                    return Placement::Cpu;
+                }
                 Placement::Gpu
             }
             _ => Placement::Cpu,
