@@ -159,6 +159,7 @@ impl Launcher {
         attempt.streams = site.streams.after(site.serial_turns(machine) + 1);
         attempt.cores = self.placer.cores as u32;
         let (trips, mut progress) = (attempt.count, Progress::default());
+        progress.losses = Losses::for_loop(trips);
         let mut end = self.attempt(tiering, machine, site, &mut attempt, &mut progress)?;
         let is_whole = matches!(end, End::Launched { cut_by: None, .. });
         let sliced_pages = std::mem::take(&mut self.sliced_pages);
@@ -443,13 +444,15 @@ impl Launcher {
         let end = launching.run()?;
         let strategy = &attempt.strategy;
         let is_flattened = strategy.nest.is_some() || strategy.nest_for_probes.is_some();
-        // Windows start at an address that only a probe can find.
+        let may_park = attempt.device == DeviceChoice::Gpu && attempt.has_waits();
+        // Only a probe can find the address at which windows start, or the place where GPU lanes park.
         if let End::Launched {
             cut_by: None,
             writes,
         } = &end
             && !progress.on_gpu
             && writes.windows.is_empty()
+            && !may_park
             && is_flattened == was_flattened
             && !attempt.names_cells()
             && site.failed_precedents <= site.launches / PRECEDENTS_A_FAILURE

@@ -17,18 +17,27 @@ const SHARE_OF_STAKE: f64 = 0.1;
 const WHOLE_FAILURE: f64 = 0.02;
 
 /// On any device, an attempt's launches may meet this often, and once more for each so many iterations that they keep.
+/// A loop that is shorter than that is over before its retries cost much.
 const FREE_CONFLICTS: u32 = 12;
 const ITERATIONS_A_CONFLICT: u32 = 4096;
 
 /// What the launches of one attempt have lost, in seconds.
 #[derive(Default)]
 pub struct Losses {
+    is_long: bool,
     pub conflicts: u32,
     failures: f64,
     lost: f64,
 }
 
 impl Losses {
+    pub fn for_loop(trips: u32) -> Self {
+        Self {
+            is_long: trips > ITERATIONS_A_CONFLICT,
+            ..Self::default()
+        }
+    }
+
     /// Takes in a launch that failed, and what the spine would have taken for the iterations that it kept.
     pub fn note(&mut self, took: f64, kept: f64) {
         self.failures += ((took - kept) / WHOLE_FAILURE).clamp(0.0, 1.0);
@@ -37,7 +46,7 @@ impl Losses {
 
     /// Whether iterations meet so often that no more remedies would end it.
     pub fn is_riddled(&self, kept: u32) -> bool {
-        self.conflicts > FREE_CONFLICTS + kept / ITERATIONS_A_CONFLICT
+        self.is_long && self.conflicts > FREE_CONFLICTS + kept / ITERATIONS_A_CONFLICT
     }
 
     /// `prospect` is what the spine would take for the rest of the loop.
@@ -106,15 +115,16 @@ mod tests {
 
     #[test]
     fn conflicts_end_an_attempt_unless_they_are_far_apart() {
-        for (conflicts, kept, is_riddled) in [
-            (12, 0, false),
-            (13, 0, true),
-            (20, 10_000, true),
-            (20, 1_000_000, false),
+        for (trips, conflicts, kept, is_riddled) in [
+            (1 << 20, 12, 0, false),
+            (1 << 20, 13, 0, true),
+            (1 << 20, 20, 10_000, true),
+            (1 << 20, 20, 1_000_000, false),
+            (3000, 20, 0, false),
         ] {
             let losses = Losses {
                 conflicts,
-                ..Losses::default()
+                ..Losses::for_loop(trips)
             };
             assert_eq!(losses.is_riddled(kept), is_riddled, "{conflicts} {kept}");
         }
