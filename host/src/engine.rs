@@ -85,11 +85,13 @@ impl Engine {
         machine.may_open_gpu = options.parallel && options.device != DeviceChoice::Cpu;
         // SAFETY: an engine never replaces its machine without its launcher.
         let mut launcher = unsafe { Launcher::new(options.device) };
+        launcher.recall(options);
         if options.resident || options.device == DeviceChoice::Gpu {
+            let buffer_bytes = launcher.expected_buffers();
             let open = || {
                 builder
                     .shared_gpu
-                    .take_or_open(options.resident, options.script_digest)
+                    .take_or_open(options.resident, (options.script_digest, &buffer_bytes))
             };
             let opened = std::thread::scope(|scope| {
                 let opener = scope.spawn(open);
@@ -202,7 +204,7 @@ impl Engine {
                 return Err(Error::Gpu(fault.why.clone()));
             }
             if machine.gpu.is_none() {
-                machine.attach_gpu(self.settings.shared_gpu.take_or_open(false, None)?);
+                machine.attach_gpu(self.settings.shared_gpu.take_or_open(false, (None, &[]))?);
             }
         }
         self.launcher.choose(machine, device);

@@ -73,8 +73,9 @@ pub fn devices() -> Vec<String> {
 #[doc(hidden)]
 pub fn finish_compiling(script_digest: u64) {
     if let Some(_only_one) = gpu::DiskCache::for_user(()).try_lock()
-        && let Ok(device) = gpu::Device::open(false, false, Some(script_digest))
+        && let Ok(device) = gpu::Device::open(false, false, (Some(script_digest), &[]))
     {
+        device.wait_for_driver();
         device.modules.wait_for_expected();
     }
 }

@@ -1,7 +1,7 @@
 //! How to run a script.
 
 /// Where launches go.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, clap::ValueEnum)]
 pub enum DeviceChoice {
     /// Wherever they are expected to be fastest, but never on a software GPU
     #[default]
@@ -13,7 +13,7 @@ pub enum DeviceChoice {
 }
 
 /// How code runs.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, clap::ValueEnum)]
 pub enum Tier {
     /// Hot code is compiled
     #[default]
@@ -59,7 +59,8 @@ pub struct Options {
 }
 
 impl Options {
-    /// Names the script that will run, so that the GPU can load its code while it opens.
+    /// Names the script that will run, so that the engine can start from what its earlier runs have
+    /// learnt, and the GPU can load its code while it opens.
     pub fn expect_script(&mut self, source: &crate::Source) {
         self.script_digest = Some(source.digest());
     }

@@ -137,7 +137,7 @@ impl Report {
         device.map_or_else(Self::default, |device| Self {
             adapter: Some(device.name().to_owned()),
             gpu_bytes: device.peak_bytes(),
-            gpu_compile_ms: device.compile_time.as_secs_f64() * 1e3,
+            gpu_compile_ms: device.compile_time().as_secs_f64() * 1e3,
             ..Self::default()
         })
     }

@@ -29,6 +29,7 @@ impl Engine {
             machine.recovery.copies_results = false;
         }
         let mut status = self.run_once(source.clone());
+        self.launcher.remember(&self.machine);
         // Later calls may use what the script has left, and will have no journal.
         if self.settings.copies_results && !self.machine.recovery.copies_results {
             self.machine.recovery.copies_results = true;

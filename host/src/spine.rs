@@ -12,7 +12,6 @@ use lateral_native::Conditions;
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::*;
 use std::ops::Range;
-use std::sync::Arc;
 
 /// An interpreter that can be stopped looks at the signal after this many steps.
 const STOPPABLE_FUEL: u32 = 1 << 18;
@@ -40,7 +39,7 @@ pub fn run(
     };
     thread.pace(fuel, 0, false);
     machine.lend_room(thread, 0);
-    let native = Arc::clone(&machine.native);
+    let (native, _) = machine.native_code(false);
     let mut spine = Spine {
         machine,
         thread,

@@ -35,9 +35,9 @@ impl SharedGpu {
     pub(crate) fn take_or_open(
         &self,
         runs_spine: bool,
-        script: Option<u64>,
+        expected: (Option<u64>, &[u64]),
     ) -> Result<Device, OpenError> {
-        let open = || Device::open(true, runs_spine, script);
+        let open = || Device::open(true, runs_spine, expected);
         self.take(true, runs_spine).map_or_else(open, Ok)
     }
 

@@ -15,6 +15,8 @@ use std::time::{Duration, Instant};
 use wgpu::BufferUsages;
 
 const MIN_BYTES: u64 = 1 << 16;
+/// A buffer that is made for an earlier run's needs gets one part in this many more.
+const SPARE_DIVISOR: u64 = 8;
 const SPIN_TIME: Duration = Duration::from_millis(5);
 /// Downloads go in pieces of at most this size, so that their buffer stays small.
 pub const TRANSFER_BYTES: u64 = 32 << 20;
@@ -43,6 +45,8 @@ impl From<Binding> for Slot {
 pub struct Buffers {
     pub context: Context,
     pub peak_bytes: u64,
+    /// For each slot, the most that has been asked of it.
+    pub needed: Vec<u64>,
     slots: Vec<wgpu::Buffer>,
     pub layouts: Layouts,
     /// Set once they are in use.
@@ -111,6 +115,7 @@ impl Buffers {
             ahead: Vec::new(),
             context,
             peak_bytes: 0,
+            needed: vec![0; Slot::READBACK.0 + 1],
             slots,
             layouts,
             banks: None,
@@ -166,8 +171,23 @@ impl Buffers {
         })
     }
 
+    /// Takes the memory that an earlier run needed, while nothing is waiting for it.
+    pub fn expect(&mut self, needed: &[u64]) {
+        // The holes are filled only as their buffer grows.
+        for (slot, &bytes) in (0..).map(Slot).zip(needed).filter(|it| it.0 != Slot::HOLES) {
+            // A launch may yet do with less.
+            let _ = self.try_reserve(
+                slot,
+                (bytes + bytes / SPARE_DIVISOR).min(self.max_bytes()),
+                0,
+            );
+        }
+        self.needed.fill(0);
+    }
+
     /// Tells a failed allocation from a size that is past the device's limits.
     pub fn try_reserve(&mut self, slot: Slot, bytes: u64, kept: u64) -> Result<bool, GpuError> {
+        self.needed[slot.0] = self.needed[slot.0].max(bytes);
         if bytes <= self.size(slot) {
             return Ok(true);
         }

@@ -1,4 +1,4 @@
-//! A disk cache for what is slow to make: SPIR-V, pipelines, native code and the probe's verdict.
+//! A disk cache for what is slow to make: SPIR-V, pipelines, native code, hints and the probe's verdict.
 //! It is only ever a shortcut, so a damaged entry is a miss and a failed write is dropped.
 //! Entries are run as code, so it trusts only a folder and files that nobody else can change.
 
@@ -13,6 +13,8 @@ use std::path::{Path, PathBuf};
 /// Every specialised loop adds entries, so the oldest go once they pass this size together.
 const BUDGET_BYTES: u64 = 256 << 20;
 const PRUNED_EVERY_BYTES: usize = 8 << 20;
+/// What even the smallest file takes on a disk.
+const BLOCK_BYTES: usize = 4096;
 const EXTENSION: &str = "lateral-gpu";
 
 #[derive(Clone)]
@@ -59,7 +61,7 @@ impl DiskCache {
         if let (Some(folder), Some(path)) = (&self.folder, self.path(kind, key)) {
             let _ = write_entry(folder, &path, data);
             // Listing the folder is slow, so it is done about once for each so many bytes.
-            if fastrand::usize(..PRUNED_EVERY_BYTES) < data.len() {
+            if fastrand::usize(..PRUNED_EVERY_BYTES) < data.len().max(BLOCK_BYTES) {
                 let _ = prune(folder, BUDGET_BYTES);
             }
         }
@@ -157,7 +159,11 @@ fn prune(folder: &Path, budget: u64) -> io::Result<()> {
         let path = entry?.path();
         if path.extension().is_some_and(|ending| ending == EXTENSION) {
             let metadata = path.metadata()?;
-            entries.push((metadata.modified()?, metadata.len(), path));
+            entries.push((
+                metadata.modified()?,
+                metadata.len().max(BLOCK_BYTES as u64),
+                path,
+            ));
         }
     }
     entries.sort();
@@ -239,7 +245,7 @@ mod tests {
         let old = cache.path("spirv", "old").unwrap();
         let old = fs::File::options().write(true).open(old).unwrap();
         old.set_modified(SystemTime::UNIX_EPOCH).unwrap();
-        prune(&folder.path().join("cache"), 150).unwrap();
+        prune(&folder.path().join("cache"), BLOCK_BYTES as u64 + 50).unwrap();
         assert_eq!(cache.load("spirv", "old"), None);
         assert!(cache.load("spirv", "new").is_some());
         assert!(foreign.exists());

@@ -7,6 +7,7 @@ use super::probe;
 use super::spirv::{self, Target};
 use lateral_vm_shader::numbers::NumberForms;
 use std::fmt;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock, OnceLock};
 use wgpu::{DeviceType, Features};
 
@@ -64,6 +65,8 @@ pub struct Context {
     pub(super) memory_bytes: Option<u64>,
     pub(super) cache: DiskCache,
     vulkan: Option<Target>,
+    /// Whether the cache has lacked a pipeline.
+    pub(super) has_compiled: Arc<AtomicBool>,
     /// The first error that no scope caught. Later ones are usually its echoes.
     failure: Arc<OnceLock<GpuError>>,
 }
@@ -74,7 +77,7 @@ impl Context {
         let mut reasons = Vec::new();
         for adapter in adapters() {
             let info = adapter.get_info();
-            if info.device_type == DeviceType::Cpu && !allow_software {
+            if info.device_type == DeviceType::Cpu && !allow_software && !trusts_software() {
                 reasons.push(format!("{}: it is a software adapter", info.name));
                 continue;
             }
@@ -124,6 +127,7 @@ impl Context {
         let mut context = Self {
             cache: DiskCache::for_user((driver, &vulkan, spirv::RECIPE)),
             failure: record_failures(&device),
+            has_compiled: Arc::default(),
             numbers: NumberForms::SOFT,
             has_subgroups: features.contains(Features::SUBGROUP),
             has_addresses,
@@ -168,6 +172,16 @@ impl Context {
         self.failure.get_or_init(|| error);
     }
 
+    pub(super) fn has_cached(&self, wgsl: &str, entry_point: &str) -> bool {
+        self.cache.has("pipeline", (wgsl, entry_point))
+    }
+
+    /// [`is_compiling`] holds until the result is dropped.
+    pub(super) fn begin_compiling(&self) -> Arc<()> {
+        self.has_compiled.store(true, Relaxed);
+        Arc::clone(&COMPILING)
+    }
+
     /// Builds a pipeline with no run-time checks. Several threads may call this at once.
     ///
     /// `wgsl` is Lateral's own: it stays in bounds, ends its loops and never divides by zero.
@@ -181,7 +195,7 @@ impl Context {
         self.check()?;
         let key = (wgsl, entry_point);
         let saved = self.cache.load("pipeline", key);
-        let _compiling = saved.is_none().then(|| Arc::clone(&COMPILING));
+        let _compiling = saved.is_none().then(|| self.begin_compiling());
         let (pipeline, driver_cache) = self.catch_errors(|| {
             let module = match &self.vulkan {
                 Some(target) => self.spirv_module(target, wgsl, entry_point)?,
@@ -275,6 +289,12 @@ impl Context {
         // SAFETY: `data` came from `get_data` on this driver, and its checksum was verified.
         supported.then(|| unsafe { self.device.create_pipeline_cache(&descriptor) })
     }
+}
+
+/// For tests: whether a software GPU is chosen and opened as a real one would be.
+pub(super) fn trusts_software() -> bool {
+    static IS_SET: LazyLock<bool> = LazyLock::new(|| is_set("LATERAL_TRUST_SOFTWARE_GPU"));
+    *IS_SET
 }
 
 pub fn is_set(variable: &str) -> bool {

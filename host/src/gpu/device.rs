@@ -1,27 +1,17 @@
-//! An open GPU with the kernel compiled for it.
+//! An open GPU.
 
 use super::buffers::Buffers;
+use super::context::trusts_software;
+use super::kernel::{Kernel, variant};
 use super::layouts::Layouts;
 use super::mirror::{Mirror, bytes_of};
 use super::modules::Modules;
 use super::{Context, GpuError};
+use crate::error::Error;
 use crate::machine::heap::Heap;
-use lateral_vm_shader::banks::Banks;
-use lateral_vm_shader::compiled;
-use lateral_vm_shader::kernel::{Binding, COLLECT, Processor, RUN, Variant};
-use std::time::{Duration, Instant};
-
-fn variant(context: &Context, in_lane: bool, banks: Option<Banks>) -> Variant {
-    let processor = Processor::Gpu {
-        has_subgroups: context.has_subgroups,
-        banks,
-    };
-    Variant {
-        processor,
-        in_lane,
-        numbers: context.numbers,
-    }
-}
+use lateral_vm_shader::kernel::{Binding, Variant};
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
 
 pub enum OpenError {
     /// There is no GPU that could be used.
@@ -30,78 +20,77 @@ pub enum OpenError {
     Faulty(GpuError),
 }
 
-/// The interpreter's pipelines.
-pub(super) struct Pipelines {
-    pub run: wgpu::ComputePipeline,
-    pub collect: wgpu::ComputePipeline,
-    /// Only for `--resident`.
-    pub spine: Option<wgpu::ComputePipeline>,
-}
-
-impl Pipelines {
-    fn compile(
-        context: &Context,
-        layouts: &Layouts,
-        banks: Option<Banks>,
-        runs_spine: bool,
-    ) -> Result<Self, GpuError> {
-        let compile = |in_lane, entry_point| {
-            layouts.compile(
-                context,
-                &variant(context, in_lane, banks).source(),
-                entry_point,
-            )
-        };
-        std::thread::scope(|scope| {
-            let collect = scope.spawn(|| compile(true, COLLECT));
-            let spine = scope.spawn(|| runs_spine.then(|| compile(false, RUN)).transpose());
-            scope.spawn(|| compiled::prepare(variant(context, true, banks)));
-            let crashed = |_| GpuError::new("the driver failed to compile the kernel");
-            Ok(Self {
-                run: compile(true, RUN)?,
-                collect: collect.join().map_err(crashed)??,
-                spine: spine.join().map_err(crashed)??,
-            })
-        })
-    }
-}
-
 pub struct Device {
     pub modules: Modules,
     pub(super) buffers: Buffers,
     pub(super) mirror: Mirror,
-    pub(super) kernel: Pipelines,
-    /// How long the kernel took to compile, or to load from the cache.
-    pub compile_time: Duration,
+    pub(super) kernel: Kernel,
+    /// What the kernel that it had before took to compile.
+    earlier_compile_time: Duration,
 }
 
 impl Device {
-    /// It starts to load what the script with this digest needed last time.
+    /// It starts to load the code that the script with this digest needed last time, and makes its
+    /// buffers as large as [`Self::needed_bytes`] gave then.
     pub fn open(
         allow_software: bool,
         runs_spine: bool,
-        script: Option<u64>,
+        expected: (Option<u64>, &[u64]),
     ) -> Result<Self, OpenError> {
         let context = Context::open(allow_software).map_err(OpenError::Missing)?;
-        Self::on(context, runs_spine, script).map_err(OpenError::Faulty)
+        Self::on(context, runs_spine, expected).map_err(OpenError::Faulty)
     }
 
-    fn on(context: Context, runs_spine: bool, script: Option<u64>) -> Result<Self, GpuError> {
-        let started = Instant::now();
+    fn on(
+        context: Context,
+        runs_spine: bool,
+        (script, buffer_bytes): (Option<u64>, &[u64]),
+    ) -> Result<Self, GpuError> {
         let layouts = context.catch_errors(|| Ok(Layouts::new(&context.device)))?;
         let mut modules = Modules::new(context.clone(), layouts.clone());
         script.inspect(|&digest| modules.expect(digest));
-        let kernel = Pipelines::compile(&context, &layouts, None, runs_spine)?;
-        let compile_time = started.elapsed();
+        let kernel = Kernel::start(&context, &layouts, None, runs_spine);
         let mut device = Self {
             modules,
             buffers: Buffers::new(context, layouts)?,
             mirror: Mirror::default(),
             kernel,
-            compile_time,
+            earlier_compile_time: Duration::ZERO,
         };
-        device.warm_up()?;
+        device.buffers.expect(buffer_bytes);
+        // No later process would finish a software driver's work.
+        if device.kernel.is_cached || !device.suits(false, false) {
+            device.warm_up()?;
+        }
         Ok(device)
+    }
+
+    pub fn still_open(gpu: &mut Option<Self>) -> Result<&mut Self, Error> {
+        (gpu.as_mut()).ok_or_else(|| Error::Gpu("the GPU has been closed".to_owned()))
+    }
+
+    /// Whether the driver is done with the interpreter.
+    pub fn has_kernel(&self) -> bool {
+        self.kernel.is_ready()
+    }
+
+    pub fn wait_for_driver(&self) {
+        let _ = self.kernel.wait();
+    }
+
+    /// Whether the cache has lacked any of its pipelines.
+    pub fn has_compiled(&self) -> bool {
+        self.buffers.context.has_compiled.load(Relaxed)
+    }
+
+    /// How long the kernel has taken to compile, or to load from the cache.
+    pub fn compile_time(&self) -> Duration {
+        self.earlier_compile_time + self.kernel.time()
+    }
+
+    /// The most that launches have asked of each of its buffers.
+    pub fn needed_bytes(&self) -> Vec<u64> {
+        self.buffers.needed.clone()
     }
 
     /// Whether a buffer has outgrown its binding, and banks would hold it.
@@ -118,10 +107,10 @@ impl Device {
         let Some(&(banks, _)) = buffers.layouts.banked.as_ref().filter(|_| is_wanted) else {
             return Ok(());
         };
-        let (started, runs_spine) = (Instant::now(), self.kernel.spine.is_some());
-        self.kernel =
-            Pipelines::compile(&buffers.context, &buffers.layouts, Some(banks), runs_spine)?;
-        self.compile_time += started.elapsed();
+        self.earlier_compile_time += self.kernel.wait()?.time;
+        let runs_spine = self.kernel.runs_spine;
+        self.kernel = Kernel::start(&buffers.context, &buffers.layouts, Some(banks), runs_spine);
+        self.kernel.wait()?;
         buffers.use_banks(banks);
         Ok(())
     }
@@ -170,12 +159,13 @@ impl Device {
 
     /// Whether [`Self::open`] could have given it, with these arguments.
     pub fn suits(&self, allow_software: bool, runs_spine: bool) -> bool {
-        let is_software = self.buffers.context.is_software();
-        (allow_software || !is_software) && (self.kernel.spine.is_some() || !runs_spine)
+        let is_software = self.buffers.context.is_software() && !trusts_software();
+        (allow_software || !is_software) && (self.kernel.runs_spine || !runs_spine)
     }
 
     /// Makes it ready for another machine. A new mirror takes the page table to be all zeros.
     pub fn forget_machine(&mut self) -> Result<(), GpuError> {
+        self.kernel.wait()?;
         self.mirror = Mirror::default();
         let pages = Binding::Pages.into();
         self.buffers.clear(pages, 0..self.buffers.size(pages));

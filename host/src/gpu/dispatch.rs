@@ -1,15 +1,15 @@
 //! Lays lanes out on the GPU, and runs them a dispatch at a time.
 
-use super::buffers::{Slot, TRANSFER_BYTES};
+use super::kernel::Pipelines;
 use super::mirror::bytes_of;
-use super::receipts::RECEIPT_BYTES;
-use super::{Device, GpuError};
+use super::{Device, GpuError, Throttle};
 use lateral_vm_shader::kernel::{Binding, WORKGROUP_SIZE};
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::ARENA_BASE;
 use std::ops::Range;
+use std::time::Instant;
 
-/// A dispatch of this many turns takes some tens of milliseconds.
+/// The most turns in a dispatch of the interpreter.
 pub(super) const FUEL: u32 = 1 << 13;
 /// How many collections go between two looks at the counters. Most launches need only the first.
 pub const MAX_COLLECTIONS: u32 = 16;
@@ -31,12 +31,12 @@ const RUNS_FOR_LARGE_ARENAS: usize = 16;
 /// For all stacks and arenas together.
 const MAX_LANE_BYTES: u64 = 2 << 30;
 
-/// The arena starts at this size, or at this part of a smaller card. The other buffers follow it.
-const MAX_READY_BYTES: u64 = 1 << 30;
-const READY_SHARE: u64 = 24;
-const ASSUMED_MEMORY_BYTES: u64 = 4 << 30;
-/// Growing a buffer takes tens of milliseconds, which is not worth it for more lanes than this.
+/// A launch gets more lanes than this only if it is long, or if the buffers have room already.
 pub const ENOUGH_LANES: u32 = 48 << 10;
+/// Their stacks and arenas may then take this much, or this part of a smaller card.
+const MAX_AMPLE_BYTES: u64 = 1280 << 20;
+const AMPLE_SHARE: u64 = 16;
+const ASSUMED_MEMORY_BYTES: u64 = 4 << 30;
 /// Results up to this size come back with the counters, in case the lanes have finished.
 const MAX_EARLY_PAGES: usize = 64;
 
@@ -45,6 +45,8 @@ const MAX_EARLY_PAGES: usize = 64;
 pub struct LaneCode<'a> {
     pub pipeline: &'a wgpu::ComputePipeline,
     pub allocates: bool,
+    /// Whether lanes have lately taken or finished iterations, and none has left it.
+    pub is_getting_on: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -92,37 +94,16 @@ impl Device {
         self.buffers.context.check()
     }
 
-    /// Takes the memory that a typical launch needs, and runs the kernel once with no lanes. The
-    /// driver is slow at both the first time, and the device opens before it is needed.
+    /// Runs the kernel once with no lanes. The driver is slow the first time, and the device opens
+    /// before it is needed.
     pub(super) fn warm_up(&mut self) -> Result<(), GpuError> {
-        if self.buffers.context.info.device_type == wgpu::DeviceType::DiscreteGpu {
-            let memory = self
-                .buffers
-                .context
-                .memory_bytes
-                .unwrap_or(ASSUMED_MEMORY_BYTES);
-            let most = MAX_READY_BYTES.min(memory / READY_SHARE);
-            for (slot, bytes) in [
-                (Binding::Arena.into(), most),
-                (Binding::Heap.into(), most / 2),
-                (Binding::Stack.into(), most / 4),
-                (Binding::Marks.into(), most / 16),
-                (Slot::UNDO, most / 8),
-                (Binding::Rows.into(), u64::from(MAX_LANES * ROW_COUNT) * 4),
-                (Slot::READBACK, RECEIPT_BYTES + TRANSFER_BYTES),
-            ] {
-                // A launch may yet do with less.
-                let _ = self.buffers.try_reserve(slot, bytes, 0);
-            }
-            self.prepare_holes()?;
-        }
+        let Pipelines { run, collect, .. } = self.kernel.wait()?;
         self.buffers.write(
             Binding::Parameters.into(),
             0,
             &Parameters::default().to_bytes(),
         );
-        self.buffers
-            .dispatch(&[&self.kernel.run, &self.kernel.collect], 1);
+        self.buffers.dispatch(&[&run, &collect], 1);
         self.read(Binding::Control, 1).map(drop)
     }
 
@@ -138,7 +119,7 @@ impl Device {
     /// group fits.
     pub fn geometry(
         &self,
-        iterations: u32,
+        (iterations, is_long): (u32, bool),
         stack_slots: u32,
         arena_half: u32,
         has_functions: bool,
@@ -148,9 +129,14 @@ impl Device {
             .min(self.buffers.max_bytes() / stack_bytes.max(arena_bytes));
         let ready = (self.buffers.size(Binding::Stack.into()) / stack_bytes)
             .min(self.buffers.size(Binding::Arena.into()) / arena_bytes);
-        let most = (fitting as u32)
-            .min(self.max_lanes())
-            .min(ENOUGH_LANES.max(ready as u32));
+        let memory = self
+            .buffers
+            .context
+            .memory_bytes
+            .unwrap_or(ASSUMED_MEMORY_BYTES);
+        let ample = MAX_AMPLE_BYTES.min(memory / AMPLE_SHARE) / (stack_bytes + arena_bytes);
+        let wanted = if is_long { ample } else { ready.min(ample) };
+        let most = (fitting.min(wanted.max(ENOUGH_LANES.into())) as u32).min(self.max_lanes());
         let most = if most >= GROUP_THREADS {
             most / GROUP_THREADS * GROUP_THREADS
         } else {
@@ -222,17 +208,19 @@ impl Device {
         &mut self,
         parameters: &Parameters,
         compiled: Option<LaneCode>,
-        round: u32,
+        throttle: &mut Throttle,
         counters: &[u32],
         results: &[Range<u32>],
     ) -> Result<Vec<u32>, GpuError> {
+        let (round, fuel) = (throttle.submissions, throttle.fuel(FUEL));
         // A lane that never ends must not keep those that wait for it from cancelling it.
-        let unaligned_fuel = if round % 16 == 15 { FUEL / 4 } else { 0 };
+        let unaligned_fuel = if round % 16 == 15 { fuel / 4 } else { 0 };
         let (compiled_fuel, overdraft) = self.compiled_fuel();
         let parameters = Parameters {
             unaligned_fuel,
-            compiled_fuel,
-            overdraft,
+            fuel,
+            compiled_fuel: throttle.fuel(compiled_fuel),
+            overdraft: throttle.overdraft(overdraft),
             low_water: parameters.arena_half / 4,
             early_words: match parameters.arena_half {
                 half @ LARGE_ARENA_HALF.. => half / 4,
@@ -240,24 +228,34 @@ impl Device {
             },
             ..*parameters
         };
-        // Collecting a large arena holds up every lane for long, so it waits until many need it.
-        let runs = if parameters.arena_half >= LARGE_ARENA_HALF {
-            RUNS_FOR_LARGE_ARENAS
-        } else {
-            1
+        let repeats = throttle.repeats(match compiled {
+            None if parameters.arena_half < LARGE_ARENA_HALF => INTERPRETER_COLLECTIONS,
+            None => RUNS_FOR_LARGE_ARENAS,
+            Some(_) => (1 << round.min(8)).min(MAX_COLLECTIONS as usize),
+        });
+        let mut submit = |gpu: &mut Self, pipelines: &[&wgpu::ComputePipeline]| {
+            let started = Instant::now();
+            let renewed = gpu.run_pipelines(&parameters, pipelines, counters, results);
+            throttle.note(started.elapsed(), repeats);
+            renewed
         };
-        let (run, collect) = (self.kernel.run.clone(), self.kernel.collect.clone());
-        let mut pipelines = vec![&run; runs];
-        pipelines.push(&collect);
-        let pipelines = match compiled {
-            Some(code) if round == 0 && code.allocates => vec![code.pipeline, &collect],
-            Some(code) if round == 0 => vec![code.pipeline],
-            Some(code) => [code.pipeline, &run, &collect]
-                .repeat((1 << round.min(8)).min(MAX_COLLECTIONS as usize)),
-            None if round == 0 || runs > 1 => pipelines,
-            None => pipelines.repeat(INTERPRETER_COLLECTIONS),
+        let may_go_alone = |code: &LaneCode| {
+            let is_early = !self.has_kernel() && code.is_getting_on;
+            !code.allocates && (round == 0 || is_early)
         };
-        self.run_pipelines(&parameters, &pipelines, counters, results)
+        if let Some(code) = compiled.filter(may_go_alone) {
+            return submit(self, &vec![code.pipeline; repeats]);
+        }
+        let Pipelines { run, collect, .. } = &self.kernel.wait()?;
+        match compiled {
+            Some(code) if round == 0 => submit(self, &[code.pipeline, collect]),
+            Some(code) => submit(self, &[code.pipeline, run, collect].repeat(repeats)),
+            // Collecting a large arena holds up every lane for long, so it waits until many need it.
+            None if parameters.arena_half >= LARGE_ARENA_HALF => {
+                submit(self, &[vec![run; repeats], vec![collect]].concat())
+            }
+            None => submit(self, &[run, collect].repeat(repeats)),
+        }
     }
 
     /// The turns of loops in a dispatch of compiled code, and how many more one that cannot stop gets.

@@ -126,7 +126,7 @@ impl Device {
         Ok(true)
     }
 
-    pub(super) fn prepare_holes(&mut self) -> Result<(), GpuError> {
+    fn prepare_holes(&mut self) -> Result<(), GpuError> {
         if self.buffers.size(Slot::HOLES) < HOLES_BYTES {
             if !self.buffers.reserve(Slot::HOLES, HOLES_BYTES, 0) {
                 return Err(GpuError::new("the GPU is out of memory"));

@@ -37,7 +37,7 @@ impl Modules {
     fn start(&self, wgsl: &str) -> Pipeline {
         let (context, layouts, wgsl) =
             (self.context.clone(), self.layouts.clone(), wgsl.to_owned());
-        let is_cached = context.cache.has("pipeline", (&*wgsl, ENTRY_POINT));
+        let is_cached = context.has_cached(&wgsl, ENTRY_POINT);
         Background::start(is_cached, move || {
             layouts
                 .compile(&context, &wgsl, ENTRY_POINT)
@@ -64,19 +64,6 @@ impl Modules {
             .collect();
         self.script = Some(script);
         self.used.clear();
-    }
-
-    /// Notes for the script's later runs that the specialiser has no code for a site.
-    pub fn note_refusal(&self, site: [u32; 2]) {
-        if let Some(script) = self.script {
-            let key = (env!("LATERAL_BUILD"), script, site);
-            self.context.cache.store("refusal", key, &[]);
-        }
-    }
-
-    pub fn was_refused(&self, site: [u32; 2]) -> bool {
-        let key = |script| (env!("LATERAL_BUILD"), script, site);
-        (self.script).is_some_and(|it| self.context.cache.has("refusal", key(it)))
     }
 
     pub fn wait_for_expected(&self) {

@@ -2,6 +2,7 @@
 //! interpreter, to each pipeline of functions and to the collector, and a lane waits in memory for
 //! the one that it needs.
 
+use super::kernel::Pipelines;
 use super::{Device, GpuError};
 use crate::native::log;
 use lateral_native::wgsl::Target;
@@ -161,7 +162,7 @@ impl<'a> Rounds<'a> {
             CONTROL_PIPELINES,
             &entries[first_entry(0)..],
         );
-        let (run, collect) = (gpu.kernel.run.clone(), gpu.kernel.collect.clone());
+        let Pipelines { run, collect, .. } = gpu.kernel.wait()?;
         let round: Vec<_> = [&run]
             .into_iter()
             .chain(self.functions)

@@ -1,9 +1,11 @@
 //! One attempt at a loop: probe it, place it, and note in its site how the launch went.
 
+use super::cpu::crew::Crew;
 use super::cpu::worker::Worker;
 use super::execute::failure::{Cause, Failure};
 use super::execute::launching::Launching;
 use super::history::budget::{Budget, Losses};
+use super::history::hints::Hints;
 use super::history::reason::Reason;
 use super::history::site::{Precedent, Site, SiteKey};
 use super::plan::attempt::{Attempt, MIN_ITERATIONS};
@@ -14,7 +16,6 @@ use super::plan::placement::{Placement, Placer};
 use super::plan::probe::{Refusal, probe};
 use super::plan::sampler::Coverage;
 use super::plan::witnesses;
-use super::plan::writes::Writes;
 use crate::error::Result;
 use crate::machine::Machine;
 use crate::machine::thread::Thread;
@@ -24,9 +25,7 @@ use indexmap::IndexMap;
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::FULL_EPOCH;
 use lateral_vm_shader::value::{Value, word};
-use rayon::ThreadPool;
 use rustc_hash::{FxBuildHasher, FxHashMap};
-use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 /// A launch that would make more records or results than this is taken in slices.
@@ -46,10 +45,11 @@ pub struct Launcher {
     pub(super) started: Instant,
     pub(super) placer: Placer,
     pub(super) workers: Vec<Worker>,
-    pub(super) pool: OnceLock<Option<ThreadPool>>,
+    pub(super) crew: Option<Crew>,
     /// The time of the launches that have committed.
     pub(super) launched: Duration,
     pub(super) budget: Budget,
+    pub(super) hints: Option<Hints>,
     /// What the earlier slices of a loop have added to the heap.
     sliced_pages: u32,
 }
@@ -69,11 +69,13 @@ pub(super) enum End {
     /// With a reason if an iteration that the spine must run cut it short.
     Launched {
         cut_by: Option<Reason>,
-        writes: Writes,
+        forecast: Box<Forecast>,
     },
     /// It went by its site's precedent and failed, or it has new waits because of this failure.
     NeedsProbe(Option<Failure>),
     TooShort,
+    /// The spine should run this many turns first.
+    HeadStart(u32),
     /// The loop on this line should be launched instead.
     InnerLoopInstead(u32),
     Refused(Reason),
@@ -89,9 +91,10 @@ impl Launcher {
             started: Instant::now(),
             placer: Placer::new(choice),
             workers: Vec::new(),
-            pool: OnceLock::new(),
+            crew: None,
             launched: Duration::ZERO,
             budget: Budget::default(),
+            hints: None,
             sliced_pages: 0,
         }
     }
@@ -114,9 +117,10 @@ impl Launcher {
     }
 
     pub(super) fn take_site(&mut self, machine: &mut Machine, key: SiteKey) -> Result<Box<Site>> {
-        self.sites
-            .swap_remove(&key)
-            .map_or_else(|| Site::new(machine, key).map(Box::new), Ok)
+        match self.sites.swap_remove(&key) {
+            Some(site) => Ok(site),
+            None => Site::new(machine, key, self.hint_for(machine, key)).map(Box::new),
+        }
     }
 
     pub(super) fn try_launch(
@@ -208,6 +212,7 @@ impl Launcher {
                 witnesses::find(machine, &mut self.workers[0], &mut attempt, (failure, left))
             })?;
         }
+        site.schedule.was_cut_off = progress.losses.are_too_high;
         self.note_end(machine, site, attempt, end, (gap, trips));
         if is_riddled {
             let left = trips.saturating_sub(progress.count);
@@ -270,7 +275,7 @@ impl Launcher {
                 site.too_short_at = Some(gap.max(trips).max(1));
                 site.back_off(machine);
                 // The next few turns would give the same estimate, unless a GPU comes.
-                if !self.placer.is_opening() {
+                if !self.placer.opener.is_busy() {
                     site.wait_at_least(machine, (trips / 4).into());
                 }
                 if trips < MIN_ITERATIONS {
@@ -281,6 +286,12 @@ impl Launcher {
                     machine.program.words[record] = word(machine.program.high(record), least);
                 }
             }
+            End::HeadStart(turns) => {
+                site.strategy = attempt.strategy;
+                site.head_start = Some(machine.native.operations());
+                site.trust_again();
+                site.wait(machine, turns.into());
+            }
             End::InnerLoopInstead(line) => {
                 let text = format!("the loop inside it, on line {line}, is tried instead");
                 site.refuse(machine, text.as_str().into(), self.launched);
@@ -289,6 +300,9 @@ impl Launcher {
             End::Refused(reason) => {
                 site.refuse(machine, reason, self.launched);
                 site.has_deferred |= attempt.wide_inner_loop.is_some();
+                if site.schedule.was_cut_off {
+                    site.strategy = attempt.strategy;
+                }
             }
         }
     }
@@ -324,8 +338,10 @@ impl Launcher {
         }
         self.add_workers(machine, 1)?;
         let (full_epoch, count) = (machine.heap.words[FULL_EPOCH], attempt.count);
+        let held_words = site.held_words(&machine.heap, attempt);
         let applies = |it: &Precedent| {
-            it.full_epoch == full_epoch && (it.count / 2..=it.count * 2).contains(&count)
+            (it.full_epoch, &it.held_words) == (full_epoch, &held_words)
+                && (it.count / 2..=it.count * 2).contains(&count)
         };
         let mut precedent = site.precedent.take().filter(applies);
         let mut awaited_for = None;
@@ -377,6 +393,13 @@ impl Launcher {
         if site.strays {
             forecast.writes.windows.clear();
         }
+        for (held, words) in site
+            .held
+            .iter()
+            .zip(site.held_words(&machine.heap, attempt))
+        {
+            held.note(&machine.heap, words, &mut forecast.writes);
+        }
         for &(address, reach) in &site.missed_cells {
             forecast.writes.note_nearby(&machine.heap, address, reach);
         }
@@ -417,6 +440,7 @@ impl Launcher {
             .place(machine, site, attempt, &forecast, compiles)
         {
             Placement::TooShort => return Ok(End::TooShort),
+            Placement::HeadStart(turns) => return Ok(End::HeadStart(turns)),
             Placement::InnerLoop(line) => return Ok(End::InnerLoopInstead(line)),
             placement => matches!(placement, Placement::Gpu),
         };
@@ -427,6 +451,7 @@ impl Launcher {
                 Coverage::Ends
             };
         }
+        site.has_tried_lanes = true;
         let launching = Launching {
             launcher: self,
             tiering,
@@ -434,7 +459,7 @@ impl Launcher {
             site,
             attempt,
             progress,
-            forecast: forecast.clone(),
+            forecast,
             is_unprobed,
             on_gpu,
             may_compile: true,
@@ -444,26 +469,22 @@ impl Launcher {
         let end = launching.run()?;
         let strategy = &attempt.strategy;
         let is_flattened = strategy.nest.is_some() || strategy.nest_for_probes.is_some();
-        let may_park = attempt.device == DeviceChoice::Gpu && attempt.has_waits();
-        // Only a probe can find the address at which windows start, or the place where GPU lanes park.
+        // Only a probe can find the address at which windows start.
         if let End::Launched {
             cut_by: None,
-            writes,
+            forecast,
         } = &end
             && !progress.on_gpu
-            && writes.windows.is_empty()
-            && !may_park
+            && forecast.writes.windows.is_empty()
             && is_flattened == was_flattened
             && !attempt.names_cells()
             && site.failed_precedents <= site.launches / PRECEDENTS_A_FAILURE
         {
             site.precedent = Some(Precedent {
-                forecast: Forecast {
-                    writes: writes.clone(),
-                    ..forecast
-                },
+                forecast: Forecast::clone(forecast),
                 count,
                 full_epoch: machine.heap.words[FULL_EPOCH],
+                held_words: site.held_words(&machine.heap, attempt),
             });
         }
         Ok(end)

@@ -6,6 +6,7 @@ mod cpu;
 mod execute;
 mod history;
 mod launcher;
+mod learning;
 mod plan;
 mod stops;
 

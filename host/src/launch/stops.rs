@@ -3,6 +3,7 @@
 use super::Launcher;
 use super::history::pace::{Reading, Verdict};
 use super::history::site::{Site, SiteKey};
+use super::history::spine_time::Stop;
 use super::plan::loop_code::LoopCode;
 use crate::error::{Error, Result};
 use crate::machine::Machine;
@@ -39,6 +40,10 @@ impl Launcher {
             self.sites.insert(key, site);
             return Ok(());
         }
+        site.on_spine.arrive(self.stop_at(machine, &site, gap));
+        if !self.placer.is_forced() {
+            site.heed_hint(machine);
+        }
         let has_grown = site.too_short_at.is_some_and(|short| gap / 4 >= short);
         if site.is_due(machine)
             && let Some((then, launched)) = site.refused_at.take()
@@ -52,12 +57,19 @@ impl Launcher {
             }
         }
         let mut outcome = Ok(());
-        if site.is_due(machine) && !has_grown && site.is_resting() && !self.placer.is_forced() {
+        // The spine's turns may have shown that more is at stake than its last attempt took there to be.
+        let cores = self.placer.cores as u32;
+        let goes_on = site.schedule.was_cut_off && site.claim(machine).is_worth_going_on(cores);
+        let must_rest = !goes_on && !has_grown && site.is_resting() && !self.placer.is_forced();
+        if site.is_due(machine) && must_rest {
             site.rest(machine);
-        } else if (site.is_due(machine) || has_grown) && !self.can_afford(machine, &mut site, gap) {
+        } else if (site.is_due(machine) || has_grown)
+            && !goes_on
+            && !self.can_afford(machine, &site)
+        {
             site.reason.get_or_insert_with(|| OVER_BUDGET.into());
             site.too_short_at = None;
-            site.defer(machine, gap);
+            site.defer(machine);
         } else if (site.is_due(machine) || has_grown) && self.lanes_may_go(machine, &mut site) {
             // Launches allocate too, and the spine may not stop for room between them.
             if machine.heap.wants_collection(0) {
@@ -89,19 +101,28 @@ impl Launcher {
         } else {
             site.silence(machine, &code);
         }
-        site.last_stop = Some((Instant::now(), site.serial_turns(machine)));
+        site.on_spine
+            .leave(self.stop_at(machine, &site, code.gap(spine)));
         self.sites.insert(key, site);
         outcome
     }
 
-    fn can_afford(&self, machine: &Machine, site: &mut Site, gap: u32) -> bool {
+    fn stop_at(&self, machine: &Machine, site: &Site, gap: u32) -> Stop {
+        Stop {
+            seconds: self.started.elapsed().as_secs_f64(),
+            turns: site.serial_turns(machine),
+            gap,
+        }
+    }
+
+    fn can_afford(&self, machine: &Machine, site: &Site) -> bool {
         let elapsed = self.started.elapsed().as_secs_f64();
         // An explanation should have something to say of each loop.
         let is_unexplained = machine.loop_times.is_some() && site.time.is_zero();
         self.placer.is_forced()
             || is_unexplained
             || site.is_trusted()
-            || self.budget.allows(elapsed, site.claim(machine, gap))
+            || self.budget.allows(elapsed, site.claim(machine))
     }
 
     fn code_at(&mut self, machine: &Machine, pc: u32) -> Result<LoopCode> {

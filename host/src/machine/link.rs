@@ -37,11 +37,17 @@ pub struct Linked {
     first_cell: u32,
     /// For each of its cells, whether only one instruction assigns it, and that runs at most once.
     single_assignments: OnceLock<Vec<bool>>,
+    digest: OnceLock<u64>,
 }
 
 impl Linked {
     pub fn pc_of(&self, function: u32, instruction: u32) -> u32 {
         self.records[function as usize] + RECORD_WORDS + instruction * INSTRUCTION_WORDS
+    }
+
+    /// Of its source, or 0 for the built-ins.
+    pub fn digest(&self) -> u64 {
+        *(self.digest).get_or_init(|| self.source.as_ref().map_or(0, Source::digest))
     }
 
     /// Whether the heap word is one of its cells, and keeps the first value that it gets.
@@ -148,6 +154,7 @@ impl Machine {
             first_loop_record,
             first_cell,
             single_assignments: OnceLock::new(),
+            digest: OnceLock::new(),
         });
         for index in order {
             self.write_function(&linked, index as u32, &constants)?;

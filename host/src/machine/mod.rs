@@ -138,6 +138,13 @@ impl Machine {
         }
     }
 
+    /// The native tier, rid of any code for other conditions than the present ones.
+    pub fn native_code(&self, in_lane: bool) -> (Arc<Native>, lateral_native::Conditions) {
+        let conditions = self.conditions(in_lane);
+        self.native.adopt(conditions);
+        (Arc::clone(&self.native), conditions)
+    }
+
     /// # Safety
     /// The thread keeps pointers into this machine's memory. It may run only while the machine
     /// lives, and while the host borrows no word that the thread could write.

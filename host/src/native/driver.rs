@@ -75,10 +75,9 @@ pub struct Driver<'a> {
 }
 
 impl<'a> Driver<'a> {
-    /// Runs the thread until its host ends it.
+    /// Runs the thread until its host ends it. The tier must have adopted the host's conditions.
     pub fn run(native: &'a Arc<Native>, host: &'a mut dyn Host) {
         let conditions = host.conditions();
-        native.adopt(conditions);
         let thread = host.thread();
         thread.set_row(ROW_HEAT_LIMIT, native.heat_limit());
         thread.context.helpers = helpers::table(conditions.in_lane);

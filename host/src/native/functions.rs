@@ -68,7 +68,7 @@ impl Native {
     }
 
     /// Stops using any code that was compiled for other conditions.
-    pub(super) fn adopt(&self, conditions: Conditions) {
+    pub fn adopt(&self, conditions: Conditions) {
         let role = self.role(conditions.in_lane);
         let mut functions = lock(&role.functions);
         if std::mem::replace(&mut functions.conditions, conditions) != conditions {
@@ -230,6 +230,7 @@ impl Native {
                 prepared.listing()
             );
         }
+        self.operations.fetch_add(description.size as u64, Relaxed);
         let exits = LEAST_EXITS + description.size as u32 / OPERATIONS_AN_EXIT;
         let patience = match self.choice() {
             Tier::Compiled => 2 << (entry.compilations / 3).min(MAX_BACKOFF),

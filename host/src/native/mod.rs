@@ -48,6 +48,7 @@ pub struct Native {
     /// How many wrong guesses native code has made.
     misses: AtomicU64,
     compilations: AtomicU64,
+    operations: AtomicU64,
     longest_compilation_micros: AtomicU64,
     queue: queue::Queue,
     cache: OnceLock<DiskCache>,
@@ -96,6 +97,7 @@ impl Native {
             program,
             directory,
             compilations: AtomicU64::new(0),
+            operations: AtomicU64::new(0),
             longest_compilation_micros: AtomicU64::new(0),
             feedback: Region::new(FEEDBACK_WORDS)?,
             roles: [role()?, role()?],
@@ -121,6 +123,11 @@ impl Native {
 
     pub fn compilations(&self) -> u64 {
         self.compilations.load(Ordering::Relaxed)
+    }
+
+    /// The size of all its compilations together.
+    pub fn operations(&self) -> u64 {
+        self.operations.load(Ordering::Relaxed)
     }
 
     /// How long threads would interpret, at the least, if all code had to be compiled again.

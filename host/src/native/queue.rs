@@ -32,6 +32,8 @@ pub struct Queue(Mutex<State>);
 struct State {
     jobs: Vec<Job>,
     threads: usize,
+    /// Whether it was a lane that last asked for code. The others' jobs can wait.
+    serves_lanes: bool,
 }
 
 impl Native {
@@ -60,6 +62,7 @@ impl Native {
 
     pub(super) fn enqueue(self: &Arc<Self>, job: Job) {
         let mut state = lock(&self.queue.0);
+        state.serves_lanes = job.compiled.conditions.in_lane;
         state.jobs.push(job);
         if state.threads < *THREADS {
             // A thread holds the machine's tables only while it works on a job.
@@ -73,7 +76,8 @@ impl Native {
     fn run_next(&self) -> bool {
         let mut state = lock(&self.queue.0);
         let jobs = state.jobs.iter().enumerate().rev();
-        let Some((index, _)) = jobs.max_by_key(|(_, job)| job.requests) else {
+        let is_wanted = |job: &Job| job.compiled.conditions.in_lane == state.serves_lanes;
+        let Some((index, _)) = jobs.max_by_key(|(_, job)| (is_wanted(job), job.requests)) else {
             state.threads -= 1;
             return false;
         };
@@ -86,6 +90,7 @@ impl Native {
     /// Notes that the interpreter is still running what a job is for.
     pub(super) fn hurry(&self, compiled: &Arc<Compiled>) {
         let mut state = lock(&self.queue.0);
+        state.serves_lanes = compiled.conditions.in_lane;
         let is_it = |job: &Job| Arc::ptr_eq(&job.compiled, compiled);
         let Some(index) = state.jobs.iter().position(is_it) else {
             return;

@@ -1,6 +1,7 @@
 //! Runs a launch on all the CPU's cores.
 
 use super::copies::Turns;
+use super::crew::Crew;
 use super::queue::Queue;
 use super::undo::UndoCopy;
 use super::worker::{FUEL, Services, Worker, lock};
@@ -11,9 +12,8 @@ use crate::launch::history::pace::Deadline;
 use crate::machine::Machine;
 use crate::progress::Progress;
 use lateral_vm_shader::lane::*;
-use rayon::{ThreadPool, ThreadPoolBuilder};
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 /// Each core should get at least this many batches, so that they finish together.
@@ -25,8 +25,8 @@ const INSTRUCTIONS_TO_COMPILE_ONE: f64 = 10_000.0;
 
 pub struct CpuLanes<'a> {
     pub workers: &'a mut [Worker],
-    /// The threads of all workers but the first, if they can be had.
-    pub pool: &'a OnceLock<Option<ThreadPool>>,
+    /// The threads of all workers but the first, once a launch has needed them.
+    pub crew: &'a mut Option<Crew>,
     pub costs: [PhaseCost; 3],
     pub undo: UndoCopy,
     pub code: Option<PhaseCode>,
@@ -101,71 +101,50 @@ impl Lanes for CpuLanes<'_> {
             has_copies: ledger.has_waits || ledger.tracking.runs.iter().any(|run| run.is_copied),
             progress: Progress::new(machine.shows_progress, "CPU", phase.count),
             native: (parameters.park_pc == 0 || parameters.phase == PHASE_INNER)
-                .then(|| (Arc::clone(&machine.native), machine.conditions(true))),
+                .then(|| machine.native_code(true)),
             learns_at: (code.filter(|it| it.is_learning).and_then(PhaseCode::region))
                 .map(|it| (instructions, it.size as f64 * INSTRUCTIONS_TO_COMPILE_ONE)),
         };
         if parameters.slots != 0 {
             machine.bring_here(parameters.slots..parameters.slots + phase.count)?;
         }
-        let (accumulators, awaited) = (ledger.totals.len(), ledger.changes.registers.clone());
-        let (release_pc, forwarded) = (ledger.changes.release_pc, ledger.changes.forwarded.clone());
+        let accumulators = ledger.totals.len();
+        (self.workers.iter_mut()).for_each(|it| it.copies.follow(&ledger.changes));
         let services = Mutex::new(Services { machine, ledger });
-        let ends = Mutex::new(Vec::new());
         let work = |worker: &mut Worker| {
-            worker.begin_phase(
-                &parameters,
-                accumulators,
-                false,
-                code.and_then(PhaseCode::region),
-            );
+            let region = code.and_then(PhaseCode::region);
+            worker.begin_phase(&parameters, accumulators, false, region);
             worker.copies.turns = Some(Arc::clone(&queue.turns));
-            worker.copies.awaited.clone_from(&awaited);
-            worker.copies.release_pc = release_pc;
-            worker.copies.forwarded.clone_from(&forwarded);
             let started = Instant::now();
             worker.thread.stopwatch.total = Duration::ZERO;
             let end = queue.work(worker, &services);
-            let times = (worker.thread.stopwatch.total, started.elapsed());
             if end.is_err() {
                 queue.turns.cut(0);
             }
-            let Services { machine, ledger } = &mut *lock(&services);
-            worker
-                .misses
-                .sort_by_key(|&(iteration, exit)| (exit, iteration));
-            worker.misses.dedup_by_key(|&mut (_, exit)| exit);
-            ledger.misses.extend(
-                worker
-                    .misses
-                    .iter()
-                    .map(|&(iteration, exit)| phase.miss(&machine.heap, iteration, exit)),
-            );
-            lock(&ends).push((end, times));
+            (end, started.elapsed())
         };
-        let is_shared_out = phase.count > batch && self.workers.len() > 1;
-        let builder = ThreadPoolBuilder::new().num_threads(self.workers.len() - 1);
-        let workers: Vec<Mutex<&mut Worker>> = self.workers.iter_mut().map(Mutex::new).collect();
-        match is_shared_out.then(|| self.pool.get_or_init(|| builder.build().ok())) {
-            // A job that any thread could take might start inside another, which holds the lock.
-            Some(Some(pool)) => pool.in_place_scope(|scope| {
-                scope.spawn_broadcast(|_, thread| work(&mut lock(&workers[1 + thread.index()])));
-                work(&mut lock(&workers[0]));
-            }),
-            _ => work(&mut lock(&workers[0])),
+        let members = self.workers.len() - 1;
+        let places: Vec<_> = (self.workers.iter_mut().map(|it| Mutex::new((it, None)))).collect();
+        let job = |number: usize| {
+            let (worker, shift) = &mut *lock(&places[number]);
+            *shift = Some(work(worker));
+        };
+        match phase.count > batch && members > 0 {
+            true => (self.crew.get_or_insert_with(|| Crew::new(members))).run(&job),
+            false => job(0),
         }
-        let (ends, (compiled, busy)): (Vec<_>, (Vec<_>, Vec<_>)) = lock(&ends).drain(..).unzip();
-        let [compiled, busy] = [compiled, busy].map(|times| times.iter().sum::<Duration>());
-        lock(&services).ledger.compiled_share =
-            compiled.div_duration_f64(busy.max(Duration::from_nanos(1)));
-        drop(workers);
-        let workers = &mut self.workers[..ends.len()];
         let elapsed = queue.started.elapsed();
+        let attended = places.into_iter().filter_map(|place| {
+            let (worker, shift) = place.into_inner().ok()?;
+            shift.map(|(end, busy)| (worker, end, busy))
+        });
+        let (mut workers, ends, busy): (Vec<_>, Vec<_>, Vec<Duration>) = attended.collect();
+        report_on_code(&mut workers, busy.iter().sum(), phase, &mut lock(&services));
         let outcome = (ends.into_iter().collect::<Result<Vec<_>>>()).and_then(|failures| {
             let failure = first_failure(failures.into_iter().flatten());
-            conclude(workers, &queue, &self.undo, &services, failure)
+            conclude(&mut workers, &queue, &self.undo, &services, failure)
         });
-        workers.iter_mut().for_each(Worker::drop_copies);
+        workers.iter_mut().for_each(|it| it.drop_copies());
         let ledger = &mut lock(&services).ledger;
         let count = queue
             .shortened
@@ -182,6 +161,23 @@ impl Lanes for CpuLanes<'_> {
     }
 }
 
+/// Tells the ledger how much of the lanes' `busy` time was in compiled code, and where they left it.
+fn report_on_code(
+    workers: &mut [&mut Worker],
+    busy: Duration,
+    phase: &Phase,
+    Services { machine, ledger }: &mut Services,
+) {
+    let compiled: Duration = workers.iter().map(|it| it.thread.stopwatch.total).sum();
+    ledger.compiled_share = compiled.div_duration_f64(busy.max(Duration::from_nanos(1)));
+    for Worker { misses, .. } in workers {
+        misses.sort_by_key(|&(iteration, exit)| (exit, iteration));
+        misses.dedup_by_key(|&mut (_, exit)| exit);
+        let place = |&(iteration, exit): &(u32, u32)| phase.miss(&machine.heap, iteration, exit);
+        ledger.misses.extend(misses.iter().map(place));
+    }
+}
+
 /// One that calls for another try at all iterations comes before any that only cuts them short.
 fn first_failure(failures: impl Iterator<Item = Failure>) -> Option<Failure> {
     let is_cut = |failure: &Failure| {
@@ -195,7 +191,7 @@ fn first_failure(failures: impl Iterator<Item = Failure>) -> Option<Failure> {
 
 /// Has the lanes hand in all that is to be kept. Gives the failure if that is nothing.
 fn conclude(
-    workers: &mut [Worker],
+    workers: &mut [&mut Worker],
     queue: &Queue,
     undo: &UndoCopy,
     services: &Mutex<Services>,

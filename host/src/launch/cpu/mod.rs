@@ -2,6 +2,7 @@
 
 pub mod copies;
 pub mod cpu_lanes;
+pub mod crew;
 pub mod lane_host;
 mod memory;
 pub mod queue;

@@ -36,7 +36,6 @@ impl Waypoints {
 impl Worker {
     pub fn note_waypoint(&mut self, first: u32) {
         let waypoints = &mut self.waypoints;
-        waypoints.unfinished = Some(first);
         if waypoints.entries.len() > MAX_ACCUMULATORS * ACCUMULATOR_ENTRIES as usize {
             waypoints.forgotten = Some(first);
         } else if !waypoints.entries.is_empty() {

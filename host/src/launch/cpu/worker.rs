@@ -288,7 +288,7 @@ impl Worker {
         }
     }
 
-    /// Does that, and hands in its log and accumulators.
+    /// Moves its results out of the arena, and hands in its log and accumulators.
     pub fn finish(&mut self, services: &Mutex<Services>) -> Result<bool> {
         if !self.move_results(services)? {
             return Ok(false);

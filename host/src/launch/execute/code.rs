@@ -7,6 +7,7 @@ use crate::error::Result;
 use crate::launch::history::functions::Offer;
 use crate::launch::history::tiers::Specialising;
 use crate::launch::plan::cost::{CPU_INSTRUCTION, ROWS_PER_CORE};
+use crate::launch::plan::placement::waiting_slice;
 use crate::options::Tier;
 use crate::tier::Readiness;
 use lateral_vm_shader::lane::*;
@@ -17,13 +18,14 @@ const HEAVY_INSTRUCTIONS: f64 = 2000.0;
 const WAITING_FACTOR: f64 = 3.0;
 /// With this many outer iterations, compiled functions on the GPU leave a nest whole.
 const ENOUGH_ROWS: u32 = 4096;
+const NO_CODE: &str = "it cannot be compiled for it";
 
 impl Launching<'_> {
     /// Whether CPU lanes should run native code, and not the specialiser's.
     pub(super) fn is_native(&self) -> bool {
         let folds = self.attempt.fold_count();
         let is_suited = self.tiering.choice == Tier::Auto && self.forecast.suits_native_code(folds);
-        let has_copies = self.has_copies();
+        let has_copies = self.attempt.has_copies();
         let has_grown = !self.attempt.grown_arrays.is_empty();
         !self.on_gpu && (is_suited || has_copies || has_grown || self.site.tier.is_refused(false))
     }
@@ -43,15 +45,18 @@ impl Launching<'_> {
             strategy.nest_for_probes = strategy.nest.take();
             self.forecast.unflatten();
         }
-        if on_gpu && is_forced && self.specialising().wants_functions() {
+        if on_gpu && self.specialising().wants_functions() {
             return self.choose_functions();
         }
         if self.is_native()
-            || self.has_copies()
+            || self.attempt.has_copies()
             || !self.may_compile
             || !self.specialising().wants_code(on_gpu)
         {
-            return Ok(None);
+            return match self.must_wait_for_kernel() {
+                true => self.take_slice_on_cpu(),
+                false => Ok(None),
+            };
         }
         // When a few scattered samples meet, most iterations will.
         if let Some(failure) = self.specialising().prepare(on_gpu)?
@@ -64,7 +69,7 @@ impl Launching<'_> {
             return Ok(None);
         }
         // The study may have found that iterations need private copies.
-        if self.has_copies() {
+        if self.attempt.has_copies() {
             self.suit_gpu();
             return self.choose_code();
         }
@@ -81,29 +86,39 @@ impl Launching<'_> {
             is_learning,
         };
         Ok(match readiness {
+            Some(Readiness::Ready(_)) if self.must_wait_for_kernel() => {
+                return self.take_slice_on_cpu();
+            }
             Some(Readiness::Ready(compiled)) => Some(code(compiled, self.site.tier.is_learning())),
             Some(Readiness::Pending(Some(older))) if is_forced => Some(code(older, false)),
             // Compiled CPU lanes are about as fast as the GPU's interpreter, and can do with a slice.
             Some(Readiness::Pending(_) | Readiness::Refused(_)) if on_gpu && !is_forced => {
-                self.on_gpu = false;
-                self.attempt.count = self
-                    .launcher
-                    .placer
-                    .slice(self.attempt.count, &self.forecast);
-                return self.choose_code();
+                return self.take_slice_on_cpu();
             }
-            Some(Readiness::Refused(_)) => {
-                if on_gpu {
-                    self.specialising().note_refusal();
-                }
-                return self.choose_code();
-            }
+            Some(Readiness::Refused(_)) => return self.choose_code(),
             Some(Readiness::Pending(_)) => {
                 self.site.tier.kept_interpreted = Some("it was still being compiled".to_owned());
                 None
             }
             _ => None,
         })
+    }
+
+    /// Whether the GPU was chosen for its speed, and the driver is still compiling its interpreter.
+    fn must_wait_for_kernel(&self) -> bool {
+        let is_late = self
+            .machine
+            .gpu
+            .as_ref()
+            .is_some_and(|gpu| !gpu.has_kernel());
+        self.on_gpu && is_late && !self.launcher.placer.is_forced()
+    }
+
+    /// For a launch whose code for the GPU is not ready.
+    fn take_slice_on_cpu(&mut self) -> Result<Option<PhaseCode>> {
+        (self.on_gpu, self.site.awaits_gpu) = (false, true);
+        self.attempt.count = waiting_slice(self.site, self.attempt, &self.forecast);
+        self.choose_code()
     }
 
     /// The GPU's code for a loop that the specialiser has refused.
@@ -114,11 +129,14 @@ impl Launching<'_> {
             self.forecast.unflatten();
             self.site.costs = self.forecast.costs;
         }
-        let offer = self.specialising().functions()?;
+        let is_forced = self.launcher.placer.is_forced();
+        let offer = self.specialising().functions(is_forced)?;
         self.predict()?;
         self.suit_gpu();
         match offer {
             _ if !self.on_gpu => {}
+            Offer::Pending => return self.take_slice_on_cpu(),
+            Offer::Code { .. } if self.must_wait_for_kernel() => return self.take_slice_on_cpu(),
             Offer::Code {
                 functions,
                 is_learning,
@@ -131,7 +149,9 @@ impl Launching<'_> {
                 }));
             }
             Offer::Failed(failure) => drop(self.adapt(&failure, false)?),
-            Offer::Refused => {}
+            Offer::Refused if is_forced => {}
+            // Its interpreter would lose to native code.
+            Offer::Refused => self.leave_gpu(NO_CODE.to_owned()),
         }
         if self.on_gpu {
             Ok(None)

@@ -39,6 +39,8 @@ pub enum Cause {
     NoArena,
     /// The device cannot hold or run the launch.
     Unsuited(&'static str),
+    /// The GPU has taken longer than the CPU would have.
+    Slow,
     /// The inner loop's iterations could not be counted, or it carries values of its own.
     NotFlat,
     /// A sampled iteration ran out of fuel.
@@ -188,6 +190,7 @@ impl Failure {
             Cause::Unforeseen(_) | Cause::Missed { .. } => {
                 "its iterations keep leaving compiled code".to_owned()
             }
+            Cause::Slow => "it ran no faster there".to_owned(),
             Cause::Unsuited(why) => why.to_owned(),
             Cause::NotFlat | Cause::Unfinished => "its inner loop cannot be flattened".to_owned(),
         };

@@ -42,8 +42,8 @@ fn run_length(ledger: &Ledger) -> u32 {
 }
 
 /// The most lanes that this many iterations can use.
-pub fn most_lanes(ledger: &Ledger, count: u32) -> u32 {
-    match ledger.copied_words.len() as u32 {
+pub fn most_lanes(ledger: &Ledger, copied_words: &[u32], count: u32) -> u32 {
+    match copied_words.len() as u32 {
         0 => count,
         words => count
             .div_ceil(run_length(ledger))
@@ -55,15 +55,15 @@ pub fn most_lanes(ledger: &Ledger, count: u32) -> u32 {
 pub fn lay_out(
     heap: &mut Heap,
     ledger: &mut Ledger,
-    count: u32,
+    (copied_words, count): (&[u32], u32),
     parameters: &mut Parameters,
 ) -> Result<()> {
-    let (copy_count, run_length) = (ledger.copied_words.len() as u32, run_length(ledger));
+    let (copy_count, run_length) = (copied_words.len() as u32, run_length(ledger));
     if copy_count == 0 {
         return Ok(());
     }
     let runs = count.div_ceil(run_length);
-    let mut table: Vec<u64> = ledger.copied_words.iter().map(|&it| it.into()).collect();
+    let mut table: Vec<u64> = copied_words.iter().map(|&it| it.into()).collect();
     if let Some(predictions) = &ledger.predictions {
         for first in (0..count).step_by(run_length as usize) {
             let words = predictions.words.iter().zip(predictions.drifts(first));
@@ -112,15 +112,20 @@ fn last_writers(tally: &[u32]) -> Vec<(u32, u64)> {
     writers
 }
 
-pub fn read_tallies(gpu: &mut Device, words: &[u32]) -> Result<Vec<u32>> {
-    Ok(match words.len() as u32 {
+/// Gives the tallies of these copied words, unless they show a conflict.
+pub fn check_tallies(
+    gpu: &mut Device,
+    words: &[u32],
+) -> Result<std::result::Result<Vec<u32>, Failure>> {
+    let tallies = match words.len() as u32 {
         0 => Vec::new(),
         count => gpu.read(Binding::Marks, count * TALLY_ENTRIES)?,
-    })
+    };
+    Ok(first_conflict(&tallies, words).map_or(Ok(tallies), Err))
 }
 
 /// The first iteration that may have read an outdated value.
-pub fn first_conflict(tallies: &[u32], words: &[u32]) -> Option<Failure> {
+fn first_conflict(tallies: &[u32], words: &[u32]) -> Option<Failure> {
     let conflict = |(tally, &address): (&[u32], &u32)| {
         let [bytes, needer, changer] =
             [TALLY_BYTES, TALLY_LAST_NEEDER, TALLY_FIRST_CHANGER].map(|it| tally[it as usize]);

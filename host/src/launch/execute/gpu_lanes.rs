@@ -7,9 +7,9 @@ use super::replay::Totals;
 use super::room::Room;
 use super::supply::{MAX_REGION_WORDS, Supply};
 use super::tracking::{TrackedRun, Tracking, marks_of};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::gpu::{
-    Device, ENOUGH_LANES, Geometry, LaneCode, MAX_COLLECTIONS, Rounds, pages_to_keep,
+    Device, ENOUGH_LANES, Geometry, LaneCode, MAX_COLLECTIONS, Rounds, Throttle, pages_to_keep,
 };
 use crate::machine::Machine;
 use crate::machine::heap::{Heap, pages_of};
@@ -19,6 +19,7 @@ use crate::tier::functions::Functions;
 use lateral_vm_shader::kernel::Binding;
 use lateral_vm_shader::lane::*;
 use std::ops::Range;
+use std::time::{Duration, Instant};
 
 const FRESH_CHUNK_WORDS: u32 = 8;
 /// A compiled lane takes enough iterations at a time for about this many instructions.
@@ -33,6 +34,10 @@ const COPIED_ENTRIES: u32 = 1 << 15;
 /// A compiled function's frame holds those that are inlined in it, and the homes of its values.
 const COMPILED_FRAME_FACTOR: u32 = 2;
 const ROUNDS_A_CHECK: u32 = 64;
+/// A phase with this many instructions is worth the memory for all the lanes that a card can run.
+const LONG_INSTRUCTIONS: f64 = 1e8;
+/// Compiled lanes that have shown no progress for this many submissions may be waiting for the interpreter.
+const STILL_ROUNDS: u32 = 8;
 const TOO_BIG: Cause = Cause::Unsuited("its data does not fit in the GPU's buffers");
 
 pub struct GpuLanes {
@@ -40,15 +45,12 @@ pub struct GpuLanes {
     room: Room,
     code: Option<PhaseCode>,
     copied_words: Vec<u32>,
+    /// How long a phase's dispatches may take before the launch is given up.
+    patience: Option<Duration>,
     /// The tracked pages that were there before the launch, once it has begun. Only those whose
     /// contents are nowhere but on the GPU have been copied.
     saved: Vec<Range<u32>>,
     copied: Vec<Range<u32>>,
-}
-
-fn device(gpu: &mut Option<Device>) -> Result<&mut Device> {
-    gpu.as_mut()
-        .ok_or_else(|| Error::Gpu("the GPU has been closed".to_owned()))
 }
 
 impl GpuLanes {
@@ -57,12 +59,14 @@ impl GpuLanes {
         room: Room,
         code: Option<PhaseCode>,
         copied_words: Vec<u32>,
+        patience: Option<Duration>,
     ) -> Self {
         Self {
             costs,
             room,
             code,
             copied_words,
+            patience,
             saved: Vec::new(),
             copied: Vec::new(),
         }
@@ -76,6 +80,7 @@ impl GpuLanes {
         most_lanes: u32,
     ) -> Option<Geometry> {
         let cost = &self.costs[phase.parameters.phase as usize];
+        let is_long = cost.instructions * f64::from(phase.count) > LONG_INSTRUCTIONS;
         // Compiled code reserves room for all that it has inlined, at each call.
         let code = PhaseCode::for_phase(self.code.as_ref(), phase).1;
         if let Some(Functions { program, .. }) = code.and_then(PhaseCode::functions) {
@@ -99,7 +104,7 @@ impl GpuLanes {
             );
             let half = (half + half / 4 + program.spare_words).next_multiple_of(8);
             return gpu.geometry(
-                most_lanes,
+                (most_lanes, is_long),
                 stack_slots + program.chain_slots + program.extent,
                 half,
                 true,
@@ -116,7 +121,7 @@ impl GpuLanes {
             false => *cost,
         };
         gpu.geometry(
-            most_lanes,
+            (most_lanes, is_long),
             self.room.stack_slots(cost, &phase.parameters) + extent,
             self.room
                 .arena_half(cost, phase.count, gpu.max_lanes().min(most_lanes)),
@@ -160,13 +165,13 @@ impl Lanes for GpuLanes {
         ledger: &mut Ledger,
         phase: &Phase,
     ) -> Result<Option<Failure>> {
-        let (gpu, heap) = (device(&mut machine.gpu)?, &mut machine.heap);
+        let (gpu, heap) = (Device::still_open(&mut machine.gpu)?, &mut machine.heap);
         let Some(geometry) = self
             .geometry(
                 gpu,
                 heap,
                 phase,
-                gpu_copies::most_lanes(ledger, phase.count),
+                gpu_copies::most_lanes(ledger, &self.copied_words, phase.count),
             )
             .filter(|geometry| gpu.prepare_lanes(geometry))
         else {
@@ -184,10 +189,11 @@ impl Lanes for GpuLanes {
             rounds = Some(Rounds::new(&functions.pipelines, cost.allocated_words));
         }
         let code = code.and_then(PhaseCode::region);
-        let pipeline = code.and_then(|code| {
+        let mut pipeline = code.and_then(|code| {
             Some(LaneCode {
                 pipeline: code.pipeline()?,
                 allocates: code.allocates,
+                is_getting_on: true,
             })
         });
         let entries = ledger.totals.len() as u32 * ACCUMULATOR_ENTRIES;
@@ -204,7 +210,12 @@ impl Lanes for GpuLanes {
                 .max(1),
             ..geometry.parameters(&parameters)
         };
-        gpu_copies::lay_out(heap, ledger, phase.count, &mut parameters)?;
+        gpu_copies::lay_out(
+            heap,
+            ledger,
+            (&self.copied_words, phase.count),
+            &mut parameters,
+        )?;
         let tolerated_exits = match is_learning {
             true if rounds.is_some() => geometry.lanes,
             true if cost.instructions > LONG_REDO_INSTRUCTIONS => 0,
@@ -236,6 +247,7 @@ impl Lanes for GpuLanes {
         }
         let progress = Progress::new(machine.shows_progress, "GPU", phase.count);
         let batch = code.map_or(1, |_| parameters.run_length);
+        let (mut throttle, mut started, mut moved_at) = (Throttle::default(), None, 0);
         for round in 0.. {
             machine.stop.check()?;
             if wants_fresh != 0 {
@@ -256,11 +268,14 @@ impl Lanes for GpuLanes {
             if phase.parameters.park_pc == 0 && phase.parameters.phase != PHASE_INNER {
                 results.extend(self.saved.iter().map(|pages| pages_to_keep(heap, pages)));
             }
+            let started = *started.get_or_insert_with(Instant::now);
+            let position = |it: &[u32]| [CONTROL_NEXT, CONTROL_RETIRED].map(|at| it[at as usize]);
+            let before = position(&control);
             let collections;
             (control, collections) = match &mut rounds {
                 Some(rounds) => rounds.run(gpu, &parameters, &control)?,
                 None => (
-                    gpu.run_lanes(&parameters, pipeline, round, &control, &results)?,
+                    gpu.run_lanes(&parameters, pipeline, &mut throttle, &control, &results)?,
                     MAX_COLLECTIONS,
                 ),
             };
@@ -283,12 +298,21 @@ impl Lanes for GpuLanes {
             if is_over {
                 break;
             }
+            if self.patience.is_some_and(|it| started.elapsed() > it) {
+                return Ok(Some(Failure::new(Cause::Slow)));
+            }
+            if position(&control) != before {
+                moved_at = round;
+            }
+            if let Some(code) = &mut pipeline {
+                code.is_getting_on =
+                    control[CONTROL_EXITS as usize] == 0 && round - moved_at < STILL_ROUNDS;
+            }
             // A lane that has read an outdated value may never end.
-            if round % ROUNDS_A_CHECK == ROUNDS_A_CHECK - 1 {
-                let tallies = gpu_copies::read_tallies(gpu, &self.copied_words)?;
-                if let Some(conflict) = gpu_copies::first_conflict(&tallies, &self.copied_words) {
-                    return Ok(Some(conflict));
-                }
+            if round % ROUNDS_A_CHECK == ROUNDS_A_CHECK - 1
+                && let Err(conflict) = gpu_copies::check_tallies(gpu, &self.copied_words)?
+            {
+                return Ok(Some(conflict));
             }
             (wants_fresh, wants_log) = (
                 control[CONTROL_WANTED as usize],
@@ -298,10 +322,10 @@ impl Lanes for GpuLanes {
         if control[CONTROL_FAILED as usize] != 0 {
             return worst_failure(gpu, geometry.lanes);
         }
-        let tallies = gpu_copies::read_tallies(gpu, &self.copied_words)?;
-        if let Some(conflict) = gpu_copies::first_conflict(&tallies, &self.copied_words) {
-            return Ok(Some(conflict));
-        }
+        let tallies = match gpu_copies::check_tallies(gpu, &self.copied_words)? {
+            Ok(tallies) => tallies,
+            Err(conflict) => return Ok(Some(conflict)),
+        };
 
         fresh.close(heap, ledger, &control);
         log.close(heap, ledger, &control);
@@ -339,7 +363,7 @@ impl Checkpoint for GpuLanes {
     ) -> Result<Option<Failure>> {
         let tracked: Vec<Range<u32>> = tracking.runs.iter().map(|run| run.pages.clone()).collect();
         machine.expect_writes(&tracked)?;
-        let gpu = device(&mut machine.gpu)?;
+        let gpu = Device::still_open(&mut machine.gpu)?;
         let remote = |pages: &Range<u32>| machine.heap.runs_where(pages.clone(), is_remote);
         let copied: Vec<Range<u32>> = tracked.iter().flat_map(remote).collect();
         let is_ready = gpu.clear_marks(0..tracking.mark_count)? && gpu.save_pages(&copied);
@@ -364,13 +388,13 @@ impl Checkpoint for GpuLanes {
         let first_new = added
             .first()
             .map_or(tracking.mark_count, |run| run.marks.start);
-        let fits = device(&mut machine.gpu)?
+        let fits = Device::still_open(&mut machine.gpu)?
             .clear_marks(first_new..tracking.mark_count.saturating_mul(2))?;
         Ok(fits.then_some(tracking.mark_count))
     }
 
     fn end(&mut self, machine: &mut Machine, commits: bool) -> Result<()> {
-        let gpu = device(&mut machine.gpu)?;
+        let gpu = Device::still_open(&mut machine.gpu)?;
         if commits {
             gpu.keep_pages(
                 &mut machine.heap,

@@ -172,8 +172,7 @@ pub struct Ledger {
     pub tracking: Tracking,
     pub workspace: Workspace,
     pub changes: Changes,
-    /// On the GPU: the words that lanes have copies of, and what the launch leaves in those.
-    pub copied_words: Vec<u32>,
+    /// What a launch on the GPU leaves in the words that its lanes have copies of.
     pub last_writes: Vec<LastWrite>,
     pub tails: Tails,
     /// Whether samples must show what a GPU lane keeps in its arena, and what it should copy.

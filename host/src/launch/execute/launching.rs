@@ -63,6 +63,7 @@ impl Launching<'_> {
             let Some((code, outcome)) = tried else {
                 break;
             };
+            self.note_time(&outcome);
             let is_specialised = code.as_ref().is_some_and(|it| it.region().is_some());
             let failure = match outcome.result {
                 Ok(frame) => {
@@ -113,7 +114,7 @@ impl Launching<'_> {
         Ok(match is_finished {
             true => End::Launched {
                 cut_by: self.cut_by,
-                writes: self.forecast.writes,
+                forecast: Box::new(self.forecast),
             },
             false => End::Refused(reason()),
         })
@@ -137,10 +138,6 @@ impl Launching<'_> {
             .total(self.attempt.count, |cost| cost.instructions)
     }
 
-    pub(super) fn has_copies(&self) -> bool {
-        !self.attempt.strategy.copied.is_empty()
-    }
-
     pub(super) fn leave_gpu(&mut self, why: String) {
         self.site.kept_off_gpu = Some(why);
         (self.on_gpu, self.may_compile) = (false, true);
@@ -150,9 +147,9 @@ impl Launching<'_> {
 
     /// Gives the words that GPU lanes must copy, or moves the launch to CPU lanes.
     pub(super) fn suit_gpu(&mut self) -> Vec<u32> {
-        let words = match self.on_gpu && self.has_copies() {
+        let words = match self.on_gpu && self.attempt.has_copies() {
             false => Ok(Vec::new()),
-            true if !self.attempt.may_wait_on_gpu() => Err(NEEDS_TURNS),
+            true if !self.attempt.may_wait_on_gpu(&self.forecast) => Err(NEEDS_TURNS),
             true if !self.launcher.placer.is_forced() => Err(NEEDS_COPIES),
             true => (self.attempt).gpu_copies(&self.machine.heap, &self.forecast.writes),
         };
@@ -179,15 +176,17 @@ impl Launching<'_> {
         let (copied_words, is_native) = (self.suit_gpu(), self.is_native());
         // Native code is slower at every read of a tracked page, so it tracks as few as it can.
         self.forecast.writes.is_sparse = is_native && self.site.page_misses < MAX_PAGE_MISSES;
+        let patience = self.patience_with_gpu();
         let Forecast { costs, writes, .. } = &self.forecast;
         let (launcher, machine) = (&mut *self.launcher, &mut *self.machine);
         let outcome = if self.on_gpu {
-            let tail = self.attempt.tail.filter(|_| self.attempt.has_waits());
+            let tail = self.forecast.tail.filter(|_| self.attempt.has_waits());
             let mut costs = *costs;
             if tail.is_some() {
                 costs[0] = costs[0].with_parking();
             }
-            let mut gpu = GpuLanes::new(costs, self.site.room, code.clone(), copied_words);
+            let mut gpu =
+                GpuLanes::new(costs, self.site.room, code.clone(), copied_words, patience);
             let outcome = if let Some(tail) = tail {
                 machine.expect_effects()?;
                 self.attempt.count = self.attempt.count.min(MAX_PARKED);
@@ -214,7 +213,7 @@ impl Launching<'_> {
             machine.expect_effects()?;
             launcher.add_workers(machine, launcher.placer.cores)?;
             let mut lanes = CpuLanes {
-                pool: &launcher.pool,
+                crew: &mut launcher.crew,
                 workers: &mut launcher.workers,
                 costs: *costs,
                 undo: UndoCopy::default(),

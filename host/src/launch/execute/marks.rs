@@ -75,8 +75,7 @@ pub fn track(
 ) -> Result<Marks> {
     let (heap, granule) = (&mut machine.heap, writes.small_granule());
     let mut marks = if let Some(words) = lanes.copied_words() {
-        (ledger.copied_words, ledger.tracking.mark_count) =
-            (words.to_vec(), tally_marks(words.len()));
+        ledger.tracking.mark_count = tally_marks(words.len());
         marks_for_copied_words(words, attempt)
     } else {
         ledger.tracking.copied = attempt.strategy.copied.clone();

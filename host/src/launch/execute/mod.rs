@@ -14,6 +14,7 @@ mod retries;
 pub mod room;
 mod supply;
 mod tail_lanes;
+mod timing;
 pub mod tracking;
 pub mod transaction;
 pub mod workspace;

@@ -3,11 +3,13 @@
 use super::failure::{Cause, Failure};
 use super::launching::Launching;
 use crate::error::Result;
+use crate::launch::history::budget::Claim;
 use crate::launch::history::reason::Reason;
-use crate::launch::plan::attempt::MIN_ITERATIONS;
+use crate::launch::plan::attempt::{Attempt, MIN_ITERATIONS};
 use crate::launch::plan::decision::{Retry, Run, retries};
 use crate::launch::plan::folded::SharedWord;
 use crate::launch::plan::gpu_copies::copied_along;
+use crate::launch::plan::held::Held;
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::PAGE_SHIFT;
 use std::time::Duration;
@@ -15,6 +17,8 @@ use std::time::Duration;
 /// An iteration that was not seen to its end may be this much longer than its estimate.
 const UNSEEN_DOUBT: f64 = 4.0;
 const LEAST_MARGIN: u32 = 16;
+/// A site that misses more cells than this is writing all over the heap.
+const MAX_HELD: usize = 4;
 /// After this many conflicts with readers in place, every read gets a copy.
 const MAX_CONTENDED: usize = 2;
 /// Native code tracks this many pages around the first that it misses, and then ever more.
@@ -38,13 +42,22 @@ impl Launching<'_> {
         } else {
             UNSEEN_DOUBT
         };
-        let each = (self.attempt.spine_seconds * doubt).min(self.site.longest_turn(self.machine));
+        let timed = &self.site.on_spine;
+        let each = match timed.turn > 0.0 {
+            true => timed.turn,
+            false => self.attempt.spine_seconds * doubt,
+        };
+        let each = timed.longest_turn.map_or(each, |most| each.min(most));
         let losses = &mut self.progress.losses;
         losses.note(took.as_secs_f64(), each * f64::from(kept));
         // A site that has run for a while will probably run as long again.
         let turns = self.site.serial_turns(self.machine) + self.site.launched.total();
         let prospect = each * (f64::from(self.attempt.count) + turns as f64);
-        losses.allow_retry(prospect, self.attempt.cores)
+        let claim = Claim {
+            prospect,
+            ..self.site.claim(self.machine)
+        };
+        losses.allow_retry(claim, self.attempt.cores)
     }
 
     /// Changes what the failure shows to be wrong. Returns false if nothing is left worth launching.
@@ -101,6 +114,15 @@ impl Launching<'_> {
             Retry::KeepSumsInOrder => site.tier.needs_order = true,
             Retry::Interpret => self.may_compile = false,
             Retry::TrackMore { address, class } => {
+                let variables = || Attempt::variables(&attempt.frame, heap);
+                if let Some(held) = Held::find(heap, variables(), (address, class))
+                    && site.held.len() < MAX_HELD
+                    && !site.held.contains(&held)
+                    && held.note(heap, held.words(heap, variables()), writes)
+                {
+                    site.held.push(held);
+                    return Ok(true);
+                }
                 let distance = writes.distance_to(heap, address);
                 if !writes.note(heap, address, class, true) {
                     return Ok(false);

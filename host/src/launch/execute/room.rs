@@ -3,6 +3,7 @@
 use super::failure::Cause;
 use super::lanes::PhaseCost;
 use lateral_vm_shader::lane::*;
+use serde::{Deserialize, Serialize};
 
 const MIN_ARENA_HALF: u32 = 64;
 /// What the arena halves of all lanes may take together for garbage alone.
@@ -10,8 +11,9 @@ const GARBAGE_WORDS: u32 = 1 << 26;
 /// An iteration that needs more runs on a CPU lane.
 const MAX_ARENA_HALF: u32 = 1 << 21;
 const MAX_STACK_SLOTS: u32 = 1 << 17;
+
 /// How many times a site's lanes have had their room doubled, over what its samples needed.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Room {
     stack_doublings: u32,
     arena_doublings: u32,

@@ -8,7 +8,8 @@ use super::lanes::{Checkpoint, Lanes, Ledger, Phase};
 use super::replay::Record;
 use super::tracking::{TrackedRun, Tracking};
 use super::transaction::{Parent, Transaction};
-use crate::error::{Error, Result};
+use crate::error::Result;
+use crate::gpu::Device;
 use crate::launch::cpu::undo::UndoCopy;
 use crate::launch::cpu::worker::{Services, Worker};
 use crate::machine::Machine;
@@ -16,7 +17,7 @@ use lateral_vm_shader::kernel::Binding;
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::value::Value;
 use std::ops::Range;
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
 
 /// Every iteration of a launch may leave its stack in the heap.
 pub const MAX_PARKED: u32 = 1 << 19;
@@ -64,8 +65,7 @@ impl Transaction<'_> {
 
 /// From here on, the CPU has all that the launch has done.
 fn take_over(machine: &mut Machine, ledger: &mut Ledger) -> Result<()> {
-    let closed = || Error::Gpu("the GPU has been closed".to_owned());
-    let (gpu, heap) = (machine.gpu.as_mut().ok_or_else(closed)?, &mut machine.heap);
+    let (gpu, heap) = (Device::still_open(&mut machine.gpu)?, &mut machine.heap);
     let tracked: Vec<Range<u32>> = ledger
         .tracking
         .runs
@@ -126,7 +126,7 @@ impl Lanes for TailLanes<'_> {
             .awaited
             .clone_from(&ledger.changes.registers);
         let Tails { parked, folded } = std::mem::take(&mut ledger.tails);
-        let native = (Arc::clone(&machine.native), machine.conditions(true));
+        let native = machine.native_code(true);
         let services = Mutex::new(Services { machine, ledger });
         let outcome = (self.worker).run_tails((&parked, self.tail_pc), &folded, &native, &services);
         self.worker.drop_copies();

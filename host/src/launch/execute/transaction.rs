@@ -60,6 +60,7 @@ pub struct Outcome {
     /// What ended it, if the iterations below that were kept.
     pub salvaged_from: Option<Failure>,
     pub warming: Duration,
+    pub time: Duration,
 }
 
 /// A rehearsal is undone even if it succeeds.
@@ -73,7 +74,7 @@ pub fn transact(
     let started = Instant::now();
     let mut ledger = Ledger {
         has_waits: attempt.has_waits(),
-        may_go_to_gpu: attempt.strategy.copied.is_empty() || attempt.device == DeviceChoice::Gpu,
+        may_go_to_gpu: !attempt.has_copies() || attempt.device == DeviceChoice::Gpu,
         awaits_clock: attempt.strategy.awaits_clock,
         // A rehearsal must show what led to each read.
         reads_in_place: !is_rehearsal && !attempt.strategy.copied.copies_reads,
@@ -164,10 +165,10 @@ pub fn transact(
     ledger.workspace.release_slots(&mut machine.heap);
     if log::is_on() {
         let name = log::describe(&machine.directory, attempt.code.test_pc);
-        let kind = if is_rehearsal {
-            "rehearsed"
-        } else {
-            "launched"
+        let (kind, place) = match (is_rehearsal, lanes.copied_words()) {
+            (true, _) => ("rehearsed", ""),
+            (false, None) => ("launched", ""),
+            (false, Some(_)) => ("launched", " on the GPU"),
         };
         let failure = result.iter().find_map(|it| it.as_ref().err());
         let failure = failure.or(ledger.salvaged_from.as_ref());
@@ -176,7 +177,7 @@ pub fn transact(
             started.elapsed(),
         );
         log::event(format_args!(
-            "{kind} {count} of {name} in {time:.1?}: {failure:?}"
+            "{kind} {count} of {name}{place} in {time:.1?}: {failure:?}"
         ));
     }
     Ok(Outcome {
@@ -187,6 +188,7 @@ pub fn transact(
         compiled_time: ledger.compiled_time,
         salvaged_from: ledger.salvaged_from,
         warming: ledger.warming,
+        time: started.elapsed(),
         count,
     })
 }

@@ -26,6 +26,8 @@ const ITERATIONS_A_CONFLICT: u32 = 4096;
 pub struct Losses {
     is_long: bool,
     pub conflicts: u32,
+    /// Whether they have ended it.
+    pub are_too_high: bool,
     failures: f64,
     lost: f64,
 }
@@ -49,11 +51,12 @@ impl Losses {
         self.is_long && self.conflicts > FREE_CONFLICTS + kept / ITERATIONS_A_CONFLICT
     }
 
-    /// `prospect` is what the spine would take for the rest of the loop.
-    pub fn allow_retry(&self, prospect: f64, cores: u32) -> bool {
-        // Lanes are about half as quick as the spine.
-        let stake = prospect * (1.0 - 2.0 / f64::from(cores)).max(0.25);
-        self.failures < FREE_FAILURES || self.lost < ALLOWANCE + stake * SHARE_OF_STAKE
+    /// Whether the attempt may go on. Its own losses stand in for the claim's.
+    pub fn allow_retry(&mut self, claim: Claim, cores: u32) -> bool {
+        let lost = self.lost;
+        self.are_too_high =
+            self.failures >= FREE_FAILURES && !Claim { lost, ..claim }.is_worth_going_on(cores);
+        !self.are_too_high
     }
 }
 
@@ -71,12 +74,30 @@ pub struct Claim {
     pub prospect: f64,
     /// What its own attempts have lost.
     pub lost: f64,
+    /// What it may lose in any case.
+    pub earned: f64,
+}
+
+/// The seconds that lanes might save of these on the spine. Each is about half as quick.
+pub fn stake(prospect: f64, cores: u32) -> f64 {
+    prospect * (1.0 - 2.0 / f64::from(cores)).max(0.25)
+}
+
+impl Claim {
+    /// For a site whose launches have been failing in ways that can be mended.
+    pub fn is_worth_going_on(self, cores: u32) -> bool {
+        self.lost
+            < self
+                .earned
+                .max(ALLOWANCE + stake(self.prospect, cores) * SHARE_OF_STAKE)
+    }
 }
 
 impl Budget {
     pub fn allows(&self, elapsed: f64, claim: Claim) -> bool {
         let limit = ALLOWANCE + elapsed * SHARE_OF_TIME + self.gained * SHARE_OF_GAINS;
         self.lost <= limit
+            || claim.lost < claim.earned
             || (claim.prospect >= LEAST_PROSPECT && claim.lost < claim.prospect * SHARE_OF_PROSPECT)
     }
 }
@@ -84,6 +105,13 @@ impl Budget {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn with_prospect(prospect: f64) -> Claim {
+        Claim {
+            prospect,
+            ..Claim::default()
+        }
+    }
 
     #[test]
     fn an_attempt_that_keeps_failing_stops_unless_much_is_at_stake() {
@@ -97,7 +125,7 @@ mod tests {
             let mut losses = Losses::default();
             (0..failures).for_each(|_| losses.note(0.02, kept));
             assert_eq!(
-                losses.allow_retry(prospect, cores),
+                losses.allow_retry(with_prospect(prospect), cores),
                 goes_on,
                 "{failures} on {cores}"
             );
@@ -110,7 +138,24 @@ mod tests {
         for took in [0.0003, 0.1, 0.0002, 0.008] {
             losses.note(took, 0.0);
         }
-        assert!(losses.allow_retry(0.1, 16));
+        assert!(losses.allow_retry(with_prospect(0.1), 16));
+    }
+
+    #[test]
+    fn a_site_that_an_earlier_run_has_split_may_lose_what_its_launches_took() {
+        let spent = Budget {
+            lost: 1.0,
+            gained: 0.0,
+        };
+        for (lost, is_allowed) in [(0.2, true), (0.4, false)] {
+            let claim = Claim {
+                prospect: 0.0,
+                lost,
+                earned: 0.3,
+            };
+            assert_eq!(claim.is_worth_going_on(16), is_allowed);
+            assert_eq!(spent.allows(1.0, claim), is_allowed);
+        }
     }
 
     #[test]
@@ -142,8 +187,8 @@ mod tests {
             (0.5, 0.0, 1.0, 2.0, 0.1, false),
         ] {
             let claim = Claim {
-                prospect,
                 lost: own,
+                ..with_prospect(prospect)
             };
             let budget = Budget { lost, gained };
             assert_eq!(

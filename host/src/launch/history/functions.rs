@@ -2,15 +2,13 @@
 
 use super::tiers::Specialising;
 use crate::error::Result;
-use crate::gpu::Device;
 use crate::launch::execute::failure::{Cause, Failure, Miss};
 use crate::launch::execute::transaction::transact;
 use crate::launch::plan::sampler::Sampler;
 use crate::launch::plan::study::Study;
 use crate::tier::functions::{Body, FunctionTier, Functions};
 use lateral_native::Conditions;
-use lateral_vm_shader::lane::{FIRST_SCRIPT_PC, WRITES_ANYTHING};
-use lateral_vm_shader::layout::{FRAME_LINK, FRAME_NEW_TARGET, LINK_PC_MASK};
+use lateral_vm_shader::lane::WRITES_ANYTHING;
 use std::sync::Arc;
 
 /// Each lesson costs the driver seconds, and an exit costs only the rest of one call.
@@ -23,7 +21,7 @@ const SURVEY_INSTRUCTIONS: (f64, f64) = (1e6, 4e6);
 pub struct History {
     tier: Option<FunctionTier>,
     /// Whether the feedback is from a rehearsal with the current guesses.
-    has_surveyed: bool,
+    pub(super) has_surveyed: bool,
     lessons: u32,
 }
 
@@ -32,6 +30,8 @@ pub enum Offer {
         functions: Arc<Functions>,
         is_learning: bool,
     },
+    /// The driver is still at work.
+    Pending,
     /// The GPU's interpreter must do.
     Refused,
     /// The samples have shown that the launch cannot go to the GPU.
@@ -45,37 +45,12 @@ impl History {
 }
 
 impl Specialising<'_> {
-    /// Whether the loop is worth compiling for the GPU, but not by the specialiser. That takes a while
-    /// to refuse a loop, so the cache remembers it for the script's next run.
+    /// Whether the loop is worth compiling for the GPU, but not by the specialiser.
     pub fn wants_functions(&self) -> bool {
-        let is_known = |gpu: &Device| gpu.modules.was_refused(self.site_pcs());
         self.is_worth_compiling(true)
-            && (self.site.tier.is_refused(true)
+            && (self.site.tier.needs_functions()
                 || self.tiering.prefers_functions
-                || !self.attempt.strategy.copied.is_empty()
-                || self.machine.gpu.as_ref().is_some_and(is_known))
-    }
-
-    pub fn note_refusal(&self) {
-        if let Some(gpu) = &self.machine.gpu {
-            gpu.modules.note_refusal(self.site_pcs());
-        }
-    }
-
-    /// What tells the site from others in any run: its loop, and the calls that led there.
-    fn site_pcs(&self) -> [u32; 2] {
-        let first_script_pc = self.machine.program.low(FIRST_SCRIPT_PC);
-        let links = self
-            .attempt
-            .callers
-            .iter()
-            .step_by(FRAME_NEW_TARGET as usize);
-        let links = [&self.attempt.frame[FRAME_LINK as usize]]
-            .into_iter()
-            .chain(links);
-        let mut calls = links.map(|link| link.payload() & LINK_PC_MASK);
-        let call = calls.find(|&pc| pc >= first_script_pc);
-        [self.attempt.code.body_pc, call.unwrap_or(0)]
+                || self.attempt.has_copies())
     }
 
     /// Rehearses the iterations that missed, and then some from all over. Gives the failure if one has failed.
@@ -120,8 +95,8 @@ impl Specialising<'_> {
         Ok(failure.or(always_calls_host.then(|| Failure::new(Cause::HostCall))))
     }
 
-    /// The functions for the launch's main phase. It waits for the driver.
-    pub fn functions(&mut self) -> Result<Offer> {
+    /// The functions for the launch's main phase.
+    pub fn functions(&mut self, waits: bool) -> Result<Offer> {
         let nest = self.attempt.strategy.nest.as_ref();
         let code = nest.map_or(&self.attempt.code, |nest| &nest.code);
         let body = Body {
@@ -150,8 +125,11 @@ impl Specialising<'_> {
         let conditions = Conditions {
             on_gpu: true,
             writes: self.site.tier.writes(),
-            has_copies: !self.attempt.strategy.copied.is_empty(),
-            stops: self.attempt.tail.map_or_else(Default::default, |it| it.pcs),
+            has_copies: self.attempt.has_copies(),
+            stops: self
+                .forecast
+                .tail
+                .map_or_else(Default::default, |it| it.pcs),
             has_mirror: false,
             ..self.machine.conditions(true)
         };
@@ -160,17 +138,23 @@ impl Specialising<'_> {
         let Some(tier) = history
             .tier
             .as_mut()
-            .filter(|_| self.attempt.may_wait_on_gpu())
+            .filter(|_| self.attempt.may_wait_on_gpu(self.forecast))
         else {
             return Ok(Offer::Refused);
         };
         Ok(
-            match tier.code(self.machine, conditions, self.tiering.listing.as_mut())? {
-                Ok(functions) => Offer::Code {
+            match tier.code(
+                self.machine,
+                conditions,
+                self.tiering.listing.as_mut(),
+                waits,
+            )? {
+                None => Offer::Pending,
+                Some(Ok(functions)) => Offer::Code {
                     functions,
                     is_learning,
                 },
-                Err(why) => {
+                Some(Err(why)) => {
                     self.site.tier.kept_interpreted = Some(why);
                     Offer::Refused
                 }

@@ -1,9 +1,13 @@
 //! What each loop has been through, and what the report says of it.
 
 pub mod budget;
+pub mod corrections;
 pub mod functions;
+pub mod hints;
 pub mod pace;
 pub mod reason;
+pub mod schedule;
 pub mod site;
+pub mod spine_time;
 pub mod summary;
 pub mod tiers;

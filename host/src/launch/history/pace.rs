@@ -68,6 +68,7 @@ pub struct Pace {
     /// The seconds of launches that were left out, since they were mostly compiling.
     warming: f64,
     is_clear: bool,
+    has_lost: bool,
     /// Seconds for an iteration on the spine in its last trial. It corrects an estimate that is too low.
     spine: f64,
     trial: Option<Trial>,
@@ -97,6 +98,11 @@ impl Pace {
         self.lanes = Some(self.lanes.map_or(rate, blend));
         self.is_clear = self.lanes < Some(self.deadline(on_spine).clear_rate);
         self.launched += seconds;
+    }
+
+    /// Whether the spine has won its last trial.
+    pub fn has_lost(&self) -> bool {
+        self.has_lost
     }
 
     fn slice(&self) -> f64 {
@@ -144,8 +150,8 @@ impl Pace {
         if trial.parts_left > 0 && (best.is_infinite() || best < 4.0 * lanes || !is_telling) {
             return Verdict::Try(((part / lanes) as u64).max(1));
         }
-        (self.trial, self.spine) = (None, best);
-        if best < lanes {
+        (self.trial, self.spine, self.has_lost) = (None, best, best < lanes);
+        if self.has_lost {
             // The next launch is judged as soon as it ends.
             self.judged_at = self.launched / JUDGEMENT_FACTOR * (1.0 + TRIAL_SHARE);
             let seconds = self.launched * REIGN_FACTOR.max(LOSS_FACTOR * (1.0 - best / lanes));

@@ -140,6 +140,7 @@ fn advice(cause: Cause) -> Option<&'static str> {
         Cause::NoStack => "Recurse less deeply, or keep a stack in an array.",
         Cause::NoArena => "Keep less alive in each iteration, or make the iterations smaller.",
         Cause::Unsuited(_)
+        | Cause::Slow
         | Cause::NotFlat
         | Cause::Unfinished
         | Cause::Unforeseen(_)

@@ -1,37 +1,29 @@
 //! The history of one loop, or of one call of a built-in that has a loop.
 
-use super::budget::Claim;
+use super::corrections::Corrections;
+use super::hints::SiteHint;
 use super::pace::Pace;
 use super::reason::Reason;
+use super::schedule::Schedule;
+use super::spine_time::SpineTime;
 use super::tiers::History;
 use crate::error::Result;
 use crate::launch::execute::lanes::PhaseCost;
 use crate::launch::execute::room::Room;
 use crate::launch::plan::attempt::{Attempt, MIN_ITERATIONS, Strategy};
 use crate::launch::plan::forecast::Forecast;
+use crate::launch::plan::held::Held;
 use crate::launch::plan::loop_code::LoopCode;
 use crate::launch::plan::sampler::Coverage;
 use crate::machine::Machine;
+use crate::machine::heap::Heap;
 use crate::machine::random::StreamKey;
 use crate::machine::thread::Frame;
 use crate::report::Iterations;
-use lateral_vm_shader::lane::{CALL_SITE_ENTRIES, WATCH_IDLE};
 use lateral_vm_shader::value::word;
+use std::ops::Range;
 use std::time::{Duration, Instant};
 
-/// After each failure, the spine runs this many times more turns before the next attempt.
-const BACK_OFF_FACTOR: u64 = 8;
-/// It also runs this many times as long as they have taken: at first, and once they have gone on.
-const REST_FACTORS: [u32; 2] = [8, 32];
-/// A site whose waits have grown this long is costing more to watch than it is likely to gain.
-const HOPELESS_BACK_OFF: u64 = BACK_OFF_FACTOR.pow(8);
-/// A run that is this many times longer than those that failed gets another attempt.
-const GROWTH_FACTOR: u32 = 4;
-const COSTLY_REFUSAL: Duration = Duration::from_millis(30);
-/// A site that has failed this often goes on towards retirement while the budget keeps it waiting.
-const DOUBTFUL_BACK_OFF: u64 = BACK_OFF_FACTOR.pow(2);
-/// A rest that would take more turns counts as a failure, so that a quick loop is soon retired.
-const MOST_PACED_TURNS: u64 = 512;
 /// How long a scout may run for a site's first launch: with `--device auto`, and otherwise.
 const SCOUTING_TIMES: [Duration; 2] = [Duration::from_millis(4), Duration::from_secs(1)];
 /// The most steps that an iterator takes ahead.
@@ -42,6 +34,8 @@ pub struct Precedent {
     pub forecast: Forecast,
     pub count: u32,
     pub full_epoch: u64,
+    /// See [`Site::held_words`].
+    pub held_words: Vec<Range<u32>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -95,6 +89,8 @@ pub struct Site {
     pub page_misses: u32,
     /// The small cells among those, and how many pages were tracked around each.
     pub missed_cells: Vec<(u32, u32)>,
+    /// Those that its variables held, which count for none of that.
+    pub held: Vec<Held>,
     /// Whether an iteration has used another's window.
     pub strays: bool,
     pub room: Room,
@@ -123,29 +119,22 @@ pub struct Site {
     pub compiled_time: Duration,
     /// The step of its counter in its last launch.
     pub last_step: Option<i32>,
-    /// What its loop's record held before [`Self::silence`] changed it.
-    usual_entry: Option<u64>,
-    back_off: u64,
-    /// The largest gap between its counter and its bound at which the spine has stopped.
-    longest_gap: u32,
-    /// If it is retired, the least gap that gets another attempt. Otherwise 0.
-    pub retired_below: u32,
-    caller_pc: u32,
-    /// What its attempts have taken since one last succeeded, and when they will have been made up for.
-    wasted: Duration,
-    rests_until: Option<Instant>,
-    has_succeeded: bool,
-    /// The time, the turns and the gap when the budget last kept it waiting, and the turns of that wait.
-    denied: Option<(Instant, u64, u32)>,
-    denial: u64,
-    /// What a turn took on the spine during such a wait, or 0.
-    turn_seconds: f64,
-    /// The time and the turns when the spine last left a stop at it.
-    pub last_stop: Option<(Instant, u64)>,
+    pub schedule: Schedule,
+    pub on_spine: SpineTime,
+    /// What earlier runs of the script have learnt of it.
+    pub hint: SiteHint,
+    pub corrections: Corrections,
+    /// What CPU lanes took for its launches, or would have taken.
+    pub cpu_seconds: f64,
+    pub has_tried_lanes: bool,
+    /// Whether the GPU would have had its last attempt, had it been ready.
+    pub awaits_gpu: bool,
+    /// If the spine has been given its first turns, how many operations had been compiled by then.
+    pub head_start: Option<u64>,
 }
 
 impl Site {
-    pub fn new(machine: &mut Machine, key: SiteKey) -> Result<Self> {
+    pub fn new(machine: &mut Machine, key: SiteKey, hint: SiteHint) -> Result<Self> {
         Ok(Self {
             counter: machine.program.allocate_counter()?,
             strategy: Strategy::default(),
@@ -156,9 +145,10 @@ impl Site {
             margin: 0,
             page_misses: 0,
             missed_cells: Vec::new(),
-            strays: false,
-            room: Room::default(),
-            tier: History::default(),
+            held: Vec::new(),
+            strays: hint.strays,
+            room: hint.room,
+            tier: History::new(hint.needs_functions),
             pace: Pace::default(),
             kept_off_gpu: None,
             reason: None,
@@ -173,115 +163,30 @@ impl Site {
             time: Duration::ZERO,
             compiled_time: Duration::ZERO,
             last_step: None,
-            usual_entry: None,
-            back_off: 1,
-            longest_gap: 0,
-            retired_below: 0,
-            caller_pc: key.caller_pc,
-            wasted: Duration::ZERO,
-            rests_until: None,
-            has_succeeded: false,
-            denied: None,
-            denial: 0,
-            turn_seconds: 0.0,
-            last_stop: None,
+            schedule: Schedule::new(key.caller_pc),
+            on_spine: SpineTime::default(),
+            hint,
+            corrections: hint.corrections,
+            cpu_seconds: 0.0,
+            has_tried_lanes: false,
+            awaits_gpu: false,
+            head_start: None,
         })
+    }
+
+    /// Where the cells that it is known to write through its variables are now.
+    pub fn held_words(&self, heap: &Heap, attempt: &Attempt) -> Vec<Range<u32>> {
+        let words = |it: &Held| it.words(heap, Attempt::variables(&attempt.frame, heap));
+        self.held.iter().map(words).collect()
     }
 
     pub fn serial_turns(&self, machine: &Machine) -> u64 {
         machine.program.words[self.counter]
     }
 
-    pub fn is_due(&self, machine: &Machine) -> bool {
-        self.serial_turns(machine) >= machine.program.words[self.counter + 1]
-    }
-
-    /// Lets the spine run this many turns before it stops at the loop again.
-    pub fn wait(&self, machine: &mut Machine, turns: u64) {
-        machine.program.words[self.counter + 1] = self.serial_turns(machine).saturating_add(turns);
-    }
-
-    pub fn wait_at_least(&self, machine: &mut Machine, turns: u64) {
-        let due = self.serial_turns(machine) + turns;
-        machine.program.words[self.counter + 1] = due.max(machine.program.words[self.counter + 1]);
-    }
-
-    /// Waits longer than after the last failure, so that a wrong guess costs little in all.
-    pub fn back_off(&mut self, machine: &mut Machine) {
-        self.wait(machine, self.back_off);
-        self.back_off = self.back_off.saturating_mul(BACK_OFF_FACTOR);
-        self.strategy = Strategy::default();
-        (self.coverage, self.precedent) = (Coverage::Thorough, None);
-    }
-
-    /// `launched` is what all sites' launches have taken so far.
-    pub fn refuse(&mut self, machine: &mut Machine, reason: Reason, launched: Duration) {
-        (self.reason, self.refused_at) = (Some(reason), Some((Instant::now(), launched)));
-        self.back_off(machine);
-    }
-
-    /// Waits out its rest. That may take fewer turns than a failure would earn, if they are long.
-    pub fn rest(&mut self, machine: &mut Machine) {
-        let (turns, now) = (self.serial_turns(machine), Instant::now());
-        let pace = self
-            .last_stop
-            .zip(self.rests_until)
-            .map(|((then, before), end)| {
-                (turns - before) as f64 * (end - now).div_duration_f64(now - then)
-            });
-        match pace.filter(|&it| it < self.back_off.min(MOST_PACED_TURNS) as f64) {
-            Some(turns) => self.wait(machine, turns as u64 + 1),
-            None => self.back_off(machine),
-        }
-    }
-
-    /// What it has to say to the budget. Its pace is known once it has waited within one run of its loop.
-    pub fn claim(&mut self, machine: &Machine, gap: u32) -> Claim {
-        let (turns, mut rest_of_run) = (self.serial_turns(machine), 0.0);
-        if let Some((then, old_turns, old_gap)) = self.denied
-            && (1..=old_gap.saturating_sub(gap).into()).contains(&(turns - old_turns))
-        {
-            let seconds = then.elapsed().as_secs_f64();
-            rest_of_run = seconds * f64::from(gap) / f64::from(old_gap - gap);
-            self.turn_seconds = seconds / (turns - old_turns) as f64;
-        }
-        Claim {
-            // A loop with many short runs will probably run as long again as it has so far.
-            prospect: rest_of_run.max(self.turn_seconds * turns as f64),
-            lost: self.wasted.as_secs_f64(),
-        }
-    }
-
-    /// The most seconds that its turns since the last stop can have taken on average.
-    pub fn longest_turn(&self, machine: &Machine) -> f64 {
-        self.last_stop.map_or(f64::INFINITY, |(then, turns)| {
-            then.elapsed().as_secs_f64() / (self.serial_turns(machine) - turns) as f64
-        })
-    }
-
-    /// Waits for the budget. That is no failure, so the waits grow more slowly.
-    pub fn defer(&mut self, machine: &mut Machine, gap: u32) {
-        self.denied = Some((Instant::now(), self.serial_turns(machine), gap));
-        if self.back_off >= DOUBTFUL_BACK_OFF {
-            return self.back_off(machine);
-        }
-        self.denial = self.denial.saturating_mul(2).max(1);
-        self.wait(machine, self.denial);
-    }
-
-    /// Whether its last attempt was not worth making.
-    pub fn has_failed(&self) -> bool {
-        !self.wasted.is_zero()
-    }
-
-    /// Whether its last attempt launched all that it set out to.
-    pub fn is_trusted(&self) -> bool {
-        self.launches > 0 && self.back_off == 1
-    }
-
     /// It grows as launches succeed.
     pub fn scouting_time(&self, is_forced: bool) -> Duration {
-        let earned = self.time.saturating_sub(self.wasted) / 2;
+        let earned = self.time.saturating_sub(self.schedule.wasted) / 2;
         SCOUTING_TIMES[usize::from(is_forced)].max(earned)
     }
 
@@ -292,92 +197,9 @@ impl Site {
         earned.clamp(least, MAX_LOOKAHEAD)
     }
 
-    /// Lets the spine enter the loop without a stop while the site waits.
-    pub fn silence(&mut self, machine: &mut Machine, code: &LoopCode) {
-        if !self.is_due(machine) {
-            let least = self
-                .too_short_at
-                .map_or(u32::MAX, |gap| gap.saturating_mul(GROWTH_FACTOR));
-            self.replace_entry(machine, code, self.counter, least);
-        }
-    }
-
-    /// Stops counting the turns of a loop that keeps failing, so that its native code is as quick as
-    /// in a serial run. The spine then stops only for a much longer run. Returns whether it did.
-    pub fn retire(&mut self, machine: &mut Machine, code: &LoopCode) -> bool {
-        let is_reported = machine.watching.is_some_and(|it| !it.is_unreported);
-        // The count also names the random streams of the spine's turns.
-        if self.back_off < HOPELESS_BACK_OFF || is_reported || self.draws {
-            return false;
-        }
-        self.retired_below = (self.longest_gap.saturating_mul(GROWTH_FACTOR)).max(MIN_ITERATIONS);
-        self.replace_entry(machine, code, WATCH_IDLE, self.retired_below);
-        self.wait(machine, 0);
-        self.rests_until = None;
-        if code.path().is_some() {
-            machine.native.forget_loop(code.test_pc);
-        }
-        true
-    }
-
-    /// A built-in's loop has many sites, so each writes its entry in a table. Only native code reads that.
-    fn replace_entry(&mut self, machine: &mut Machine, code: &LoopCode, watch: u32, least: u32) {
-        let mut address = code.loop_record(machine);
-        let usual = *self.usual_entry.insert(machine.program.words[address]);
-        if code.path().is_none() {
-            address = self.place_in_table(machine, code) + 1;
-            machine.program.words[address - 1] = self.caller_pc.into();
-        }
-        machine.program.words[address] = word(watch, least.max(usual as u32));
-    }
-
-    fn place_in_table(&self, machine: &Machine, code: &LoopCode) -> u32 {
-        machine.program.low(code.loop_record(machine) + 1)
-            + 2 * (self.caller_pc % CALL_SITE_ENTRIES)
-    }
-
-    /// Undoes [`Self::silence`] and [`Self::retire`]. Returns false if the spine would not otherwise
-    /// have stopped for a run of this length.
-    pub fn listen(&mut self, machine: &mut Machine, code: &LoopCode, gap: u32) -> bool {
-        if gap < self.retired_below {
-            return false;
-        }
-        self.longest_gap = self.longest_gap.max(gap);
-        if std::mem::take(&mut self.retired_below) != 0 && code.path().is_some() {
-            machine.native.forget_loop(code.test_pc);
-        }
-        self.usual_entry.take().is_none_or(|usual| {
-            let (address, restored) = match code.path() {
-                Some(_) => (code.loop_record(machine), usual),
-                None => (self.place_in_table(machine, code), 0),
-            };
-            machine.program.words[address] = restored;
-            gap >= usual as u32
-        })
-    }
-
-    pub fn trust_again(&mut self) {
-        (self.back_off, self.wasted, self.rests_until) = (1, Duration::ZERO, None);
-        self.has_succeeded = true;
-    }
-
-    /// A first failure earns no rest unless it was costly, since it often only finds that something
-    /// is set up on first use.
-    pub fn note_attempt(&mut self, took: Duration) {
-        self.time += took;
-        if !std::mem::take(&mut self.has_succeeded) {
-            self.wasted += took;
-        }
-        // Leaving the work to an inner loop is no failure, and the next turn shows whether it was right.
-        let was_costly = self.refused_at.is_some() && !self.has_deferred && took > COSTLY_REFUSAL;
-        if self.back_off > BACK_OFF_FACTOR || was_costly {
-            let factor = REST_FACTORS[usize::from(self.back_off > BACK_OFF_FACTOR.pow(2))];
-            self.rests_until = Some(Instant::now() + self.wasted * factor);
-        }
-    }
-
-    pub fn is_resting(&self) -> bool {
-        self.rests_until.is_some_and(|end| Instant::now() < end)
+    /// A site that has often launched will probably do so as often again, with one first upload.
+    pub fn upload_sharers(&self) -> u64 {
+        1 + self.launches * u64::from(self.launched.gpu == 0)
     }
 
     pub fn has_other_steps(&self, attempt: &Attempt) -> bool {

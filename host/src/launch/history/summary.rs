@@ -35,7 +35,7 @@ impl Launcher {
     }
 
     pub fn report(&mut self, machine: &mut Machine, spine: &Thread) -> Report {
-        self.placer.collect_device(machine, false);
+        self.placer.opener.collect(machine, false);
         let is_timed = spine.stopwatch.is_on;
         let mut loops = Loops::new();
         for linked in &machine.units {
@@ -165,7 +165,7 @@ impl Launcher {
         let compiled = spine.stopwatch.total + in_launches;
         Report {
             compiled_share: is_timed.then(|| compiled.div_duration_f64(elapsed)),
-            no_gpu: fault.or_else(|| self.placer.no_gpu.clone()),
+            no_gpu: fault.or_else(|| self.placer.opener.no_gpu.clone()),
             loops,
             ..Report::of_device(machine.gpu.as_ref())
         }

@@ -50,6 +50,8 @@ pub struct History {
     pub kept_interpreted: Option<String>,
     /// Whether the specialiser has refused it for the CPU, and for the GPU.
     refusals: [bool; 2],
+    /// Whether it did so for the GPU in an earlier run, which takes it a while.
+    is_known_to_need_functions: bool,
 }
 
 /// One launch's dealings with the specialiser.
@@ -63,6 +65,22 @@ pub struct Specialising<'a> {
 }
 
 impl History {
+    pub fn new(is_known_to_need_functions: bool) -> Self {
+        Self {
+            is_known_to_need_functions,
+            ..Self::default()
+        }
+    }
+
+    /// Whether the specialiser has no code for it on the GPU.
+    pub fn needs_functions(&self) -> bool {
+        self.is_refused(true) || self.is_known_to_need_functions
+    }
+
+    pub fn has_functions(&self) -> bool {
+        self.functions.has_surveyed
+    }
+
     pub fn is_learning(&self) -> bool {
         self.lessons < MAX_LESSONS
     }

@@ -1,6 +1,8 @@
 //! The plan for one try at splitting a loop: all that it guesses. A transaction only reads it.
 
+use super::cost::Pricing;
 use super::folded::{FoldedPlaces, FoldedRange};
+use super::forecast::Forecast;
 use super::lookahead::Lookahead;
 use super::loop_code::{LoopCode, Stepped};
 use super::prediction::{Generator, Predictions};
@@ -17,7 +19,7 @@ use std::sync::Arc;
 /// A loop with fewer iterations, counting those of its nest, is never split.
 pub const MIN_ITERATIONS: u32 = 64;
 /// Fewer lanes seem twice as quick as the spine only when its estimate is too high.
-const CORES_FOR_CLEAR_GAIN: u32 = 4;
+pub const CORES_FOR_CLEAR_GAIN: u32 = 4;
 
 /// What a site has learnt about its loop.
 #[derive(Clone, Default)]
@@ -89,7 +91,6 @@ pub struct Attempt {
     pub awaited_words: Vec<Range<u32>>,
     /// Those that it may get sooner, from the iteration before.
     pub forwarded: Forwarded,
-    pub tail: Option<Tail>,
     /// For an explanation: a word, and a mark that stops an iteration there.
     pub tripwire: Option<(u32, u32)>,
     /// The line of a long inner loop that could be launched instead. That beats copying or waiting.
@@ -101,6 +102,8 @@ pub struct Attempt {
     pub cores: u32,
     /// The estimate for one iteration on the spine, or 0 if the user has named the device.
     pub spine_seconds: f64,
+    /// What its estimates went by, if it has any.
+    pub pricing: Option<Pricing>,
 }
 
 impl Attempt {
@@ -131,13 +134,13 @@ impl Attempt {
             lookahead: None,
             awaited_words: Vec::new(),
             forwarded: Forwarded::default(),
-            tail: None,
             tripwire: None,
             wide_inner_loop: None,
             is_launched: false,
             device: DeviceChoice::Auto,
             cores: 1,
             spine_seconds: 0.0,
+            pricing: None,
         };
         for register in std::mem::take(&mut attempt.strategy.stepped) {
             attempt.step_instead_of_folding(register);
@@ -209,15 +212,19 @@ impl Attempt {
         has_widened
     }
 
+    pub fn has_copies(&self) -> bool {
+        !self.strategy.copied.is_empty()
+    }
+
     pub fn has_waits(&self) -> bool {
         let strategy = &self.strategy;
         !strategy.awaited.is_empty() || strategy.awaits_clock || !self.awaited_words.is_empty()
     }
 
     /// Whether GPU lanes can do all the waiting that it has, by leaving its tail to the CPU.
-    pub fn may_wait_on_gpu(&self) -> bool {
+    pub fn may_wait_on_gpu(&self, forecast: &Forecast) -> bool {
         let has_head = self.strategy.awaits_clock || !self.forwarded.words.is_empty();
-        !self.has_waits() || (self.tail.is_some() && !has_head)
+        !self.has_waits() || (forecast.tail.is_some() && !has_head)
     }
 
     pub fn is_predicted(&self, address: u32) -> bool {

@@ -1,5 +1,5 @@
-//! Estimates of how long a launch would take in each place. The figures are round ones, from the
-//! hardware in `docs/performance.md`.
+//! First guesses at how long a launch would take in each place. The figures are round ones, and a
+//! site's [`Corrections`](crate::launch::history::corrections::Corrections) scale them to what it has measured.
 
 use super::forecast::Forecast;
 use crate::launch::execute::lanes::PhaseCost;
@@ -7,7 +7,7 @@ use crate::launch::execute::lanes::PhaseCost;
 pub const CPU_INSTRUCTION: f64 = 3e-9;
 /// Lanes check their accesses, and the pages that they write are copied first.
 const CPU_LANE_OVERHEAD: f64 = 1.25;
-const CPU_LAUNCH: f64 = 2e-4;
+const CPU_LAUNCH: f64 = 6e-5;
 /// One GPU lane's step, and the share of a step that each instruction takes when the card is full.
 const GPU_STEP: f64 = 7e-7;
 const GPU_INSTRUCTION: f64 = 2.5e-11;
@@ -19,6 +19,9 @@ const RECORD: f64 = 2e-8;
 /// How much faster compiled code is on the CPU and on the GPU.
 const CPU_COMPILED_GAIN: f64 = 10.0;
 const GPU_COMPILED_GAIN: f64 = 15.0;
+/// The same for functions on the GPU, and what each word that they allocate costs.
+const GPU_FUNCTIONS_GAIN: f64 = 3.0;
+const GPU_ALLOCATED_WORD: f64 = 4e-10;
 /// What an iteration costs a compiled CPU lane on top of its work: mostly the checks and the undo copy of its writes.
 const CPU_ITERATION: f64 = 1.5e-9;
 /// What a turn costs the spine on top of its work, since it counts turns and notes the pages that it writes.
@@ -35,24 +38,38 @@ const CPU_WARMING: f64 = 0.1;
 /// Of a small loop.
 const CPU_COMPILATION: f64 = 0.05;
 const GPU_COMPILATION: f64 = 1.0;
+/// What it takes to survey a loop and translate its functions, even if the driver's work is in the cache.
+const TRANSLATION: f64 = 0.1;
 
 /// With this many outer iterations for each core, CPU lanes need not flatten a nest.
 pub const ROWS_PER_CORE: u32 = 8;
+
+/// About what native code takes to compile, for each of its operations.
+pub const COMPILING_OPERATION: f64 = 2.5e-5;
 
 /// What a site's first launch on the CPU loses. Enough lanes keep up with the spine even as they interpret.
 pub fn first_launch(cores: usize) -> f64 {
     CPU_WAKING + CPU_WARMING * (1.0 - cores as f64 / CPU_COMPILED_GAIN).max(0.0)
 }
 
-/// Which would run compiled code.
-pub struct Tiers {
-    pub spine: bool,
-    pub cpu: bool,
-    pub gpu: bool,
-    /// Whether an iteration must first be interpreted under the profiler.
+/// What has to be done once, before a launch can start.
+#[derive(Clone, Copy, Default)]
+pub struct Preparation {
+    /// Whether an iteration must be interpreted under the profiler.
     pub needs_study: bool,
     /// Whether lanes need new code, since theirs is for other steps. The spine's suits any.
     pub needs_new_code: bool,
+    pub needs_translation: bool,
+    pub upload_bytes: u64,
+}
+
+/// How a launch would run.
+#[derive(Clone, Copy, Default)]
+pub struct Pricing {
+    pub cores: usize,
+    pub compiles: bool,
+    /// Whether the GPU would run functions, and not the specialiser's code.
+    pub has_functions: bool,
     pub has_copies: bool,
     /// What a scout must do first for each iteration: the instructions of its draws, and the
     /// seconds of an iterator's step.
@@ -60,68 +77,89 @@ pub struct Tiers {
 }
 
 /// Seconds.
+#[derive(Clone, Copy, Default)]
 pub struct Estimate {
     pub spine: f64,
     pub cpu: f64,
     pub gpu: f64,
-    /// The part of that which later launches would not pay again.
-    pub upload: f64,
 }
 
-pub fn estimate(
-    forecast: &Forecast,
-    count: u32,
-    cores: usize,
-    upload_bytes: u64,
-    tiers: Tiers,
-) -> Estimate {
-    let gain = |is_compiled, gain| if is_compiled { gain } else { 1.0 };
-    let (cpu_gain, gpu_gain) = (
-        gain(tiers.cpu, CPU_COMPILED_GAIN),
-        gain(tiers.gpu, GPU_COMPILED_GAIN),
-    );
-    let own = |cost: &PhaseCost| (cost.instructions - cost.fold_instructions).max(1.0);
-    // Compiled lanes keep folds in registers, unless those go to the log.
-    let in_lane = |cost: &PhaseCost| match tiers.has_copies || !tiers.cpu || cost.records > 0.0 {
-        true => cost.instructions,
-        false => own(cost),
-    };
-    let instructions = forecast.total(count, |cost| cost.instructions);
-    let replay = forecast.total(count, |cost| cost.records) * RECORD;
-    let upload = upload_bytes as f64 * UPLOAD_BYTE;
-    let (mut cpu, mut gpu) = (
-        replay,
-        replay + upload + instructions * GPU_INSTRUCTION / gpu_gain,
-    );
-    if tiers.needs_study && tiers.cpu && forecast.inner_trips == 0.0 {
-        cpu += forecast.costs[0].instructions * CPU_INSTRUCTION;
+impl Preparation {
+    pub fn estimate(self, forecast: &Forecast) -> Estimate {
+        let when = |is_needed: bool, seconds: f64| f64::from(is_needed) * seconds;
+        let study = forecast.costs[0].instructions * CPU_INSTRUCTION;
+        Estimate {
+            spine: 0.0,
+            cpu: when(self.needs_study && forecast.inner_trips == 0.0, study)
+                + when(self.needs_new_code, CPU_COMPILATION),
+            gpu: when(self.needs_new_code, GPU_COMPILATION)
+                + when(self.needs_translation, TRANSLATION)
+                + self.upload_bytes as f64 * UPLOAD_BYTE,
+        }
     }
-    if tiers.needs_new_code {
-        (cpu, gpu) = (cpu + CPU_COMPILATION, gpu + GPU_COMPILATION);
+}
+
+impl Pricing {
+    pub fn estimate(self, forecast: &Forecast, count: u32) -> Estimate {
+        let replay = forecast.total(count, |cost| cost.records) * RECORD;
+        Estimate {
+            spine: forecast.total(count, own_instructions) * self.cpu_instruction()
+                + forecast.total(count, |_| SPINE_TURN),
+            cpu: replay + self.on_cpu_lanes(forecast, count),
+            gpu: replay + self.on_gpu(forecast, count),
+        }
     }
-    // CPU lanes leave such a nest whole.
-    let has_enough_rows = forecast.inner_trips > 0.0 && count >= cores as u32 * ROWS_PER_CORE;
-    let (overhead, each_iteration) = match tiers.has_copies {
-        true => (COPYING_OVERHEAD, COPYING_ITERATION),
-        false if has_enough_rows => (CPU_LANE_OVERHEAD, 0.0),
-        false => (CPU_LANE_OVERHEAD, CPU_ITERATION),
-    };
-    let (draws, step) = tiers.scouting;
-    cpu += f64::from(count) * (draws * CPU_INSTRUCTION * SCOUTING_OVERHEAD / cpu_gain + step);
-    for (iterations, cost) in forecast
-        .phases(count)
-        .filter(|(_, cost)| cost.instructions > 0.0)
-    {
-        cpu += CPU_LAUNCH
-            + (iterations / cores as f64).ceil()
-                * (in_lane(cost) * CPU_INSTRUCTION * overhead / cpu_gain + each_iteration);
-        gpu += GPU_PHASE + cost.instructions * GPU_STEP / gpu_gain;
+
+    fn cpu_instruction(self) -> f64 {
+        match self.compiles {
+            true => CPU_INSTRUCTION / CPU_COMPILED_GAIN,
+            false => CPU_INSTRUCTION,
+        }
     }
-    Estimate {
-        spine: forecast.total(count, own) * CPU_INSTRUCTION / gain(tiers.spine, CPU_COMPILED_GAIN)
-            + forecast.total(count, |_| SPINE_TURN),
-        cpu,
-        gpu,
-        upload,
+
+    fn on_cpu_lanes(self, forecast: &Forecast, count: u32) -> f64 {
+        // Compiled lanes keep folds in registers, unless those go to the log.
+        let in_lane =
+            |cost: &PhaseCost| match self.has_copies || !self.compiles || cost.records > 0.0 {
+                true => cost.instructions,
+                false => own_instructions(cost),
+            };
+        // CPU lanes leave such a nest whole.
+        let has_enough_rows =
+            forecast.inner_trips > 0.0 && count >= self.cores as u32 * ROWS_PER_CORE;
+        let (overhead, each_iteration) = match self.has_copies {
+            true => (COPYING_OVERHEAD, COPYING_ITERATION),
+            false if has_enough_rows => (CPU_LANE_OVERHEAD, 0.0),
+            false => (CPU_LANE_OVERHEAD, CPU_ITERATION),
+        };
+        let (draws, step) = self.scouting;
+        let scouting = draws * SCOUTING_OVERHEAD * self.cpu_instruction() + step;
+        let phase = |(iterations, cost): (f64, &PhaseCost)| {
+            let each = in_lane(cost) * self.cpu_instruction() * overhead + each_iteration;
+            CPU_LAUNCH + (iterations / self.cores as f64).ceil() * each
+        };
+        f64::from(count) * scouting + busy_phases(forecast, count).map(phase).sum::<f64>()
     }
+
+    fn on_gpu(self, forecast: &Forecast, count: u32) -> f64 {
+        let (gain, word) = match (self.compiles, self.has_functions) {
+            (false, _) => (1.0, 0.0),
+            (true, false) => (GPU_COMPILED_GAIN, 0.0),
+            (true, true) => (GPU_FUNCTIONS_GAIN, GPU_ALLOCATED_WORD),
+        };
+        let phase = |(iterations, cost): (f64, &PhaseCost)| {
+            let work = cost.instructions * (GPU_STEP + iterations * GPU_INSTRUCTION) / gain;
+            GPU_PHASE + work + iterations * cost.allocated_words * word
+        };
+        busy_phases(forecast, count).map(phase).sum()
+    }
+}
+
+/// Those that the spine would run too.
+fn own_instructions(cost: &PhaseCost) -> f64 {
+    (cost.instructions - cost.fold_instructions).max(1.0)
+}
+
+fn busy_phases(forecast: &Forecast, count: u32) -> impl Iterator<Item = (f64, &PhaseCost)> {
+    (forecast.phases(count)).filter(|(_, cost)| cost.instructions > 0.0)
 }

@@ -96,7 +96,7 @@ pub fn retries(cause: Cause, run: Run) -> Vec<Retry> {
             return vec![Interpret];
         }
         Cause::NoStack | Cause::NoArena if run.on_gpu => return vec![GrowRoom, LeaveGpu],
-        Cause::HostCall | Cause::Unsuited(_) if run.on_gpu => return vec![LeaveGpu],
+        Cause::HostCall | Cause::Unsuited(_) | Cause::Slow if run.on_gpu => return vec![LeaveGpu],
         Cause::Conflict(word @ SharedWord { address, class, .. })
             if run.met_at_scratch.is_some() =>
         {

@@ -1,6 +1,6 @@
 //! What a launch is expected to do, going by its rehearsals.
 
-use super::attempt::MIN_ITERATIONS;
+use super::attempt::{MIN_ITERATIONS, Tail};
 use super::loop_code::Stepped;
 use super::sampler::MAX_INSTRUCTIONS;
 use super::writes::Writes;
@@ -11,6 +11,7 @@ const NATIVE_INSTRUCTIONS: f64 = 600.0;
 const UNSTUDIED_INSTRUCTIONS: f64 = 150_000.0;
 const NATIVE_FOLDING_SHARE: f64 = 0.02;
 const INSTRUCTIONS_A_WORD: f64 = 100.0;
+
 #[derive(Clone)]
 pub struct Forecast {
     pub costs: [PhaseCost; 3],
@@ -24,6 +25,7 @@ pub struct Forecast {
     pub fills_arrays: bool,
     /// The line of an inner loop that is much longer than the loop itself, and cannot be flattened.
     pub long_inner_loop: Option<u32>,
+    pub tail: Option<Tail>,
 }
 
 impl Forecast {

@@ -1,16 +1,27 @@
-//! Chooses between the spine, CPU lanes and the GPU, and opens the GPU when it is first wanted.
+//! Chooses between the spine, CPU lanes and the GPU.
 
-use super::attempt::{Attempt, MIN_ITERATIONS};
-use super::cost;
+use super::attempt::{Attempt, CORES_FOR_CLEAR_GAIN, MIN_ITERATIONS};
+use super::cost::{self, Estimate, Preparation, Pricing};
 use super::forecast::Forecast;
-use crate::gpu::{Device, GpuError, OpenError};
+use super::opener::Opener;
+use crate::gpu::Device;
+use crate::launch::history::budget::stake;
 use crate::launch::history::site::Site;
 use crate::machine::Machine;
+use crate::native::log;
 use crate::options::DeviceChoice;
-use std::thread::{self, JoinHandle};
+use std::thread;
 
 /// Shorter work would be over before the GPU was open.
 const WORTH_OPENING_SECONDS: f64 = 0.2;
+/// The driver takes several cores for many seconds over a loop's functions.
+const WORTH_FUNCTIONS_SECONDS: f64 = 1.0;
+/// Until the GPU has been measured, it takes this many iterations for each lane, and then each
+/// time this many times what it has had. A loop must be that much longer for this to be worth it.
+const TRIAL_WAVES: u32 = 4;
+const TRIAL_FACTOR: u32 = 8;
+/// The spine's head start is one part in this many of a loop.
+const HEAD_START_DIVISOR: u32 = 12;
 /// While the GPU opens, CPU lanes take the loop in slices this long.
 const SLICE_SECONDS: f64 = 0.1;
 const LEAST_SLICE_A_CORE: u32 = 8;
@@ -24,24 +35,18 @@ const LEAST_PROVED_LOOP: u32 = PROVING_DIVISOR * MIN_ITERATIONS;
 
 pub enum Placement {
     TooShort,
+    /// The spine should run this many turns first.
+    HeadStart(u32),
     /// The loop on this line should be launched instead.
     InnerLoop(u32),
     Cpu,
     Gpu,
 }
 
-enum Opening {
-    NotStarted,
-    InProgress(JoinHandle<Result<Device, OpenError>>),
-    Over,
-}
-
 pub struct Placer {
     pub choice: DeviceChoice,
     pub cores: usize,
-    opening: Opening,
-    /// Why there is no GPU, once that is known.
-    pub no_gpu: Option<String>,
+    pub opener: Opener,
 }
 
 impl Placer {
@@ -50,8 +55,7 @@ impl Placer {
         Self {
             choice,
             cores,
-            opening: Opening::NotStarted,
-            no_gpu: None,
+            opener: Opener::default(),
         }
     }
 
@@ -60,48 +64,11 @@ impl Placer {
         self.choice != DeviceChoice::Auto
     }
 
-    pub fn is_opening(&self) -> bool {
-        matches!(&self.opening, Opening::InProgress(opener) if !opener.is_finished())
-    }
-
-    /// Takes the device if it has opened, or with `waits` once it has.
-    pub fn collect_device(&mut self, machine: &mut Machine, waits: bool) {
-        if matches!(&self.opening, Opening::InProgress(opener) if waits || opener.is_finished())
-            && let Opening::InProgress(opener) = std::mem::replace(&mut self.opening, Opening::Over)
-        {
-            match opener
-                .join()
-                .unwrap_or_else(|_| Err(OpenError::Faulty(GpuError::new("the driver crashed"))))
-            {
-                Ok(device) => machine.attach_gpu(device),
-                Err(OpenError::Missing(error)) => self.no_gpu = Some(error.to_string()),
-                // It held nothing yet, so this cannot fail.
-                Err(OpenError::Faulty(error)) => drop(machine.lose_gpu(&error.to_string())),
-            }
-        }
-    }
-
-    /// How many of the iterations CPU lanes should take while they wait for the GPU.
-    pub fn slice(&self, count: u32, forecast: &Forecast) -> u32 {
-        let tiers = cost::Tiers {
-            spine: true,
-            cpu: true,
-            gpu: true,
-            needs_study: false,
-            needs_new_code: false,
-            has_copies: false,
-            scouting: (0.0, 0.0),
-        };
-        let seconds = cost::estimate(forecast, count, self.cores, 0, tiers).cpu;
-        let slice = (f64::from(count) * SLICE_SECONDS / seconds) as u32;
-        count.min(slice.max(self.cores as u32 * LEAST_SLICE_A_CORE))
-    }
-
     /// It may shorten the attempt.
     pub fn place(
         &mut self,
         machine: &mut Machine,
-        site: &Site,
+        site: &mut Site,
         attempt: &mut Attempt,
         forecast: &Forecast,
         compiles: bool,
@@ -134,77 +101,127 @@ impl Placer {
     fn place_by_cost(
         &mut self,
         machine: &mut Machine,
-        site: &Site,
+        site: &mut Site,
         attempt: &mut Attempt,
         forecast: &Forecast,
         compiles: bool,
     ) -> Placement {
-        // A site that has often launched will probably do so as often again, with one first upload.
-        let sharers = if site.launched.gpu == 0 {
-            site.launches + 1
-        } else {
-            1
+        let pricing = Pricing {
+            cores: self.cores,
+            compiles,
+            has_functions: compiles && site.tier.needs_functions(),
+            has_copies: attempt.has_copies(),
+            scouting: (
+                attempt.generators.iter().map(|it| it.instructions).sum(),
+                attempt.lookahead.as_ref().map_or(0.0, |it| it.step_seconds),
+            ),
         };
-        let estimate = cost::estimate(
-            forecast,
-            attempt.count,
-            self.cores,
-            machine.heap.bytes_not_on_gpu() / sharers,
-            cost::Tiers {
-                spine: compiles,
-                cpu: compiles,
-                gpu: compiles,
-                needs_study: !site.tier.has_studied,
-                needs_new_code: compiles && site.has_other_steps(attempt),
-                has_copies: !attempt.strategy.copied.is_empty(),
-                scouting: (
-                    attempt.generators.iter().map(|it| it.instructions).sum(),
-                    attempt.lookahead.as_ref().map_or(0.0, |it| it.step_seconds),
-                ),
-            },
-        );
-        let on_cpu = estimate.spine.min(estimate.cpu);
-        attempt.spine_seconds = estimate.spine / f64::from(attempt.count);
-        // Code that the specialiser refuses makes GPU lanes diverge, and their interpreter then loses to native code.
-        let suits_gpu = site.kept_off_gpu.is_none()
-            && attempt.strategy.copied.is_empty()
-            && !(compiles && site.tier.is_refused(true));
-        // Native code must check for pages on a GPU once one is taken, so all of it is compiled again.
-        let recompiling = match machine.gpu {
-            None => machine.native.longest_compilation().as_secs_f64() / sharers as f64,
-            Some(_) => 0.0,
+        let running = pricing.estimate(forecast, attempt.count);
+        attempt.pricing = Some(pricing);
+        attempt.spine_seconds = running.spine / f64::from(attempt.count);
+        let preparation = Preparation {
+            needs_study: compiles && !site.tier.has_studied,
+            needs_new_code: compiles && site.has_other_steps(attempt),
+            needs_translation: pricing.has_functions && !site.tier.has_functions(),
+            upload_bytes: machine.heap.bytes_not_on_gpu() / site.upload_sharers(),
         };
-        let prefers_gpu = suits_gpu && estimate.gpu + recompiling < on_cpu * WORTHWHILE_SHARE;
+        let first = preparation.estimate(forecast);
+        let prefers_gpu = self.prefers_gpu(machine, site, pricing, (running, first));
         if prefers_gpu {
-            self.collect_device(machine, false);
+            self.opener.collect(machine, false);
         }
         // A software GPU may be open from an earlier choice.
-        let is_real = |gpu: &Device| gpu.suits(false, false);
-        if prefers_gpu && machine.gpu.as_ref().is_some_and(is_real) {
+        let gpu = machine.gpu.as_ref().filter(|gpu| gpu.suits(false, false));
+        if let Some(gpu) = gpu.filter(|_| prefers_gpu) {
+            attempt.count = trial_slice(gpu, site, attempt.count, forecast);
             return Placement::Gpu;
         }
-        let work_so_far = site.time.as_secs_f64() + on_cpu;
-        if work_so_far > WORTH_OPENING_SECONDS
-            && suits_gpu
-            && estimate.gpu - estimate.upload < on_cpu * WORTHWHILE_SHARE
-            && machine.gpu.is_none()
-            && machine.recovery.gpu_fault.is_none()
-            && matches!(self.opening, Opening::NotStarted)
-        {
-            let script = machine.script_digest;
-            self.opening =
-                Opening::InProgress(thread::spawn(move || Device::open(false, false, script)));
-        }
+        site.awaits_gpu = prefers_gpu && self.opener.is_pending();
         // A loop that has run for a while will probably run as long again, which pays for a start.
         let so_far = site.serial_turns(machine) as f64 * attempt.spine_seconds;
-        let start = (cost::first_launch(self.cores) - so_far / 2.0).max(0.0)
-            * f64::from(site.launches == 0);
-        if estimate.cpu + start > estimate.spine * WORTHWHILE_SHARE {
+        let is_first = site.launches == 0 && !site.hint.has_split();
+        let start = (cost::first_launch(self.cores) - so_far / 2.0).max(0.0) * f64::from(is_first);
+        if running.cpu + first.cpu + start > running.spine * WORTHWHILE_SHARE {
             return Placement::TooShort;
         }
-        if prefers_gpu && matches!(self.opening, Opening::InProgress(_)) {
-            attempt.count = self.slice(attempt.count, forecast);
+        let is_native = pricing.has_copies || forecast.suits_native_code(attempt.fold_count());
+        if is_first && compiles && is_native && attempt.cores < CORES_FOR_CLEAR_GAIN {
+            return weigh_compiling(machine, site, attempt);
+        }
+        if site.awaits_gpu {
+            attempt.count = waiting_slice(site, attempt, forecast);
         }
         Placement::Cpu
+    }
+
+    /// Takes the estimates of running the launch, and of preparing it. Starts to open the GPU if it is wanted.
+    fn prefers_gpu(
+        &mut self,
+        machine: &Machine,
+        site: &Site,
+        pricing: Pricing,
+        (running, first): (Estimate, Estimate),
+    ) -> bool {
+        let corrections = site.corrections;
+        let on_cpu = corrections.cpu.apply(running.spine.min(running.cpu));
+        let on_gpu = corrections.gpu.apply(running.gpu);
+        log::event(format_args!(
+            "estimated {:.2e} s on the spine, {on_cpu:.2e} on the CPU, and {on_gpu:.2e} on the GPU",
+            running.spine
+        ));
+        let work = site.cpu_seconds + on_cpu;
+        let is_too_dear =
+            pricing.has_functions && work < WORTH_FUNCTIONS_SECONDS && !site.hint.has_used_gpu;
+        let bar = (on_cpu + first.cpu) * WORTHWHILE_SHARE;
+        if site.kept_off_gpu.is_some() || pricing.has_copies || is_too_dear || on_gpu >= bar {
+            return false;
+        }
+        self.opener.is_wanted |= work > WORTH_OPENING_SECONDS;
+        if machine.gpu.is_some() {
+            return on_gpu + first.gpu < bar;
+        }
+        if self.opener.is_wanted && machine.recovery.gpu_fault.is_none() {
+            self.opener.start(machine.script_digest, Vec::new());
+        }
+        // Native code must check for pages on a GPU once one is taken, so all of it is compiled again.
+        let recompiling = machine.native.longest_compilation().as_secs_f64();
+        on_gpu + first.gpu + recompiling / (site.upload_sharers() as f64) < bar
+    }
+}
+
+/// With few cores, lanes' own native code may take longer to compile than they could save. So the
+/// spine goes first, which shows how much code the loop has, and what its turns take.
+fn weigh_compiling(machine: &Machine, site: &Site, attempt: &Attempt) -> Placement {
+    let Some(operations) = site.head_start else {
+        return Placement::HeadStart(attempt.count.div_ceil(HEAD_START_DIVISOR));
+    };
+    let compiling = (machine.native.operations() - operations) as f64 * cost::COMPILING_OPERATION;
+    let prospect = site.claim(machine).prospect;
+    log::event(format_args!(
+        "{compiling:.2} s of compiling for {prospect:.2} s of work"
+    ));
+    match compiling < stake(prospect, attempt.cores) {
+        true => Placement::Cpu,
+        false => Placement::TooShort,
+    }
+}
+
+/// How many of the iterations CPU lanes should take while they wait for the GPU.
+pub fn waiting_slice(site: &Site, attempt: &Attempt, forecast: &Forecast) -> u32 {
+    let count = attempt.count;
+    attempt.pricing.map_or(count, |pricing| {
+        let seconds = (site.corrections.cpu).apply(pricing.estimate(forecast, count).cpu);
+        let slice = (f64::from(count) * SLICE_SECONDS / seconds) as u32;
+        count.min(slice.max(attempt.cores * LEAST_SLICE_A_CORE))
+    })
+}
+
+/// How many of them a GPU should take, so that little is lost if it turns out to be slow.
+fn trial_slice(gpu: &Device, site: &Site, count: u32, forecast: &Forecast) -> u32 {
+    let filling = f64::from(gpu.max_lanes() * TRIAL_WAVES) / forecast.inner_trips.max(1.0);
+    let slice = (filling.ceil() as u64).max(site.launched.gpu * u64::from(TRIAL_FACTOR));
+    match site.corrections.gpu.is_known() || slice * u64::from(TRIAL_FACTOR) > count.into() {
+        true => count,
+        false => slice as u32,
     }
 }

@@ -216,7 +216,6 @@ pub fn probe(
         }
 
         attempt.widen_fold();
-        attempt.tail = sampler.tail;
         let mut writes = sampler.writes;
         let fills_arrays = writes.fills_large_cells(&machine.heap);
         if is_unseen {
@@ -236,6 +235,7 @@ pub fn probe(
             is_seen: !is_unseen,
             fills_arrays,
             long_inner_loop,
+            tail: sampler.tail,
         }));
     }
     Ok(Err(Refusal::Failed(last_failure)))

@@ -126,7 +126,7 @@ impl Attempt {
     /// Gives lanes private copies of the place, and of others like it. Returns false if they have them.
     fn copy_place(&mut self, heap: &Heap, address: u32) -> bool {
         let is_possible = address != 0 && self.may_copy();
-        let is_first = self.strategy.copied.is_empty();
+        let is_first = !self.has_copies();
         if !is_possible || !self.strategy.copied.add(heap, address >> PAGE_SHIFT) {
             return false;
         }

@@ -242,12 +242,7 @@ impl Sampler<'_> {
         let measures = ledger.may_go_to_gpu;
         self.worker
             .begin_phase(&parameters, accumulators, measures, None);
-        self.worker
-            .copies
-            .awaited
-            .clone_from(&ledger.changes.registers);
-        self.worker.copies.release_pc = ledger.changes.release_pc;
-        self.worker.copies.forwarded = ledger.changes.forwarded.clone();
+        self.worker.copies.follow(&ledger.changes);
         if self.studies(parameters.phase) && self.watcher.is_some() {
             self.worker.thread.forget_sightings();
             self.worker.studies += 1;

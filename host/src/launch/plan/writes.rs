@@ -2,6 +2,7 @@
 
 use super::folded::SharedWord;
 use super::gpu_copies::copied_along;
+use super::held::elements_of;
 use super::windows::Windows;
 use crate::launch::cpu::copies::Copied;
 use crate::launch::execute::tracking::{Tracking, WORD_GRANULE, hull};
@@ -256,11 +257,9 @@ impl Writes {
             .map(Value::payload)
         {
             let class = heap.value(object).tag() >> OBJECT_CLASS_SHIFT & OBJECT_CLASS_MASK;
-            if class != CLASS_ARRAY && !(CLASS_INT8..=CLASS_FLOAT64).contains(&class) {
+            let Some(cell) = elements_of(heap, object) else {
                 continue;
-            }
-            // A typed array has its data in the same word.
-            let cell = heap.value(object + ARRAY_ELEMENTS).payload();
+            };
             let words = cell_words(heap.words[cell]);
             // A long one that holds values is more likely to be read, and marks would slow that down.
             let is_input = words >= LARGE_CELL_WORDS && is_filled(heap, cell, words);

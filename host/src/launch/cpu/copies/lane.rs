@@ -2,7 +2,7 @@
 
 use super::forwarding::Watch;
 use super::turns::Relay;
-use super::{Awaited, Batch, Call, Forwarded, Turns, Use, merged};
+use super::{Awaited, Batch, Call, Changes, Forwarded, Turns, Use, merged};
 use crate::error::Result;
 use crate::launch::cpu::worker::{Services, Worker, lock};
 use crate::launch::execute::failure::Failure;
@@ -51,6 +51,15 @@ pub struct Copies {
     spare: Vec<Range<u32>>,
     /// Heap words through which the awaited registers' cells leave the arena.
     handover: Option<u32>,
+}
+
+impl Copies {
+    /// Takes from the launch what its iterations wait for, and what they pass on.
+    pub fn follow(&mut self, changes: &Changes) {
+        self.awaited.clone_from(&changes.registers);
+        self.forwarded.clone_from(&changes.forwarded);
+        self.release_pc = changes.release_pc;
+    }
 }
 
 impl Worker {

@@ -1,0 +1,63 @@
+//! Sets what a launch took beside its estimate, so that the next is placed by what was measured.
+
+use super::failure::Cause;
+use super::launching::Launching;
+use super::transaction::Outcome;
+use crate::launch::plan::cost::Estimate;
+use std::time::Duration;
+
+/// A site's first launch on the GPU also uploads the heap and grows buffers, so it counts only if it takes this long.
+const TELLING_FIRST_LAUNCH: Duration = Duration::from_millis(60);
+/// The GPU is given at least this long, and this many times the CPU's estimate if that is only a guess.
+const LEAST_PATIENCE: f64 = 0.05;
+const DOUBT_FACTOR: f64 = 2.0;
+/// A launch that was given up is taken to have needed this many times what it had.
+const UNFINISHED_FACTOR: f64 = 2.0;
+
+impl Launching<'_> {
+    fn estimate(&self, count: u32) -> Option<Estimate> {
+        (self.attempt.pricing).map(|it| it.estimate(&self.forecast, count))
+    }
+
+    fn seconds_on_cpu(&self, estimate: Estimate) -> f64 {
+        (self.site.corrections.cpu).apply(estimate.cpu.min(estimate.spine))
+    }
+
+    /// How long the GPU may take, unless the user has named it: as long as the CPU would.
+    pub(super) fn patience_with_gpu(&self) -> Option<Duration> {
+        let mut seconds = self.seconds_on_cpu(self.estimate(self.attempt.count)?);
+        if !self.site.corrections.cpu.is_known() {
+            seconds *= DOUBT_FACTOR;
+        }
+        Duration::try_from_secs_f64(seconds.max(LEAST_PATIENCE)).ok()
+    }
+
+    pub(super) fn note_time(&mut self, outcome: &Outcome) {
+        let Some(estimate) = self.estimate(outcome.count) else {
+            return;
+        };
+        let (seconds, on_cpu) = (outcome.time.as_secs_f64(), self.seconds_on_cpu(estimate));
+        let site = &mut *self.site;
+        match (&outcome.result, self.on_gpu) {
+            (Ok(_), false) => {
+                let warm = outcome.time.saturating_sub(outcome.warming).as_secs_f64();
+                site.corrections.cpu.note(warm, estimate.cpu);
+                site.cpu_seconds += seconds;
+            }
+            (Ok(_), true) => {
+                if site.launched.gpu > 0 || outcome.time > TELLING_FIRST_LAUNCH {
+                    site.corrections.gpu.note(seconds, estimate.gpu);
+                }
+                (site.cpu_seconds, site.awaits_gpu) = (site.cpu_seconds + on_cpu, false);
+                self.launcher.placer.opener.saved += on_cpu - seconds;
+            }
+            (Err(failure), true) => {
+                if failure.cause == Cause::Slow {
+                    (site.corrections.gpu).note(seconds * UNFINISHED_FACTOR, estimate.gpu);
+                }
+                self.launcher.placer.opener.saved -= seconds;
+            }
+            (Err(_), false) => {}
+        }
+    }
+}

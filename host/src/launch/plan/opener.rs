@@ -1,0 +1,106 @@
+//! Opens the GPU in the background for `--device auto`, and judges whether that has paid.
+
+use crate::gpu::{Device, GpuError, OpenError, is_compiling};
+use crate::launch::history::hints::Opening;
+use crate::machine::Machine;
+use std::thread::{self, JoinHandle};
+
+/// About what an open GPU adds to a process, mostly as it ends.
+const OWN_SECONDS: f64 = 0.04;
+
+#[derive(Default)]
+enum Stage {
+    #[default]
+    NotStarted,
+    InProgress(JoinHandle<Result<Device, OpenError>>),
+    Over,
+}
+
+#[derive(Default)]
+pub struct Opener {
+    stage: Stage,
+    /// What the script's last run has advised.
+    pub advice: Opening,
+    /// Whether a loop has had enough work for it.
+    pub is_wanted: bool,
+    /// The seconds by which its launches have beaten the CPU.
+    pub saved: f64,
+    /// Why there is no GPU, once that is known.
+    pub no_gpu: Option<String>,
+}
+
+impl Opener {
+    /// It loads the code of the script with this digest, and gives its buffers these sizes.
+    pub fn start(&mut self, script: Option<u64>, buffer_bytes: Vec<u64>) {
+        if matches!(self.stage, Stage::NotStarted) && self.advice != Opening::Never {
+            let open = move || Device::open(false, false, (script, &buffer_bytes));
+            self.stage = Stage::InProgress(thread::spawn(open));
+        }
+    }
+
+    pub fn is_busy(&self) -> bool {
+        matches!(&self.stage, Stage::InProgress(thread) if !thread.is_finished())
+    }
+
+    /// Whether there is a device that the machine does not have yet, or may soon be.
+    pub fn is_pending(&self) -> bool {
+        matches!(self.stage, Stage::InProgress(_))
+    }
+
+    /// Gives the machine the device if it has opened, or with `waits` once it has.
+    pub fn collect(&mut self, machine: &mut Machine, waits: bool) {
+        if self.is_pending()
+            && (waits || !self.is_busy())
+            && let Stage::InProgress(thread) = std::mem::replace(&mut self.stage, Stage::Over)
+        {
+            let crashed = |_| Err(OpenError::Faulty(GpuError::new("the driver crashed")));
+            match thread.join().unwrap_or_else(crashed) {
+                Ok(device) => machine.attach_gpu(device),
+                Err(OpenError::Missing(error)) => self.no_gpu = Some(error.to_string()),
+                // It held nothing yet, so this cannot fail.
+                Err(OpenError::Faulty(error)) => drop(machine.lose_gpu(&error.to_string())),
+            }
+        }
+    }
+
+    /// For the script's next run.
+    pub fn next_advice(&self, machine: &Machine) -> Opening {
+        let is_broken = self.no_gpu.is_some() || machine.recovery.gpu_fault.is_some();
+        // The next run will find more in the cache.
+        let was_cold = is_compiling() || machine.gpu.as_ref().is_some_and(Device::has_compiled);
+        advise(
+            self.advice,
+            self.is_wanted && !is_broken,
+            was_cold || self.saved > OWN_SECONDS,
+        )
+    }
+}
+
+fn advise(followed: Opening, is_wanted: bool, may_pay: bool) -> Opening {
+    match followed {
+        Opening::Never => Opening::Never,
+        _ if !is_wanted => Opening::WhenWanted,
+        Opening::AtStart if !may_pay => Opening::Never,
+        _ => Opening::AtStart,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use Opening::*;
+
+    #[test]
+    fn the_gpu_opens_at_the_start_for_as_long_as_that_may_pay() {
+        for (followed, is_wanted, may_pay, next) in [
+            (WhenWanted, false, false, WhenWanted),
+            (WhenWanted, true, false, AtStart),
+            (AtStart, true, true, AtStart),
+            (AtStart, true, false, Never),
+            (AtStart, false, true, WhenWanted),
+            (Never, true, false, Never),
+        ] {
+            assert_eq!(advise(followed, is_wanted, may_pay), next, "{followed:?}");
+        }
+    }
+}
