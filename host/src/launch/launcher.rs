@@ -267,13 +267,8 @@ impl Launcher {
                 }
             }
             End::TooShort | End::NeedsProbe(_) => {
-                if site.launches == 0 {
-                    site.reason
-                        .get_or_insert_with(|| "it is too short to gain from a launch".into());
-                }
                 // The kernel knows only the gap, which is more than the trips if the steps are long.
-                site.too_short_at = Some(gap.max(trips).max(1));
-                site.back_off(machine);
+                site.find_too_short(machine, gap.max(trips));
                 // The next few turns would give the same estimate, unless a GPU comes.
                 if !self.placer.opener.is_busy() {
                     site.wait_at_least(machine, (trips / 4).into());

@@ -26,7 +26,7 @@ impl Site {
     fn fate(&self, machine: &Machine) -> Fate {
         if self.launched.total() > self.serial_turns(machine) && !self.pace.has_lost() {
             Fate::Split
-        } else if self.time.is_zero() || self.awaits_gpu {
+        } else if (self.time.is_zero() && self.schedule.retired_below == 0) || self.awaits_gpu {
             Fate::Untried
         } else if self.has_tried_lanes || self.schedule.is_denied() {
             Fate::Lost

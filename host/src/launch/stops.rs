@@ -2,6 +2,7 @@
 
 use super::Launcher;
 use super::history::pace::{Reading, Verdict};
+use super::history::schedule::OVER_BUDGET;
 use super::history::site::{Site, SiteKey};
 use super::history::spine_time::Stop;
 use super::plan::loop_code::LoopCode;
@@ -19,7 +20,6 @@ const LONG_WAIT_TURNS: u64 = 200;
 /// Launches inside a loop are doing its work if they take more than one part in this many of its time.
 const INNER_WORK_DIVISOR: u32 = 4;
 pub const NO_FASTER: &str = "it ran no faster on lanes";
-const OVER_BUDGET: &str = "other loops had used up the time for trying";
 
 impl Launcher {
     pub fn at_loop(
@@ -61,14 +61,17 @@ impl Launcher {
         let cores = self.placer.cores as u32;
         let goes_on = site.schedule.was_cut_off && site.claim(machine).is_worth_going_on(cores);
         let must_rest = !goes_on && !has_grown && site.is_resting() && !self.placer.is_forced();
-        if site.is_due(machine) && must_rest {
+        let is_brief = !self.placer.is_forced()
+            && !self.is_unexplained(machine, &site)
+            && site.on_spine.is_brief(site.schedule.longest_gap);
+        if site.is_due(machine) && is_brief {
+            site.find_too_short(machine, site.schedule.longest_gap);
+        } else if site.is_due(machine) && must_rest {
             site.rest(machine);
         } else if (site.is_due(machine) || has_grown)
             && !goes_on
             && !self.can_afford(machine, &site)
         {
-            site.reason.get_or_insert_with(|| OVER_BUDGET.into());
-            site.too_short_at = None;
             site.defer(machine);
         } else if (site.is_due(machine) || has_grown) && self.lanes_may_go(machine, &mut site) {
             // Launches allocate too, and the spine may not stop for room between them.
@@ -115,12 +118,15 @@ impl Launcher {
         }
     }
 
+    /// An explanation should have something to say of each loop.
+    fn is_unexplained(&self, machine: &Machine, site: &Site) -> bool {
+        machine.loop_times.is_some() && site.time.is_zero()
+    }
+
     fn can_afford(&self, machine: &Machine, site: &Site) -> bool {
         let elapsed = self.started.elapsed().as_secs_f64();
-        // An explanation should have something to say of each loop.
-        let is_unexplained = machine.loop_times.is_some() && site.time.is_zero();
         self.placer.is_forced()
-            || is_unexplained
+            || self.is_unexplained(machine, site)
             || site.is_trusted()
             || self.budget.allows(elapsed, site.claim(machine))
     }

@@ -26,12 +26,13 @@ impl Builder<'_> {
         self.enter(turn)?;
         if let Some(least) = self.least_run_of_quiet_loop() {
             // The watch register keeps saying that the loop is being entered, so an exit offers it.
-            if least != u32::MAX {
+            let body = self.frame().at.wrapping_add_signed(self.instruction().a);
+            if least != u32::MAX && !self.is_in_loop(body) {
                 let least = self.wide(least.into());
                 let is_short = self.is_run_shorter(numbers, least);
                 self.guard(is_short)?;
             }
-            return self.goto(self.frame().at.wrapping_add_signed(self.instruction().a));
+            return self.goto(body);
         }
         let watch = self.register(register);
         let watch = self.low(watch);
@@ -40,6 +41,15 @@ impl Builder<'_> {
         self.follow(counting, |this| this.count_turn(register, watch));
         self.enter(entering)?;
         self.offer_loop(register, numbers)
+    }
+
+    /// Tells the test that ends each turn from its copy before the loop, which sees the whole run.
+    fn is_in_loop(&self, body: u32) -> bool {
+        let site = Site {
+            pc: self.frame().code.pc(body),
+            ..self.site()
+        };
+        self.loops.last().is_some_and(|open| open.site == site)
     }
 
     /// The interpreter ends a lane's iteration.

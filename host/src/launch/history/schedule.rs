@@ -24,6 +24,8 @@ const COSTLY_REFUSAL: Duration = Duration::from_millis(30);
 const DOUBTFUL_BACK_OFF: u64 = BACK_OFF_FACTOR.pow(2);
 /// A rest that would take more turns counts as a failure, so that a quick loop is soon retired.
 const MOST_PACED_TURNS: u64 = 512;
+const TOO_SHORT: &str = "it is too short to gain from a launch";
+pub const OVER_BUDGET: &str = "other loops had used up the time for trying";
 
 #[derive(Default)]
 pub struct Schedule {
@@ -85,6 +87,16 @@ impl Site {
         (self.coverage, self.precedent) = (Coverage::Thorough, None);
     }
 
+    /// Backs off, unless a run comes whose gap is much larger than this.
+    pub fn find_too_short(&mut self, machine: &mut Machine, gap: u32) {
+        if self.launches == 0 {
+            self.reason.take_if(|it| it.text == OVER_BUDGET);
+            self.reason.get_or_insert_with(|| TOO_SHORT.into());
+        }
+        (self.too_short_at, self.schedule.is_denied) = (Some(gap.max(1)), false);
+        self.back_off(machine);
+    }
+
     /// `launched` is what all sites' launches have taken so far.
     pub fn refuse(&mut self, machine: &mut Machine, reason: Reason, launched: Duration) {
         (self.reason, self.refused_at) = (Some(reason), Some((Instant::now(), launched)));
@@ -120,7 +132,8 @@ impl Site {
 
     /// Waits for the budget. That is no failure, so the waits grow more slowly.
     pub fn defer(&mut self, machine: &mut Machine) {
-        self.schedule.is_denied = true;
+        self.reason.get_or_insert_with(|| OVER_BUDGET.into());
+        (self.too_short_at, self.schedule.is_denied) = (None, true);
         if self.schedule.back_off >= DOUBTFUL_BACK_OFF {
             return self.back_off(machine);
         }
@@ -203,7 +216,8 @@ impl Site {
     /// Undoes [`Self::silence`] and [`Self::retire`]. Returns false if the spine would not otherwise
     /// have stopped for a run of this length.
     pub fn listen(&mut self, machine: &mut Machine, code: &LoopCode, gap: u32) -> bool {
-        if gap < self.schedule.retired_below {
+        // The gap to an infinite bound is as large as any can be, and so never grows.
+        if gap.min(u32::MAX - 1) < self.schedule.retired_below {
             return false;
         }
         self.schedule.longest_gap = self.schedule.longest_gap.max(gap);

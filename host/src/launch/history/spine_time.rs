@@ -1,5 +1,7 @@
 //! Times a loop on the spine, between two stops at it.
 
+use crate::launch::plan::cost::CPU_LAUNCH;
+
 /// Over a shorter time, the stop itself would be most of what is measured.
 const LEAST_SECONDS: f64 = 2e-4;
 
@@ -41,6 +43,11 @@ impl SpineTime {
             self.turn = seconds / turns as f64;
             self.rest_of_run = seconds * f64::from(stop.gap) / f64::from(covered);
         }
+    }
+
+    /// Whether a run with this gap would be over before lanes had started, going by the latest turns.
+    pub fn is_brief(&self, gap: u32) -> bool {
+        (self.longest_turn).is_some_and(|turn| turn * f64::from(gap) < CPU_LAUNCH)
     }
 
     /// What the loop is likely to take from now on, after this many turns. One with many short runs

@@ -7,7 +7,7 @@ use crate::launch::execute::lanes::PhaseCost;
 pub const CPU_INSTRUCTION: f64 = 3e-9;
 /// Lanes check their accesses, and the pages that they write are copied first.
 const CPU_LANE_OVERHEAD: f64 = 1.25;
-const CPU_LAUNCH: f64 = 6e-5;
+pub const CPU_LAUNCH: f64 = 6e-5;
 /// One GPU lane's step, and the share of a step that each instruction takes when the card is full.
 const GPU_STEP: f64 = 7e-7;
 const GPU_INSTRUCTION: f64 = 2.5e-11;
