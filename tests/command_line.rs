@@ -11,6 +11,8 @@ mod faults;
 #[path = "command_line/gpus.rs"]
 mod gpus;
 mod harness;
+#[path = "command_line/hints.rs"]
+mod hints;
 #[path = "command_line/isolation.rs"]
 mod isolation;
 #[path = "command_line/limits.rs"]

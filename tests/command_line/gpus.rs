@@ -44,6 +44,23 @@ console.log(pairs[1], pairs[3998]);";
 }
 
 #[test]
+fn a_small_launch_takes_little_of_the_gpus_memory() {
+    let script = Script::new("console.log(Array.from({ length: 5000 }, (_, i) => [i * i])[70]);");
+    if !has_gpu() {
+        return;
+    }
+    let mut command = script.command("run", &ON_GPU);
+    assert_prints(
+        &finish(command.args(["--report", "report.json"])),
+        "[ 4900 ]\n",
+    );
+    let text = std::fs::read_to_string(script.0.path().join("report.json")).unwrap();
+    let report: serde_json::Value = serde_json::from_str(&text).unwrap();
+    assert_eq!(report["loops"][0]["iterations"]["gpu"], 5000, "{report}");
+    assert!(report["gpu_bytes"].as_u64().unwrap() < 64 << 20, "{report}");
+}
+
+#[test]
 fn fast_arithmetic_is_close_and_reported_and_spares_whole_numbers() {
     let source = "let sum = 0, hash = 0;
 for (let i = 0; i < 20000; i++) {

@@ -9,6 +9,8 @@ fn log_of(source: &str, device: &str, expected: &str) -> String {
         "run",
         &["--parallel", "--tier", "compiled", "--device", device],
     );
+    // An earlier run's hints would change what is tried.
+    command.env("LATERAL_CACHE_DIR", script.0.path().join("cache"));
     let outcome = finish(command.env("LATERAL_NATIVE_LOG", "1"));
     assert_eq!(
         (outcome.status, &*outcome.stdout),
@@ -56,4 +58,14 @@ fn a_call_of_a_built_in_that_fails_does_not_silence_another() {
         console.log(double()[3999]);";
     let log = log_of(source, "cpu", "4\n");
     assert!(log.contains("launched 4000 of map"), "{log}");
+}
+
+#[test]
+fn a_loop_with_an_infinite_bound_is_retired_only_once() {
+    let source = "let at = 0, rounds = 200000;
+        function skip(end) { for (let i = 0; i < end; i++) if (++at % 7 === 0) break; }
+        while (rounds !== 0) rounds--, skip(Infinity);
+        console.log(at);";
+    let log = log_of(source, "auto", "1400000\n");
+    assert_eq!(log.matches("retired skip").count(), 1, "{log}");
 }

@@ -61,6 +61,8 @@ pub(super) struct Progress {
     pub inner_iterations: u64,
     pub on_gpu: bool,
     pub warming: Duration,
+    /// What went to profiles and compilers, which later launches will not need.
+    pub preparing: Duration,
     pub losses: Losses,
 }
 
@@ -187,12 +189,15 @@ impl Launcher {
             // What follows a loop that has ended needs a stream that no iteration has had.
             let streams = u64::from(progress.count) + u64::from(progress.count == trips);
             site.streams = site.streams.after(streams);
+            site.whole_runs += u64::from(progress.count == trips);
             self.note_progress(machine, site, &attempt, &progress, started.elapsed())?;
         }
         let is_riddled = progress.losses.is_riddled(progress.count);
         if is_whole || (progress.count >= WORTHWHILE_ITERATIONS && !is_riddled) {
             if !progress.on_gpu && !self.placer.is_forced() {
-                let seconds = [started.elapsed(), progress.warming].map(|it| it.as_secs_f64());
+                let running = started.elapsed().saturating_sub(progress.preparing);
+                let seconds =
+                    [self.started.elapsed(), running, progress.warming].map(|it| it.as_secs_f64());
                 let compilations = machine.native.compilations() - compilations;
                 (site.pace).note_launch(
                     progress.count,

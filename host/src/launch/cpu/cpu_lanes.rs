@@ -35,6 +35,8 @@ pub struct CpuLanes<'a> {
     /// How long iterations may mostly wait for each other before the launch is given up.
     pub patience: Duration,
     pub deadline: Option<Deadline>,
+    /// Set if the GPU is to take over once it can.
+    pub is_gpu_ready: Option<&'a (dyn Fn() -> bool + Sync)>,
 }
 
 /// How many neighbouring iterations a lane takes at a time, if each has this many instructions.
@@ -92,6 +94,7 @@ impl Lanes for CpuLanes<'_> {
             lanes: self.workers.len() as u32,
             patience: self.patience,
             deadline: self.deadline,
+            is_gpu_ready: self.is_gpu_ready,
             predictions: ledger.predictions.clone(),
             // The specialiser's code keeps results of many batches in its registers.
             may_salvage: ledger.may_salvage && code.is_none() && self.undo.can_undo_part(),

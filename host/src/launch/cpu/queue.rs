@@ -28,13 +28,15 @@ const INSTRUCTIONS_OF_AN_EXIT: u64 = 60;
 const WORTH_FINISHING: Duration = Duration::from_millis(20);
 /// A launch with waits must keep this many at work: of two lanes, and of more.
 const LEAST_BUSY_LANES: [f64; 2] = [1.3, 1.8];
+/// Lanes work at least this long before they make way for the GPU.
+const LEAST_SLICE: Duration = Duration::from_millis(5);
 const BRIEF_BATCH: Duration = Duration::from_millis(2);
 /// A batch is at most one of this many that are left for each lane.
 const BATCHES_LEFT: u32 = 3;
 const FIRST_CHECK_PAUSES: u32 = 8;
 
 /// Hands out batches in order, until a failure cuts the loop short.
-pub struct Queue {
+pub struct Queue<'a> {
     pub next: AtomicU32,
     pub turns: Arc<Turns>,
     /// The least that a lane takes at a time, and whether it is also the most.
@@ -48,6 +50,7 @@ pub struct Queue {
     pub may_salvage: bool,
     pub patience: Duration,
     pub deadline: Option<Deadline>,
+    pub is_gpu_ready: Option<&'a (dyn Fn() -> bool + Sync)>,
     pub started: Instant,
     /// The first iteration that was not handed out, if it has been shortened.
     pub shortened: AtomicU32,
@@ -59,7 +62,7 @@ pub struct Queue {
     pub native: Option<(Arc<Native>, Conditions)>,
 }
 
-impl Queue {
+impl Queue<'_> {
     pub fn work(&self, worker: &mut Worker, services: &Mutex<Services>) -> Result<Option<Failure>> {
         // How often the running batch has asked whether to go on, and what has ended it.
         let (pauses, conflict) = (Cell::new(0u32), Cell::new(None));
@@ -80,6 +83,7 @@ impl Queue {
         };
         loop {
             self.keep_deadline();
+            self.yield_to_gpu();
             let size = self.next_batch_size(worker.last_batch);
             let start = self.next.fetch_add(size, Relaxed);
             let end = self.turns.end();
@@ -167,6 +171,16 @@ impl Queue {
         let rounds = if self.has_copies { 1 } else { 4 };
         if taken / self.batch >= rounds * self.lanes
             && deadline.has_passed(self.started.elapsed().as_secs_f64(), taken, count)
+        {
+            self.shorten();
+        }
+    }
+
+    fn yield_to_gpu(&self) {
+        if let Some(is_ready) = self.is_gpu_ready
+            && self.next.load(Relaxed) / self.batch >= self.lanes
+            && self.started.elapsed() > LEAST_SLICE
+            && is_ready()
         {
             self.shorten();
         }

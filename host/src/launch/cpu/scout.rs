@@ -42,7 +42,7 @@ pub fn with_scout<T>(
     };
     let outcome = prepare(machine, &mut ledger).and_then(|parameters| {
         worker.begin_phase(&parameters, 0, false, None);
-        let native = (Arc::clone(&machine.native), machine.conditions(true));
+        let native = machine.native_code(true);
         work(&mut Scout {
             worker,
             services: Mutex::new(Services {

@@ -11,6 +11,7 @@ use crate::launch::plan::placement::waiting_slice;
 use crate::options::Tier;
 use crate::tier::Readiness;
 use lateral_vm_shader::lane::*;
+use std::time::Instant;
 
 /// Flattening costs little beside inner iterations this long, and they are quicker to study than rows.
 const HEAVY_INSTRUCTIONS: f64 = 2000.0;
@@ -30,6 +31,19 @@ impl Launching<'_> {
         !self.on_gpu && (is_suited || has_copies || has_grown || self.site.tier.is_refused(false))
     }
 
+    /// Makes the GPU's profile while that opens. Its samples then come from the whole loop, wherever
+    /// CPU lanes have got to when the GPU is ready.
+    pub(super) fn study_ahead(&mut self) -> Result<()> {
+        let is_awaited = self.site.awaits_gpu && !self.on_gpu;
+        let is_new = !self.site.tier.has_studied(true) && !self.site.tier.needs_functions();
+        if is_awaited && is_new && self.specialising().wants_code(true) {
+            let started = Instant::now();
+            self.specialising().prepare(true)?;
+            self.progress.preparing += started.elapsed();
+        }
+        Ok(())
+    }
+
     /// The compiled code to run, if there is any. It may move the launch to the CPU for that.
     pub(super) fn choose_code(&mut self) -> Result<Option<PhaseCode>> {
         let (on_gpu, is_native, placer) = (self.on_gpu, self.is_native(), &self.launcher.placer);
@@ -45,7 +59,17 @@ impl Launching<'_> {
             strategy.nest_for_probes = strategy.nest.take();
             self.forecast.unflatten();
         }
+        // Lanes cannot hand a flattened nest over half way.
+        if !on_gpu && self.site.awaits_gpu && self.attempt.strategy.nest.is_some() {
+            self.attempt.count = waiting_slice(self.site, self.attempt, &self.forecast);
+        }
         if on_gpu && self.specialising().wants_functions() {
+            // It was placed in the belief that the specialiser would take it.
+            if self.attempt.pricing.is_some_and(|it| !it.has_functions)
+                && !self.tiering.prefers_functions
+            {
+                return self.take_slice_on_cpu();
+            }
             return self.choose_functions();
         }
         if self.is_native()
@@ -64,12 +88,12 @@ impl Launching<'_> {
             && self.attempt.strategy.nest.is_none()
             && !is_forced
         {
-            self.site.tier.forget_profile();
+            self.site.tier.forget_profile(on_gpu);
             (self.attempt.count, self.last_failure) = (0, failure);
             return Ok(None);
         }
-        // The study may have found that iterations need private copies.
-        if self.attempt.has_copies() {
+        // The study may have found that iterations need private copies, or that the loop is too large.
+        if self.attempt.has_copies() || self.site.tier.is_refused(on_gpu) {
             self.suit_gpu();
             return self.choose_code();
         }
@@ -89,7 +113,9 @@ impl Launching<'_> {
             Some(Readiness::Ready(_)) if self.must_wait_for_kernel() => {
                 return self.take_slice_on_cpu();
             }
-            Some(Readiness::Ready(compiled)) => Some(code(compiled, self.site.tier.is_learning())),
+            Some(Readiness::Ready(compiled)) => {
+                Some(code(compiled, self.site.tier.is_learning(on_gpu)))
+            }
             Some(Readiness::Pending(Some(older))) if is_forced => Some(code(older, false)),
             // Compiled CPU lanes are about as fast as the GPU's interpreter, and can do with a slice.
             Some(Readiness::Pending(_) | Readiness::Refused(_)) if on_gpu && !is_forced => {
@@ -117,7 +143,6 @@ impl Launching<'_> {
     /// For a launch whose code for the GPU is not ready.
     fn take_slice_on_cpu(&mut self) -> Result<Option<PhaseCode>> {
         (self.on_gpu, self.site.awaits_gpu) = (false, true);
-        self.attempt.count = waiting_slice(self.site, self.attempt, &self.forecast);
         self.choose_code()
     }
 

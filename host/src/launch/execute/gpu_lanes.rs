@@ -45,7 +45,7 @@ pub struct GpuLanes {
     room: Room,
     code: Option<PhaseCode>,
     copied_words: Vec<u32>,
-    /// How long a phase's dispatches may take before the launch is given up.
+    /// How long its dispatches may take before the launch is given up.
     patience: Option<Duration>,
     /// The tracked pages that were there before the launch, once it has begun. Only those whose
     /// contents are nowhere but on the GPU have been copied.
@@ -247,7 +247,7 @@ impl Lanes for GpuLanes {
         }
         let progress = Progress::new(machine.shows_progress, "GPU", phase.count);
         let batch = code.map_or(1, |_| parameters.run_length);
-        let (mut throttle, mut started, mut moved_at) = (Throttle::default(), None, 0);
+        let (mut throttle, mut moved_at) = (Throttle::default(), 0);
         for round in 0.. {
             machine.stop.check()?;
             if wants_fresh != 0 {
@@ -268,7 +268,7 @@ impl Lanes for GpuLanes {
             if phase.parameters.park_pc == 0 && phase.parameters.phase != PHASE_INNER {
                 results.extend(self.saved.iter().map(|pages| pages_to_keep(heap, pages)));
             }
-            let started = *started.get_or_insert_with(Instant::now);
+            let submitted = Instant::now();
             let position = |it: &[u32]| [CONTROL_NEXT, CONTROL_RETIRED].map(|at| it[at as usize]);
             let before = position(&control);
             let collections;
@@ -279,6 +279,7 @@ impl Lanes for GpuLanes {
                     MAX_COLLECTIONS,
                 ),
             };
+            ledger.dispatching += submitted.elapsed();
             progress.show(control[CONTROL_NEXT as usize], geometry.lanes, batch);
             ledger.most_collections += collections;
             let samples =
@@ -298,7 +299,7 @@ impl Lanes for GpuLanes {
             if is_over {
                 break;
             }
-            if self.patience.is_some_and(|it| started.elapsed() > it) {
+            if self.patience.is_some_and(|it| ledger.dispatching > it) {
                 return Ok(Some(Failure::new(Cause::Slow)));
             }
             if position(&control) != before {

@@ -194,6 +194,8 @@ pub struct Ledger {
     pub compiled_time: Duration,
     /// How much longer CPU lanes took than they would have at the pace with which they ended.
     pub warming: Duration,
+    /// How long the host has waited for GPU lanes.
+    pub dispatching: Duration,
     /// The words of the records that the last phase made. One lane's records are in order.
     pub log: Vec<Range<u32>>,
     pub totals: Vec<Totals>,

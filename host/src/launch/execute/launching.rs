@@ -49,6 +49,7 @@ pub struct Launching<'a> {
 
 impl Launching<'_> {
     pub fn run(mut self) -> Result<End> {
+        self.study_ahead()?;
         let mut is_finished = false;
         for _ in 0..2 * MAX_TRIES {
             let (started, kept_before) = (Instant::now(), self.progress.count);
@@ -95,7 +96,9 @@ impl Launching<'_> {
                 (None, _) => false,
                 _ if is_unprobed => false,
                 (Some(failure), Some(code)) if matches!(failure.cause, Cause::Missed { .. }) => {
-                    self.learn(code, &outcome.misses, failure).map(|()| true)?
+                    self.learn(code, &outcome.misses, failure)?;
+                    self.progress.preparing += started.elapsed();
+                    true
                 }
                 (Some(failure), _) => self.adapt(&failure, is_specialised)?,
             };
@@ -166,7 +169,9 @@ impl Launching<'_> {
         if let Some(gpu) = self.machine.gpu.as_mut().filter(|_| self.on_gpu) {
             gpu.add_banks(&self.machine.heap)?;
         }
+        let started = Instant::now();
         let code = self.choose_code()?;
+        self.progress.preparing += started.elapsed();
         if self.attempt.count == 0 {
             return Ok(None);
         }
@@ -212,7 +217,9 @@ impl Launching<'_> {
         } else {
             machine.expect_effects()?;
             launcher.add_workers(machine, launcher.placer.cores)?;
+            let is_gpu_ready = launcher.placer.opener.readiness();
             let mut lanes = CpuLanes {
+                is_gpu_ready: self.site.awaits_gpu.then_some(&is_gpu_ready),
                 crew: &mut launcher.crew,
                 workers: &mut launcher.workers,
                 costs: *costs,

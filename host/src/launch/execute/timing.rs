@@ -6,8 +6,10 @@ use super::transaction::Outcome;
 use crate::launch::plan::cost::Estimate;
 use std::time::Duration;
 
-/// A site's first launch on the GPU also uploads the heap and grows buffers, so it counts only if it takes this long.
-const TELLING_FIRST_LAUNCH: Duration = Duration::from_millis(60);
+/// A site's first launches on the GPU also upload the heap and grow buffers. So only their dispatches
+/// count, and only if those are too long to be mostly waiting for that.
+const SETTLING_LAUNCHES: u32 = 3;
+const TELLING_DISPATCHES: Duration = Duration::from_millis(30);
 /// The GPU is given at least this long, and this many times the CPU's estimate if that is only a guess.
 const LEAST_PATIENCE: f64 = 0.05;
 const DOUBT_FACTOR: f64 = 2.0;
@@ -45,8 +47,17 @@ impl Launching<'_> {
                 site.cpu_seconds += seconds;
             }
             (Ok(_), true) => {
-                if site.launched.gpu > 0 || outcome.time > TELLING_FIRST_LAUNCH {
-                    site.corrections.gpu.note(seconds, estimate.gpu);
+                site.gpu_launches = site.gpu_launches.saturating_add(1);
+                let is_settled = site.gpu_launches > SETTLING_LAUNCHES;
+                if is_settled || outcome.dispatching > TELLING_DISPATCHES {
+                    let counted = if is_settled {
+                        outcome.time
+                    } else {
+                        outcome.dispatching
+                    };
+                    site.corrections
+                        .gpu
+                        .note(counted.as_secs_f64(), estimate.gpu);
                 }
                 (site.cpu_seconds, site.awaits_gpu) = (site.cpu_seconds + on_cpu, false);
                 self.launcher.placer.opener.saved += on_cpu - seconds;

@@ -60,6 +60,7 @@ pub struct Outcome {
     /// What ended it, if the iterations below that were kept.
     pub salvaged_from: Option<Failure>,
     pub warming: Duration,
+    pub dispatching: Duration,
     pub time: Duration,
 }
 
@@ -188,6 +189,7 @@ pub fn transact(
         compiled_time: ledger.compiled_time,
         salvaged_from: ledger.salvaged_from,
         warming: ledger.warming,
+        dispatching: ledger.dispatching,
         time: started.elapsed(),
         count,
     })

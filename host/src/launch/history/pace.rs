@@ -17,6 +17,8 @@ const TELLING_SECONDS: f64 = 0.05;
 /// A spine that has won runs this many times as long as the launches have, or as they have lost.
 const REIGN_FACTOR: f64 = 8.0;
 const LOSS_FACTOR: f64 = 25.0;
+/// It loses the loop again if it then takes this many times as long as lanes did.
+const DEPOSING_FACTOR: f64 = 1.25;
 
 /// About what each function costs lanes until it has been compiled, and the most time that is excused for that.
 const SECONDS_TO_COMPILE: f64 = 0.01;
@@ -58,6 +60,24 @@ struct Trial {
     best: f64,
 }
 
+/// The time for which the spine keeps a loop that it has won.
+#[derive(Clone, Copy)]
+struct Reign {
+    start: Reading,
+    end: f64,
+    /// What an iteration took while lanes had the loop, with its share of all else that the script did.
+    to_beat: f64,
+}
+
+/// The launches since the spine last had the loop.
+#[derive(Default)]
+struct Stint {
+    /// When the latest ended, and the seconds that have passed between them.
+    left_at: Option<f64>,
+    between: f64,
+    iterations: u64,
+}
+
 #[derive(Default)]
 pub struct Pace {
     /// The seconds of all its launches, and their sum when it was last judged.
@@ -72,20 +92,24 @@ pub struct Pace {
     /// Seconds for an iteration on the spine in its last trial. It corrects an estimate that is too low.
     spine: f64,
     trial: Option<Trial>,
-    /// When the spine won, and the time until which it keeps the loop.
-    reign: Option<(Reading, f64)>,
+    reign: Option<Reign>,
+    stint: Option<Stint>,
 }
 
 impl Pace {
-    /// `warming` is the part of the seconds that lanes would have saved at the pace with which they
+    /// It ended at `now`. `warming` is the part of the seconds that lanes would have saved at the pace with which they
     /// ended. `on_spine` is the estimate for one iteration there.
     pub fn note_launch(
         &mut self,
         iterations: u32,
-        [seconds, warming]: [f64; 2],
+        [now, seconds, warming]: [f64; 3],
         on_spine: f64,
         compilations: u64,
     ) {
+        if let Some(stint) = &mut self.stint {
+            (stint.left_at, stint.iterations) =
+                (Some(now), stint.iterations + u64::from(iterations));
+        }
         if compilations as f64 * SECONDS_TO_COMPILE > seconds && self.warming < MOST_WARMING {
             self.warming += seconds;
             return;
@@ -119,15 +143,14 @@ impl Pace {
 
     /// For each stop at which the site could launch.
     pub fn judge(&mut self, now: Reading) -> Verdict {
-        // The spine gets quicker as it warms up, so its turns can run out before its time has.
-        if let Some((start, end)) = self.reign.take().filter(|&(_, end)| now.time < end) {
-            let turns =
-                (now.turns - start.turns) as f64 * (end - now.time) / (now.time - start.time);
-            if turns >= 1.0 {
-                self.reign = Some((now, end));
-                return Verdict::Stay(turns as u64);
-            }
+        if let Some(turns) = self.extend_reign(now) {
+            return Verdict::Stay(turns);
         }
+        let stint = self.stint.get_or_insert(Stint::default());
+        if let Some(left_at) = stint.left_at.take() {
+            stint.between += now.time - left_at;
+        }
+        let between = stint.between / stint.iterations.max(1) as f64;
         let is_due = self.launched >= (self.judged_at * JUDGEMENT_FACTOR).max(FIRST_JUDGEMENT);
         let Some(lanes) = self.lanes.filter(|_| is_due && !self.is_clear) else {
             return Verdict::Launch;
@@ -150,16 +173,36 @@ impl Pace {
         if trial.parts_left > 0 && (best.is_infinite() || best < 4.0 * lanes || !is_telling) {
             return Verdict::Try(((part / lanes) as u64).max(1));
         }
-        (self.trial, self.spine, self.has_lost) = (None, best, best < lanes);
+        (self.trial, self.stint) = (None, None);
+        (self.spine, self.has_lost) = (best, best < lanes);
         if self.has_lost {
             // The next launch is judged as soon as it ends.
             self.judged_at = self.launched / JUDGEMENT_FACTOR * (1.0 + TRIAL_SHARE);
             let seconds = self.launched * REIGN_FACTOR.max(LOSS_FACTOR * (1.0 - best / lanes));
-            self.reign = Some((now, now.time + seconds));
-            return Verdict::Stay((seconds / best) as u64);
+            self.reign = Some(Reign {
+                start: now,
+                end: now.time + seconds,
+                to_beat: lanes + between,
+            });
+            return Verdict::Stay((self.launched * TRIAL_SHARE / best) as u64);
         }
         self.judged_at = self.launched;
         Verdict::Launch
+    }
+
+    /// Gives the turns until the next look at a spine that has won. A trial is too short to meet
+    /// collections and the like, so the spine must go on being the quicker.
+    fn extend_reign(&mut self, now: Reading) -> Option<u64> {
+        let reign = self.reign.take()?;
+        let seconds = now.time - reign.start.time;
+        let rate = seconds / (now.turns - reign.start.turns).max(1) as f64;
+        if seconds > self.launched / 2.0 && rate > reign.to_beat * DEPOSING_FACTOR {
+            (self.has_lost, self.judged_at) = (false, self.launched);
+            return None;
+        }
+        let turns = (reign.end - now.time).min(seconds) / rate;
+        self.reign = Some(reign).filter(|_| turns >= 1.0);
+        self.reign.map(|_| turns as u64)
     }
 }
 
@@ -168,7 +211,7 @@ mod tests {
     use super::*;
 
     /// The seconds that a million iterations take, if one takes these on lanes and on the spine.
-    fn total(lanes: f64, spine: f64, estimate: f64) -> f64 {
+    fn total(lanes: f64, [on_trial, spine]: [f64; 2], estimate: f64) -> f64 {
         let (mut pace, mut now) = (
             Pace::default(),
             Reading {
@@ -185,12 +228,17 @@ mod tests {
                         deadline.has_passed(f64::from(taken) * lanes, taken, left)
                     });
                     let count = count.unwrap_or(left);
-                    pace.note_launch(count, [lanes * f64::from(count), 0.0], estimate, 0);
+                    let seconds = lanes * f64::from(count);
+                    pace.note_launch(count, [now.time + seconds, seconds, 0.0], estimate, 0);
                     (count, lanes)
                 }
-                Verdict::Try(turns) | Verdict::Stay(turns) => {
+                verdict @ (Verdict::Try(turns) | Verdict::Stay(turns)) => {
                     now.turns += turns;
-                    (turns.min(left.into()) as u32, spine)
+                    let is_trial = verdict == Verdict::Try(turns);
+                    (
+                        turns.min(left.into()) as u32,
+                        if is_trial { on_trial } else { spine },
+                    )
                 }
             };
             now.time += f64::from(count) * rate;
@@ -208,8 +256,14 @@ mod tests {
             (3e-5, 1e-5, 1e-5, 11.0),
             (2e-4, 1e-5, 1e-5, 11.0),
         ] {
-            let seconds = total(lanes, spine, estimate);
+            let seconds = total(lanes, [spine; 2], estimate);
             assert!(seconds <= most, "{lanes} against {spine} took {seconds} s");
         }
+    }
+
+    #[test]
+    fn a_spine_that_wins_its_trial_and_then_slows_down_loses_the_loop() {
+        let seconds = total(5e-6, [4e-6, 2e-5], 5e-6);
+        assert!(seconds < 7.0, "{seconds}");
     }
 }

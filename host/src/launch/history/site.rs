@@ -104,6 +104,9 @@ pub struct Site {
     pub too_short_at: Option<u32>,
     pub launched: Iterations,
     pub launches: u64,
+    /// How many of them have ended a run of its loop.
+    pub whole_runs: u64,
+    pub gpu_launches: u32,
     /// The key of the random numbers before its first turn, moved on by what launches have taken.
     pub streams: StreamKey,
     /// Whether a rehearsal has drawn any.
@@ -155,6 +158,8 @@ impl Site {
             too_short_at: None,
             launched: Iterations::default(),
             launches: 0,
+            whole_runs: 0,
+            gpu_launches: 0,
             streams: StreamKey::new(machine.seed, word(key.test_pc, key.caller_pc)),
             draws: false,
             refused_at: None,
@@ -197,9 +202,16 @@ impl Site {
         earned.clamp(least, MAX_LOOKAHEAD)
     }
 
-    /// A site that has often launched will probably do so as often again, with one first upload.
-    pub fn upload_sharers(&self) -> u64 {
-        1 + self.launches * u64::from(self.launched.gpu == 0)
+    /// How many launches of this many seconds are likely to share the cost of a move to the GPU. A site
+    /// will probably work as long again as it has, or as long as it did in the script's last run.
+    pub fn sharers(&self, seconds: f64) -> f64 {
+        let ahead = self
+            .cpu_seconds
+            .max(self.earned_seconds() - self.cpu_seconds);
+        match self.launched.gpu == 0 && self.whole_runs > 0 {
+            true => (ahead / seconds).max(1.0),
+            false => 1.0,
+        }
     }
 
     pub fn has_other_steps(&self, attempt: &Attempt) -> bool {

@@ -11,7 +11,7 @@ use crate::launch::plan::sampler::Sampler;
 use crate::launch::plan::study::{Study, Watcher};
 use crate::launch::plan::writes::Writes;
 use crate::machine::Machine;
-use crate::options::Tier;
+use crate::options::{DeviceChoice, Tier};
 use crate::tier::{Compiled, LaneTier, Readiness, Tiering};
 use lateral_compiler::specialise::{Exit, Launch, Profile};
 use lateral_vm_shader::lane::*;
@@ -25,32 +25,42 @@ const MAX_LESSONS: u32 = 24;
 /// An iteration that allocates more may need a collection in its middle.
 const LIGHT_ALLOCATION_WORDS: f64 = 128.0;
 const LIGHT_INSTRUCTIONS: f64 = 1000.0;
-/// The share of a launch's instructions that its samples may take, and the least and most of them.
-const STUDY_SHARE: f64 = 1.0 / 200.0;
-const STUDY_SHARE_ON_GPU: f64 = 1.0 / 2000.0;
+/// The share of a lane's instructions that samples may take, how many lanes a GPU counts as, and the least and most instructions.
+const STUDY_SHARE: f64 = 1.0 / 100.0;
+const GPU_CORES: u32 = 20;
 const STUDY_INSTRUCTIONS: (f64, f64) = (1e5, 4e6);
+/// A loop with more instructions takes long to study and to compile, and native code or functions do as well.
+const LARGEST_LOOPS: [u64; 2] = [1200, 2000];
+const TOO_LARGE: &str = "it is too large for the specialiser";
+
+/// The specialiser's work for one device. The GPU's owes nothing to what CPU lanes happened to meet
+/// first, so its code is the same in every run, which the cache needs.
+#[derive(Default)]
+struct Speciality {
+    code: Option<LaneTier>,
+    /// Whether the profile is from a rehearsal with the current guesses.
+    has_studied: bool,
+    lessons: u32,
+    is_refused: bool,
+}
 
 /// What a site knows about compiling its loop.
 #[derive(Default)]
 pub struct History {
-    code: Option<LaneTier>,
+    /// For the CPU, and for the GPU.
+    devices: [Speciality; 2],
     pub(super) functions: super::functions::History,
     /// The instructions of its launches so far.
     work: f64,
     writes: u32,
     collects_in_loops: bool,
-    /// Whether the profile is from a rehearsal with the current guesses.
-    pub has_studied: bool,
-    lessons: u32,
     pub has_run_compiled: bool,
     pub has_run_fast: bool,
     /// Set once reordering its sums has failed.
     pub needs_order: bool,
     /// Why its last launch ran in the interpreter.
     pub kept_interpreted: Option<String>,
-    /// Whether the specialiser has refused it for the CPU, and for the GPU.
-    refusals: [bool; 2],
-    /// Whether it did so for the GPU in an earlier run, which takes it a while.
+    /// Whether the specialiser refused it for the GPU in an earlier run, which takes a while.
     is_known_to_need_functions: bool,
 }
 
@@ -81,8 +91,16 @@ impl History {
         self.functions.has_surveyed
     }
 
-    pub fn is_learning(&self) -> bool {
-        self.lessons < MAX_LESSONS
+    fn on(&mut self, on_gpu: bool) -> &mut Speciality {
+        &mut self.devices[usize::from(on_gpu)]
+    }
+
+    pub fn has_studied(&self, on_gpu: bool) -> bool {
+        self.devices[usize::from(on_gpu)].has_studied
+    }
+
+    pub fn is_learning(&self, on_gpu: bool) -> bool {
+        self.devices[usize::from(on_gpu)].lessons < MAX_LESSONS
     }
 
     /// The `WRITES_*` kinds that its compiled code allows for.
@@ -95,21 +113,28 @@ impl History {
     }
 
     pub fn note_new_guess(&mut self) {
-        self.has_studied &= !self.is_learning();
-        if self.refusals.contains(&true) && self.is_learning() {
+        for device in self
+            .devices
+            .iter_mut()
+            .filter(|it| it.lessons < MAX_LESSONS)
+        {
             // What the specialiser refused may have come from the old guess.
-            (self.refusals, self.code) = ([false; 2], None);
+            if std::mem::take(&mut device.is_refused) {
+                device.code = None;
+            }
+            (device.has_studied, device.lessons) = (false, device.lessons + 1);
         }
-        self.lessons += 1;
         self.functions.note_new_guess();
     }
 
     pub fn refuse(&mut self, on_gpu: bool, why: String) {
-        (self.kept_interpreted, self.refusals[usize::from(on_gpu)]) = (Some(why), true);
+        self.kept_interpreted = Some(why);
+        self.on(on_gpu).is_refused = true;
     }
 
-    pub fn forget_profile(&mut self) {
-        (self.code, self.has_studied) = (None, false);
+    pub fn forget_profile(&mut self, on_gpu: bool) {
+        let device = self.on(on_gpu);
+        (device.code, device.has_studied) = (None, false);
     }
 
     pub fn add_work(&mut self, instructions: f64) {
@@ -117,7 +142,7 @@ impl History {
     }
 
     pub fn is_refused(&self, on_gpu: bool) -> bool {
-        self.refusals[usize::from(on_gpu)]
+        self.devices[usize::from(on_gpu)].is_refused
     }
 }
 
@@ -147,18 +172,12 @@ impl Specialising<'_> {
         let nest = self.attempt.strategy.nest.as_ref();
         let code = nest.map_or(&self.attempt.code, |nest| &nest.code);
         let (record, body_pc) = (code.record(), code.body_pc);
-        if self
-            .site
-            .tier
-            .code
-            .as_ref()
-            .is_none_or(|it| it.profile.entry_pc() != body_pc)
-        {
+        let device = self.site.tier.on(on_gpu);
+        if (device.code.as_ref()).is_none_or(|it| it.profile.entry_pc() != body_pc) {
             let profile = Profile::new(self.machine, &mut self.tiering.codes, record, body_pc);
-            self.site.tier.code = Some(LaneTier::new(profile));
-            self.site.tier.has_studied = false;
+            (device.code, device.has_studied) = (Some(LaneTier::new(profile)), false);
         }
-        if !std::mem::replace(&mut self.site.tier.has_studied, true) {
+        if !std::mem::replace(&mut device.has_studied, true) {
             // Its many samples may show a wrong guess that the probe's few did not.
             while let Some(failure) = self.study(&[], on_gpu)? {
                 if !self.attempt.adapt(self.machine, &failure)? {
@@ -196,7 +215,12 @@ impl Specialising<'_> {
             is_fast,
             reorders_sums: is_fast && !history.needs_order,
         };
-        let Some(code) = history.code.as_mut().filter(|_| !stepped.is_empty()) else {
+        let Some(code) = history
+            .on(on_gpu)
+            .code
+            .as_mut()
+            .filter(|_| !stepped.is_empty())
+        else {
             return Ok(None);
         };
         let readiness = code.code(self.tiering, self.machine, launch, on_gpu, patience)?;
@@ -208,27 +232,28 @@ impl Specialising<'_> {
 
     /// Rehearses iterations under the profiler: those that missed, and then some from all over.
     fn study(&mut self, misses: &[Miss], on_gpu: bool) -> Result<Option<Failure>> {
-        let share = if on_gpu {
-            STUDY_SHARE_ON_GPU
-        } else {
-            STUDY_SHARE
-        };
+        let share = STUDY_SHARE / f64::from([self.attempt.cores, GPU_CORES][usize::from(on_gpu)]);
         let budget = (self.work() * share).clamp(STUDY_INSTRUCTIONS.0, STUDY_INSTRUCTIONS.1) as u64;
+        let is_insisted_on = self.tiering.choice == Tier::Compiled
+            || (on_gpu && self.attempt.device == DeviceChoice::Gpu);
+        let largest = (!is_insisted_on).then_some(LARGEST_LOOPS[usize::from(on_gpu)]);
         let history = &mut self.site.tier;
-        let Some(LaneTier { profile, .. }) = &mut history.code else {
+        let device = &mut history.devices[usize::from(on_gpu)];
+        let Some(LaneTier { profile, .. }) = &mut device.code else {
             return Ok(None);
         };
         let phase = self.attempt.main_phase();
         let watcher = Watcher {
             profile,
             codes: &mut self.tiering.codes,
+            largest,
         };
         let study = Study {
             phase,
             misses,
             is_light: self.forecast.costs[phase as usize].instructions < LIGHT_INSTRUCTIONS,
             is_for_gpu: on_gpu,
-            round: history.lessons,
+            round: device.lessons,
             budget,
         };
         let mut sampler = Sampler::studying(self.worker, study, Some(watcher));
@@ -246,9 +271,11 @@ impl Specialising<'_> {
             written_kinds,
             ..
         } = sampler;
+        if largest.is_some_and(|it| profile.size > it) {
+            history.refuse(on_gpu, TOO_LARGE.to_owned());
+            return Ok(None);
+        }
         if on_gpu && profile.asks_for_host.is_some() {
-            // It was cut short, so CPU lanes would need another.
-            history.has_studied = false;
             return Ok(None);
         }
         history.writes |= written_kinds;
@@ -273,14 +300,12 @@ impl Specialising<'_> {
         misses: &[Miss],
         on_gpu: bool,
     ) -> Result<bool> {
-        let version = |site: &Site| {
-            site.tier
-                .code
-                .as_ref()
-                .map(|code| (code.profile.version, site.tier.writes))
+        let version = |site: &mut Site| {
+            let writes = site.tier.writes;
+            (site.tier.on(on_gpu).code.as_ref()).map(|code| (code.profile.version, writes))
         };
         let before = version(self.site);
-        self.site.tier.lessons += 1;
+        self.site.tier.on(on_gpu).lessons += 1;
         let exits = misses
             .iter()
             .filter_map(|miss| compiled.exits.get(miss.exit as usize));
@@ -288,15 +313,13 @@ impl Specialising<'_> {
             self.study(misses, on_gpu)?;
         }
         let has_learnt = version(self.site) != before;
-        for exit in exits.filter(|exit| !has_learnt || exit.is_for_want_of_room_or_fuel()) {
-            self.site
-                .tier
-                .code
-                .iter_mut()
-                .for_each(|code| code.profile.distrust(exit));
+        if let Some(code) = &mut self.site.tier.on(on_gpu).code {
+            for exit in exits.filter(|exit| !has_learnt || exit.is_for_want_of_room_or_fuel()) {
+                code.profile.distrust(exit);
+            }
         }
         if version(self.site) == before {
-            self.site.tier.lessons = MAX_LESSONS;
+            self.site.tier.on(on_gpu).lessons = MAX_LESSONS;
         }
         Ok(version(self.site) != before)
     }

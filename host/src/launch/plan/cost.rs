@@ -5,13 +5,15 @@ use super::forecast::Forecast;
 use crate::launch::execute::lanes::PhaseCost;
 
 pub const CPU_INSTRUCTION: f64 = 3e-9;
+/// A profile needs a whole iteration, watched.
+const STUDIED_INSTRUCTION: f64 = 2e-8;
 /// Lanes check their accesses, and the pages that they write are copied first.
 const CPU_LANE_OVERHEAD: f64 = 1.25;
 pub const CPU_LAUNCH: f64 = 6e-5;
 /// One GPU lane's step, and the share of a step that each instruction takes when the card is full.
 const GPU_STEP: f64 = 7e-7;
 const GPU_INSTRUCTION: f64 = 2.5e-11;
-const GPU_PHASE: f64 = 6e-4;
+const GPU_PHASE: f64 = 2e-4;
 const UPLOAD_BYTE: f64 = 3e-10;
 /// The host sorts and applies each record of the log.
 const RECORD: f64 = 2e-8;
@@ -19,9 +21,8 @@ const RECORD: f64 = 2e-8;
 /// How much faster compiled code is on the CPU and on the GPU.
 const CPU_COMPILED_GAIN: f64 = 10.0;
 const GPU_COMPILED_GAIN: f64 = 15.0;
-/// The same for functions on the GPU, and what each word that they allocate costs.
-const GPU_FUNCTIONS_GAIN: f64 = 3.0;
-const GPU_ALLOCATED_WORD: f64 = 4e-10;
+/// Functions take about as long for a step as the interpreter's simplest instructions, and fill less of the card.
+const GPU_FUNCTIONS_GAINS: (f64, f64) = (1.0, 0.2);
 /// What an iteration costs a compiled CPU lane on top of its work: mostly the checks and the undo copy of its writes.
 const CPU_ITERATION: f64 = 1.5e-9;
 /// What a turn costs the spine on top of its work, since it counts turns and notes the pages that it writes.
@@ -55,8 +56,8 @@ pub fn first_launch(cores: usize) -> f64 {
 /// What has to be done once, before a launch can start.
 #[derive(Clone, Copy, Default)]
 pub struct Preparation {
-    /// Whether an iteration must be interpreted under the profiler.
-    pub needs_study: bool,
+    /// Whether an iteration must be interpreted under the profiler: for the CPU, and for the GPU.
+    pub needs_study: [bool; 2],
     /// Whether lanes need new code, since theirs is for other steps. The spine's suits any.
     pub needs_new_code: bool,
     pub needs_translation: bool,
@@ -87,12 +88,17 @@ pub struct Estimate {
 impl Preparation {
     pub fn estimate(self, forecast: &Forecast) -> Estimate {
         let when = |is_needed: bool, seconds: f64| f64::from(is_needed) * seconds;
-        let study = forecast.costs[0].instructions * CPU_INSTRUCTION;
+        let is_whole = forecast.inner_trips == 0.0;
+        let study = when(
+            is_whole,
+            forecast.costs[0].instructions * STUDIED_INSTRUCTION,
+        );
         Estimate {
             spine: 0.0,
-            cpu: when(self.needs_study && forecast.inner_trips == 0.0, study)
+            cpu: when(self.needs_study[0] && !forecast.suits_native_code(0), study)
                 + when(self.needs_new_code, CPU_COMPILATION),
-            gpu: when(self.needs_new_code, GPU_COMPILATION)
+            gpu: when(self.needs_study[1], study)
+                + when(self.needs_new_code, GPU_COMPILATION)
                 + when(self.needs_translation, TRANSLATION)
                 + self.upload_bytes as f64 * UPLOAD_BYTE,
         }
@@ -142,14 +148,14 @@ impl Pricing {
     }
 
     fn on_gpu(self, forecast: &Forecast, count: u32) -> f64 {
-        let (gain, word) = match (self.compiles, self.has_functions) {
-            (false, _) => (1.0, 0.0),
-            (true, false) => (GPU_COMPILED_GAIN, 0.0),
-            (true, true) => (GPU_FUNCTIONS_GAIN, GPU_ALLOCATED_WORD),
+        let (alone, together) = match (self.compiles, self.has_functions) {
+            (false, _) => (1.0, 1.0),
+            (true, false) => (GPU_COMPILED_GAIN, GPU_COMPILED_GAIN),
+            (true, true) => GPU_FUNCTIONS_GAINS,
         };
         let phase = |(iterations, cost): (f64, &PhaseCost)| {
-            let work = cost.instructions * (GPU_STEP + iterations * GPU_INSTRUCTION) / gain;
-            GPU_PHASE + work + iterations * cost.allocated_words * word
+            GPU_PHASE
+                + cost.instructions * (GPU_STEP / alone + iterations * GPU_INSTRUCTION / together)
         };
         busy_phases(forecast, count).map(phase).sum()
     }

@@ -42,6 +42,12 @@ impl Opener {
         matches!(&self.stage, Stage::InProgress(thread) if !thread.is_finished())
     }
 
+    /// Tells when what the GPU is waiting for now is over: its opening, or else the driver's compiling.
+    pub fn readiness(&self) -> impl Fn() -> bool + Sync {
+        let is_opening = self.is_busy();
+        move || !self.is_busy() && (is_opening || !is_compiling())
+    }
+
     /// Whether there is a device that the machine does not have yet, or may soon be.
     pub fn is_pending(&self) -> bool {
         matches!(self.stage, Stage::InProgress(_))

@@ -22,9 +22,8 @@ const TRIAL_WAVES: u32 = 4;
 const TRIAL_FACTOR: u32 = 8;
 /// The spine's head start is one part in this many of a loop.
 const HEAD_START_DIVISOR: u32 = 12;
-/// While the GPU opens, CPU lanes take the loop in slices this long.
+/// While the GPU opens, CPU lanes take a flattened nest in slices this long.
 const SLICE_SECONDS: f64 = 0.1;
-const LEAST_SLICE_A_CORE: u32 = 8;
 /// A launch must promise to take at most this share of the spine's time.
 const WORTHWHILE_SHARE: f64 = 0.8;
 /// With fewer iterations, a GPU is better used by launching the long loop inside.
@@ -120,13 +119,22 @@ impl Placer {
         attempt.pricing = Some(pricing);
         attempt.spine_seconds = running.spine / f64::from(attempt.count);
         let preparation = Preparation {
-            needs_study: compiles && !site.tier.has_studied,
+            needs_study: [false, true].map(|on_gpu| compiles && !site.tier.has_studied(on_gpu)),
             needs_new_code: compiles && site.has_other_steps(attempt),
             needs_translation: pricing.has_functions && !site.tier.has_functions(),
-            upload_bytes: machine.heap.bytes_not_on_gpu() / site.upload_sharers(),
+            upload_bytes: machine.heap.bytes_not_on_gpu(),
         };
         let first = preparation.estimate(forecast);
-        let prefers_gpu = self.prefers_gpu(machine, site, pricing, (running, first));
+        // If the samples did not end, only the CPU's clock can tell how long an iteration is.
+        let doubt = match forecast.is_seen || site.corrections.gpu.is_known() {
+            true => 1.0,
+            false => site.corrections.cpu.apply(1.0).max(1.0),
+        };
+        let doubted = [running, first].map(|it| Estimate {
+            gpu: it.gpu * doubt,
+            ..it
+        });
+        let prefers_gpu = self.prefers_gpu(machine, site, pricing, doubted);
         if prefers_gpu {
             self.opener.collect(machine, false);
         }
@@ -148,9 +156,6 @@ impl Placer {
         if is_first && compiles && is_native && attempt.cores < CORES_FOR_CLEAR_GAIN {
             return weigh_compiling(machine, site, attempt);
         }
-        if site.awaits_gpu {
-            attempt.count = waiting_slice(site, attempt, forecast);
-        }
         Placement::Cpu
     }
 
@@ -160,7 +165,7 @@ impl Placer {
         machine: &Machine,
         site: &Site,
         pricing: Pricing,
-        (running, first): (Estimate, Estimate),
+        [running, first]: [Estimate; 2],
     ) -> bool {
         let corrections = site.corrections;
         let on_cpu = corrections.cpu.apply(running.spine.min(running.cpu));
@@ -173,19 +178,21 @@ impl Placer {
         let is_too_dear =
             pricing.has_functions && work < WORTH_FUNCTIONS_SECONDS && !site.hint.has_used_gpu;
         let bar = (on_cpu + first.cpu) * WORTHWHILE_SHARE;
+        let sharers = site.sharers(on_cpu);
+        let on_gpu = on_gpu + first.gpu / sharers;
         if site.kept_off_gpu.is_some() || pricing.has_copies || is_too_dear || on_gpu >= bar {
             return false;
         }
         self.opener.is_wanted |= work > WORTH_OPENING_SECONDS;
         if machine.gpu.is_some() {
-            return on_gpu + first.gpu < bar;
+            return true;
         }
         if self.opener.is_wanted && machine.recovery.gpu_fault.is_none() {
             self.opener.start(machine.script_digest, Vec::new());
         }
         // Native code must check for pages on a GPU once one is taken, so all of it is compiled again.
         let recompiling = machine.native.longest_compilation().as_secs_f64();
-        on_gpu + first.gpu + recompiling / (site.upload_sharers() as f64) < bar
+        on_gpu + recompiling / sharers < bar
     }
 }
 
@@ -212,7 +219,7 @@ pub fn waiting_slice(site: &Site, attempt: &Attempt, forecast: &Forecast) -> u32
     attempt.pricing.map_or(count, |pricing| {
         let seconds = (site.corrections.cpu).apply(pricing.estimate(forecast, count).cpu);
         let slice = (f64::from(count) * SLICE_SECONDS / seconds) as u32;
-        count.min(slice.max(attempt.cores * LEAST_SLICE_A_CORE))
+        count.min(slice.max(2))
     })
 }
 

@@ -25,6 +25,8 @@ const MAX_SPREAD_ITERATIONS: u32 = 1 << 18;
 pub struct Watcher<'a> {
     pub profile: &'a mut Profile,
     pub codes: &'a mut Codes,
+    /// It gives up once the profile has more instructions.
+    pub largest: Option<u64>,
 }
 
 /// A rehearsal that gathers feedback.
@@ -131,7 +133,8 @@ impl Sampler<'_> {
                 watcher.codes,
             );
             // The specialiser will refuse it, whatever else is seen.
-            if is_for_gpu && watcher.profile.asks_for_host.is_some() {
+            let is_too_large = watcher.largest.is_some_and(|it| watcher.profile.size > it);
+            if is_too_large || (is_for_gpu && watcher.profile.asks_for_host.is_some()) {
                 break false;
             }
             watched_steps +=
