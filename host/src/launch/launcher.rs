@@ -288,7 +288,6 @@ impl Launcher {
             }
             End::HeadStart(turns) => {
                 site.strategy = attempt.strategy;
-                site.head_start = Some(machine.native.operations());
                 site.trust_again();
                 site.wait(machine, turns.into());
             }

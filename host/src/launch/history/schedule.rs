@@ -24,6 +24,8 @@ const COSTLY_REFUSAL: Duration = Duration::from_millis(30);
 const DOUBTFUL_BACK_OFF: u64 = BACK_OFF_FACTOR.pow(2);
 /// A rest that would take more turns counts as a failure, so that a quick loop is soon retired.
 const MOST_PACED_TURNS: u64 = 512;
+/// In seconds.
+const QUICK_TURN: f64 = 3e-8;
 const TOO_SHORT: &str = "it is too short to gain from a launch";
 pub const OVER_BUDGET: &str = "other loops had used up the time for trying";
 
@@ -188,7 +190,8 @@ impl Site {
         self.replace_entry(machine, code, WATCH_IDLE, self.schedule.retired_below);
         self.wait(machine, 0);
         self.schedule.rests_until = None;
-        if code.path().is_some() {
+        // New code takes a while, and only the quickest turns notice that they are watched.
+        if code.path().is_some() && self.on_spine.longest_turn.is_none_or(|it| it < QUICK_TURN) {
             machine.native.forget_loop(code.test_pc);
         }
         true

@@ -132,8 +132,8 @@ pub struct Site {
     pub has_tried_lanes: bool,
     /// Whether the GPU would have had its last attempt, had it been ready.
     pub awaits_gpu: bool,
-    /// If the spine has been given its first turns, how many operations had been compiled by then.
-    pub head_start: Option<u64>,
+    /// How often the spine has been given a head start, and how many operations had been compiled before the first.
+    pub head_starts: (u32, u64),
 }
 
 impl Site {
@@ -175,7 +175,7 @@ impl Site {
             cpu_seconds: 0.0,
             has_tried_lanes: false,
             awaits_gpu: false,
-            head_start: None,
+            head_starts: (0, 0),
         })
     }
 

@@ -20,8 +20,9 @@ const WORTH_FUNCTIONS_SECONDS: f64 = 1.0;
 /// time this many times what it has had. A loop must be that much longer for this to be worth it.
 const TRIAL_WAVES: u32 = 4;
 const TRIAL_FACTOR: u32 = 8;
-/// The spine's head start is one part in this many of a loop.
-const HEAD_START_DIVISOR: u32 = 12;
+/// A head start is one part in this many of a loop. The first is mostly compiling, so a second is timed.
+const HEAD_START_DIVISOR: u32 = 16;
+const HEAD_STARTS: u32 = 2;
 /// While the GPU opens, CPU lanes take a flattened nest in slices this long.
 const SLICE_SECONDS: f64 = 0.1;
 /// A launch must promise to take at most this share of the spine's time.
@@ -31,6 +32,8 @@ const NARROW_LOOP: u32 = 1024;
 /// A loop that waits must first run one part in this many on CPU lanes, unless it is short.
 const PROVING_DIVISOR: u32 = 16;
 const LEAST_PROVED_LOOP: u32 = PROVING_DIVISOR * MIN_ITERATIONS;
+const TOO_MUCH_CODE: &str =
+    "with so few cores, compiling it for lanes would cost more than they save";
 
 pub enum Placement {
     TooShort,
@@ -198,19 +201,26 @@ impl Placer {
 
 /// With few cores, lanes' own native code may take longer to compile than they could save. So the
 /// spine goes first, which shows how much code the loop has, and what its turns take.
-fn weigh_compiling(machine: &Machine, site: &Site, attempt: &Attempt) -> Placement {
-    let Some(operations) = site.head_start else {
+fn weigh_compiling(machine: &Machine, site: &mut Site, attempt: &Attempt) -> Placement {
+    if site.head_starts.0 == 0 {
+        site.head_starts.1 = machine.native.operations();
+    }
+    if site.head_starts.0 < HEAD_STARTS {
+        site.head_starts.0 += 1;
         return Placement::HeadStart(attempt.count.div_ceil(HEAD_START_DIVISOR));
-    };
+    }
+    let operations = site.head_starts.1;
     let compiling = (machine.native.operations() - operations) as f64 * cost::COMPILING_OPERATION;
     let prospect = site.claim(machine).prospect;
     log::event(format_args!(
         "{compiling:.2} s of compiling for {prospect:.2} s of work"
     ));
-    match compiling < stake(prospect, attempt.cores) {
-        true => Placement::Cpu,
-        false => Placement::TooShort,
+    if compiling < stake(prospect, attempt.cores) {
+        return Placement::Cpu;
     }
+    site.reason = Some(TOO_MUCH_CODE.into());
+    let so_far = site.serial_turns(machine).min(u32::MAX.into()) as u32;
+    Placement::HeadStart(attempt.count.max(so_far))
 }
 
 /// How many of the iterations CPU lanes should take while they wait for the GPU.
