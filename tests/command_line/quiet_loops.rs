@@ -69,3 +69,13 @@ fn a_loop_with_an_infinite_bound_is_retired_only_once() {
     let log = log_of(source, "auto", "1400000\n");
     assert_eq!(log.matches("retired skip").count(), 1, "{log}");
 }
+
+#[test]
+fn a_quiet_loop_still_counts_the_turns_of_a_run_that_is_waiting() {
+    let source = "[1, 2, 3, 4].map((x) => x);
+        const list = new Array(400000).fill(2);
+        const out = list.map((x, i) => (i < 9000 ? require('fs').existsSync('') : x + i));
+        console.log(out[399999]);";
+    let log = log_of(source, "cpu", "400001\n");
+    assert!(log.contains("launched 3"), "{log}");
+}

@@ -76,7 +76,9 @@ constants! {
     /// number of the last copy that the latest has begun to write.
     ROW_TAKEN = 41;
     ROW_UNSETTLED = 42;
-    ROW_COUNT = 43;
+    /// The state from which a CPU lane picks the events that it counts.
+    ROW_LOTTERY = 43;
+    ROW_COUNT = 44;
 
     NO_STREAM = 0xFFFF_FFFF;
     /// What separates the keys of consecutive streams: 2^64 over the golden ratio.

@@ -6,6 +6,7 @@ use super::execute::failure::{Cause, Failure};
 use super::execute::launching::Launching;
 use super::history::budget::{Budget, Losses};
 use super::history::hints::Hints;
+use super::history::pace::Timed;
 use super::history::reason::Reason;
 use super::history::site::{Precedent, Site, SiteKey};
 use super::plan::attempt::{Attempt, MIN_ITERATIONS};
@@ -64,6 +65,8 @@ pub(super) struct Progress {
     /// What went to profiles and compilers, which later launches will not need.
     pub preparing: Duration,
     pub losses: Losses,
+    /// Whether it ended at a host call that no sample made, as something does that is set up on first use.
+    pub has_met_set_up: bool,
 }
 
 /// How an attempt ended.
@@ -196,17 +199,19 @@ impl Launcher {
         if is_whole || (progress.count >= WORTHWHILE_ITERATIONS && !is_riddled) {
             if !progress.on_gpu && !self.placer.is_forced() {
                 let running = started.elapsed().saturating_sub(progress.preparing);
-                let seconds =
-                    [self.started.elapsed(), running, progress.warming].map(|it| it.as_secs_f64());
-                let compilations = machine.native.compilations() - compilations;
-                (site.pace).note_launch(
-                    progress.count,
-                    seconds,
-                    attempt.spine_seconds_to_beat(),
-                    compilations,
-                );
+                site.pace.note_launch(Timed {
+                    iterations: progress.count,
+                    ended_at: self.started.elapsed().as_secs_f64(),
+                    seconds: running.as_secs_f64(),
+                    warming: progress.warming.as_secs_f64(),
+                    on_spine: attempt.spine_seconds_to_beat(),
+                    compilations: machine.native.compilations() - compilations,
+                    cores: attempt.cores,
+                });
             }
-            site.trust_again();
+            if !progress.losses.are_too_high {
+                site.trust_again();
+            }
         }
         if let End::Refused(reason) = &mut end
             && machine.loop_times.is_some()
@@ -217,7 +222,7 @@ impl Launcher {
                 witnesses::find(machine, &mut self.workers[0], &mut attempt, (failure, left))
             })?;
         }
-        site.schedule.was_cut_off = progress.losses.are_too_high;
+        site.schedule.was_cut_off = progress.losses.are_too_high || progress.has_met_set_up;
         self.note_end(machine, site, attempt, end, (gap, trips));
         if is_riddled {
             let left = trips.saturating_sub(progress.count);

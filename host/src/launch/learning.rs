@@ -24,7 +24,9 @@ fn lasting_name(machine: &Machine, key: SiteKey) -> u64 {
 
 impl Site {
     fn fate(&self, machine: &Machine) -> Fate {
-        if self.launched.total() > self.serial_turns(machine) && !self.pace.has_lost() {
+        // A retired site's turns are not counted.
+        let is_kept = self.schedule.retired_below == 0 && !self.pace.has_lost();
+        if is_kept && self.launched.total() > self.serial_turns(machine) {
             Fate::Split
         } else if (self.time.is_zero() && self.schedule.retired_below == 0) || self.awaits_gpu {
             Fate::Untried

@@ -5,6 +5,7 @@ use super::history::pace::{Reading, Verdict};
 use super::history::schedule::OVER_BUDGET;
 use super::history::site::{Site, SiteKey};
 use super::history::spine_time::Stop;
+use super::plan::attempt::CORES_FOR_CLEAR_GAIN;
 use super::plan::loop_code::LoopCode;
 use crate::error::{Error, Result};
 use crate::machine::Machine;
@@ -42,7 +43,7 @@ impl Launcher {
         }
         site.on_spine.arrive(self.stop_at(machine, &site, gap));
         if !self.placer.is_forced() {
-            site.heed_hint(machine);
+            site.begin(machine);
         }
         let has_grown = site.too_short_at.is_some_and(|short| gap / 4 >= short);
         if site.is_due(machine)
@@ -59,8 +60,11 @@ impl Launcher {
         let mut outcome = Ok(());
         // The spine's turns may have shown that more is at stake than its last attempt took there to be.
         let cores = self.placer.cores as u32;
-        let goes_on = site.schedule.was_cut_off && site.claim(machine).is_worth_going_on(cores);
-        let must_rest = !goes_on && !has_grown && site.is_resting() && !self.placer.is_forced();
+        let claim = site.claim(machine);
+        let goes_on = site.schedule.was_cut_off && claim.is_worth_going_on(cores);
+        let is_eager =
+            goes_on || has_grown || (claim.is_promising() && cores >= CORES_FOR_CLEAR_GAIN);
+        let must_rest = !is_eager && site.is_resting() && !self.placer.is_forced();
         let is_brief = !self.placer.is_forced()
             && !self.is_unexplained(machine, &site)
             && site.on_spine.is_brief(site.schedule.longest_gap);
@@ -143,6 +147,10 @@ impl Launcher {
 
     /// Gives the next turns to the spine if it is on trial, or has won one.
     fn lanes_may_go(&self, machine: &mut Machine, site: &mut Site) -> bool {
+        // That trial was against CPU lanes.
+        if site.awaits_gpu && self.placer.opener.is_idle() {
+            return true;
+        }
         let now = Reading {
             time: self.started.elapsed().as_secs_f64(),
             turns: site.serial_turns(machine),

@@ -4,6 +4,7 @@ use super::{CPU_BUDGET, Tiering, exit_taken, kernels, resume_interpreter};
 use crate::background::Background;
 use crate::error::Result;
 use crate::machine::Machine;
+use crate::machine::heap::Heap;
 use crate::machine::thread::Thread;
 use crate::options::Tier;
 use crate::warning::warn;
@@ -70,14 +71,9 @@ impl Compiled {
     }
 
     /// Lets a CPU lane's interpreter finish the iteration. Returns the kind of the exit.
-    pub fn leave(
-        &self,
-        machine: &mut Machine,
-        lane: &mut Thread,
-        root_frame: u32,
-    ) -> Result<ExitKind> {
+    pub fn leave(&self, heap: &mut Heap, lane: &mut Thread, root_frame: u32) -> Result<ExitKind> {
         let (exit, top) = (exit_taken(&self.exits, lane)?, lane.row(ROW_TOP));
-        resume_interpreter(machine, lane, exit, top, root_frame);
+        resume_interpreter(heap, lane, exit, top, root_frame);
         lane.set_row(ROW_TOP, top + exit.words());
         Ok(exit.kind)
     }

@@ -10,6 +10,7 @@ pub use lanes::{Compiled, LaneTier, Readiness};
 
 use crate::error::{Error, Result};
 use crate::machine::Machine;
+use crate::machine::heap::Heap;
 use crate::machine::thread::Thread;
 use crate::native::log;
 use crate::options::{Options, Tier};
@@ -92,14 +93,14 @@ fn exit_taken<'a>(exits: &'a [Exit], thread: &Thread) -> Result<&'a Exit> {
 
 /// Gives the interpreter its frames back. The objects that they need go to `address`.
 fn resume_interpreter(
-    machine: &mut Machine,
+    heap: &mut Heap,
     thread: &mut Thread,
     exit: &Exit,
     address: u32,
     root_frame: u32,
 ) {
     let base = thread.row(ROW_BASE);
-    let variable = |cell| machine.heap.words[cell];
+    let variable = |cell| heap.words[cell];
     let remains = Remains {
         spills: &thread.spills[0..crate::machine::thread::MAX_SPILLS],
         variable: &variable,
@@ -110,7 +111,7 @@ fn resume_interpreter(
         &mut thread.stack[base..crate::machine::thread::STACK_MAPPING],
         address,
     );
-    machine.heap.words[address..address + exit.words()].copy_from_slice(&words);
+    heap.words[address..address + exit.words()].copy_from_slice(&words);
     thread.set_row(ROW_BASE, base + exit.frame);
     thread.set_row(ROW_PC, exit.pc);
 }

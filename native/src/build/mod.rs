@@ -134,6 +134,7 @@ struct Builder<'a> {
     machine: &'a dyn Machine,
     strikes: &'a Strikes,
     conditions: Conditions,
+    entry: u32,
     lessons: &'a mut Lessons,
     is_hopeful: bool,
     /// Whether an assumption has failed, so that this pass's graph is no good.
@@ -247,6 +248,7 @@ impl<'a> Builder<'a> {
             machine,
             strikes: request.strikes,
             conditions: request.conditions,
+            entry: request.entry,
             lessons,
             is_hopeful,
             is_outdated: false,

@@ -27,7 +27,7 @@ impl Builder<'_> {
         if let Some(least) = self.least_run_of_quiet_loop() {
             // The watch register keeps saying that the loop is being entered, so an exit offers it.
             let body = self.frame().at.wrapping_add_signed(self.instruction().a);
-            if least != u32::MAX && !self.is_in_loop(body) {
+            if least != u32::MAX && !self.has_seen_start(body) {
                 let least = self.wide(least.into());
                 let is_short = self.is_run_shorter(numbers, least);
                 self.guard(is_short)?;
@@ -43,13 +43,14 @@ impl Builder<'_> {
         self.offer_loop(register, numbers)
     }
 
-    /// Tells the test that ends each turn from its copy before the loop, which sees the whole run.
-    fn is_in_loop(&self, body: u32) -> bool {
+    /// Whether a copy of the test before the loop has guarded the whole run. Code that is entered at
+    /// the body has none, and its run may be one whose turns the host is counting.
+    fn has_seen_start(&self, body: u32) -> bool {
         let site = Site {
             pc: self.frame().code.pc(body),
             ..self.site()
         };
-        self.loops.last().is_some_and(|open| open.site == site)
+        site.pc != self.entry && self.loops.last().is_some_and(|open| open.site == site)
     }
 
     /// The interpreter ends a lane's iteration.

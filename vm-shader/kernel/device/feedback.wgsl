@@ -13,6 +13,23 @@ fn note_bits(word: u32, bits: u64) {
     }
 }
 
+// For the same reason, once a count is large, lanes count only one event in 32, as 32 events.
+const EXACT_COUNT: u32 = 64u;
+const SAMPLING_SHIFT: u32 = 5u;
+
+fn count_event(word: u32, shift: u32) {
+    var weight = 1lu;
+    if IN_LANE && low(feedback[word] >> shift) >= EXACT_COUNT {
+        let ticket = row(ROW_LOTTERY) * 1664525u + 1013904223u;
+        set_row(ROW_LOTTERY, ticket);
+        if (ticket >> (32u - SAMPLING_SHIFT)) != 0u {
+            return;
+        }
+        weight <<= SAMPLING_SHIFT;
+    }
+    feedback[word] += weight << shift;
+}
+
 fn tag_bit(value: u64, shift: u32) -> u64 {
     return (1lu << shift) << (max(high(value), TAG_DOUBLE) - TAG_DOUBLE);
 }
@@ -46,7 +63,7 @@ fn note_case(subject: u64, first: u64, second: u64) -> u32 {
             && feedback[known + CASE_DETAILS] == first
             && feedback[known + CASE_DETAILS + 1u] == second;
         if is_same {
-            feedback[known + CASE_LINK] += 1lu << 32u;
+            count_event(known + CASE_LINK, 32u);
             return 0u;
         }
         known = low(feedback[known + CASE_LINK]);
@@ -173,7 +190,7 @@ fn note_count(number: u32) {
 }
 
 fn note_call(record: u32) {
-    feedback[record + FEEDBACK_CASES] += 1lu;
+    count_event(record + FEEDBACK_CASES, 0u);
     arrival = record;
 }
 
@@ -188,6 +205,6 @@ fn is_hot() -> bool {
         trap_detail = arrival;
         return true;
     }
-    feedback[arrival + FEEDBACK_HEAT] += select(1lu, 1lu << 32u, IN_LANE);
+    count_event(arrival + FEEDBACK_HEAT, select(0u, 32u, IN_LANE));
     return false;
 }

@@ -315,10 +315,10 @@ impl Worker {
         let miss = (self.thread.row(ROW_ITERATION), self.thread.row(ROW_DETAIL));
         let root_frame = self.thread.parameters.root_frame;
         if let Some(compiled) = &self.compiled {
-            let machine = &mut lock(services).machine;
-            let is_miss = match compiled.leave(machine, &mut self.thread, root_frame)? {
+            let cell = self.thread.row(ROW_CELL);
+            let is_miss = match compiled.leave(self.calls.heap(), &mut self.thread, root_frame)? {
                 ExitKind::Guess | ExitKind::NoRoom | ExitKind::NoFuel => true,
-                ExitKind::Stale => !machine.bring_whole(self.thread.row(ROW_CELL), true)?,
+                ExitKind::Stale => !lock(services).machine.bring_whole(cell, true)?,
                 ExitKind::Routine | ExitKind::Unsupported => false,
             };
             if is_miss && self.misses.len() < MAX_MISSES {

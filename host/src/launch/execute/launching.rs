@@ -113,6 +113,7 @@ impl Launching<'_> {
                 break;
             }
         }
+        self.progress.has_met_set_up = !is_finished && self.last_failure.cause == Cause::HostCall;
         let reason = || Reason::of(&self.last_failure, self.machine, &self.attempt.code);
         Ok(match is_finished {
             true => End::Launched {

@@ -10,6 +10,7 @@ use std::time::Duration;
 /// count, and only if those are too long to be mostly waiting for that.
 const SETTLING_LAUNCHES: u32 = 3;
 const TELLING_DISPATCHES: Duration = Duration::from_millis(30);
+const MOST_WARMING: Duration = Duration::from_millis(100);
 /// The GPU is given at least this long, and this many times the CPU's estimate if that is only a guess.
 const LEAST_PATIENCE: f64 = 0.05;
 const DOUBT_FACTOR: f64 = 2.0;
@@ -42,8 +43,9 @@ impl Launching<'_> {
         let site = &mut *self.site;
         match (&outcome.result, self.on_gpu) {
             (Ok(_), false) => {
-                let warm = outcome.time.saturating_sub(outcome.warming).as_secs_f64();
-                site.corrections.cpu.note(warm, estimate.cpu);
+                // A loop whose last iterations are its lightest only looks as if it had warmed up.
+                let warming = outcome.warming.min(outcome.time / 2).min(MOST_WARMING);
+                (site.corrections.cpu).note(seconds - warming.as_secs_f64(), estimate.cpu);
                 site.cpu_seconds += seconds;
             }
             (Ok(_), true) => {

@@ -84,6 +84,12 @@ pub fn stake(prospect: f64, cores: u32) -> f64 {
 }
 
 impl Claim {
+    /// Whether it may try again, whatever others have lost.
+    pub fn is_promising(self) -> bool {
+        self.lost < self.earned
+            || (self.prospect >= LEAST_PROSPECT && self.lost < self.prospect * SHARE_OF_PROSPECT)
+    }
+
     /// For a site whose launches have been failing in ways that can be mended.
     pub fn is_worth_going_on(self, cores: u32) -> bool {
         self.lost
@@ -96,9 +102,7 @@ impl Claim {
 impl Budget {
     pub fn allows(&self, elapsed: f64, claim: Claim) -> bool {
         let limit = ALLOWANCE + elapsed * SHARE_OF_TIME + self.gained * SHARE_OF_GAINS;
-        self.lost <= limit
-            || claim.lost < claim.earned
-            || (claim.prospect >= LEAST_PROSPECT && claim.lost < claim.prospect * SHARE_OF_PROSPECT)
+        self.lost <= limit || claim.is_promising()
     }
 }
 

@@ -1,6 +1,8 @@
 //! Checks by the clock that a site's launches pay. An estimate starts them, but a site whose lanes
 //! are not clearly quick gives the spine a short trial, and the winner keeps the loop.
 
+use crate::launch::plan::attempt::CORES_FOR_CLEAR_GAIN;
+
 /// A site is judged once its launches have taken this many seconds, and again after each such factor.
 const FIRST_JUDGEMENT: f64 = 0.1;
 const JUDGEMENT_FACTOR: f64 = 4.0;
@@ -20,9 +22,24 @@ const LOSS_FACTOR: f64 = 25.0;
 /// It loses the loop again if it then takes this many times as long as lanes did.
 const DEPOSING_FACTOR: f64 = 1.25;
 
-/// About what each function costs lanes until it has been compiled, and the most time that is excused for that.
+/// About what each function costs lanes until it has been compiled, and the most time that is
+/// excused for that: on few cores, and on many.
 const SECONDS_TO_COMPILE: f64 = 0.01;
-const MOST_WARMING: f64 = 0.15;
+const MOST_WARMING: [f64; 2] = [0.15, 0.5];
+
+/// A launch on CPU lanes, in seconds.
+#[derive(Default)]
+pub struct Timed {
+    pub iterations: u32,
+    pub ended_at: f64,
+    pub seconds: f64,
+    /// The part that lanes would have saved at the pace with which they ended.
+    pub warming: f64,
+    /// The estimate for one iteration on the spine.
+    pub on_spine: f64,
+    pub compilations: u64,
+    pub cores: u32,
+}
 
 /// Seconds and turns.
 #[derive(Clone, Copy)]
@@ -83,8 +100,8 @@ pub struct Pace {
     /// The seconds of all its launches, and their sum when it was last judged.
     launched: f64,
     judged_at: f64,
-    /// Seconds for an iteration on lanes, with the latest launches counting most.
-    lanes: Option<f64>,
+    /// The seconds and the iterations of its launches, with the latest counting most.
+    recent: (f64, f64),
     /// The seconds of launches that were left out, since they were mostly compiling.
     warming: f64,
     is_clear: bool,
@@ -97,31 +114,34 @@ pub struct Pace {
 }
 
 impl Pace {
-    /// It ended at `now`. `warming` is the part of the seconds that lanes would have saved at the pace with which they
-    /// ended. `on_spine` is the estimate for one iteration there.
-    pub fn note_launch(
-        &mut self,
-        iterations: u32,
-        [now, seconds, warming]: [f64; 3],
-        on_spine: f64,
-        compilations: u64,
-    ) {
+    pub fn note_launch(&mut self, launch: Timed) {
         if let Some(stint) = &mut self.stint {
-            (stint.left_at, stint.iterations) =
-                (Some(now), stint.iterations + u64::from(iterations));
+            stint.left_at = Some(launch.ended_at);
+            stint.iterations += u64::from(launch.iterations);
         }
-        if compilations as f64 * SECONDS_TO_COMPILE > seconds && self.warming < MOST_WARMING {
-            self.warming += seconds;
+        let allowance =
+            MOST_WARMING[usize::from(launch.cores >= CORES_FOR_CLEAR_GAIN)] - self.warming;
+        if launch.compilations as f64 * SECONDS_TO_COMPILE > launch.seconds && allowance > 0.0 {
+            self.warming += launch.seconds;
             return;
         }
-        let excused = warming.min(MOST_WARMING - self.warming).max(0.0);
+        let excused = launch.warming.min(allowance).max(0.0);
         self.warming += excused;
-        let seconds = seconds - excused;
-        let (rate, weight) = (seconds / f64::from(iterations), seconds / self.slice());
-        let blend = |old: f64| old + (rate - old) * (2.0 * weight).min(1.0);
-        self.lanes = Some(self.lanes.map_or(rate, blend));
-        self.is_clear = self.lanes < Some(self.deadline(on_spine).clear_rate);
+        let seconds = launch.seconds - excused;
+        let kept = (1.0 - 2.0 * seconds / self.slice()).max(0.0);
+        let (time, iterations) = self.recent;
+        self.recent = (
+            time * kept + seconds,
+            iterations * kept + f64::from(launch.iterations),
+        );
+        self.is_clear = self.lanes() < Some(self.deadline(launch.on_spine).clear_rate);
         self.launched += seconds;
+    }
+
+    /// Seconds for an iteration on lanes.
+    fn lanes(&self) -> Option<f64> {
+        let (time, iterations) = self.recent;
+        (iterations > 0.0).then(|| time / iterations)
     }
 
     /// Whether the spine has won its last trial.
@@ -152,7 +172,7 @@ impl Pace {
         }
         let between = stint.between / stint.iterations.max(1) as f64;
         let is_due = self.launched >= (self.judged_at * JUDGEMENT_FACTOR).max(FIRST_JUDGEMENT);
-        let Some(lanes) = self.lanes.filter(|_| is_due && !self.is_clear) else {
+        let Some(lanes) = self.lanes().filter(|_| is_due && !self.is_clear) else {
             return Verdict::Launch;
         };
         let trial = self.trial.get_or_insert(Trial {
@@ -229,7 +249,13 @@ mod tests {
                     });
                     let count = count.unwrap_or(left);
                     let seconds = lanes * f64::from(count);
-                    pace.note_launch(count, [now.time + seconds, seconds, 0.0], estimate, 0);
+                    pace.note_launch(Timed {
+                        iterations: count,
+                        ended_at: now.time + seconds,
+                        seconds,
+                        on_spine: estimate,
+                        ..Timed::default()
+                    });
                     (count, lanes)
                 }
                 verdict @ (Verdict::Try(turns) | Verdict::Stay(turns)) => {
@@ -265,5 +291,18 @@ mod tests {
     fn a_spine_that_wins_its_trial_and_then_slows_down_loses_the_loop() {
         let seconds = total(5e-6, [4e-6, 2e-5], 5e-6);
         assert!(seconds < 7.0, "{seconds}");
+    }
+
+    #[test]
+    fn one_small_and_slow_launch_does_not_outweigh_many_quick_ones() {
+        let mut pace = Pace::default();
+        for (iterations, seconds) in [(1 << 24, 0.012); 20].into_iter().chain([(60_000, 0.007)]) {
+            pace.note_launch(Timed {
+                iterations,
+                seconds,
+                ..Timed::default()
+            });
+        }
+        assert!(pace.lanes() < Some(1e-9));
     }
 }

@@ -24,6 +24,8 @@ const COSTLY_REFUSAL: Duration = Duration::from_millis(30);
 const DOUBTFUL_BACK_OFF: u64 = BACK_OFF_FACTOR.pow(2);
 /// A rest that would take more turns counts as a failure, so that a quick loop is soon retired.
 const MOST_PACED_TURNS: u64 = 512;
+/// One turn on the spine costs a run of this length little, even if lanes are many.
+const LONG_RUN: u32 = 512;
 /// In seconds.
 const QUICK_TURN: f64 = 3e-8;
 const TOO_SHORT: &str = "it is too short to gain from a launch";
@@ -44,7 +46,7 @@ pub struct Schedule {
     pub(super) wasted: Duration,
     rests_until: Option<Instant>,
     has_succeeded: bool,
-    /// Whether its last attempt could have gone on, but for what it had lost.
+    /// Whether its last attempt could have gone on, but for what it had lost or what the spine must set up.
     pub was_cut_off: bool,
     /// Whether the budget has kept it waiting since its last attempt, and the turns of the latest such wait.
     is_denied: bool,
@@ -169,13 +171,18 @@ impl Site {
     }
 
     /// At its first stop, gives up a loop that earlier runs have tried in vain, unless it has grown.
-    pub fn heed_hint(&mut self, machine: &mut Machine) {
-        let is_first = !std::mem::replace(&mut self.schedule.has_stopped, true);
+    /// A long one leaves its first turn to the spine, since that often sets up what the others share.
+    pub fn begin(&mut self, machine: &mut Machine) {
+        if std::mem::replace(&mut self.schedule.has_stopped, true) {
+            return;
+        }
         let is_no_longer = self.schedule.longest_gap / GROWTH_FACTOR < self.hint.longest_gap.max(1);
-        if is_first && is_no_longer && self.hint.is_hopeless() && self.may_retire(machine) {
+        if is_no_longer && self.hint.is_hopeless() && self.may_retire(machine) {
             self.schedule.longest_gap = self.schedule.longest_gap.max(self.hint.longest_gap);
             self.schedule.back_off = HOPELESS_BACK_OFF;
             self.wait(machine, HOPELESS_BACK_OFF);
+        } else if self.schedule.longest_gap >= LONG_RUN {
+            self.wait(machine, 1);
         }
     }
 

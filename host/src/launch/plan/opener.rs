@@ -42,10 +42,15 @@ impl Opener {
         matches!(&self.stage, Stage::InProgress(thread) if !thread.is_finished())
     }
 
+    /// Whether neither opening nor compiling keeps the GPU from a launch.
+    pub fn is_idle(&self) -> bool {
+        !self.is_busy() && !is_compiling()
+    }
+
     /// Tells when what the GPU is waiting for now is over: its opening, or else the driver's compiling.
     pub fn readiness(&self) -> impl Fn() -> bool + Sync {
         let is_opening = self.is_busy();
-        move || !self.is_busy() && (is_opening || !is_compiling())
+        move || (is_opening && !self.is_busy()) || self.is_idle()
     }
 
     /// Whether there is a device that the machine does not have yet, or may soon be.
