@@ -51,6 +51,7 @@ impl Device {
         program: &Program,
         entry: impl Fn(u32) -> u32,
     ) -> Result<bool, GpuError> {
+        heap.note_mirror();
         let table_bytes = u64::from(heap.end_page) * 4;
         let fits = self.buffers.reserve(
             Binding::Heap.into(),

@@ -293,9 +293,14 @@ impl Heap {
         self.tenure_depth -= 1;
     }
 
-    /// To be called when a GPU is opened. Large cells may then be left blank.
+    /// To be called before a GPU is used. Large cells may then be left blank.
     pub fn note_mirror(&mut self) {
         self.schedule.is_mirrored = true;
+    }
+
+    /// Whether pages may be stale, or have a copy on a GPU. Native code must then check each access.
+    pub fn is_mirrored(&self) -> bool {
+        self.schedule.is_mirrored
     }
 
     pub fn pages_in_use(&self) -> u32 {

@@ -132,7 +132,7 @@ impl Machine {
             stops: Default::default(),
             writes: lateral_vm_shader::lane::WRITES_ANYTHING,
             protectors: self.heap.words[lateral_vm_shader::layout::PROTECTORS] as u32,
-            has_mirror: self.gpu.is_some() || self.recovery.gpu_fault.is_some(),
+            has_mirror: self.heap.is_mirrored(),
             watches_loops: !in_lane && self.watching.is_some(),
             may_be_stopped: in_lane || self.spine_checks_in(),
         }

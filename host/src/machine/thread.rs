@@ -256,10 +256,16 @@ impl Thread {
         if self.row(ROW_SEGMENT) < FIRST_SEGMENT {
             self.invoke(&self.entry_points.run);
         } else {
-            let module = self.module.clone();
+            // Lanes share it, and would fight over the count of a clone.
+            let module = self.module.take();
             self.stopwatch.switch(true);
-            self.invoke(&module.expect("only a launch with code enters a segment"));
+            self.invoke(
+                module
+                    .as_ref()
+                    .expect("only a launch with code enters a segment"),
+            );
             self.stopwatch.switch(false);
+            self.module = module;
         }
         self.row(ROW_STATUS)
     }

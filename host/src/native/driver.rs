@@ -310,12 +310,12 @@ impl<'a> Driver<'a> {
             words => self.host.allocate_for_exit(words),
         };
         let address = self.unless_ended(address)?;
-        // SAFETY: only top-level variables are read through it, while nothing writes the heap.
-        let heap = unsafe { self.host.heap().words.alias() };
+        let heap = self.host.heap().words.pointer().cast::<u64>();
         let thread = self.thread();
         let remains = Remains {
             spills: &thread.spills[0..MAX_SPILLS],
-            variable: &|cell| heap[cell],
+            // SAFETY: the heap's mapping has a word for every address, and nothing writes a top-level variable meanwhile.
+            variable: &|cell| unsafe { *heap.add(cell as usize) },
             caught_in,
         };
         let cells = recipe.rebuild(&remains, &mut thread.stack[base..STACK_MAPPING], address);

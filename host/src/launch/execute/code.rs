@@ -32,16 +32,17 @@ impl Launching<'_> {
     }
 
     /// Makes the GPU's profile while that opens. Its samples then come from the whole loop, wherever
-    /// CPU lanes have got to when the GPU is ready.
-    pub(super) fn study_ahead(&mut self) -> Result<()> {
+    /// CPU lanes have got to when the GPU is ready. Gives the failure if the first of them has failed.
+    pub(super) fn study_ahead(&mut self) -> Result<Option<Failure>> {
         let is_awaited = self.site.awaits_gpu && !self.on_gpu;
         let is_new = !self.site.tier.has_studied(true) && !self.site.tier.needs_functions();
-        if is_awaited && is_new && self.specialising().wants_code(true) {
-            let started = Instant::now();
-            self.specialising().prepare(true)?;
-            self.progress.preparing += started.elapsed();
+        if !is_awaited || !is_new || !self.specialising().wants_code(true) {
+            return Ok(None);
         }
-        Ok(())
+        let started = Instant::now();
+        let failure = self.specialising().prepare(true)?;
+        self.progress.preparing += started.elapsed();
+        Ok(failure.filter(|it| it.iteration == 0 && it.cause != Cause::Unfinished))
     }
 
     /// The compiled code to run, if there is any. It may move the launch to the CPU for that.

@@ -49,7 +49,15 @@ pub struct Launching<'a> {
 
 impl Launching<'_> {
     pub fn run(mut self) -> Result<End> {
-        self.study_ahead()?;
+        if let Some(failure) = self.study_ahead()? {
+            self.site.tier.forget_profile(true);
+            self.site.awaits_gpu = false;
+            return Ok(End::Refused(Reason::of(
+                &failure,
+                self.machine,
+                &self.attempt.code,
+            )));
+        }
         let mut is_finished = false;
         for _ in 0..2 * MAX_TRIES {
             let (started, kept_before) = (Instant::now(), self.progress.count);
@@ -186,6 +194,7 @@ impl Launching<'_> {
         let Forecast { costs, writes, .. } = &self.forecast;
         let (launcher, machine) = (&mut *self.launcher, &mut *self.machine);
         let outcome = if self.on_gpu {
+            machine.heap.note_mirror();
             let tail = self.forecast.tail.filter(|_| self.attempt.has_waits());
             let mut costs = *costs;
             if tail.is_some() {

@@ -66,7 +66,8 @@ impl Opener {
         {
             let crashed = |_| Err(OpenError::Faulty(GpuError::new("the driver crashed")));
             match thread.join().unwrap_or_else(crashed) {
-                Ok(device) => machine.attach_gpu(device),
+                // The heap is not mirrored before a launch needs that, since it slows the spine.
+                Ok(device) => machine.gpu = Some(device),
                 Err(OpenError::Missing(error)) => self.no_gpu = Some(error.to_string()),
                 // It held nothing yet, so this cannot fail.
                 Err(OpenError::Faulty(error)) => drop(machine.lose_gpu(&error.to_string())),

@@ -187,13 +187,13 @@ impl Placer {
             return false;
         }
         self.opener.is_wanted |= work > WORTH_OPENING_SECONDS;
-        if machine.gpu.is_some() {
+        if machine.heap.is_mirrored() {
             return true;
         }
-        if self.opener.is_wanted && machine.recovery.gpu_fault.is_none() {
+        if self.opener.is_wanted && machine.gpu.is_none() && machine.recovery.gpu_fault.is_none() {
             self.opener.start(machine.script_digest, Vec::new());
         }
-        // Native code must check for pages on a GPU once one is taken, so all of it is compiled again.
+        // Native code must check for pages on a GPU once one is used, so all of it is compiled again.
         let recompiling = machine.native.longest_compilation().as_secs_f64();
         on_gpu + recompiling / sharers < bar
     }
