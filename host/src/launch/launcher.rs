@@ -209,7 +209,8 @@ impl Launcher {
                     cores: attempt.cores,
                 });
             }
-            if !progress.losses.are_too_high {
+            let on_spine = attempt.spine_seconds * f64::from(progress.count);
+            if is_whole || progress.losses.are_covered_by(on_spine) {
                 site.trust_again();
             }
         }

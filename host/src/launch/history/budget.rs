@@ -46,6 +46,11 @@ impl Losses {
         self.lost += took - kept;
     }
 
+    /// Whether they are less than the seconds that the spine would have taken for what was kept.
+    pub fn are_covered_by(&self, on_spine: f64) -> bool {
+        self.lost <= on_spine
+    }
+
     /// Whether iterations meet so often that no more remedies would end it.
     pub fn is_riddled(&self, kept: u32) -> bool {
         self.is_long && self.conflicts > FREE_CONFLICTS + kept / ITERATIONS_A_CONFLICT
