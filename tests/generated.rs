@@ -10,7 +10,7 @@ mod generated {
 }
 
 use generated::grammar::Grammar;
-use generated::modes::{DEFAULT_MODES, GPU, Mode, REFERENCE, Run, Runner};
+use generated::modes::{DEFAULT_MODES, GPU, Mode, REFERENCE, Run, Runner, UNREPORTED};
 use generated::{expand, shrink::shrink};
 use rayon::prelude::*;
 use std::collections::BTreeMap;
@@ -180,7 +180,7 @@ fn every_mode_prints_what_the_serial_interpreter_prints() {
         if matches!(mode.device, Some("cpu" | "gpu")) {
             assert!(is_fair(counts.split), "{name} split too few programs");
         }
-        if mode.tier == Some("compiled") {
+        if mode.tier == Some("compiled") && name != UNREPORTED {
             assert!(is_fair(counts.compiled), "{name} compiled too few programs");
         }
     }

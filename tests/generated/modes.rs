@@ -11,10 +11,13 @@ use tempfile::TempDir;
 /// The modes that are compared with `REFERENCE` unless `LATERAL_GENERATED_MODES` names others.
 pub const DEFAULT_MODES: &str = "cpu,gpu,compiled,compiled-cpu";
 
+/// A report makes native code count every turn, so this mode asks for none.
+pub const UNREPORTED: &str = "unreported";
+
 pub const REFERENCE: Mode = Mode::lateral("interpreter", "interpreter", None);
 pub const GPU: Mode = Mode::lateral("gpu", "interpreter", Some("gpu"));
 
-const MODES: [Mode; 13] = [
+const MODES: [Mode; 14] = [
     Mode::lateral("cpu", "interpreter", Some("cpu")),
     GPU,
     Mode::lateral("compiled", "compiled", None),
@@ -25,6 +28,7 @@ const MODES: [Mode; 13] = [
         .with_functions()
         .collecting(),
     Mode::lateral("auto", "auto", Some("auto")),
+    Mode::lateral(UNREPORTED, "compiled", Some("auto")),
     Mode::lateral("collecting", "interpreter", None).collecting(),
     Mode::lateral("collecting-cpu", "interpreter", Some("cpu")).collecting(),
     Mode::lateral("collecting-compiled", "compiled", Some("cpu")).collecting(),
@@ -106,8 +110,10 @@ pub struct Runner {
 impl Runner {
     fn command(&self, mode: Mode) -> Command {
         let mut lateral = Command::new(&self.binary);
-        lateral.args(["run", "program.js", "--report", "report.json"]);
-        lateral.args(mode.flags());
+        lateral.args(["run", "program.js"]).args(mode.flags());
+        if mode.name != UNREPORTED {
+            lateral.args(["--report", "report.json"]);
+        }
         if mode.collects_always {
             lateral.env("LATERAL_COLLECT_EVERY", "1");
         }

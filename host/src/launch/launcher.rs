@@ -1,12 +1,12 @@
-//! One attempt at a loop: probe it, place it, and note in its site how the launch went.
+//! One attempt at a loop: probe it, place it, and launch it.
 
 use super::cpu::crew::Crew;
 use super::cpu::worker::Worker;
+use super::ending::{End, Progress};
 use super::execute::failure::{Cause, Failure};
 use super::execute::launching::Launching;
 use super::history::budget::{Budget, Losses};
 use super::history::hints::Hints;
-use super::history::pace::Timed;
 use super::history::reason::Reason;
 use super::history::site::{Precedent, Site, SiteKey};
 use super::plan::attempt::{Attempt, MIN_ITERATIONS};
@@ -25,7 +25,7 @@ use crate::tier::Tiering;
 use indexmap::IndexMap;
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::FULL_EPOCH;
-use lateral_vm_shader::value::{Value, word};
+use lateral_vm_shader::value::Value;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::time::{Duration, Instant};
 
@@ -53,37 +53,6 @@ pub struct Launcher {
     pub(super) hints: Option<Hints>,
     /// What the earlier slices of a loop have added to the heap.
     sliced_pages: u32,
-}
-
-/// What an attempt has committed so far. Its frame is the one that this leaves.
-#[derive(Default)]
-pub(super) struct Progress {
-    pub count: u32,
-    pub inner_iterations: u64,
-    pub on_gpu: bool,
-    pub warming: Duration,
-    /// What went to profiles and compilers, which later launches will not need.
-    pub preparing: Duration,
-    pub losses: Losses,
-    /// Whether it ended at a host call that no sample made, as something does that is set up on first use.
-    pub has_met_set_up: bool,
-}
-
-/// How an attempt ended.
-pub(super) enum End {
-    /// With a reason if an iteration that the spine must run cut it short.
-    Launched {
-        cut_by: Option<Reason>,
-        forecast: Box<Forecast>,
-    },
-    /// It went by its site's precedent and failed, or it has new waits because of this failure.
-    NeedsProbe(Option<Failure>),
-    TooShort,
-    /// The spine should run this many turns first.
-    HeadStart(u32),
-    /// The loop on this line should be launched instead.
-    InnerLoopInstead(u32),
-    Refused(Reason),
 }
 
 impl Launcher {
@@ -197,18 +166,8 @@ impl Launcher {
         }
         let is_riddled = progress.losses.is_riddled(progress.count);
         if is_whole || (progress.count >= WORTHWHILE_ITERATIONS && !is_riddled) {
-            if !progress.on_gpu && !self.placer.is_forced() {
-                let running = started.elapsed().saturating_sub(progress.preparing);
-                site.pace.note_launch(Timed {
-                    iterations: progress.count,
-                    ended_at: self.started.elapsed().as_secs_f64(),
-                    seconds: running.as_secs_f64(),
-                    warming: progress.warming.as_secs_f64(),
-                    on_spine: attempt.spine_seconds_to_beat(),
-                    compilations: machine.native.compilations() - compilations,
-                    cores: attempt.cores,
-                });
-            }
+            let compilations = machine.native.compilations() - compilations;
+            self.note_pace(site, &attempt, &progress, (started.elapsed(), compilations));
             let on_spine = attempt.spine_seconds * f64::from(progress.count);
             if is_whole || progress.losses.are_covered_by(on_spine) {
                 site.trust_again();
@@ -230,86 +189,6 @@ impl Launcher {
             site.wait_at_least(machine, (left - left / 8).into());
         }
         Ok(())
-    }
-
-    fn note_progress(
-        &mut self,
-        machine: &mut Machine,
-        site: &mut Site,
-        attempt: &Attempt,
-        progress: &Progress,
-        took: Duration,
-    ) -> Result<()> {
-        let on_spine = attempt.spine_seconds * f64::from(progress.count);
-        self.budget.gained += (on_spine - took.as_secs_f64()).max(0.0);
-        self.launched += took;
-        site.launches += 1;
-        site.last_step = Some(attempt.stepped[0].step);
-        if let Some(nest) = &attempt.strategy.nest {
-            let mut inner = self.take_site(machine, nest.site)?;
-            (inner.launched).add(progress.on_gpu, progress.inner_iterations);
-            inner.tier.has_run_compiled |= site.tier.has_run_compiled;
-            inner.tier.has_run_fast |= site.tier.has_run_fast;
-            self.sites.insert(nest.site, inner);
-        }
-        Ok(())
-    }
-
-    /// Sets when the site is tried again.
-    fn note_end(
-        &self,
-        machine: &mut Machine,
-        site: &mut Site,
-        attempt: Attempt,
-        end: End,
-        (gap, trips): (u32, u32),
-    ) {
-        match end {
-            End::Launched { cut_by, .. } => {
-                // Its next probe must find those guesses again.
-                if attempt.names_cells() {
-                    site.coverage = Coverage::Thorough;
-                }
-                site.strategy = attempt.strategy;
-                site.wait(machine, 0);
-                if cut_by.is_some() {
-                    site.back_off(machine);
-                    site.reason = cut_by;
-                }
-            }
-            End::TooShort | End::NeedsProbe(_) => {
-                // The kernel knows only the gap, which is more than the trips if the steps are long.
-                site.find_too_short(machine, gap.max(trips));
-                // The next few turns would give the same estimate, unless a GPU comes.
-                if !self.placer.opener.is_busy() {
-                    site.wait_at_least(machine, (trips / 4).into());
-                }
-                if trips < MIN_ITERATIONS {
-                    // Stopping at every short run would cost more than any of them could gain.
-                    let record = attempt.code.loop_record(machine);
-                    let least =
-                        (machine.program.low(record).max(trips * 2)).min(MIN_ITERATIONS - 1);
-                    machine.program.words[record] = word(machine.program.high(record), least);
-                }
-            }
-            End::HeadStart(turns) => {
-                site.strategy = attempt.strategy;
-                site.trust_again();
-                site.wait(machine, turns.into());
-            }
-            End::InnerLoopInstead(line) => {
-                let text = format!("the loop inside it, on line {line}, is tried instead");
-                site.refuse(machine, text.as_str().into(), self.launched);
-                site.has_deferred = true;
-            }
-            End::Refused(reason) => {
-                site.refuse(machine, reason, self.launched);
-                site.has_deferred |= attempt.wide_inner_loop.is_some();
-                if site.schedule.was_cut_off {
-                    site.strategy = attempt.strategy;
-                }
-            }
-        }
     }
 
     /// If the loop is going through an iterator, makes the frame that of a loop over its next values.

@@ -3,6 +3,7 @@
 
 mod choice;
 mod cpu;
+mod ending;
 mod execute;
 mod history;
 mod launcher;
