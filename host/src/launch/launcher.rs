@@ -361,6 +361,8 @@ impl Launcher {
             && !progress.on_gpu
             && forecast.writes.windows.is_empty()
             && is_flattened == was_flattened
+            // The GPU will need the nest's own forecast, which CPU lanes may have made whole.
+            && !(is_flattened && site.awaits_gpu)
             && !attempt.names_cells()
             && site.failed_precedents <= site.launches / PRECEDENTS_A_FAILURE
         {

@@ -52,7 +52,6 @@ impl Launching<'_> {
     pub fn run(mut self) -> Result<End> {
         if let Some(failure) = self.study_ahead()? {
             self.site.tier.forget_profile(true);
-            self.site.awaits_gpu = false;
             return Ok(End::Refused(Reason::of(
                 &failure,
                 self.machine,

@@ -104,6 +104,7 @@ impl Site {
     /// `launched` is what all sites' launches have taken so far.
     pub fn refuse(&mut self, machine: &mut Machine, reason: Reason, launched: Duration) {
         (self.reason, self.refused_at) = (Some(reason), Some((Instant::now(), launched)));
+        self.awaits_gpu = false;
         self.back_off(machine);
     }
 

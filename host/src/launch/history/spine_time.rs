@@ -45,6 +45,13 @@ impl SpineTime {
         }
     }
 
+    /// Makes do with an estimate, if no turn has been timed.
+    pub fn assume_turn(&mut self, seconds: f64) {
+        if self.turn == 0.0 {
+            self.turn = seconds;
+        }
+    }
+
     /// Whether a run with this gap would be over before lanes had started, going by the latest turns.
     pub fn is_brief(&self, gap: u32) -> bool {
         (self.longest_turn).is_some_and(|turn| turn * f64::from(gap) < CPU_LAUNCH)

@@ -27,6 +27,8 @@ const HEAD_STARTS: u32 = 2;
 const SLICE_SECONDS: f64 = 0.1;
 /// A launch must promise to take at most this share of the spine's time.
 const WORTHWHILE_SHARE: f64 = 0.8;
+/// A loop that would take this share on lanes, but for starting them, waits until it has run long enough to pay for that.
+const CLEAR_SHARE: f64 = 1.0 / 3.0;
 /// With fewer iterations, a GPU is better used by launching the long loop inside.
 const NARROW_LOOP: u32 = 1024;
 /// A loop that waits must first run one part in this many on CPU lanes, unless it is short.
@@ -153,6 +155,12 @@ impl Placer {
         let is_first = site.launches == 0 && !site.hint.has_split();
         let start = (cost::first_launch(self.cores) - so_far / 2.0).max(0.0) * f64::from(is_first);
         if running.cpu + first.cpu + start > running.spine * WORTHWHILE_SHARE {
+            let would_gain = running.cpu < running.spine * CLEAR_SHARE;
+            if start > 0.0 && would_gain && attempt.cores >= CORES_FOR_CLEAR_GAIN {
+                site.on_spine.assume_turn(attempt.spine_seconds);
+                let turns = (2.0 * start / attempt.spine_seconds) as u32;
+                return Placement::HeadStart(turns.max(attempt.count));
+            }
             return Placement::TooShort;
         }
         let is_native = pricing.has_copies || forecast.suits_native_code(attempt.fold_count());
