@@ -111,6 +111,7 @@ impl Campaign {
         let path = self.save(&seed.to_string(), program);
         let message = format!("seed {seed}, mode {name} ({flags}), {path:?}: {why}");
         println!("{message}");
+        fs::write(path.with_extension("txt"), &message).expect("the message can be saved");
         self.failures.lock().unwrap().push(message);
     }
 

@@ -61,10 +61,6 @@ pub fn is_blank(flags: u32) -> bool {
 }
 
 impl Machine {
-    pub fn gpu_in_use(&mut self) -> Result<&mut Device> {
-        Device::still_open(&mut self.gpu)
-    }
-
     pub fn attach_gpu(&mut self, device: Device) {
         self.gpu = Some(device);
         self.heap.note_mirror();

@@ -2,6 +2,7 @@
 
 use crate::background::Background;
 use crate::error::Result;
+use crate::gpu::Device;
 use crate::machine::Machine;
 use crate::machine::heap::Heap;
 use crate::machine::region::Region;
@@ -55,12 +56,7 @@ pub struct FunctionTier {
     /// the same in every run, which the cache needs.
     feedback: Region<u64>,
     strikes: Strikes,
-    made: Option<((Conditions, Variant), Stage)>,
-}
-
-enum Stage {
-    WithDriver(Box<Program>, Vec<Background<wgpu::ComputePipeline>>),
-    Done(Outcome),
+    made: Option<((Conditions, Variant), Outcome)>,
 }
 
 /// The machine with a site's own feedback.
@@ -123,52 +119,21 @@ impl FunctionTier {
         self.made = None;
     }
 
-    /// Gives the reason if there is no code, or `None` if the driver is still at work.
+    /// Waits for the driver. Gives the reason if there is no code.
     pub fn code(
         &mut self,
         machine: &mut Machine,
         conditions: Conditions,
         listing: Option<&mut String>,
-        waits: bool,
-    ) -> Result<Option<Outcome>> {
-        let key = (conditions, machine.gpu_in_use()?.lane_variant());
-        let stage = match self.made.take().filter(|it| it.0 == key) {
-            Some((_, stage)) => stage,
-            None => self.translate(machine, key, listing)?,
-        };
-        let gpu = machine.gpu_in_use()?;
-        let stage = match stage {
-            Stage::WithDriver(program, started)
-                if started.iter().all(|it| it.get(waits).is_some()) =>
-            {
-                let pipelines: std::result::Result<_, _> =
-                    started.iter().map(Background::wait).collect();
-                // wgpu gives up a device whose driver has failed inside its compiler.
-                gpu.check()?;
-                log::event(format_args!("the driver has compiled the functions"));
-                let pipelines = pipelines
-                    .inspect_err(|why| warn(format_args!("{why}; the loop is interpreted")));
-                let program = *program;
-                Stage::Done(pipelines.map(|pipelines| Arc::new(Functions { program, pipelines })))
-            }
-            stage => stage,
-        };
-        Ok(match &self.made.insert((key, stage)).1 {
-            Stage::WithDriver(..) => None,
-            Stage::Done(outcome) => Some(outcome.clone()),
-        })
-    }
-
-    /// Makes the WGSL, and gives it to the driver.
-    fn translate(
-        &self,
-        machine: &mut Machine,
-        (conditions, variant): (Conditions, Variant),
-        listing: Option<&mut String>,
-    ) -> Result<Stage> {
+    ) -> Result<Outcome> {
+        let gpu = Device::still_open(&mut machine.gpu)?;
+        let key = (conditions, gpu.lane_variant());
+        if let Some((_, outcome)) = self.made.as_ref().filter(|it| it.0 == key) {
+            return Ok(outcome.clone());
+        }
         let mut called = machine.directory.records();
         called.retain(|&record| self.feedback[record + FEEDBACK_CASES] != 0);
-        let mut target = machine.gpu_in_use()?.function_target();
+        let mut target = gpu.function_target();
         if machine.heap.collects_every.is_some() {
             target.capacity = STRESSED_CAPACITY;
         }
@@ -178,7 +143,7 @@ impl FunctionTier {
             called: &called,
             conditions,
             strikes: &self.strikes,
-            variant,
+            variant: key.1,
             target,
         };
         let view = View {
@@ -192,29 +157,37 @@ impl FunctionTier {
             ));
             Err("the compiler crashed".to_owned())
         });
-        let program = match program {
-            Ok(program) => program,
-            Err(why) => return Ok(Stage::Done(Err(why))),
-        };
-        let bytes: Vec<_> = program.modules.iter().map(String::len).collect();
-        let (functions, size) = (program.functions, program.size);
-        log::event(format_args!(
-            "translated {functions} functions of {size} operations, to {bytes:?} bytes of WGSL"
-        ));
-        if let Some(listing) = listing {
-            *listing += "\ntyped form of the functions for the GPU:\n";
-            *listing += &program.listing;
-            for module in &program.modules {
-                *listing += "\nWGSL of a pipeline of functions:\n";
-                *listing += module;
+        let outcome = program.and_then(|program| {
+            let bytes: Vec<_> = program.modules.iter().map(String::len).collect();
+            let Program {
+                functions, size, ..
+            } = program;
+            log::event(format_args!(
+                "translated {functions} functions of {size} operations, to {bytes:?} bytes of WGSL"
+            ));
+            if let Some(listing) = listing {
+                *listing += "\ntyped form of the functions for the GPU:\n";
+                *listing += &program.listing;
+                for module in &program.modules {
+                    *listing += "\nWGSL of a pipeline of functions:\n";
+                    *listing += module;
+                }
             }
-        }
-        let modules = &mut machine.gpu_in_use()?.modules;
-        let started = program
-            .modules
-            .iter()
-            .map(|it| modules.compile(it))
-            .collect();
-        Ok(Stage::WithDriver(Box::new(program), started))
+            let started: Vec<_> =
+                (program.modules.iter().map(|it| gpu.modules.compile(it))).collect();
+            let pipelines: std::result::Result<_, _> =
+                started.iter().map(Background::wait).collect();
+            let pipelines = pipelines.inspect_err(|why| {
+                if gpu.check().is_ok() {
+                    warn(format_args!("{why}; the loop is interpreted"));
+                }
+            })?;
+            log::event(format_args!("the driver has compiled them"));
+            Ok(Arc::new(Functions { program, pipelines }))
+        });
+        // wgpu gives up a device whose driver has failed inside its compiler.
+        gpu.check()?;
+        self.made = Some((key, outcome.clone()));
+        Ok(outcome)
     }
 }

@@ -19,7 +19,7 @@ const HEAVY_INSTRUCTIONS: f64 = 2000.0;
 const WAITING_FACTOR: f64 = 3.0;
 /// With this many outer iterations, compiled functions on the GPU leave a nest whole.
 const ENOUGH_ROWS: u32 = 4096;
-const NO_CODE: &str = "it cannot be compiled for it";
+const NEEDS_FUNCTIONS: &str = "only `--device gpu` compiles such a loop for it";
 
 impl Launching<'_> {
     /// Whether CPU lanes should run native code, and not the specialiser's.
@@ -35,13 +35,14 @@ impl Launching<'_> {
     /// CPU lanes have got to when the GPU is ready. Gives the failure if the first of them has failed.
     pub(super) fn study_ahead(&mut self) -> Result<Option<Failure>> {
         let is_awaited = self.site.awaits_gpu && !self.on_gpu;
-        let is_new = !self.site.tier.has_studied(true) && !self.site.tier.needs_functions();
-        if !is_awaited || !is_new || !self.specialising().wants_code(true) {
+        if !is_awaited || self.site.tier.has_studied(true) || !self.specialising().wants_code(true)
+        {
             return Ok(None);
         }
         let started = Instant::now();
         let failure = self.specialising().prepare(true)?;
         self.progress.preparing += started.elapsed();
+        self.site.awaits_gpu = !self.site.tier.needs_functions();
         Ok(failure.filter(|it| it.iteration == 0 && it.cause != Cause::Unfinished))
     }
 
@@ -65,11 +66,9 @@ impl Launching<'_> {
             self.attempt.count = waiting_slice(self.site, self.attempt, &self.forecast);
         }
         if on_gpu && self.specialising().wants_functions() {
-            // It was placed in the belief that the specialiser would take it.
-            if self.attempt.pricing.is_some_and(|it| !it.has_functions)
-                && !self.tiering.prefers_functions
-            {
-                return self.take_slice_on_cpu();
+            if !is_forced {
+                self.leave_gpu(NEEDS_FUNCTIONS.to_owned());
+                return self.choose_code();
             }
             return self.choose_functions();
         }
@@ -119,7 +118,7 @@ impl Launching<'_> {
             }
             Some(Readiness::Pending(Some(older))) if is_forced => Some(code(older, false)),
             // Compiled CPU lanes are about as fast as the GPU's interpreter, and can do with a slice.
-            Some(Readiness::Pending(_) | Readiness::Refused(_)) if on_gpu && !is_forced => {
+            Some(Readiness::Pending(_)) if on_gpu && !is_forced => {
                 return self.take_slice_on_cpu();
             }
             Some(Readiness::Refused(_)) => return self.choose_code(),
@@ -155,14 +154,11 @@ impl Launching<'_> {
             self.forecast.unflatten();
             self.site.costs = self.forecast.costs;
         }
-        let is_forced = self.launcher.placer.is_forced();
-        let offer = self.specialising().functions(is_forced)?;
+        let offer = self.specialising().functions()?;
         self.predict()?;
         self.suit_gpu();
         match offer {
             _ if !self.on_gpu => {}
-            Offer::Pending => return self.take_slice_on_cpu(),
-            Offer::Code { .. } if self.must_wait_for_kernel() => return self.take_slice_on_cpu(),
             Offer::Code {
                 functions,
                 is_learning,
@@ -175,9 +171,7 @@ impl Launching<'_> {
                 }));
             }
             Offer::Failed(failure) => drop(self.adapt(&failure, false)?),
-            Offer::Refused if is_forced => {}
-            // Its interpreter would lose to native code.
-            Offer::Refused => self.leave_gpu(NO_CODE.to_owned()),
+            Offer::Refused => {}
         }
         if self.on_gpu {
             Ok(None)

@@ -21,7 +21,7 @@ const SURVEY_INSTRUCTIONS: (f64, f64) = (1e6, 4e6);
 pub struct History {
     tier: Option<FunctionTier>,
     /// Whether the feedback is from a rehearsal with the current guesses.
-    pub(super) has_surveyed: bool,
+    has_surveyed: bool,
     lessons: u32,
 }
 
@@ -30,8 +30,6 @@ pub enum Offer {
         functions: Arc<Functions>,
         is_learning: bool,
     },
-    /// The driver is still at work.
-    Pending,
     /// The GPU's interpreter must do.
     Refused,
     /// The samples have shown that the launch cannot go to the GPU.
@@ -95,8 +93,8 @@ impl Specialising<'_> {
         Ok(failure.or(always_calls_host.then(|| Failure::new(Cause::HostCall))))
     }
 
-    /// The functions for the launch's main phase.
-    pub fn functions(&mut self, waits: bool) -> Result<Offer> {
+    /// The functions for the launch's main phase. It waits for the driver.
+    pub fn functions(&mut self) -> Result<Offer> {
         let nest = self.attempt.strategy.nest.as_ref();
         let code = nest.map_or(&self.attempt.code, |nest| &nest.code);
         let body = Body {
@@ -143,18 +141,12 @@ impl Specialising<'_> {
             return Ok(Offer::Refused);
         };
         Ok(
-            match tier.code(
-                self.machine,
-                conditions,
-                self.tiering.listing.as_mut(),
-                waits,
-            )? {
-                None => Offer::Pending,
-                Some(Ok(functions)) => Offer::Code {
+            match tier.code(self.machine, conditions, self.tiering.listing.as_mut())? {
+                Ok(functions) => Offer::Code {
                     functions,
                     is_learning,
                 },
-                Some(Err(why)) => {
+                Err(why) => {
                     self.site.tier.kept_interpreted = Some(why);
                     Offer::Refused
                 }

@@ -87,10 +87,6 @@ impl History {
         self.is_refused(true) || self.is_known_to_need_functions
     }
 
-    pub fn has_functions(&self) -> bool {
-        self.functions.has_surveyed
-    }
-
     fn on(&mut self, on_gpu: bool) -> &mut Speciality {
         &mut self.devices[usize::from(on_gpu)]
     }

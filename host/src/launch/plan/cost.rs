@@ -21,8 +21,6 @@ const RECORD: f64 = 2e-8;
 /// How much faster compiled code is on the CPU and on the GPU.
 const CPU_COMPILED_GAIN: f64 = 10.0;
 const GPU_COMPILED_GAIN: f64 = 15.0;
-/// Functions take about as long for a step as the interpreter's simplest instructions, and fill less of the card.
-const GPU_FUNCTIONS_GAINS: (f64, f64) = (1.0, 0.2);
 /// What an iteration costs a compiled CPU lane on top of its work: mostly the checks and the undo copy of its writes.
 const CPU_ITERATION: f64 = 1.5e-9;
 /// What a turn costs the spine on top of its work, since it counts turns and notes the pages that it writes.
@@ -39,8 +37,6 @@ const CPU_WARMING: f64 = 0.1;
 /// Of a small loop.
 const CPU_COMPILATION: f64 = 0.05;
 const GPU_COMPILATION: f64 = 1.0;
-/// What it takes to survey a loop and translate its functions, even if the driver's work is in the cache.
-const TRANSLATION: f64 = 0.1;
 
 /// With this many outer iterations for each core, CPU lanes need not flatten a nest.
 pub const ROWS_PER_CORE: u32 = 8;
@@ -60,7 +56,6 @@ pub struct Preparation {
     pub needs_study: [bool; 2],
     /// Whether lanes need new code, since theirs is for other steps. The spine's suits any.
     pub needs_new_code: bool,
-    pub needs_translation: bool,
     pub upload_bytes: u64,
 }
 
@@ -69,8 +64,6 @@ pub struct Preparation {
 pub struct Pricing {
     pub cores: usize,
     pub compiles: bool,
-    /// Whether the GPU would run functions, and not the specialiser's code.
-    pub has_functions: bool,
     pub has_copies: bool,
     /// What a scout must do first for each iteration: the instructions of its draws, and the
     /// seconds of an iterator's step.
@@ -99,7 +92,6 @@ impl Preparation {
                 + when(self.needs_new_code, CPU_COMPILATION),
             gpu: when(self.needs_study[1], study)
                 + when(self.needs_new_code, GPU_COMPILATION)
-                + when(self.needs_translation, TRANSLATION)
                 + self.upload_bytes as f64 * UPLOAD_BYTE,
         }
     }
@@ -148,14 +140,13 @@ impl Pricing {
     }
 
     fn on_gpu(self, forecast: &Forecast, count: u32) -> f64 {
-        let (alone, together) = match (self.compiles, self.has_functions) {
-            (false, _) => (1.0, 1.0),
-            (true, false) => (GPU_COMPILED_GAIN, GPU_COMPILED_GAIN),
-            (true, true) => GPU_FUNCTIONS_GAINS,
+        let gain = if self.compiles {
+            GPU_COMPILED_GAIN
+        } else {
+            1.0
         };
         let phase = |(iterations, cost): (f64, &PhaseCost)| {
-            GPU_PHASE
-                + cost.instructions * (GPU_STEP / alone + iterations * GPU_INSTRUCTION / together)
+            GPU_PHASE + cost.instructions * (GPU_STEP + iterations * GPU_INSTRUCTION) / gain
         };
         busy_phases(forecast, count).map(phase).sum()
     }

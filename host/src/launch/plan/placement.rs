@@ -14,8 +14,6 @@ use std::thread;
 
 /// Shorter work would be over before the GPU was open.
 const WORTH_OPENING_SECONDS: f64 = 0.2;
-/// The driver takes several cores for many seconds over a loop's functions.
-const WORTH_FUNCTIONS_SECONDS: f64 = 1.0;
 /// Until the GPU has been measured, it takes this many iterations for each lane, and then each
 /// time this many times what it has had. A loop must be that much longer for this to be worth it.
 const TRIAL_WAVES: u32 = 4;
@@ -113,7 +111,6 @@ impl Placer {
         let pricing = Pricing {
             cores: self.cores,
             compiles,
-            has_functions: compiles && site.tier.needs_functions(),
             has_copies: attempt.has_copies(),
             scouting: (
                 attempt.generators.iter().map(|it| it.instructions).sum(),
@@ -126,7 +123,6 @@ impl Placer {
         let preparation = Preparation {
             needs_study: [false, true].map(|on_gpu| compiles && !site.tier.has_studied(on_gpu)),
             needs_new_code: compiles && site.has_other_steps(attempt),
-            needs_translation: pricing.has_functions && !site.tier.has_functions(),
             upload_bytes: machine.heap.bytes_not_on_gpu(),
         };
         let first = preparation.estimate(forecast);
@@ -186,12 +182,11 @@ impl Placer {
             running.spine
         ));
         let work = site.cpu_seconds + on_cpu;
-        let is_too_dear =
-            pricing.has_functions && work < WORTH_FUNCTIONS_SECONDS && !site.hint.has_used_gpu;
+        let needs_functions = pricing.has_copies || site.tier.needs_functions();
         let bar = (on_cpu + first.cpu) * WORTHWHILE_SHARE;
         let sharers = site.sharers(on_cpu);
         let on_gpu = on_gpu + first.gpu / sharers;
-        if site.kept_off_gpu.is_some() || pricing.has_copies || is_too_dear || on_gpu >= bar {
+        if site.kept_off_gpu.is_some() || needs_functions || on_gpu >= bar {
             return false;
         }
         self.opener.is_wanted |= work > WORTH_OPENING_SECONDS;
