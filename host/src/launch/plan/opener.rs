@@ -4,9 +4,11 @@ use crate::gpu::{Device, GpuError, OpenError, is_compiling};
 use crate::launch::history::hints::Opening;
 use crate::machine::Machine;
 use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
 
 /// About what an open GPU adds to a process, mostly as it ends.
 const OWN_SECONDS: f64 = 0.04;
+const TIME_TO_FIND_NO_DRIVER: Duration = Duration::from_millis(3);
 
 #[derive(Default)]
 enum Stage {
@@ -35,6 +37,17 @@ impl Opener {
         if matches!(self.stage, Stage::NotStarted) && self.advice != Opening::Never {
             let open = move || Device::open(false, false, (script, &buffer_bytes));
             self.stage = Stage::InProgress(thread::spawn(open));
+        }
+    }
+
+    /// For a loop that is waiting. A machine with no driver says so at once, which spares it the GPU's profile.
+    pub fn start_for_loop(&mut self, script: Option<u64>) {
+        if matches!(self.stage, Stage::NotStarted) {
+            self.start(script, Vec::new());
+            let started = Instant::now();
+            while self.is_busy() && started.elapsed() < TIME_TO_FIND_NO_DRIVER {
+                thread::sleep(TIME_TO_FIND_NO_DRIVER / 16);
+            }
         }
     }
 

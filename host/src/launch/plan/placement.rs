@@ -194,7 +194,7 @@ impl Placer {
             return true;
         }
         if self.opener.is_wanted && machine.gpu.is_none() && machine.recovery.gpu_fault.is_none() {
-            self.opener.start(machine.script_digest, Vec::new());
+            self.opener.start_for_loop(machine.script_digest);
         }
         // Native code must check for pages on a GPU once one is used, so all of it is compiled again.
         let recompiling = machine.native.longest_compilation().as_secs_f64();
