@@ -1,5 +1,6 @@
-// parallel: must on the CPU
+// parallel: any
 // A search step tests that a neighbour has no level yet and then gives it the next level, which is the same for all.
+// Iterations read what earlier ones wrote, so how much of the loop is split depends on timing.
 const NODES = 9000, DEPTH = 4;
 const level = Int32Array.from({ length: NODES }, (_, v) => (v % 3 ? -1 : DEPTH));
 const frontier = Array.from({ length: NODES / 3 }, (_, n) => n * 3);
