@@ -161,7 +161,7 @@ impl Launcher {
             // What follows a loop that has ended needs a stream that no iteration has had.
             let streams = u64::from(progress.count) + u64::from(progress.count == trips);
             site.streams = site.streams.after(streams);
-            site.whole_runs += u64::from(progress.count == trips);
+            site.has_ended_run |= progress.count == trips;
             self.note_progress(machine, site, &attempt, &progress, started.elapsed())?;
         }
         let is_riddled = progress.losses.is_riddled(progress.count);

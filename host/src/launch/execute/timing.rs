@@ -23,7 +23,7 @@ impl Launching<'_> {
     }
 
     fn seconds_on_cpu(&self, estimate: Estimate) -> f64 {
-        (self.site.corrections.cpu).apply(estimate.cpu.min(estimate.spine))
+        (self.site.corrections.cpu).apply(estimate.without_gpu())
     }
 
     /// How long the GPU may take, unless the user has named it: as long as the CPU would.

@@ -187,8 +187,8 @@ impl Site {
         }
     }
 
-    /// Stops counting the turns of a loop that keeps failing, so that its native code is as quick as
-    /// in a serial run. The spine then stops only for a much longer run. Returns whether it did.
+    /// Stops counting the turns of a loop that keeps failing, so that native code compiled from now on
+    /// does not watch it. The spine then stops only for a much longer run. Returns whether it did.
     pub fn retire(&mut self, machine: &mut Machine, code: &LoopCode) -> bool {
         if self.schedule.back_off < HOPELESS_BACK_OFF || !self.may_retire(machine) {
             return false;

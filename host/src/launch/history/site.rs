@@ -104,8 +104,8 @@ pub struct Site {
     pub too_short_at: Option<u32>,
     pub launched: Iterations,
     pub launches: u64,
-    /// How many of them have ended a run of its loop.
-    pub whole_runs: u64,
+    /// Whether one of them has ended a run of its loop.
+    pub has_ended_run: bool,
     pub gpu_launches: u32,
     /// The key of the random numbers before its first turn, moved on by what launches have taken.
     pub streams: StreamKey,
@@ -132,8 +132,10 @@ pub struct Site {
     pub has_tried_lanes: bool,
     /// Whether the GPU would have had its last attempt, had it been ready.
     pub awaits_gpu: bool,
-    /// How often the spine has been given a head start, and how many operations had been compiled before the first.
-    pub head_starts: (u32, u64),
+    /// How often the spine has been given a head start.
+    pub head_starts: u32,
+    /// How many operations had been compiled before the first of them.
+    pub operations_before_head_start: u64,
 }
 
 impl Site {
@@ -158,7 +160,7 @@ impl Site {
             too_short_at: None,
             launched: Iterations::default(),
             launches: 0,
-            whole_runs: 0,
+            has_ended_run: false,
             gpu_launches: 0,
             streams: StreamKey::new(machine.seed, word(key.test_pc, key.caller_pc)),
             draws: false,
@@ -175,7 +177,8 @@ impl Site {
             cpu_seconds: 0.0,
             has_tried_lanes: false,
             awaits_gpu: false,
-            head_starts: (0, 0),
+            head_starts: 0,
+            operations_before_head_start: 0,
         })
     }
 
@@ -208,7 +211,7 @@ impl Site {
         let ahead = self
             .cpu_seconds
             .max(self.earned_seconds() - self.cpu_seconds);
-        match self.launched.gpu == 0 && self.whole_runs > 0 {
+        match self.launched.gpu == 0 && self.has_ended_run {
             true => (ahead / seconds).max(1.0),
             false => 1.0,
         }

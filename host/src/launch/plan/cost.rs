@@ -78,6 +78,13 @@ pub struct Estimate {
     pub gpu: f64,
 }
 
+impl Estimate {
+    /// The quicker of CPU lanes and the spine.
+    pub fn without_gpu(self) -> f64 {
+        self.cpu.min(self.spine)
+    }
+}
+
 impl Preparation {
     pub fn estimate(self, forecast: &Forecast) -> Estimate {
         let when = |is_needed: bool, seconds: f64| f64::from(is_needed) * seconds;

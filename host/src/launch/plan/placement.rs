@@ -175,7 +175,7 @@ impl Placer {
         [running, first]: [Estimate; 2],
     ) -> bool {
         let corrections = site.corrections;
-        let on_cpu = corrections.cpu.apply(running.spine.min(running.cpu));
+        let on_cpu = corrections.cpu.apply(running.without_gpu());
         let on_gpu = corrections.gpu.apply(running.gpu);
         log::event(format_args!(
             "estimated {:.2e} s on the spine, {on_cpu:.2e} on the CPU, and {on_gpu:.2e} on the GPU",
@@ -205,14 +205,14 @@ impl Placer {
 /// With few cores, lanes' own native code may take longer to compile than they could save. So the
 /// spine goes first, which shows how much code the loop has, and what its turns take.
 fn weigh_compiling(machine: &Machine, site: &mut Site, attempt: &Attempt) -> Placement {
-    if site.head_starts.0 == 0 {
-        site.head_starts.1 = machine.native.operations();
+    if site.head_starts == 0 {
+        site.operations_before_head_start = machine.native.operations();
     }
-    if site.head_starts.0 < HEAD_STARTS {
-        site.head_starts.0 += 1;
+    if site.head_starts < HEAD_STARTS {
+        site.head_starts += 1;
         return Placement::HeadStart(attempt.count.div_ceil(HEAD_START_DIVISOR));
     }
-    let operations = site.head_starts.1;
+    let operations = site.operations_before_head_start;
     let compiling = (machine.native.operations() - operations) as f64 * cost::COMPILING_OPERATION;
     let prospect = site.claim(machine).prospect;
     log::event(format_args!(
