@@ -6,6 +6,7 @@ use super::layouts::Layouts;
 use super::receipts::{RECEIPT_BYTES, Receipts};
 use super::staging::Staging;
 use super::{Context, GpuError};
+use crate::native::log;
 use crate::warning::warn;
 use lateral_vm_shader::banks::{BANKED, Banks};
 use lateral_vm_shader::kernel::{BINDING_COUNT, Binding};
@@ -215,7 +216,14 @@ impl Buffers {
                 bytes.next_multiple_of(MIN_BYTES).min(most),
             )
         };
+        let started = Instant::now();
         let grown = make(wanted).or_else(|_| make(bytes))?;
+        log::event(format_args!(
+            "buffer {} grew to {} bytes in {:.1?}",
+            slot.0,
+            grown.size(),
+            started.elapsed()
+        ));
         let old = std::mem::replace(&mut self.slots[slot.0], grown.clone());
         self.peak_bytes = self
             .peak_bytes
@@ -395,6 +403,7 @@ impl Buffers {
             self.copy(*slot, piece.clone(), Slot::READBACK, offset);
             offset += piece.end - piece.start;
         }
+        let asked = Instant::now();
         self.submit(true);
         let readback = &self.slots[Slot::READBACK.0];
         readback.map_async(wgpu::MapMode::Read, ..offset, |_| {});
@@ -406,6 +415,7 @@ impl Buffers {
                 poll(wgpu::PollType::wait_indefinitely())?;
             }
         }
+        let waited = started.elapsed();
         self.failed_write.clone().map_or(Ok(()), Err)?;
         let mapped = readback
             .get_mapped_range(..offset)
@@ -420,6 +430,10 @@ impl Buffers {
         }
         drop(mapped);
         readback.unmap();
+        log::event(format_args!(
+            "a round trip for {bytes} bytes took {:.1?}, with a wait of {waited:.1?}",
+            asked.elapsed()
+        ));
         Ok(())
     }
 }

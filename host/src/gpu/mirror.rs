@@ -5,10 +5,12 @@ use super::{Device, GpuError};
 use crate::machine::heap::{Heap, pages_for, words_of};
 use crate::machine::program::Program;
 use crate::machine::residency::copy_words;
+use crate::native::log;
 use lateral_vm_shader::kernel::Binding;
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::value::Value;
 use std::ops::Range;
+use std::time::Instant;
 
 /// The page table is compared this many entries at a time, which is done in vectors.
 const TABLE_CHUNK: usize = 256;
@@ -51,6 +53,7 @@ impl Device {
         program: &Program,
         entry: impl Fn(u32) -> u32,
     ) -> Result<bool, GpuError> {
+        let started = Instant::now();
         heap.note_mirror();
         let table_bytes = u64::from(heap.end_page) * 4;
         let fits = self.buffers.reserve(
@@ -77,11 +80,12 @@ impl Device {
         }
 
         let unused = pages_for(heap.room.start)..pages_for(heap.room.end);
-        let mut blank = Vec::new();
+        let (mut blank, mut sent_pages) = (Vec::new(), 0);
         for in_use in [0..unused.start, unused.end..heap.end_page] {
             for pages in heap.runs_where(in_use, |flags| flags & (PAGE_CLEAN | PAGE_FREE) == 0) {
                 for changed in heap.runs_where(pages.clone(), |flags| flags & PAGE_STALE == 0) {
                     let words = &heap.words[words_of(&changed)];
+                    sent_pages += changed.len();
                     self.buffers.write(
                         Binding::Heap.into(),
                         bytes_of(&changed).start,
@@ -124,6 +128,10 @@ impl Device {
         for pages in blank {
             self.fill_blank(heap, &pages)?;
         }
+        log::event(format_args!(
+            "uploaded {sent_pages} pages in {:.1?}",
+            started.elapsed()
+        ));
         Ok(true)
     }
 

@@ -15,7 +15,7 @@ pub fn is_on() -> bool {
 
 pub fn event(what: Arguments) {
     if let Some(started) = *STARTED {
-        eprintln!("{:8.1} ms: {what}", started.elapsed().as_secs_f64() * 1e3);
+        eprintln!("{:9.2} ms: {what}", started.elapsed().as_secs_f64() * 1e3);
     }
 }
 
