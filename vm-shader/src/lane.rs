@@ -610,6 +610,8 @@ parameters! {
     spare_words,
     /// Whether a CPU lane takes the paths that a GPU lane would.
     stands_in_for_gpu,
+    /// Always 0, which a driver cannot know.
+    zero,
     /// Where four of the buffers are in the GPU's memory, if its shaders can use addresses.
     heap_low,
     heap_high,

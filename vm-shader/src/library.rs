@@ -86,7 +86,13 @@ fn routines(variant: Variant, client: Client) -> String {
         Client::Functions { by_address: true } => files!("functions/addresses"),
         Client::Functions { by_address: false } => files!("functions/bindings"),
     };
-    [device, files!("compiled/values"), own, access].concat()
+    [
+        device,
+        files!("compiled/integers", "compiled/values"),
+        own,
+        access,
+    ]
+    .concat()
 }
 
 impl Library {

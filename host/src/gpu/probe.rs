@@ -3,6 +3,8 @@
 mod checks;
 mod inputs;
 #[cfg(test)]
+mod integer_tests;
+#[cfg(test)]
 mod tests;
 
 use super::context::{Context, GpuError};
@@ -24,7 +26,7 @@ pub fn exact_forms(context: &Context) -> Result<NumberForms, GpuError> {
     }
     let inputs = inputs::generate(INPUT_COUNT);
     let forms = narrow(|forms| {
-        let results = run(context, &shader(forms), &inputs)?;
+        let results = run(context, &shader(forms), &inputs, CHECKS.len())?;
         Ok(failures(&inputs, &results)
             .map(|(check, _)| check)
             .collect())
@@ -37,7 +39,7 @@ pub fn exact_forms(context: &Context) -> Result<NumberForms, GpuError> {
 /// For each operation that was given up, an example of a native result that is wrong.
 pub fn native_faults(context: &Context) -> Result<Vec<String>, GpuError> {
     let inputs = inputs::generate(INPUT_COUNT);
-    let results = run(context, &shader(NumberForms::NATIVE), &inputs)?;
+    let results = run(context, &shader(NumberForms::NATIVE), &inputs, CHECKS.len())?;
     let mut explained = NumberForms::NATIVE;
     let mut faults = Vec::new();
     for (check, input) in failures(&inputs, &results) {
@@ -100,9 +102,12 @@ fn evaluator(forms: NumberForms) -> String {
 }
 
 fn shader(forms: NumberForms) -> String {
-    evaluator(forms)
-        + &format!(
-            "@group(0) @binding(0) var<storage, read_write> inputs: array<u64>;
+    with_entry_point(&evaluator(forms))
+}
+
+fn with_entry_point(evaluator: &str) -> String {
+    format!(
+        "{evaluator}@group(0) @binding(0) var<storage, read_write> inputs: array<u64>;
             @group(0) @binding(1) var<storage, read_write> results: array<u64>;
             @compute @workgroup_size({WORKGROUP_SIZE})
             fn main(@builtin(global_invocation_id) id: vec3u) {{
@@ -111,13 +116,18 @@ fn shader(forms: NumberForms) -> String {
                 results[id.y * count + id.x] =
                     evaluate(id.y, inputs[at], inputs[at + 1u], inputs[at + 2u]);
             }}"
-        )
+    )
 }
 
 /// The results of every check, a row of `inputs.len()` for each.
-fn run(context: &Context, shader: &str, inputs: &[Operands]) -> Result<Vec<u64>, GpuError> {
+fn run(
+    context: &Context,
+    shader: &str,
+    inputs: &[Operands],
+    checks: usize,
+) -> Result<Vec<u64>, GpuError> {
     let device = &context.device;
-    let size = (CHECKS.len() * inputs.len() * size_of::<u64>()) as u64;
+    let size = (checks * inputs.len() * size_of::<u64>()) as u64;
     let buffer = |usage| {
         device.create_buffer(&wgpu::BufferDescriptor {
             label: Some("probe results"),
@@ -141,7 +151,7 @@ fn run(context: &Context, shader: &str, inputs: &[Operands]) -> Result<Vec<u64>,
     pass.set_pipeline(&pipeline);
     pass.set_bind_group(0, &group, &[]);
     let workgroups = inputs.len() / WORKGROUP_SIZE;
-    pass.dispatch_workgroups(workgroups as u32, CHECKS.len() as u32, 1);
+    pass.dispatch_workgroups(workgroups as u32, checks as u32, 1);
     drop(pass);
     encoder.copy_buffer_to_buffer(&results, 0, &readback, 0, size);
     context.queue.submit([encoder.finish()]);

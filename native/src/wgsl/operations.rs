@@ -68,7 +68,8 @@ fn expression(op: Op, ty: Type, a: &str, b: &str) -> String {
         (Floor, _) => call("real_floor"),
         (Add | CheckedAdd, _) => infix("+"),
         (Subtract | CheckedSubtract, _) => infix("-"),
-        (Multiply | CheckedMultiply, _) => infix("*"),
+        (Multiply | CheckedMultiply, Rep::Int) => binary("int_product"),
+        (Multiply | CheckedMultiply, _) => binary("wide_product"),
         (Remainder, _) => infix("%"),
         (Quotient, _) => binary("int_quotient"),
         (Min, Rep::Int) => binary("int_min"),
@@ -444,7 +445,7 @@ impl Writer<'_> {
         let check = match (node.op, ty.rep) {
             (Op::CheckedAdd, _) => format!("is_exact_sum({a}, {b})"),
             (Op::CheckedSubtract, _) => format!("is_exact_difference({a}, {b})"),
-            (Op::CheckedMultiply, Rep::Int) => format!("fits_int(widen({a}) * widen({b}))"),
+            (Op::CheckedMultiply, Rep::Int) => format!("fits_int(exact_product({a}, {b}))"),
             (Op::CheckedMultiply, _) => format!("is_small_product({a}, {b})"),
             (Op::CheckedFloat, _) => format!("is_number({a})"),
             _ => return self.define(value, result),

@@ -3,6 +3,10 @@
 // The values that an exit leaves for the host.
 @group(0) @binding(12) var<storage, read_write> spills: array<u64>;
 
+fn hidden_zero() -> u32 {
+    return 0u;
+}
+
 fn accumulator_copy() -> u32 {
     return 0u;
 }

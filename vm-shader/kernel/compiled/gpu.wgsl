@@ -1,5 +1,10 @@
 // What compiled code does in a way of its own on the GPU.
 
+// A zero that the driver's optimiser cannot know.
+fn hidden_zero() -> u32 {
+    return launch.zero;
+}
+
 fn accumulator_copy() -> u32 {
     return (lane >> 5u) % launch.accumulator_copies * launch.accumulator_entries;
 }

@@ -7,41 +7,9 @@ fn has_tags(value: u64, tags: u32) -> bool {
     return ((tags >> (max(high(value), TAG_INT - 1u) - (TAG_INT - 1u))) & 1u) != 0u;
 }
 
-fn int_less(left: u32, right: u32) -> bool {
-    return bitcast<i32>(left) < bitcast<i32>(right);
-}
-
-fn int_less_equal(left: u32, right: u32) -> bool {
-    return bitcast<i32>(left) <= bitcast<i32>(right);
-}
-
-fn int_min(left: u32, right: u32) -> u32 {
-    return bitcast<u32>(min(bitcast<i32>(left), bitcast<i32>(right)));
-}
-
-fn int_max(left: u32, right: u32) -> u32 {
-    return bitcast<u32>(max(bitcast<i32>(left), bitcast<i32>(right)));
-}
-
-fn magnitude(bits: u32) -> u32 {
-    return int_max(bits, 0u - bits);
-}
-
-fn shift_right(bits: u32, places: u32) -> u32 {
-    return bitcast<u32>(bitcast<i32>(bits) >> places);
-}
-
 // Zero times a negative number is -0.
 fn is_plain_product(product: u32, signs: u32) -> bool {
     return product != 0u || signs < INT_SIGN;
-}
-
-fn widen(bits: u32) -> u64 {
-    return bitcast<u64>(i64(bitcast<i32>(bits)));
-}
-
-fn wide_less(left: u64, right: u64) -> bool {
-    return bitcast<i64>(left) < bitcast<i64>(right);
 }
 
 fn fits_int(wide: u64) -> bool {

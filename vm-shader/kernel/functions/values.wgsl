@@ -8,10 +8,6 @@ fn is_exact_difference(left: u32, right: u32) -> bool {
     return ((left ^ right) & (left ^ (left - right))) < INT_SIGN;
 }
 
-fn int_quotient(dividend: u32, divisor: u32) -> u32 {
-    return bitcast<u32>(bitcast<i32>(dividend) / bitcast<i32>(divisor));
-}
-
 fn wide_magnitude(wide: u64) -> u64 {
     return select(wide, 0lu - wide, wide >= FLOAT_SIGN);
 }

@@ -8,6 +8,8 @@ use lateral_vm_shader::layout::*;
 use lateral_vm_shader::opcodes::{Extra, Op};
 use lateral_vm_shader::value::Value;
 
+const PRODUCT: &str = "int_product($0, $1)";
+
 impl Builder<'_> {
     /// The operands of an instruction whose fast path takes numbers, and the original `Math`.
     fn numbers(&mut self) -> Option<(Val, Val)> {
@@ -57,13 +59,21 @@ impl Builder<'_> {
         if span.is_within(Span::INT) && self.are_ints(a, b) {
             return self.compute(text, Type::Int(span), &[a, b, proof]);
         }
-        let inputs = [self.wide(a), self.wide(b), proof];
-        let wide = self.compute(text, Type::Wide(span), &inputs);
+        let wide = self.on_wides(text, [a, b], span, proof);
         if span.is_within(Span::INT) {
             self.narrowed(wide, span)
         } else {
             wide
         }
+    }
+
+    fn on_wides(&mut self, text: &'static str, [a, b]: [Val; 2], span: Span, proof: Val) -> Val {
+        if text == PRODUCT && self.are_ints(a, b) {
+            return self.compute("exact_product($0, $1)", Type::Wide(span), &[a, b, proof]);
+        }
+        let text = [text, "wide_product($0, $1)"][usize::from(text == PRODUCT)];
+        let inputs = [self.wide(a), self.wide(b), proof];
+        self.compute(text, Type::Wide(span), &inputs)
     }
 
     /// Whether the next instruction cuts the result to 32 bits, as in `(a + b) | 0`.
@@ -78,7 +88,7 @@ impl Builder<'_> {
         let (a, b) = self.numbers()?;
         let (whole, real, operation): (_, _, fn(i64, i64) -> i64) = match op {
             Op::Subtract => ("$0 - $1", "real_sub($0, $1)", i64::saturating_sub),
-            Op::Multiply => ("$0 * $1", "real_mul($0, $1)", i64::saturating_mul),
+            Op::Multiply => (PRODUCT, "real_mul($0, $1)", i64::saturating_mul),
             _ => ("$0 + $1", "real_add($0, $1)", i64::saturating_add),
         };
         let as_double = |builder: &mut Self| {
@@ -132,8 +142,7 @@ impl Builder<'_> {
             .filter(|_| op != Op::Multiply)
             .map(|bits| i64::from(bits as i32));
         let Some(step) = step.map(|step| if op == Op::Subtract { -step } else { step }) else {
-            let inputs = [self.wide(a), self.wide(b)];
-            let wide = self.compute(text, Type::Wide(span), &inputs);
+            let wide = self.on_wides(text, [a, b], span, super::ALWAYS);
             return self.exact_int(wide);
         };
         let fits = if step > 0 {
@@ -310,7 +319,7 @@ impl Builder<'_> {
                     span,
                 )
             }
-            _ => ("$0 * $1", Span::INT),
+            _ => (PRODUCT, Span::INT),
         };
         let result = self.compute(text, Type::whole(span), &[a, b]);
         self.give(result)

@@ -283,7 +283,7 @@ fn spill(index: usize, ty: &str, name: &str) -> String {
 /// Whether the expression can be given any inputs: it does not loop or divide ints, and reads
 /// memory only if it `may_read`.
 fn is_harmless(text: &str, may_read: bool) -> bool {
-    const PURE: &str = "low high u64 widen fits_int has_tags is_number is_double int_less int_less_equal is_plain_product real real_of real_of_int real_add real_sub real_mul join box_bits object_or_empty real_less real_less_equal real_equal";
+    const PURE: &str = "low high u64 widen fits_int has_tags is_number is_double int_less int_less_equal int_product exact_product wide_product is_plain_product real real_of real_of_int real_add real_sub real_mul join box_bits object_or_empty real_less real_less_equal real_equal";
     const READING: &str = "heap peek arena arena_index part_of is_tracked is_protected real_of_element real_of_single real_div real_sqrt";
     let words = text.split(|it: char| !it.is_ascii_alphanumeric() && it != '_');
     let mut names = words.filter(|it| it.starts_with(|first: char| first.is_ascii_lowercase()));

@@ -11,6 +11,26 @@ fn assert_exact(inputs: &[Operands], results: &[u64]) {
     assert!(wrong.is_empty(), "{wrong:#?}");
 }
 
+/// The module's `evaluate`, as a function of a check's number and its operands.
+pub fn compile_for_cpu(evaluator: &str) -> impl Fn(usize, Operands) -> u64 + use<> {
+    let wgsl = evaluator.to_owned()
+        + "@group(0) @binding(0) var<storage, read> input: array<u64>;
+                @group(0) @binding(1) var<storage, read_write> result: array<u64>;
+                @compute @workgroup_size(1) fn main(@builtin(global_invocation_id) id: vec3u) {
+                    result[0] = evaluate(id.x, input[0], input[1], input[2]);
+                }";
+    let code = wgsl_cpu::compile(&wgsl, "main", wgsl_cpu::Target::Native).unwrap();
+    // SAFETY: the code was just compiled for this CPU.
+    let kernel = unsafe { wgsl_cpu::Kernel::load(&code) }.unwrap();
+    move |check: usize, mut input: Operands| {
+        let mut result = 0u64;
+        let bindings = [input.as_mut_ptr().cast(), (&raw mut result).cast()];
+        // SAFETY: the shader reads three words of the first binding and writes one of the second.
+        unsafe { kernel.invoke(&bindings, check as u32) };
+        result
+    }
+}
+
 /// The verdict on a driver that fails the checks which `is_wrong` picks.
 fn verdict(is_wrong: impl Fn(&Check, NumberForms) -> bool) -> Result<NumberForms, GpuError> {
     narrow(|forms| Ok(CHECKS.iter().filter(|c| is_wrong(c, forms)).collect()))
@@ -69,7 +89,10 @@ fn the_gpu_is_exact_with_its_probed_forms_and_with_soft_float() {
         for forms in [context.numbers, NumberForms::SOFT] {
             let (context, inputs) = (&context, &inputs);
             scope.spawn(move || {
-                assert_exact(inputs, &run(context, &shader(forms), inputs).unwrap())
+                assert_exact(
+                    inputs,
+                    &run(context, &shader(forms), inputs, CHECKS.len()).unwrap(),
+                )
             });
         }
     });
@@ -80,22 +103,7 @@ fn both_forms_are_exact_on_the_cpu() {
     let count = std::env::var("LATERAL_FLOAT_INPUTS").map(|text| text.parse().unwrap());
     let inputs = inputs::generate(count.unwrap_or(32 * INPUT_COUNT));
     for forms in [NumberForms::NATIVE, NumberForms::SOFT] {
-        let wgsl = evaluator(forms)
-            + "@group(0) @binding(0) var<storage, read> input: array<u64>;
-                @group(0) @binding(1) var<storage, read_write> result: array<u64>;
-                @compute @workgroup_size(1) fn main(@builtin(global_invocation_id) id: vec3u) {
-                    result[0] = evaluate(id.x, input[0], input[1], input[2]);
-                }";
-        let code = wgsl_cpu::compile(&wgsl, "main", wgsl_cpu::Target::Native).unwrap();
-        // SAFETY: the code was just compiled for this CPU.
-        let kernel = unsafe { wgsl_cpu::Kernel::load(&code) }.unwrap();
-        let evaluate = |check: usize, mut input: Operands| {
-            let mut result = 0u64;
-            let bindings = [input.as_mut_ptr().cast(), (&raw mut result).cast()];
-            // SAFETY: the shader reads three words of the first binding and writes one of the second.
-            unsafe { kernel.invoke(&bindings, check as u32) };
-            result
-        };
+        let evaluate = &compile_for_cpu(&evaluator(forms));
         inputs.par_chunks(INPUT_COUNT).for_each(|inputs| {
             let results: Vec<_> = (0..CHECKS.len())
                 .flat_map(|check| inputs.iter().map(move |&input| evaluate(check, input)))
