@@ -3,7 +3,7 @@
 use crate::api::{Builder, Embedding};
 use crate::calls::modules;
 use crate::error::{Error, Result};
-use crate::gpu::OpenError;
+use crate::gpu::{OpenError, Request};
 use crate::launch::{Launcher, MIN_ITERATIONS};
 use crate::machine::link::Watching;
 use crate::machine::loop_times::LoopTimes;
@@ -84,15 +84,17 @@ impl Engine {
         machine.process.arguments.clone_from(&options.arguments);
         machine.may_open_gpu = options.parallel && options.device != DeviceChoice::Cpu;
         // SAFETY: an engine never replaces its machine without its launcher.
-        let mut launcher = unsafe { Launcher::new(options.device) };
+        let mut launcher = unsafe { Launcher::new(options) };
         launcher.recall(options);
         if options.resident || options.device == DeviceChoice::Gpu {
-            let buffer_bytes = launcher.expected_buffers();
-            let open = || {
-                builder
-                    .shared_gpu
-                    .take_or_open(options.resident, (options.script_digest, &buffer_bytes))
+            let request = Request {
+                adapters: options.gpus.clone(),
+                runs_spine: options.resident,
+                script: options.script_digest,
+                buffer_bytes: launcher.expected_buffers(),
+                ..Request::default()
             };
+            let open = || builder.shared_gpu.take_or_open(request);
             let opened = std::thread::scope(|scope| {
                 let opener = scope.spawn(open);
                 if options.parallel {
@@ -204,7 +206,12 @@ impl Engine {
                 return Err(Error::Gpu(fault.why.clone()));
             }
             if machine.gpu.is_none() {
-                machine.attach_gpu(self.settings.shared_gpu.take_or_open(false, (None, &[]))?);
+                let adapters = self.settings.options.gpus.clone();
+                let request = Request {
+                    adapters,
+                    ..Request::default()
+                };
+                machine.attach_gpu(self.settings.shared_gpu.take_or_open(request)?);
             }
         }
         self.launcher.choose(machine, device);

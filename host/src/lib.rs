@@ -57,7 +57,7 @@ pub use error::{Error, Exception};
 pub use gpu::{Context, GpuError};
 pub use machine::handles::Handle;
 pub use options::{DeviceChoice, Options, Tier};
-pub use report::{Blocker, Iterations, LoopReport, Report, SourcePlace};
+pub use report::{Blocker, Iterations, LoopReport, OtherGpu, Report, SourcePlace};
 pub use source::Source;
 pub use stop::Interrupter;
 
@@ -65,17 +65,26 @@ pub use stop::Interrupter;
 pub fn devices() -> Vec<String> {
     gpu::describe_adapters()
         .iter()
-        .map(ToString::to_string)
+        .enumerate()
+        .map(|(number, adapter)| format!("{number}: {adapter}"))
         .collect()
 }
 
 /// Fills the cache with the GPU code that a run did not wait for.
 #[doc(hidden)]
 pub fn finish_compiling(script_digest: u64) {
+    let request = gpu::Request {
+        script: Some(script_digest),
+        ..Default::default()
+    };
     if let Some(_only_one) = gpu::DiskCache::for_user(()).try_lock()
-        && let Ok(device) = gpu::Device::open(false, false, (Some(script_digest), &[]))
+        && let Ok(mut first) = gpu::Device::open(&request)
     {
-        device.wait_for_driver();
-        device.modules.wait_for_expected();
+        let mut others = gpu::OtherGpus::default();
+        others.open_beside(&mut first, request.script);
+        for device in others.take_ready(true).iter().chain([&first]) {
+            device.wait_for_driver();
+            device.modules.wait_for_expected();
+        }
     }
 }

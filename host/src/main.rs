@@ -72,6 +72,9 @@ struct Run {
     /// Where launches go
     #[arg(long, value_enum, default_value_t)]
     device: DeviceChoice,
+    /// Use only these GPUs, by their numbers in `lateral devices`, as in 0,2
+    #[arg(long, value_name = "NUMBERS", value_delimiter = ',')]
+    gpus: Vec<usize>,
     /// How code runs
     #[arg(long, value_enum, default_value_t)]
     tier: Tier,
@@ -243,6 +246,7 @@ fn run_script(mut run: Run) -> Result<i32, Error> {
     options.parallel = run.parallel;
     options.expect_script(&source);
     options.device = run.device;
+    options.gpus = run.gpus;
     options.tier = run.tier;
     options.fast = run.fast;
     options.seed = run.seed;

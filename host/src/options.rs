@@ -29,6 +29,8 @@ pub struct Options {
     /// Whether to split independent loops.
     pub parallel: bool,
     pub device: DeviceChoice,
+    /// The GPUs to use, by their numbers in [`devices`](crate::devices). With none, all may be used.
+    pub gpus: Vec<usize>,
     pub tier: Tier,
     /// Whether compiled GPU code may compute fractions in f32 and reorder sums, and so be inexact.
     pub fast: bool,

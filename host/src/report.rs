@@ -12,6 +12,8 @@ const SHOWN_LOOPS: usize = 8;
 pub struct Report {
     /// The GPU, if one was opened.
     pub adapter: Option<String>,
+    /// The GPUs beside it that are open.
+    pub other_gpus: Vec<OtherGpu>,
     /// Why there is none, if one was wanted.
     pub no_gpu: Option<String>,
     /// The most GPU memory in use at once.
@@ -52,6 +54,15 @@ pub struct LoopReport {
     pub(crate) site: (u32, u32),
 }
 
+/// A GPU that shares launches with the first.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct OtherGpu {
+    pub adapter: String,
+    /// Those that it has run. In a flattened nest, the inner ones count.
+    pub iterations: u64,
+}
+
 /// What stopped a launch.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
@@ -89,8 +100,10 @@ impl Iterations {
         self.serial + self.cpu + self.gpu
     }
 
-    pub(crate) fn add(&mut self, on_gpu: bool, count: u64) {
-        *if on_gpu { &mut self.gpu } else { &mut self.cpu } += count;
+    /// `on_gpus` is the share of them that GPUs have run.
+    pub(crate) fn add(&mut self, on_gpus: f64, count: u64) {
+        let gpu = ((count as f64 * on_gpus).round() as u64).min(count);
+        (self.gpu, self.cpu) = (self.gpu + gpu, self.cpu + count - gpu);
     }
 }
 

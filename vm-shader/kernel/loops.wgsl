@@ -152,7 +152,7 @@ fn op_next_iteration() -> u32 {
             return select(JUMPED, STOP, trap != 0u);
         }
     } else if launch.is_compiled == 0u {
-        set_row(ROW_ITERATION, atomicAdd(&control[CONTROL_NEXT], 1u));
+        set_row(ROW_ITERATION, launch.slice_start + atomicAdd(&control[CONTROL_NEXT], 1u));
     } else if row(ROW_SEGMENT) == SEGMENT_REDO {
         set_row(ROW_SEGMENT, SEGMENT_NONE);
     } else {

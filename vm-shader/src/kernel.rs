@@ -13,6 +13,8 @@ use std::fmt::Write;
 pub const RUN: &str = "run";
 /// The entry point that collects garbage.
 pub const COLLECT: &str = "collect";
+/// The entry point that counts or packs the words of large blocks on the GPU.
+pub const CHORE: &str = "chore";
 /// The entry point that checks an access for a CPU lane's native code.
 pub const CLAIM: &str = "claim_access";
 /// Threads in a workgroup.
@@ -139,7 +141,7 @@ impl Variant {
         } else {
             files!("device/unaligned")
         };
-        text + SHARED
+        text + SHARED + if on_gpu { files!("device/chores") } else { "" }
     }
 }
 

@@ -289,6 +289,13 @@ constants! {
     TALLY_BYTE_WRITERS = 4;
     TALLY_ENTRIES = TALLY_BYTE_WRITERS + 8;
 
+    // ---- What the entry point `chore` does with each page's worth of words. ----
+    CHORE_COUNT_POINTERS = 0;
+    /// An element is any word but a hole.
+    CHORE_COUNT_ELEMENTS = 1;
+    CHORE_PACK_ELEMENTS = 2;
+    MAX_CHORE_GROUPS = 1 << 15;
+
     // ---- Counters that all lanes of a GPU share. Each CPU lane has its own. ----
     CONTROL_NEXT = 0;
     /// No iteration from here on may run.
@@ -612,6 +619,12 @@ parameters! {
     stands_in_for_gpu,
     /// Always 0, which a driver cannot know.
     zero,
+    /// The first of the iterations that a GPU has taken, when it shares a phase with other devices.
+    slice_start,
+    /// A `CHORE_*`, and its words.
+    chore,
+    chore_start,
+    chore_end,
     /// Where four of the buffers are in the GPU's memory, if its shaders can use addresses.
     heap_low,
     heap_high,

@@ -75,6 +75,12 @@ impl Builder {
         self
     }
 
+    /// The GPUs to use, by their numbers in [`devices`](crate::devices). By default all may be used.
+    pub fn gpus(mut self, numbers: &[usize]) -> Self {
+        self.options.gpus = numbers.to_vec();
+        self
+    }
+
     /// Whether code is interpreted or compiled.
     pub fn tier(mut self, tier: Tier) -> Self {
         self.options.tier = tier;

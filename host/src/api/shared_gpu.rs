@@ -1,6 +1,6 @@
 //! Passes an open GPU from one engine to the next.
 
-use crate::gpu::{Device, OpenError};
+use crate::gpu::{Device, OpenError, Request};
 use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -32,13 +32,14 @@ impl SharedGpu {
             .take_if(|device| device.suits(allow_software, runs_spine))
     }
 
-    pub(crate) fn take_or_open(
-        &self,
-        runs_spine: bool,
-        expected: (Option<u64>, &[u64]),
-    ) -> Result<Device, OpenError> {
-        let open = || Device::open(true, runs_spine, expected);
-        self.take(true, runs_spine).map_or_else(open, Ok)
+    pub(crate) fn take_or_open(&self, request: Request) -> Result<Device, OpenError> {
+        let open = || {
+            Device::open(&Request {
+                allows_software: true,
+                ..request.clone()
+            })
+        };
+        self.take(true, request.runs_spine).map_or_else(open, Ok)
     }
 
     /// A device that has failed is closed instead.

@@ -19,6 +19,7 @@ const MIN_BYTES: u64 = 1 << 16;
 /// A buffer that is made for an earlier run's needs gets one part in this many more.
 const SPARE_DIVISOR: u64 = 8;
 const SPIN_TIME: Duration = Duration::from_millis(5);
+const TESTED_DELAY: Duration = Duration::from_millis(200);
 /// Downloads go in pieces of at most this size, so that their buffer stays small.
 pub const TRANSFER_BYTES: u64 = 32 << 20;
 
@@ -46,6 +47,8 @@ impl From<Binding> for Slot {
 pub struct Buffers {
     pub context: Context,
     pub peak_bytes: u64,
+    /// Whether they are those of a GPU beside the first.
+    pub is_spare: bool,
     /// For each slot, the most that has been asked of it.
     pub needed: Vec<u64>,
     slots: Vec<wgpu::Buffer>,
@@ -116,6 +119,7 @@ impl Buffers {
             ahead: Vec::new(),
             context,
             peak_bytes: 0,
+            is_spare: false,
             needed: vec![0; Slot::READBACK.0 + 1],
             slots,
             layouts,
@@ -235,6 +239,10 @@ impl Buffers {
         }
         self.bind_groups = None;
         Ok(true)
+    }
+
+    pub fn touch_transfer_memory(&mut self) {
+        self.staging.touch();
     }
 
     fn encoder(&mut self) -> &mut wgpu::CommandEncoder {
@@ -402,6 +410,11 @@ impl Buffers {
         for (slot, piece) in batch {
             self.copy(*slot, piece.clone(), Slot::READBACK, offset);
             offset += piece.end - piece.start;
+        }
+        if self.is_spare && Fault::Slow.strikes() {
+            std::thread::sleep(TESTED_DELAY);
+        } else if self.is_spare && Fault::Lost.strikes() {
+            self.context.device.destroy();
         }
         let asked = Instant::now();
         self.submit(true);

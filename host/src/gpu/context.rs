@@ -47,8 +47,12 @@ impl std::error::Error for GpuError {}
 /// Held by each thread that is building a pipeline which the cache lacks.
 static COMPILING: LazyLock<Arc<()>> = LazyLock::new(Arc::default);
 
+pub fn compilers() -> usize {
+    Arc::strong_count(&COMPILING) - 1
+}
+
 pub fn is_compiling() -> bool {
-    Arc::strong_count(&COMPILING) > 1
+    compilers() > 0
 }
 
 /// An open device.
@@ -74,15 +78,39 @@ pub struct Context {
 impl Context {
     /// Opens the best adapter that works. A software one is a last resort, and only if allowed.
     pub fn open(allow_software: bool) -> Result<Self, GpuError> {
-        let mut reasons = Vec::new();
-        for adapter in adapters() {
+        Self::open_among(allow_software, &[]).map(|it| it.0)
+    }
+
+    /// The same among the adapters with these numbers, or among all. It also gives the others that could share its work.
+    pub(super) fn open_among(
+        allow_software: bool,
+        numbers: &[usize],
+    ) -> Result<(Self, Vec<wgpu::Adapter>), GpuError> {
+        let (all, mut reasons) = (adapters(), Vec::new());
+        let named = |&number: &usize| {
+            let missing =
+                || GpuError::new(format!("there is no GPU {number}: see `lateral devices`"));
+            all.get(number).cloned().ok_or_else(missing)
+        };
+        let mut candidates = match numbers {
+            [] => all.clone(),
+            _ => numbers.iter().map(named).collect::<Result<_, _>>()?,
+        }
+        .into_iter();
+        while let Some(adapter) = candidates.next() {
             let info = adapter.get_info();
             if info.device_type == DeviceType::Cpu && !allow_software && !trusts_software() {
                 reasons.push(format!("{}: it is a software adapter", info.name));
                 continue;
             }
+            // Each card is listed again for each other backend.
+            let is_another = |other: &wgpu::Adapter| {
+                let other = other.get_info();
+                !numbers.is_empty()
+                    || (other.backend == info.backend && other.device_type != DeviceType::Cpu)
+            };
             match Self::on(&adapter) {
-                Ok(context) => return Ok(context),
+                Ok(context) => return Ok((context, candidates.filter(is_another).collect())),
                 Err(error) => reasons.push(format!("{}: {error}", info.name)),
             }
         }
@@ -93,7 +121,7 @@ impl Context {
         }))
     }
 
-    fn on(adapter: &wgpu::Adapter) -> Result<Self, GpuError> {
+    pub(super) fn on(adapter: &wgpu::Adapter) -> Result<Self, GpuError> {
         if !adapter.features().contains(Features::SHADER_INT64) {
             return Err(GpuError::new("its shaders have no 64-bit integers"));
         }

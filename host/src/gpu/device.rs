@@ -10,7 +10,7 @@ use super::{Context, GpuError};
 use crate::error::Error;
 use crate::machine::heap::Heap;
 use lateral_vm_shader::kernel::{Binding, Variant};
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
 pub enum OpenError {
@@ -20,7 +20,26 @@ pub enum OpenError {
     Faulty(GpuError),
 }
 
+/// What to open.
+#[derive(Clone, Default)]
+pub struct Request {
+    /// By their numbers in `lateral devices`. With none, the best is taken.
+    pub adapters: Vec<usize>,
+    pub allows_software: bool,
+    pub runs_spine: bool,
+    /// The digest of a script. The code that it needed last time starts to load.
+    pub script: Option<u64>,
+    /// What [`Device::needed_bytes`] gave then.
+    pub buffer_bytes: Vec<u64>,
+}
+
 pub struct Device {
+    /// No other device of the process has it.
+    pub id: u64,
+    /// What it has run of the launches that it has shared.
+    pub shared_iterations: u64,
+    /// The adapters that could share its work, until they are opened.
+    pub(super) others: Vec<wgpu::Adapter>,
     pub modules: Modules,
     pub(super) buffers: Buffers,
     pub(super) mirror: Mirror,
@@ -30,34 +49,30 @@ pub struct Device {
 }
 
 impl Device {
-    /// It starts to load the code that the script with this digest needed last time, and makes its
-    /// buffers as large as [`Self::needed_bytes`] gave then.
-    pub fn open(
-        allow_software: bool,
-        runs_spine: bool,
-        expected: (Option<u64>, &[u64]),
-    ) -> Result<Self, OpenError> {
-        let context = Context::open(allow_software).map_err(OpenError::Missing)?;
-        Self::on(context, runs_spine, expected).map_err(OpenError::Faulty)
+    pub fn open(request: &Request) -> Result<Self, OpenError> {
+        let opened = Context::open_among(request.allows_software, &request.adapters);
+        let (context, others) = opened.map_err(OpenError::Missing)?;
+        let device = Self::on(context, request).map_err(OpenError::Faulty)?;
+        Ok(Self { others, ..device })
     }
 
-    fn on(
-        context: Context,
-        runs_spine: bool,
-        (script, buffer_bytes): (Option<u64>, &[u64]),
-    ) -> Result<Self, GpuError> {
+    pub(super) fn on(context: Context, request: &Request) -> Result<Self, GpuError> {
+        static OPENED: AtomicU64 = AtomicU64::new(0);
         let layouts = context.catch_errors(|| Ok(Layouts::new(&context.device)))?;
         let mut modules = Modules::new(context.clone(), layouts.clone());
-        script.inspect(|&digest| modules.expect(digest));
-        let kernel = Kernel::start(&context, &layouts, None, runs_spine);
+        request.script.inspect(|&digest| modules.expect(digest));
+        let kernel = Kernel::start(&context, &layouts, None, request.runs_spine);
         let mut device = Self {
+            id: OPENED.fetch_add(1, Relaxed),
+            shared_iterations: 0,
+            others: Vec::new(),
             modules,
             buffers: Buffers::new(context, layouts)?,
             mirror: Mirror::default(),
             kernel,
             earlier_compile_time: Duration::ZERO,
         };
-        device.buffers.expect(buffer_bytes);
+        device.buffers.expect(&request.buffer_bytes);
         // No later process would finish a software driver's work.
         if device.kernel.is_cached || !device.suits(false, false) {
             device.warm_up()?;
@@ -107,7 +122,8 @@ impl Device {
         let Some(&(banks, _)) = buffers.layouts.banked.as_ref().filter(|_| is_wanted) else {
             return Ok(());
         };
-        self.earlier_compile_time += self.kernel.wait()?.time;
+        self.kernel.wait()?;
+        self.earlier_compile_time += self.kernel.time();
         let runs_spine = self.kernel.runs_spine;
         self.kernel = Kernel::start(&buffers.context, &buffers.layouts, Some(banks), runs_spine);
         self.kernel.wait()?;
@@ -126,6 +142,15 @@ impl Device {
     /// Fails once the device is known to have failed.
     pub fn check(&self) -> Result<(), GpuError> {
         self.buffers.context.check()
+    }
+
+    /// Makes every later [`Self::check`] fail.
+    pub fn fail(&self, why: String) {
+        self.buffers.context.fail(GpuError::new(why));
+    }
+
+    pub fn other_adapters(&self) -> usize {
+        self.others.len()
     }
 
     pub fn name(&self) -> &str {

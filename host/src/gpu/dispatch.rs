@@ -1,6 +1,6 @@
 //! Lays lanes out on the GPU, and runs them a dispatch at a time.
 
-use super::kernel::Pipelines;
+use super::kernel::Basics;
 use super::mirror::bytes_of;
 use super::{Device, GpuError, Throttle};
 use lateral_vm_shader::kernel::{Binding, WORKGROUP_SIZE};
@@ -97,13 +97,16 @@ impl Device {
     /// Runs the kernel once with no lanes. The driver is slow the first time, and the device opens
     /// before it is needed.
     pub(super) fn warm_up(&mut self) -> Result<(), GpuError> {
-        let Pipelines { run, collect, .. } = self.kernel.wait()?;
+        let run = self.kernel.interpreter()?.run;
+        let Basics { collect, chore } = self.kernel.basics()?;
+        self.buffers.touch_transfer_memory();
+        self.prepare_holes()?;
         self.buffers.write(
             Binding::Parameters.into(),
             0,
             &Parameters::default().to_bytes(),
         );
-        self.buffers.dispatch(&[&run, &collect], 1);
+        self.buffers.dispatch(&[&run, &collect, &chore], 1);
         self.read(Binding::Control, 1).map(drop)
     }
 
@@ -239,16 +242,18 @@ impl Device {
             throttle.note(started.elapsed(), repeats);
             renewed
         };
-        let may_go_alone = |code: &LaneCode| {
-            let is_early = !self.has_kernel() && code.is_getting_on;
-            !code.allocates && (round == 0 || is_early)
-        };
-        if let Some(code) = compiled.filter(may_go_alone) {
-            return submit(self, &vec![code.pipeline; repeats]);
+        if let Some(code) = compiled.filter(|it| round == 0 || self.may_do_without_interpreter(it))
+        {
+            let collect = code.allocates.then(|| self.kernel.basics()).transpose()?;
+            let collect = collect.as_ref().map(|it| &it.collect);
+            let pipelines = Vec::from_iter([code.pipeline].into_iter().chain(collect));
+            return submit(self, &pipelines.repeat(repeats));
         }
-        let Pipelines { run, collect, .. } = &self.kernel.wait()?;
+        let (run, collect) = (
+            &self.kernel.interpreter()?.run,
+            &self.kernel.basics()?.collect,
+        );
         match compiled {
-            Some(code) if round == 0 => submit(self, &[code.pipeline, collect]),
             Some(code) => submit(self, &[code.pipeline, run, collect].repeat(repeats)),
             // Collecting a large arena holds up every lane for long, so it waits until many need it.
             None if parameters.arena_half >= LARGE_ARENA_HALF => {
@@ -256,6 +261,11 @@ impl Device {
             }
             None => submit(self, &[run, collect].repeat(repeats)),
         }
+    }
+
+    /// Whether lanes should go on alone while the driver is still compiling the interpreter.
+    pub fn may_do_without_interpreter(&self, code: &LaneCode) -> bool {
+        !self.has_kernel() && code.is_getting_on
     }
 
     /// The turns of loops in a dispatch of compiled code, and how many more one that cannot stop gets.

@@ -10,6 +10,10 @@ pub enum Fault {
     Memory,
     /// The driver refuses a shader.
     Compile,
+    /// A GPU beside the first is slow to answer.
+    Slow,
+    /// Such a GPU is lost.
+    Lost,
 }
 
 fn plan() -> Option<(Fault, u32)> {

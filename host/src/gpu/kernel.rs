@@ -1,11 +1,11 @@
-//! The interpreter's pipelines. The driver takes seconds over them, and compiled code may never need them.
+//! The kernel's pipelines. The driver takes seconds over the interpreter, and compiled code may never need it.
 
 use super::layouts::Layouts;
 use super::{Context, GpuError};
 use crate::background::Background;
 use lateral_vm_shader::banks::Banks;
 use lateral_vm_shader::compiled;
-use lateral_vm_shader::kernel::{COLLECT, Processor, RUN, Variant};
+use lateral_vm_shader::kernel::{CHORE, COLLECT, Processor, RUN, Variant};
 use std::time::{Duration, Instant};
 
 pub fn variant(context: &Context, in_lane: bool, banks: Option<Banks>) -> Variant {
@@ -21,17 +21,24 @@ pub fn variant(context: &Context, in_lane: bool, banks: Option<Banks>) -> Varian
 }
 
 #[derive(Clone)]
-pub struct Pipelines {
+pub struct Interpreter {
     pub run: wgpu::ComputePipeline,
-    pub collect: wgpu::ComputePipeline,
     /// Only for `--resident`.
     pub spine: Option<wgpu::ComputePipeline>,
     /// How long they took to compile, or to load from the cache.
     pub time: Duration,
 }
 
+/// The pipelines that are quick to compile.
+#[derive(Clone)]
+pub struct Basics {
+    pub collect: wgpu::ComputePipeline,
+    pub chore: wgpu::ComputePipeline,
+}
+
 pub struct Kernel {
-    pipelines: Background<Pipelines>,
+    interpreter: Background<Interpreter>,
+    basics: Background<Basics>,
     pub runs_spine: bool,
     pub is_cached: bool,
 }
@@ -43,48 +50,74 @@ impl Kernel {
         banks: Option<Banks>,
         runs_spine: bool,
     ) -> Self {
-        let (started, source) = (Instant::now(), variant(context, true, banks).source());
-        let is_cached = context.has_cached(&source, RUN);
-        let (context, layouts) = (context.clone(), layouts.clone());
-        let compiling = (!is_cached).then(|| context.begin_compiling());
-        let work = move || {
-            let _compiling = compiling;
-            let compile = |source: &str, entry_point| {
-                let pipeline = layouts.compile(&context, source, entry_point);
+        let (started, for_lanes) = (Instant::now(), variant(context, true, banks));
+        let for_spine = variant(context, false, banks);
+        let is_cached = context.has_cached(&for_lanes.source(), RUN);
+        let compiler = || {
+            let (context, layouts) = (context.clone(), layouts.clone());
+            let compiling = (!is_cached).then(|| context.begin_compiling());
+            move |variant: Variant, entry_point| {
+                let _held = &compiling;
+                let pipeline = layouts.compile(&context, &variant.source(), entry_point);
                 pipeline.map_err(|error| error.to_string())
-            };
-            let for_spine = || compile(&variant(&context, false, banks).source(), RUN);
-            std::thread::scope(|scope| {
-                let collect = scope.spawn(|| compile(&source, COLLECT));
-                let spine = scope.spawn(|| runs_spine.then(for_spine).transpose());
-                scope.spawn(|| compiled::prepare(variant(&context, true, banks)));
-                let crashed = |_| "the driver failed to compile the kernel".to_owned();
-                Ok(Pipelines {
-                    run: compile(&source, RUN)?,
-                    collect: collect.join().map_err(crashed)??,
-                    spine: spine.join().map_err(crashed)??,
-                    time: started.elapsed(),
-                })
-            })
+            }
         };
+        let compile = compiler();
+        let interpreter = Background::start(false, move || {
+            let spine = || runs_spine.then(|| compile(for_spine, RUN)).transpose();
+            let (run, spine) = side_by_side(|| compile(for_lanes, RUN), spine)?;
+            let time = started.elapsed();
+            Ok(Interpreter { run, spine, time })
+        });
+        let compile = compiler();
+        let basics = Background::start(false, move || {
+            let chore = || {
+                compiled::prepare(for_lanes);
+                compile(for_lanes, CHORE)
+            };
+            let (collect, chore) = side_by_side(|| compile(for_lanes, COLLECT), chore)?;
+            Ok(Basics { collect, chore })
+        });
         Self {
-            pipelines: Background::start(false, work),
+            interpreter,
+            basics,
             runs_spine,
             is_cached,
         }
     }
 
     pub fn is_ready(&self) -> bool {
-        self.pipelines.get(false).is_some()
+        self.interpreter.get(false).is_some()
     }
 
-    pub fn wait(&self) -> Result<Pipelines, GpuError> {
-        self.pipelines.wait().map_err(GpuError::new)
+    /// Waits for it.
+    pub fn interpreter(&self) -> Result<Interpreter, GpuError> {
+        self.interpreter.wait().map_err(GpuError::new)
+    }
+
+    /// Waits for them.
+    pub fn basics(&self) -> Result<Basics, GpuError> {
+        self.basics.wait().map_err(GpuError::new)
+    }
+
+    pub fn wait(&self) -> Result<(), GpuError> {
+        self.basics().map(drop).and(self.interpreter().map(drop))
     }
 
     /// Zero until it is ready.
     pub fn time(&self) -> Duration {
-        let ready = self.pipelines.get(false).and_then(|it| it.as_ref().ok());
+        let ready = self.interpreter.get(false).and_then(|it| it.as_ref().ok());
         ready.map_or(Duration::ZERO, |it| it.time)
     }
+}
+
+fn side_by_side<A, B: Send>(
+    first: impl FnOnce() -> Result<A, String>,
+    second: impl FnOnce() -> Result<B, String> + Send,
+) -> Result<(A, B), String> {
+    std::thread::scope(|scope| {
+        let second = scope.spawn(second);
+        let crashed = |_| "the driver failed to compile the kernel".to_owned();
+        Ok((first()?, second.join().map_err(crashed)??))
+    })
 }

@@ -38,13 +38,22 @@ pub fn pages_to_keep(heap: &Heap, written: &Range<u32>) -> Range<u32> {
     written.start..cell.map_or(written.end, |cell| written.start.max(cell.start + 1))
 }
 
+/// Lanes care only for what launches set.
+fn entry_for_lanes(flags: u32) -> u32 {
+    flags & !(PAGE_STALE | PAGE_PARTLY_STALE | PAGE_CLEAN | PAGE_FREE | PAGE_ZEROED)
+}
+
+/// Leaves out those with any of the flags, and the unused end of the spine's chunk.
+fn pages_in_use(heap: &Heap, unwanted: u32) -> Vec<Range<u32>> {
+    let unused = pages_for(heap.room.start)..pages_for(heap.room.end);
+    let runs = |pages| heap.runs_where(pages, |flags| flags & (unwanted | PAGE_FREE) == 0);
+    [runs(0..unused.start), runs(unused.end..heap.end_page)].concat()
+}
+
 impl Device {
     /// Brings the GPU up to date for lanes. Returns false if it cannot hold everything.
     pub fn upload(&mut self, heap: &mut Heap, program: &Program) -> Result<bool, GpuError> {
-        // Lanes care only for what launches set.
-        self.upload_with(heap, program, |flags| {
-            flags & !(PAGE_STALE | PAGE_PARTLY_STALE | PAGE_CLEAN | PAGE_FREE | PAGE_ZEROED)
-        })
+        self.upload_with(heap, program, entry_for_lanes)
     }
 
     pub(super) fn upload_with(
@@ -55,48 +64,72 @@ impl Device {
     ) -> Result<bool, GpuError> {
         let started = Instant::now();
         heap.note_mirror();
-        let table_bytes = u64::from(heap.end_page) * 4;
-        let fits = self.buffers.reserve(
-            Binding::Heap.into(),
-            bytes_of(&(0..heap.end_page)).end,
-            u64::MAX,
-        ) && self
-            .buffers
-            .reserve(Binding::Pages.into(), table_bytes, u64::MAX)
-            && self.buffers.reserve(
-                Binding::Program.into(),
-                u64::from(program.end) * 8,
-                u64::MAX,
-            );
-        if !fits {
+        if !(self.send_table(heap, entry) && self.send_program(program)) {
             return Ok(false);
         }
-        if self.mirror.program_version.replace(program.version) != Some(program.version) {
+        let mut sent_pages = 0;
+        for pages in pages_in_use(heap, PAGE_CLEAN) {
+            for changed in heap.runs_where(pages.clone(), |flags| flags & PAGE_STALE == 0) {
+                sent_pages += changed.len();
+                self.send_pages(heap, &changed);
+            }
+            for blank in heap.runs_where(pages.clone(), |flags| flags & PAGE_STALE != 0) {
+                self.fill_blank(heap, &blank)?;
+            }
+            heap.update_flags(pages, 0, PAGE_CLEAN);
+        }
+        let time = started.elapsed();
+        log::event(format_args!("uploaded {sent_pages} pages in {time:.1?}"));
+        Ok(true)
+    }
+
+    /// Like [`Self::upload`], for a GPU whose copy the pages' flags do not describe. No page may be stale.
+    pub fn upload_everything(&mut self, heap: &Heap, program: &Program) -> bool {
+        let fits = self.upload_table(heap) && self.send_program(program);
+        for pages in pages_in_use(heap, 0).iter().filter(|_| fits) {
+            self.send_pages(heap, pages);
+        }
+        fits
+    }
+
+    /// Tells lanes of the pages that a launch has taken for them to fill. Returns false if those do not fit.
+    pub fn upload_table(&mut self, heap: &Heap) -> bool {
+        self.send_table(heap, entry_for_lanes)
+    }
+
+    fn send_pages(&mut self, heap: &Heap, pages: &Range<u32>) {
+        let words = bytemuck::cast_slice(&heap.words[words_of(pages)]);
+        self.buffers
+            .write(Binding::Heap.into(), bytes_of(pages).start, words);
+    }
+
+    fn send_program(&mut self, program: &Program) -> bool {
+        let slot = Binding::Program.into();
+        let fits = self
+            .buffers
+            .reserve(slot, u64::from(program.end) * 8, u64::MAX);
+        if fits && self.mirror.program_version.replace(program.version) != Some(program.version) {
             self.buffers.write(
-                Binding::Program.into(),
+                slot,
                 0,
                 bytemuck::cast_slice(&program.words[0..program.end]),
             );
         }
+        fits
+    }
 
-        let unused = pages_for(heap.room.start)..pages_for(heap.room.end);
-        let (mut blank, mut sent_pages) = (Vec::new(), 0);
-        for in_use in [0..unused.start, unused.end..heap.end_page] {
-            for pages in heap.runs_where(in_use, |flags| flags & (PAGE_CLEAN | PAGE_FREE) == 0) {
-                for changed in heap.runs_where(pages.clone(), |flags| flags & PAGE_STALE == 0) {
-                    let words = &heap.words[words_of(&changed)];
-                    sent_pages += changed.len();
-                    self.buffers.write(
-                        Binding::Heap.into(),
-                        bytes_of(&changed).start,
-                        bytemuck::cast_slice(words),
-                    );
-                }
-                blank.extend(heap.runs_where(pages.clone(), |flags| flags & PAGE_STALE != 0));
-                heap.update_flags(pages, 0, PAGE_CLEAN);
-            }
+    /// It also makes room for all the pages.
+    fn send_table(&mut self, heap: &Heap, entry: impl Fn(u32) -> u32) -> bool {
+        let sizes = [
+            (Binding::Heap, bytes_of(&(0..heap.end_page)).end),
+            (Binding::Pages, u64::from(heap.end_page) * 4),
+        ];
+        if !sizes
+            .into_iter()
+            .all(|(it, bytes)| self.buffers.reserve(it.into(), bytes, u64::MAX))
+        {
+            return false;
         }
-
         self.mirror.pages.resize(heap.end_page as usize, 0);
         let mut changed: Option<Range<usize>> = None;
         let chunks = self
@@ -125,17 +158,10 @@ impl Device {
                 bytemuck::cast_slice(&self.mirror.pages[changed]),
             );
         }
-        for pages in blank {
-            self.fill_blank(heap, &pages)?;
-        }
-        log::event(format_args!(
-            "uploaded {sent_pages} pages in {:.1?}",
-            started.elapsed()
-        ));
-        Ok(true)
+        true
     }
 
-    fn prepare_holes(&mut self) -> Result<(), GpuError> {
+    pub(super) fn prepare_holes(&mut self) -> Result<(), GpuError> {
         if self.buffers.size(Slot::HOLES) < HOLES_BYTES {
             if !self.buffers.reserve(Slot::HOLES, HOLES_BYTES, 0) {
                 return Err(GpuError::new("the GPU is out of memory"));
@@ -169,17 +195,21 @@ impl Device {
 
     /// Copies pages to the CPU, and leaves their flags alone.
     pub fn download(&mut self, heap: &mut Heap, runs: &[Range<u32>]) -> Result<(), GpuError> {
-        let ranges: Vec<_> = runs
-            .iter()
-            .map(|pages| (Binding::Heap.into(), bytes_of(pages)))
-            .collect();
-        self.buffers.read(&ranges, |_, offset, bytes| {
-            let start = (offset / 8) as u32;
-            copy_words(
-                bytemuck::cast_slice_mut(&mut heap.words[start..start + (bytes.len() / 8) as u32]),
-                bytes,
-            );
+        self.visit_pages(runs, |start, bytes| {
+            let words = &mut heap.words[start..start + (bytes.len() / 8) as u32];
+            copy_words(bytemuck::cast_slice_mut(words), bytes);
         })
+    }
+
+    /// Passes each part of the runs to `take`, with the address of its first word.
+    pub fn visit_pages(
+        &mut self,
+        runs: &[Range<u32>],
+        mut take: impl FnMut(u32, &[u8]),
+    ) -> Result<(), GpuError> {
+        let ranges = Vec::from_iter(runs.iter().map(|it| (Binding::Heap.into(), bytes_of(it))));
+        self.buffers
+            .read(&ranges, |_, offset, bytes| take((offset / 8) as u32, bytes))
     }
 
     /// Clears these marks and keeps those before them. Returns false if they do not fit.

@@ -3,6 +3,7 @@
 mod addresses;
 mod buffers;
 mod cache;
+mod chores;
 mod context;
 mod device;
 mod dispatch;
@@ -12,6 +13,7 @@ mod layouts;
 mod memory;
 mod mirror;
 mod modules;
+mod others;
 mod poll;
 mod probe;
 mod receipts;
@@ -22,9 +24,10 @@ mod staging;
 mod throttle;
 
 pub use cache::DiskCache;
-pub use context::{Context, GpuError, describe_adapters, is_compiling, is_set};
-pub use device::{Device, OpenError};
+pub use context::{Context, GpuError, compilers, describe_adapters, is_compiling, is_set};
+pub use device::{Device, OpenError, Request};
 pub use dispatch::{ENOUGH_LANES, Geometry, LaneCode, MAX_COLLECTIONS};
 pub use mirror::pages_to_keep;
+pub use others::OtherGpus;
 pub use rounds::Rounds;
 pub use throttle::Throttle;

@@ -21,7 +21,7 @@ impl Device {
         stop: &Stop,
     ) -> Result<u32, GpuError> {
         self.add_banks(heap)?;
-        let pipeline = (self.kernel.wait()?.spine)
+        let pipeline = (self.kernel.interpreter()?.spine)
             .ok_or_else(|| GpuError::new("the GPU was not opened for the spine"))?;
         program.version += u64::from(counts_turns);
         // The kernel clears this flag on each page that it writes.

@@ -2,7 +2,6 @@
 //! interpreter, to each pipeline of functions and to the collector, and a lane waits in memory for
 //! the one that it needs.
 
-use super::kernel::Pipelines;
 use super::{Device, GpuError};
 use crate::native::log;
 use lateral_native::wgsl::Target;
@@ -162,7 +161,7 @@ impl<'a> Rounds<'a> {
             CONTROL_PIPELINES,
             &entries[first_entry(0)..],
         );
-        let Pipelines { run, collect, .. } = gpu.kernel.wait()?;
+        let (run, collect) = (gpu.kernel.interpreter()?.run, gpu.kernel.basics()?.collect);
         let round: Vec<_> = [&run]
             .into_iter()
             .chain(self.functions)

@@ -43,6 +43,15 @@ impl Staging {
         Ok(Self { stages, used: 0 })
     }
 
+    /// Has the system give the buffers their memory now, while no launch is waiting for that.
+    pub fn touch(&mut self) {
+        for stage in self.stages.iter().filter(|it| it.submission.is_none()) {
+            if let Ok(mut view) = stage.buffer.get_mapped_range_mut(self.used..) {
+                view.slice(..).fill(0);
+            }
+        }
+    }
+
     /// How many more bytes it takes before they must be submitted.
     pub fn room(&self) -> usize {
         (BUFFER_BYTES - self.used) as usize

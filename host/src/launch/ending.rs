@@ -11,6 +11,7 @@ use super::plan::forecast::Forecast;
 use super::plan::sampler::Coverage;
 use crate::error::Result;
 use crate::machine::Machine;
+use crate::report::Iterations;
 use lateral_vm_shader::value::word;
 use std::time::Duration;
 
@@ -18,7 +19,7 @@ use std::time::Duration;
 #[derive(Default)]
 pub(super) struct Progress {
     pub count: u32,
-    pub inner_iterations: u64,
+    pub inner_iterations: Iterations,
     pub on_gpu: bool,
     pub warming: Duration,
     /// What went to profiles and compilers, which later launches will not need.
@@ -82,7 +83,8 @@ impl Launcher {
         site.last_step = Some(attempt.stepped[0].step);
         if let Some(nest) = &attempt.strategy.nest {
             let mut inner = self.take_site(machine, nest.site)?;
-            (inner.launched).add(progress.on_gpu, progress.inner_iterations);
+            inner.launched.cpu += progress.inner_iterations.cpu;
+            inner.launched.gpu += progress.inner_iterations.gpu;
             inner.tier.has_run_compiled |= site.tier.has_run_compiled;
             inner.tier.has_run_fast |= site.tier.has_run_fast;
             self.sites.insert(nest.site, inner);

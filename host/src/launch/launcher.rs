@@ -20,7 +20,7 @@ use super::plan::witnesses;
 use crate::error::Result;
 use crate::machine::Machine;
 use crate::machine::thread::Thread;
-use crate::options::{DeviceChoice, Tier};
+use crate::options::{Options, Tier};
 use crate::tier::Tiering;
 use indexmap::IndexMap;
 use lateral_vm_shader::lane::*;
@@ -58,12 +58,12 @@ pub struct Launcher {
 impl Launcher {
     /// # Safety
     /// Its lanes keep pointers into the machine, so every call must pass the same one.
-    pub unsafe fn new(choice: DeviceChoice) -> Self {
+    pub unsafe fn new(options: &Options) -> Self {
         Self {
             sites: IndexMap::default(),
             codes: FxHashMap::default(),
             started: Instant::now(),
-            placer: Placer::new(choice),
+            placer: Placer::new(options),
             workers: Vec::new(),
             crew: None,
             launched: Duration::ZERO,
@@ -347,6 +347,7 @@ impl Launcher {
             is_unprobed,
             on_gpu,
             may_compile: true,
+            may_share: true,
             cut_by: None,
             last_failure: Failure::new(Cause::NotFlat),
         };

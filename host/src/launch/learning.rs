@@ -61,6 +61,7 @@ impl Launcher {
         };
         let settings = (
             options.device,
+            &options.gpus,
             options.tier,
             options.fast,
             self.placer.cores,

@@ -8,7 +8,6 @@ mod weak;
 
 use super::Machine;
 use super::heap::{pages_for, words_of};
-use super::residency::is_blank;
 use super::thread::Thread;
 use crate::error::{Error, Result};
 use lateral_vm_shader::lane::*;
@@ -88,11 +87,7 @@ impl Machine {
 
         while let Some(block) = tracer.next_large_block()? {
             let progress = tracer.pause();
-            // Pages that nobody has filled hold no pointers, and can stay that way.
-            let filled = self.heap.runs_where(block, |flags| !is_blank(flags));
-            for pages in &filled {
-                self.bring_here(words_of(pages))?;
-            }
+            let filled = self.bring_pointers(block)?;
             tracer = Tracer::resume(&mut self.heap, progress);
             for pages in &filled {
                 tracer.visit_words(words_of(pages))?;

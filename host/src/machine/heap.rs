@@ -27,6 +27,8 @@ use std::sync::atomic::Ordering;
 /// The heap and, above it, the arenas of the CPU lanes.
 const ADDRESS_SPACE: u32 = 1 << 30;
 const SCANNED_PAGES: usize = 128;
+/// How many words to give [`Heap::has_pointer`] at a time.
+pub const SCANNED_WORDS: u32 = 256;
 const CHUNK_PAGES: u32 = 32;
 
 pub fn pages_for(words: u32) -> u32 {
@@ -134,16 +136,17 @@ impl Heap {
         }
     }
 
+    /// With no early exit this becomes vector code, and numbers cost next to nothing.
+    pub fn has_pointer(&self, words: Range<u32>) -> bool {
+        (self.words[words].iter()).fold(false, |found, &word| found | Value(word).is_pointer())
+    }
+
     /// Does the rest of [`Self::set`] for words of an old cell that have been written in bulk.
     pub fn run_barrier(&mut self, words: Range<u32>) {
-        const RUN: u32 = 256;
         self.update_flags(pages_of(&words), PAGE_CLEAN, 0);
-        for start in words.clone().step_by(RUN as usize) {
-            let run = start..words.end.min(start + RUN);
-            // With no early exit this becomes vector code, and numbers cost next to nothing.
-            let has_pointer = (self.words[run.clone()].iter())
-                .fold(false, |found, &word| found | Value(word).is_pointer());
-            if !has_pointer {
+        for start in words.clone().step_by(SCANNED_WORDS as usize) {
+            let run = start..words.end.min(start + SCANNED_WORDS);
+            if !self.has_pointer(run.clone()) {
                 continue;
             }
             for address in run {
@@ -311,14 +314,20 @@ impl Heap {
         u64::from(self.pages_in_use) * u64::from(PAGE_WORDS) * 8
     }
 
-    pub fn bytes_not_on_gpu(&self) -> u64 {
-        let is_only_here = |flags: &&u32| **flags & (PAGE_CLEAN | PAGE_STALE | PAGE_FREE) == 0;
-        self.pages[0..self.end_page]
+    fn bytes_where(&self, test: impl Fn(u32) -> bool) -> u64 {
+        let pages: u32 = self.pages[0..self.end_page]
             .iter()
-            .filter(is_only_here)
-            .count() as u64
-            * u64::from(PAGE_WORDS)
-            * 8
+            .map(|&it| u32::from(test(it)))
+            .sum();
+        u64::from(pages) * u64::from(PAGE_WORDS) * 8
+    }
+
+    pub fn bytes_not_on_gpu(&self) -> u64 {
+        self.bytes_where(|flags| flags & (PAGE_CLEAN | PAGE_STALE | PAGE_FREE) == 0)
+    }
+
+    pub fn stale_bytes(&self) -> u64 {
+        self.bytes_where(|flags| flags & PAGE_STALE != 0)
     }
 
     pub fn allocate_atom(&mut self, words: u32) -> Result<u32> {
@@ -398,9 +407,12 @@ impl Heap {
 
     /// Lanes may be using the same flags. One that sees the change also sees the pages' contents.
     pub fn update_flags(&mut self, pages: Range<u32>, clear: u32, set: u32) {
-        let changed = |flags| Some(flags & !clear | set).filter(|&new| new != flags);
+        // Lanes only read them, so a plain store will do.
         for flags in self.pages.atomics(pages) {
-            let _ = flags.fetch_update(Ordering::Release, Ordering::Relaxed, changed);
+            let old = flags.load(Ordering::Relaxed);
+            if old & !clear | set != old {
+                flags.store(old & !clear | set, Ordering::Release);
+            }
         }
     }
 }

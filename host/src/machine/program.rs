@@ -70,7 +70,6 @@ impl Program {
         if self.spare_counters.0 == self.spare_counters.1 {
             self.spare_counters = (self.allocate(COUNTER_RESERVE_WORDS)?, self.end);
         }
-        self.version += 1;
         self.spare_counters.0 += 2;
         Ok(self.spare_counters.0 - 2)
     }

@@ -12,6 +12,12 @@ use std::ops::Range;
 
 /// Below this many words, waking other threads costs more than it saves.
 pub const PARALLEL_WORDS: usize = 1 << 18;
+const HUGE_PAGE_BYTES: usize = 2 << 20;
+const MANY_HUGE_PAGES: usize = 4;
+/// It takes as long to fetch fewer pages as to ask the GPU about them.
+const LEAST_SEARCHED_PAGES: usize = 32;
+/// The pages that a thread gets when it first asks. A round trip for fewer is no quicker.
+const LEAST_REACH: u32 = 16;
 /// A longer array may be used sparsely, so its pages come only as they are touched.
 const MAX_WHOLE_PAGES: usize = 1 << 16;
 
@@ -20,10 +26,16 @@ pub fn copy_words(target: &mut [u8], source: &[u8]) {
     if source.len() < PARALLEL_WORDS * 4 {
         return target.copy_from_slice(source);
     }
-    let parts = target
-        .par_chunks_mut(PARALLEL_WORDS)
-        .zip(source.par_chunks(PARALLEL_WORDS));
-    parts.for_each(|(target, source)| target.copy_from_slice(source));
+    // Cores that fault in the same huge page each clear one, and all but the first are thrown away.
+    let unit = match source.len() >= MANY_HUGE_PAGES * HUGE_PAGE_BYTES {
+        true => HUGE_PAGE_BYTES,
+        false => PARALLEL_WORDS,
+    };
+    let (head, rest) = target.split_at_mut(target.as_ptr().align_offset(unit));
+    let (source_head, source_rest) = source.split_at(head.len());
+    let parts = rest.par_chunks_mut(unit).zip(source_rest.par_chunks(unit));
+    (parts.chain([(head, source_head)]))
+        .for_each(|(target, source)| target.copy_from_slice(source));
 }
 
 /// Like [`copy_words`], from parts that together are as long as the target.
@@ -66,6 +78,17 @@ impl Machine {
         self.heap.note_mirror();
     }
 
+    /// Takes the GPU out while some work uses both. That must need no stale page.
+    pub fn without_gpu<T>(
+        &mut self,
+        work: impl FnOnce(&mut Device, &mut Self) -> Result<T>,
+    ) -> Result<T> {
+        let mut gpu = self.gpu.take();
+        let outcome = Device::still_open(&mut gpu).and_then(|gpu| work(gpu, self));
+        self.gpu = gpu;
+        outcome
+    }
+
     /// For a block whose header is about to move on to its next page.
     pub(super) fn keep_here(&mut self, block: Value) -> Result<()> {
         match self.heap.large_cell_at(block.payload() >> PAGE_SHIFT) {
@@ -93,6 +116,37 @@ impl Machine {
         }
         self.heap.update_flags(pages, PAGE_STALE, 0);
         Ok(())
+    }
+
+    /// Brings the pages of a block that hold pointers, and may leave the others where they are.
+    /// Gives the runs that are here.
+    pub(super) fn bring_pointers(&mut self, block: Range<u32>) -> Result<Vec<Range<u32>>> {
+        for pages in self.heap.runs_where(block.clone(), is_remote) {
+            let gpu = self
+                .gpu
+                .as_mut()
+                .filter(|_| pages.len() >= LEAST_SEARCHED_PAGES);
+            let counts = match gpu.map(|it| it.count_pointers(words_of(&pages))) {
+                None => vec![1; pages.len()],
+                Some(Ok(counts)) => counts,
+                Some(Err(error)) => {
+                    return self
+                        .lose_gpu(&error.to_string())
+                        .and_then(|()| self.bring_pointers(block));
+                }
+            };
+            // One fetch is quicker than many, and pointers seldom lie far apart.
+            let [first, last] = [
+                counts.iter().position(|&it| it > 0),
+                counts.iter().rposition(|&it| it > 0),
+            ];
+            if let Some((first, last)) = first.zip(last) {
+                self.bring_here(words_of(
+                    &(pages.start + first as u32..pages.start + last as u32 + 1),
+                ))?;
+            }
+        }
+        Ok(self.heap.runs_where(block, |flags| flags & PAGE_STALE == 0))
     }
 
     /// Serves compiled code that wants all of a cell. Unless it `insists`, pages on the GPU stay
@@ -132,7 +186,7 @@ impl Machine {
             .iter()
             .filter(|&flags| flags & PAGE_STALE == 0)
             .count();
-        let reach = (here as u32).clamp(2, 4096);
+        let reach = (3 * here as u32).clamp(LEAST_REACH, 4096);
         let start = wanted.start.saturating_sub(reach / 4).max(cell.start);
         self.bring_here(words_of(&(start..(wanted.end + reach).min(cell.end))))
     }

@@ -14,6 +14,7 @@ use lateral_native::{Conditions, Strikes};
 use lateral_vm_shader::feedback::FEEDBACK_CASES;
 use lateral_vm_shader::kernel::Variant;
 use lateral_vm_shader::lane::Parameters;
+use rustc_hash::FxHashMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
@@ -56,7 +57,8 @@ pub struct FunctionTier {
     /// the same in every run, which the cache needs.
     feedback: Region<u64>,
     strikes: Strikes,
-    made: Option<((Conditions, Variant), Outcome)>,
+    /// By the id of its GPU.
+    made: FxHashMap<u64, ((Conditions, Variant), Outcome)>,
 }
 
 /// The machine with a site's own feedback.
@@ -93,7 +95,7 @@ impl FunctionTier {
             body,
             feedback: Region::new(FEEDBACK_WORDS)?,
             strikes: Strikes::default(),
-            made: None,
+            made: FxHashMap::default(),
         })
     }
 
@@ -116,7 +118,7 @@ impl FunctionTier {
             ));
             self.strikes.learn(&view, cause);
         }
-        self.made = None;
+        self.made.clear();
     }
 
     /// Waits for the driver. Gives the reason if there is no code.
@@ -128,7 +130,7 @@ impl FunctionTier {
     ) -> Result<Outcome> {
         let gpu = Device::still_open(&mut machine.gpu)?;
         let key = (conditions, gpu.lane_variant());
-        if let Some((_, outcome)) = self.made.as_ref().filter(|it| it.0 == key) {
+        if let Some((_, outcome)) = self.made.get(&gpu.id).filter(|it| it.0 == key) {
             return Ok(outcome.clone());
         }
         let mut called = machine.directory.records();
@@ -187,7 +189,7 @@ impl FunctionTier {
         });
         // wgpu gives up a device whose driver has failed inside its compiler.
         gpu.check()?;
-        self.made = Some((key, outcome.clone()));
+        self.made.insert(gpu.id, (key, outcome.clone()));
         Ok(outcome)
     }
 }

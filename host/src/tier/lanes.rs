@@ -33,6 +33,8 @@ pub struct Compiled {
     pub allocates: bool,
     pub logs: bool,
     pub uses_slots: bool,
+    /// The registers that it takes to step, and by how much.
+    pub stepped: Vec<(u32, i32)>,
     /// How many instructions went into it.
     pub size: usize,
     kernel: Option<Background<Arc<Kernel>>>,
@@ -49,6 +51,8 @@ pub enum Readiness {
 /// A module, and what it was made for.
 struct Made {
     request: Request,
+    /// The id of its GPU.
+    device: Option<u64>,
     version: u64,
     wgsl: String,
     outcome: std::result::Result<Arc<Compiled>, String>,
@@ -89,8 +93,9 @@ impl LaneTier {
     }
 
     /// The latest pipeline for the same launch that is ready.
-    fn older(&self, request: &Request) -> Option<Arc<Compiled>> {
-        let made = self.made.iter().rev().filter(|it| it.request == *request);
+    fn older(&self, latest: &Made) -> Option<Arc<Compiled>> {
+        let is_alike = |it: &&Made| (&it.request, it.device) == (&latest.request, latest.device);
+        let made = self.made.iter().rev().filter(is_alike);
         let mut compiled = made.filter_map(|it| it.outcome.as_ref().ok());
         compiled.find(|it| it.pipeline().is_some()).cloned()
     }
@@ -116,9 +121,10 @@ impl LaneTier {
             budget: if on_gpu { GPU_BUDGET } else { CPU_BUDGET },
             reads_anywhere: gpu.is_some_and(|gpu| gpu.reads_anywhere()),
         };
-        let version = self.profile.version;
+        let (version, device) = (self.profile.version, gpu.map(|it| it.id));
         // While a driver compiles, the GPU and the CPU ask in turn.
-        let is_wanted = |made: &Made| made.request == request && made.version == version;
+        let is_wanted =
+            |made: &Made| (&made.request, made.device, made.version) == (&request, device, version);
         let known = self.made.iter().rposition(is_wanted);
         if known.is_none() {
             let (wgsl, outcome) = match tiering.specialise(machine, &self.profile, &request) {
@@ -131,7 +137,7 @@ impl LaneTier {
                     let same = self
                         .made
                         .iter()
-                        .find(|made| made.wgsl == module.wgsl)
+                        .find(|made| made.wgsl == module.wgsl && made.device == device)
                         .and_then(|made| made.outcome.as_ref().ok());
                     let (kernel, pipeline) = match (same, machine.gpu.as_mut().filter(|_| on_gpu)) {
                         (Some(same), _) => (same.kernel.clone(), same.pipeline.clone()),
@@ -144,6 +150,7 @@ impl LaneTier {
                         allocates: module.allocates,
                         logs: module.logs,
                         uses_slots: module.uses_slots,
+                        stepped: request.launch.stepped.clone(),
                         size: module.size,
                         kernel,
                         pipeline,
@@ -153,6 +160,7 @@ impl LaneTier {
             };
             self.made.push(Made {
                 request,
+                device,
                 version,
                 wgsl,
                 outcome,
@@ -164,7 +172,7 @@ impl LaneTier {
             Err(why) => return Ok(Readiness::Refused(why.clone())),
         };
         // A driver may take many seconds over each new profile, and older code can do the work.
-        let patience = match self.older(&made.request) {
+        let patience = match self.older(made) {
             Some(_) if on_gpu && tiering.choice == Tier::Auto => {
                 patience.min(DRIVER_PATIENCE - self.waited)
             }
@@ -192,7 +200,7 @@ impl LaneTier {
         Ok(if is_ready {
             Readiness::Ready(Arc::clone(compiled))
         } else {
-            Readiness::Pending(self.older(&made.request))
+            Readiness::Pending(self.older(made))
         })
     }
 }

@@ -26,7 +26,7 @@ fn take_run() {
     run_end = atomicLoad(&control[CONTROL_END]);
     if ON_GPU {
         let ticket = atomicAdd(&control[CONTROL_NEXT], 1u);
-        let start = (ticket - ticket % ITERATION_STRIDE) * launch.run_length;
+        let start = launch.slice_start + (ticket - ticket % ITERATION_STRIDE) * launch.run_length;
         iteration = start + ticket % ITERATION_STRIDE;
         run_end = min(run_end, start + ITERATION_STRIDE * launch.run_length);
     } else {

@@ -59,10 +59,8 @@ impl Lanes for CpuLanes<'_> {
         &mut self.undo
     }
 
-    fn uses_slots(&self, phase: u32) -> bool {
-        self.code
-            .as_ref()
-            .is_some_and(|code| code.uses_slots(phase))
+    fn code(&self) -> Option<&PhaseCode> {
+        self.code.as_ref()
     }
 
     fn run(
@@ -70,6 +68,18 @@ impl Lanes for CpuLanes<'_> {
         machine: &mut Machine,
         ledger: &mut Ledger,
         phase: &Phase,
+    ) -> Result<Option<Failure>> {
+        self.run_among((machine, ledger), phase, |_, _, work| work())
+    }
+}
+
+impl CpuLanes<'_> {
+    /// `among` may let others draw from the queue too. It sets the lanes to work with its last argument.
+    pub fn run_among(
+        &mut self,
+        (machine, ledger): (&mut Machine, &mut Ledger),
+        phase: &Phase,
+        among: impl FnOnce(&Queue, &Mutex<Services>, &mut dyn FnMut()),
     ) -> Result<Option<Failure>> {
         let cost = &self.costs[phase.parameters.phase as usize];
         let instructions = cost.instructions.max(1.0);
@@ -132,10 +142,14 @@ impl Lanes for CpuLanes<'_> {
             let (worker, shift) = &mut *lock(&places[number]);
             *shift = Some(work(worker));
         };
-        match phase.count > batch && members > 0 {
-            true => (self.crew.get_or_insert_with(|| Crew::new(members))).run(&job),
-            false => job(0),
-        }
+        among(
+            &queue,
+            &services,
+            &mut || match phase.count > batch && members > 0 {
+                true => (self.crew.get_or_insert_with(|| Crew::new(members))).run(&job),
+                false => job(0),
+            },
+        );
         let elapsed = queue.started.elapsed();
         let attended = places.into_iter().filter_map(|place| {
             let (worker, shift) = place.into_inner().ok()?;

@@ -219,7 +219,7 @@ impl Queue<'_> {
         Ok(taken.is_ok())
     }
 
-    fn show_progress(&self) {
+    pub fn show_progress(&self) {
         let taken = self.next.load(Relaxed) / self.batch;
         self.progress.show(taken, self.lanes, self.batch);
     }

@@ -4,13 +4,15 @@ use super::failure::{Cause, Failure, Miss};
 use super::lanes::{Code, PhaseCode};
 use super::launching::Launching;
 use crate::error::Result;
+use crate::gpu::Device;
 use crate::launch::history::functions::Offer;
 use crate::launch::history::tiers::Specialising;
 use crate::launch::plan::cost::{CPU_INSTRUCTION, ROWS_PER_CORE};
 use crate::launch::plan::placement::waiting_slice;
 use crate::options::Tier;
-use crate::tier::Readiness;
+use crate::tier::{Compiled, Readiness};
 use lateral_vm_shader::lane::*;
+use std::sync::Arc;
 use std::time::Instant;
 
 /// Flattening costs little beside inner iterations this long, and they are quicker to study than rows.
@@ -77,7 +79,7 @@ impl Launching<'_> {
             || !self.may_compile
             || !self.specialising().wants_code(on_gpu)
         {
-            return match self.must_wait_for_kernel() {
+            return match self.must_wait_for_interpreter() {
                 true => self.take_slice_on_cpu(),
                 false => Ok(None),
             };
@@ -103,20 +105,18 @@ impl Launching<'_> {
             false => self.instructions() * CPU_INSTRUCTION * WAITING_FACTOR,
         };
         let readiness = self.specialising().code(on_gpu, patience)?;
-        let code = |compiled, is_learning| PhaseCode {
-            phase: self.attempt.main_phase(),
-            code: Code::Region(compiled),
-            writes: self.site.tier.writes(),
-            is_learning,
-        };
         Ok(match readiness {
-            Some(Readiness::Ready(_)) if self.must_wait_for_kernel() => {
+            Some(Readiness::Ready(_))
+                if self.must_wait_for_interpreter() && !self.may_do_without_interpreter() =>
+            {
                 return self.take_slice_on_cpu();
             }
             Some(Readiness::Ready(compiled)) => {
-                Some(code(compiled, self.site.tier.is_learning(on_gpu)))
+                Some(self.region_code(compiled, self.site.tier.is_learning(on_gpu)))
             }
-            Some(Readiness::Pending(Some(older))) if is_forced => Some(code(older, false)),
+            Some(Readiness::Pending(Some(older))) if is_forced => {
+                Some(self.region_code(older, false))
+            }
             // Compiled CPU lanes are about as fast as the GPU's interpreter, and can do with a slice.
             Some(Readiness::Pending(_)) if on_gpu && !is_forced => {
                 return self.take_slice_on_cpu();
@@ -130,14 +130,86 @@ impl Launching<'_> {
         })
     }
 
-    /// Whether the GPU was chosen for its speed, and the driver is still compiling its interpreter.
-    fn must_wait_for_kernel(&self) -> bool {
-        let is_late = self
-            .machine
+    /// Whether the driver is still compiling it.
+    pub(super) fn lacks_interpreter(&self) -> bool {
+        self.machine
             .gpu
             .as_ref()
-            .is_some_and(|gpu| !gpu.has_kernel());
-        self.on_gpu && is_late && !self.launcher.placer.is_forced()
+            .is_some_and(|gpu| !gpu.has_kernel())
+    }
+
+    /// A GPU that was chosen for its speed is not waited for.
+    fn must_wait_for_interpreter(&self) -> bool {
+        self.on_gpu && self.lacks_interpreter() && !self.launcher.placer.is_forced()
+    }
+
+    fn may_do_without_interpreter(&self) -> bool {
+        !self.site.needs_interpreter && (self.is_shareable() || !self.lacks_interpreter_for_nest())
+    }
+
+    fn region_code(&self, compiled: Arc<Compiled>, is_learning: bool) -> PhaseCode {
+        PhaseCode {
+            phase: self.attempt.main_phase(),
+            code: Code::Region(compiled),
+            writes: self.site.tier.writes(),
+            is_learning,
+        }
+    }
+
+    /// The specialiser's code, if it is ready within this many seconds.
+    fn ready_code(&mut self, on_gpu: bool, patience: f64) -> Result<Option<PhaseCode>> {
+        Ok(match self.specialising().code(on_gpu, patience)? {
+            Some(Readiness::Ready(it)) => {
+                Some(self.region_code(it, self.site.tier.is_learning(on_gpu)))
+            }
+            _ => None,
+        })
+    }
+
+    /// For CPU lanes that work beside GPUs. Without it they run native code.
+    pub(super) fn code_for_cpu_guests(&mut self) -> Result<Option<PhaseCode>> {
+        let is_native = self.tiering.choice == Tier::Auto
+            && self.forecast.suits_native_code(self.attempt.fold_count());
+        if is_native || !self.may_compile || !self.specialising().wants_code(false) {
+            return Ok(None);
+        }
+        self.specialising().prepare(false)?;
+        if self.specialising().wants_code(true) && !self.specialising().wants_functions() {
+            self.specialising().prepare(true)?;
+        }
+        match self.site.tier.is_refused(false) {
+            true => Ok(None),
+            false => self.ready_code(false, f64::INFINITY),
+        }
+    }
+
+    /// For another GPU, which stands in the machine meanwhile: code of the same kind as the first one's, once that is ready.
+    pub(super) fn code_like(
+        &mut self,
+        first: Option<&PhaseCode>,
+    ) -> Result<Option<Option<PhaseCode>>> {
+        Device::still_open(&mut self.machine.gpu)?.add_banks(&self.machine.heap)?;
+        let patience = if self.launcher.placer.is_forced() {
+            f64::INFINITY
+        } else {
+            0.0
+        };
+        let Some(first) = first else {
+            return Ok(Some(None));
+        };
+        let code = match first.code {
+            Code::Region(_) => self.ready_code(true, patience)?.map(|it| it.code),
+            Code::Functions(_) => match self.specialising().functions()? {
+                Offer::Code { functions, .. } => Some(Code::Functions(functions)),
+                _ => None,
+            },
+        };
+        Ok(code.map(|code| {
+            Some(PhaseCode {
+                code,
+                ..first.clone()
+            })
+        }))
     }
 
     /// For a launch whose code for the GPU is not ready.

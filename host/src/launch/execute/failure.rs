@@ -41,6 +41,10 @@ pub enum Cause {
     Unsuited(&'static str),
     /// The GPU has taken longer than the CPU would have.
     Slow,
+    /// GPU lanes cannot go on without the interpreter, which the driver is still compiling.
+    NeedsInterpreter,
+    /// A launch that several devices shared has failed. One device alone can tell why.
+    Shared,
     /// The inner loop's iterations could not be counted, or it carries values of its own.
     NotFlat,
     /// A sampled iteration ran out of fuel.
@@ -191,6 +195,8 @@ impl Failure {
                 "its iterations keep leaving compiled code".to_owned()
             }
             Cause::Slow => "it ran no faster there".to_owned(),
+            Cause::NeedsInterpreter => "the GPU was not ready".to_owned(),
+            Cause::Shared => "devices could not share it".to_owned(),
             Cause::Unsuited(why) => why.to_owned(),
             Cause::NotFlat | Cause::Unfinished => "its inner loop cannot be flattened".to_owned(),
         };

@@ -2,12 +2,13 @@
 
 use super::failure::{Failure, Miss};
 use super::gpu_copies::LastWrite;
-use super::replay::Totals;
+use super::replay::{Packed, Totals};
 use super::tail_lanes::Tails;
 use super::tracking::{TrackedRun, Tracking};
 use super::workspace::Workspace;
 use crate::error::Result;
 use crate::launch::cpu::copies::Changes;
+use crate::launch::plan::loop_code::Stepped;
 use crate::launch::plan::prediction::Predictions;
 use crate::machine::Machine;
 use crate::machine::heap::Heap;
@@ -137,6 +138,13 @@ impl PhaseCode {
         self.phase == phase && self.region().is_some_and(|it| it.uses_slots)
     }
 
+    /// Whether it is right for an inner loop whose registers step so.
+    pub fn suits_inner_steps(&self, stepped: &[Stepped]) -> bool {
+        let steps = stepped.iter().map(|it| (it.register, it.step));
+        self.region()
+            .is_none_or(|it| steps.eq(it.stepped.iter().copied()))
+    }
+
     pub fn region(&self) -> Option<&Arc<Compiled>> {
         match &self.code {
             Code::Region(compiled) => Some(compiled),
@@ -153,7 +161,7 @@ impl PhaseCode {
 
     /// The phase's parameters, and its code if it is the compiled one.
     pub fn for_phase<'a>(code: Option<&'a Self>, phase: &Phase) -> (Parameters, Option<&'a Self>) {
-        let writes = code.map_or(WRITES_ANYTHING, |code| code.writes);
+        let writes = code.map_or(phase.parameters.writes, |code| code.writes);
         let code = code.filter(|code| code.phase == phase.parameters.phase);
         (
             Parameters {
@@ -166,6 +174,13 @@ impl PhaseCode {
     }
 }
 
+/// How much of a phase that devices have shared went to GPUs, and how much of all to the first of them.
+#[derive(Clone, Copy)]
+pub struct Shares {
+    pub on_gpus: f64,
+    pub on_first_gpu: f64,
+}
+
 /// The state of a launch in progress.
 #[derive(Default)]
 pub struct Ledger {
@@ -175,6 +190,8 @@ pub struct Ledger {
     /// What a launch on the GPU leaves in the words that its lanes have copies of.
     pub last_writes: Vec<LastWrite>,
     pub tails: Tails,
+    /// The elements of all slots, if the GPU has packed them.
+    pub packed: Option<Packed>,
     /// Whether samples must show what a GPU lane keeps in its arena, and what it should copy.
     pub may_go_to_gpu: bool,
     /// Whether iterations may wait for each other.
@@ -196,6 +213,7 @@ pub struct Ledger {
     pub warming: Duration,
     /// How long the host has waited for GPU lanes.
     pub dispatching: Duration,
+    pub shares: Option<Shares>,
     /// The words of the records that the last phase made. One lane's records are in order.
     pub log: Vec<Range<u32>>,
     pub totals: Vec<Totals>,
@@ -238,9 +256,13 @@ pub trait Lanes {
         false
     }
 
+    fn code(&self) -> Option<&PhaseCode> {
+        None
+    }
+
     /// Whether the iterations of this phase need slots for their elements.
-    fn uses_slots(&self, _phase: u32) -> bool {
-        false
+    fn uses_slots(&self, phase: u32) -> bool {
+        self.code().is_some_and(|code| code.uses_slots(phase))
     }
 
     /// Unless it fails, the workspace is on the CPU afterwards.

@@ -2,6 +2,7 @@
 
 use super::failure::{Cause, Failure};
 use super::gpu_lanes::GpuLanes;
+use super::gpu_run::GpuWork;
 use super::lanes::PhaseCode;
 use super::retries::MAX_PAGE_MISSES;
 use super::tail_lanes::{MAX_PARKED, TailLanes};
@@ -9,7 +10,9 @@ use super::transaction::{Outcome, transact};
 use crate::error::{Error, Result};
 use crate::gpu::ENOUGH_LANES;
 use crate::launch::cpu::cpu_lanes::{CpuLanes, batch_size};
+use crate::launch::cpu::crew::Crew;
 use crate::launch::cpu::undo::UndoCopy;
+use crate::launch::cpu::worker::Worker;
 use crate::launch::ending::{End, Progress};
 use crate::launch::history::reason::Reason;
 use crate::launch::history::site::Site;
@@ -41,11 +44,31 @@ pub struct Launching<'a> {
     pub forecast: Forecast,
     pub on_gpu: bool,
     pub may_compile: bool,
+    pub may_share: bool,
     /// Why the launch has been shortened.
     pub cut_by: Option<Reason>,
     pub last_failure: Failure,
     /// Whether its forecast is that of an earlier launch. Any failure then calls for a probe.
     pub is_unprobed: bool,
+}
+
+/// Lanes that never stop early.
+pub(super) fn cpu_lanes<'a>(
+    (workers, crew): (&'a mut [Worker], &'a mut Option<Crew>),
+    forecast: &Forecast,
+    code: Option<PhaseCode>,
+) -> CpuLanes<'a> {
+    CpuLanes {
+        workers,
+        crew,
+        costs: forecast.costs,
+        undo: UndoCopy::default(),
+        code,
+        is_native: false,
+        patience: Duration::MAX,
+        deadline: None,
+        is_gpu_ready: None,
+    }
 }
 
 impl Launching<'_> {
@@ -79,7 +102,9 @@ impl Launching<'_> {
                     self.site.tier.has_run_compiled |= code.is_some();
                     self.site.tier.has_run_fast |= is_specialised && self.is_fast();
                     self.site.compiled_time += outcome.compiled_time;
-                    self.progress.inner_iterations += outcome.nest_size.iterations;
+                    let on_gpus = outcome.shares.map_or(self.on_gpu.into(), |it| it.on_gpus);
+                    (self.progress.inner_iterations).add(on_gpus, outcome.nest_size.iterations);
+                    self.site.launched.add(on_gpus, outcome.count.into());
                     self.progress.warming += outcome.warming;
                     self.keep(outcome.count, frame);
                     outcome.salvaged_from.map(|failure| Failure {
@@ -104,8 +129,9 @@ impl Launching<'_> {
                 (None, _) => false,
                 _ if is_unprobed => false,
                 (Some(failure), Some(code)) if matches!(failure.cause, Cause::Missed { .. }) => {
+                    let learning = Instant::now();
                     self.learn(code, &outcome.misses, failure)?;
-                    self.progress.preparing += started.elapsed();
+                    self.progress.preparing += outcome.time + learning.elapsed();
                     true
                 }
                 (Some(failure), _) => self.adapt(&failure, is_specialised)?,
@@ -136,7 +162,6 @@ impl Launching<'_> {
     fn keep(&mut self, count: u32, frame: Vec<Value>) {
         let instructions = self.forecast.total(count, |cost| cost.instructions);
         self.site.tier.add_work(instructions);
-        self.site.launched.add(self.on_gpu, count.into());
         self.progress.count += count;
         self.progress.on_gpu = self.on_gpu;
         self.attempt.skip(count, frame);
@@ -179,73 +204,90 @@ impl Launching<'_> {
             gpu.add_banks(&self.machine.heap)?;
         }
         let started = Instant::now();
+        let on_cpu_too = self.invite_cpu()?;
         let code = self.choose_code()?;
-        self.progress.preparing += started.elapsed();
         if self.attempt.count == 0 {
             return Ok(None);
         }
         self.attempt.is_launched = true;
         // Choosing the code may have changed the guesses, or the device.
         self.predict()?;
-        let (copied_words, is_native) = (self.suit_gpu(), self.is_native());
+        let copied_words = self.suit_gpu();
+        let company = self.find_company(on_cpu_too, code.as_ref())?;
+        self.progress.preparing += started.elapsed();
         // Native code is slower at every read of a tracked page, so it tracks as few as it can.
-        self.forecast.writes.is_sparse = is_native && self.site.page_misses < MAX_PAGE_MISSES;
-        let patience = self.patience_with_gpu();
-        let Forecast { costs, writes, .. } = &self.forecast;
-        let (launcher, machine) = (&mut *self.launcher, &mut *self.machine);
-        let outcome = if self.on_gpu {
-            machine.heap.note_mirror();
-            let tail = self.forecast.tail.filter(|_| self.attempt.has_waits());
-            let mut costs = *costs;
-            if tail.is_some() {
-                costs[0] = costs[0].with_parking();
-            }
-            let mut gpu =
-                GpuLanes::new(costs, self.site.room, code.clone(), copied_words, patience);
-            let outcome = if let Some(tail) = tail {
-                machine.expect_effects()?;
-                self.attempt.count = self.attempt.count.min(MAX_PARKED);
-                let mut lanes = TailLanes {
-                    gpu,
-                    worker: &mut launcher.workers[0],
-                    undo: UndoCopy::default(),
-                    tail_pc: tail.pcs[0],
-                };
-                transact(machine, &mut lanes, self.attempt, writes, false)?
-            } else {
-                transact(machine, &mut gpu, self.attempt, writes, false)?
-            };
-            // A device that is lost also refuses memory, which must not pass for a want of room.
-            machine
-                .gpu
-                .iter()
-                .try_for_each(|gpu| match outcome.result {
-                    Ok(_) => Ok(()),
-                    Err(_) => gpu.check(),
-                })?;
-            outcome
-        } else {
-            machine.expect_effects()?;
-            launcher.add_workers(machine, launcher.placer.cores)?;
-            let is_gpu_ready = launcher.placer.opener.readiness();
-            let mut lanes = CpuLanes {
-                is_gpu_ready: self.site.awaits_gpu.then_some(&is_gpu_ready),
-                crew: &mut launcher.crew,
-                workers: &mut launcher.workers,
-                costs: *costs,
-                undo: UndoCopy::default(),
-                is_native,
-                deadline: (self.attempt.spine_seconds > 0.0).then(|| {
-                    self.site
-                        .pace
-                        .deadline(self.attempt.spine_seconds_to_beat())
-                }),
-                patience: PATIENCE_WITH_TURNS[usize::from(launcher.placer.is_forced())],
-                code: code.clone(),
-            };
-            transact(machine, &mut lanes, self.attempt, writes, false)?
+        self.forecast.writes.is_sparse =
+            self.is_native() && self.site.page_misses < MAX_PAGE_MISSES;
+        let work = GpuWork {
+            costs: self.forecast.costs,
+            room: self.site.room,
+            code: code.clone(),
+            copied_words,
+            may_wait: self.launcher.placer.is_forced(),
+        };
+        if self.on_gpu {
+            self.machine.heap.note_mirror();
+        }
+        let outcome = match company {
+            Some(company) => self.run_shared(work, company)?,
+            None if self.on_gpu => self.run_on_gpu(work)?,
+            None => self.run_on_cpu(work.code)?,
         };
         Ok(Some((code, outcome)))
+    }
+
+    fn run_on_gpu(&mut self, mut work: GpuWork) -> Result<Outcome> {
+        let tail = self.forecast.tail.filter(|_| self.attempt.has_waits());
+        if tail.is_some() {
+            work.costs[0] = work.costs[0].with_parking();
+        }
+        let mut gpu = GpuLanes::new(work, self.patience_with_gpu());
+        let (machine, writes) = (&mut *self.machine, &self.forecast.writes);
+        let outcome = if let Some(tail) = tail {
+            machine.expect_effects()?;
+            self.attempt.count = self.attempt.count.min(MAX_PARKED);
+            let mut lanes = TailLanes {
+                gpu,
+                worker: &mut self.launcher.workers[0],
+                undo: UndoCopy::default(),
+                tail_pc: tail.pcs[0],
+            };
+            transact(machine, &mut lanes, self.attempt, writes, false)?
+        } else {
+            transact(machine, &mut gpu, self.attempt, writes, false)?
+        };
+        // A device that is lost also refuses memory, which must not pass for a want of room.
+        if let Some(gpu) = machine.gpu.as_ref().filter(|_| outcome.result.is_err()) {
+            gpu.check()?;
+        }
+        Ok(outcome)
+    }
+
+    fn run_on_cpu(&mut self, code: Option<PhaseCode>) -> Result<Outcome> {
+        let (is_native, attempt, launcher) =
+            (self.is_native(), &*self.attempt, &mut *self.launcher);
+        self.machine.expect_effects()?;
+        launcher.add_workers(self.machine, launcher.placer.cores)?;
+        let is_gpu_ready = launcher.placer.opener.readiness();
+        let deadline = || self.site.pace.deadline(attempt.spine_seconds_to_beat());
+        let mut lanes = CpuLanes {
+            is_gpu_ready: self.site.awaits_gpu.then_some(&is_gpu_ready),
+            is_native,
+            deadline: (attempt.spine_seconds > 0.0).then(deadline),
+            patience: PATIENCE_WITH_TURNS[usize::from(launcher.placer.is_forced())],
+            ..cpu_lanes(
+                (&mut launcher.workers, &mut launcher.crew),
+                &self.forecast,
+                code,
+            )
+        };
+        transact(
+            self.machine,
+            &mut lanes,
+            attempt,
+            &self.forecast.writes,
+            false,
+        )
     }
 
     /// Runs the attempt's generators ahead, unless that has been done for batches that still suit it.

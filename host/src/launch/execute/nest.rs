@@ -42,7 +42,15 @@ impl Transaction<'_> {
             .test_registers(&mut self.saved_stack(first, slots)[frame_offset as usize..].to_vec());
         let (folded_registers, root_tokens) =
             (&self.attempt.folded_registers, self.root_tokens.clone());
-        let mut parents = Vec::new();
+        // Code that was chosen with no probe is for the steps of an earlier run.
+        if self
+            .lanes
+            .code()
+            .is_some_and(|it| !it.suits_inner_steps(&stepped))
+        {
+            return not_flat;
+        }
+        let (mut parents, is_step_fixed) = (Vec::new(), code.has_fixed_step());
         for it in &mut parked {
             let stack = self.saved_stack(it, slots);
             for value in stack
@@ -56,7 +64,8 @@ impl Transaction<'_> {
             }
             let frame = &mut stack[frame_offset as usize..];
             frame[code.watch()] = Value::int(WATCH_LAUNCHED as i32);
-            let has_same_steps = code.test_registers(frame) == stepped;
+            let is_int = frame[stepped[0].register as usize].tag() == TAG_INT;
+            let has_same_steps = (is_step_fixed && is_int) || code.test_registers(frame) == stepped;
             let Some(trips) = code.trips(stepped[0], frame).filter(|_| has_same_steps) else {
                 return not_flat;
             };

@@ -8,7 +8,7 @@ mod sums;
 mod totals;
 
 pub use appends::{Appends, reserve_elements};
-pub use slots::Slots;
+pub use slots::{Packed, Slots};
 pub use sums::add_up;
 pub use totals::Totals;
 

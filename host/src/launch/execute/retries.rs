@@ -111,6 +111,10 @@ impl Launching<'_> {
                 writes.windows.clear();
             }
             Retry::AwaitBanks => {}
+            Retry::AwaitInterpreter => site.needs_interpreter = true,
+            Retry::UseOneDevice => {
+                (self.may_share, site.failed_shares) = (false, site.failed_shares + 1)
+            }
             Retry::KeepSumsInOrder => site.tier.needs_order = true,
             Retry::Interpret => self.may_compile = false,
             Retry::TrackMore { address, class } => {

@@ -41,6 +41,17 @@ impl Launching<'_> {
         };
         let (seconds, on_cpu) = (outcome.time.as_secs_f64(), self.seconds_on_cpu(estimate));
         let site = &mut *self.site;
+        if let Some(shares) = outcome.shares.filter(|_| outcome.result.is_ok()) {
+            let (working, corrections) = (outcome.dispatching.as_secs_f64(), &mut site.corrections);
+            corrections
+                .gpu
+                .note(working, estimate.gpu * shares.on_first_gpu);
+            if shares.on_gpus < 1.0 {
+                corrections
+                    .cpu
+                    .note(seconds, estimate.cpu * (1.0 - shares.on_gpus));
+            }
+        }
         match (&outcome.result, self.on_gpu) {
             (Ok(_), false) => {
                 // A loop whose last iterations are its lightest only looks as if it had warmed up.
@@ -51,7 +62,9 @@ impl Launching<'_> {
             (Ok(_), true) => {
                 site.gpu_launches = site.gpu_launches.saturating_add(1);
                 let is_settled = site.gpu_launches > SETTLING_LAUNCHES;
-                if is_settled || outcome.dispatching > TELLING_DISPATCHES {
+                if outcome.shares.is_none()
+                    && (is_settled || outcome.dispatching > TELLING_DISPATCHES)
+                {
                     let counted = if is_settled {
                         outcome.time
                     } else {

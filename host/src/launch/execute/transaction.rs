@@ -1,7 +1,7 @@
 //! Runs an attempt's phases, and then commits it whole or undoes it whole.
 
 use super::failure::{Failure, Miss};
-use super::lanes::{Lanes, Ledger, Phase};
+use super::lanes::{Lanes, Ledger, Phase, Shares};
 use super::marks::track;
 use super::replay::{self, Effects, Record, Slots, Totals};
 use crate::error::Result;
@@ -61,6 +61,7 @@ pub struct Outcome {
     pub salvaged_from: Option<Failure>,
     pub warming: Duration,
     pub dispatching: Duration,
+    pub shares: Option<Shares>,
     pub time: Duration,
 }
 
@@ -153,6 +154,9 @@ pub fn transact(
     });
     let result = match effects {
         Ok(Ok(effects)) if commits => effects.apply(machine, &mut frame).map(|()| {
+            if let Some(packed) = ledger.packed {
+                packed.install(&mut machine.heap);
+            }
             for stepped in &attempt.stepped {
                 stepped.advance(&mut frame, count);
             }
@@ -168,6 +172,7 @@ pub fn transact(
         let name = log::describe(&machine.directory, attempt.code.test_pc);
         let (kind, place) = match (is_rehearsal, lanes.copied_words()) {
             (true, _) => ("rehearsed", ""),
+            (false, None) if ledger.shares.is_some() => ("launched", " on several devices"),
             (false, None) => ("launched", ""),
             (false, Some(_)) => ("launched", " on the GPU"),
         };
@@ -190,6 +195,7 @@ pub fn transact(
         salvaged_from: ledger.salvaged_from,
         warming: ledger.warming,
         dispatching: ledger.dispatching,
+        shares: ledger.shares,
         time: started.elapsed(),
         count,
     })
@@ -307,7 +313,7 @@ impl Transaction<'_> {
         let epochs = std::mem::take(&mut self.ledger.most_collections) + 1;
         self.machine.launch_memory.lane_epoch =
             (self.machine.launch_memory.lane_epoch + epochs) % (1 << 30);
-        if parameters.slots != 0 {
+        if parameters.slots != 0 && self.ledger.packed.is_none() {
             self.slots = Slots::of(&self.machine.heap, &phase);
         }
         self.read_log(count, order);

@@ -22,6 +22,8 @@ pub struct Workspace {
     has_results: bool,
     /// The block of slots. Lanes note in the table of parents which array they are for.
     slots: Option<u32>,
+    /// The block that the GPU packs their elements into.
+    packed: Option<u32>,
     /// The cell that holds the GPU lanes' copies.
     blank: Option<u32>,
 }
@@ -70,6 +72,12 @@ impl Workspace {
         let block = heap.allocate_large(KIND_BLOCK, count.max(LARGE_CELL_WORDS))?;
         self.slots = Some(block);
         Ok(block + 1)
+    }
+
+    /// A large block of holes, which stays if the launch commits.
+    pub fn packed_block(&mut self, heap: &mut Heap, length: u32) -> Result<u32> {
+        let block = heap.allocate_large(KIND_BLOCK, length.max(LARGE_CELL_WORDS))?;
+        Ok(*self.packed.insert(block))
     }
 
     /// The first of this many zeros, which only the GPU will use.
@@ -122,7 +130,12 @@ impl Workspace {
                 heap.release_pages(pages);
             }
         }
-        if let Some(cell) = self.blank.take() {
+        for cell in self
+            .blank
+            .take()
+            .into_iter()
+            .chain(self.packed.take().filter(|_| !commits))
+        {
             heap.release_large(cell >> PAGE_SHIFT);
         }
         for pages in self.log_pages.drain(..) {

@@ -141,6 +141,8 @@ fn advice(cause: Cause) -> Option<&'static str> {
         Cause::NoArena => "Keep less alive in each iteration, or make the iterations smaller.",
         Cause::Unsuited(_)
         | Cause::Slow
+        | Cause::NeedsInterpreter
+        | Cause::Shared
         | Cause::NotFlat
         | Cause::Unfinished
         | Cause::Unforeseen(_)

@@ -29,6 +29,8 @@ const SCOUTING_TIMES: [Duration; 2] = [Duration::from_millis(4), Duration::from_
 /// The most steps that an iterator takes ahead.
 const MAX_LOOKAHEAD: u32 = 1 << 14;
 
+const MAX_FAILED_SHARES: u32 = 2;
+
 /// A forecast that the next launch may use in place of a probe, if no old cell has moved since.
 pub struct Precedent {
     pub forecast: Forecast,
@@ -132,6 +134,10 @@ pub struct Site {
     pub has_tried_lanes: bool,
     /// Whether the GPU would have had its last attempt, had it been ready.
     pub awaits_gpu: bool,
+    /// Whether its lanes on the GPU have needed the interpreter before that was ready.
+    pub needs_interpreter: bool,
+    /// How many of its launches on several devices have failed.
+    pub failed_shares: u32,
     /// How often the spine has been given a head start.
     pub head_starts: u32,
     /// How many operations had been compiled before the first of them.
@@ -177,6 +183,8 @@ impl Site {
             cpu_seconds: 0.0,
             has_tried_lanes: false,
             awaits_gpu: false,
+            needs_interpreter: false,
+            failed_shares: 0,
             head_starts: 0,
             operations_before_head_start: 0,
         })
@@ -215,6 +223,12 @@ impl Site {
             true => (ahead / seconds).max(1.0),
             false => 1.0,
         }
+    }
+
+    /// Whether several devices could run the attempt. Private copies are checked in order, on one.
+    pub fn is_shareable(&self, attempt: &Attempt) -> bool {
+        let is_ordered = attempt.has_copies() || attempt.has_waits() || attempt.lookahead.is_some();
+        !is_ordered && attempt.generators.is_empty() && self.failed_shares < MAX_FAILED_SHARES
     }
 
     pub fn has_other_steps(&self, attempt: &Attempt) -> bool {

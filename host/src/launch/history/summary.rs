@@ -1,11 +1,12 @@
 //! Turns the sites' histories into the report.
 
 use super::site::SiteKey;
+use crate::gpu::Device;
 use crate::launch::Launcher;
 use crate::launch::plan::attempt::MIN_ITERATIONS;
 use crate::machine::Machine;
 use crate::machine::thread::Thread;
-use crate::report::{Iterations, LoopReport, Report};
+use crate::report::{Iterations, LoopReport, OtherGpu, Report};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
@@ -26,6 +27,13 @@ fn entry_for<'a>(
     let (file, line) = key.place(machine)?;
     let entry = loops.entry((file.clone(), line, key.test_pc, key.caller_pc));
     Some(entry.or_insert_with(|| LoopReport::new(&file, line)))
+}
+
+fn other_gpu(gpu: &Device) -> OtherGpu {
+    OtherGpu {
+        adapter: gpu.name().to_owned(),
+        iterations: gpu.shared_iterations,
+    }
 }
 
 impl Launcher {
@@ -166,6 +174,7 @@ impl Launcher {
         Report {
             compiled_share: is_timed.then(|| compiled.div_duration_f64(elapsed)),
             no_gpu: fault.or_else(|| self.placer.opener.no_gpu.clone()),
+            other_gpus: self.placer.others.open().iter().map(other_gpu).collect(),
             loops,
             ..Report::of_device(machine.gpu.as_ref())
         }

@@ -14,7 +14,9 @@ pub const CPU_LAUNCH: f64 = 6e-5;
 const GPU_STEP: f64 = 7e-7;
 const GPU_INSTRUCTION: f64 = 2.5e-11;
 const GPU_PHASE: f64 = 2e-4;
-const UPLOAD_BYTE: f64 = 3e-10;
+pub const UPLOAD_BYTE: f64 = 3e-10;
+/// Sharing a launch copies what it writes for an undo and for a snapshot, and fetches it.
+pub const PASSES_OVER_SHARED_WRITES: u64 = 2;
 /// The host sorts and applies each record of the log.
 const RECORD: f64 = 2e-8;
 

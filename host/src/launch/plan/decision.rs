@@ -11,6 +11,8 @@ pub enum Retry {
     AllowWrites(u32),
     DropWindows,
     AwaitBanks,
+    AwaitInterpreter,
+    UseOneDevice,
     KeepSumsInOrder,
     Interpret,
     TrackMore {
@@ -87,6 +89,8 @@ pub fn retries(cause: Cause, run: Run) -> Vec<Retry> {
     let mut wanted = match cause {
         Cause::Unforeseen(kinds) => return vec![AllowWrites(kinds)],
         Cause::Strayed => return vec![DropWindows],
+        Cause::NeedsInterpreter => return vec![AwaitInterpreter],
+        Cause::Shared => return vec![UseOneDevice],
         Cause::Unsuited(_) if run.on_gpu && run.awaits_banks => return vec![AwaitBanks],
         Cause::BadFold(_) | Cause::Unsuited(_) if run.reordered_sums => {
             return vec![KeepSumsInOrder];
@@ -262,6 +266,8 @@ mod tests {
             ),
             (Cause::HostCall, on_gpu, vec![LeaveGpu]),
             (Cause::Strayed, on_gpu, vec![DropWindows]),
+            (Cause::NeedsInterpreter, on_gpu, vec![AwaitInterpreter]),
+            (Cause::Shared, on_gpu, vec![UseOneDevice]),
             (Cause::Unforeseen(4), plain, vec![AllowWrites(4)]),
             (Cause::Token(5), plain, vec![GuessAgain]),
             (

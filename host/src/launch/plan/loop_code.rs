@@ -249,6 +249,16 @@ impl LoopCode {
         step.map(i64::from)
     }
 
+    /// Whether the counter's step is the same for every frame.
+    pub fn has_fixed_step(&self) -> bool {
+        let counter = self.info().counter;
+        let is_fixed = |it| !matches!(it, Operand::Register(register) if register != counter);
+        let writes =
+            |it: &&Instruction| it.op.info().a == FieldA::Result && it.a == i32::from(counter.0);
+        let reads_one = |it: &Instruction| it.b != it.c && is_fixed(it.b) && is_fixed(it.c);
+        self.code().iter().filter(writes).all(reads_one)
+    }
+
     /// The counter and, unless it is a constant, the bound.
     pub fn test_registers(&self, frame: &mut [Value]) -> Vec<Stepped> {
         let counter = self.info().counter;

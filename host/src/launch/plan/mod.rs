@@ -16,6 +16,7 @@ pub mod probe;
 mod remedies;
 pub mod sampler;
 mod samples;
+pub mod sharing;
 pub mod study;
 pub mod windows;
 pub mod witnesses;

@@ -1,6 +1,6 @@
 //! Opens the GPU in the background for `--device auto`, and judges whether that has paid.
 
-use crate::gpu::{Device, GpuError, OpenError, is_compiling};
+use crate::gpu::{Device, GpuError, OpenError, Request, compilers, is_compiling};
 use crate::launch::history::hints::Opening;
 use crate::machine::Machine;
 use std::thread::{self, JoinHandle};
@@ -21,6 +21,8 @@ enum Stage {
 #[derive(Default)]
 pub struct Opener {
     stage: Stage,
+    /// Those that the user has named.
+    pub adapters: Vec<usize>,
     /// What the script's last run has advised.
     pub advice: Opening,
     /// Whether a loop has had enough work for it.
@@ -32,11 +34,23 @@ pub struct Opener {
 }
 
 impl Opener {
+    pub fn new(adapters: Vec<usize>) -> Self {
+        Self {
+            adapters,
+            ..Self::default()
+        }
+    }
+
     /// It loads the code of the script with this digest, and gives its buffers these sizes.
     pub fn start(&mut self, script: Option<u64>, buffer_bytes: Vec<u64>) {
         if matches!(self.stage, Stage::NotStarted) && self.advice != Opening::Never {
-            let open = move || Device::open(false, false, (script, &buffer_bytes));
-            self.stage = Stage::InProgress(thread::spawn(open));
+            let request = Request {
+                adapters: self.adapters.clone(),
+                script,
+                buffer_bytes,
+                ..Request::default()
+            };
+            self.stage = Stage::InProgress(thread::spawn(move || Device::open(&request)));
         }
     }
 
@@ -60,10 +74,10 @@ impl Opener {
         !self.is_busy() && !is_compiling()
     }
 
-    /// Tells when what the GPU is waiting for now is over: its opening, or else the driver's compiling.
+    /// Tells when something that the GPU is waiting for is over: its opening, or one of the driver's compilations.
     pub fn readiness(&self) -> impl Fn() -> bool + Sync {
-        let is_opening = self.is_busy();
-        move || (is_opening && !self.is_busy()) || self.is_idle()
+        let (is_opening, compiling) = (self.is_busy(), compilers());
+        move || !self.is_busy() && (is_opening || compilers() < compiling.max(1))
     }
 
     /// Whether there is a device that the machine does not have yet, or may soon be.

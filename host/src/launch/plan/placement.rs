@@ -4,12 +4,13 @@ use super::attempt::{Attempt, CORES_FOR_CLEAR_GAIN, MIN_ITERATIONS};
 use super::cost::{self, Estimate, Preparation, Pricing};
 use super::forecast::Forecast;
 use super::opener::Opener;
-use crate::gpu::Device;
+use super::sharing::Times;
+use crate::gpu::{Device, OtherGpus, is_set};
 use crate::launch::history::budget::stake;
 use crate::launch::history::site::Site;
 use crate::machine::Machine;
 use crate::native::log;
-use crate::options::DeviceChoice;
+use crate::options::{DeviceChoice, Options};
 use std::thread;
 
 /// Shorter work would be over before the GPU was open.
@@ -49,21 +50,55 @@ pub struct Placer {
     pub choice: DeviceChoice,
     pub cores: usize,
     pub opener: Opener,
+    pub others: OtherGpus,
+    /// For tests: whether every launch on a GPU is shared with all other devices.
+    pub always_shares: bool,
 }
 
 impl Placer {
-    pub fn new(choice: DeviceChoice) -> Self {
+    pub fn new(options: &Options) -> Self {
         let cores = thread::available_parallelism().map_or(1, usize::from);
         Self {
-            choice,
+            choice: options.device,
             cores,
-            opener: Opener::default(),
+            opener: Opener::new(options.gpus.clone()),
+            others: OtherGpus::default(),
+            always_shares: is_set("LATERAL_SHARE_ALWAYS"),
         }
     }
 
     /// Whether the user has named the device.
     pub fn is_forced(&self) -> bool {
         self.choice != DeviceChoice::Auto
+    }
+
+    /// What the attempt would take on each device.
+    pub fn times(
+        &self,
+        machine: &Machine,
+        site: &Site,
+        attempt: &Attempt,
+        forecast: &Forecast,
+    ) -> Times {
+        let pricing = attempt.pricing.unwrap_or(Pricing {
+            cores: self.cores,
+            compiles: true,
+            ..Pricing::default()
+        });
+        let [one, all] = [1, attempt.count].map(|count| pricing.estimate(forecast, count));
+        let others = self.others.count() + machine.gpu.as_ref().map_or(0, Device::other_adapters);
+        let (heap, corrections) = (&machine.heap, site.corrections);
+        let written = forecast.writes.bytes() * (cost::PASSES_OVER_SHARED_WRITES + others as u64);
+        let bytes = heap.stale_bytes() + heap.bytes_in_use() * others as u64 + written;
+        Times {
+            cpu: match self.is_forced() {
+                true => f64::INFINITY,
+                false => corrections.cpu.apply(all.cpu),
+            },
+            gpu: corrections.gpu.apply(all.gpu),
+            latency: corrections.gpu.apply(one.gpu),
+            transfers: bytes as f64 * cost::UPLOAD_BYTE,
+        }
     }
 
     /// It may shorten the attempt.
@@ -135,7 +170,9 @@ impl Placer {
             gpu: it.gpu * doubt,
             ..it
         });
-        let prefers_gpu = self.prefers_gpu(machine, site, pricing, doubted);
+        let may_share = site.corrections.gpu.is_known() && site.is_shareable(attempt);
+        let shared = may_share.then(|| self.times(machine, site, attempt, forecast).when_shared(1));
+        let prefers_gpu = self.prefers_gpu(machine, site, pricing, (doubted, shared.flatten()));
         if prefers_gpu {
             self.opener.collect(machine, false);
         }
@@ -166,17 +203,18 @@ impl Placer {
         Placement::Cpu
     }
 
-    /// Takes the estimates of running the launch, and of preparing it. Starts to open the GPU if it is wanted.
+    /// Takes the estimates of running the launch and of preparing it, and its seconds if CPU lanes
+    /// would gain by sharing it. Starts to open the GPU if it is wanted.
     fn prefers_gpu(
         &mut self,
         machine: &Machine,
         site: &Site,
         pricing: Pricing,
-        [running, first]: [Estimate; 2],
+        ([running, first], shared): ([Estimate; 2], Option<f64>),
     ) -> bool {
         let corrections = site.corrections;
         let on_cpu = corrections.cpu.apply(running.without_gpu());
-        let on_gpu = corrections.gpu.apply(running.gpu);
+        let on_gpu = shared.unwrap_or(corrections.gpu.apply(running.gpu));
         log::event(format_args!(
             "estimated {:.2e} s on the spine, {on_cpu:.2e} on the CPU, and {on_gpu:.2e} on the GPU",
             running.spine

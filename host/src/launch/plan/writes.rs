@@ -285,6 +285,12 @@ impl Writes {
         }
     }
 
+    /// About how much it tracks.
+    pub fn bytes(&self) -> u64 {
+        let pages = self.areas.values().map(|it| it.pages.len() as u64);
+        pages.sum::<u64>() * u64::from(PAGE_WORDS) * 8
+    }
+
     /// The granule for pages that the launch itself makes.
     pub fn small_granule(&self) -> u32 {
         self.areas

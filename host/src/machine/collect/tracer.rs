@@ -3,7 +3,7 @@
 
 use super::weak::{AWAITED, Ephemerons, is_weak_collection};
 use crate::error::Error;
-use crate::machine::heap::{Address, Heap, Page, cell_words, kind_of, words_of};
+use crate::machine::heap::{Address, Heap, Page, SCANNED_WORDS, cell_words, kind_of, words_of};
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::*;
 use lateral_vm_shader::value::{Value, word};
@@ -97,7 +97,13 @@ impl<'a> Tracer<'a> {
     /// Visits words that stay where they are.
     pub fn visit_words(&mut self, words: Range<u32>) -> Result<(), HeapFull> {
         self.progress.visited += words.len() as u64;
-        words.map(Address).try_for_each(|it| self.visit_word(it))
+        for start in words.clone().step_by(SCANNED_WORDS as usize) {
+            let run = start..words.end.min(start + SCANNED_WORDS);
+            if self.heap.has_pointer(run.clone()) {
+                run.map(Address).try_for_each(|it| self.visit_word(it))?;
+            }
+        }
+        Ok(())
     }
 
     pub fn visit_remembered(&mut self) -> Result<(), HeapFull> {

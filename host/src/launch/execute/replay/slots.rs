@@ -6,6 +6,7 @@ use crate::launch::execute::lanes::Phase;
 use crate::machine::heap::Heap;
 use bytemuck::cast_slice_mut;
 use lateral_vm_shader::lane::*;
+use lateral_vm_shader::layout::{ARRAY_ELEMENTS, ARRAY_LENGTH, TAG_BLOCK};
 use lateral_vm_shader::value::{Value, word};
 use rayon::prelude::*;
 use std::ops::Range;
@@ -20,6 +21,24 @@ pub struct Slots {
     words: Range<u32>,
     /// The order of the first slot's record, and what each later one adds to that.
     order: (u64, u64),
+}
+
+/// A block with all the elements that iterations have added to an empty array.
+#[derive(Clone, Copy)]
+pub struct Packed {
+    pub array: u32,
+    pub block: u32,
+    pub length: u32,
+}
+
+impl Packed {
+    pub fn install(self, heap: &mut Heap) {
+        heap.set(
+            self.array + ARRAY_ELEMENTS,
+            Value::tagged(TAG_BLOCK, self.block),
+        );
+        heap.set(self.array + ARRAY_LENGTH, Value::int(self.length as i32));
+    }
 }
 
 impl Slots {
