@@ -3,6 +3,7 @@
 
 mod observe;
 mod properties;
+mod saved;
 
 pub use observe::{Observer, Step};
 pub use properties::{Access, Property};
@@ -13,6 +14,7 @@ use super::types::Tags;
 use crate::flow::Code;
 use lateral_vm_shader::layout::*;
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
 /// A site with more kinds of receiver, or more callees, leaves the others to the interpreter.
@@ -22,13 +24,13 @@ const MAX_CONTEXTS: usize = 4096;
 pub type ContextId = u32;
 
 /// An instruction in a context.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Site {
     pub context: ContextId,
     pub at: u32,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Case {
     Property(Property),
     /// An element or the length of an object of this class.
@@ -44,7 +46,7 @@ pub enum Case {
 }
 
 /// Where the cells that an instruction used were.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Homes {
     pub in_arena: bool,
     pub in_heap: bool,
@@ -53,10 +55,11 @@ pub struct Homes {
     pub has_marks: bool,
     pub has_windows: bool,
     /// The last one in the heap, since the last call of [`Profile::note_marks`].
+    #[serde(skip)]
     latest: Option<u32>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Seen {
     pub operands: [Tags; 2],
     /// Only from the kernel's fast path.

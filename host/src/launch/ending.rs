@@ -25,6 +25,8 @@ pub(super) struct Progress {
     /// What went to profiles and compilers, which later launches will not need.
     pub preparing: Duration,
     pub losses: Losses,
+    /// Whether a failure has changed its guesses, or what it tracks.
+    pub has_adapted: bool,
     /// Whether it ended at a host call that no sample made, as something does that is set up on first use.
     pub has_met_set_up: bool,
 }

@@ -7,8 +7,9 @@ use super::execute::failure::{Cause, Failure};
 use super::execute::launching::Launching;
 use super::history::budget::{Budget, Losses};
 use super::history::hints::Hints;
+use super::history::precedent::LastingPlan;
 use super::history::reason::Reason;
-use super::history::site::{Precedent, Site, SiteKey};
+use super::history::site::{Site, SiteKey};
 use super::plan::attempt::{Attempt, MIN_ITERATIONS};
 use super::plan::forecast::Forecast;
 use super::plan::lookahead::Lookahead;
@@ -24,7 +25,6 @@ use crate::options::{Options, Tier};
 use crate::tier::Tiering;
 use indexmap::IndexMap;
 use lateral_vm_shader::lane::*;
-use lateral_vm_shader::layout::FULL_EPOCH;
 use lateral_vm_shader::value::Value;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::time::{Duration, Instant};
@@ -36,8 +36,6 @@ const MAX_ESCAPED_WORDS: f64 = 6.4e7;
 const MAX_PRINTED_WORDS: f64 = 2e6;
 /// A launch that was cut short still counts as a success with this many iterations.
 const WORTHWHILE_ITERATIONS: u32 = 1024;
-/// A site goes by its precedent while no more than one such launch in this many has failed.
-const PRECEDENTS_A_FAILURE: u64 = 8;
 
 pub struct Launcher {
     pub(super) sites: IndexMap<SiteKey, Box<Site>, FxBuildHasher>,
@@ -123,6 +121,14 @@ impl Launcher {
                 return Ok(());
             }
         };
+        let plan = site
+            .hint
+            .plan
+            .as_ref()
+            .filter(|_| !site.has_tried_lanes && lookahead.is_none());
+        if let Some((strategy, precedent)) = plan.and_then(|it| it.recall(machine)) {
+            (site.strategy, site.precedents.latest) = (strategy, Some(precedent));
+        }
         let Some(mut attempt) = Attempt::new(code, frame, site.strategy.clone()) else {
             site.reason = Some("its counter does not move in even steps".into());
             site.back_off(machine);
@@ -221,34 +227,43 @@ impl Launcher {
             return Ok(End::TooShort);
         }
         self.add_workers(machine, 1)?;
-        let (full_epoch, count) = (machine.heap.words[FULL_EPOCH], attempt.count);
-        let held_words = site.held_words(&machine.heap, attempt);
-        let applies = |it: &Precedent| {
-            (it.full_epoch, &it.held_words) == (full_epoch, &held_words)
-                && (it.count / 2..=it.count * 2).contains(&count)
-        };
-        let mut precedent = site.precedent.take().filter(applies);
+        let precedent = site.precedents.latest.take();
+        let mut foreseen =
+            precedent.and_then(|it| site.follow_precedent(it, &machine.heap, attempt));
         let mut awaited_for = None;
         loop {
-            let is_unprobed = precedent.is_some();
-            let forecast = match precedent.take() {
-                Some(precedent) => precedent.forecast,
+            let (is_unprobed, layout) = (foreseen.is_some(), machine.layout());
+            let forecast = match foreseen.take() {
+                Some(forecast) => forecast,
                 None => match self.forecast(machine, site, attempt, awaited_for)? {
                     Ok(forecast) => forecast,
                     Err(end) => return Ok(end),
                 },
             };
-            match self.launch(
+            let is_first = site.launches == 0 && !is_unprobed && self.hints.is_some();
+            let plan = is_first.then(|| {
+                let precedent =
+                    site.make_precedent(&machine.heap, attempt, (forecast.clone(), attempt.count))?;
+                LastingPlan::new(layout, &precedent, attempt)
+            });
+            let end = self.launch(
                 tiering,
                 machine,
                 site,
                 (attempt, progress),
                 (forecast, is_unprobed),
-            )? {
+            )?;
+            // The next run can do without a probe that has made nothing, and has guessed right.
+            if let Some(plan) = plan.filter(|_| site.has_tried_lanes) {
+                let is_right =
+                    matches!(end, End::Launched { cut_by: None, .. }) && !progress.has_adapted;
+                site.hint.plan = plan.filter(|_| is_right && layout == machine.layout());
+            }
+            match end {
                 End::NeedsProbe(failure) if attempt.count > 0 => awaited_for = failure,
                 end => return Ok(end),
             }
-            site.failed_precedents += u64::from(is_unprobed);
+            site.precedents.failures += u64::from(is_unprobed);
             (site.coverage, attempt.is_launched) = (Coverage::Thorough, false);
         }
     }
@@ -354,25 +369,13 @@ impl Launcher {
         let end = launching.run()?;
         let strategy = &attempt.strategy;
         let is_flattened = strategy.nest.is_some() || strategy.nest_for_probes.is_some();
-        // Only a probe can find the address at which windows start.
-        if let End::Launched {
-            cut_by: None,
-            forecast,
-        } = &end
-            && !progress.on_gpu
-            && forecast.writes.windows.is_empty()
+        if let End::Launched { cut_by: None, forecast } = &end
             && is_flattened == was_flattened
             // The GPU will need the nest's own forecast, which CPU lanes may have made whole.
             && !(is_flattened && site.awaits_gpu)
-            && !attempt.names_cells()
-            && site.failed_precedents <= site.launches / PRECEDENTS_A_FAILURE
         {
-            site.precedent = Some(Precedent {
-                forecast: Forecast::clone(forecast),
-                count,
-                full_epoch: machine.heap.words[FULL_EPOCH],
-                held_words: site.held_words(&machine.heap, attempt),
-            });
+            let launched = (Forecast::clone(forecast), count);
+            site.precedents.latest = site.make_precedent(&machine.heap, attempt, launched);
         }
         Ok(end)
     }

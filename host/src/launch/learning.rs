@@ -38,7 +38,7 @@ impl Site {
     }
 
     fn lesson(&self, machine: &Machine) -> SiteHint {
-        let (mut hint, fate) = (self.hint, self.fate(machine));
+        let (mut hint, fate) = (self.hint.clone(), self.fate(machine));
         hint.note(fate);
         if fate == Fate::Split {
             hint.split_seconds = self.time.as_secs_f64();
@@ -49,6 +49,10 @@ impl Site {
         (hint.longest_gap, hint.has_used_gpu) = (self.schedule.longest_gap, self.launched.gpu > 0);
         (hint.corrections, hint.strays) = (self.corrections, self.strays);
         hint.needs_functions = self.tier.needs_functions();
+        hint.profiles.note_needs(&self.tier);
+        if fate != Fate::Split && fate != Fate::Untried {
+            (hint.plan, hint.profiles) = Default::default();
+        }
         hint
     }
 }
@@ -86,7 +90,7 @@ impl Launcher {
     pub(super) fn hint_for(&self, machine: &Machine, key: SiteKey) -> SiteHint {
         let sites = self.hints.as_ref().map(|it| &it.earlier().sites);
         let hint = sites.and_then(|sites| sites.get(&lasting_name(machine, key)));
-        hint.copied().unwrap_or_default()
+        hint.cloned().unwrap_or_default()
     }
 
     /// Stores what the run has learnt, for the script's next one.

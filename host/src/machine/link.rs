@@ -9,7 +9,9 @@ use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::*;
 use lateral_vm_shader::opcodes::{Extra, Op};
 use lateral_vm_shader::value::{Value, word};
+use rustc_hash::FxBuildHasher;
 use std::cmp::Reverse;
+use std::hash::{BuildHasher, Hash};
 use std::sync::{Arc, OnceLock};
 
 /// A word for the kernel, then a turn counter for the runs that are too short to offer to the host.
@@ -165,6 +167,16 @@ impl Machine {
             self.program.words[test + 2] = word(found.watch.0.into(), record);
             self.program.words[record] = word(WATCH_IDLE, u32::MAX);
             self.program.words[record + 2] = u64::MAX;
+        }
+        if self.watching.is_some() {
+            let start = linked
+                .records
+                .iter()
+                .copied()
+                .min()
+                .unwrap_or(first_loop_record);
+            let code = FxBuildHasher.hash_one(&self.program.words[start..first_loop_record]);
+            (start, code).hash(&mut self.layout);
         }
         let top_level = linked.records[0];
         self.units.push(linked);

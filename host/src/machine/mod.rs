@@ -45,6 +45,7 @@ use launch_memory::LaunchMemory;
 use link::Linked;
 use process::Process;
 use program::Program;
+use std::hash::{DefaultHasher, Hasher};
 use std::sync::Arc;
 use thread::{SharedMemory, Thread};
 
@@ -79,6 +80,7 @@ pub struct Machine {
     atoms: atoms::Atoms,
     patterns: patterns::Patterns,
     run_time_shape_words: u32,
+    layout: DefaultHasher,
 }
 
 impl Machine {
@@ -111,7 +113,14 @@ impl Machine {
             atoms: atoms::Atoms::default(),
             patterns: patterns::Patterns::default(),
             run_time_shape_words: 0,
+            layout: DefaultHasher::new(),
         })
+    }
+
+    /// A digest of where each function and each shape is. While two runs agree on it, their
+    /// addresses of those mean the same. It is kept only where loops are split.
+    pub fn layout(&self) -> u64 {
+        self.layout.finish()
     }
 
     pub fn main_path(&self) -> Option<&str> {

@@ -9,6 +9,7 @@ use crate::error::Result;
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::*;
 use lateral_vm_shader::value::{Value, word};
+use std::hash::Hash;
 
 /// An object with more properties is a dictionary.
 const MAX_END_SLOT: u32 = 1000;
@@ -148,6 +149,8 @@ impl Machine {
 
     fn derive_shape(&mut self, shape: u32, parent: u32, key: Value, attributes: u32) -> Result<()> {
         self.guard_if_special(key, attributes);
+        let name = self.heap.words[key.payload() + KEY_WORD] & word(KEY_HASH_MASK, u32::MAX);
+        (shape, parent, name, attributes).hash(&mut self.layout);
         let program = &mut self.program;
         let entry = |low_bits| {
             word(

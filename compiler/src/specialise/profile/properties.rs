@@ -5,10 +5,11 @@ use lateral_vm_shader::lane::TABLE_FACTOR;
 use lateral_vm_shader::layout::*;
 use lateral_vm_shader::opcodes::Op;
 use lateral_vm_shader::value::Value;
+use serde::{Deserialize, Serialize};
 
 const MAX_DEPTH: usize = 8;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Access {
     Read,
     Getter,
@@ -18,7 +19,7 @@ pub enum Access {
     Add(u32),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Property {
     /// The atom.
     pub key: u32,

@@ -59,6 +59,16 @@ pub enum Cause {
     },
 }
 
+impl Cause {
+    /// Whether a probe could have foreseen it.
+    pub fn calls_for_probe(self) -> bool {
+        !matches!(
+            self,
+            Self::Missed { .. } | Self::NeedsInterpreter | Self::Shared | Self::Slow
+        )
+    }
+}
+
 /// An iteration that left compiled code.
 #[derive(Clone, Copy, Debug)]
 pub struct Miss {

@@ -16,12 +16,13 @@ use crate::tier::Compiled;
 use crate::tier::functions::Functions;
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::value::Value;
+use serde::{Deserialize, Serialize};
 use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
 
 /// What a phase's sampled iterations used.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct PhaseCost {
     /// These eight are averages for one iteration.
     pub instructions: f64,

@@ -48,7 +48,7 @@ pub struct Launching<'a> {
     /// Why the launch has been shortened.
     pub cut_by: Option<Reason>,
     pub last_failure: Failure,
-    /// Whether its forecast is that of an earlier launch. Any failure then calls for a probe.
+    /// Whether its forecast is that of an earlier launch. Most failures then call for a probe.
     pub is_unprobed: bool,
 }
 
@@ -124,7 +124,9 @@ impl Launching<'_> {
                 self.last_failure = failure;
                 break;
             }
-            let (had_waits, is_unprobed) = (self.attempt.has_waits(), self.is_unprobed);
+            let had_waits = self.attempt.has_waits();
+            let is_unprobed =
+                self.is_unprobed && failure.is_some_and(|it| it.cause.calls_for_probe());
             let goes_on = match (failure, &code) {
                 (None, _) => false,
                 _ if is_unprobed => false,

@@ -90,6 +90,7 @@ impl Launching<'_> {
         };
         for retry in retries(failure.cause, run) {
             if self.apply(retry, failure)? {
+                self.progress.has_adapted |= retry.corrects_probe();
                 return Ok(true);
             }
         }

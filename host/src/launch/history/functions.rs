@@ -88,7 +88,8 @@ impl Specialising<'_> {
         let failure = outcome?.result.err();
         self.site.tier.allow_writes(written_kinds);
         if failure.is_none() {
-            self.forecast.take_in(&self.machine.heap, &costs, &writes);
+            self.forecast.take_in(&costs);
+            self.forecast.writes.take_in(&self.machine.heap, &writes);
         }
         Ok(failure.or(always_calls_host.then(|| Failure::new(Cause::HostCall))))
     }

@@ -2,6 +2,8 @@
 //! where. Every launch is checked all the same, so a stale one costs time and nothing else.
 
 use super::corrections::Corrections;
+use super::precedent::LastingPlan;
+use super::profiles::Profiles;
 use crate::gpu::DiskCache;
 use crate::launch::execute::room::Room;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -29,7 +31,7 @@ pub enum Fate {
     Refused,
 }
 
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct SiteHint {
     /// It rises with each run that splits the loop, and falls with each that tries in vain.
     score: i8,
@@ -42,6 +44,9 @@ pub struct SiteHint {
     pub room: Room,
     pub strays: bool,
     pub needs_functions: bool,
+    /// Of its first launch.
+    pub plan: Option<LastingPlan>,
+    pub profiles: Profiles,
 }
 
 /// When `--device auto` should open the GPU.

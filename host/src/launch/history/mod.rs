@@ -5,6 +5,8 @@ pub mod corrections;
 pub mod functions;
 pub mod hints;
 pub mod pace;
+pub mod precedent;
+pub mod profiles;
 pub mod reason;
 pub mod schedule;
 pub mod site;

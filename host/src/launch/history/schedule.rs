@@ -88,7 +88,7 @@ impl Site {
         self.wait(machine, self.schedule.back_off);
         self.schedule.back_off = self.schedule.back_off.saturating_mul(BACK_OFF_FACTOR);
         self.strategy = Strategy::default();
-        (self.coverage, self.precedent) = (Coverage::Thorough, None);
+        (self.coverage, self.precedents.latest) = (Coverage::Thorough, None);
     }
 
     /// Backs off, unless a run comes whose gap is much larger than this.

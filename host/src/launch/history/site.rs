@@ -3,6 +3,7 @@
 use super::corrections::Corrections;
 use super::hints::SiteHint;
 use super::pace::Pace;
+use super::precedent::Precedents;
 use super::reason::Reason;
 use super::schedule::Schedule;
 use super::spine_time::SpineTime;
@@ -11,7 +12,6 @@ use crate::error::Result;
 use crate::launch::execute::lanes::PhaseCost;
 use crate::launch::execute::room::Room;
 use crate::launch::plan::attempt::{Attempt, MIN_ITERATIONS, Strategy};
-use crate::launch::plan::forecast::Forecast;
 use crate::launch::plan::held::Held;
 use crate::launch::plan::loop_code::LoopCode;
 use crate::launch::plan::sampler::Coverage;
@@ -21,6 +21,7 @@ use crate::machine::random::StreamKey;
 use crate::machine::thread::Frame;
 use crate::report::Iterations;
 use lateral_vm_shader::value::word;
+use serde::{Deserialize, Serialize};
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
@@ -31,16 +32,7 @@ const MAX_LOOKAHEAD: u32 = 1 << 14;
 
 const MAX_FAILED_SHARES: u32 = 2;
 
-/// A forecast that the next launch may use in place of a probe, if no old cell has moved since.
-pub struct Precedent {
-    pub forecast: Forecast,
-    pub count: u32,
-    pub full_epoch: u64,
-    /// See [`Site::held_words`].
-    pub held_words: Vec<Range<u32>>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct SiteKey {
     pub test_pc: u32,
     /// For a loop in a built-in, the script's call that led to it. Otherwise 0.
@@ -82,8 +74,7 @@ pub struct Site {
     pub coverage: Coverage,
     /// From its last thorough probe.
     pub costs: [PhaseCost; 3],
-    pub precedent: Option<Precedent>,
-    pub failed_precedents: u64,
+    pub precedents: Precedents,
     /// The pages of small cells to track on each side of those that its samples span. It is 0 until
     /// a launch has written outside them.
     pub margin: u32,
@@ -151,8 +142,7 @@ impl Site {
             strategy: Strategy::default(),
             coverage: Coverage::Thorough,
             costs: Default::default(),
-            precedent: None,
-            failed_precedents: 0,
+            precedents: Precedents::default(),
             margin: 0,
             page_misses: 0,
             missed_cells: Vec::new(),
@@ -178,7 +168,6 @@ impl Site {
             last_step: None,
             schedule: Schedule::new(key.caller_pc),
             on_spine: SpineTime::default(),
-            hint,
             corrections: hint.corrections,
             cpu_seconds: 0.0,
             has_tried_lanes: false,
@@ -187,6 +176,7 @@ impl Site {
             failed_shares: 0,
             head_starts: 0,
             operations_before_head_start: 0,
+            hint,
         })
     }
 

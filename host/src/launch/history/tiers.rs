@@ -1,9 +1,11 @@
 //! Decides whether a launch runs compiled code, and gathers the feedback for it.
 
+use super::profiles::SavedProfile;
 use super::site::Site;
 use crate::error::Result;
 use crate::launch::cpu::worker::Worker;
 use crate::launch::execute::failure::{Failure, Miss};
+use crate::launch::execute::lanes::PhaseCost;
 use crate::launch::execute::transaction::transact;
 use crate::launch::plan::attempt::Attempt;
 use crate::launch::plan::forecast::Forecast;
@@ -42,6 +44,11 @@ struct Speciality {
     has_studied: bool,
     lessons: u32,
     is_refused: bool,
+    /// The layout at which the profile began, while its studies have had no effect but to fill it.
+    /// Another run could then do without them.
+    lasting_layout: Option<u64>,
+    /// The most that its samples have used.
+    costs: [PhaseCost; 3],
 }
 
 /// What a site knows about compiling its loop.
@@ -53,7 +60,7 @@ pub struct History {
     /// The instructions of its launches so far.
     work: f64,
     writes: u32,
-    collects_in_loops: bool,
+    pub(super) collects_in_loops: bool,
     pub has_run_compiled: bool,
     pub has_run_fast: bool,
     /// Set once reordering its sums has failed.
@@ -119,6 +126,7 @@ impl History {
                 device.code = None;
             }
             (device.has_studied, device.lessons) = (false, device.lessons + 1);
+            device.lasting_layout = None;
         }
         self.functions.note_new_guess();
     }
@@ -170,18 +178,54 @@ impl Specialising<'_> {
         let (record, body_pc) = (code.record(), code.body_pc);
         let device = self.site.tier.on(on_gpu);
         if (device.code.as_ref()).is_none_or(|it| it.profile.entry_pc() != body_pc) {
-            let profile = Profile::new(self.machine, &mut self.tiering.codes, record, body_pc);
-            (device.code, device.has_studied) = (Some(LaneTier::new(profile)), false);
+            self.begin_profile(on_gpu, record, body_pc);
         }
-        if !std::mem::replace(&mut device.has_studied, true) {
+        if !std::mem::replace(&mut self.site.tier.on(on_gpu).has_studied, true) {
             // Its many samples may show a wrong guess that the probe's few did not.
             while let Some(failure) = self.study(&[], on_gpu)? {
+                self.site.tier.on(on_gpu).lasting_layout = None;
                 if !self.attempt.adapt(self.machine, &failure)? {
                     return Ok(Some(failure));
                 }
             }
+            self.save_profile(on_gpu);
         }
         Ok(None)
+    }
+
+    /// Takes the one that an earlier run has saved, or else an empty one.
+    fn begin_profile(&mut self, on_gpu: bool, record: u32, body_pc: u32) {
+        let (layout, codes) = (self.machine.layout(), &mut self.tiering.codes);
+        let (profiles, history) = (&self.site.hint.profiles, &mut self.site.tier);
+        let saved = profiles
+            .get(on_gpu, layout)
+            .filter(|it| it.entry_pc == body_pc);
+        let restored = saved.and_then(|it| Profile::restore(self.machine, codes, &it.bytes));
+        let (has_studied, mut costs) = (restored.is_some(), Default::default());
+        if let Some(saved) = saved.filter(|_| has_studied) {
+            history.writes |= profiles.writes;
+            history.collects_in_loops |= profiles.collects_in_loops;
+            costs = saved.costs;
+            self.forecast.take_in(&costs);
+        }
+        let profile =
+            restored.unwrap_or_else(|| Profile::new(self.machine, codes, record, body_pc));
+        let device = history.on(on_gpu);
+        (device.code, device.has_studied) = (Some(LaneTier::new(profile)), has_studied);
+        (device.lasting_layout, device.costs) = (Some(layout), costs);
+    }
+
+    fn save_profile(&mut self, on_gpu: bool) {
+        let (layout, device) = (self.machine.layout(), self.site.tier.on(on_gpu));
+        let is_lasting = device.lasting_layout == Some(layout) && !device.is_refused;
+        if let Some(LaneTier { profile, .. }) = device.code.as_ref().filter(|_| is_lasting) {
+            self.site.hint.profiles.devices[usize::from(on_gpu)] = Some(SavedProfile {
+                layout,
+                entry_pc: profile.entry_pc(),
+                bytes: profile.save(self.machine),
+                costs: device.costs,
+            });
+        }
     }
 
     /// The code for the launch's main phase, from the profile that `prepare` has made.
@@ -278,7 +322,11 @@ impl Specialising<'_> {
         let cost = self.forecast.costs[phase as usize].max(&costs[phase as usize]);
         history.collects_in_loops |= cost.allocated_words > LIGHT_ALLOCATION_WORDS;
         if outcome.result.is_ok() {
-            self.forecast.take_in(heap, &costs, &writes);
+            self.forecast.take_in(&costs);
+            device.costs = std::array::from_fn(|phase| device.costs[phase].max(&costs[phase]));
+            if self.forecast.writes.take_in(heap, &writes) {
+                device.lasting_layout = None;
+            }
         }
         let writes = &self.forecast.writes;
         profile.note_marks(|cell| {
@@ -317,6 +365,7 @@ impl Specialising<'_> {
         if version(self.site) == before {
             self.site.tier.on(on_gpu).lessons = MAX_LESSONS;
         }
+        self.save_profile(on_gpu);
         Ok(version(self.site) != before)
     }
 }

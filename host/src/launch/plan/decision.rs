@@ -33,6 +33,17 @@ pub enum Retry {
     LeaveNestWhole,
 }
 
+impl Retry {
+    /// Whether the probe was wrong. What the others mend, a site's hints keep.
+    pub fn corrects_probe(self) -> bool {
+        use Retry::*;
+        !matches!(
+            self,
+            AllowWrites(_) | AwaitBanks | AwaitInterpreter | UseOneDevice | GrowRoom
+        )
+    }
+}
+
 /// A change to what is guessed about a loop.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Remedy {

@@ -5,19 +5,20 @@ use super::loop_code::Stepped;
 use super::sampler::MAX_INSTRUCTIONS;
 use super::writes::Writes;
 use crate::launch::execute::lanes::PhaseCost;
-use crate::machine::heap::Heap;
+use serde::{Deserialize, Serialize};
 
 const NATIVE_INSTRUCTIONS: f64 = 600.0;
 const UNSTUDIED_INSTRUCTIONS: f64 = 150_000.0;
 const NATIVE_FOLDING_SHARE: f64 = 0.02;
 const INSTRUCTIONS_A_WORD: f64 = 100.0;
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Forecast {
     pub costs: [PhaseCost; 3],
     /// For each outer iteration, on average. 0 unless the nest is flattened.
     pub inner_trips: f64,
     pub inner_stepped: Vec<Stepped>,
+    #[serde(skip)]
     pub writes: Writes,
     /// Whether its samples ran to their ends.
     pub is_seen: bool,
@@ -25,6 +26,7 @@ pub struct Forecast {
     pub fills_arrays: bool,
     /// The line of an inner loop that is much longer than the loop itself, and cannot be flattened.
     pub long_inner_loop: Option<u32>,
+    #[serde(skip)]
     pub tail: Option<Tail>,
 }
 
@@ -43,12 +45,11 @@ impl Forecast {
             .sum()
     }
 
-    /// Widens it by what further samples have shown.
-    pub fn take_in(&mut self, heap: &Heap, costs: &[PhaseCost; 3], writes: &Writes) {
+    /// Raises its costs to those of further samples.
+    pub fn take_in(&mut self, costs: &[PhaseCost; 3]) {
         for (known, seen) in self.costs.iter_mut().zip(costs) {
             *known = known.max(seen);
         }
-        self.writes.take_in(heap, writes);
     }
 
     /// Makes it the forecast of the same loop with its nest left whole.

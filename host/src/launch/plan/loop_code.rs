@@ -8,6 +8,7 @@ use lateral_vm_shader::bytecode::{Constant, Instruction, Loop, Operand, Register
 use lateral_vm_shader::layout::INSTRUCTION_WORDS;
 use lateral_vm_shader::opcodes::{FieldA, Op};
 use lateral_vm_shader::value::Value;
+use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
 #[derive(Clone)]
@@ -19,7 +20,7 @@ pub struct LoopCode {
 }
 
 /// A register that each turn adds a fixed amount to, which may be zero.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Stepped {
     pub register: u32,
     pub step: i32,

@@ -10,6 +10,7 @@ pub mod held;
 pub mod lookahead;
 pub mod loop_code;
 pub mod opener;
+pub mod paths;
 pub mod placement;
 pub mod prediction;
 pub mod probe;

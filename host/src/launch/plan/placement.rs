@@ -156,7 +156,10 @@ impl Placer {
         attempt.pricing = Some(pricing);
         attempt.spine_seconds = running.spine / f64::from(attempt.count);
         let preparation = Preparation {
-            needs_study: [false, true].map(|on_gpu| compiles && !site.tier.has_studied(on_gpu)),
+            needs_study: [false, true].map(|on_gpu| {
+                let saved = site.hint.profiles.get(on_gpu, machine.layout());
+                compiles && !site.tier.has_studied(on_gpu) && saved.is_none()
+            }),
             needs_new_code: compiles && site.has_other_steps(attempt),
             upload_bytes: machine.heap.bytes_not_on_gpu(),
         };

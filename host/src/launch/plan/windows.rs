@@ -7,6 +7,7 @@ use crate::machine::heap::kind_of;
 use crate::machine::{MAX_MARKS, Machine};
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::*;
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::ops::Range;
 
@@ -14,7 +15,7 @@ use std::ops::Range;
 const MAX_SEARCHED_PAGES: usize = 96;
 const PAGE_BYTES: u64 = PAGE_WORDS as u64 * 8;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Windows {
     /// The heap byte at which the first iteration's starts.
     pub first_byte: u64,
@@ -32,6 +33,16 @@ struct Touch {
 }
 
 impl Windows {
+    pub fn moved(self, bytes: i64) -> Option<Self> {
+        let first_byte = self.first_byte.checked_add_signed(bytes)?;
+        Some(Self { first_byte, ..self })
+    }
+
+    /// Those of a run that starts this many outer iterations later.
+    pub fn after(self, turns: i64) -> Option<Self> {
+        self.moved(turns.checked_mul(self.outer_bytes.into())?)
+    }
+
     /// The pages of this many outer iterations' windows.
     pub fn pages(&self, count: u32) -> Range<u32> {
         let end = self.first_byte + u64::from(count) * u64::from(self.outer_bytes);

@@ -11,6 +11,7 @@ use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::*;
 use lateral_vm_shader::value::Value;
 use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
@@ -41,6 +42,16 @@ pub struct Writes {
     rewritten: BTreeMap<u32, u32>,
 }
 
+/// The writes to one large cell, apart from where that is.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct CellWrites {
+    /// From its first page, or `None` for all of them.
+    pages: Option<Range<u32>>,
+    granule: u32,
+    /// Their first byte is from the cell's start.
+    pub windows: Option<Windows>,
+}
+
 const SMALL_CELLS: u32 = 0;
 
 fn is_last_present(heap: &Heap, array: u32, block: u32) -> bool {
@@ -57,6 +68,10 @@ fn is_filled(heap: &Heap, cell: u32, words: u32) -> bool {
     [2, 4, 16]
         .into_iter()
         .all(|part| is_stored(cell + words - words / part))
+}
+
+fn first_byte_of(cell: &Range<u32>) -> i64 {
+    i64::from(cell.start << PAGE_SHIFT) * 8
 }
 
 fn is_small(heap: &Heap, page: u32) -> bool {
@@ -138,14 +153,57 @@ impl Writes {
         self.contended.iter().map(|(&start, &end)| start..end)
     }
 
-    pub fn take_in(&mut self, heap: &Heap, other: &Self) {
+    /// Returns whether that changed anything.
+    pub fn take_in(&mut self, heap: &Heap, other: &Self) -> bool {
+        let mut has_changed = false;
         self.rewritten.extend(&other.rewritten);
         for area in other.areas.values().filter(|area| !area.pages.is_empty()) {
             let class =
                 [CLASS_UINT8, CLASS_UINT16, CLASS_UINT32, CLASS_FLOAT64][area.granule as usize];
             for page in [area.pages.start, area.pages.end - 1] {
-                self.note(heap, page << PAGE_SHIFT, class, false);
+                has_changed |= self.note(heap, page << PAGE_SHIFT, class, false);
             }
+        }
+        has_changed
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.areas.is_empty() && self.contended.is_empty()
+    }
+
+    /// The pages of each large cell that is written.
+    pub fn large_cells(&self, heap: &Heap) -> Vec<Range<u32>> {
+        let pages = self.areas.keys().filter(|&&key| key != SMALL_CELLS);
+        pages.filter_map(|&key| heap.large_cell_at(key)).collect()
+    }
+
+    /// Takes out the writes to one of those.
+    pub fn detach(&mut self, cell: &Range<u32>) -> Option<CellWrites> {
+        let Area { pages, granule } = self.areas.remove(&cell.start)?;
+        let windows = self.windows.extract_if(.., |it| it.0 == cell.start).next();
+        let from_start = |page: u32| page.saturating_sub(cell.start);
+        Some(CellWrites {
+            pages: (pages != *cell).then(|| from_start(pages.start)..from_start(pages.end)),
+            granule,
+            windows: windows.and_then(|it| it.1.moved(-first_byte_of(cell))),
+        })
+    }
+
+    /// Takes in the same writes to this cell.
+    pub fn attach(&mut self, cell: &Range<u32>, writes: &CellWrites) {
+        let within = |page: u32| cell.start.saturating_add(page).min(cell.end);
+        let pages =
+            (writes.pages.as_ref()).map_or(cell.clone(), |it| within(it.start)..within(it.end));
+        let granule = writes.granule;
+        // Two sets of windows in one cell could overlap.
+        self.windows.retain(|it| it.0 != cell.start);
+        if self
+            .areas
+            .insert(cell.start, Area { pages, granule })
+            .is_none()
+        {
+            let windows = writes.windows.and_then(|it| it.moved(first_byte_of(cell)));
+            self.windows.extend(windows.map(|it| (cell.start, it)));
         }
     }
 
