@@ -10,6 +10,15 @@ use lateral_vm_shader::value::Value;
 
 const PRODUCT: &str = "int_product($0, $1)";
 
+/// For a sum, a difference or a product: its text for whole numbers, and what it does to their spans.
+pub fn whole_operation(op: Op) -> (&'static str, fn(i64, i64) -> i64) {
+    match op {
+        Op::Subtract => ("$0 - $1", i64::saturating_sub),
+        Op::Multiply => (PRODUCT, i64::saturating_mul),
+        _ => ("$0 + $1", i64::saturating_add),
+    }
+}
+
 impl Builder<'_> {
     /// The operands of an instruction whose fast path takes numbers, and the original `Math`.
     fn numbers(&mut self) -> Option<(Val, Val)> {
@@ -35,7 +44,7 @@ impl Builder<'_> {
         self.ty(a).span().zip(self.ty(b).span())
     }
 
-    fn are_ints(&self, a: Val, b: Val) -> bool {
+    pub(super) fn are_ints(&self, a: Val, b: Val) -> bool {
         matches!((self.ty(a), self.ty(b)), (Type::Int(_), Type::Int(_)))
     }
 
@@ -67,7 +76,13 @@ impl Builder<'_> {
         }
     }
 
-    fn on_wides(&mut self, text: &'static str, [a, b]: [Val; 2], span: Span, proof: Val) -> Val {
+    pub(super) fn on_wides(
+        &mut self,
+        text: &'static str,
+        [a, b]: [Val; 2],
+        span: Span,
+        proof: Val,
+    ) -> Val {
         if text == PRODUCT && self.are_ints(a, b) {
             return self.compute("exact_product($0, $1)", Type::Wide(span), &[a, b, proof]);
         }
@@ -86,10 +101,11 @@ impl Builder<'_> {
 
     pub(super) fn sum_or_product(&mut self, op: Op) -> Option<()> {
         let (a, b) = self.numbers()?;
-        let (whole, real, operation): (_, _, fn(i64, i64) -> i64) = match op {
-            Op::Subtract => ("$0 - $1", "real_sub($0, $1)", i64::saturating_sub),
-            Op::Multiply => (PRODUCT, "real_mul($0, $1)", i64::saturating_mul),
-            _ => ("$0 + $1", "real_add($0, $1)", i64::saturating_add),
+        let (whole, operation) = whole_operation(op);
+        let real = match op {
+            Op::Subtract => "real_sub($0, $1)",
+            Op::Multiply => "real_mul($0, $1)",
+            _ => "real_add($0, $1)",
         };
         let as_double = |builder: &mut Self| {
             let result = builder.on_doubles(real, a, b);
@@ -112,6 +128,13 @@ impl Builder<'_> {
         {
             return as_double(self);
         }
+        let needs_guards = !span.is_within(Span::INT) || may_be_negative_zero;
+        if stays_int
+            && needs_guards
+            && let Some(result) = self.checked_ahead((op, a, b), span, may_be_negative_zero)
+        {
+            return self.give(result);
+        }
         let result = if stays_int && !span.is_within(Span::INT) {
             self.checked_int(op, whole, a, b, span)?
         } else {
@@ -125,6 +148,7 @@ impl Builder<'_> {
             };
             self.guard(is_plain)?;
         }
+        self.note_exact(result, op, a, b);
         self.give(result)
     }
 

@@ -230,7 +230,7 @@ impl Builder<'_> {
     fn get_element(&mut self, array: Val, index: Val, proof: Val) -> Option<()> {
         let block = self.block_of(array, proof)?;
         let capacity = self.cell_length(block, ALWAYS);
-        let is_inside = self.is_below(index, capacity);
+        let is_inside = self.is_surely_below(index, capacity);
         let proof = self.unless_missing(is_inside, array)?;
         let place = self.element_at(block, index, proof);
         if !self.seen().is_odd || self.is_folded_here() {

@@ -1,10 +1,12 @@
 //! Guards, branches and exits.
 
+use super::loops::LoopScope;
 use super::nodes::key;
 use super::state::State;
 use super::{ALWAYS, Builder};
 use crate::specialise::exits::{Checkpoint, ExitKind};
 use crate::specialise::graph::{BlockId, Departure, End, Operation, Val};
+use crate::specialise::profile::Site;
 use crate::specialise::types::Type;
 use std::rc::Rc;
 
@@ -24,7 +26,7 @@ impl Builder<'_> {
         })
     }
 
-    fn establish(&mut self, condition: Val, holds: bool, proof: Val, block: BlockId) {
+    pub(super) fn establish(&mut self, condition: Val, holds: bool, proof: Val, block: BlockId) {
         let (plain, is_negated) = self.plain(condition);
         self.remember(
             key(OUTCOMES[usize::from(holds != is_negated)], &[plain]),
@@ -88,6 +90,20 @@ impl Builder<'_> {
             .add(operation, Type::Void, &[condition], Some(block));
         self.establish(condition, true, proof, block);
         proof
+    }
+
+    /// A guard at the end of the loop's preheader, for an instruction inside the loop.
+    pub(super) fn guard_before(&mut self, scope: &LoopScope, site: Site, condition: Val) {
+        if self.outcome(condition).is_some_and(|it| it.0) {
+            return;
+        }
+        let operation = Operation::Guard(Box::new(Departure {
+            kind: ExitKind::Guess,
+            checkpoint: Rc::clone(&scope.checkpoint),
+            sites: vec![site],
+        }));
+        let proof = (self.graph).add(operation, Type::Void, &[condition], Some(scope.preheader));
+        self.establish(condition, true, proof, scope.preheader);
     }
 
     /// Guards on a call of the kernel that may have an effect, but only when it succeeds.

@@ -1,5 +1,6 @@
 //! Loops: what changes in them, where they can stop, and the tests of splittable ones.
 
+use super::counters::{Counter, Counting, LoopTest};
 use super::segments::Known;
 use super::state::{Slot, Spot, State};
 use super::{Builder, Entry};
@@ -34,6 +35,7 @@ pub struct LoopAssumption {
     pub writes: u32,
     /// Whether it starts a segment, so that a call can return into it or a lane can stop at it.
     pub is_resumable: bool,
+    pub counting: Counting,
 }
 
 pub struct LoopScope {
@@ -44,6 +46,7 @@ pub struct LoopScope {
     pub checkpoint: Rc<Checkpoint>,
     /// Whether its turns are a lane's iterations.
     pub is_launched: bool,
+    pub counter: Counter,
 }
 
 /// What the ends of a loop's turns must agree with.
@@ -53,6 +56,16 @@ struct Header {
     phis: Vec<(Spot, Type)>,
     /// The root of its segment and what that expects in the stack, if it is resumable.
     resumption: Option<(BlockId, Vec<Option<Known>>)>,
+}
+
+impl Header {
+    fn slot_phis(&self) -> Vec<(usize, Val)> {
+        let in_slot = |&(spot, _): &(Spot, Type)| match spot {
+            Spot::Slot(index) => Some((index, self.state.get(spot)?)),
+            Spot::Word(..) => None,
+        };
+        self.phis.iter().filter_map(in_slot).collect()
+    }
 }
 
 impl Builder<'_> {
@@ -125,12 +138,14 @@ impl Builder<'_> {
         self.add_phis(&phis);
         let writes = self.assumption(key).writes;
         self.clobber(writes);
+        let counting = self.assumption(key).counting;
         self.loops.push(LoopScope {
             key,
             preheader,
             header: block,
             checkpoint,
             is_launched,
+            counter: self.begin_counter(counting),
         });
 
         let header = Header {
@@ -145,7 +160,8 @@ impl Builder<'_> {
             self.state = state;
             self.close_turn(&header);
         }
-        self.loops.pop();
+        let scope = self.loops.pop()?;
+        self.guard_counter(&scope);
         None
     }
 
@@ -283,6 +299,7 @@ impl Builder<'_> {
             }
             _ => {}
         }
+        self.note_turn(&header.slot_phis());
         self.jump(header.state.block, &header.phis);
         None
     }
@@ -362,7 +379,16 @@ impl Builder<'_> {
             self.operand_with(0, Tags::NUMBER)?,
             self.operand_with(1, Tags::NUMBER)?,
         );
-        let goes_on = self.is_less(left, right, op == Op::LoopIfLessEqual);
+        let or_equal = op == Op::LoopIfLessEqual;
+        let goes_on = self.is_less(left, right, or_equal);
+        if let Some(scope) = self.loops.last_mut() {
+            scope.counter.test = Some(LoopTest {
+                lesser: left,
+                greater: right,
+                or_equal,
+                condition: goes_on,
+            });
+        }
         let (yes, no) = self.split(goes_on, false);
         if let Some(state) = yes {
             self.state = state;

@@ -8,6 +8,7 @@ mod allocation;
 mod arithmetic;
 mod branches;
 mod calls;
+mod counters;
 mod elements;
 mod folds;
 mod guards;
@@ -98,6 +99,8 @@ struct Builder<'a> {
     /// Each value is good in the blocks that its block dominates.
     known: FxHashMap<Key, Vec<(Val, BlockId)>>,
     constants: FxHashMap<(u64, Type, bool), Val>,
+    /// How the results of arithmetic on ints were made.
+    exact: FxHashMap<Val, counters::Exact>,
     /// Cells that this code has allocated.
     own_cells: FxHashSet<Val>,
     /// The fold that each token of a heap place stands for.
@@ -141,6 +144,7 @@ pub fn graph(
             loops: Vec::new(),
             known: FxHashMap::default(),
             constants: FxHashMap::default(),
+            exact: FxHashMap::default(),
             own_cells: FxHashSet::default(),
             chains: FxHashMap::default(),
             outlined: Vec::new(),

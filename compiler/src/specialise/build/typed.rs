@@ -37,7 +37,7 @@ impl Builder<'_> {
             number = Some(self.refine(source, Tags::NUMBER)?);
         }
         let length = self.length_of(array, class, proof)?;
-        let is_inside = self.is_below(index, length);
+        let is_inside = self.is_surely_below(index, length);
         if !self.seen().is_odd {
             self.guard(is_inside)?;
         }
