@@ -29,8 +29,12 @@ mod patterns;
 mod progress;
 #[path = "command_line/quiet_loops.rs"]
 mod quiet_loops;
+#[path = "command_line/residency.rs"]
+mod residency;
 #[path = "command_line/seeds.rs"]
 mod seeds;
+#[path = "command_line/sharing.rs"]
+mod sharing;
 #[cfg(target_os = "linux")]
 #[path = "command_line/surroundings.rs"]
 mod surroundings;
@@ -347,6 +351,20 @@ fn long_iterations_that_meet_are_never_compiled_for_lanes() {
         assert!(listing.contains("for the spine"), "{source}");
         assert!(!listing.contains("WGSL of"), "{source}");
     }
+}
+
+#[test]
+fn a_counted_inner_loop_has_its_checks_before_it() {
+    let source = "const n = 100, a = new Float64Array(n * n).fill(2);
+Array.from({ length: n }, (_, i) => { let sum = 0; for (let k = 0; k < n; k++) sum += a[k * n + i]; return sum; });";
+    let flags = ["--compiled", "--parallel", "--device", "cpu"];
+    let listing = finish(&mut Script::new(source).command("inspect", &flags)).stdout;
+    let (_, typed) = listing.split_once("typed form of").expect(&listing);
+    let blocks: Vec<&str> = typed.split("\nblock ").collect();
+    let body = blocks.iter().position(|it| it.contains("real_of_element"));
+    let body = body.expect(typed);
+    assert!(blocks[body - 1].contains("fits_int"), "{typed}");
+    assert!(!blocks[body].contains("guard"), "{typed}");
 }
 
 #[test]

@@ -36,8 +36,8 @@ fn warnings(outcome: &Outcome) -> usize {
 fn strike_everywhere(kind: &str, source: &str, flags: &[&str]) -> Vec<String> {
     let expected = finish(&mut Script::new(source).command("run", &[])).stdout;
     let mut seen = Vec::new();
-    // The device is warmed up with two dispatches that have no lanes, and so nothing to finish.
-    for spared in if kind == "killed" { 2.. } else { 0.. } {
+    // The device is warmed up with three dispatches that have no lanes, and so nothing to finish.
+    for spared in if kind == "killed" { 3.. } else { 0.. } {
         let script = Script::new(source);
         let mut command = script.command("run", flags);
         command.args(["--report", "report.json"]);

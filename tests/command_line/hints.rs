@@ -62,6 +62,53 @@ fn a_stale_or_damaged_hint_changes_no_result() {
     assert!(log.contains("is damaged"), "{log}");
 }
 
+/// `OFFSET` and `STEP` change what the loop writes and which types it meets, but not the script.
+const PLANNED: &str = "const out = new Float64Array(90000), { OFFSET = 0, STEP = 1 } = process.env;
+const offset = +OFFSET, step = +STEP;
+function fill() { for (let i = 0; i < 40000; i++) {
+  let x = i;
+  for (let k = 0; k < 200; k++) x = (x + step * k) % 1009;
+  out[i + offset] += x + out[i];
+} }
+fill();
+console.log(out.join().length, out[40000], out[39999]);";
+
+#[test]
+fn a_warm_run_launches_with_no_probe_and_a_stale_plan_changes_no_result() {
+    let devices = ["cpu", "gpu"]
+        .into_iter()
+        .filter(|&it| it == "cpu" || has_gpu());
+    for device in devices {
+        // No earlier run has had this text, so the cache has no hints for it.
+        let script = Script::new(&format!("{PLANNED} // {}", fastrand::u64(..)));
+        let log_with = |variables: &[(&str, &str)]| {
+            let serial = finish(script.command("run", &[]).envs(variables.iter().copied()));
+            let mut command = script.command("run", &["--parallel", "--device", device]);
+            command
+                .args(["--tier", "compiled"])
+                .envs(variables.iter().copied());
+            let outcome = finish(command.env("LATERAL_NATIVE_LOG", "1"));
+            assert_prints(&outcome, &serial.stdout);
+            outcome.stderr
+        };
+        let is_probed = |log: &str| {
+            log.lines()
+                .any(|it| it.contains("rehearsed") && it.contains("of fill"))
+        };
+        let cold = log_with(&[]);
+        assert!(is_probed(&cold), "{cold}");
+        let warm = log_with(&[]);
+        assert!(
+            warm.contains("launched 40000 of fill") && !is_probed(&warm),
+            "{warm}"
+        );
+        for stale in [("OFFSET", "45000"), ("OFFSET", "7"), ("STEP", "0.25")] {
+            log_with(&[stale]);
+            log_with(&[]);
+        }
+    }
+}
+
 /// An argument that no earlier run has had keeps their hints from applying.
 #[test]
 fn cpu_lanes_hand_a_running_loop_to_the_gpu() {

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use tempfile::TempDir;
 
 /// The modes that are compared with `REFERENCE` unless `LATERAL_GENERATED_MODES` names others.
-pub const DEFAULT_MODES: &str = "cpu,gpu,compiled,compiled-cpu";
+pub const DEFAULT_MODES: &str = "cpu,gpu,shared,compiled,warm-cpu";
 
 /// A report makes native code count every turn, so this mode asks for none.
 pub const UNREPORTED: &str = "unreported";
@@ -17,7 +17,7 @@ pub const UNREPORTED: &str = "unreported";
 pub const REFERENCE: Mode = Mode::lateral("interpreter", "interpreter", None);
 pub const GPU: Mode = Mode::lateral("gpu", "interpreter", Some("gpu"));
 
-const MODES: [Mode; 14] = [
+const MODES: [Mode; 18] = [
     Mode::lateral("cpu", "interpreter", Some("cpu")),
     GPU,
     Mode::lateral("compiled", "compiled", None),
@@ -27,7 +27,11 @@ const MODES: [Mode; 14] = [
     Mode::lateral("collecting-functions", "compiled", Some("gpu"))
         .with_functions()
         .collecting(),
+    Mode::lateral("shared", "interpreter", Some("gpu")).sharing(),
+    Mode::lateral("compiled-shared", "compiled", Some("gpu")).sharing(),
     Mode::lateral("auto", "auto", Some("auto")),
+    Mode::lateral("warm-cpu", "compiled", Some("cpu")).warm(),
+    Mode::lateral("warm-gpu", "compiled", Some("gpu")).warm(),
     Mode::lateral(UNREPORTED, "compiled", Some("auto")),
     Mode::lateral("collecting", "interpreter", None).collecting(),
     Mode::lateral("collecting-cpu", "interpreter", Some("cpu")).collecting(),
@@ -39,6 +43,8 @@ const MODES: [Mode; 14] = [
         device: None,
         collects_always: false,
         prefers_functions: false,
+        shares_always: false,
+        is_warm: false,
     },
 ];
 
@@ -54,6 +60,9 @@ pub struct Mode {
     pub device: Option<&'static str>,
     collects_always: bool,
     prefers_functions: bool,
+    shares_always: bool,
+    /// Whether the program is first run once more, so that the cache has its plans and profiles.
+    is_warm: bool,
 }
 
 impl Mode {
@@ -64,6 +73,8 @@ impl Mode {
             device,
             collects_always: false,
             prefers_functions: false,
+            shares_always: false,
+            is_warm: false,
         }
     }
 
@@ -74,6 +85,16 @@ impl Mode {
 
     const fn collecting(mut self) -> Self {
         self.collects_always = true;
+        self
+    }
+
+    const fn sharing(mut self) -> Self {
+        self.shares_always = true;
+        self
+    }
+
+    const fn warm(mut self) -> Self {
+        self.is_warm = true;
         self
     }
 
@@ -120,6 +141,9 @@ impl Runner {
         if mode.prefers_functions {
             lateral.env("LATERAL_GPU_FUNCTIONS", "1");
         }
+        if mode.shares_always {
+            lateral.env("LATERAL_SHARE_ALWAYS", "1");
+        }
         if std::env::var_os("LATERAL_CACHE_DIR").is_none() {
             let shared_with_other_tests = concat!(env!("CARGO_TARGET_TMPDIR"), "/cache");
             lateral.env("LATERAL_CACHE_DIR", shared_with_other_tests);
@@ -133,6 +157,18 @@ impl Runner {
             return Ok(observe(program, mode, stdout, ""));
         }
         let folder = TempDir::new().expect("a temporary folder can be made");
+        let first = self.run_in(&folder, program, mode)?;
+        if !mode.is_warm {
+            return Ok(first);
+        }
+        let second = self.run_in(&folder, program, mode)?;
+        match first.stdout == second.stdout {
+            true => Ok(second),
+            false => Err("printed something else once the cache was warm".to_owned()),
+        }
+    }
+
+    fn run_in(&self, folder: &TempDir, program: &str, mode: Mode) -> Result<Run, String> {
         let path = |name: &str| folder.path().join(name);
         let read = |name| fs::read_to_string(path(name)).unwrap_or_default();
         let [stdout, stderr] = ["stdout", "stderr"]
@@ -140,7 +176,7 @@ impl Runner {
         fs::write(path("program.js"), program).expect("the program can be written");
 
         let mut command = self.command(mode);
-        command.current_dir(&folder).stdin(Stdio::null());
+        command.current_dir(folder).stdin(Stdio::null());
         let started = command.stdout(stdout).stderr(stderr).spawn();
         let mut child = started.unwrap_or_else(|error| panic!("{command:?}: {error}"));
         let is_slow = mode.needs_gpu() || mode.collects_always;

@@ -230,6 +230,10 @@ impl Launcher {
         let precedent = site.precedents.latest.take();
         let mut foreseen =
             precedent.and_then(|it| site.follow_precedent(it, &machine.heap, attempt));
+        // An earlier run's plan stands in for the first, thorough probe.
+        if let Some(forecast) = foreseen.as_ref().filter(|_| !site.has_tried_lanes) {
+            site.costs = forecast.costs;
+        }
         let mut awaited_for = None;
         loop {
             let (is_unprobed, layout) = (foreseen.is_some(), machine.layout());
@@ -372,7 +376,7 @@ impl Launcher {
         if let End::Launched { cut_by: None, forecast } = &end
             && is_flattened == was_flattened
             // The GPU will need the nest's own forecast, which CPU lanes may have made whole.
-            && !(is_flattened && site.awaits_gpu)
+            && !(is_flattened && site.may_move_to_gpu)
         {
             let launched = (Forecast::clone(forecast), count);
             site.precedents.latest = site.make_precedent(&machine.heap, attempt, launched);

@@ -5,6 +5,7 @@ use super::history::pace::{Reading, Verdict};
 use super::history::schedule::OVER_BUDGET;
 use super::history::site::{Site, SiteKey};
 use super::history::spine_time::Stop;
+use super::plan::arrival::{Arrival, Step};
 use super::plan::attempt::CORES_FOR_CLEAR_GAIN;
 use super::plan::loop_code::LoopCode;
 use crate::error::{Error, Result};
@@ -46,60 +47,16 @@ impl Launcher {
             site.begin(machine);
         }
         let has_grown = site.too_short_at.is_some_and(|short| gap / 4 >= short);
-        if site.is_due(machine)
-            && let Some((then, launched)) = site.refused_at.take()
-        {
-            let inside = self.launched - launched;
-            let is_wanted = self.placer.choice == DeviceChoice::Gpu && !inside.is_zero();
-            // If the launches inside it are doing the work, it can wait for a much later turn.
-            match is_wanted || inside * INNER_WORK_DIVISOR > then.elapsed() {
-                true if code.info().may_nest => site.wait(machine, LONG_WAIT_TURNS),
-                _ => site.stays_whole |= site.has_deferred,
-            }
-        }
+        self.review_refusal(machine, &mut site, &code);
         let mut outcome = Ok(());
-        // The spine's turns may have shown that more is at stake than its last attempt took there to be.
-        let cores = self.placer.cores as u32;
-        let claim = site.claim(machine);
-        let goes_on = site.schedule.was_cut_off && claim.is_worth_going_on(cores);
-        let is_eager =
-            goes_on || has_grown || (claim.is_promising() && cores >= CORES_FOR_CLEAR_GAIN);
-        let must_rest = !is_eager && site.is_resting() && !self.placer.is_forced();
-        let is_brief = !self.placer.is_forced()
-            && !self.is_unexplained(machine, &site)
-            && site.on_spine.is_brief(site.schedule.longest_gap);
-        if site.is_due(machine) && is_brief {
-            site.find_too_short(machine, site.schedule.longest_gap);
-        } else if site.is_due(machine) && must_rest {
-            site.rest(machine);
-        } else if (site.is_due(machine) || has_grown)
-            && !goes_on
-            && !self.can_afford(machine, &site)
-        {
-            site.defer(machine);
-        } else if (site.is_due(machine) || has_grown) && self.lanes_may_go(machine, &mut site) {
-            // Launches allocate too, and the spine may not stop for room between them.
-            if machine.heap.wants_collection(0) {
-                machine.collect(spine)?;
+        match self.arrival(machine, &site, has_grown).step() {
+            Step::FindTooShort => site.find_too_short(machine, site.schedule.longest_gap),
+            Step::Rest => site.rest(machine),
+            Step::AwaitBudget => site.defer(machine),
+            Step::Attempt if self.lanes_may_go(machine, &mut site) => {
+                outcome = self.make_attempt(tiering, machine, spine, &mut site, (&code, gap));
             }
-            let started = Instant::now();
-            site.reason.take_if(|it| it.text == OVER_BUDGET);
-            machine.heap.begin_tenure();
-            outcome = self.try_launch(tiering, machine, spine, &mut site, code.clone(), gap);
-            machine.heap.end_tenure();
-            site.note_attempt(started.elapsed());
-            if site.has_failed() {
-                self.budget.lost += started.elapsed().as_secs_f64();
-            }
-            // An iteration that goes back to the spine must draw the numbers that sent it there.
-            site.draws |= self
-                .workers
-                .first_mut()
-                .is_some_and(|it| std::mem::take(&mut it.has_drawn));
-            if site.draws {
-                spine.follow_streams(site.streams, site.counter);
-                machine.note_split_draws();
-            }
+            Step::Attempt | Step::KeepWaiting => {}
         }
         if !self.placer.is_forced() && site.retire(machine, &code) {
             spine.set_register(code.watch() as u32, Value::int(WATCH_IDLE as i32));
@@ -114,6 +71,68 @@ impl Launcher {
         outcome
     }
 
+    /// A loop that was refused can wait for a much later turn if the launches inside it are doing the work.
+    fn review_refusal(&self, machine: &mut Machine, site: &mut Site, code: &LoopCode) {
+        if site.is_due(machine)
+            && let Some((then, launched)) = site.refused_at.take()
+        {
+            let inside = self.launched - launched;
+            let is_wanted = self.placer.choice == DeviceChoice::Gpu && !inside.is_zero();
+            match is_wanted || inside * INNER_WORK_DIVISOR > then.elapsed() {
+                true if code.info().may_nest => site.wait(machine, LONG_WAIT_TURNS),
+                _ => site.stays_whole |= site.has_deferred,
+            }
+        }
+    }
+
+    fn arrival(&self, machine: &Machine, site: &Site, has_grown: bool) -> Arrival {
+        let (cores, claim) = (self.placer.cores as u32, site.claim(machine));
+        let is_insisted_on = self.placer.is_forced() || self.is_unexplained(machine, site);
+        Arrival {
+            is_due: site.is_due(machine),
+            has_grown,
+            goes_on: site.schedule.was_cut_off && claim.is_worth_going_on(cores),
+            is_promising: claim.is_promising() && cores >= CORES_FOR_CLEAR_GAIN,
+            is_resting: !self.placer.is_forced() && site.is_resting(),
+            is_brief: !is_insisted_on && site.on_spine.is_brief(site.schedule.longest_gap),
+            is_affordable: is_insisted_on
+                || site.is_trusted()
+                || (self.budget).allows(self.started.elapsed().as_secs_f64(), claim),
+        }
+    }
+
+    fn make_attempt(
+        &mut self,
+        tiering: &mut Tiering,
+        machine: &mut Machine,
+        spine: &mut Thread,
+        site: &mut Site,
+        (code, gap): (&LoopCode, u32),
+    ) -> Result<()> {
+        // Launches allocate too, and the spine may not stop for room between them.
+        if machine.heap.wants_collection(0) {
+            machine.collect(spine)?;
+        }
+        let started = Instant::now();
+        site.reason.take_if(|it| it.text == OVER_BUDGET);
+        machine.heap.begin_tenure();
+        let outcome = self.try_launch(tiering, machine, spine, site, code.clone(), gap);
+        machine.heap.end_tenure();
+        let took = started.elapsed();
+        site.note_attempt(took);
+        if site.has_failed() {
+            self.budget.lost += took.as_secs_f64();
+        }
+        // An iteration that goes back to the spine must draw the numbers that sent it there.
+        site.draws |=
+            (self.workers.first_mut()).is_some_and(|it| std::mem::take(&mut it.has_drawn));
+        if site.draws {
+            spine.follow_streams(site.streams, site.counter);
+            machine.note_split_draws();
+        }
+        outcome
+    }
+
     fn stop_at(&self, machine: &Machine, site: &Site, gap: u32) -> Stop {
         Stop {
             seconds: self.started.elapsed().as_secs_f64(),
@@ -125,14 +144,6 @@ impl Launcher {
     /// An explanation should have something to say of each loop.
     fn is_unexplained(&self, machine: &Machine, site: &Site) -> bool {
         machine.loop_times.is_some() && site.time.is_zero()
-    }
-
-    fn can_afford(&self, machine: &Machine, site: &Site) -> bool {
-        let elapsed = self.started.elapsed().as_secs_f64();
-        self.placer.is_forced()
-            || self.is_unexplained(machine, site)
-            || site.is_trusted()
-            || self.budget.allows(elapsed, site.claim(machine))
     }
 
     fn code_at(&mut self, machine: &Machine, pc: u32) -> Result<LoopCode> {

@@ -4,6 +4,7 @@ use super::Machine;
 use super::heap::{pages_of, words_of};
 use crate::error::{Error, Result};
 use crate::gpu::Device;
+use crate::native::log;
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::PAGE_SHIFT;
 use lateral_vm_shader::value::Value;
@@ -128,7 +129,11 @@ impl Machine {
                 .filter(|_| pages.len() >= LEAST_SEARCHED_PAGES);
             let counts = match gpu.map(|it| it.count_pointers(words_of(&pages))) {
                 None => vec![1; pages.len()],
-                Some(Ok(counts)) => counts,
+                Some(Ok(counts)) => {
+                    let found: u32 = counts.iter().sum();
+                    log::event(format_args!("the GPU found {found} pointers in a block"));
+                    counts
+                }
                 Some(Err(error)) => {
                     return self
                         .lose_gpu(&error.to_string())

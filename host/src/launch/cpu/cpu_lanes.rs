@@ -19,6 +19,9 @@ use std::time::{Duration, Instant};
 /// Each core should get at least this many batches, so that they finish together.
 const BATCHES_PER_WORKER: u32 = 16;
 
+/// Handing out a batch costs about as much as interpreting this many instructions.
+const LEAST_BATCH_INSTRUCTIONS: f64 = 32.0;
+
 /// How many times more instructions a batch of compiled iterations has.
 const COMPILED_BATCH_FACTOR: f64 = 32.0;
 const INSTRUCTIONS_TO_COMPILE_ONE: f64 = 10_000.0;
@@ -47,7 +50,9 @@ pub fn batch_size(count: u32, lanes: usize, instructions: f64, is_compiled: bool
         1.0
     };
     let fair_share = count / (lanes as u32 * BATCHES_PER_WORKER);
-    (fair_share.min((f64::from(4 * FUEL) * factor / instructions) as u32)).max(1)
+    let [least, most] = [LEAST_BATCH_INSTRUCTIONS, f64::from(4 * FUEL)]
+        .map(|it| (it * factor / instructions) as u32);
+    fair_share.clamp(least, most).max(1)
 }
 
 impl Lanes for CpuLanes<'_> {
@@ -139,8 +144,11 @@ impl CpuLanes<'_> {
         let members = self.workers.len() - 1;
         let places: Vec<_> = (self.workers.iter_mut().map(|it| Mutex::new((it, None)))).collect();
         let job = |number: usize| {
-            let (worker, shift) = &mut *lock(&places[number]);
-            *shift = Some(work(worker));
+            // A lane that came for nothing would still have to be set up and heard.
+            if number == 0 || queue.next.load(Relaxed) < phase.count {
+                let (worker, shift) = &mut *lock(&places[number]);
+                *shift = Some(work(worker));
+            }
         };
         among(
             &queue,

@@ -12,6 +12,7 @@ use crate::launch::cpu::worker::Services;
 use crate::machine::Machine;
 use crate::machine::heap::pages_of;
 use crate::machine::residency::is_remote;
+use crate::native::log;
 use crate::progress::Progress;
 use lateral_vm_shader::kernel::Binding;
 use lateral_vm_shader::lane::*;
@@ -126,6 +127,7 @@ fn take_slots(machine: &mut Machine, ledger: &mut Ledger, phase: &Phase) -> Resu
             let block = ledger.workspace.packed_block(heap, length)?;
             if gpu.upload(heap, &machine.program)? {
                 gpu.pack_elements(slots, &counts, block + 1)?;
+                log::event(format_args!("packed {length} elements on the GPU"));
                 let pages = pages_of(&(block..block + 1 + length));
                 gpu.keep_pages(
                     heap,

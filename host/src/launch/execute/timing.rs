@@ -74,7 +74,8 @@ impl Launching<'_> {
                         .gpu
                         .note(counted.as_secs_f64(), estimate.gpu);
                 }
-                (site.cpu_seconds, site.awaits_gpu) = (site.cpu_seconds + on_cpu, false);
+                site.cpu_seconds += on_cpu;
+                (site.awaits_gpu, site.may_move_to_gpu) = (false, false);
                 self.launcher.placer.opener.saved += on_cpu - seconds;
             }
             (Err(failure), true) => {

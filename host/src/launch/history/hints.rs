@@ -108,6 +108,7 @@ impl Lessons {
     fn forgive(&mut self) {
         for site in self.sites.values_mut() {
             (site.score, site.room, site.strays) = (site.score.max(0), Room::default(), false);
+            site.needs_functions = false;
             if !site.has_used_gpu {
                 site.corrections.gpu = Default::default();
             }

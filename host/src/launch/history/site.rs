@@ -125,6 +125,8 @@ pub struct Site {
     pub has_tried_lanes: bool,
     /// Whether the GPU would have had its last attempt, had it been ready.
     pub awaits_gpu: bool,
+    /// The same, even if there has not yet been enough work to open the GPU for.
+    pub may_move_to_gpu: bool,
     /// Whether its lanes on the GPU have needed the interpreter before that was ready.
     pub needs_interpreter: bool,
     /// How many of its launches on several devices have failed.
@@ -172,6 +174,7 @@ impl Site {
             cpu_seconds: 0.0,
             has_tried_lanes: false,
             awaits_gpu: false,
+            may_move_to_gpu: false,
             needs_interpreter: false,
             failed_shares: 0,
             head_starts: 0,

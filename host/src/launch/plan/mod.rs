@@ -1,5 +1,6 @@
 //! Guesses how a loop can be split, tries the guesses on samples, and chooses a device.
 
+pub mod arrival;
 pub mod attempt;
 pub mod cost;
 pub mod decision;

@@ -181,6 +181,7 @@ impl Placer {
         }
         // A software GPU may be open from an earlier choice.
         let gpu = machine.gpu.as_ref().filter(|gpu| gpu.suits(false, false));
+        site.may_move_to_gpu = prefers_gpu && (gpu.is_some() || self.opener.may_open());
         if let Some(gpu) = gpu.filter(|_| prefers_gpu) {
             attempt.count = trial_slice(gpu, site, attempt.count, forecast);
             return Placement::Gpu;

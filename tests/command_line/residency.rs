@@ -1,0 +1,43 @@
+//! Large arrays stay on the GPU between launches, through filters and collections.
+
+use super::gpus::{ON_GPU, has_gpu};
+use super::{Script, assert_prints, finish, run};
+
+/// Checks the output against that of a serial run, and gives the log.
+fn log_of(source: &str) -> String {
+    let script = Script::new(source);
+    let mut command = script.command("run", &ON_GPU);
+    command.args(["--tier", "compiled"]);
+    let outcome = finish(command.env("LATERAL_NATIVE_LOG", "1"));
+    assert_prints(&outcome, &run(source, &[]).stdout);
+    outcome.stderr
+}
+
+#[test]
+fn a_filter_in_a_chain_is_packed_on_the_gpu() {
+    let source = "const numbers = Array.from({ length: 150000 }, (_, i) => i);
+const kept = numbers.map((x) => x * 7).filter((x) => x % 3 === 0 && x < 600000);
+const boxes = kept.concat(numbers).map((x) => ({ x })).filter((it) => it.x & 1);
+console.log(kept.length, kept.map((x, i) => x ^ i).reduce((a, b) => (a + b) | 0), boxes[0], boxes.at(-1));";
+    if has_gpu() {
+        let log = log_of(source);
+        assert!(log.contains("packed 28572 elements"), "{log}");
+        assert!(log.contains("packed 89286 elements"), "{log}");
+    }
+}
+
+/// Only the blocks on the GPU point at the two objects while the garbage is collected.
+#[test]
+fn a_collection_finds_the_pointers_in_a_block_on_the_gpu() {
+    let source = "const range = Array.from({ length: 600000 }, (_, i) => i);
+const plain = range.map((i) => i * 0.5);
+const mixed = range.map((i) => (i % 250000 === 1234 && i > 2000 ? { i } : i));
+let garbage = [];
+while (garbage.length < 40) garbage = [...garbage, new Float64Array(1e6)];
+console.log(plain[599999], mixed[251234], mixed[501234], mixed[599999]);";
+    if has_gpu() {
+        let log = log_of(source);
+        assert!(log.contains("the GPU found 0 pointers"), "{log}");
+        assert!(log.contains("the GPU found 2 pointers"), "{log}");
+    }
+}
