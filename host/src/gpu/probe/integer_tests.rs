@@ -153,7 +153,7 @@ impl Body {
                     self.define('I', "sum");
                 }
                 ('I' | 'W', 1..4) | ('B', 9) => {
-                    drop(self.write(&format!(" sum = int_product(sum, 31u) + u32(v{name});")))
+                    self.write(&format!(" sum = int_product(sum, 31u) + u32(v{name});"));
                 }
                 _ => {}
             }
