@@ -264,7 +264,7 @@ impl Device {
     }
 
     /// Whether lanes should go on alone while the driver is still compiling the interpreter.
-    pub fn may_do_without_interpreter(&self, code: &LaneCode) -> bool {
+    fn may_do_without_interpreter(&self, code: &LaneCode) -> bool {
         !self.has_kernel() && code.is_getting_on
     }
 

@@ -6,6 +6,7 @@ use crate::background::Background;
 use lateral_vm_shader::banks::Banks;
 use lateral_vm_shader::compiled;
 use lateral_vm_shader::kernel::{CHORE, COLLECT, Processor, RUN, Variant};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 pub fn variant(context: &Context, in_lane: bool, banks: Option<Banks>) -> Variant {
@@ -52,20 +53,25 @@ impl Kernel {
     ) -> Self {
         let (started, for_lanes) = (Instant::now(), variant(context, true, banks));
         let for_spine = variant(context, false, banks);
-        let is_cached = context.has_cached(&for_lanes.source(), RUN);
+        let source: Arc<str> = for_lanes.source().into();
+        let is_cached = context.has_cached(&source, RUN);
         let compiler = || {
             let (context, layouts) = (context.clone(), layouts.clone());
             let compiling = (!is_cached).then(|| context.begin_compiling());
-            move |variant: Variant, entry_point| {
+            move |source: &str, entry_point| {
                 let _held = &compiling;
-                let pipeline = layouts.compile(&context, &variant.source(), entry_point);
+                let pipeline = layouts.compile(&context, source, entry_point);
                 pipeline.map_err(|error| error.to_string())
             }
         };
-        let compile = compiler();
+        let (compile, lanes_source) = (compiler(), Arc::clone(&source));
         let interpreter = Background::start(false, move || {
-            let spine = || runs_spine.then(|| compile(for_spine, RUN)).transpose();
-            let (run, spine) = side_by_side(|| compile(for_lanes, RUN), spine)?;
+            let spine = || {
+                runs_spine
+                    .then(|| compile(&for_spine.source(), RUN))
+                    .transpose()
+            };
+            let (run, spine) = side_by_side(|| compile(&lanes_source, RUN), spine)?;
             let time = started.elapsed();
             Ok(Interpreter { run, spine, time })
         });
@@ -73,9 +79,9 @@ impl Kernel {
         let basics = Background::start(false, move || {
             let chore = || {
                 compiled::prepare(for_lanes);
-                compile(for_lanes, CHORE)
+                compile(&source, CHORE)
             };
-            let (collect, chore) = side_by_side(|| compile(for_lanes, COLLECT), chore)?;
+            let (collect, chore) = side_by_side(|| compile(&source, COLLECT), chore)?;
             Ok(Basics { collect, chore })
         });
         Self {

@@ -89,10 +89,6 @@ impl Builder<'_> {
         }
     }
 
-    fn is_invariant(&self, value: Val) -> bool {
-        self.level_of(&[value]) < self.loops.len()
-    }
-
     fn is_linear(&self, value: Val, counter: Val, depth: u32) -> bool {
         let exact = self.exact.get(&value).filter(|_| depth > 0);
         value == counter || exact.is_some_and(|&it| self.gives_linear(it, counter, depth - 1))
@@ -121,8 +117,7 @@ impl Builder<'_> {
             }
             block = dominator;
         }
-        let is_trusted = self.seen().failures == 0 && self.profile.seen(self.site()).is_some();
-        (is_trusted && self.slow_context().is_none()).then_some(counter)
+        (self.may_move_guards() && self.slow_context().is_none()).then_some(counter)
     }
 
     fn check_ahead(&mut self, check: Check) {

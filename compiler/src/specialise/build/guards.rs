@@ -69,10 +69,13 @@ impl Builder<'_> {
         }
     }
 
+    /// Whether the instruction has run, and no guard of its own has ever failed.
+    pub(super) fn may_move_guards(&self) -> bool {
+        self.seen().failures == 0 && self.profile.seen(self.site()).is_some()
+    }
+
     pub(super) fn add_guard(&mut self, kind: ExitKind, condition: Val) -> Val {
-        let may_move = matches!(kind, ExitKind::Guess | ExitKind::Stale)
-            && self.seen().failures == 0
-            && self.profile.seen(self.site()).is_some();
+        let may_move = matches!(kind, ExitKind::Guess | ExitKind::Stale) && self.may_move_guards();
         let floor = if may_move {
             self.graph[self.state.block].floor
         } else {
@@ -137,7 +140,7 @@ impl Builder<'_> {
             let state = Some(std::mem::take(&mut self.state));
             return if holds { (state, None) } else { (None, state) };
         }
-        let is_invariant = pins && self.level_of(&[condition]) < self.loops.len();
+        let is_invariant = pins && self.is_invariant(condition);
         let parent = self.state.block;
         let [yes, no] = [true, false].map(|holds| {
             let block = self.graph.add_block(parent);

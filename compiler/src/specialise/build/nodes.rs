@@ -112,6 +112,11 @@ impl Builder<'_> {
         self.loops.iter().take_while(must_stay).count()
     }
 
+    /// Whether the innermost loop cannot change it.
+    pub(super) fn is_invariant(&self, value: Val) -> bool {
+        self.level_of(&[value]) < self.loops.len()
+    }
+
     pub(super) fn block_at(&self, level: usize) -> BlockId {
         self.loops
             .get(level)

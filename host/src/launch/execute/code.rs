@@ -24,10 +24,14 @@ const ENOUGH_ROWS: u32 = 4096;
 const NEEDS_FUNCTIONS: &str = "only `--device gpu` compiles such a loop for it";
 
 impl Launching<'_> {
+    fn suits_native_code(&self) -> bool {
+        let folds = self.attempt.fold_count();
+        self.tiering.choice == Tier::Auto && self.forecast.suits_native_code(folds)
+    }
+
     /// Whether CPU lanes should run native code, and not the specialiser's.
     pub(super) fn is_native(&self) -> bool {
-        let folds = self.attempt.fold_count();
-        let is_suited = self.tiering.choice == Tier::Auto && self.forecast.suits_native_code(folds);
+        let is_suited = self.suits_native_code();
         let has_copies = self.attempt.has_copies();
         let has_grown = !self.attempt.grown_arrays.is_empty();
         !self.on_gpu && (is_suited || has_copies || has_grown || self.site.tier.is_refused(false))
@@ -168,9 +172,7 @@ impl Launching<'_> {
 
     /// For CPU lanes that work beside GPUs. Without it they run native code.
     pub(super) fn code_for_cpu_guests(&mut self) -> Result<Option<PhaseCode>> {
-        let is_native = self.tiering.choice == Tier::Auto
-            && self.forecast.suits_native_code(self.attempt.fold_count());
-        if is_native || !self.may_compile || !self.specialising().wants_code(false) {
+        if self.suits_native_code() || !self.may_compile || !self.specialising().wants_code(false) {
             return Ok(None);
         }
         self.specialising().prepare(false)?;

@@ -11,7 +11,6 @@ use crate::gpu::Device;
 use lateral_vm_shader::lane::WRITES_ANYTHING;
 
 /// The devices that join the first GPU, each with its code.
-#[derive(Default)]
 pub struct Company {
     cpu: Option<Option<PhaseCode>>,
     others: Vec<(Device, Option<PhaseCode>)>,
@@ -40,13 +39,10 @@ impl Launching<'_> {
 
     fn pays_to_share(&self) -> bool {
         let placer = &self.launcher.placer;
-        let times = placer.times(self.machine, self.site, self.attempt, &self.forecast);
+        let times = || placer.times(self.machine, self.site, self.attempt, &self.forecast);
         let is_measured = placer.is_forced() || self.site.corrections.gpu.is_known();
-        let others = self.machine.gpu.as_ref().map_or(0, Device::other_adapters);
-        is_measured
-            && times
-                .when_shared(1 + others + placer.others.count())
-                .is_some()
+        let gpus = 1 + placer.other_gpus(self.machine);
+        is_measured && times().when_shared(gpus).is_some()
     }
 
     /// The other GPUs that are ready for it. They start to open when they are first wanted.
@@ -57,8 +53,7 @@ impl Launching<'_> {
         let placer = &self.launcher.placer;
         let is_insisted_on =
             placer.always_shares || (placer.is_forced() && placer.opener.adapters.len() > 1);
-        let has_any =
-            placer.others.count() + self.machine.gpu.as_ref().map_or(0, Device::other_adapters) > 0;
+        let has_any = placer.other_gpus(self.machine) > 0;
         if !(has_any && (is_insisted_on || self.pays_to_share())) {
             return Ok(Vec::new());
         }

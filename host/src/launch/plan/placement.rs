@@ -72,6 +72,11 @@ impl Placer {
         self.choice != DeviceChoice::Auto
     }
 
+    /// How many GPUs there are beside the first, whether or not they have been opened.
+    pub fn other_gpus(&self, machine: &Machine) -> usize {
+        self.others.count() + machine.gpu.as_ref().map_or(0, Device::other_adapters)
+    }
+
     /// What the attempt would take on each device.
     pub fn times(
         &self,
@@ -86,7 +91,7 @@ impl Placer {
             ..Pricing::default()
         });
         let [one, all] = [1, attempt.count].map(|count| pricing.estimate(forecast, count));
-        let others = self.others.count() + machine.gpu.as_ref().map_or(0, Device::other_adapters);
+        let others = self.other_gpus(machine);
         let (heap, corrections) = (&machine.heap, site.corrections);
         let written = forecast.writes.bytes() * (cost::PASSES_OVER_SHARED_WRITES + others as u64);
         let bytes = heap.stale_bytes() + heap.bytes_in_use() * others as u64 + written;
