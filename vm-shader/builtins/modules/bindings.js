@@ -41,49 +41,6 @@ function cellOfBytes(bytes) {
   return __peek(convertTypedArray(CLASS_UINT8, bytesForHost(bytes)), TYPED_DATA);
 }
 
-function pathForHost(path) {
-  return __class(path) === CLASS_UINT8 ? cellOfBytes(path) : flatText(path);
-}
-
-// Gives the list that `host/src/calls/files.rs` describes.
-function callFileSystem(name, path, detail, flags, mode) {
-  path = pathForHost(path);
-  switch (name) {
-    case "readFile":
-      return __host.readFile(path, detail | 0);
-    case "readStandardInput":
-      return __host.readStandardInput();
-    case "writeFile":
-      flags |= 0;
-      mode |= 0;
-      return withBytes(detail, (cell, at, count) =>
-        __host.writeFile(path, cell, at, count, flags, mode),
-      );
-    case "checkAccess":
-      return __host.checkAccess(path, detail | 0);
-    case "fileStatus":
-      return __host.fileStatus(path);
-    case "linkStatus":
-      return __host.linkStatus(path);
-    case "listFolder":
-      return __host.listFolder(path, detail | 0);
-    case "makeFolder":
-      return __host.makeFolder(path, detail | 0);
-    case "makeTemporaryFolder":
-      return __host.makeTemporaryFolder(path);
-    case "removeFile":
-      return __host.removeFile(path);
-    case "removeFolder":
-      return __host.removeFolder(path);
-    case "renameFile":
-      return __host.renameFile(path, pathForHost(detail));
-    case "realPath":
-      return __host.realPath(path);
-    case "workingFolder":
-      return __host.workingFolder();
-  }
-}
-
 // Up to this length, copying ASCII is quicker than a host call.
 const SHORT_ASCII_LENGTH = 64;
 
@@ -163,44 +120,15 @@ function bytesMakerFor(prototype) {
   };
 }
 
-function deflateBytes(bytes, format, settings) {
-  const { windowBits, level, memLevel, strategy, chunkSize } = settings;
-  const dictionary = cellOfBytes(settings.dictionary);
-  const call = (cell, at, count) =>
-    __host.deflate(
-      cell,
-      at,
-      count,
-      dictionary,
-      format,
-      windowBits,
-      level,
-      memLevel,
-      strategy,
-      chunkSize,
-    );
-  return valueFromHost(withBytes(bytes, call));
-}
-
-function inflateBytes(bytes, format, dictionary, windowBits, most, mayBeCutShort) {
-  const words = cellOfBytes(dictionary);
-  const call = (cell, at, count) =>
-    __host.inflate(cell, at, count, words, format, windowBits, most, mayBeCutShort ? 1 : 0);
-  return valueFromHost(withBytes(bytes, call));
-}
-
 function newEngineBindings() {
   return {
-    callFiles: (name, path, detail, flags, mode) =>
-      valueFromHost(callFileSystem(name, path, detail, flags, mode)),
+    ...fileBindings(),
+    ...compressionBindings(),
+    ...libraryBindings(),
     encodeText,
     bytesMakerFor,
     decodeBytes,
     isUtf8: (bytes) => withBytes(bytes, (cell, at, count) => __host.isUtf8(cell, at, count)),
-    deflate: deflateBytes,
-    inflate: inflateBytes,
-    crc32: (bytes, earlier) =>
-      withBytes(bytes, (cell, at, count) => __host.crc32(cell, at, count, earlier)),
     writeBytes: (stream, bytes) =>
       __host.writeBytes(stream === STDERR ? STDERR : STDOUT, decodeBytes(bytes, "latin1")),
     coreCount: () => __host.coreCount(),
@@ -219,9 +147,6 @@ function newEngineBindings() {
     processObject,
     standardError,
     standardOutput,
-    collatorFor,
-    formatNumber: (number, locales, options) =>
-      formatForLocale(typeof number === "bigint" ? flatText(number) : +number, locales, options),
     keysBesideElements: (list) => keysBesideElements(toObject(list)),
     embedding: servicesForPackage(),
     kindOf: builtInKindOf,
