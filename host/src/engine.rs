@@ -85,7 +85,7 @@ impl Engine {
         machine.may_open_gpu = options.parallel && options.device != DeviceChoice::Cpu;
         // SAFETY: an engine never replaces its machine without its launcher.
         let mut launcher = unsafe { Launcher::new(options) };
-        launcher.recall(options);
+        launcher.recall(&mut machine, options);
         if options.resident || options.device == DeviceChoice::Gpu {
             let request = Request {
                 adapters: options.gpus.clone(),

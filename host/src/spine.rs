@@ -67,15 +67,17 @@ impl Spine<'_> {
 
     fn run_interpreter(&mut self) -> Result<u32> {
         while self.outcome.is_none() {
-            let pause = self.machine.run_spine(self.thread)?;
+            let mut pause = self.machine.run_spine(self.thread)?;
             self.machine.stop.check()?;
+            if let Pause::AtLoop = pause {
+                let outcome = (self.launcher).at_loop(self.tiering, self.machine, self.thread);
+                pause = outcome.inspect_err(|_| self.machine.sample_thread(self.thread))?;
+            }
             match pause {
                 Pause::Returned(result) => self.outcome = Some(Ok(Ending::Returned(result))),
                 Pause::Exited(status) => self.outcome = Some(Ok(Ending::Exited(status))),
                 Pause::AtLoop => {
-                    let outcome = (self.launcher).at_loop(self.tiering, self.machine, self.thread);
                     self.machine.sample_thread(self.thread);
-                    outcome?;
                     if !self.machine.heap.has_space_for(0) {
                         self.machine.collect_if_due(self.thread)?;
                     }

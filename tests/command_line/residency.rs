@@ -1,4 +1,4 @@
-//! Large arrays stay on the GPU between launches, through filters and collections.
+//! Large arrays stay on the GPU between launches: through filters, collections and time steps.
 
 use super::gpus::{ON_GPU, has_gpu};
 use super::{Script, assert_prints, finish, run};
@@ -39,5 +39,26 @@ console.log(plain[599999], mixed[251234], mixed[501234], mixed[599999]);";
         let log = log_of(source);
         assert!(log.contains("the GPU found 0 pointers"), "{log}");
         assert!(log.contains("the GPU found 2 pointers"), "{log}");
+    }
+}
+
+/// The lengths of the series that the log gives this verdict.
+fn series_in(log: &str, verdict: &str) -> Vec<u32> {
+    let phrase = format!("{verdict} a series of ");
+    let length = |line: &str| line.split_once(&phrase)?.1.split(' ').next()?.parse().ok();
+    log.lines().filter_map(length).collect()
+}
+
+#[test]
+fn time_steps_go_in_series_which_the_spine_can_end_and_a_lane_can_undo() {
+    for (seed, undoes) in [(4, false), (5, true), (11, true)]
+        .into_iter()
+        .filter(|_| has_gpu())
+    {
+        let source = include_str!("time-steps.js").replace("process.argv[2]", &seed.to_string());
+        let log = log_of(&source);
+        let settled = series_in(&log, "settled");
+        assert!(settled.iter().any(|&steps| steps > 1), "{log}");
+        assert_eq!(!series_in(&log, "undid").is_empty(), undoes, "{log}");
     }
 }

@@ -1,9 +1,13 @@
 //! The device's buffers, which grow on demand, and the commands that are waiting to use them.
 
+mod readback;
+
+pub use readback::TRANSFER_BYTES;
+
 use super::addresses;
 use super::faults::Fault;
 use super::layouts::Layouts;
-use super::receipts::{RECEIPT_BYTES, Receipts};
+use super::receipts::Receipts;
 use super::staging::Staging;
 use super::{Context, GpuError};
 use crate::native::log;
@@ -12,16 +16,13 @@ use lateral_vm_shader::banks::{BANKED, Banks};
 use lateral_vm_shader::kernel::{BINDING_COUNT, Binding};
 use lateral_vm_shader::lane::Parameters;
 use std::ops::Range;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 use wgpu::BufferUsages;
 
 const MIN_BYTES: u64 = 1 << 16;
 /// A buffer that is made for an earlier run's needs gets one part in this many more.
 const SPARE_DIVISOR: u64 = 8;
-const SPIN_TIME: Duration = Duration::from_millis(5);
-const TESTED_DELAY: Duration = Duration::from_millis(200);
-/// Downloads go in pieces of at most this size, so that their buffer stays small.
-pub const TRANSFER_BYTES: u64 = 32 << 20;
+const SLOT_COUNT: usize = BINDING_COUNT + 5;
 
 /// One of the kernel's bindings, or one of the host's own buffers after them.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -31,7 +32,10 @@ impl Slot {
     pub const UNDO: Self = Self(BINDING_COUNT);
     /// Full of holes, to copy into new blocks.
     pub const HOLES: Self = Self(BINDING_COUNT + 1);
-    pub const READBACK: Self = Self(BINDING_COUNT + 2);
+    /// The counters that each step of a series has ended with.
+    pub const VERDICTS: Self = Self(BINDING_COUNT + 2);
+    /// The GPU fills one of these while the host empties the other.
+    const READBACKS: [Self; 2] = [Self(BINDING_COUNT + 3), Self(BINDING_COUNT + 4)];
 }
 
 impl From<Binding> for Slot {
@@ -69,7 +73,7 @@ pub struct Buffers {
 
 fn create(context: &Context, slot: Slot, size: u64) -> Result<wgpu::Buffer, GpuError> {
     let usage = match slot {
-        Slot::READBACK => BufferUsages::MAP_READ,
+        _ if Slot::READBACKS.contains(&slot) => BufferUsages::MAP_READ,
         _ if slot == Binding::Parameters.into() => BufferUsages::UNIFORM,
         _ => BufferUsages::STORAGE | BufferUsages::COPY_SRC,
     } | BufferUsages::COPY_DST;
@@ -109,7 +113,7 @@ impl Buffers {
                 MIN_BYTES
             }
         };
-        let slots = (0..=Slot::READBACK.0)
+        let slots = (0..SLOT_COUNT)
             .map(|slot| create(&context, Slot(slot), size(slot)))
             .collect::<Result<_, _>>()?;
         let mut buffers = Self {
@@ -120,7 +124,7 @@ impl Buffers {
             context,
             peak_bytes: 0,
             is_spare: false,
-            needed: vec![0; Slot::READBACK.0 + 1],
+            needed: vec![0; SLOT_COUNT],
             slots,
             layouts,
             banks: None,
@@ -254,8 +258,8 @@ impl Buffers {
         })
     }
 
-    /// Only a submission that `reads` brings the receipts back.
-    fn submit(&mut self, reads: bool) {
+    /// Only a submission that fills a `readback` brings the receipts back.
+    fn submit(&mut self, readback: Option<Slot>) {
         let begin = || {
             self.context
                 .device
@@ -263,9 +267,9 @@ impl Buffers {
         };
         let mut commands = self.pending.take().unwrap_or_else(begin);
         self.receipts.sign(&mut commands);
-        if reads {
+        if let Some(readback) = readback {
             self.receipts
-                .send_back(&mut commands, &self.slots[Slot::READBACK.0]);
+                .send_back(&mut commands, &self.slots[readback.0]);
         }
         self.staging.submit(&self.context, commands.finish());
     }
@@ -274,7 +278,7 @@ impl Buffers {
         let target = self.slots[slot.0].clone();
         while !bytes.is_empty() {
             if self.staging.room() == 0 {
-                self.submit(false);
+                self.flush();
             }
             let piece;
             (piece, bytes) = bytes.split_at(bytes.len().min(self.staging.room()));
@@ -335,118 +339,8 @@ impl Buffers {
         }
     }
 
-    /// Fetches the ranges in one round trip, for reads that come before the next command.
-    pub fn read_ahead(&mut self, ranges: &[(Slot, Range<u64>)]) -> Result<(), GpuError> {
-        let mut ahead = Vec::new();
-        self.read(ranges, |slot, offset, bytes| {
-            ahead.push((slot, offset, bytes.to_vec()))
-        })?;
-        self.ahead = ahead;
-        Ok(())
-    }
-
-    /// Waits for everything asked for so far. Then passes each part of each range to `take`, with
-    /// its buffer and offset. Up to [`TRANSFER_BYTES`], it passes all of them or none.
-    pub fn read(
-        &mut self,
-        ranges: &[(Slot, Range<u64>)],
-        mut take: impl FnMut(Slot, u64, &[u8]),
-    ) -> Result<(), GpuError> {
-        let ahead = std::mem::take(&mut self.ahead);
-        let mut early = Vec::new();
-        let mut batch = Vec::new();
-        let mut batch_bytes = 0;
-        for (slot, range) in ranges {
-            let known = ahead
-                .iter()
-                .filter(|(it, ..)| it == slot)
-                .find_map(|(_, start, bytes)| {
-                    bytes.get(
-                        range.start.checked_sub(*start)? as usize
-                            ..range.end.checked_sub(*start)? as usize,
-                    )
-                });
-            if let Some(bytes) = known {
-                early.push((*slot, range.start, bytes));
-                continue;
-            }
-            for start in range.clone().step_by(TRANSFER_BYTES as usize) {
-                let piece = start..range.end.min(start + TRANSFER_BYTES);
-                if batch_bytes + (piece.end - start) > TRANSFER_BYTES {
-                    self.read_batch(
-                        &std::mem::take(&mut batch),
-                        std::mem::take(&mut batch_bytes),
-                        &mut take,
-                    )?;
-                }
-                batch_bytes += piece.end - start;
-                batch.push((*slot, piece));
-            }
-        }
-        if !batch.is_empty() {
-            self.read_batch(&batch, batch_bytes, &mut take)?;
-        }
-        for (slot, offset, bytes) in early {
-            take(slot, offset, bytes);
-        }
-        self.ahead = ahead;
-        Ok(())
-    }
-
-    fn read_batch(
-        &mut self,
-        batch: &[(Slot, Range<u64>)],
-        bytes: u64,
-        take: &mut impl FnMut(Slot, u64, &[u8]),
-    ) -> Result<(), GpuError> {
-        let room = RECEIPT_BYTES + bytes.next_power_of_two();
-        if self.try_reserve(Slot::READBACK, room, 0) != Ok(true) {
-            self.context.check()?;
-            return Err(GpuError::new(
-                "there is no memory to read the GPU's results into",
-            ));
-        }
-        let mut offset = RECEIPT_BYTES;
-        for (slot, piece) in batch {
-            self.copy(*slot, piece.clone(), Slot::READBACK, offset);
-            offset += piece.end - piece.start;
-        }
-        if self.is_spare && Fault::Slow.strikes() {
-            std::thread::sleep(TESTED_DELAY);
-        } else if self.is_spare && Fault::Lost.strikes() {
-            self.context.device.destroy();
-        }
-        let asked = Instant::now();
-        self.submit(true);
-        let readback = &self.slots[Slot::READBACK.0];
-        readback.map_async(wgpu::MapMode::Read, ..offset, |_| {});
-        // Waking from a sleep takes as long as a short launch. A software GPU needs the core.
-        let started = Instant::now();
-        let poll = |how| self.context.poll(how);
-        while !poll(wgpu::PollType::Poll)?.is_queue_empty() {
-            if self.context.is_software() || started.elapsed() > SPIN_TIME {
-                poll(wgpu::PollType::wait_indefinitely())?;
-            }
-        }
-        let waited = started.elapsed();
-        self.failed_write.clone().map_or(Ok(()), Err)?;
-        let mapped = readback
-            .get_mapped_range(..offset)
-            .map_err(GpuError::no_answer)?;
-        let (receipts, mut rest) = mapped.split_at(RECEIPT_BYTES as usize);
-        let is_whole = self.receipts.check(receipts);
-        is_whole.inspect_err(|error| self.context.fail(error.clone()))?;
-        for (slot, piece) in batch {
-            let (part, after) = rest.split_at((piece.end - piece.start) as usize);
-            take(*slot, piece.start, part);
-            rest = after;
-        }
-        drop(mapped);
-        readback.unmap();
-        log::event(format_args!(
-            "a round trip for {bytes} bytes took {:.1?}, with a wait of {waited:.1?}",
-            asked.elapsed()
-        ));
-        Ok(())
+    /// Has the GPU start on what has been asked for so far, and does not wait for it.
+    pub fn flush(&mut self) {
+        self.submit(None);
     }
 }

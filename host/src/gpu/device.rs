@@ -73,6 +73,8 @@ impl Device {
             earlier_compile_time: Duration::ZERO,
         };
         device.buffers.expect(&request.buffer_bytes);
+        // This starts the threads that share large copies, which would hold up the first.
+        rayon::current_num_threads();
         // No later process would finish a software driver's work.
         if device.kernel.is_cached || !device.suits(false, false) {
             device.warm_up()?;

@@ -205,21 +205,12 @@ impl Device {
         fits
     }
 
-    /// Runs the lanes for a while, with collections in between, and returns their new counters.
-    /// `results` are the pages that will be wanted once they have finished.
-    pub fn run_lanes(
-        &mut self,
-        parameters: &Parameters,
-        compiled: Option<LaneCode>,
-        throttle: &mut Throttle,
-        counters: &[u32],
-        results: &[Range<u32>],
-    ) -> Result<Vec<u32>, GpuError> {
+    pub(super) fn with_fuel(&self, parameters: &Parameters, throttle: &Throttle) -> Parameters {
         let (round, fuel) = (throttle.submissions, throttle.fuel(FUEL));
         // A lane that never ends must not keep those that wait for it from cancelling it.
         let unaligned_fuel = if round % 16 == 15 { fuel / 4 } else { 0 };
         let (compiled_fuel, overdraft) = self.compiled_fuel();
-        let parameters = Parameters {
+        Parameters {
             unaligned_fuel,
             fuel,
             compiled_fuel: throttle.fuel(compiled_fuel),
@@ -230,7 +221,20 @@ impl Device {
                 _ => u32::MAX,
             },
             ..*parameters
-        };
+        }
+    }
+
+    /// Runs the lanes for a while, with collections in between, and returns their new counters.
+    /// `results` are the pages that will be wanted once they have finished.
+    pub fn run_lanes(
+        &mut self,
+        parameters: &Parameters,
+        compiled: Option<LaneCode>,
+        throttle: &mut Throttle,
+        counters: &[u32],
+        results: &[Range<u32>],
+    ) -> Result<Vec<u32>, GpuError> {
+        let (round, parameters) = (throttle.submissions, self.with_fuel(parameters, throttle));
         let repeats = throttle.repeats(match compiled {
             None if parameters.arena_half < LARGE_ARENA_HALF => INTERPRETER_COLLECTIONS,
             None => RUNS_FOR_LARGE_ARENAS,
@@ -276,6 +280,18 @@ impl Device {
         }
     }
 
+    pub(super) fn dispatch_lanes(
+        &mut self,
+        parameters: &Parameters,
+        pipelines: &[&wgpu::ComputePipeline],
+    ) {
+        self.buffers
+            .write(Binding::Parameters.into(), 0, &parameters.to_bytes());
+        let threads = parameters.lane_count.div_ceil(1 << parameters.group_shift) * GROUP_THREADS;
+        self.buffers
+            .dispatch(pipelines, threads.div_ceil(WORKGROUP_SIZE));
+    }
+
     /// Dispatches each pipeline in turn, and returns the lanes' new counters.
     pub(super) fn run_pipelines(
         &mut self,
@@ -284,11 +300,7 @@ impl Device {
         counters: &[u32],
         results: &[Range<u32>],
     ) -> Result<Vec<u32>, GpuError> {
-        self.buffers
-            .write(Binding::Parameters.into(), 0, &parameters.to_bytes());
-        let threads = parameters.lane_count.div_ceil(1 << parameters.group_shift) * GROUP_THREADS;
-        self.buffers
-            .dispatch(pipelines, threads.div_ceil(WORKGROUP_SIZE));
+        self.dispatch_lanes(parameters, pipelines);
         let expected = pipelines.len() as u32 * parameters.lane_count;
         let mut wanted = vec![(Binding::Control.into(), 0..size_of_val(counters) as u64)];
         if results.iter().map(ExactSizeIterator::len).sum::<usize>() <= MAX_EARLY_PAGES {

@@ -22,12 +22,17 @@ pub struct Mirror {
     /// What the GPU's page table holds.
     pub(super) pages: Vec<u32>,
     /// Whether a launch has left results on the GPU alone.
-    has_kept_results: bool,
+    pub(super) has_kept_results: bool,
+    fetched_pages: u32,
 }
 
 pub(super) fn bytes_of(pages: &Range<u32>) -> Range<u64> {
     let words = words_of(pages);
     u64::from(words.start) * 8..u64::from(words.end) * 8
+}
+
+pub(super) fn page_count(runs: &[Range<u32>]) -> u32 {
+    runs.iter().map(|pages| pages.end - pages.start).sum()
 }
 
 /// Those of the written pages that come back at once. The spine reads small cells and the headers
@@ -44,7 +49,7 @@ fn entry_for_lanes(flags: u32) -> u32 {
 }
 
 /// Leaves out those with any of the flags, and the unused end of the spine's chunk.
-fn pages_in_use(heap: &Heap, unwanted: u32) -> Vec<Range<u32>> {
+pub(super) fn pages_in_use(heap: &Heap, unwanted: u32) -> Vec<Range<u32>> {
     let unused = pages_for(heap.room.start)..pages_for(heap.room.end);
     let runs = |pages| heap.runs_where(pages, |flags| flags & (unwanted | PAGE_FREE) == 0);
     [runs(0..unused.start), runs(unused.end..heap.end_page)].concat()
@@ -195,10 +200,17 @@ impl Device {
 
     /// Copies pages to the CPU, and leaves their flags alone.
     pub fn download(&mut self, heap: &mut Heap, runs: &[Range<u32>]) -> Result<(), GpuError> {
+        let fetched = self.mirror.fetched_pages + page_count(runs);
+        self.mirror.fetched_pages = fetched.min(heap.end_page);
         self.visit_pages(runs, |start, bytes| {
             let words = &mut heap.words[start..start + (bytes.len() / 8) as u32];
             copy_words(bytemuck::cast_slice_mut(words), bytes);
         })
+    }
+
+    /// How many pages it has copied to the CPU, up to the size of the heap.
+    pub fn fetched_pages(&self) -> u32 {
+        self.mirror.fetched_pages
     }
 
     /// Passes each part of the runs to `take`, with the address of its first word.
@@ -224,16 +236,14 @@ impl Device {
         Ok(fits)
     }
 
-    /// Copies the pages aside. Returns false if there is no room.
-    pub fn save_pages(&mut self, runs: &[Range<u32>]) -> bool {
-        let pages: u32 = runs.iter().map(|pages| pages.end - pages.start).sum();
-        if !self
-            .buffers
-            .reserve(Slot::UNDO, bytes_of(&(0..pages)).end, 0)
-        {
+    /// Copies the pages aside, behind those that are there `already`. Returns false if there is no room.
+    pub fn save_pages(&mut self, already: &[Range<u32>], runs: &[Range<u32>]) -> bool {
+        let first = page_count(already);
+        let room = bytes_of(&(first..first + page_count(runs)));
+        if !self.buffers.reserve(Slot::UNDO, room.end, room.start) {
             return false;
         }
-        let mut offset = 0;
+        let mut offset = room.start;
         for bytes in runs.iter().map(bytes_of) {
             self.buffers
                 .copy(Binding::Heap.into(), bytes.clone(), Slot::UNDO, offset);
@@ -266,9 +276,8 @@ impl Device {
             false => pages_to_keep(heap, pages),
         };
         let wanted: Vec<_> = runs.iter().map(wanted).collect();
-        let page_count = wanted.iter().map(|pages| pages.end - pages.start).sum();
         let mut old = Vec::new();
-        if bytes_of(&(0..page_count)).end > TRANSFER_BYTES {
+        if bytes_of(&(0..page_count(&wanted))).end > TRANSFER_BYTES {
             let is_here = |flags| flags & PAGE_STALE == 0;
             let here = wanted
                 .iter()

@@ -21,6 +21,7 @@ mod resident;
 mod rounds;
 mod spirv;
 mod staging;
+mod steps;
 mod throttle;
 
 pub use cache::DiskCache;
@@ -30,4 +31,5 @@ pub use dispatch::{ENOUGH_LANES, Geometry, LaneCode, MAX_COLLECTIONS};
 pub use mirror::pages_to_keep;
 pub use others::OtherGpus;
 pub use rounds::Rounds;
+pub use steps::{MAX_STEPS, Steps, has_ended_plainly};
 pub use throttle::Throttle;

@@ -14,6 +14,7 @@ const MOST_GROWTH: f64 = 8.0;
 const HELPED_SHARE: f64 = 0.8;
 
 /// An **effort** of 1 is one dispatch of each pipeline, with all the fuel that a dispatch may have.
+#[derive(Clone, Copy)]
 pub struct Throttle {
     effort: f64,
     wanted: Duration,

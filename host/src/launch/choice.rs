@@ -25,7 +25,7 @@ impl Launcher {
         }
         // What was too short for one choice may be launched under another.
         for (key, site) in &mut self.sites {
-            site.pace = Default::default();
+            (site.pace, site.routine) = Default::default();
             if site.too_short_at.take().is_some()
                 || site.schedule.retired_below != 0
                 || site.reason.as_ref().is_some_and(|it| it.text == NO_FASTER)

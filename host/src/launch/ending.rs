@@ -5,6 +5,7 @@ use super::execute::failure::Failure;
 use super::history::budget::Losses;
 use super::history::pace::Timed;
 use super::history::reason::Reason;
+use super::history::routine::Routine;
 use super::history::site::Site;
 use super::plan::attempt::{Attempt, MIN_ITERATIONS};
 use super::plan::forecast::Forecast;
@@ -29,6 +30,8 @@ pub(super) struct Progress {
     pub has_adapted: bool,
     /// Whether it ended at a host call that no sample made, as something does that is set up on first use.
     pub has_met_set_up: bool,
+    /// Its only launch, if later ones like it could be steps of a series.
+    pub routine: Option<Routine>,
 }
 
 /// How an attempt ended.

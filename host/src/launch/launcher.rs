@@ -9,6 +9,7 @@ use super::history::budget::{Budget, Losses};
 use super::history::hints::Hints;
 use super::history::precedent::LastingPlan;
 use super::history::reason::Reason;
+use super::history::routine::SeriesPause;
 use super::history::site::{Site, SiteKey};
 use super::plan::attempt::{Attempt, MIN_ITERATIONS};
 use super::plan::forecast::Forecast;
@@ -49,6 +50,7 @@ pub struct Launcher {
     pub(super) launched: Duration,
     pub(super) budget: Budget,
     pub(super) hints: Option<Hints>,
+    pub(super) series_pause: SeriesPause,
     /// What the earlier slices of a loop have added to the heap.
     sliced_pages: u32,
 }
@@ -67,6 +69,7 @@ impl Launcher {
             launched: Duration::ZERO,
             budget: Budget::default(),
             hints: None,
+            series_pause: SeriesPause::default(),
             sliced_pages: 0,
         }
     }
@@ -104,12 +107,10 @@ impl Launcher {
         code: LoopCode,
         gap: u32,
     ) -> Result<()> {
-        (site.too_short_at, site.refused_at) = (None, None);
+        (site.too_short_at, site.refused_at, site.routine) = (None, None, None);
         let (started, compilations) = (Instant::now(), machine.native.compilations());
         let pages_before = machine.heap.pages_in_use();
-        let mut frame: Vec<Value> = (0..code.frame_size())
-            .map(|register| spine.register(register))
-            .collect();
+        let mut frame = spine.frame(code.frame_size());
         let lookahead = match self
             .look_ahead(machine, site, &code, &mut frame)?
             .transpose()
@@ -161,15 +162,14 @@ impl Launcher {
             if let Some(lookahead) = &attempt.lookahead {
                 lookahead.commit(&mut machine.heap, &mut attempt.frame, progress.count);
             }
-            for (register, &value) in (0..).zip(&attempt.frame) {
-                spine.set_register(register, value);
-            }
+            spine.set_frame(&attempt.frame);
             // What follows a loop that has ended needs a stream that no iteration has had.
             let streams = u64::from(progress.count) + u64::from(progress.count == trips);
             site.streams = site.streams.after(streams);
             site.has_ended_run |= progress.count == trips;
             self.note_progress(machine, site, &attempt, &progress, started.elapsed())?;
         }
+        site.routine = (progress.routine.take()).filter(|_| progress.count == trips && !site.draws);
         let is_riddled = progress.losses.is_riddled(progress.count);
         if is_whole || (progress.count >= WORTHWHILE_ITERATIONS && !is_riddled) {
             let compilations = machine.native.compilations() - compilations;
@@ -281,6 +281,7 @@ impl Launcher {
         awaited_for: Option<Failure>,
     ) -> Result<std::result::Result<Forecast, End>> {
         let worker = &mut self.workers[0];
+        attempt.strategy.flatten_again();
         let mut forecast = match probe(machine, worker, attempt, (site.coverage, awaited_for))? {
             Ok(forecast) => forecast,
             Err(Refusal::Failed(failure)) => {
@@ -355,6 +356,7 @@ impl Launcher {
             };
         }
         site.has_tried_lanes = true;
+        let phases = (forecast.costs, forecast.inner_trips);
         let launching = Launching {
             launcher: self,
             tiering,
@@ -373,12 +375,17 @@ impl Launcher {
         let end = launching.run()?;
         let strategy = &attempt.strategy;
         let is_flattened = strategy.nest.is_some() || strategy.nest_for_probes.is_some();
-        if let End::Launched { cut_by: None, forecast } = &end
+        if let End::Launched {
+            cut_by: None,
+            forecast,
+        } = &end
             && is_flattened == was_flattened
-            // The GPU will need the nest's own forecast, which CPU lanes may have made whole.
-            && !(is_flattened && site.may_move_to_gpu)
         {
-            let launched = (Forecast::clone(forecast), count);
+            let mut launched = (Forecast::clone(forecast), count);
+            // CPU lanes may have left the nest whole, but the GPU's estimate needs its phases.
+            if strategy.nest_for_probes.is_some() {
+                (launched.0.costs, launched.0.inner_trips) = phases;
+            }
             site.precedents.latest = site.make_precedent(&machine.heap, attempt, launched);
         }
         Ok(end)

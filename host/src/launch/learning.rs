@@ -59,7 +59,7 @@ impl Site {
 
 impl Launcher {
     /// Loads the hints for the script that the options name, and opens the GPU if they say so.
-    pub fn recall(&mut self, options: &Options) {
+    pub fn recall(&mut self, machine: &mut Machine, options: &Options) {
         let Some(script) = options.script_digest.filter(|_| options.parallel) else {
             return;
         };
@@ -72,6 +72,7 @@ impl Launcher {
         );
         let hints = Hints::load((script, settings), &options.arguments);
         let (earlier, opener) = (hints.earlier(), &mut self.placer.opener);
+        machine.heap.backing.expected_pages = earlier.fetched_pages;
         opener.advice = earlier.opening;
         if earlier.opening == Opening::AtStart
             && options.device == DeviceChoice::Auto
@@ -108,6 +109,7 @@ impl Launcher {
                 .collect(),
             opening: self.placer.opener.next_advice(machine),
             buffer_bytes: machine.gpu.iter().flat_map(Device::needed_bytes).collect(),
+            fetched_pages: machine.gpu.as_ref().map_or(0, Device::fetched_pages),
             seconds: self.started.elapsed().as_secs_f64(),
         });
     }

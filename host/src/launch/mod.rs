@@ -9,6 +9,7 @@ mod history;
 mod launcher;
 mod learning;
 mod plan;
+mod series;
 mod stops;
 
 pub use launcher::Launcher;

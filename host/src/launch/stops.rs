@@ -9,8 +9,8 @@ use super::plan::arrival::{Arrival, Step};
 use super::plan::attempt::CORES_FOR_CLEAR_GAIN;
 use super::plan::loop_code::LoopCode;
 use crate::error::{Error, Result};
-use crate::machine::Machine;
 use crate::machine::thread::Thread;
+use crate::machine::{Machine, Pause};
 use crate::native::log;
 use crate::options::DeviceChoice;
 use crate::tier::Tiering;
@@ -24,14 +24,28 @@ const INNER_WORK_DIVISOR: u32 = 4;
 pub const NO_FASTER: &str = "it ran no faster on lanes";
 
 impl Launcher {
+    /// Gives another pause only if a series has taken the spine there, or needs native frames dropped.
     pub fn at_loop(
         &mut self,
         tiering: &mut Tiering,
         machine: &mut Machine,
         spine: &mut Thread,
-    ) -> Result<()> {
+    ) -> Result<Pause> {
         let code = self.code_at(machine, spine.row(ROW_PC))?;
         let key = SiteKey::new(machine, &code, spine.frames());
+        match self.try_series(machine, spine, (&code, key))? {
+            Some(pause) => Ok(pause),
+            None => (self.visit(tiering, machine, spine, (code, key))).map(|()| Pause::AtLoop),
+        }
+    }
+
+    fn visit(
+        &mut self,
+        tiering: &mut Tiering,
+        machine: &mut Machine,
+        spine: &mut Thread,
+        (code, key): (LoopCode, SiteKey),
+    ) -> Result<()> {
         let mut site = self.take_site(machine, key)?;
         spine.set_register(code.watch() as u32, Value::int(site.counter as i32));
         let gap = code.gap(spine);
@@ -146,7 +160,7 @@ impl Launcher {
         machine.loop_times.is_some() && site.time.is_zero()
     }
 
-    fn code_at(&mut self, machine: &Machine, pc: u32) -> Result<LoopCode> {
+    pub(super) fn code_at(&mut self, machine: &Machine, pc: u32) -> Result<LoopCode> {
         if let Some(code) = self.codes.get(&pc) {
             return Ok(code.clone());
         }

@@ -5,6 +5,7 @@
 //! top-level variables never move or die.
 
 mod address;
+mod backing;
 mod free_list;
 mod large;
 mod remembered;
@@ -14,6 +15,7 @@ pub use address::{Address, Page};
 
 use super::region::Region;
 use crate::error::{Error, Result};
+use backing::Backing;
 use free_list::FreeList;
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::*;
@@ -62,6 +64,7 @@ pub struct Heap {
     pub roots: Vec<Range<u32>>,
     /// For testing the collector: it runs whenever this many words have been allocated.
     pub collects_every: Option<NonZeroU16>,
+    pub backing: Backing,
     pub(super) young_small: Vec<Range<u32>>,
     pub(super) young_large: Vec<Range<u32>>,
     pub(super) young_pages: u32,
@@ -105,6 +108,7 @@ impl Heap {
             trimmed: BTreeSet::new(),
             roots: Vec::new(),
             collects_every: None,
+            backing: Backing::default(),
             young_small: Vec::new(),
             young_large: Vec::new(),
             young_pages: 0,

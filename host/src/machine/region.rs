@@ -37,6 +37,18 @@ impl<T: Pod> Region<T> {
         self
     }
 
+    /// Has another thread fault the range in, which changes none of its entries.
+    pub fn back_soon(&self, range: Range<u32>) {
+        #[cfg(target_os = "linux")]
+        {
+            let mapping = Arc::clone(&self.mapping);
+            let [offset, length] =
+                [range.start as usize, range.len()].map(|it| it * size_of::<T>());
+            let advice = memmap2::Advice::PopulateWrite;
+            rayon::spawn(move || drop(mapping.advise_range(advice, offset, length)));
+        }
+    }
+
     /// Gives the system what it can of the range's memory. Returns that part, which reads as zeros.
     pub fn discard(&mut self, range: Range<u32>) -> Range<u32> {
         // Only whole huge pages go, so that none is broken up.

@@ -17,8 +17,8 @@ const HUGE_PAGE_BYTES: usize = 2 << 20;
 const MANY_HUGE_PAGES: usize = 4;
 /// It takes as long to fetch fewer pages as to ask the GPU about them.
 const LEAST_SEARCHED_PAGES: usize = 32;
-/// The pages that a thread gets when it first asks. A round trip for fewer is no quicker.
-const LEAST_REACH: u32 = 16;
+/// The pages that a thread gets when it first asks, and at most. A round trip for fewer is no quicker.
+const REACHES: (u32, u32) = (16, 1 << 14);
 /// A longer array may be used sparsely, so its pages come only as they are touched.
 const MAX_WHOLE_PAGES: usize = 1 << 16;
 
@@ -191,7 +191,7 @@ impl Machine {
             .iter()
             .filter(|&flags| flags & PAGE_STALE == 0)
             .count();
-        let reach = (3 * here as u32).clamp(LEAST_REACH, 4096);
+        let reach = (3 * here as u32).clamp(REACHES.0, REACHES.1);
         let start = wanted.start.saturating_sub(reach / 4).max(cell.start);
         self.bring_here(words_of(&(start..(wanted.end + reach).min(cell.end))))
     }

@@ -20,7 +20,7 @@ pub enum Pause {
     /// The spine is at the test of a loop that may be worth launching.
     AtLoop,
     OutOfFuel,
-    /// It has stopped with `STATUS_HOT` or `STATUS_RETURNED`.
+    /// It has stopped with a status that [`Host::interpret`](crate::native::Host::interpret) may give.
     ForDriver(u32),
 }
 
@@ -31,7 +31,39 @@ fn words_wanted(spine: &Thread) -> u32 {
     }
 }
 
+/// Where the spine was, and what its frames held.
+pub struct Bookmark {
+    rows: Vec<u32>,
+    stack: Vec<u64>,
+}
+
 impl Thread {
+    pub fn frame(&self, size: u32) -> Vec<Value> {
+        (0..size).map(|register| self.register(register)).collect()
+    }
+
+    pub fn set_frame(&mut self, frame: &[Value]) {
+        for (register, &value) in (0..).zip(frame) {
+            self.set_register(register, value);
+        }
+    }
+
+    /// It must have no native frames.
+    pub fn bookmark(&self, frame_size: u32) -> Bookmark {
+        Bookmark {
+            rows: self.context.rows.to_vec(),
+            stack: self.stack[0..self.row(ROW_BASE) + frame_size].to_vec(),
+        }
+    }
+
+    /// No collection may have come between.
+    pub fn go_back_to(&mut self, Bookmark { rows, stack }: &Bookmark) {
+        let high_water = self.row(ROW_HIGH_WATER);
+        self.context.rows.copy_from_slice(rows);
+        self.set_row(ROW_HIGH_WATER, high_water);
+        self.stack[0..stack.len() as u32].copy_from_slice(stack);
+    }
+
     /// Makes the spine as new, even in the middle of a call. What a call left on the stack would
     /// otherwise stay alive in the registers of the next.
     pub fn end_call(&mut self) {
@@ -173,6 +205,40 @@ impl Machine {
         }
     }
 
+    /// Interprets for as long as that changes nothing but the heap and the thread, and moves no
+    /// cell. Gives the status of the stop that it has not served.
+    pub fn run_spine_ahead(&mut self, spine: &mut Thread, fuel: u32) -> Result<u32> {
+        let (usual_fuel, heat_limit) = (spine.parameters.fuel, spine.row(ROW_HEAT_LIMIT));
+        spine.pace(fuel, 0, false);
+        spine.set_row(ROW_HEAT_LIMIT, 0);
+        let status = self.serve_only_room(spine);
+        spine.set_row(ROW_HEAT_LIMIT, heat_limit);
+        spine.pace(usual_fuel, 0, false);
+        status
+    }
+
+    fn serve_only_room(&mut self, spine: &mut Thread) -> Result<u32> {
+        loop {
+            self.lend_room(spine, 0);
+            let status = spine.run();
+            self.take_room_back(spine);
+            let words = match status {
+                STATUS_NEEDS_ROOM => words_wanted(spine),
+                STATUS_LARGE_CELL => cell_words(self.wanted_header(spine)),
+                _ => return Ok(status),
+            };
+            if self.heap.wants_collection(words) || !self.serve(spine)? {
+                return Ok(status);
+            }
+        }
+    }
+
+    /// That of the large cell for which the spine has stopped.
+    fn wanted_header(&self, spine: &Thread) -> u64 {
+        let [kind, length] = self.operands(spine).map(Value::payload);
+        word(kind, length)
+    }
+
     /// Runs one instruction for native code. Returns false if it would throw.
     pub fn step_spine(&mut self, spine: &mut Thread, stack_top: u32) -> Result<bool> {
         let (pc, mut asked_for) = (spine.row(ROW_PC), 0);
@@ -207,8 +273,7 @@ impl Machine {
                 Ok(fits)
             }
             STATUS_LARGE_CELL => {
-                let [kind, length] = self.operands(spine).map(Value::payload);
-                let cell = self.large_cell(spine, word(kind, length))?;
+                let cell = self.large_cell(spine, self.wanted_header(spine))?;
                 let complete = |cell| {
                     (self.program).complete_instruction(spine, Value::tagged(TAG_BLOCK, cell))
                 };

@@ -35,6 +35,7 @@ pub trait Host {
     /// Ends the thread with this error.
     fn abort(&mut self, error: Error) -> Ended;
     /// Runs the interpreter until it stops with `STATUS_HOT` or `STATUS_RETURNED`.
+    /// `STATUS_AT_LOOP` asks for all native frames to be dropped.
     fn interpret(&mut self) -> Served<u32>;
     /// Runs one instruction. Gives false, and has no effect, if the interpreter must do it.
     fn step(&mut self, stack_top: u32) -> Served<bool>;
@@ -152,6 +153,7 @@ impl<'a> Driver<'a> {
         let status = self.host.interpret();
         let status = self.unless_ended(status);
         let conditions = self.host.conditions();
+        self.is_unwinding |= status == Some(STATUS_AT_LOOP);
         if std::mem::replace(&mut self.conditions, conditions) != conditions {
             self.native.adopt(conditions);
             self.is_unwinding = true;

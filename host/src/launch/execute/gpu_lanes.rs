@@ -60,6 +60,9 @@ impl GpuLanes {
         if !gpu.upload(&mut machine.heap, &machine.program)? {
             return Ok(Some(Failure::new(TOO_BIG)));
         }
+        for pages in run.regions().iter().chain(&self.saved) {
+            machine.heap.expect_results(pages);
+        }
         run.early_pages = ledger.workspace.result_pages();
         if phase.parameters.park_pc == 0 && phase.parameters.phase != PHASE_INNER {
             let kept = self.saved.iter().map(|it| pages_to_keep(&machine.heap, it));
@@ -106,6 +109,7 @@ impl GpuLanes {
         ledger.last_writes =
             gpu_copies::last_writes(gpu, &mut machine.heap, copied, &run.parameters)?;
         ledger.compiled_share = run.compiled_share();
+        ledger.throttle_for_steps = run.throttle_for_steps();
         Ok(None)
     }
 }
@@ -191,7 +195,7 @@ impl Checkpoint for GpuLanes {
         let gpu = Device::still_open(&mut machine.gpu)?;
         let remote = |pages: &Range<u32>| machine.heap.runs_where(pages.clone(), is_remote);
         let copied: Vec<Range<u32>> = tracked.iter().flat_map(remote).collect();
-        let is_ready = gpu.clear_marks(0..tracking.mark_count)? && gpu.save_pages(&copied);
+        let is_ready = gpu.clear_marks(0..tracking.mark_count)? && gpu.save_pages(&[], &copied);
         if !is_ready {
             return Ok(Some(Failure::new(TOO_BIG)));
         }

@@ -7,7 +7,9 @@ use super::replay::Totals;
 use super::room::Room;
 use super::supply::{MAX_REGION_WORDS, Supply};
 use crate::error::Result;
-use crate::gpu::{Device, ENOUGH_LANES, Geometry, LaneCode, MAX_COLLECTIONS, Rounds, Throttle};
+use crate::gpu::{
+    Device, ENOUGH_LANES, Geometry, LaneCode, MAX_COLLECTIONS, Rounds, Throttle, has_ended_plainly,
+};
 use crate::launch::cpu::worker::{Services, lock};
 use crate::machine::Machine;
 use crate::machine::heap::{Heap, pages_of};
@@ -35,6 +37,8 @@ const COMPILED_FRAME_FACTOR: u32 = 2;
 const LONG_INSTRUCTIONS: f64 = 1e8;
 /// Compiled lanes that have shown no progress for this many submissions may be waiting for the interpreter.
 const STILL_ROUNDS: u32 = 8;
+/// Together, this many of a launch's first submissions have less fuel than one dispatch may.
+const STEP_SUBMISSIONS: u32 = 2;
 pub const TOO_BIG: Cause = Cause::Unsuited("its data does not fit in the GPU's buffers");
 
 /// What one GPU is to run.
@@ -241,7 +245,33 @@ impl<'a> GpuRun<'a> {
         (self.control[CONTROL_NEXT as usize], batch)
     }
 
-    fn begin_slice(&mut self, gpu: &mut Device, slice: &Range<u32>) {
+    /// The pages that lanes fill with their results and their log.
+    pub fn regions(&self) -> [Range<u32>; 2] {
+        [&self.fresh, &self.log].map(|it| pages_of(&it.region))
+    }
+
+    /// Its code, if all that lanes do is to put numbers or existing values in tracked pages.
+    pub fn plain_code(&self) -> Option<&'a wgpu::ComputePipeline> {
+        let is_plain = self.parameters.phase == PHASE_PLAIN
+            && self.parameters.has_folds == 0
+            && self.work.copied_words.is_empty()
+            && self.regions().iter().all(Range::is_empty);
+        let code = self.region.filter(|it| !(it.allocates || it.uses_slots));
+        code.filter(|_| is_plain)?.pipeline()
+    }
+
+    /// What would let one dispatch do all its work, if the host has learnt nothing from it but that it succeeded.
+    pub fn throttle_for_steps(&self) -> Option<Throttle> {
+        let is_plain =
+            self.plain_code().is_some() && has_ended_plainly(&self.control, self.lanes());
+        (is_plain && self.throttle.submissions <= STEP_SUBMISSIONS).then_some(self.throttle)
+    }
+
+    /// Returns false if the lanes do not fit.
+    pub fn begin_slice(&mut self, gpu: &mut Device, slice: &Range<u32>) -> bool {
+        if !gpu.prepare_lanes(&self.geometry) {
+            return false;
+        }
         let cost = &self.work.costs[self.parameters.phase as usize];
         if self.work.copied_words.is_empty() {
             let most = slice.len() as u32 / self.geometry.lanes / 2;
@@ -259,6 +289,7 @@ impl<'a> GpuRun<'a> {
         }
         self.throttle.submissions = 0;
         gpu.write(Binding::Control, 0, &self.control);
+        true
     }
 
     /// Runs the iterations to their ends. The services are not held while it waits.
@@ -269,10 +300,9 @@ impl<'a> GpuRun<'a> {
         slice: Range<u32>,
         look: Look,
     ) -> Result<Option<Failure>> {
-        if !gpu.prepare_lanes(&self.geometry) {
+        if !self.begin_slice(gpu, &slice) {
             return Ok(Some(Failure::new(TOO_BIG)));
         }
-        self.begin_slice(gpu, &slice);
         let mut code = self.region.and_then(|region| {
             Some(LaneCode {
                 pipeline: region.pipeline()?,

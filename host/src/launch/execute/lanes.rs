@@ -7,6 +7,7 @@ use super::tail_lanes::Tails;
 use super::tracking::{TrackedRun, Tracking};
 use super::workspace::Workspace;
 use crate::error::Result;
+use crate::gpu::Throttle;
 use crate::launch::cpu::copies::Changes;
 use crate::launch::plan::loop_code::Stepped;
 use crate::launch::plan::prediction::Predictions;
@@ -215,6 +216,8 @@ pub struct Ledger {
     /// How long the host has waited for GPU lanes.
     pub dispatching: Duration,
     pub shares: Option<Shares>,
+    /// Set if the last phase could have been a step of a series.
+    pub throttle_for_steps: Option<Throttle>,
     /// The words of the records that the last phase made. One lane's records are in order.
     pub log: Vec<Range<u32>>,
     pub totals: Vec<Totals>,

@@ -243,7 +243,7 @@ impl Launching<'_> {
         if tail.is_some() {
             work.costs[0] = work.costs[0].with_parking();
         }
-        let mut gpu = GpuLanes::new(work, self.patience_with_gpu());
+        let mut gpu = GpuLanes::new(work.clone(), self.patience_with_gpu());
         let (machine, writes) = (&mut *self.machine, &self.forecast.writes);
         let outcome = if let Some(tail) = tail {
             machine.expect_effects()?;
@@ -262,6 +262,8 @@ impl Launching<'_> {
         if let Some(gpu) = machine.gpu.as_ref().filter(|_| outcome.result.is_err()) {
             gpu.check()?;
         }
+        let is_routine = self.is_unprobed && self.attempt.skipped == 0;
+        self.progress.routine = self.routine(work, &outcome).filter(|_| is_routine);
         Ok(outcome)
     }
 

@@ -1,8 +1,10 @@
 //! Sets what a launch took beside its estimate, so that the next is placed by what was measured.
 
 use super::failure::Cause;
+use super::gpu_run::GpuWork;
 use super::launching::Launching;
 use super::transaction::Outcome;
+use crate::launch::history::routine::Routine;
 use crate::launch::plan::cost::Estimate;
 use std::time::Duration;
 
@@ -33,6 +35,20 @@ impl Launching<'_> {
             seconds *= DOUBT_FACTOR;
         }
         Duration::try_from_secs_f64(seconds.max(LEAST_PATIENCE)).ok()
+    }
+
+    /// `None` unless the launch has ended plainly.
+    pub(super) fn routine(&self, work: GpuWork, outcome: &Outcome) -> Option<Routine> {
+        let estimate = self.estimate(outcome.count);
+        Some(Routine {
+            work,
+            throttle: outcome.throttle_for_steps?,
+            stepped: self.attempt.stepped.clone(),
+            target: Routine::target_of(self.machine.gpu.as_ref()?),
+            dispatching: outcome.dispatching.max(Duration::from_micros(1)),
+            estimates: estimate.map(|it| (it.gpu, self.seconds_on_cpu(it))),
+            spent: Duration::ZERO,
+        })
     }
 
     pub(super) fn note_time(&mut self, outcome: &Outcome) {
@@ -75,7 +91,7 @@ impl Launching<'_> {
                         .note(counted.as_secs_f64(), estimate.gpu);
                 }
                 site.cpu_seconds += on_cpu;
-                (site.awaits_gpu, site.may_move_to_gpu) = (false, false);
+                site.awaits_gpu = false;
                 self.launcher.placer.opener.saved += on_cpu - seconds;
             }
             (Err(failure), true) => {

@@ -5,6 +5,7 @@ use super::lanes::{Lanes, Ledger, Phase, Shares};
 use super::marks::track;
 use super::replay::{self, Effects, Record, Slots, Totals};
 use crate::error::Result;
+use crate::gpu::Throttle;
 use crate::launch::cpu::copies::Awaited;
 use crate::launch::plan::attempt::Attempt;
 use crate::launch::plan::lookahead::Lookahead;
@@ -62,6 +63,7 @@ pub struct Outcome {
     pub warming: Duration,
     pub dispatching: Duration,
     pub shares: Option<Shares>,
+    pub throttle_for_steps: Option<Throttle>,
     pub time: Duration,
 }
 
@@ -196,6 +198,7 @@ pub fn transact(
         warming: ledger.warming,
         dispatching: ledger.dispatching,
         shares: ledger.shares,
+        throttle_for_steps: ledger.throttle_for_steps,
         time: started.elapsed(),
         count,
     })

@@ -66,6 +66,8 @@ pub struct Lessons {
     pub opening: Opening,
     /// The sizes that the GPU's buffers have reached.
     pub buffer_bytes: Vec<u64>,
+    /// How many pages came back from the GPU.
+    pub fetched_pages: u32,
     pub seconds: f64,
 }
 

@@ -8,6 +8,7 @@ pub mod pace;
 pub mod precedent;
 pub mod profiles;
 pub mod reason;
+pub mod routine;
 pub mod schedule;
 pub mod site;
 pub mod spine_time;

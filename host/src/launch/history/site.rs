@@ -5,6 +5,7 @@ use super::hints::SiteHint;
 use super::pace::Pace;
 use super::precedent::Precedents;
 use super::reason::Reason;
+use super::routine::Routine;
 use super::schedule::Schedule;
 use super::spine_time::SpineTime;
 use super::tiers::History;
@@ -75,6 +76,7 @@ pub struct Site {
     /// From its last thorough probe.
     pub costs: [PhaseCost; 3],
     pub precedents: Precedents,
+    pub routine: Option<Routine>,
     /// The pages of small cells to track on each side of those that its samples span. It is 0 until
     /// a launch has written outside them.
     pub margin: u32,
@@ -125,8 +127,6 @@ pub struct Site {
     pub has_tried_lanes: bool,
     /// Whether the GPU would have had its last attempt, had it been ready.
     pub awaits_gpu: bool,
-    /// The same, even if there has not yet been enough work to open the GPU for.
-    pub may_move_to_gpu: bool,
     /// Whether its lanes on the GPU have needed the interpreter before that was ready.
     pub needs_interpreter: bool,
     /// How many of its launches on several devices have failed.
@@ -145,6 +145,7 @@ impl Site {
             coverage: Coverage::Thorough,
             costs: Default::default(),
             precedents: Precedents::default(),
+            routine: None,
             margin: 0,
             page_misses: 0,
             missed_cells: Vec::new(),
@@ -174,7 +175,6 @@ impl Site {
             cpu_seconds: 0.0,
             has_tried_lanes: false,
             awaits_gpu: false,
-            may_move_to_gpu: false,
             needs_interpreter: false,
             failed_shares: 0,
             head_starts: 0,

@@ -42,6 +42,13 @@ pub struct Strategy {
     pub nest_for_probes: Option<Nest>,
 }
 
+impl Strategy {
+    /// Undoes a launch's choice to leave the nest whole.
+    pub fn flatten_again(&mut self) {
+        self.nest = self.nest.take().or(self.nest_for_probes.take());
+    }
+}
+
 /// The inner loop at which outer iterations park.
 #[derive(Clone)]
 pub struct Nest {
@@ -109,7 +116,7 @@ pub struct Attempt {
 impl Attempt {
     /// `None` if the loop's counter does not step evenly towards its bound.
     pub fn new(code: LoopCode, mut frame: Vec<Value>, mut strategy: Strategy) -> Option<Self> {
-        strategy.nest = strategy.nest.or(strategy.nest_for_probes.take());
+        strategy.flatten_again();
         let stepped = code.test_registers(&mut frame);
         let count = code.trips(stepped[0], &frame)?.min(MAX_LAUNCH_ITERATIONS);
         let is_tested = |register: &u32| stepped.iter().any(|it| it.register == *register);

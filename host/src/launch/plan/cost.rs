@@ -14,6 +14,8 @@ pub const CPU_LAUNCH: f64 = 6e-5;
 const GPU_STEP: f64 = 7e-7;
 const GPU_INSTRUCTION: f64 = 2.5e-11;
 const GPU_PHASE: f64 = 2e-4;
+/// What takes its place for a step of a series, which has no round trip.
+const GPU_SERIES_STEP: f64 = 5e-5;
 pub const UPLOAD_BYTE: f64 = 3e-10;
 /// Sharing a launch copies what it writes for an undo and for a snapshot, and fetches it.
 pub const PASSES_OVER_SHARED_WRITES: u64 = 2;
@@ -67,6 +69,7 @@ pub struct Pricing {
     pub cores: usize,
     pub compiles: bool,
     pub has_copies: bool,
+    pub may_be_step: bool,
     /// What a scout must do first for each iteration: the instructions of its draws, and the
     /// seconds of an iterator's step.
     pub scouting: (f64, f64),
@@ -154,8 +157,9 @@ impl Pricing {
         } else {
             1.0
         };
+        let fixed = [GPU_PHASE, GPU_SERIES_STEP][usize::from(self.may_be_step)];
         let phase = |(iterations, cost): (f64, &PhaseCost)| {
-            GPU_PHASE + cost.instructions * (GPU_STEP + iterations * GPU_INSTRUCTION) / gain
+            fixed + cost.instructions * (GPU_STEP + iterations * GPU_INSTRUCTION) / gain
         };
         busy_phases(forecast, count).map(phase).sum()
     }

@@ -2,7 +2,6 @@
 
 use super::attempt::{MIN_ITERATIONS, Tail};
 use super::loop_code::Stepped;
-use super::sampler::MAX_INSTRUCTIONS;
 use super::writes::Writes;
 use crate::launch::execute::lanes::PhaseCost;
 use serde::{Deserialize, Serialize};
@@ -11,6 +10,8 @@ const NATIVE_INSTRUCTIONS: f64 = 600.0;
 const UNSTUDIED_INSTRUCTIONS: f64 = 150_000.0;
 const NATIVE_FOLDING_SHARE: f64 = 0.02;
 const INSTRUCTIONS_A_WORD: f64 = 100.0;
+/// A single GPU lane takes over 10 ms to interpret this many.
+const HEAVY_GPU_INSTRUCTIONS: f64 = 20_000.0;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Forecast {
@@ -78,8 +79,14 @@ impl Forecast {
             || (longest > UNSTUDIED_INSTRUCTIONS && folding < instructions * NATIVE_FOLDING_SHARE)
     }
 
+    /// Whether it is likely to give the host nothing but its verdict, and so could be part of a series.
+    pub fn may_be_step(&self) -> bool {
+        let leaves_nothing = self.total(1, |cost| cost.records + cost.escaped_words) == 0.0;
+        leaves_nothing && self.inner_trips == 0.0 && self.writes.are_all_large()
+    }
+
     pub fn is_few_and_heavy(&self, count: u32) -> bool {
-        count < MIN_ITERATIONS && self.costs[0].instructions > MAX_INSTRUCTIONS as f64
+        count < MIN_ITERATIONS && self.costs[0].instructions > HEAVY_GPU_INSTRUCTIONS
     }
 
     /// The iterations of the whole nest.

@@ -85,10 +85,6 @@ impl Opener {
         matches!(self.stage, Stage::InProgress(_))
     }
 
-    pub fn may_open(&self) -> bool {
-        !matches!(self.stage, Stage::Over) && self.advice != Opening::Never
-    }
-
     /// Gives the machine the device if it has opened, or with `waits` once it has.
     pub fn collect(&mut self, machine: &mut Machine, waits: bool) {
         if self.is_pending()

@@ -8,6 +8,7 @@ use super::sharing::Times;
 use crate::gpu::{Device, OtherGpus, is_set};
 use crate::launch::history::budget::stake;
 use crate::launch::history::site::Site;
+use crate::launch::series::allows_series;
 use crate::machine::Machine;
 use crate::native::log;
 use crate::options::{DeviceChoice, Options};
@@ -152,6 +153,10 @@ impl Placer {
             cores: self.cores,
             compiles,
             has_copies: attempt.has_copies(),
+            may_be_step: site.has_ended_run
+                && allows_series(machine)
+                && attempt.fold_count() == 0
+                && forecast.may_be_step(),
             scouting: (
                 attempt.generators.iter().map(|it| it.instructions).sum(),
                 attempt.lookahead.as_ref().map_or(0.0, |it| it.step_seconds),
@@ -186,7 +191,6 @@ impl Placer {
         }
         // A software GPU may be open from an earlier choice.
         let gpu = machine.gpu.as_ref().filter(|gpu| gpu.suits(false, false));
-        site.may_move_to_gpu = prefers_gpu && (gpu.is_some() || self.opener.may_open());
         if let Some(gpu) = gpu.filter(|_| prefers_gpu) {
             attempt.count = trial_slice(gpu, site, attempt.count, forecast);
             return Placement::Gpu;

@@ -129,6 +129,10 @@ impl Writes {
         changes || (self.is_sparse && is_new_page)
     }
 
+    pub fn are_all_large(&self) -> bool {
+        !self.areas.is_empty() && !self.areas.contains_key(&SMALL_CELLS)
+    }
+
     /// Scratch space is often written by one iteration in places where another only reads it.
     pub fn note_contended(&mut self, word: SharedWord, heap: &Heap) {
         if self.contended.len() < MAX_CONTENDED_RUNS {

@@ -1,0 +1,218 @@
+//! Sends time steps to the GPU as a **series**, with no round trip for each.
+//!
+//! The spine goes on as if each launch had committed, for as long as it only computes, allocates
+//! and comes to further routines. Anything else, such as reading a result, ends the series, and the
+//! host then looks at all the verdicts. If one is bad, everything since the start is undone.
+
+use super::Launcher;
+use super::execute::step_lanes::StepLanes;
+use super::execute::transaction::transact;
+use super::history::routine::Routine;
+use super::history::site::{Site, SiteKey};
+use super::plan::attempt::Attempt;
+use super::plan::lookahead::Lookahead;
+use super::plan::loop_code::LoopCode;
+use crate::error::{Error, Result};
+use crate::gpu::{Device, MAX_STEPS, Steps};
+use crate::machine::thread::Thread;
+use crate::machine::{Machine, Pause};
+use crate::native::log;
+use lateral_vm_shader::lane::*;
+use lateral_vm_shader::layout::FRAME_THIS;
+use lateral_vm_shader::value::Value;
+use std::time::{Duration, Instant};
+
+/// This bounds what an undo can lose. A routine is also placed afresh once its steps have taken so long.
+const SERIES_TIME: Duration = Duration::from_millis(25);
+/// The GPU gets the steps once there are this many, or once they would keep it busy for this long.
+const SUBMITTED_STEPS: (usize, Duration) = (8, Duration::from_millis(1));
+/// With more to do between two steps, the spine loses more in the interpreter than a round trip takes.
+const SPINE_FUEL: u32 = 1 << 14;
+
+/// A step's site, its iterations, and what its routine took alone.
+type Step = (SiteKey, u32, Duration);
+
+/// Whether results may stay on the GPU, with nothing to do before each launch.
+pub(super) fn allows_series(machine: &Machine) -> bool {
+    !machine.recovery.copies_results && machine.recovery.watch.is_none() && !machine.is_resident
+}
+
+impl Site {
+    fn ready_routine(&self, machine: &Machine) -> Option<&Routine> {
+        let target = machine.gpu.as_ref().map(Routine::target_of);
+        let is_ready = |it: &&Routine| Some(it.target) == target && it.spent < SERIES_TIME;
+        (self.routine.as_ref()).filter(|it| is_ready(it) && self.is_due(machine))
+    }
+
+    /// Gives the iterations that it has dispatched, if the spine's run of the loop is like its routine.
+    fn take_step(
+        &self,
+        machine: &mut Machine,
+        spine: &mut Thread,
+        (code, steps): (LoopCode, &mut Steps),
+    ) -> Result<Option<(u32, Duration)>> {
+        let mut frame = spine.frame(code.frame_size());
+        frame[code.watch()] = Value::int(self.counter as i32);
+        let plan = || {
+            let routine = self.ready_routine(machine)?;
+            let is_counted = Lookahead::cursor(&code, &frame).is_none();
+            let attempt = Attempt::new(code, frame, self.strategy.clone())?;
+            let precedent = self.precedents.latest.clone()?;
+            let forecast = self.follow_precedent(precedent, &machine.heap, &attempt)?;
+            let is_alike = is_counted && attempt.stepped == routine.stepped;
+            is_alike.then_some((routine, attempt, forecast))
+        };
+        let Some((routine, mut attempt, forecast)) = plan() else {
+            return Ok(None);
+        };
+        attempt.callers = spine.callers();
+        machine.heap.begin_tenure();
+        let outcome = transact(
+            machine,
+            &mut StepLanes { routine, steps },
+            &attempt,
+            &forecast.writes,
+            false,
+        );
+        machine.heap.end_tenure();
+        let frame = outcome?.result.ok();
+        frame.iter().for_each(|frame| spine.set_frame(frame));
+        Ok(frame.map(|_| (attempt.count, routine.dispatching)))
+    }
+
+    /// `took` is its share of the series.
+    fn note_step(&mut self, count: u32, took: Duration) -> f64 {
+        self.launched.gpu += u64::from(count);
+        self.launches += 1;
+        (self.time, self.compiled_time) = (self.time + took, self.compiled_time + took);
+        let Some(routine) = &mut self.routine else {
+            return 0.0;
+        };
+        routine.spent += took;
+        routine.estimates.map_or(0.0, |(on_gpu, on_cpu)| {
+            self.corrections.gpu.note(took.as_secs_f64(), on_gpu);
+            self.cpu_seconds += on_cpu;
+            on_cpu - took.as_secs_f64()
+        })
+    }
+}
+
+impl Launcher {
+    /// Gives the pause that the spine is then at, or `None` if it is still at this loop and needs an ordinary attempt.
+    pub(super) fn try_series(
+        &mut self,
+        machine: &mut Machine,
+        spine: &mut Thread,
+        (code, key): (&LoopCode, SiteKey),
+    ) -> Result<Option<Pause>> {
+        let routine = self
+            .sites
+            .get(&key)
+            .and_then(|it| it.ready_routine(machine));
+        if routine.is_none() || !allows_series(machine) || self.series_pause.holds_back() {
+            return Ok(None);
+        }
+        // An undo cannot bring back frames that are on the processor's stack. The spine will stop here again.
+        if spine.row(ROW_FLOOR) != 0 {
+            return Ok(Some(Pause::ForDriver(STATUS_AT_LOOP)));
+        }
+        if machine.heap.wants_collection(0) {
+            machine.collect(spine)?;
+        }
+        match self.run_series(machine, spine, code) {
+            // Once a step has been dispatched this fails, since only the GPU had its results.
+            Err(Error::Gpu(why)) => machine.lose_gpu(&why).map(|()| None),
+            outcome => outcome,
+        }
+    }
+
+    fn run_series(
+        &mut self,
+        machine: &mut Machine,
+        spine: &mut Thread,
+        code: &LoopCode,
+    ) -> Result<Option<Pause>> {
+        let (started, start) = (Instant::now(), spine.bookmark(code.frame_size()));
+        machine.heap.begin_tenure();
+        let steps = machine.without_gpu(|gpu, Machine { heap, program, .. }| {
+            Ok(gpu
+                .upload(heap, program)?
+                .then(|| Steps::begin(gpu, heap))
+                .flatten())
+        });
+        machine.heap.end_tenure();
+        let Some(mut steps) = steps? else {
+            self.series_pause.note(0, false);
+            return Ok(None);
+        };
+        // Even after an error the steps are settled, since the machine may go on.
+        let mut taken = Vec::new();
+        let outcome = self.take_steps(machine, spine, (&mut steps, &mut taken));
+        let has_held =
+            machine.without_gpu(|gpu, machine| Ok(steps.settle(gpu, &mut machine.heap)?))?;
+        self.series_pause.note(taken.len() as u32, has_held);
+        let (verdict, took) = (
+            ["undid", "settled"][usize::from(has_held)],
+            started.elapsed(),
+        );
+        log::event(format_args!(
+            "{verdict} a series of {} steps in {took:.1?}",
+            taken.len()
+        ));
+        if !has_held {
+            spine.go_back_to(&start);
+            return Ok(None);
+        }
+        outcome?;
+        if taken.is_empty() {
+            return Ok(None);
+        }
+        self.note_steps(&taken, took);
+        // At any other stop the instruction has had no effect, and runs again.
+        Ok(Some(match spine.row(ROW_STATUS) {
+            STATUS_DONE => Pause::Returned(spine.register(FRAME_THIS)),
+            STATUS_AT_LOOP => Pause::AtLoop,
+            _ => Pause::OutOfFuel,
+        }))
+    }
+
+    fn take_steps(
+        &mut self,
+        machine: &mut Machine,
+        spine: &mut Thread,
+        (steps, taken): (&mut Steps, &mut Vec<Step>),
+    ) -> Result<()> {
+        let (mut submitted, mut time) = (0, Duration::ZERO);
+        loop {
+            let code = self.code_at(machine, spine.row(ROW_PC))?;
+            let key = SiteKey::new(machine, &code, spine.frames());
+            let step = (self.sites.get(&key)).map(|it| it.take_step(machine, spine, (code, steps)));
+            let Some((count, alone)) = step.transpose()?.flatten() else {
+                return Ok(());
+            };
+            taken.push((key, count, alone));
+            let waiting = &taken[submitted..];
+            let waiting_time: Duration = waiting.iter().map(|it| it.2).sum();
+            if waiting.len() >= SUBMITTED_STEPS.0 || waiting_time >= SUBMITTED_STEPS.1 {
+                Device::still_open(&mut machine.gpu)?.flush();
+                (submitted, time) = (taken.len(), time + waiting_time);
+            }
+            let is_full = steps.count() == MAX_STEPS || time >= SERIES_TIME;
+            if is_full
+                || machine.run_spine_ahead(spine, SPINE_FUEL)? != STATUS_AT_LOOP
+                || machine.heap.wants_collection(0)
+            {
+                return Ok(());
+            }
+        }
+    }
+
+    fn note_steps(&mut self, taken: &[Step], took: Duration) {
+        let alone: Duration = taken.iter().map(|it| it.2).sum();
+        for (key, count, time) in taken {
+            let share = took.mul_f64(time.div_duration_f64(alone));
+            self.placer.opener.saved += self.sites[key].note_step(*count, share);
+        }
+        self.launched += took;
+    }
+}
