@@ -49,16 +49,24 @@ fn series_in(log: &str, verdict: &str) -> Vec<u32> {
     log.lines().filter_map(length).collect()
 }
 
+/// Runs the script with each argument, and checks whether a series was undone.
+fn assert_goes_in_series(script: &str, runs: &[(u32, bool)]) {
+    for &(argument, undoes) in runs.iter().filter(|_| has_gpu()) {
+        let log = log_of(&script.replace("process.argv[2]", &argument.to_string()));
+        let [settled, undone] = ["settled", "undid"].map(|it| series_in(&log, it));
+        assert_eq!(!undone.is_empty(), undoes, "{log}");
+        assert!(settled.iter().chain(&undone).any(|&steps| steps > 1), "{log}");
+    }
+}
+
 #[test]
 fn time_steps_go_in_series_which_the_spine_can_end_and_a_lane_can_undo() {
-    for (seed, undoes) in [(4, false), (5, true), (11, true)]
-        .into_iter()
-        .filter(|_| has_gpu())
-    {
-        let source = include_str!("time-steps.js").replace("process.argv[2]", &seed.to_string());
-        let log = log_of(&source);
-        let settled = series_in(&log, "settled");
-        assert!(settled.iter().any(|&steps| steps > 1), "{log}");
-        assert_eq!(!series_in(&log, "undid").is_empty(), undoes, "{log}");
-    }
+    assert_goes_in_series(include_str!("time-steps.js"), &[(4, false), (5, true), (11, true)]);
+}
+
+/// What comes before the inner loop fails before the step is dispatched, and needs no undo.
+#[test]
+fn flattened_nests_go_in_series_too() {
+    let runs = [0, 1, 2, 3, 4, 5].map(|surprise| (surprise, surprise >= 3));
+    assert_goes_in_series(include_str!("nested-steps.js"), &runs);
 }

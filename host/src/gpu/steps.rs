@@ -7,6 +7,7 @@ use super::buffers::Slot;
 use super::mirror::pages_in_use;
 use super::{Device, GpuError, Throttle};
 use crate::machine::heap::Heap;
+use crate::machine::program::Program;
 use lateral_vm_shader::kernel::Binding;
 use lateral_vm_shader::lane::*;
 use std::ops::Range;
@@ -37,6 +38,8 @@ pub struct Steps {
     headers: Vec<Range<u32>>,
     /// How many lanes each step has.
     lanes: Vec<u32>,
+    /// Whether the host has found a step wanting after it was dispatched.
+    pub is_spoilt: bool,
 }
 
 impl Steps {
@@ -52,10 +55,11 @@ impl Steps {
             saved: Vec::new(),
             headers: Vec::new(),
             lanes: Vec::new(),
+            is_spoilt: false,
         })
     }
 
-    pub fn count(&self) -> usize {
+    fn count(&self) -> usize {
         self.lanes.len()
     }
 
@@ -75,10 +79,9 @@ impl Steps {
         unsaved
     }
 
-    /// Saves the pages that a step may write, and those that the upload before it will.
     /// Returns false if there is no room, and the series must then end.
-    pub fn save(&mut self, gpu: &mut Device, heap: &Heap, written: &[Range<u32>]) -> bool {
-        let runs = self.take_unsaved(&[&pages_in_use(heap, PAGE_CLEAN), written].concat());
+    fn save(&mut self, gpu: &mut Device, runs: &[Range<u32>]) -> bool {
+        let runs = self.take_unsaved(runs);
         let fits = gpu.save_pages(&self.saved, &runs);
         match fits {
             true => self.saved.extend(runs),
@@ -89,27 +92,57 @@ impl Steps {
         fits
     }
 
-    /// Dispatches lanes that have been prepared, and leaves on the GPU the pages of large cells that they may write.
-    pub fn add(
+    /// Like [`Device::upload`], but it first saves what that will overwrite.
+    pub fn upload(
         &mut self,
         gpu: &mut Device,
         heap: &mut Heap,
-        (parameters, pipeline, throttle): (&Parameters, &wgpu::ComputePipeline, &Throttle),
+        program: &Program,
+    ) -> Result<bool, GpuError> {
+        Ok(self.save(gpu, &pages_in_use(heap, PAGE_CLEAN)) && gpu.upload(heap, program)?)
+    }
+
+    /// Leaves to the GPU alone these pages of large cells, which a step may write. Returns false if it has no room.
+    pub fn hand_over(
+        &mut self,
+        gpu: &mut Device,
+        (heap, program): (&mut Heap, &Program),
         written: &[Range<u32>],
+    ) -> Result<bool, GpuError> {
+        let is_there = |pages: &Range<u32>| {
+            heap.pages[pages.clone()]
+                .iter()
+                .all(|it| it & PAGE_CLEAN != 0)
+        };
+        let are_there = written.iter().all(is_there);
+        if !(self.save(gpu, written) && (are_there || self.upload(gpu, heap, program)?)) {
+            return Ok(false);
+        }
+        gpu.mirror.has_kept_results = true;
+        for pages in written {
+            if let Some(Range { start, .. }) = heap.large_cell_at(pages.start) {
+                if pages.start == start && heap.pages[start] & PAGE_STALE == 0 {
+                    self.headers.push(start..start + 1);
+                }
+                heap.pages[start] |= PAGE_PARTLY_STALE;
+            }
+            heap.update_flags(pages.clone(), 0, PAGE_STALE);
+        }
+        Ok(true)
+    }
+
+    /// The lanes must have been prepared.
+    pub fn dispatch(
+        &mut self,
+        gpu: &mut Device,
+        parameters: &Parameters,
+        pipeline: &wgpu::ComputePipeline,
+        throttle: &Throttle,
     ) {
         gpu.dispatch_lanes(&gpu.with_fuel(parameters, throttle), &[pipeline]);
         let (control, place) = (Binding::Control.into(), self.count() as u64 * VERDICT_BYTES);
         (gpu.buffers).copy(control, 0..VERDICT_BYTES, Slot::VERDICTS, place);
         self.lanes.push(parameters.lane_count);
-        gpu.mirror.has_kept_results = true;
-        for pages in written {
-            let cell = heap.large_cell_at(pages.start).map_or(0, |it| it.start);
-            if pages.start == cell && heap.pages[cell] & PAGE_STALE == 0 {
-                self.headers.push(cell..cell + 1);
-            }
-            heap.pages[cell] |= PAGE_PARTLY_STALE;
-            heap.update_flags(pages.clone(), 0, PAGE_STALE);
-        }
     }
 
     /// Waits for the steps. Returns false if any has gone wrong, and the heap is then as it was at the start.
@@ -119,7 +152,7 @@ impl Steps {
         (gpu.buffers).read(&wanted, |_, _, bytes| {
             verdicts = bytemuck::pod_collect_to_vec(bytes)
         })?;
-        let mut has_held = true;
+        let mut has_held = !self.is_spoilt;
         for (counters, &lanes) in verdicts
             .chunks(CONTROL_EXIT_SAMPLES as usize)
             .zip(&self.lanes)

@@ -7,7 +7,7 @@ use super::history::pace::Timed;
 use super::history::reason::Reason;
 use super::history::routine::Routine;
 use super::history::site::Site;
-use super::plan::attempt::{Attempt, MIN_ITERATIONS};
+use super::plan::attempt::{Attempt, MIN_ITERATIONS, Nest};
 use super::plan::forecast::Forecast;
 use super::plan::sampler::Coverage;
 use crate::error::Result;
@@ -86,10 +86,26 @@ impl Launcher {
         self.launched += took;
         site.launches += 1;
         site.last_step = Some(attempt.stepped[0].step);
-        if let Some(nest) = &attempt.strategy.nest {
+        self.note_inner_iterations(
+            machine,
+            site,
+            attempt.strategy.nest.as_ref(),
+            progress.inner_iterations,
+        )
+    }
+
+    /// Counts those of a flattened nest for its inner loop's own site.
+    pub(super) fn note_inner_iterations(
+        &mut self,
+        machine: &mut Machine,
+        site: &Site,
+        nest: Option<&Nest>,
+        iterations: Iterations,
+    ) -> Result<()> {
+        if let Some(nest) = nest {
             let mut inner = self.take_site(machine, nest.site)?;
-            inner.launched.cpu += progress.inner_iterations.cpu;
-            inner.launched.gpu += progress.inner_iterations.gpu;
+            inner.launched.cpu += iterations.cpu;
+            inner.launched.gpu += iterations.gpu;
             inner.tier.has_run_compiled |= site.tier.has_run_compiled;
             inner.tier.has_run_fast |= site.tier.has_run_fast;
             self.sites.insert(nest.site, inner);

@@ -5,11 +5,13 @@
 //! host then looks at all the verdicts. If one is bad, everything since the start is undone.
 
 use super::Launcher;
+use super::execute::launching::cpu_lanes;
 use super::execute::step_lanes::StepLanes;
 use super::execute::transaction::transact;
 use super::history::routine::Routine;
 use super::history::site::{Site, SiteKey};
 use super::plan::attempt::Attempt;
+use super::plan::forecast::Forecast;
 use super::plan::lookahead::Lookahead;
 use super::plan::loop_code::LoopCode;
 use crate::error::{Error, Result};
@@ -17,6 +19,7 @@ use crate::gpu::{Device, MAX_STEPS, Steps};
 use crate::machine::thread::Thread;
 use crate::machine::{Machine, Pause};
 use crate::native::log;
+use crate::report::Iterations;
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::FRAME_THIS;
 use lateral_vm_shader::value::Value;
@@ -29,8 +32,14 @@ const SUBMITTED_STEPS: (usize, Duration) = (8, Duration::from_millis(1));
 /// With more to do between two steps, the spine loses more in the interpreter than a round trip takes.
 const SPINE_FUEL: u32 = 1 << 14;
 
-/// A step's site, its iterations, and what its routine took alone.
-type Step = (SiteKey, u32, Duration);
+/// A launch that waits for its verdict.
+struct Step {
+    site: SiteKey,
+    iterations: u32,
+    inner_iterations: u64,
+    /// How long the host waited for its routine.
+    alone: Duration,
+}
 
 /// Whether results may stay on the GPU, with nothing to do before each launch.
 pub(super) fn allows_series(machine: &Machine) -> bool {
@@ -44,43 +53,26 @@ impl Site {
         (self.routine.as_ref()).filter(|it| is_ready(it) && self.is_due(machine))
     }
 
-    /// Gives the iterations that it has dispatched, if the spine's run of the loop is like its routine.
-    fn take_step(
+    /// `None` unless the spine's run of the loop is like its routine.
+    fn plan_step(
         &self,
-        machine: &mut Machine,
-        spine: &mut Thread,
-        (code, steps): (LoopCode, &mut Steps),
-    ) -> Result<Option<(u32, Duration)>> {
+        machine: &Machine,
+        spine: &Thread,
+        code: LoopCode,
+    ) -> Option<(&Routine, Attempt, Forecast)> {
+        let routine = self.ready_routine(machine)?;
         let mut frame = spine.frame(code.frame_size());
         frame[code.watch()] = Value::int(self.counter as i32);
-        let plan = || {
-            let routine = self.ready_routine(machine)?;
-            let is_counted = Lookahead::cursor(&code, &frame).is_none();
-            let attempt = Attempt::new(code, frame, self.strategy.clone())?;
-            let precedent = self.precedents.latest.clone()?;
-            let forecast = self.follow_precedent(precedent, &machine.heap, &attempt)?;
-            let is_alike = is_counted && attempt.stepped == routine.stepped;
-            is_alike.then_some((routine, attempt, forecast))
-        };
-        let Some((routine, mut attempt, forecast)) = plan() else {
-            return Ok(None);
-        };
+        let is_counted = Lookahead::cursor(&code, &frame).is_none();
+        let mut attempt = Attempt::new(code, frame, self.strategy.clone())?;
         attempt.callers = spine.callers();
-        machine.heap.begin_tenure();
-        let outcome = transact(
-            machine,
-            &mut StepLanes { routine, steps },
-            &attempt,
-            &forecast.writes,
-            false,
-        );
-        machine.heap.end_tenure();
-        let frame = outcome?.result.ok();
-        frame.iter().for_each(|frame| spine.set_frame(frame));
-        Ok(frame.map(|_| (attempt.count, routine.dispatching)))
+        let precedent = self.precedents.latest.clone()?;
+        let forecast = self.follow_precedent(precedent, &machine.heap, &attempt)?;
+        let is_alike = is_counted && attempt.stepped == routine.stepped;
+        is_alike.then_some((routine, attempt, forecast))
     }
 
-    /// `took` is its share of the series.
+    /// `took` is its share of the series. Gives the seconds by which it has beaten the CPU.
     fn note_step(&mut self, count: u32, took: Duration) -> f64 {
         self.launched.gpu += u64::from(count);
         self.launches += 1;
@@ -118,6 +110,9 @@ impl Launcher {
         }
         if machine.heap.wants_collection(0) {
             machine.collect(spine)?;
+        }
+        if self.sites[&key].strategy.nest.is_some() {
+            self.add_workers(machine, self.placer.cores)?;
         }
         match self.run_series(machine, spine, code) {
             // Once a step has been dispatched this fails, since only the GPU had its results.
@@ -167,7 +162,7 @@ impl Launcher {
         if taken.is_empty() {
             return Ok(None);
         }
-        self.note_steps(&taken, took);
+        self.note_steps(machine, &taken, took)?;
         // At any other stop the instruction has had no effect, and runs again.
         Ok(Some(match spine.row(ROW_STATUS) {
             STATUS_DONE => Pause::Returned(spine.register(FRAME_THIS)),
@@ -183,36 +178,72 @@ impl Launcher {
         (steps, taken): (&mut Steps, &mut Vec<Step>),
     ) -> Result<()> {
         let (mut submitted, mut time) = (0, Duration::ZERO);
-        loop {
-            let code = self.code_at(machine, spine.row(ROW_PC))?;
-            let key = SiteKey::new(machine, &code, spine.frames());
-            let step = (self.sites.get(&key)).map(|it| it.take_step(machine, spine, (code, steps)));
-            let Some((count, alone)) = step.transpose()?.flatten() else {
-                return Ok(());
-            };
-            taken.push((key, count, alone));
+        while let Some(step) = self.take_step(machine, spine, steps)? {
+            taken.push(step);
             let waiting = &taken[submitted..];
-            let waiting_time: Duration = waiting.iter().map(|it| it.2).sum();
+            let waiting_time: Duration = waiting.iter().map(|it| it.alone).sum();
             if waiting.len() >= SUBMITTED_STEPS.0 || waiting_time >= SUBMITTED_STEPS.1 {
                 Device::still_open(&mut machine.gpu)?.flush();
                 (submitted, time) = (taken.len(), time + waiting_time);
             }
-            let is_full = steps.count() == MAX_STEPS || time >= SERIES_TIME;
+            let is_full = taken.len() == MAX_STEPS || time >= SERIES_TIME;
             if is_full
                 || machine.run_spine_ahead(spine, SPINE_FUEL)? != STATUS_AT_LOOP
                 || machine.heap.wants_collection(0)
             {
-                return Ok(());
+                break;
             }
         }
+        Ok(())
     }
 
-    fn note_steps(&mut self, taken: &[Step], took: Duration) {
-        let alone: Duration = taken.iter().map(|it| it.2).sum();
-        for (key, count, time) in taken {
-            let share = took.mul_f64(time.div_duration_f64(alone));
-            self.placer.opener.saved += self.sites[key].note_step(*count, share);
+    /// Moves the spine past the loop that it has stopped at, if that can be a step.
+    fn take_step(
+        &mut self,
+        machine: &mut Machine,
+        spine: &mut Thread,
+        steps: &mut Steps,
+    ) -> Result<Option<Step>> {
+        let code = self.code_at(machine, spine.row(ROW_PC))?;
+        let key = SiteKey::new(machine, &code, spine.frames());
+        let plan = (self.sites.get(&key)).and_then(|it| it.plan_step(machine, spine, code));
+        let Some((routine, attempt, forecast)) = plan else {
+            return Ok(None);
+        };
+        let outer = cpu_lanes((&mut self.workers, &mut self.crew), &forecast, None);
+        let mut lanes = StepLanes::new(routine, steps, outer);
+        machine.heap.begin_tenure();
+        let outcome = transact(machine, &mut lanes, &attempt, &forecast.writes, false);
+        machine.heap.end_tenure();
+        let outcome = outcome?;
+        let Ok(frame) = outcome.result else {
+            return Ok(None);
+        };
+        spine.set_frame(&frame);
+        Ok(Some(Step {
+            site: key,
+            iterations: attempt.count,
+            inner_iterations: outcome.nest_size.iterations,
+            alone: routine.dispatching,
+        }))
+    }
+
+    fn note_steps(&mut self, machine: &mut Machine, taken: &[Step], took: Duration) -> Result<()> {
+        let alone: Duration = taken.iter().map(|it| it.alone).sum();
+        for step in taken {
+            let mut site = self.take_site(machine, step.site)?;
+            let share = took.mul_f64(step.alone.div_duration_f64(alone));
+            self.placer.opener.saved += site.note_step(step.iterations, share);
+            let inner = Iterations {
+                gpu: step.inner_iterations,
+                ..Iterations::default()
+            };
+            let noted =
+                self.note_inner_iterations(machine, &site, site.strategy.nest.as_ref(), inner);
+            self.sites.insert(step.site, site);
+            noted?;
         }
         self.launched += took;
+        Ok(())
     }
 }

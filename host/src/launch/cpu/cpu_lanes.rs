@@ -35,6 +35,8 @@ pub struct CpuLanes<'a> {
     pub code: Option<PhaseCode>,
     /// Whether the loop was left to native code on purpose.
     pub is_native: bool,
+    /// See [`Worker::is_confined`].
+    pub is_confined: bool,
     /// How long iterations may mostly wait for each other before the launch is given up.
     pub patience: Duration,
     pub deadline: Option<Deadline>,
@@ -132,6 +134,7 @@ impl CpuLanes<'_> {
         let work = |worker: &mut Worker| {
             let region = code.and_then(PhaseCode::region);
             worker.begin_phase(&parameters, accumulators, false, region);
+            worker.is_confined = self.is_confined;
             worker.copies.turns = Some(Arc::clone(&queue.turns));
             let started = Instant::now();
             worker.thread.stopwatch.total = Duration::ZERO;

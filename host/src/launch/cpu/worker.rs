@@ -78,6 +78,8 @@ pub struct Worker {
     pub misses: Vec<(u32, u32)>,
     /// Set when a rehearsal draws a random number.
     pub has_drawn: bool,
+    /// Whether it must fail in this phase rather than fetch a page or call the host.
+    pub is_confined: bool,
     /// Set when it adds to the launch's workspace.
     pub has_taken_region: bool,
     /// The time and the iterations of the last batch that it finished.
@@ -118,6 +120,7 @@ impl Worker {
             usage: Usage::default(),
             misses: Vec::new(),
             has_drawn: false,
+            is_confined: false,
             has_taken_region: false,
             last_batch: Default::default(),
             studies: 0,
@@ -150,7 +153,7 @@ impl Worker {
         self.misses.clear();
         self.last_batch = Default::default();
         self.waypoints = Waypoints::new(accumulators);
-        self.is_measuring = is_measuring;
+        (self.is_measuring, self.is_confined) = (is_measuring, false);
         let mut parameters = Parameters {
             lane_count: 1,
             stack_slots: LANE_STACK_SLOTS,
@@ -279,6 +282,7 @@ impl Worker {
                 self.add_room_for_copies(services).map(|()| true)
             }
             STATUS_NEEDS_LOG => self.replace_log_region(services).map(|()| true),
+            STATUS_STALE | STATUS_HOST_CALL if self.is_confined => Ok(false),
             STATUS_STALE => {
                 let words = detail..detail + self.thread.row(ROW_ACCESS);
                 lock(services).machine.bring_nearby(words).map(|()| true)
@@ -297,6 +301,7 @@ impl Worker {
         let control = &self.thread.control;
         let Services { machine, ledger } = &mut *lock(services);
         if control[CONTROL_DREW] != 0 {
+            ledger.has_drawn = true;
             machine.note_split_draws();
         }
         let fresh = control[CONTROL_FRESH]..control[CONTROL_FRESH + 1];

@@ -109,7 +109,7 @@ impl GpuLanes {
         ledger.last_writes =
             gpu_copies::last_writes(gpu, &mut machine.heap, copied, &run.parameters)?;
         ledger.compiled_share = run.compiled_share();
-        ledger.throttle_for_steps = run.throttle_for_steps();
+        ledger.throttle_for_steps = run.throttle_for_steps().or(ledger.throttle_for_steps);
         Ok(None)
     }
 }

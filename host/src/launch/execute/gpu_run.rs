@@ -252,8 +252,7 @@ impl<'a> GpuRun<'a> {
 
     /// Its code, if all that lanes do is to put numbers or existing values in tracked pages.
     pub fn plain_code(&self) -> Option<&'a wgpu::ComputePipeline> {
-        let is_plain = self.parameters.phase == PHASE_PLAIN
-            && self.parameters.has_folds == 0
+        let is_plain = self.parameters.has_folds == 0
             && self.work.copied_words.is_empty()
             && self.regions().iter().all(Range::is_empty);
         let code = self.region.filter(|it| !(it.allocates || it.uses_slots));

@@ -216,7 +216,9 @@ pub struct Ledger {
     /// How long the host has waited for GPU lanes.
     pub dispatching: Duration,
     pub shares: Option<Shares>,
-    /// Set if the last phase could have been a step of a series.
+    /// Whether a CPU lane has drawn a random number.
+    pub has_drawn: bool,
+    /// Set if the main phase could have been that of a step in a series.
     pub throttle_for_steps: Option<Throttle>,
     /// The words of the records that the last phase made. One lane's records are in order.
     pub log: Vec<Range<u32>>,
@@ -231,12 +233,17 @@ impl Ledger {
         self.log.iter().map(ExactSizeIterator::len).sum::<usize>() / LOG_RECORD_WORDS as usize
     }
 
+    pub fn records<'a>(&'a self, heap: &'a Heap) -> impl Iterator<Item = &'a [u64]> {
+        let logs = self.log.iter().map(|words| &heap.words[words.clone()]);
+        logs.flat_map(|log| log.chunks_exact(LOG_RECORD_WORDS as usize))
+    }
+
     /// About how much memory the logged output holds until the launch commits.
     pub fn printed_words(&self, heap: &Heap) -> u64 {
         const WORDS_BESIDE_TEXT: u64 = 12;
-        let logs = self.log.iter().map(|words| &heap.words[words.clone()]);
-        let records = logs.flat_map(|log| log.chunks_exact(LOG_RECORD_WORDS as usize));
-        let writes = records.filter(|record| record[0] as u32 & FOLD_MASK == FOLD_WRITE);
+        let writes = self
+            .records(heap)
+            .filter(|record| record[0] as u32 & FOLD_MASK == FOLD_WRITE);
         let words = |record: &[u64]| u64::from(heap.length(Value(record[2]))) / 4;
         writes.map(|record| words(record) + WORDS_BESIDE_TEXT).sum()
     }

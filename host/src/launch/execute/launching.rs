@@ -53,7 +53,7 @@ pub struct Launching<'a> {
 }
 
 /// Lanes that never stop early.
-pub(super) fn cpu_lanes<'a>(
+pub fn cpu_lanes<'a>(
     (workers, crew): (&'a mut [Worker], &'a mut Option<Crew>),
     forecast: &Forecast,
     code: Option<PhaseCode>,
@@ -65,6 +65,7 @@ pub(super) fn cpu_lanes<'a>(
         undo: UndoCopy::default(),
         code,
         is_native: false,
+        is_confined: false,
         patience: Duration::MAX,
         deadline: None,
         is_gpu_ready: None,

@@ -4,6 +4,7 @@ use super::attempt::{MIN_ITERATIONS, Tail};
 use super::loop_code::Stepped;
 use super::writes::Writes;
 use crate::launch::execute::lanes::PhaseCost;
+use lateral_vm_shader::lane::{PHASE_INNER, PHASE_PLAIN};
 use serde::{Deserialize, Serialize};
 
 const NATIVE_INSTRUCTIONS: f64 = 600.0;
@@ -81,8 +82,9 @@ impl Forecast {
 
     /// Whether it is likely to give the host nothing but its verdict, and so could be part of a series.
     pub fn may_be_step(&self) -> bool {
-        let leaves_nothing = self.total(1, |cost| cost.records + cost.escaped_words) == 0.0;
-        leaves_nothing && self.inner_trips == 0.0 && self.writes.are_all_large()
+        let main = [PHASE_PLAIN, PHASE_INNER][usize::from(self.inner_trips > 0.0)];
+        let cost = &self.costs[main as usize];
+        cost.records + cost.escaped_words == 0.0 && self.writes.are_all_large()
     }
 
     pub fn is_few_and_heavy(&self, count: u32) -> bool {
