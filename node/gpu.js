@@ -1,17 +1,18 @@
 "use strict";
 // gpu.js's interface on Lateral. docs/gpu-js.md in Lateral's repository lists the differences.
 
+const { fromJSON } = require("./lib/gpu/export");
 const { combineKernels, createKernel } = require("./lib/gpu/kernel");
+const { createPipeline } = require("./lib/gpu/pipeline");
+const { V8_MODES } = require("./lib/gpu/runner");
 const { readSource } = require("./lib/gpu/sources");
-const { Input, Texture } = require("./lib/gpu/values");
+const { Input, Texture, input } = require("./lib/gpu/values");
 
 /**
  * @typedef {import("./lib/gpu/sources").Code} Code
  * @typedef {Record<string, any>} Settings
  */
 
-/** The modes in which gpu.js runs plain JavaScript. */
-const V8_MODES = ["cpu", "dev"];
 const OTHER_MODES = ["gpu", "async", "webgl", "webgl2", "headlessgl", "webgpu", "webasm"];
 
 class GPU {
@@ -28,8 +29,26 @@ class GPU {
   static isWebGPUSupported = false;
   static isWebAssemblySupported = false;
 
+  static async isWebGPUAvailable() {
+    return false;
+  }
+
+  /** Programs ask this what the back end can do. */
+  Kernel = {
+    features: {
+      isFloatRead: true,
+      isIntegerDivisionAccurate: true,
+      isTextureFloat: true,
+      kernelMap: true,
+      channelCount: 4,
+      // Only memory limits an output. A square of this side takes a quarter of Lateral's heap.
+      maxTextureSize: 16384,
+    },
+  };
   /** @type {{ destroy(): void }[]} */
   kernels = [];
+  /** @type {{ destroy(): Promise<void> }[]} */
+  #pipelines = [];
   injectedNative = "";
 
   /** @param {Settings} settings */
@@ -70,11 +89,13 @@ class GPU {
   }
 
   /**
-   * @param {Code} source
+   * @param {Code | object} source or what a kernel's `toJSON` gave
    * @param {Settings} settings
    */
   createKernel(source, settings = {}) {
-    return this.#create(source, settings);
+    if (typeof source !== "object") return this.#create(source, settings);
+    const saved = fromJSON(source);
+    return this.#create(saved.source, { ...saved.settings, ...settings }, saved.mapped);
   }
 
   /**
@@ -96,6 +117,16 @@ class GPU {
     const combiner = kernels.pop();
     if (typeof combiner !== "function") throw new TypeError("The last argument must be a function");
     return combineKernels(kernels, combiner);
+  }
+
+  /**
+   * @param {Function} orchestrate runs once, and the kernels that it calls run on each call
+   * @param {Settings} settings
+   */
+  createPipeline(orchestrate, { constants } = {}) {
+    const pipeline = createPipeline(orchestrate, constants);
+    this.#pipelines.push(pipeline);
+    return pipeline;
   }
 
   /**
@@ -131,11 +162,9 @@ class GPU {
 
   async destroy() {
     for (const kernel of this.kernels.splice(0)) kernel.destroy();
+    await Promise.all(this.#pipelines.splice(0).map((pipeline) => pipeline.destroy()));
   }
 }
-
-/** @type {(value: ArrayLike<number>, size: import("./gpu").Size) => Input} */
-const input = (value, size) => new Input(value, size);
 
 /**
  * A copy of a function under another name, and without its closure.
@@ -151,4 +180,14 @@ function alias(name, source) {
   return new Function(`return function ${name}(${root.params.map(show)}) ${body}`)();
 }
 
-module.exports = { GPU, Input, Texture, alias, input };
+const utils = {
+  /** @param {() => unknown} arrow gives a variable, whose name a minifier may have changed */
+  getMinifySafeName(arrow) {
+    const { body } = readSource({ source: arrow }).parsed.root;
+    const { name } = body.type === "BlockStatement" ? Object(body.body[0]?.argument) : body;
+    if (name === undefined) throw new TypeError("Expected a function such as `() => name`");
+    return name;
+  },
+};
+
+module.exports = { GPU, Input, Texture, alias, input, utils };

@@ -3,24 +3,9 @@
 const assert = require("node:assert/strict");
 const { test } = require("node:test");
 const lateral = require("..");
-const { GPU, alias, input } = require("../gpu");
-const { assertSplit, range } = require("./common");
-
-const grid = (width, height, cell) => range(height).map((y) => range(width).map((x) => cell(x, y)));
-const rows = (matrix) => matrix.map((row) => Float32Array.from(row));
-
-/** Runs the test in V8 and on CPU lanes. `call` also checks where a kernel ran. */
-function inBoth(name, body) {
-  for (const device of ["v8", "cpu"]) {
-    const call = (kernel, ...args) => {
-      const result = kernel(...args);
-      if (device === "cpu") assertSplit(kernel);
-      else assert.equal(lateral.explain(kernel).device, "v8");
-      return result;
-    };
-    test(`${name} (${device})`, () => body(new GPU({ device }), call));
-  }
-}
+const { GPU, alias, input, utils } = require("../gpu");
+const { range } = require("./common");
+const { grid, inBoth, rows } = require("./gpu-common");
 
 inBoth("a matrix product is computed in f64 and stored in f32", (gpu, call) => {
   const multiply = gpu.createKernel(
@@ -164,4 +149,112 @@ test("what is not supported says so", () => {
   assert.throws(() => gpu.createKernel(() => count++, { output: [1] })(), /cannot assign/);
   gpu.addNativeFunction("one", "float one() { return 1.0; }");
   assert.throws(() => gpu.createKernel(() => 1, { output: [1] })(), /must be JavaScript/);
+});
+
+test("every element of a long plain row is copied, and one that is no number is kept", () => {
+  for (const width of [64, 65, 66, 67]) {
+    const kernel = new GPU({ device: "v8" }).createKernel(
+      function (a) {
+        const cell = a[this.thread.y][this.thread.x];
+        return typeof cell === "string" ? -1 : cell;
+      },
+      { output: [width, 2] },
+    );
+    const matrix = grid(width, 2, (x, y) => x + y / 2);
+    assert.deepEqual(kernel(matrix), rows(matrix));
+    for (const x of range(width)) {
+      assert.equal(kernel([matrix[0], matrix[1].with(x, "5")])[1][x], -1);
+    }
+  }
+});
+
+inBoth("a graphical pipeline gives a texture of pixels", (gpu, call) => {
+  const output = [10, 8];
+  const draw = gpu.createKernel(
+    function () {
+      this.color(this.thread.x / 255, this.thread.y / 255, 0.2);
+    },
+    { output, graphical: true, pipeline: true },
+  );
+  const picture = call(draw);
+  const pixel = (x, y) => Float32Array.of(x / 255, y / 255, 0.2, 1);
+  assert.deepEqual(picture.toArray(), grid(10, 8, pixel));
+  assert.deepEqual([...draw.getPixels().slice(4, 8)], [1, 7, 51, 255]);
+
+  gpu.addFunction(function at(image, x, y) {
+    return image[y][x];
+  });
+  for (const body of [
+    "return t[y][x];",
+    "const { r, g, b, a } = t[y][x]; return [r, g, b, a];",
+    "return [t[y][x][0], t[y][x][1], t[y][x][2], t[y][x][3]];",
+    "const p = at(t, x, y); return [p.r, p[1], p.b, p[3]];",
+  ]) {
+    const read = gpu.createKernel(`function (t) { const { x, y } = this.thread; ${body} }`);
+    assert.deepEqual(call(read.setOutput(output), picture.clone()), grid(10, 8, pixel), body);
+  }
+
+  const swap = gpu.createKernel(
+    function (t) {
+      const p = t[this.thread.y][this.thread.x];
+      this.color(p.g, p.r, p.b, p.a);
+    },
+    { output, graphical: true },
+  );
+  call(swap, picture);
+  assert.deepEqual([...swap.getPixels().slice(4, 8)], [7, 1, 51, 255]);
+  picture.clear();
+  assert.deepEqual(picture.toArray()[7][9], new Float32Array(4));
+});
+
+test("in the mode cpu a pipeline gives rows, which also answer as a texture does", () => {
+  const kernel = new GPU({ mode: "cpu" }).createKernel((k) => k, {
+    output: [2, 2],
+    pipeline: true,
+  });
+  const filled = (k) => rows(grid(2, 2, () => k));
+  const first = kernel(1);
+  assert.deepEqual(first, filled(1));
+  const copy = first.clone();
+  assert.equal(kernel(2), first);
+  assert.deepEqual([first.toArray(), copy], [filled(2), filled(1)]);
+  kernel.setImmutable(true)(3);
+  assert.deepEqual(first, filled(2));
+  first.clear();
+  assert.deepEqual(first, filled(0));
+  assert.throws(() => kernel.setGraphical(true)(1), /in the mode "cpu"/);
+});
+
+inBoth("a transpiled call of an import reaches the added function", (gpu, call) => {
+  gpu.addFunction("function twice(x) { return 2 * x; }");
+  gpu.addFunction("function abs(x) { return (0, _twice.twice)(x) + (0, Math.abs)(-1); }");
+  const kernel = gpu.createKernel("function () { return (0, maths_1.abs)(this.thread.x); }");
+  assert.equal(call(kernel.setOutput([70]))[69], 139);
+  const local = gpu.createKernel(
+    "function () { const own = { twice: (x) => -x }; return (0, own.twice)(this.thread.x); }",
+  );
+  assert.equal(call(local.setOutput([70]))[69], -69);
+});
+
+test("build checks a kernel, and does not run it", () => {
+  const gpu = new GPU();
+  const kernel = gpu.createKernel("function (a, n) { throw new Error('ran'); }", {
+    argumentTypes: { n: "Integer" },
+  });
+  assert.throws(() => kernel.build(), /needs an output/);
+  assert.equal(kernel.built, false);
+  kernel.setOutput([1]).build();
+  assert.equal(kernel.built, true);
+  assert.deepEqual(kernel.argumentTypes, [undefined, "Integer"]);
+  assert.throws(() => kernel.addFunction("float f() {}").build(), /must be JavaScript/);
+});
+
+test("a program can ask what there is", async () => {
+  assert.equal(await GPU.isWebGPUAvailable(), false);
+  assert.equal(new GPU().Kernel.features.isIntegerDivisionAccurate, true);
+  assert.equal(
+    utils.getMinifySafeName(() => grid),
+    "grid",
+  );
+  assert.throws(() => utils.getMinifySafeName(() => 1), /Expected a function/);
 });

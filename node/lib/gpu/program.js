@@ -5,6 +5,7 @@
 const { madeHere } = require("../capture/capture");
 const { memberName, memberOf, print, printChildren } = require("../capture/syntax");
 const { RecentMap } = require("../recent-map");
+const { CELL_GENERATOR, GENERATOR_KEYS, seededText } = require("./random");
 const { indexingOf, isCell, parameterUses } = require("./sources");
 const { nest } = require("./values");
 
@@ -13,10 +14,27 @@ const { nest } = require("./values");
  * @typedef {import("./sources").Source} Source
  * @typedef {object} Layout all that a program's text depends on, besides its sources
  * @property {number} rank of the output
- * @property {number[]} widths of each output's cells: 0 for a number, or the length of a vector
+ * @property {number[]} widths of each output's cells: 0 for a number, the length of a vector, or `ANY_WIDTH`
  * @property {"round" | "trunc" | undefined} colour how a graphical kernel makes bytes
- * @property {string[]} forms how each port is passed
+ * @property {import("./passing").Form[]} forms how each port is passed
+ * @property {boolean} isSeeded whether `Math.random` draws from the `$$stream` that the program is given
  */
+
+/** The caller gives plain arrays for such outputs, and each gets numbers or `Float32Array`s. */
+const ANY_WIDTH = -1;
+/** @type {Record<string, (data: string, index: string) => string>} How each flat form is read. */
+const READS = {
+  flat: (data, index) => `${data}[${index}]`,
+  channels: (data, index) => `(${data}[${index}] / 255)`,
+  pixels: (data, index) => `$$pixel(${data}, 4 * ${index})`,
+};
+const PIXEL_READERS = `const $$pixel = (bytes, at) => {
+    const pixel = [bytes[at] / 255, bytes[at + 1] / 255, bytes[at + 2] / 255, bytes[at + 3] / 255];
+    pixel.r = pixel[0]; pixel.g = pixel[1]; pixel.b = pixel[2]; pixel.a = pixel[3];
+    return pixel;
+  };
+  const $$pixelRows = (bytes, [height, width]) => Array.from({ length: height }, (_, y) =>
+    Array.from({ length: width }, (_, x) => $$pixel(bytes, 4 * (y * width + x))));`;
 
 const POSITION = "$$x, $$y, $$z, $$at";
 /** @type {Record<string, Record<string, string>>} */
@@ -62,6 +80,9 @@ class Writer {
     const indexed = new Set(parameterUses(parsed).flat());
     for (const node of nodes) {
       if (isCell(node, root)) this.#rewriteCell(node, show);
+      if (this.layout.isSeeded && this.sources.randomUses.has(node)) {
+        this.#rewrites.set(node, () => seededText(node));
+      }
       if (indexed.has(node) || this.portUses.has(node)) this.#rewriteIndexes(node, text, replace);
     }
     const body = root.expression ? `{ return (${show(root.body)}); }` : show(root.body);
@@ -99,13 +120,14 @@ class Writer {
     const chain = indexingOf(use);
     const port = this.portUses.get(use) ?? -1;
     const indexes = chain.map((/** @type {Node} */ { property }) => property);
-    if (this.layout.forms[port] === "flat") {
+    const read = READS[this.layout.forms[port]];
+    if (read) {
       this.#rewrites.set(chain.at(-1), () => {
         const ints = indexes.map((index) => `((${print(text, index, replace)}) | 0)`);
         const size = (/** @type {number} */ i) => `$$size${port}_${ints.length - i}`;
         // Wrapping spares compiled code a check for overflow at each step.
         const flat = ints.reduce((sum, int, i) => `(($$imul(${sum}, ${size(i)}) + ${int}) | 0)`);
-        return `$$in${port}[${flat}]`;
+        return read(`$$in${port}`, flat);
       });
       return;
     }
@@ -140,6 +162,9 @@ class Writer {
    */
   #store(slot) {
     const width = this.layout.widths[slot];
+    if (width === ANY_WIDTH) {
+      return `$$out${slot}[$$at] = typeof $$v === "object" ? Float32Array.from($$v) : $$v;`;
+    }
     const misfit = width === 0 ? 'typeof $$v === "object"' : `$$v?.length !== ${width}`;
     const stores = upTo(width).map((k) => `$$out${slot}[$$at * ${width} + ${k}] = $$v[${k}];`);
     const report = `throw { $$slot: ${slot}, $$width: typeof $$v === "object" ? $$v?.length : 0 };`;
@@ -151,9 +176,11 @@ class Writer {
     const { kernel, helpers, needsClosures } = this.sources;
     const declarations = helpers.map((helper) => this.#helper(helper)).join("\n");
     const args = this.ports.flatMap(({ from }, i) => (from === "argument" ? [`$$in${i}`] : []));
-    if (needsClosures) {
+    const { isSeeded } = this.layout;
+    if (needsClosures || isSeeded) {
       const call = `(${this.#expression(kernel)})(${args})`;
-      const text = `const $$cell = (${POSITION}) => { ${declarations} return ${call}; };`;
+      const body = `${isSeeded ? CELL_GENERATOR : ""} ${declarations} return ${call};`;
+      const text = `const $$cell = (${POSITION}) => { ${body} };`;
       return { text, args: [] };
     }
     const { parameters, body } = this.#parts(kernel);
@@ -170,8 +197,9 @@ class Writer {
   #declarePort({ from, key, indexes = 0 }, i) {
     const form = this.layout.forms[i];
     const name = from === "variable" ? key : `$$in${i}`;
-    const value = form === "rows" ? `(${nest})($$data${i}, $$shape${i})` : `$$data${i}`;
-    const sizes = upTo(form === "flat" ? indexes - 1 : 0).map(
+    const makeRows = form === "rows" ? `(${nest})` : form === "pixel rows" && "$$pixelRows";
+    const value = makeRows ? `${makeRows}($$data${i}, $$shape${i})` : `$$data${i}`;
+    const sizes = upTo(form in READS ? indexes - 1 : 0).map(
       (k) => `const $$size${i}_${k + 1} = $$shape${i}[$$shape${i}.length - ${k + 1}] ?? 1;`,
     );
     return `const ${name} = ${value}; ${sizes.join(" ")}`;
@@ -188,7 +216,7 @@ class Writer {
   }
 
   text() {
-    const { rank, widths, colour } = this.layout;
+    const { rank, widths, colour, forms, isSeeded } = this.layout;
     const cell = this.#cell();
     const parameters = this.ports.map((_, i) => `$$data${i}, $$shape${i}`);
     const outputs = widths.map((width, slot) => {
@@ -200,10 +228,12 @@ class Writer {
       from === "constant" ? [`[${JSON.stringify(key)}]: $$in${i}`] : [],
     );
     // The user's names get a block of their own, so that they cannot hide the built-ins used here.
-    return `function kernel($$from, $$to, $$outs, $$width, $$height, $$depth, ${parameters}) {
+    return `function kernel($$from, $$to, $$outs, $$width, $$height, $$depth, $$stream, ${parameters}) {
       "use strict";
       const $$imul = Math.imul;
       const $$whole = (index) => (typeof index === "number" ? Math.trunc(index) : index);
+      ${forms.some((form) => form.startsWith("pixel")) ? PIXEL_READERS : ""}
+      ${isSeeded ? GENERATOR_KEYS : ""}
       ${outputs.join("\n")}
       const $$colour = (at, r, g, b, a = 1) => { ${this.#colour()} };
       {
@@ -239,4 +269,4 @@ function writeProgram(sources, ports, layout) {
   });
 }
 
-module.exports = { writeProgram };
+module.exports = { ANY_WIDTH, writeProgram };

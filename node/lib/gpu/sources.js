@@ -5,8 +5,16 @@ const acorn = require("acorn");
 const { sourceOf } = require("../capture/built-ins");
 const { readScopes } = require("../capture/closures");
 const { mayWrite } = require("../capture/effects");
-const { isTarget, memberName, memberOf, ownerOfThis, parseFunction } = require("../capture/syntax");
+const {
+  isTarget,
+  memberName,
+  memberOf,
+  ownerOfThis,
+  parseFunction,
+  print,
+} = require("../capture/syntax");
 const { GLOBALS } = require("../graph/format");
+const { randomUses } = require("./random");
 
 /**
  * @typedef {import("../capture/syntax").Node} Node
@@ -42,6 +50,34 @@ function readSource({ name, source, slot }) {
     throw new TypeError(`${message} ${problem}`, { cause: error });
   }
   return { parsed, fn, slot, name: name ?? parsed.root.id?.name ?? fn?.name ?? "" };
+}
+
+/**
+ * A transpiler writes a call of an imported `f` as `(0, _module.f)(…)`. This gives such a call back
+ * to the added function of that name.
+ * @param {Source} source
+ * @param {Set<string>} addedNames
+ * @returns {Source}
+ */
+function withoutImports(source, addedNames) {
+  const { text, root, nodes, scopes, free } = source.parsed;
+  /** @type {(node: Node) => string | undefined} */
+  const replace = (node) => {
+    if (node.type !== "SequenceExpression" || node.parent.callee !== node) return undefined;
+    const [zero, member, ...others] = node.expressions;
+    const name = memberName(member);
+    if (zero.value !== 0 || others.length > 0 || !name || !addedNames.has(name)) return undefined;
+    const isOuter = free.some((use) => use.identifier === member.object);
+    const isHidden = scopes.scopes.some((scope) => scope.set.has(name));
+    return isOuter && !isHidden && !GLOBALS.includes(member.object.name) ? name : undefined;
+  };
+  if (!nodes.some(replace)) return source;
+  const printed = print(text, root, replace);
+  // The node of a method starts at its parameters.
+  return {
+    ...source,
+    parsed: parseFunction(source.parsed.isMethod ? `function ${printed}` : printed),
+  };
 }
 
 /**
@@ -115,14 +151,18 @@ class Sources {
   /** Whether the kernel calls itself or reads `arguments`, so that its parameters must stay as they are. */
   isReentrant = false;
   mayWrite = false;
+  /** @type {Set<Node>} The uses of `Math` that may lead to `Math.random`. */
+  randomUses = new Set();
 
   /**
    * @param {Code} kernel
    * @param {Added[]} added the last of a name counts
    */
   constructor(kernel, added) {
-    this.kernel = readSource({ source: kernel });
-    const byName = new Map(added.map(readSource).map((source) => [source.name, source]));
+    const all = added.map(readSource);
+    const names = new Set(all.map((source) => source.name));
+    const byName = new Map(all.map((source) => [source.name, withoutImports(source, names)]));
+    this.kernel = withoutImports(readSource({ source: kernel }), names);
     const reached = new Set([this.kernel]);
     for (const source of reached) {
       for (const name of this.#read(source, byName))
@@ -168,6 +208,7 @@ class Sources {
       });
     }
     const globals = outer.filter((name) => GLOBALS.includes(name) && !captured.includes(name));
+    if (globals.includes("Math")) for (const use of randomUses(parsed)) this.randomUses.add(use);
     this.mayWrite ||= mayWrite(parsed, globals, (callee) => cells.includes(callee.object));
     return [...names].filter((name) => byName.has(name));
   }
