@@ -151,10 +151,17 @@ function addOwn(object, key, value, attributes) {
   if (!(layout & SHAPE_OPAQUE)) {
     let next = -1;
     if (!__hasTag(key, TAG_INT)) {
-      if (__lowBits(__peek(key, KEY_WORD)) === __lowBits(key)) {
-        next = __shapeNext(shape, key, attributes);
+      const isAtom = __lowBits(__peek(key, KEY_WORD)) === __lowBits(key);
+      if (isAtom) next = __shapeNext(shape, key, attributes);
+      if (next < 0) {
+        // Start-up adds hundreds of plain names to small objects, which need none of the tests.
+        const isPlain = isAtom && !(__highBits(__peek(key, KEY_WORD)) & KEY_NUMERIC);
+        if (isPlain && (layout & SHAPE_END_MASK) < MAX_RECORD_SLOTS) {
+          next = nextShape(shape, key, attributes);
+        } else if (!isCrowded(object, value)) {
+          next = shapeForNewKey(object, key, attributes);
+        }
       }
-      if (next < 0 && !isCrowded(object, value)) next = shapeForNewKey(object, key, attributes);
     }
     if (next >= 0) {
       const slot = layout & SHAPE_END_MASK;
