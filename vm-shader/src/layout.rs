@@ -106,7 +106,7 @@ constants! {
     CLASS_OBJECT = 0;
     CLASS_ARRAY = 1;
     CLASS_FUNCTION = 2;
-    /// The typed arrays that hold numbers are consecutive, and the two BigInt kinds follow them.
+    /// The typed arrays are consecutive. The kernel leaves those past `CLASS_FLOAT64` to the built-ins.
     CLASS_INT8 = 3;
     CLASS_UINT8 = 4;
     CLASS_UINT8_CLAMPED = 5;
@@ -116,32 +116,40 @@ constants! {
     CLASS_UINT32 = 9;
     CLASS_FLOAT32 = 10;
     CLASS_FLOAT64 = 11;
-    CLASS_BIGINT64 = 12;
-    CLASS_BIGUINT64 = 13;
+    CLASS_FLOAT16 = 12;
+    CLASS_BIGINT64 = 13;
+    CLASS_BIGUINT64 = 14;
     /// Its shapes are always `SHAPE_OPAQUE`. If it is callable, it has a function's first two fields.
-    CLASS_PROXY = 14;
-    CLASS_ARGUMENTS = 15;
+    CLASS_PROXY = 15;
+    CLASS_ARGUMENTS = 16;
     /// A boxed primitive, which is its first field.
-    CLASS_WRAPPER = 16;
-    CLASS_ERROR = 17;
-    CLASS_ARRAY_BUFFER = 18;
-    CLASS_DATA_VIEW = 19;
-    CLASS_MAP = 20;
-    CLASS_SET = 21;
-    CLASS_WEAK_MAP = 22;
-    CLASS_WEAK_SET = 23;
-    CLASS_REGEXP = 24;
-    CLASS_DATE = 25;
-    CLASS_PROMISE = 26;
-    CLASS_GENERATOR = 27;
-    CLASS_ASYNC_GENERATOR = 28;
-    CLASS_ARRAY_ITERATOR = 29;
-    CLASS_MAP_ITERATOR = 30;
-    CLASS_SET_ITERATOR = 31;
-    CLASS_STRING_ITERATOR = 32;
-    CLASS_REGEXP_ITERATOR = 33;
-    CLASS_WEAK_REF = 34;
-    CLASS_COUNT = 35;
+    CLASS_WRAPPER = 17;
+    CLASS_ERROR = 18;
+    CLASS_ARRAY_BUFFER = 19;
+    CLASS_DATA_VIEW = 20;
+    CLASS_MAP = 21;
+    CLASS_SET = 22;
+    CLASS_WEAK_MAP = 23;
+    CLASS_WEAK_SET = 24;
+    CLASS_REGEXP = 25;
+    CLASS_DATE = 26;
+    CLASS_PROMISE = 27;
+    CLASS_GENERATOR = 28;
+    CLASS_ASYNC_GENERATOR = 29;
+    CLASS_ARRAY_ITERATOR = 30;
+    CLASS_MAP_ITERATOR = 31;
+    CLASS_SET_ITERATOR = 32;
+    CLASS_STRING_ITERATOR = 33;
+    CLASS_REGEXP_ITERATOR = 34;
+    CLASS_WEAK_REF = 35;
+    CLASS_FINALIZATION_REGISTRY = 36;
+    CLASS_ITERATOR_HELPER = 37;
+    /// What `Iterator.from` puts around an iterator that lacks the helpers.
+    CLASS_ITERATOR_WRAPPER = 38;
+    CLASS_DISPOSABLE_STACK = 39;
+    CLASS_ASYNC_DISPOSABLE_STACK = 40;
+    CLASS_RAW_JSON = 41;
+    CLASS_COUNT = 42;
 
     /// A block. Everything in it from the array's length on is a hole. `EMPTY_BLOCK` will do.
     /// `shift` may move its header up a word, so nothing else may hold it while a script runs.
@@ -177,6 +185,11 @@ constants! {
 
     /// The table of a `Map` or a `Set`, weak or not. It never changes.
     COLLECTION_TABLE = 3;
+
+    /// A full collection makes it `undefined` if it is an object that nothing else keeps alive.
+    WEAK_REF_TARGET = 3;
+    /// The target is kept all the same while `TASK_NUMBER` is this int.
+    WEAK_REF_KEPT_IN = 4;
 
     // ---- Regular expressions. A flag's bit is its place in `dgimsuvy`. ----
     REGEXP_HAS_INDICES = 1;
@@ -270,6 +283,8 @@ constants! {
     CODE_MAKES_THIS = 1 << 28;
     /// A class constructor.
     CODE_NEEDS_NEW = 1 << 29;
+    /// Set by the linker on the functions inside a file of `builtins/node/`.
+    CODE_IS_NODES_OWN = 1 << 30;
 
     /// A plain `function` in a script: a constructor with a lazy `prototype`.
     FUNCTION_IS_PLAIN = 1;
@@ -341,6 +356,10 @@ constants! {
     PROTECT_ARRAY_SPECIES = 16;
     /// `RegExp.prototype` is unchanged, and strings inherit no methods that make them patterns.
     PROTECT_REGEXP = 32;
+    /// No code seems to read `RegExp.$1` or its kin, so lanes do not note their matches.
+    PROTECT_LAST_MATCH_UNREAD = 64;
+    /// No code even seems able to, so nor does the spine.
+    PROTECT_LAST_MATCH_UNREACHED = 128;
     /// How many times the main heap has been collected, as an int.
     HEAP_EPOCH = 2;
     /// Holds a hole, which an element past the end of its block is read from.
@@ -353,6 +372,10 @@ constants! {
     /// The atom of unit `u < 256` is at `UNIT_STRINGS + u * UNIT_STRING_WORDS`.
     UNIT_STRINGS = 16;
     UNIT_STRING_WORDS = 3;
+    /// An int that changes after each span of the run whose matches were not noted, such as a launch.
+    UNNOTED_SPANS = UNIT_STRINGS + 256 * UNIT_STRING_WORDS;
+    /// An int that changes when the script, or a timer, has ended with all the jobs that it queued.
+    TASK_NUMBER = UNNOTED_SPANS + 1;
     /// The built-ins' top-level bindings, starting with those of the `Runtime` table.
     BUILTIN_CELLS = 1024;
 
@@ -370,7 +393,7 @@ constants! {
 pub const fn element_shift(class: u32) -> u32 {
     match class {
         CLASS_INT8..=CLASS_UINT8_CLAMPED => 0,
-        CLASS_INT16 | CLASS_UINT16 => 1,
+        CLASS_INT16 | CLASS_UINT16 | CLASS_FLOAT16 => 1,
         CLASS_INT32..=CLASS_FLOAT32 => 2,
         _ => 3,
     }
@@ -380,10 +403,11 @@ pub const fn element_shift(class: u32) -> u32 {
 /// The built-ins name the fields that the kernel does not use.
 pub const fn class_fields(class: u32) -> u32 {
     match class {
-        CLASS_OBJECT => 0,
-        CLASS_ARRAY | CLASS_WRAPPER | CLASS_ARRAY_BUFFER | CLASS_DATE | CLASS_WEAK_REF => 1,
+        CLASS_OBJECT | CLASS_RAW_JSON => 0,
+        CLASS_ARRAY | CLASS_WRAPPER | CLASS_ARRAY_BUFFER | CLASS_DATE => 1,
         CLASS_MAP | CLASS_SET | CLASS_WEAK_MAP | CLASS_WEAK_SET => 1,
-        CLASS_ERROR | CLASS_STRING_ITERATOR => 2,
+        CLASS_ITERATOR_WRAPPER | CLASS_DISPOSABLE_STACK | CLASS_ASYNC_DISPOSABLE_STACK => 1,
+        CLASS_ERROR | CLASS_STRING_ITERATOR | CLASS_WEAK_REF => 2,
         CLASS_FUNCTION | CLASS_ARGUMENTS => 3,
         CLASS_ARRAY_ITERATOR | CLASS_MAP_ITERATOR | CLASS_SET_ITERATOR => 3,
         CLASS_GENERATOR | CLASS_ASYNC_GENERATOR | CLASS_REGEXP_ITERATOR => 5,

@@ -5,6 +5,7 @@
 mod tests;
 mod tracer;
 mod weak;
+mod weak_refs;
 
 use super::Machine;
 use super::heap::{pages_for, words_of};
@@ -74,6 +75,9 @@ impl Machine {
         self.check_data()?;
         let condemned = self.condemn(extent);
         let mut tracer = Tracer::new(&mut self.heap);
+        if extent == Extent::Full {
+            tracer.clear_dead_weak_refs();
+        }
         tracer.lift_young_keys();
         tracer.visit_remembered()?;
         let (top, high_water) = (spine.row(ROW_STACK_TOP), spine.row(ROW_HIGH_WATER));

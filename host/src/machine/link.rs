@@ -1,5 +1,7 @@
 //! Loads compiled units into program memory, and maps addresses back to the source.
 
+mod last_match;
+
 use super::Machine;
 use super::host_calls;
 use crate::error::{Error, Result};
@@ -116,6 +118,9 @@ impl Machine {
         source: Option<Source>,
         first_cell: u32,
     ) -> Result<u32> {
+        if source.is_some() {
+            self.prepare_for_last_match(&unit);
+        }
         let atoms: Vec<Value> = unit
             .texts
             .iter()
@@ -188,8 +193,11 @@ impl Machine {
         let record = linked.records[index as usize];
         let pc_of = |instruction| linked.pc_of(index, instruction);
         let handlers = pc_of(function.code.len() as u32);
+        // The other units with no source are the built-ins, which come first, and single matchers.
+        let is_nodes_own = linked.source.is_none() && index > 0 && !self.units.is_empty();
+        let code_bits = function.code_bits() | (u32::from(is_nodes_own) * CODE_IS_NODES_OWN);
         let words = &mut self.program.words;
-        words[record + RECORD_CODE] = word(function.code_bits(), record);
+        words[record + RECORD_CODE] = word(code_bits, record);
         words[record + RECORD_FLAGS] = word(function.instance_slots, function.flags);
         words[record + RECORD_LENGTH] = Value::int(function.length as i32).0;
         words[record + RECORD_NAME] = constants.atoms[function.name.0 as usize].0;

@@ -49,6 +49,13 @@ function AggregateError(errors, message, options = undefined) {
   return error;
 }
 
+function SuppressedError(error, suppressed, message) {
+  const result = constructError(new.target, suppressedErrorPrototype, message, undefined);
+  defineData(result, "error", error, PROPERTY_HIDDEN);
+  defineData(result, "suppressed", suppressed, PROPERTY_HIDDEN);
+  return result;
+}
+
 function installErrorClass(constructor, prototype, name) {
   __store(constructor, FUNCTION_NAME, name);
   if (constructor !== Error) __store(constructor, OBJECT_PROTOTYPE, Error);
@@ -86,6 +93,9 @@ defineMethods(Error, {
     else defineData(object, capturedFramesName, frames, PROPERTY_DEFAULT);
     defineData(object, "stack", __hole, PROPERTY_HIDDEN);
   },
+  isError(value) {
+    return __class(value) === CLASS_ERROR;
+  },
 });
 defineData(Error, "stackTraceLimit", 10, PROPERTY_DEFAULT);
 
@@ -93,6 +103,11 @@ const aggregateErrorPrototype = installErrorClass(
   AggregateError,
   newObject(errorPrototype),
   "AggregateError",
+);
+const suppressedErrorPrototype = installErrorClass(
+  SuppressedError,
+  newObject(errorPrototype),
+  "SuppressedError",
 );
 defineErrorClass("EvalError");
 const rangeErrorPrototype = defineErrorClass("RangeError");

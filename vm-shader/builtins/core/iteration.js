@@ -40,10 +40,7 @@ function defineIterator(prototype, iteratorClass, tag, step) {
 
 function throwNotIterable(value, label) {
   if (label !== undefined) throwTypeError(label + " is not iterable");
-  let subject = typeof value;
-  if (__hasTag(value, TAG_STRING)) subject += ` "${value}"`;
-  else if (value !== undefined && !__hasTag(value, TAG_OBJECT))
-    subject += " " + describeValue(value);
+  const subject = describeTypedValue(value);
   throwTypeError(subject + " is not iterable (cannot read property Symbol(Symbol.iterator))");
 }
 
@@ -59,6 +56,11 @@ function slowOpenIterator(iterable) {
   if (!__hasTag(iterator, TAG_OBJECT)) {
     throwTypeError("Result of the Symbol.iterator method is not an object");
   }
+  return newIteratorSource(iterator);
+}
+
+// GetIteratorDirect
+function newIteratorSource(iterator) {
   const next = iterator.next;
   const source = __allocate(KIND_BLOCK, SOURCE_EXPECTED);
   __poke(source, SOURCE_ITERATOR, iterator);
@@ -117,6 +119,11 @@ function slowIteratorTake(source, index) {
   return slowIteratorBound(source, index) > index ? slowIteratorValue(source, index) : undefined;
 }
 
+// The next value of a source that is a block, or a hole once it is done.
+function takeFromSource(source) {
+  return slowIteratorBound(source, 0) > 0 ? __load(source, SOURCE_VALUE) : __hole;
+}
+
 function iteratorRest(source, index) {
   const rest = [];
   for (; slowIteratorBound(source, index) > index; index++) {
@@ -129,12 +136,20 @@ function slowCloseIterator(source, unused, unusedThird, isThrowing) {
   if (!__hasTag(source, TAG_BLOCK) || __load(source, SOURCE_IS_DONE)) return;
   __store(source, SOURCE_IS_DONE, true);
   const iterator = __peek(source, SOURCE_ITERATOR);
-  if (!isThrowing) return closeIteratorObject(iterator);
+  if (isThrowing) closeIteratorQuietly(iterator);
+  else closeIteratorObject(iterator);
+}
+
+function closeIteratorQuietly(iterator) {
   try {
     closeIteratorObject(iterator);
   } catch {
     // The exception that is already on its way wins.
   }
+}
+
+function closeSource(source, isThrowing = false) {
+  slowCloseIterator(source, undefined, undefined, isThrowing);
 }
 
 function closeIteratorObject(iterator) {

@@ -30,6 +30,13 @@ function describeValue(value) {
   return `[object ${peekText(value, symbolToStringTag) || builtinTagOf(value)}]`;
 }
 
+// Such as `number 1`, `string "a"` or `object`.
+function describeTypedValue(value) {
+  if (__hasTag(value, TAG_STRING)) return `string "${value}"`;
+  if (value === undefined || __hasTag(value, TAG_OBJECT)) return typeof value;
+  return typeof value + " " + describeValue(value);
+}
+
 // What the script wrote at the instruction that called the slow path whose frame is at `base`.
 function calleeLabel(base) {
   return __host.frameLabel(linkPc(__stackLoad(base)));

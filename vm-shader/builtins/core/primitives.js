@@ -3,6 +3,8 @@
 const booleanPrototype = newWrapper(objectPrototype, false);
 const symbolPrototype = newObject(objectPrototype);
 const registeredSymbols = newTable();
+const symbolDispose = symbolFor("nodejs.dispose");
+const symbolAsyncDispose = symbolFor("nodejs.asyncDispose");
 
 // The receiver of a method of `owner.prototype`, unwrapped.
 function thisPrimitive(value, tag, owner, method) {
@@ -67,8 +69,8 @@ defineConstants(Symbol, {
   toPrimitive: symbolToPrimitive,
   toStringTag: symbolToStringTag,
   unscopables: symbolUnscopables,
-  dispose: symbolFor("nodejs.dispose"),
-  asyncDispose: symbolFor("nodejs.asyncDispose"),
+  dispose: symbolDispose,
+  asyncDispose: symbolAsyncDispose,
 });
 defineMethods(symbolPrototype, {
   toString() {

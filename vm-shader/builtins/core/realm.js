@@ -39,6 +39,14 @@ defineGlobal("globalThis", globalObject);
 defineConstants(globalObject, { Infinity: Infinity, NaN: NaN, undefined: undefined });
 defineToStringTag(globalObject, "global");
 
+function fixedWord(address) {
+  return __load(__fromBits(TAG_BLOCK, EMPTY_BLOCK), address);
+}
+
+function setFixedWord(address, value) {
+  __store(__fromBits(TAG_BLOCK, EMPTY_BLOCK), address, value);
+}
+
 function defineGlobal(name, value) {
   defineData(globalObject, name, value, PROPERTY_HIDDEN);
 }

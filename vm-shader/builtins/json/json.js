@@ -8,11 +8,20 @@ const jsonNamespace = newObject(objectPrototype);
 
 defineMethods(jsonNamespace, {
   parse(text, reviver) {
-    const value = parseJson(flatten(`${text}`));
-    return isCallable(reviver) ? reviveJson({ "": value }, "", reviver) : value;
+    text = flatten(`${text}`);
+    const value = parseJson(text);
+    if (!isCallable(reviver)) return value;
+    const record = wantsJsonSource(reviver) ? recordJsonSource(text, 0, value) : undefined;
+    return reviveJson({ "": value }, "", reviver, record);
   },
   stringify(value, replacer, space) {
     return stringifyJson(value, replacer, space);
+  },
+  rawJSON(text) {
+    return newRawJson(flatten(`${text}`));
+  },
+  isRawJSON(value) {
+    return __class(value) === CLASS_RAW_JSON;
   },
 });
 defineToStringTag(jsonNamespace, "JSON");

@@ -227,18 +227,3 @@ function parseJson(s) {
     at++;
   }
 }
-
-function reviveJson(holder, key, reviver) {
-  const value = holder[key];
-  if (__hasTag(value, TAG_OBJECT)) {
-    const keys = isArray(value) ? undefined : enumerableOwnKeys(value);
-    const count = keys === undefined ? lengthOfArrayLike(value) : keys.length;
-    for (let i = 0; i < count; i++) {
-      const name = keys === undefined ? `${i}` : keys[i];
-      const revived = reviveJson(value, name, reviver);
-      if (revived === undefined) deleteProperty(value, name);
-      else defineOwnProperty(value, name, dataDescriptor(revived, PROPERTY_DEFAULT));
-    }
-  }
-  return __call(reviver, holder, key, value);
-}

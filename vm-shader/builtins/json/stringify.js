@@ -98,6 +98,7 @@ function writeJsonValue(writer, at, path, key, value) {
   }
   if (__hasTag(value, TAG_OBJECT)) {
     if (isCallable(value)) return JSON_OMITTED;
+    if (__class(value) === CLASS_RAW_JSON) return writeJsonText(writer, at, value.rawJSON);
     const inner = { object: value, key, outer: path, indent: path.indent };
     for (let outer = path; outer !== undefined; outer = outer.outer) {
       if (outer.object === value) throwCircularJson(inner);

@@ -3,9 +3,9 @@
 
 const MISSING_GLOBALS =
   " AbortController AbortSignal Atomics Blob BroadcastChannel CompressionStream" +
-  " CustomEvent DOMException DecompressionStream Event EventTarget File FinalizationRegistry" +
+  " CustomEvent DOMException DecompressionStream Event EventTarget File" +
   " FormData Headers MessageChannel PerformanceObserver ReadableStream Request Response" +
-  " SharedArrayBuffer TransformStream URLSearchParams WeakRef" +
+  " SharedArrayBuffer TransformStream URLSearchParams" +
   " WebAssembly WritableStream crypto fetch ";
 
 // For reading a name that nothing declares.
@@ -52,9 +52,3 @@ function declareMissingProperties(holder, owner, names) {
   declareMissing(holder, owner, wordsOf(names));
   return holder;
 }
-
-// Remembering the last match would make every match a write to shared state, and so every loop
-// that matches serial.
-declareMissing(RegExp, "RegExp", ["$1", "$2", "$3", "$4", "$5", "$6", "$7", "$8", "$9", "$&"]);
-declareMissing(RegExp, "RegExp", ["lastMatch", "lastParen", "leftContext", "rightContext"]);
-declareMissing(RegExp, "RegExp", ["input", "$_", "$+", "$`", "$'"]);

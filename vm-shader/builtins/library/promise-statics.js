@@ -80,4 +80,22 @@ defineMethods(Promise, {
     reject(reason);
     return promise;
   },
+  withResolvers() {
+    const capability = newPromiseCapability(requireObject(this, "Promise.withResolvers"));
+    // The constructor may have kept the function that fills in the capability.
+    return { promise: capability.promise, resolve: capability.resolve, reject: capability.reject };
+  },
+  try(callback, ...values) {
+    const { promise, resolve, reject } = newPromiseCapability(requireObject(this, "Promise.try"));
+    let settle = resolve;
+    let outcome;
+    try {
+      outcome = __callList(requireCallable(callback), undefined, values);
+    } catch (error) {
+      settle = reject;
+      outcome = error;
+    }
+    settle(outcome);
+    return promise;
+  },
 });

@@ -146,6 +146,29 @@ function promiseResolve(value, constructor = Promise) {
   return promise;
 }
 
+// Stands for `await` in a built-in. `fail` gets a rejection, and whatever `proceed` throws.
+function awaitThen(value, proceed, fail) {
+  const onFulfilled = (result) => {
+    try {
+      proceed(result);
+    } catch (error) {
+      fail(error);
+    }
+  };
+  performThen(promiseResolve(value), onFulfilled, fail);
+}
+
+// Stands for the call of an async function in a built-in. `start(promise)` must see that it settles.
+function startAsync(start) {
+  const promise = newPromise();
+  try {
+    start(promise);
+  } catch (error) {
+    rejectPromise(promise, error);
+  }
+  return promise;
+}
+
 function Promise(executor) {
   if (new.target === undefined)
     throwTypeError("Promise constructor cannot be invoked without 'new'");

@@ -54,6 +54,9 @@ defineMethods(mathObject, {
   fround(x) {
     return __fromFloat32Bits(__toFloat32Bits(+x));
   },
+  f16round(x) {
+    return fromHalfBits(toHalfBits(+x));
+  },
   hypot(a, b, ...rest) {
     const count = __argumentCount();
     const values = [count > 0 ? +a : 0, count > 1 ? +b : 0];

@@ -26,8 +26,10 @@ function nextRegExpMatch(regExp, s, wantsGroups) {
     start = __min(toLength(start), MAX_STRING_LENGTH + 1) | 0;
   }
   const matcher = __load(regExp, REGEXP_MATCHER);
-  if (!(__load(regExp, REGEXP_FLAGS) & REGEXP_USES_LAST_INDEX)) return matcher(s, 0, wantsGroups);
-  const match = matcher(s, start, wantsGroups);
+  if (!(__load(regExp, REGEXP_FLAGS) & REGEXP_USES_LAST_INDEX)) {
+    return noteMatch(matcher(s, 0, wantsGroups), matcher, s, 0);
+  }
+  const match = noteMatch(matcher(s, start, wantsGroups), matcher, s, start);
   if (match !== null) regExp.lastIndex = wantsGroups ? __peek(match, MATCH_END) : match;
   else if (!__hasTag(lastIndex, TAG_INT) || lastIndex !== 0 || !isPlainRegExp(regExp)) {
     regExp.lastIndex = 0;
@@ -38,7 +40,9 @@ function nextRegExpMatch(regExp, s, wantsGroups) {
 // The first match of a global search, which leaves `lastIndex` at 0.
 function firstOfAllMatches(regExp, matcher, s) {
   if (__load(regExp, REGEXP_LAST_INDEX) !== 0) __store(regExp, REGEXP_LAST_INDEX, 0);
-  return matcher(s, 0, true);
+  // As in node, a function that replaces the matches sees the last of them from the start.
+  const search = ~(__load(regExp, REGEXP_FLAGS) & REGEXP_BY_CODE_POINT);
+  return noteMatch(matcher(s, 0, true), matcher, s, search);
 }
 
 // Where a global search goes on after a match.
@@ -135,7 +139,7 @@ function matchPlainly(regExp, s) {
 function searchPlainly(regExp, s) {
   if (__length(s) >= ROPE_MIN_LENGTH) s = resolveRope(s);
   const matcher = __load(regExp, REGEXP_MATCHER);
-  const match = matcher(s, 0, true);
+  const match = noteMatch(matcher(s, 0, true), matcher, s, 0);
   return match === null ? -1 : __peek(match, MATCH_START);
 }
 
@@ -143,7 +147,7 @@ function searchPlainly(regExp, s) {
 function splitPlainly(regExp, s, limit) {
   const matcher = __load(regExp, REGEXP_MATCHER);
   const length = __length(s);
-  if (length === 0) return matcher(s, 0, false) === null ? [s] : [];
+  if (length === 0) return noteMatch(matcher(s, 0, false), matcher, s, 0) === null ? [s] : [];
   if (length >= ROPE_MIN_LENGTH) s = resolveRope(s);
   const flags = __load(regExp, REGEXP_FLAGS);
   const parts = [];
@@ -154,6 +158,7 @@ function splitPlainly(regExp, s, limit) {
     const start = __peek(match, MATCH_START);
     const end = __peek(match, MATCH_END);
     if (start === length) break;
+    noteMatch(match, matcher, s, start);
     from = indexAfterMatch(s, start, end, flags);
     if (end === copied) continue;
     if (__append(parts, substring(s, copied, start)) === limit) return parts;
@@ -183,7 +188,7 @@ defineMethods(regExpPrototype, {
       return nextRegExpMatch(this, string, false) !== null;
     }
     const matcher = __load(this, REGEXP_MATCHER);
-    return matcher(string, 0, false) !== null;
+    return noteMatch(matcher(string, 0, false), matcher, string, 0) !== null;
   },
 });
 

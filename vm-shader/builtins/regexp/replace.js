@@ -17,7 +17,7 @@ function replacePlainly(regExp, s, replacement) {
   const flags = __load(regExp, REGEXP_FLAGS);
   const matcher = __load(regExp, REGEXP_MATCHER);
   let match;
-  if ((flags & REGEXP_USES_LAST_INDEX) === 0) match = matcher(s, 0, true);
+  if ((flags & REGEXP_USES_LAST_INDEX) === 0) match = noteMatch(matcher(s, 0, true), matcher, s, 0);
   else if (flags & REGEXP_GLOBAL) match = firstOfAllMatches(regExp, matcher, s);
   else match = nextRegExpMatch(regExp, s, true);
   if (match === null) return s;

@@ -183,6 +183,16 @@ defineMethods(dataViewPrototype, {
     value = +value | 0;
     writeInt32(viewBytes(this, offset, 4), offset, value, isLittleEndian);
   },
+  getFloat16(offset, isLittleEndian = undefined) {
+    offset = viewOffset(this, offset, "getFloat16");
+    const bytes = viewBytes(this, offset, 2);
+    return fromHalfBits(readUint16(bytes, offset, isLittleEndian));
+  },
+  setFloat16(offset, value, isLittleEndian = undefined) {
+    offset = viewOffset(this, offset, "setFloat16");
+    value = toHalfBits(+value);
+    writeInt16(viewBytes(this, offset, 2), offset, value, isLittleEndian);
+  },
   getFloat32(offset, isLittleEndian = undefined) {
     offset = viewOffset(this, offset, "getFloat32");
     const bytes = viewBytes(this, offset, 4);

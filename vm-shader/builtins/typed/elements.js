@@ -11,10 +11,11 @@ const TYPED_KIND_NAMES = [
   "Uint32Array",
   "Float32Array",
   "Float64Array",
+  "Float16Array",
   "BigInt64Array",
   "BigUint64Array",
 ];
-const TYPED_KIND_SIZES = [1, 1, 1, 2, 2, 4, 4, 4, 8, 8, 8];
+const TYPED_KIND_SIZES = [1, 1, 1, 2, 2, 4, 4, 4, 8, 2, 8, 8];
 const typedKindPrototypes = [];
 const typedKindConstructors = [];
 
@@ -89,10 +90,20 @@ function elementHalves(array, index) {
   return newTypedView(CLASS_INT32, __peek(array, TYPED_BUFFER), byteOffset, 2);
 }
 
-// Rounds half to even, as `Uint8ClampedArray` does.
+// The elements of a `Float16Array` as their bits.
+function halfBitsOf(array) {
+  const buffer = __peek(array, TYPED_BUFFER);
+  const byteOffset = __peek(array, TYPED_BYTE_OFFSET);
+  return newTypedView(CLASS_UINT16, buffer, byteOffset, __peek(array, TYPED_LENGTH));
+}
+
 function clampToByte(number) {
   if (!(number > 0)) return 0;
-  if (number >= 255) return 255;
+  return number >= 255 ? 255 : roundHalfToEven(number);
+}
+
+// For a small number that is not negative.
+function roundHalfToEven(number) {
   const whole = number | 0;
   const fraction = number - whole;
   return fraction > 0.5 || (fraction === 0.5 && whole & 1) ? whole + 1 : whole;
@@ -102,7 +113,8 @@ function clampToByte(number) {
 function typedGet(array, index) {
   if (!isTypedIndex(array, index)) return undefined;
   const kind = __class(array);
-  if (kind < CLASS_BIGINT64) return array[index | 0];
+  if (kind <= CLASS_FLOAT64) return array[index | 0];
+  if (kind === CLASS_FLOAT16) return fromHalfBits(halfBitsOf(array)[index | 0]);
   const halves = elementHalves(array, index);
   return bigIntFromWords(halves[1], halves[0], kind === CLASS_BIGINT64);
 }
@@ -115,6 +127,10 @@ function typedSet(array, index, value) {
     const halves = elementHalves(array, index);
     halves[0] = bigIntWord(value, 0);
     halves[1] = bigIntWord(value, 1);
+    return;
+  }
+  if (kind === CLASS_FLOAT16) {
+    halfBitsOf(array)[index | 0] = toHalfBits(value);
     return;
   }
   if (kind === CLASS_UINT8_CLAMPED) value = clampToByte(value);

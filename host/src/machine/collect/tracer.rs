@@ -1,7 +1,8 @@
 //! Follows pointers from the roots, depth first. It copies the small cells that it finds on
 //! condemned pages, and unmarks the large ones.
 
-use super::weak::{AWAITED, Ephemerons, is_weak_collection};
+use super::weak::{AWAITED, Ephemerons, holds_weakly};
+use super::weak_refs::WeakRefs;
 use crate::error::Error;
 use crate::machine::heap::{Address, Heap, Page, SCANNED_WORDS, cell_words, kind_of, words_of};
 use lateral_vm_shader::lane::*;
@@ -34,6 +35,7 @@ pub struct Progress {
     /// The pages of large blocks that have been reached and not yet scanned.
     large_blocks: Vec<Range<u32>>,
     pub(super) ephemerons: Ephemerons,
+    pub(super) weak_refs: WeakRefs,
     /// The words of roots and of survivors.
     pub(super) visited: u64,
 }
@@ -68,6 +70,7 @@ impl<'a> Tracer<'a> {
     /// Returns how many words have been visited.
     pub fn finish(mut self) -> u32 {
         self.settle_ephemerons();
+        self.restore_live_targets();
         self.progress.visited.try_into().unwrap_or(u32::MAX)
     }
 
@@ -194,7 +197,7 @@ impl<'a> Tracer<'a> {
             *source = word(KIND_FORWARD, copy.0);
         }
         self.progress.visited += u64::from(size);
-        if kind == KIND_OBJECT && (header & AWAITED != 0 || is_weak_collection(header)) {
+        if kind == KIND_OBJECT && (header & AWAITED != 0 || holds_weakly(header)) {
             self.note_weak_party(cell, copy);
         }
         if kind != KIND_BYTES && kind != KIND_STRING {

@@ -34,14 +34,21 @@ pub struct Ephemerons {
 }
 
 #[inline]
-pub fn is_weak_collection(header: u64) -> bool {
-    let class = Value(header).tag() >> OBJECT_CLASS_SHIFT & OBJECT_CLASS_MASK;
-    matches!(class, CLASS_WEAK_MAP | CLASS_WEAK_SET)
+fn class_in(header: u64) -> u32 {
+    Value(header).tag() >> OBJECT_CLASS_SHIFT & OBJECT_CLASS_MASK
+}
+
+#[inline]
+pub fn holds_weakly(header: u64) -> bool {
+    matches!(
+        class_in(header),
+        CLASS_WEAK_MAP | CLASS_WEAK_SET | CLASS_WEAK_REF
+    )
 }
 
 impl Tracer<'_> {
     /// Where the cell is by now. `None` if it is condemned and has not been copied.
-    fn survivor(&self, cell: Address) -> Option<Address> {
+    pub(super) fn survivor(&self, cell: Address) -> Option<Address> {
         if self.flags(cell.page()) & MOVING == 0 {
             return Some(cell);
         }
@@ -80,15 +87,19 @@ impl Tracer<'_> {
         }
     }
 
-    /// For an object that has just been copied, and is a weak collection, an awaited key or both.
+    /// For an object that has just been copied, and holds others weakly, is an awaited key, or both.
     #[cold]
     pub(super) fn note_weak_party(&mut self, cell: Address, copy: Address) {
         self.heap.words[copy.0] &= !AWAITED;
         let Ephemerons { by_key, woken, .. } = &mut self.progress.ephemerons;
         woken.extend(by_key.remove(&cell));
-        if is_weak_collection(self.heap.words[copy.0]) {
-            self.heap.weak_collections.push(copy);
-            self.lift(copy, 0);
+        match class_in(self.heap.words[copy.0]) {
+            CLASS_WEAK_MAP | CLASS_WEAK_SET => {
+                self.heap.weak_collections.push(copy);
+                self.lift(copy, 0);
+            }
+            CLASS_WEAK_REF => self.hide_target(copy),
+            _ => {}
         }
     }
 

@@ -1,0 +1,1 @@
+module.exports = () => RegExp.leftContext + RegExp.$1;
