@@ -55,13 +55,19 @@ fn assert_goes_in_series(script: &str, runs: &[(u32, bool)]) {
         let log = log_of(&script.replace("process.argv[2]", &argument.to_string()));
         let [settled, undone] = ["settled", "undid"].map(|it| series_in(&log, it));
         assert_eq!(!undone.is_empty(), undoes, "{log}");
-        assert!(settled.iter().chain(&undone).any(|&steps| steps > 1), "{log}");
+        assert!(
+            settled.iter().chain(&undone).any(|&steps| steps > 1),
+            "{log}"
+        );
     }
 }
 
 #[test]
 fn time_steps_go_in_series_which_the_spine_can_end_and_a_lane_can_undo() {
-    assert_goes_in_series(include_str!("time-steps.js"), &[(4, false), (5, true), (11, true)]);
+    assert_goes_in_series(
+        include_str!("time-steps.js"),
+        &[(4, false), (5, true), (11, true)],
+    );
 }
 
 /// What comes before the inner loop fails before the step is dispatched, and needs no undo.

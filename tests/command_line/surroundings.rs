@@ -85,14 +85,6 @@ fn forms_that_the_locale_would_change_are_right_or_refused() {
 }
 
 #[test]
-fn every_property_of_the_last_match_fails_with_its_name() {
-    let source = "for (const key of ['input', '$_', '$+', '$`', `$'`, '$1'])
-      try { console.log(RegExp[key]); } catch (error) { console.log(error.message.endsWith(key)); }";
-    let outcome = finish(&mut Script::new(source).command("run", &[]));
-    assert_prints(&outcome, &"true\n".repeat(6));
-}
-
-#[test]
 fn only_a_private_cache_folder_is_used() {
     let script = Script::new(TWO_LOOPS);
     let folder = script.0.path();

@@ -159,6 +159,7 @@ impl Launcher {
             }
         }
         if progress.count > 0 {
+            machine.outdate_last_match();
             if let Some(lookahead) = &attempt.lookahead {
                 lookahead.commit(&mut machine.heap, &mut attempt.frame, progress.count);
             }

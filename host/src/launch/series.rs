@@ -220,6 +220,7 @@ impl Launcher {
             return Ok(None);
         };
         spine.set_frame(&frame);
+        machine.outdate_last_match();
         Ok(Some(Step {
             site: key,
             iterations: attempt.count,

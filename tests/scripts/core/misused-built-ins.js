@@ -71,6 +71,8 @@ function attempt(call) {
     inspect(error);
   }
 }
+// `Array.fromAsync` and the like reject where the others throw.
+process.on("unhandledRejection", inspect);
 const functions = [...reached].filter((it) => typeof it === "function");
 for (const builtIn of functions) {
   for (const receiver of makers) {

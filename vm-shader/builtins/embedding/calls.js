@@ -3,6 +3,7 @@
 
 // The bottom frame of every call.
 function callForHost(callee, ...values) {
+  releaseKeptTargets();
   let result;
   try {
     result = __callList(callee, undefined, values);

@@ -29,7 +29,12 @@ function runPendingJobs() {
   do {
     drainJobs(tickJobs);
     drainJobs(microtasks);
-  } while (tickJobs.first !== undefined || reportUnhandledRejections() || reportWriteFailures());
+  } while (
+    tickJobs.first !== undefined ||
+    reportUnhandledRejections() ||
+    reportWriteFailures() ||
+    endTask()
+  );
 }
 
 function callWithList(callback, values) {
