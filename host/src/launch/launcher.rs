@@ -20,6 +20,7 @@ use super::plan::probe::{Refusal, probe};
 use super::plan::sampler::Coverage;
 use super::plan::witnesses;
 use crate::error::Result;
+use crate::gpu::is_set;
 use crate::machine::Machine;
 use crate::machine::thread::Thread;
 use crate::options::{Options, Tier};
@@ -51,6 +52,8 @@ pub struct Launcher {
     pub(super) budget: Budget,
     pub(super) hints: Option<Hints>,
     pub(super) series_pause: SeriesPause,
+    /// For tests: whether no clock decides where a series begins or ends.
+    pub(super) has_untimed_series: bool,
     /// What the earlier slices of a loop have added to the heap.
     sliced_pages: u32,
 }
@@ -70,6 +73,7 @@ impl Launcher {
             budget: Budget::default(),
             hints: None,
             series_pause: SeriesPause::default(),
+            has_untimed_series: is_set("LATERAL_UNTIMED_SERIES"),
             sliced_pages: 0,
         }
     }

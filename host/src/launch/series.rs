@@ -32,12 +32,15 @@ const SUBMITTED_STEPS: (usize, Duration) = (8, Duration::from_millis(1));
 /// With more to do between two steps, the spine loses more in the interpreter than a round trip takes.
 const SPINE_FUEL: u32 = 1 << 14;
 
+/// With `LATERAL_UNTIMED_SERIES`, a single launch is said to take this long, and a series no time at all.
+const UNTIMED_STEP: Duration = Duration::from_micros(1);
+
 /// A launch that waits for its verdict.
 struct Step {
     site: SiteKey,
     iterations: u32,
     inner_iterations: u64,
-    /// How long the host waited for its routine.
+    /// What its routine took as a single launch.
     alone: Duration,
 }
 
@@ -145,7 +148,6 @@ impl Launcher {
         let outcome = self.take_steps(machine, spine, (&mut steps, &mut taken));
         let has_held =
             machine.without_gpu(|gpu, machine| Ok(steps.settle(gpu, &mut machine.heap)?))?;
-        self.series_pause.note(taken.len() as u32, has_held);
         let (verdict, took) = (
             ["undid", "settled"][usize::from(has_held)],
             started.elapsed(),
@@ -154,6 +156,9 @@ impl Launcher {
             "{verdict} a series of {} steps in {took:.1?}",
             taken.len()
         ));
+        let took = took * u32::from(!self.has_untimed_series);
+        let alone: Duration = taken.iter().map(|it| it.alone).sum();
+        (self.series_pause).note(taken.len() as u32, has_held && took < alone);
         if !has_held {
             spine.go_back_to(&start);
             return Ok(None);
@@ -162,7 +167,7 @@ impl Launcher {
         if taken.is_empty() {
             return Ok(None);
         }
-        self.note_steps(machine, &taken, took)?;
+        self.note_steps(machine, &taken, (took, alone))?;
         // At any other stop the instruction has had no effect, and runs again.
         Ok(Some(match spine.row(ROW_STATUS) {
             STATUS_DONE => Pause::Returned(spine.register(FRAME_THIS)),
@@ -225,12 +230,12 @@ impl Launcher {
             site: key,
             iterations: attempt.count,
             inner_iterations: outcome.nest_size.iterations,
-            alone: routine.dispatching,
+            alone: [routine.time, UNTIMED_STEP][usize::from(self.has_untimed_series)],
         }))
     }
 
-    fn note_steps(&mut self, machine: &mut Machine, taken: &[Step], took: Duration) -> Result<()> {
-        let alone: Duration = taken.iter().map(|it| it.alone).sum();
+    /// Takes the series' time, and what its steps would have taken alone.
+    fn note_steps(&mut self, machine: &mut Machine, taken: &[Step], (took, alone): (Duration, Duration)) -> Result<()> {
         for step in taken {
             let mut site = self.take_site(machine, step.site)?;
             let share = took.mul_f64(step.alone.div_duration_f64(alone));

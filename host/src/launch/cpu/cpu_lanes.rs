@@ -22,6 +22,9 @@ const BATCHES_PER_WORKER: u32 = 16;
 /// Handing out a batch costs about as much as interpreting this many instructions.
 const LEAST_BATCH_INSTRUCTIONS: f64 = 32.0;
 
+/// Outer iterations are short, and each lane that takes any adds pages for the GPU to be sent.
+const CONFINED_BATCH: u32 = 256;
+
 /// How many times more instructions a batch of compiled iterations has.
 const COMPILED_BATCH_FACTOR: f64 = 32.0;
 const INSTRUCTIONS_TO_COMPILE_ONE: f64 = 10_000.0;
@@ -101,13 +104,14 @@ impl CpuLanes<'_> {
         let batch = match &ledger.predictions {
             Some(predictions) => predictions.batch,
             None if in_order => 1,
+            None if self.is_confined => CONFINED_BATCH,
             None => batch_size(phase.count, self.workers.len(), instructions, is_compiled),
         };
         let queue = Queue {
             next: AtomicU32::new(0),
             turns: Arc::new(Turns::new(phase.count)),
             batch,
-            is_batch_fixed: in_order || ledger.predictions.is_some(),
+            is_batch_fixed: in_order || self.is_confined || ledger.predictions.is_some(),
             lanes: self.workers.len() as u32,
             patience: self.patience,
             deadline: self.deadline,

@@ -83,6 +83,11 @@ impl<'a> StepLanes<'a> {
         for pages in &ledger.workspace.pages {
             machine.heap.update_flags(pages.clone(), PAGE_CLEAN, 0);
         }
+        // Only the inner iterations could have kept what these have made, and a typed array cannot.
+        let is_typed = self.code().is_some_and(|it| it.writes == WRITES_TYPED);
+        if phase.parameters.phase == PHASE_RESUME && is_typed {
+            ledger.workspace.forget_results();
+        }
         let mut records = ledger.records(&machine.heap);
         Ok(failure.is_none() && !ledger.has_drawn && records.all(|it| it[0] as u32 == FOLD_PARK))
     }

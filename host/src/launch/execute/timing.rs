@@ -45,7 +45,7 @@ impl Launching<'_> {
             throttle: outcome.throttle_for_steps?,
             stepped: self.attempt.stepped.clone(),
             target: Routine::target_of(self.machine.gpu.as_ref()?),
-            dispatching: outcome.dispatching.max(Duration::from_micros(1)),
+            time: outcome.time,
             estimates: estimate.map(|it| (it.gpu, self.seconds_on_cpu(it))),
             spent: Duration::ZERO,
         })

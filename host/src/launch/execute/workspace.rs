@@ -55,6 +55,11 @@ impl Workspace {
         self.take(heap, words)
     }
 
+    /// For when nothing can lead to them, so that their pages are freed even if the launch commits.
+    pub fn forget_results(&mut self) {
+        self.has_results = false;
+    }
+
     /// Whether the launch should take no more iterations.
     pub fn is_full(&self) -> bool {
         let words = |pages: &[Range<u32>]| pages.iter().map(|it| words_of(it).len()).sum::<usize>();

@@ -13,8 +13,7 @@ pub struct Routine {
     pub stepped: Vec<Stepped>,
     /// The GPU and the variant of the kernel that its code is for.
     pub target: (u64, Variant),
-    /// How long the host waited for it.
-    pub dispatching: Duration,
+    pub time: Duration,
     /// With `--device auto`: its estimate on the GPU before any correction, and its seconds on the CPU.
     pub estimates: Option<(f64, f64)>,
     /// What its steps have taken since it was last placed.
@@ -27,7 +26,7 @@ impl Routine {
     }
 }
 
-/// Keeps series from being tried again and again where they fail, or end at once.
+/// Keeps series from being tried again and again where they fail, or are no quicker than single launches.
 #[derive(Default)]
 pub struct SeriesPause {
     launches_left: u32,
@@ -43,8 +42,8 @@ impl SeriesPause {
     }
 
     /// A series that was undone must be got past one launch at a time, which finds the step that failed.
-    pub fn note(&mut self, steps: u32, has_held: bool) {
-        self.last_length = match has_held && steps > 1 {
+    pub fn note(&mut self, steps: u32, has_paid: bool) {
+        self.last_length = match has_paid {
             true => 0,
             false => self.last_length.saturating_mul(2).max(steps).max(1),
         };
@@ -59,14 +58,14 @@ mod tests {
     #[test]
     fn pauses_double_until_a_series_pays() {
         let mut pause = SeriesPause::default();
-        for (steps, has_held, launches) in [
-            (1, true, 1),
-            (0, true, 2),
+        for (steps, has_paid, launches) in [
+            (1, false, 1),
+            (0, false, 2),
             (40, false, 40),
             (3, false, 80),
             (2, true, 0),
         ] {
-            pause.note(steps, has_held);
+            pause.note(steps, has_paid);
             let held_back = std::iter::repeat_with(|| pause.holds_back()).take_while(|&it| it);
             assert_eq!(held_back.count(), launches);
         }

@@ -252,13 +252,12 @@ impl Attempt {
         (self.frame, self.predictions) = (frame, None);
     }
 
-    /// Whether any guess names a cell. Those hold only for this attempt, since cells move.
+    /// Whether any guess from its probe names a cell. Those hold only for this attempt, since cells move.
     pub fn names_cells(&self) -> bool {
         !self.folded.is_empty()
             || !self.awaited_words.is_empty()
             || !self.grown_arrays.is_empty()
             || !self.generators.is_empty()
-            || self.lookahead.is_some()
     }
 
     /// The values of the loop's frame and of the script's top-level variables.
