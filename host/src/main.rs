@@ -11,6 +11,7 @@ use std::{env, fs, thread};
 
 /// How long a script that has been told to stop gets, before the process ends with no explanation.
 const TIME_TO_EXPLAIN: Duration = Duration::from_secs(2);
+const WATCH_PERIOD: Duration = Duration::from_millis(100);
 /// What a shell reports for a process that SIGINT has ended.
 const CTRL_C_STATUS: i32 = 130;
 
@@ -213,16 +214,17 @@ fn inspect_script(inspect: Inspect) -> Result<i32, Error> {
     print(&engine.take_listing()).and(status)
 }
 
-/// Makes Ctrl-C stop the script and not the process, unless the script is waiting for something.
-fn catch_ctrl_c() -> Result<Interrupter, Error> {
+/// An interrupter for Ctrl-C. It ends the process if the script is too slow to stop.
+fn watched_interrupter() -> Result<Interrupter, Error> {
     let interrupter = Interrupter::default();
-    let handler = interrupter.clone();
-    ctrlc::set_handler(move || {
-        handler.interrupt();
+    let watched = interrupter.clone();
+    thread::Builder::new().spawn(move || {
+        while !watched.is_pending() {
+            thread::sleep(WATCH_PERIOD);
+        }
         thread::sleep(TIME_TO_EXPLAIN);
         exit(Err(Error::Interrupted))
-    })
-    .map_err(|error| Error::System(error.to_string()))?;
+    })?;
     Ok(interrupter)
 }
 
@@ -260,7 +262,7 @@ fn run_script(mut run: Run) -> Result<i32, Error> {
     let builder = Builder::from(options).file_access(true).copy_results(false);
     let mut builder = builder.max_memory(run.max_memory << 20);
     if run.explain {
-        builder = builder.interrupter(&catch_ctrl_c()?);
+        builder = builder.interrupter(&watched_interrupter()?);
         if let Some(limit) = run.timeout {
             builder = builder.timeout(limit);
         }
@@ -268,6 +270,7 @@ fn run_script(mut run: Run) -> Result<i32, Error> {
 
     // The process is about to end, so tearing the device down would only take time.
     let mut engine = std::mem::ManuallyDrop::new(builder.build()?);
+    engine.grant_signals()?;
     let status = match engine.run(source) {
         stopped @ Err(Error::TimedOut(_) | Error::Interrupted) => stopped,
         finished => Ok(finished?),

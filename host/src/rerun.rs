@@ -51,6 +51,14 @@ impl Engine {
         }
     }
 
+    /// Lets scripts listen for the process's signals, and send them to it. If the engine has an
+    /// interrupter, that gets any Ctrl-C which no script listens for.
+    #[doc(hidden)]
+    pub fn grant_signals(&mut self) -> Result<()> {
+        let signals = &mut self.machine.process.resources.outside.signals;
+        Ok(signals.grant(self.settings.interrupter.clone())?)
+    }
+
     /// An engine like this one was at first, but for the GPU.
     fn successor(&self, parallel: bool, journal: Option<Journal>) -> Result<Self> {
         let mut settings = self.settings.clone().device(DeviceChoice::Cpu);
@@ -87,6 +95,8 @@ impl Engine {
         journal.iter_mut().for_each(|it| it.rewind(false));
         let mut engine = self.successor(parallel, journal)?;
         std::mem::swap(&mut engine.machine.output, &mut self.machine.output);
+        engine.machine.process.resources.outside =
+            std::mem::take(&mut self.machine.process.resources.outside);
         engine.machine.recovery.gpu_fault = Some(GpuFault {
             why: why.to_owned(),
             has_lost_data: false,

@@ -1,7 +1,9 @@
 //! The process's stdin, stdout and stderr. A parent may hand them down non-blocking, so using one
 //! has to wait until it is ready.
 
-use std::io::{self, ErrorKind, Read, Write};
+use std::fs::File;
+use std::io::{self, ErrorKind, IsTerminal, Read, Write};
+use std::time::Duration;
 
 pub struct Waiting<Stream>(pub Stream);
 
@@ -60,6 +62,57 @@ impl<Stream: Handle + Write> Write for Waiting<Stream> {
     fn flush(&mut self) -> io::Result<()> {
         self.retry(true, Write::flush)
     }
+}
+
+/// Stdin, stdout or stderr by its number, as a file that has no buffer.
+pub fn duplicate(number: i32) -> io::Result<File> {
+    fn file_of(stream: impl Handle) -> io::Result<File> {
+        #[cfg(unix)]
+        let handle = stream.as_fd();
+        #[cfg(windows)]
+        let handle = stream.as_handle();
+        handle.try_clone_to_owned().map(File::from)
+    }
+    match number {
+        0 => file_of(io::stdin()),
+        1 => file_of(io::stdout()),
+        2 => file_of(io::stderr()),
+        _ => Err(ErrorKind::InvalidInput.into()),
+    }
+}
+
+/// Waits at most this long for input. Says of each file whether a read would now return at once.
+#[cfg(unix)]
+pub fn have_input(files: &[&File], longest: Duration) -> Vec<bool> {
+    use rustix::event::{PollFd, PollFlags, Timespec, poll};
+    let watch = |file| PollFd::new(file, PollFlags::IN);
+    let mut watched: Vec<PollFd> = files.iter().map(watch).collect();
+    // A signal may end the wait early, with nothing ready.
+    let _ = poll(&mut watched, Timespec::try_from(longest).ok().as_ref());
+    watched.iter().map(|it| !it.revents().is_empty()).collect()
+}
+
+/// There is no telling here, so a read does the waiting.
+#[cfg(not(unix))]
+pub fn have_input(files: &[&File], longest: Duration) -> Vec<bool> {
+    if files.is_empty() {
+        std::thread::sleep(longest);
+    }
+    vec![true; files.len()]
+}
+
+/// The columns and rows of a standard stream, if it is a terminal. Both are 0 if it does not say.
+pub fn terminal_size(number: i32) -> Option<[u16; 2]> {
+    duplicate(number).ok().filter(File::is_terminal)?;
+    #[cfg(unix)]
+    {
+        let mut size = [0u16; 4];
+        // SAFETY: this request writes a `winsize`, which is four such numbers, starting with the rows.
+        unsafe { libc::ioctl(number, libc::TIOCGWINSZ, size.as_mut_ptr()) };
+        Some([size[1], size[0]])
+    }
+    #[cfg(not(unix))]
+    Some([0, 0])
 }
 
 /// Writes all the bytes, and holds none back.

@@ -36,6 +36,12 @@ impl Interrupter {
         self.0.reasons.fetch_or(INTERRUPTED, Relaxed);
     }
 
+    /// Whether an interruption has yet to end a call.
+    #[doc(hidden)]
+    pub fn is_pending(&self) -> bool {
+        self.0.reasons.load(Relaxed) & INTERRUPTED != 0
+    }
+
     /// Takes back an interruption that has not yet ended a call.
     pub fn withdraw(&self) {
         self.0.reasons.fetch_and(!INTERRUPTED, Relaxed);
@@ -107,13 +113,18 @@ impl Stop {
         }
     }
 
-    /// Waits this long, or until the signal comes.
-    pub fn sleep(&self, duration: Duration) {
+    /// Has `wait` wait in short spells, until it gives something, the time is up or the signal comes.
+    pub fn wait<T>(
+        &self,
+        duration: Duration,
+        mut wait: impl FnMut(Duration) -> Option<T>,
+    ) -> Option<T> {
         let started = Instant::now();
-        while let Some(rest) = duration.checked_sub(started.elapsed())
-            && self.check().is_ok()
-        {
-            thread::sleep(rest.min(TICK));
+        loop {
+            let news = wait(duration.saturating_sub(started.elapsed()).min(TICK));
+            if news.is_some() || started.elapsed() >= duration || self.check().is_err() {
+                return news;
+            }
         }
     }
 }

@@ -4,6 +4,7 @@ use super::exits::Route;
 use super::loops::{LoopTest, SUSPENDS};
 use super::patterns::Source;
 use super::*;
+use crate::Streams;
 use crate::bindings::Period;
 use crate::tree::{ForEach, Iteration, LoopHead};
 use lateral_vm_shader::runtime::Runtime;
@@ -14,9 +15,12 @@ impl Generator<'_> {
         self.ending_at(Route::Break(node.head.id), |this| match node.iteration {
             Iteration::Keys => this.for_in(node, source),
             Iteration::Values => this.for_of(node, source),
-            Iteration::AwaitedValues => this.serial(&node.head, "it is a for await loop", |this| {
-                this.for_await(node, source)
-            }),
+            Iteration::AwaitedValues => match this.why_awaits_each(&node.head) {
+                Some(reason) => {
+                    this.serial(&node.head, reason, |this| this.for_await(node, source))
+                }
+                None => this.for_await(node, source),
+            },
         });
     }
 
@@ -70,10 +74,9 @@ impl Generator<'_> {
         });
     }
 
-    fn for_of(&mut self, node: &ForEach, source: Register) {
-        self.emit(Op::OpenIterator, source, held(source), NONE);
-        self.name_subject(self.describe_iterable(&node.subject));
-        let (index, catcher, end) = (self.temporary(), self.new_catcher(), self.code.label());
+    /// Runs the body with each value of an iteration source.
+    fn visit_all(&mut self, node: &ForEach, source: Register, catcher: Catcher) {
+        let index = self.temporary();
         self.copy(index, int(0));
         let iteration = |this: &mut Self| {
             let next = Source::Step(Op::IteratorValue, held(source), held(index));
@@ -87,13 +90,26 @@ impl Generator<'_> {
             });
             held(bound)
         };
+        self.indexed_loop(&node.head, index, iteration, bound);
+    }
+
+    fn for_of(&mut self, node: &ForEach, source: Register) {
+        self.emit(Op::OpenIterator, source, held(source), NONE);
+        self.name_subject(self.describe_iterable(&node.subject));
+        let (catcher, end) = (self.new_catcher(), self.code.label());
         let exit = self.closing(source, false);
-        self.within(exit, |this| {
-            this.indexed_loop(&node.head, index, iteration, bound);
-        });
+        self.within(exit, |this| this.visit_all(node, source, catcher));
         self.jump(end);
         self.close_and_rethrow(catcher, source);
         self.code.bind(end);
+    }
+
+    /// Why a `for await` cannot go through the values that are at hand as a splittable loop.
+    fn why_awaits_each(&self, head: &LoopHead) -> Option<&'static str> {
+        // Its random streams would follow the pieces in which a pipe happens to deliver the input.
+        let is_seeded = self.program.streams == Streams::ByLoop;
+        (head.suspends.then_some(SUSPENDS))
+            .or(is_seeded.then_some("a for await loop is not split with --seed or --verify"))
     }
 
     fn for_await(&mut self, node: &ForEach, source: Register) {
@@ -101,17 +117,21 @@ impl Generator<'_> {
         self.name_subject(self.describe(&node.subject));
         let (next, catcher, end) = (self.temporary(), self.new_catcher(), self.code.label());
         let exit = self.closing(source, true);
+        let awaits_each = self.why_awaits_each(&node.head).is_some();
         let iteration = |this: &mut Self| {
-            this.within(exit, |this| {
-                this.catching(Some(catcher), |this| {
+            this.within(exit, |this| match awaits_each {
+                true => this.catching(Some(catcher), |this| {
                     this.visit(node, Source::Operand(held(next)))
-                });
+                }),
+                false => this.visit_all(node, next, catcher),
             });
         };
         self.repeat(true, iteration, |this, body| {
             this.call_runtime(Runtime::StepAsyncIterator, &[held(source)], next);
             this.await_value(held(next), next);
-            this.call_runtime(Runtime::ValueOrHole, &[held(next)], next);
+            // Given the source, it gives an iteration source of the value and those at hand after it.
+            let drawn_from = if awaits_each { UNDEFINED } else { held(source) };
+            this.call_runtime(Runtime::ValueOrHole, &[held(next), drawn_from], next);
             this.jump_if(Op::JumpIfSame, held(next), HOLE, false, body);
         });
         self.jump(end);

@@ -1,34 +1,26 @@
-//! The work of node's `zlib`. A format is `zlib`, `gzip` or `raw`.
+//! The work of node's `zlib`.
 //!
 //! Scripts print the sizes and checksums of what they compress, and no library makes the choices
 //! of Chromium's zlib, which node has. So compressing is done here, and inflating by zlib-rs.
 
 mod blocks;
+mod deflater;
 mod huffman;
+mod inflater;
 mod matcher;
 mod stored;
+pub mod streams;
 
 use super::{Arguments, HostCall, Reply};
-use zlib_rs::adler32::adler32;
+use deflater::Deflater;
+use inflater::Inflater;
 use zlib_rs::crc32::crc32;
-use zlib_rs::{Inflate, InflateError, InflateFlush, Status};
 
 const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
-const DEFLATE_METHOD: u8 = 8;
-/// What gzip's header calls the system that made it.
-const SYSTEM_CODE: u8 = if cfg!(windows) {
-    10
-} else if cfg!(target_os = "macos") {
-    19
-} else {
-    3
-};
 
 pub const CALLS: &[HostCall] = &[
     HostCall::pure("deflate", deflate),
-    HostCall::pure("inflate", |call| {
-        inflate(call).map_or_else(Reply::string, Reply::Bytes)
-    }),
+    HostCall::pure("inflate", inflate),
     // `(bytes, offset, length, earlier)`
     HostCall::pure("crc32", |call| {
         Reply::number(crc32(call.number(3) as u32, call.byte_range(0)).into())
@@ -54,117 +46,87 @@ struct Settings {
     chunk_size: usize,
 }
 
-impl Settings {
-    fn is_quickest(&self) -> bool {
-        self.level < 2 || self.strategy >= Strategy::HuffmanOnly
-    }
+#[derive(Clone, Copy, PartialEq)]
+enum Format {
+    Zlib,
+    Gzip,
+    Raw,
+    ZlibOrGzip,
+}
 
-    fn zlib_header(&self, dictionary: &[u8]) -> Vec<u8> {
-        let effort = match self.level {
-            _ if self.is_quickest() => 0,
-            ..6 => 1,
-            6 => 2,
-            _ => 3,
-        };
-        let method = DEFLATE_METHOD | (self.window_bits as u8 - 8) << 4;
-        let flags = effort << 6 | u8::from(!dictionary.is_empty()) << 5;
-        let word = u16::from_be_bytes([method, flags]);
-        let mut header = (word + 31 - word % 31).to_be_bytes().to_vec();
-        if !dictionary.is_empty() {
-            header.extend(adler32(1, dictionary).to_be_bytes());
+/// How much of what has been written must come out now, from least to most.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Flush {
+    None,
+    Block,
+    Partial,
+    Sync,
+    Full,
+    Finish,
+}
+
+impl Flush {
+    fn of(zlib_constant: f64) -> Self {
+        match zlib_constant as u8 {
+            1 => Self::Partial,
+            2 => Self::Sync,
+            3 => Self::Full,
+            4 => Self::Finish,
+            5 => Self::Block,
+            _ => Self::None,
         }
-        header
-    }
-
-    fn gzip_header(&self) -> Vec<u8> {
-        let effort = match self.level {
-            9 => 2,
-            _ if self.is_quickest() => 4,
-            _ => 0,
-        };
-        let rest = [DEFLATE_METHOD, 0, 0, 0, 0, 0, effort, SYSTEM_CODE];
-        [&GZIP_MAGIC[..], &rest].concat()
     }
 }
 
-/// `(bytes, offset, length, dictionary, format, windowBits, level, memLevel, strategy, chunkSize)`
+struct Setup {
+    format: Format,
+    dictionary: Vec<u8>,
+    settings: Settings,
+}
+
+impl Setup {
+    /// From the arguments `format, dictionary, numbers`. The last has five words: the bits of the
+    /// window, the level, the memory level, the strategy and the size of a chunk.
+    fn read(call: &dyn Arguments, first: usize) -> Self {
+        use Strategy::*;
+        let words = call.bytes(first + 2).as_chunks().0;
+        let option = |index: usize, least, most| {
+            let word = words.get(index).copied().map_or(0, u32::from_le_bytes);
+            (word as usize).clamp(least, most)
+        };
+        Self {
+            format: match call.string(first).as_str() {
+                "zlib" => Format::Zlib,
+                "gzip" => Format::Gzip,
+                "raw" => Format::Raw,
+                _ => Format::ZlibOrGzip,
+            },
+            dictionary: call.bytes(first + 1).to_vec(),
+            settings: Settings {
+                window_bits: option(0, 8, 15),
+                level: option(1, 0, 9),
+                memory_level: option(2, 1, 9),
+                strategy: [Default, Filtered, HuffmanOnly, RunLengths, FixedCodes][option(3, 0, 4)],
+                chunk_size: option(4, 64, 1 << 31),
+            },
+        }
+    }
+}
+
+/// `(bytes, offset, length, flush, …setup)`
 fn deflate(call: &dyn Arguments) -> Reply {
-    use Strategy::*;
-    let (input, dictionary, format) = (call.byte_range(0), call.bytes(3), call.string(4));
-    let option = |index, least, most| (call.number(index) as usize).clamp(least, most);
-    let settings = Settings {
-        window_bits: option(5, 9, 15),
-        level: option(6, 0, 9),
-        memory_level: option(7, 1, 9),
-        strategy: [Default, Filtered, HuffmanOnly, RunLengths, FixedCodes][option(8, 0, 4)],
-        chunk_size: option(9, 64, 1 << 31),
-    };
-    let (header, dictionary) = match format.as_str() {
-        "gzip" => (settings.gzip_header(), &[][..]),
-        "zlib" => (settings.zlib_header(dictionary), dictionary),
-        _ => (Vec::new(), dictionary),
-    };
-    let mut output = match settings.level {
-        0 => stored::store(header, input, dictionary.len(), &settings),
-        _ => matcher::compress(header, input, dictionary, &settings),
-    };
-    match format.as_str() {
-        "gzip" => output.extend(
-            [crc32(0, input), input.len() as u32]
-                .map(u32::to_le_bytes)
-                .concat(),
-        ),
-        "zlib" => output.extend(adler32(1, input).to_be_bytes()),
-        _ => {}
-    }
-    Reply::Bytes(output)
+    let mut deflater = Deflater::new(Setup::read(call, 4));
+    Reply::Bytes(deflater.write(&mut call.byte_range(0), Flush::of(call.number(3))))
 }
 
-/// `(bytes, offset, length, dictionary, format, windowBits, longestOutput, mayBeCutShort)`. The
-/// error is zlib's own message, which node shows too.
-fn inflate(call: &dyn Arguments) -> Result<Vec<u8>, &'static str> {
-    let (mut input, dictionary, format) = (call.byte_range(0), call.bytes(3), call.string(4));
-    let window_bits = (call.number(5) as u8).clamp(8, 15);
-    let new_stream = || match format.as_str() {
-        "gzip" => Inflate::new(true, window_bits + 16),
-        format => Inflate::new(format == "zlib", window_bits),
-    };
-    let mut stream = new_stream();
-    if format == "raw" {
-        stream
-            .set_dictionary(dictionary)
-            .map_err(|_| "Bad dictionary")?;
-    }
-    let mut output = Vec::new();
-    let mut piece = vec![0; 1 << 16];
-    loop {
-        let (read, written) = (stream.total_in(), stream.total_out());
-        let status = stream.decompress(input, &mut piece, InflateFlush::NoFlush);
-        input = &input[(stream.total_in() - read) as usize..];
-        output.extend(&piece[..(stream.total_out() - written) as usize]);
-        if output.len() > call.number(6) as usize {
-            return Err("too large");
-        }
-        match status {
-            Ok(Status::Ok) => {}
-            Ok(Status::BufError) if call.number(7) == 1.0 => return Ok(output),
-            Ok(Status::BufError) => return Err("unexpected end of file"),
-            // A gzip file may hold several streams, and be padded with zeros.
-            Ok(Status::StreamEnd)
-                if format == "gzip" && input.first().is_some_and(|&it| it != 0) =>
-            {
-                stream = new_stream();
-            }
-            Ok(Status::StreamEnd) => return Ok(output),
-            Err(InflateError::NeedDict { .. }) if dictionary.is_empty() => {
-                return Err("Missing dictionary");
-            }
-            Err(InflateError::NeedDict { .. }) => {
-                stream
-                    .set_dictionary(dictionary)
-                    .map_err(|_| "Bad dictionary")?;
-            }
-            Err(error) => return Err(stream.error_message().unwrap_or(error.as_str())),
-        }
+/// `(bytes, offset, length, flush, longestOutput, …setup)`: the output, or a message.
+fn inflate(call: &dyn Arguments) -> Reply {
+    let (flush, longest) = (Flush::of(call.number(3)), call.number(4) as usize);
+    let (mut inflater, mut output) = (Inflater::new(Setup::read(call, 5)), Vec::new());
+    let room = longest.saturating_add(1);
+    match inflater.write(&mut call.byte_range(0), flush, &mut output, room) {
+        _ if output.len() > longest => Reply::string("too large"),
+        Ok(()) => Reply::Bytes(output),
+        Err(message) => Reply::string(message),
     }
 }

@@ -1,8 +1,10 @@
 //! What `process` and `os` tell a script about its surroundings.
 
+pub mod resources;
+mod signals;
+
 use super::{HostCall, Reply};
-use lateral_vm_shader::value::Value;
-use std::io::{self, IsTerminal};
+use crate::standard_streams::terminal_size;
 use std::sync::LazyLock;
 use std::time::{Instant, SystemTime};
 
@@ -67,9 +69,19 @@ pub const CALLS: &[HostCall] = &[
                 .to_string_lossy(),
         )
     }),
-    HostCall::pure("isInputTerminal", |_| {
-        Reply::Value(Value::boolean(io::stdin().is_terminal()))
+    // `(descriptor)`: the columns and rows, or `undefined` if it is no terminal.
+    HostCall::effectful("terminalSize", |call| {
+        let size = terminal_size(call.number(0) as i32);
+        size.map_or(Reply::UNDEFINED, |size| numbers(size.map(f64::from)))
     }),
+    HostCall::effectful("residentBytes", |_| {
+        let usage = memory_stats::memory_stats();
+        usage.map_or(Reply::UNDEFINED, |it| Reply::number(it.physical_mem as f64))
+    }),
+    HostCall::effectful("processorTimes", |_| {
+        processor_times().map_or(Reply::UNDEFINED, numbers)
+    }),
+    HostCall::pure("signalNames", |_| signals::list()),
     HostCall::pure("coreCount", |_| {
         Reply::number(std::thread::available_parallelism().map_or(1, usize::from) as f64)
     }),
@@ -80,6 +92,26 @@ pub const CALLS: &[HostCall] = &[
         Reply::string(&dirs::home_dir().unwrap_or_default().to_string_lossy())
     }),
 ];
+
+fn numbers(pair: [f64; 2]) -> Reply {
+    Reply::List(pair.map(Reply::number).into())
+}
+
+/// The microseconds that the process has spent in its own code and in the system's.
+#[cfg(unix)]
+fn processor_times() -> Option<[f64; 2]> {
+    let mut usage = std::mem::MaybeUninit::uninit();
+    // SAFETY: the call is given room for its answer, and has filled that if it succeeds.
+    let usage = unsafe {
+        (libc::getrusage(libc::RUSAGE_SELF, usage.as_mut_ptr()) == 0).then(|| usage.assume_init())
+    }?;
+    Some([usage.ru_utime, usage.ru_stime].map(|it| it.tv_sec as f64 * 1e6 + it.tv_usec as f64))
+}
+
+#[cfg(not(unix))]
+fn processor_times() -> Option<[f64; 2]> {
+    None
+}
 
 /// The process, its parent, its user and group, and its effective user and group.
 #[cfg(unix)]

@@ -1,14 +1,14 @@
-//! Every way in which a script can reach files and stdin, other than by loading code.
+//! With `descriptors`, every way in which a script can reach files and stdin, other than by loading code.
 //!
 //! Each call replies with a list of its result alone, or of an error's code, number and description,
 //! and then the step that failed if that came after opening. A path is a text, or a cell of bytes.
 
+pub mod descriptors;
 #[cfg_attr(unix, path = "files/unix.rs")]
 #[cfg_attr(not(unix), path = "files/windows.rs")]
 mod platform;
 
 use super::{Arguments, HostCall, Reply, describe_system_error};
-use crate::standard_streams::Waiting;
 use std::fs::{self, File, FileType, OpenOptions};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
@@ -53,7 +53,6 @@ macro_rules! calls {
 pub const CALLS: &[HostCall] = calls! {
     // `(path, flags)`
     "readFile" |path, call| read_all(open(path, call.number(1) as u32, 0o666)?);
-    "readStandardInput" |_, _| read_all(Waiting(io::stdin()));
     "writeFile" write_file;
     // `(path, mode)`
     "checkAccess" |path, call| platform::check_access(path, call.number(1) as u32).map(nothing);
@@ -66,6 +65,15 @@ pub const CALLS: &[HostCall] = calls! {
     "removeFile" |path, _| fs::remove_file(path).map(nothing);
     "removeFolder" |path, _| fs::remove_dir(path).map(nothing);
     "renameFile" |path, call| fs::rename(path, path_at(call, 1)).map(nothing);
+    "copyFile" copy_file;
+    "makeLink" |path, call| fs::hard_link(path, path_at(call, 1)).map(nothing);
+    "makeSymbolicLink" |target, call| platform::make_symbolic_link(target, &path_at(call, 1)).map(nothing);
+    "readLink" |path, _| fs::read_link(path).map(path_reply);
+    // `(path, mode)`
+    "changeMode" |path, call| {
+        let permissions = platform::permissions(&fs::metadata(path)?, call.number(1) as u32);
+        fs::set_permissions(path, permissions).map(nothing)
+    };
     "realPath" |path, _| fs::canonicalize(path).map(path_reply);
     "workingFolder" |_, _| std::env::current_dir().map(path_reply);
 };
@@ -82,7 +90,11 @@ fn outcome<E: Into<Failure>>(
     call: &dyn Arguments,
     run: fn(&Path, &dyn Arguments) -> Result<Reply, E>,
 ) -> Reply {
-    Reply::List(match run(&path_at(call, 0), call).map_err(E::into) {
+    reply_of(run(&path_at(call, 0), call).map_err(E::into))
+}
+
+fn reply_of(outcome: Result<Reply, Failure>) -> Reply {
+    Reply::List(match outcome {
         Ok(result) => vec![result],
         Err(Failure { error, step }) => {
             let mut parts = describe_system_error(&error);
@@ -130,6 +142,22 @@ fn write_file(path: &Path, call: &dyn Arguments) -> Result<Reply, Failure> {
         .map_err(during("write"))?;
     if flags & O_DSYNC != 0 {
         file.sync_all().map_err(during("fsync"))?;
+    }
+    Ok(Reply::UNDEFINED)
+}
+
+/// `(path, target, isExclusive)`
+fn copy_file(path: &Path, call: &dyn Arguments) -> io::Result<Reply> {
+    let (source, target) = (fs::metadata(path)?, path_at(call, 1));
+    if call.number(2) == 1.0 {
+        open(&target, O_WRONLY | O_CREAT | O_EXCL, 0o600)?;
+    }
+    // Copying a file onto itself would empty it.
+    if !platform::is_same_file(path, &target) {
+        match source.is_dir() {
+            true => return Err(platform::is_a_folder()),
+            false => fs::copy(path, target)?,
+        };
     }
     Ok(Reply::UNDEFINED)
 }

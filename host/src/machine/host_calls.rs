@@ -7,6 +7,7 @@ use super::link::Place;
 use super::output;
 use super::passed::{Passed, may_be_stale};
 use super::thread::Thread;
+use crate::calls::environment::resources::{ResourceCall, Work, resource_calls};
 use crate::calls::{self, HostCall, LIBRARIES, NO_FILE_ACCESS, Reply, modules};
 use crate::error::Result;
 use crate::source::Source;
@@ -59,12 +60,12 @@ const CALLS: &[MachineCall] = calls! {
     "now" false |machine, _| Ok(machine.reading("now", machine.process_clock()));
     "expectEffects" false |machine, _| machine.expect_effects().map(|()| Reply::UNDEFINED);
     "isSeeded" true |machine, _| Ok(Reply::Value(Value::boolean(machine.streams == Streams::ByLoop)));
-    "sleep" false sleep;
+    "waitForEvents" false wait_for_events;
     "arguments" true |machine, _| Ok(Reply::List(machine.process.arguments.iter().map(|text| Reply::string(text)).collect()));
 };
 
 /// These only look at the world, so a second run may make them afresh.
-const REPEATABLE_CALLS: [&str; 3] = ["wallClock", "localZone", "resolveModule"];
+const REPEATABLE_CALLS: [&str; 4] = ["wallClock", "localZone", "resolveModule", "terminalSize"];
 
 fn library_calls() -> impl Iterator<Item = &'static HostCall> {
     LIBRARIES.iter().copied().flatten()
@@ -74,12 +75,17 @@ pub(super) fn library_call(number: usize) -> Option<&'static HostCall> {
     library_calls().nth(number.checked_sub(CALLS.len())?)
 }
 
+fn resource_call(number: usize) -> Option<&'static ResourceCall> {
+    resource_calls().nth(number.checked_sub(CALLS.len() + library_calls().count())?)
+}
+
 /// The number by which code names the call.
 pub fn number_of(name: &str) -> Option<u32> {
     let mut names = CALLS
         .iter()
         .map(|call| call.name)
-        .chain(library_calls().map(|call| call.name));
+        .chain(library_calls().map(|call| call.name))
+        .chain(resource_calls().map(|call| call.0));
     names
         .position(|known| known == name)
         .map(|number| number as u32)
@@ -92,6 +98,9 @@ impl Machine {
         if let Some(call) = CALLS.get(number) {
             let is_allowed = call.pure || !in_lane;
             return is_allowed.then(|| (call.run)(self, &values)).transpose();
+        }
+        if let Some(call) = resource_call(number).filter(|_| !in_lane) {
+            return self.use_resource(call, values).map(Some);
         }
         let Some(call) = library_call(number).filter(|call| call.pure || !in_lane) else {
             return Ok(None);
@@ -112,6 +121,25 @@ impl Machine {
                 (call.run)(&passed)
             }),
         }))
+    }
+
+    fn use_resource(&mut self, &(name, work): &ResourceCall, values: Vec<Value>) -> Result<Reply> {
+        if !self.process.reaches_files
+            && let Some(denial) = work.reply_without_files()
+        {
+            return Ok(denial);
+        }
+        let has_effect = !matches!(work, Work::Streams(_));
+        if has_effect {
+            self.expect_lasting_effect()?;
+        }
+        self.bring_blocks(&values)?;
+        let passed = Passed::new(&self.heap, values);
+        let mut run = || work.run(&mut self.process.resources, &passed);
+        Ok(match has_effect {
+            true => exchange(&mut self.recovery.journal, name, &passed, run),
+            false => run(),
+        })
     }
 
     /// In milliseconds since the process started.
@@ -162,14 +190,25 @@ fn owned_text(machine: &Machine, value: Value) -> Option<Vec<u16>> {
     machine.heap.flat_text(value).map(<[u16]>::to_vec)
 }
 
-/// `(milliseconds)`
-fn sleep(machine: &mut Machine, values: &[Value]) -> Result<Reply> {
-    let seconds = values[0].as_number().unwrap_or(0.0) / 1000.0;
-    let stop = machine.stop.clone();
-    Ok(exchange(&mut machine.recovery.journal, "sleep", (), || {
-        stop.sleep(Duration::try_from_secs_f64(seconds).unwrap_or_default());
-        Reply::UNDEFINED
-    }))
+/// `(milliseconds)`, which may be infinite. It ends early if there is input or a signal to tell of.
+fn wait_for_events(machine: &mut Machine, values: &[Value]) -> Result<Reply> {
+    let seconds = values[0].as_number().unwrap_or(0.0).max(0.0) / 1000.0;
+    let duration = Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX);
+    // A second run could not wait again for what this one is about to take.
+    if machine.process.resources.outside.is_watched() {
+        machine.expect_lasting_effect()?;
+    }
+    let outside = &mut machine.process.resources.outside;
+    let wait = || {
+        let news = machine.stop.wait(duration, |spell| outside.wait(spell));
+        news.unwrap_or(Reply::UNDEFINED)
+    };
+    Ok(exchange(
+        &mut machine.recovery.journal,
+        "waitForEvents",
+        (),
+        wait,
+    ))
 }
 
 fn add_shape(machine: &mut Machine, values: &[Value]) -> Result<Reply> {

@@ -5,6 +5,9 @@ use crate::calls::Reply;
 
 /// A journal that is kept only in case of a fault is given up at this size.
 const MAX_BYTES: usize = 256 << 20;
+/// A script that streams its input holds little of it, so the journal is given up sooner for that.
+const MAX_STREAMED_BYTES: usize = 16 << 20;
+const STREAMING_CALL: &str = "readDescriptor";
 /// How much of a line a difference shows, on each side of its first byte.
 const SHOWN_BYTES: usize = 60;
 
@@ -28,6 +31,9 @@ pub struct Journal {
     done: usize,
     streams: [Printed; 2],
     size: usize,
+    streamed_size: usize,
+    /// Whether this is a second run, which no other follows once it has gone past the first.
+    is_rewound: bool,
     /// Whether this run must end where the first one did.
     is_sealed: bool,
     /// Whether a second run could follow this one no further than it has come.
@@ -74,13 +80,13 @@ impl Printed {
 impl Journal {
     /// Makes it ready for a second run. Unless it `is_sealed`, that may go on past the first.
     pub fn rewind(&mut self, is_sealed: bool) {
-        (self.done, self.is_sealed) = (0, is_sealed);
+        (self.done, self.is_sealed, self.is_rewound) = (0, is_sealed, true);
         (self.is_closed, self.difference) = (false, None);
         self.streams.iter_mut().for_each(|stream| stream.done = 0);
     }
 
     pub fn is_too_large(&self) -> bool {
-        self.size > MAX_BYTES
+        self.size > MAX_BYTES || self.streamed_size > MAX_STREAMED_BYTES
     }
 
     /// Notes a difference if the first run did something that this one has not.
@@ -121,9 +127,14 @@ impl Journal {
                 first.name
             ),
             None if self.is_sealed => format!("only the second run called `{name}`"),
+            None if is_new && self.is_rewound => return call(),
             None if is_new => {
                 let reply = call();
-                self.size += size_of_reply(&reply);
+                let size = size_of_reply(&reply);
+                self.size += size;
+                if name == STREAMING_CALL {
+                    self.streamed_size += size;
+                }
                 self.done += 1;
                 self.exchanges.push(Exchange {
                     name,
@@ -152,10 +163,12 @@ impl Journal {
         if rest.is_empty() || !self.may_go_further() {
             return &[];
         }
-        let stream = &mut self.streams[index];
-        stream.bytes.extend(rest);
-        stream.done += rest.len();
-        self.size += rest.len();
+        if !self.is_rewound {
+            let stream = &mut self.streams[index];
+            stream.bytes.extend(rest);
+            stream.done += rest.len();
+            self.size += rest.len();
+        }
         rest
     }
 }
@@ -180,6 +193,26 @@ mod tests {
         assert_eq!(reply, Reply::number(5.0));
         assert_eq!(journal.print(false, b"two 2\nthree\n"), b"three\n");
         assert_eq!(journal.difference, None);
+    }
+
+    #[test]
+    fn a_second_run_keeps_nothing_new() {
+        let mut journal = after_first_run(false);
+        journal.print(false, b"one\ntwo 2\n");
+        journal.exchange("now", 0, || Reply::NULL);
+        let size = journal.size;
+        assert_eq!(journal.print(false, b"three\n"), b"three\n");
+        assert_eq!(journal.exchange("now", 0, || Reply::NULL), Reply::NULL);
+        assert_eq!((journal.size, journal.difference), (size, None));
+    }
+
+    #[test]
+    fn streamed_input_soon_fills_it() {
+        for (name, is_too_large) in [("readFile", false), (STREAMING_CALL, true)] {
+            let mut journal = Journal::default();
+            journal.exchange(name, 0, || Reply::Bytes(vec![0; MAX_STREAMED_BYTES]));
+            assert_eq!(journal.is_too_large(), is_too_large);
+        }
     }
 
     #[test]

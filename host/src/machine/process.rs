@@ -1,5 +1,6 @@
 //! What a script knows of the process that runs it.
 
+use crate::calls::environment::resources::Resources;
 use std::time::Instant;
 
 pub struct Process {
@@ -10,6 +11,7 @@ pub struct Process {
     pub started: Instant,
     /// Set by `process.exit`, until the spine has stopped.
     pub exit_status: Option<i32>,
+    pub resources: Resources,
 }
 
 impl Default for Process {
@@ -19,6 +21,7 @@ impl Default for Process {
             reaches_files: false,
             started: Instant::now(),
             exit_status: None,
+            resources: Resources::default(),
         }
     }
 }

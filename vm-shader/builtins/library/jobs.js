@@ -61,11 +61,15 @@ function withCode(error, code) {
 }
 
 // The error that node's own functions throw for a wrong argument.
-function throwArgumentType(name, expected, value) {
+function argumentTypeError(name, expected, value) {
   const received = describeReceived(value);
   const role = hasText(name, ".") ? "property" : "argument";
   const error = newTypeError(`The "${name}" ${role} must be ${expected}. Received ${received}`);
-  throw withCode(error, "ERR_INVALID_ARG_TYPE");
+  return withCode(error, "ERR_INVALID_ARG_TYPE");
+}
+
+function throwArgumentType(name, expected, value) {
+  throw argumentTypeError(name, expected, value);
 }
 
 function requireCallback(callback) {

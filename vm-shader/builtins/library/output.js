@@ -19,7 +19,7 @@ function reportWriteFailures() {
   for (; failure !== undefined; failure = __host.takeWriteFailure()) {
     __append(failures, valueFromHost(failure));
   }
-  loadNodeFile("streams").reportFailures(failures, writers);
+  loadNodeFile("standard-output").reportFailures(failures, writers);
   return true;
 }
 
@@ -37,7 +37,7 @@ const streamMethods = {
     const isWritten =
       typeof chunk === "string" && typeof encoding !== "string"
         ? writeOutput(stream, chunk)
-        : loadNodeFile("streams").writeChunk(stream, chunk, encoding);
+        : loadNodeFile("standard-output").writeChunk(stream, chunk, encoding);
     if (isCallable(encoding)) callback = encoding;
     if (!isWritten) noteFailedWrite(stream, callback);
     else if (isCallable(callback)) enqueueJob(tickJobs, callWithList, callback, [null]);

@@ -6,10 +6,13 @@ const LONGEST_DELAY = 2 ** 31 - 1;
 const timerHeap = [];
 let immediateTimers = [];
 let timersStarted = 0;
-// How many active timers keep the process alive.
+// How many active timers and waiting reads keep the process alive.
 let heldTimers = 0;
 // The timers whose numbers a script has taken.
 const timersByNumber = newObject(null);
+
+// While a script waits for input or listens for signals, this is given what has come.
+let hearOutside = undefined;
 
 const symbolTimer = __host.newSymbol("timer", true);
 const timeoutPrototype = {};
@@ -98,6 +101,24 @@ function fireTimer(entry) {
   runTask(() => __callList(timer.callback, timer.handle, timer.values));
 }
 
+// `listener` is `undefined` once nothing is watched. `moreHolds` is the change in the waiting reads.
+function watchOutside(listener, moreHolds) {
+  hearOutside = listener;
+  heldTimers += moreHolds | 0;
+}
+
+// Waits until the next timer is due, or until there is input or a signal.
+function waitForEvents() {
+  let longest = 0;
+  if (immediateTimers.length === 0) {
+    longest = timerHeap.length > 0 ? timerHeap[0].due - __host.now() : Infinity;
+  } else if (hearOutside === undefined) {
+    return;
+  }
+  const news = __host.waitForEvents(longest);
+  if (news !== undefined) hearOutside?.(valueFromHost(news));
+}
+
 function runTimers() {
   // Node takes a moment to start its loop, so the shortest timeouts come before any immediate.
   let headStart = 1;
@@ -110,12 +131,10 @@ function runTimers() {
       dropFirstTimerEntry();
       fireTimer(entry);
     }
+    if (heldTimers > 0) waitForEvents();
     const immediates = immediateTimers;
     immediateTimers = [];
     for (let k = 0; k < immediates.length; k++) fireTimer(immediates[k]);
-    if (immediateTimers.length === 0 && timerHeap.length > 0 && heldTimers > 0) {
-      __host.sleep(timerHeap[0].due - __host.now());
-    }
   }
 }
 

@@ -101,9 +101,30 @@ function builtInKindOf(value) {
       return "WeakSet";
     case CLASS_PROMISE:
       return "Promise";
+    case CLASS_GENERATOR:
+    case CLASS_ASYNC_GENERATOR:
+      return "Generator";
+    case CLASS_MAP_ITERATOR:
+      return "MapIterator";
+    case CLASS_SET_ITERATOR:
+      return "SetIterator";
   }
   const tag = builtinTagOf(value);
   return tag === "Object" ? "Other" : tag;
+}
+
+function hasFunctionFlag(value, flag) {
+  return __class(value) === CLASS_FUNCTION && (recordFlagsOf(value) & flag) !== 0;
+}
+
+function formatWithViewOptions(options, values) {
+  const usual = usualViewOptions;
+  useViewOptions({ ...usual, ...options });
+  try {
+    return formatArguments(values);
+  } finally {
+    useViewOptions(usual);
+  }
 }
 
 // The kernel reads `length` itself only where a protector says that the getter is the original, so
@@ -138,7 +159,19 @@ function newEngineBindings() {
     commandName: () => __host.commandName(),
     environment: () => listFromHost(__host.environment()),
     heapBytes: () => __host.heapBytes(),
-    isInputTerminal: () => __host.isInputTerminal(),
+    residentBytes: () => __host.residentBytes(),
+    processorTimes: () => valueFromHost(__host.processorTimes()),
+    terminalSize: (descriptor) => valueFromHost(__host.terminalSize(descriptor | 0)),
+    signalNames: () => valueFromHost(__host.signalNames()),
+    listenForSignal: (number, hasListener) =>
+      __host.listenForSignal(number | 0, hasListener ? 1 : 0),
+    raiseSignal: (number) => __host.raiseSignal(number | 0),
+    noteFailedWrite,
+    watchOutside,
+    runTask,
+    nextTick: processObject.nextTick,
+    startImmediate: (callback, ...values) => void startTimer(callback, 0, values, false),
+    offerBufferedValues,
     platform: () => __host.platform(),
     processIds: () => listFromHost(__host.processIds()),
     takeWriteFailure: () => valueFromHost(__host.takeWriteFailure()),
@@ -150,6 +183,9 @@ function newEngineBindings() {
     keysBesideElements: (list) => keysBesideElements(toObject(list)),
     embedding: servicesForPackage(),
     kindOf: builtInKindOf,
+    isAsyncFunction: (value) => hasFunctionFlag(value, FUNCTION_IS_ASYNC),
+    isGeneratorFunction: (value) => hasFunctionFlag(value, FUNCTION_IS_GENERATOR),
+    formatWithOptions: (options, ...values) => formatWithViewOptions(options, values),
     unbox: (box) => (__class(box) === CLASS_WRAPPER ? __load(box, OBJECT_FIELDS) : box),
     format: (...values) => formatArguments(values),
     inspect: (value, options) => inspectValue(value, options),
@@ -160,6 +196,7 @@ function newEngineBindings() {
     declareUnknown: declareMissingProperties,
     defineLazy: (holder, name, make) => defineLazy(holder, name, make, PROPERTY_ENUMERABLE),
     describeReceived,
+    argumentTypeError,
     throwArgumentType,
     throwUnsupported,
     withCode,

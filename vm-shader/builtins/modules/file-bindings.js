@@ -10,8 +10,8 @@ function callFileSystem(name, path, detail, flags, mode) {
   switch (name) {
     case "readFile":
       return __host.readFile(path, detail | 0);
-    case "readStandardInput":
-      return __host.readStandardInput();
+    case "openFile":
+      return __host.openFile(path, flags | 0, mode | 0);
     case "writeFile":
       flags |= 0;
       mode |= 0;
@@ -36,6 +36,16 @@ function callFileSystem(name, path, detail, flags, mode) {
       return __host.removeFolder(path);
     case "renameFile":
       return __host.renameFile(path, pathForHost(detail));
+    case "copyFile":
+      return __host.copyFile(path, pathForHost(detail), flags | 0);
+    case "makeLink":
+      return __host.makeLink(path, pathForHost(detail));
+    case "makeSymbolicLink":
+      return __host.makeSymbolicLink(path, pathForHost(detail));
+    case "readLink":
+      return __host.readLink(path);
+    case "changeMode":
+      return __host.changeMode(path, detail | 0);
     case "realPath":
       return __host.realPath(path);
     case "workingFolder":
@@ -43,8 +53,34 @@ function callFileSystem(name, path, detail, flags, mode) {
   }
 }
 
+// Likewise for the calls of `host/src/calls/files/descriptors.rs`.
+function callOnDescriptor(name, descriptor, first, second, third) {
+  switch (name) {
+    case "closeDescriptor":
+      return __host.closeDescriptor(descriptor);
+    case "readDescriptor":
+      return __host.readDescriptor(descriptor, +first, +second, third ? 1 : 0);
+    case "readRest":
+      return __host.readRest(descriptor);
+    case "writeDescriptor":
+      return __host.writeDescriptor(descriptor, cellOfBytes(first), +second);
+    case "descriptorStatus":
+      return __host.descriptorStatus(descriptor);
+    case "flushDescriptor":
+      return __host.flushDescriptor(descriptor);
+    case "setLength":
+      return __host.setLength(descriptor, +first);
+    case "setMode":
+      return __host.setMode(descriptor, first | 0);
+    case "setTimes":
+      return __host.setTimes(descriptor, +first, +second);
+  }
+}
+
 function fileBindings() {
   return {
+    callOnDescriptor: (name, descriptor, first, second, third) =>
+      valueFromHost(callOnDescriptor(name, descriptor | 0, first, second, third)),
     callFiles: (name, path, detail, flags, mode) =>
       valueFromHost(callFileSystem(name, path, detail, flags, mode)),
   };

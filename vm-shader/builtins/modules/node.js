@@ -4,9 +4,10 @@
 const NODE_MODULE_NAMES =
   " assert assert/strict async_hooks buffer child_process cluster console constants crypto dgram" +
   " diagnostics_channel dns dns/promises domain events fs fs/promises http http2 https inspector" +
-  " module net os path path/posix path/win32 perf_hooks process punycode querystring readline" +
-  " readline/promises repl stream stream/consumers stream/promises stream/web string_decoder" +
-  " timers timers/promises tls trace_events tty url util util/types v8 vm wasi worker_threads zlib ";
+  " inspector/promises module net os path path/posix path/win32 perf_hooks process punycode" +
+  " querystring readline readline/promises repl stream stream/consumers stream/promises stream/web" +
+  " string_decoder timers timers/promises tls trace_events tty url util util/types v8 vm wasi" +
+  " worker_threads zlib ";
 // These need their `node:`.
 const PREFIXED_MODULE_NAMES = " sea test test/reporters ";
 
@@ -50,7 +51,8 @@ function requireNodeModule(path) {
   const slash = stringIndexOf(name, "/", 0);
   const file =
     slash < 0 ? name : `${substring(name, 0, slash)}-${substring(name, slash + 1, name.length)}`;
-  return loadNodeFile(file) ?? throwUnsupported("the module " + path);
+  const found = loadNodeFile(file) ?? loadNodeFile("absent-modules").absentModule(name);
+  return found ?? throwUnsupported("the module " + path);
 }
 
 // Its first use makes it a plain property. `listing` is `PROPERTY_ENUMERABLE` or 0.
@@ -83,3 +85,9 @@ defineNodeGlobal("TextDecoder", "text-codecs");
 defineNodeGlobal("TextEncoder", "text-codecs");
 defineNodeGlobal("URL", "url");
 defineNodeGlobal("structuredClone", "structured-clone");
+defineNodeGlobal("AbortController", "abort");
+defineNodeGlobal("AbortSignal", "abort");
+defineNodeGlobal("CustomEvent", "event-target");
+defineNodeGlobal("Event", "event-target");
+defineNodeGlobal("EventTarget", "event-target");
+defineNodeGlobal("DOMException", "errors");

@@ -113,6 +113,9 @@ Object.assign(Buffer, {
       `or an Array-like Object. Received ${describeReceived(source)}`;
     throwCoded(TypeError, "ERR_INVALID_ARG_TYPE", message);
   },
+  copyBytesFrom(view, offset = 0, length = Infinity) {
+    return newBuffer(viewBytes(view.subarray(offset, offset + length)));
+  },
   of: (...bytes) => newBuffer(bytes),
   alloc(size, fill, encoding) {
     if (!(requireType(size, "size", "number") >= 0 && size <= LONGEST_BUFFER)) {
@@ -237,7 +240,20 @@ Object.assign(Buffer.prototype, require("./buffer-numbers"), {
   },
 });
 Buffer.prototype.toLocaleString = Buffer.prototype.toString;
-declareMissing(Buffer, "Buffer", "copyBytesFrom");
+// Packages call these, as in `utf8Slice`, to skip the choice of an encoding.
+for (const encoding of ["ascii", "base64", "base64url", "hex", "latin1", "ucs2", "utf8"]) {
+  Buffer.prototype[encoding + "Slice"] = function (start, end) {
+    return Buffer.prototype.toString.call(this, encoding, start, end);
+  };
+  Buffer.prototype[encoding + "Write"] = function (text, offset, length) {
+    return Buffer.prototype.write.call(this, text, offset, length, encoding);
+  };
+}
+
+function SlowBuffer(size) {
+  return Buffer.alloc(size);
+}
+SlowBuffer.prototype = Buffer.prototype;
 
 function btoa(text) {
   if (/[\u0100-\uffff]/.test(text)) {
@@ -259,6 +275,7 @@ function atob(text) {
 
 module.exports = {
   Buffer,
+  SlowBuffer,
   atob,
   btoa,
   INSPECT_MAX_BYTES: MOST_BYTES_SHOWN,
@@ -268,4 +285,4 @@ module.exports = {
   isAscii: (source) => viewBytes(source).every((byte) => byte < 128),
   isUtf8: (source) => isUtf8(viewBytes(source)),
 };
-declareMissing(module.exports, "buffer", "Blob File SlowBuffer resolveObjectURL transcode");
+declareMissing(module.exports, "buffer", "Blob File resolveObjectURL transcode");

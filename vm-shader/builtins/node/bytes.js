@@ -51,4 +51,43 @@ function wholeUtf8Within(bytes, room) {
   return count;
 }
 
-module.exports = { bytesOf, encodingOf, findEncoding, viewBytes, wholeUtf8Within };
+// Where a character starts that the bytes leave unfinished, or else their length.
+function endOfWholeUtf8(bytes) {
+  for (let back = 1; back <= 3 && back <= bytes.length; back++) {
+    const byte = bytes[bytes.length - back];
+    if ((byte & 0xc0) === 0x80) continue;
+    const size = Math.clz32(~(byte << 24));
+    return size > back && size <= 4 ? bytes.length - back : bytes.length;
+  }
+  return bytes.length;
+}
+
+// How many of the bytes can be decoded without knowing what follows.
+function decodableLength(bytes, encoding) {
+  const { length } = bytes;
+  if (encoding === "utf8") return endOfWholeUtf8(bytes);
+  if (encoding === "base64" || encoding === "base64url") return length - (length % 3);
+  if (encoding !== "utf16le") return length;
+  const even = length - (length % 2);
+  const endsInHighSurrogate = (bytes[even - 1] & 0xfc) === 0xd8;
+  return endsInHighSurrogate ? even - 2 : even;
+}
+
+// It gives the second itself if the first is empty.
+function joinBytes(first, second) {
+  if (first.length === 0) return second;
+  const joined = new Uint8Array(first.length + second.length);
+  joined.set(first);
+  joined.set(second, first.length);
+  return joined;
+}
+
+module.exports = {
+  bytesOf,
+  decodableLength,
+  encodingOf,
+  findEncoding,
+  joinBytes,
+  viewBytes,
+  wholeUtf8Within,
+};

@@ -3,17 +3,21 @@
 
 const engine = require("./engine");
 
-const { declareMissing, declareUnknown, inspect, throwArgumentType, throwUnsupported, withCode } =
-  engine;
+const { argumentTypeError, declareMissing, declareUnknown, inspect } = engine;
+const { throwArgumentType, throwUnsupported, withCode } = engine;
 
-const DOM_CODES = { InvalidCharacterError: 5, DataCloneError: 25 };
+// Each name's code is its place in this list. The gaps are codes that are no longer used.
+const DOM_NAMES = `- IndexSize - HierarchyRequest WrongDocument InvalidCharacter - NoModificationAllowed
+  NotFound NotSupported InUseAttribute InvalidState Syntax InvalidModification Namespace
+  InvalidAccess - TypeMismatch Security Network Abort URLMismatch QuotaExceeded Timeout
+  InvalidNodeType DataClone`;
 
 class DOMException extends Error {
   #name;
 
-  constructor(message, name) {
-    super(message);
-    this.#name = name;
+  constructor(message = "", name = "Error") {
+    super(message, typeof name === "object" ? name : undefined);
+    this.#name = `${typeof name === "object" ? (name?.name ?? "Error") : name}`;
   }
 
   get name() {
@@ -21,12 +25,39 @@ class DOMException extends Error {
   }
 
   get code() {
-    return DOM_CODES[this.#name];
+    return Math.max(
+      DOM_NAMES.split(/\s+/).findIndex((it) => it + "Error" === this.#name),
+      0,
+    );
   }
 }
 
+class AbortError extends Error {
+  code = "ABORT_ERR";
+  name = "AbortError";
+
+  constructor(options = undefined) {
+    super("The operation was aborted", options);
+  }
+}
+
+const abortErrorOf = (signal) => new AbortError({ cause: signal.reason });
+
+// It may be left out.
+function requireSignal(signal, name) {
+  if (
+    signal === undefined ||
+    (typeof signal === "object" && signal !== null && "aborted" in signal)
+  ) {
+    return signal;
+  }
+  throwArgumentType(name, "an instance of AbortSignal", signal);
+}
+
+const newCoded = (ErrorClass, code, message) => withCode(new ErrorClass(message), code);
+
 function throwCoded(ErrorClass, code, message) {
-  throw withCode(new ErrorClass(message), code);
+  throw newCoded(ErrorClass, code, message);
 }
 
 // The errors that node makes outside JavaScript do not show their code.
@@ -46,7 +77,8 @@ function throwOutOfRange(name, range, value) {
 }
 
 function throwArgumentValue(name, value, reason = "is invalid") {
-  const message = `The argument '${name}' ${reason}. Received ${inspect(value)}`;
+  const role = name.includes(".") ? "property" : "argument";
+  const message = `The ${role} '${name}' ${reason}. Received ${inspect(value)}`;
   throwCoded(TypeError, "ERR_INVALID_ARG_VALUE", message);
 }
 
@@ -70,11 +102,16 @@ function refuseOptions(options, owner, ...names) {
 }
 
 module.exports = {
+  AbortError,
   DOMException,
+  abortErrorOf,
+  argumentTypeError,
   declareMissing,
   declareUnknown,
+  newCoded,
   refuseOptions,
   requireInteger,
+  requireSignal,
   requireType,
   throwArgumentType,
   throwArgumentValue,

@@ -2,13 +2,9 @@
 "use strict";
 
 const { inspect } = require("./engine");
-const {
-  declareMissing,
-  declareUnknown,
-  refuseOptions,
-  requireType,
-  throwCoded,
-} = require("./errors");
+const errors = require("./errors");
+
+const { declareMissing, refuseOptions, requireType, throwCoded } = errors;
 
 const errorMonitor = Symbol("events.errorMonitor");
 // An emitter has node's own properties, since printing it or making JSON of it shows them.
@@ -18,6 +14,8 @@ const CAPTURE = Symbol("kCapture");
 // Older packages call this without `new`, or not at all.
 function EventEmitter(options = undefined) {
   refuseOptions(options, "EventEmitter", "captureRejections");
+  // A prototype may itself be an emitter, whose listeners are not this one's.
+  if (this._events === Object.getPrototypeOf(this)._events) this._events = undefined;
   tableOf(this);
   this[SHAPE_MODE] = false;
   this._maxListeners ||= undefined;
@@ -26,7 +24,7 @@ function EventEmitter(options = undefined) {
 
 // It has a lone listener, or a list of them, for each event. A list is replaced, never changed.
 function tableOf(emitter) {
-  if (!Object.hasOwn(emitter, "_events")) {
+  if (emitter._events === undefined) {
     emitter._events = { __proto__: null };
     emitter._eventsCount = 0;
   }
@@ -34,7 +32,7 @@ function tableOf(emitter) {
 }
 
 function listOf(emitter, event) {
-  const found = Object.hasOwn(emitter, "_events") ? emitter._events[event] : undefined;
+  const found = emitter._events?.[event];
   return typeof found === "function" ? [found] : (found ?? []);
 }
 
@@ -68,6 +66,14 @@ function onlyOnce(emitter, event, listener) {
   return Object.assign(wrapper, { listener });
 }
 
+// An error that nothing listens for is thrown.
+function checkError(emitter, values) {
+  if (listOf(emitter, errorMonitor).length > 0) emitter.emit(errorMonitor, ...values);
+  if (listOf(emitter, "error").length > 0) return;
+  if (values[0] instanceof Error) throw values[0];
+  throwCoded(Error, "ERR_UNHANDLED_ERROR", `Unhandled error. (${inspect(values[0])})`);
+}
+
 const { prototype } = EventEmitter;
 Object.assign(prototype, {
   on(event, listener) {
@@ -83,6 +89,7 @@ Object.assign(prototype, {
     return this.prependListener(event, onlyOnce(this, event, listener));
   },
   removeListener(event, listener) {
+    requireType(listener, "listener", "function");
     const all = listOf(this, event);
     const at = all.findLastIndex((each) => each === listener || each.listener === listener);
     if (at < 0) return this;
@@ -93,21 +100,23 @@ Object.assign(prototype, {
     return this;
   },
   removeAllListeners(...events) {
-    for (const event of events.length > 0 ? events : this.eventNames()) {
+    const others = () => this.eventNames().filter((event) => event !== "removeListener");
+    for (const event of events.length > 0 ? [events[0]] : [...others(), "removeListener"]) {
+      if (this._events?.removeListener === undefined) setList(this, event, []);
       for (const listener of listOf(this, event).toReversed()) this.removeListener(event, listener);
     }
     return this;
   },
   emit(event, ...values) {
-    if (event === "error" && listOf(this, errorMonitor).length > 0)
-      this.emit(errorMonitor, ...values);
-    const all = listOf(this, event);
-    if (event === "error" && all.length === 0) {
-      if (values[0] instanceof Error) throw values[0];
-      throwCoded(Error, "ERR_UNHANDLED_ERROR", `Unhandled error. (${inspect(values[0])})`);
-    }
-    for (const listener of all) listener.apply(this, values);
-    return all.length > 0;
+    if (event === "error") checkError(this, values);
+    const found = this._events?.[event];
+    if (found === undefined) return false;
+    if (typeof found === "function") found.apply(this, values);
+    else for (const listener of found) listener.apply(this, values);
+    return true;
+  },
+  rawListeners(event) {
+    return [...listOf(this, event)];
   },
   listeners(event) {
     return listOf(this, event).map((each) => each.listener ?? each);
@@ -126,30 +135,29 @@ Object.assign(prototype, {
     this._maxListeners = limit;
     return this;
   },
+  getMaxListeners() {
+    return this._maxListeners ?? EventEmitter.defaultMaxListeners;
+  },
 });
 Object.assign(prototype, { addListener: prototype.on, off: prototype.removeListener });
-declareMissing(prototype, "EventEmitter.prototype", "getMaxListeners rawListeners");
 
-function once(emitter, event) {
-  return new Promise((resolve, reject) => {
-    if (event !== "error") emitter.once("error", reject);
-    emitter.once(event, (...values) => {
-      emitter.removeListener("error", reject);
-      resolve(values);
-    });
-  });
-}
+const waiting = () => require("./events-waiting");
 
 module.exports = Object.assign(EventEmitter, {
   EventEmitter,
+  addAbortListener: (signal, listener) => waiting().addAbortListener(signal, listener),
+  captureRejectionSymbol: Symbol.for("nodejs.rejection"),
   defaultMaxListeners: 10,
   errorMonitor,
-  once,
+  getEventListeners: (source, event) =>
+    source.listeners?.(event) ?? require("./event-target").listenersOfTarget(source, event),
+  getMaxListeners: (source) => prototype.getMaxListeners.call(source),
+  listenerCount: (emitter, event) => prototype.listenerCount.call(emitter, event),
+  on: (source, event, options) => waiting().iterateEvents(source, event, options, false),
+  once: (source, event, options) => waiting().once(source, event, options),
+  setMaxListeners(limit, ...sources) {
+    if (sources.length === 0) EventEmitter.defaultMaxListeners = limit;
+    for (const source of sources) source.setMaxListeners?.(limit);
+  },
 });
-declareUnknown(EventEmitter, "events", "captureRejectionSymbol");
-declareMissing(
-  EventEmitter,
-  "events",
-  `EventEmitterAsyncResource addAbortListener getEventListeners getMaxListeners listenerCount on
-  setMaxListeners`,
-);
+declareMissing(EventEmitter, "events", "EventEmitterAsyncResource");

@@ -35,7 +35,6 @@ function optionsOf(options) {
   if (encoding && encoding !== "buffer" && !findEncoding(encoding)) {
     throwArgumentValue("encoding", encoding, "is invalid encoding");
   }
-  errors.refuseOptions(options, "fs", "signal");
   return options;
 }
 

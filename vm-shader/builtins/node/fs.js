@@ -1,42 +1,33 @@
-// `fs`, for whole files, folders and the standard streams.
+// `fs`. This file has whole files and folders, and loads the rest when that is first used.
 "use strict";
 
-const { bytesOf, encodingOf, findEncoding, viewBytes } = require("./bytes");
-const { decodeBytes, takeWriteFailure, withCode, writeBytes } = require("./engine");
+const { bytesOf, encodingOf, viewBytes } = require("./bytes");
+const { decodeBytes, defineLazy, withCode } = require("./engine");
 const errors = require("./errors");
 const { flagsOf, modeOf, optionsOf, pathOf, switchOf } = require("./file-arguments");
-const { callFiles, systemError, textOfPath, tryFiles } = require("./file-calls");
+const calls = require("./file-calls");
 const { Dirent, Stats, constants } = require("./file-kinds");
+const {
+  bufferFrom,
+  encodeName,
+  isFolder,
+  makeFolders,
+  readFolder,
+  removeTree,
+} = require("./folders");
 const { withCallback, withPromise } = require("./later");
 
-const { declareMissing, refuseOptions, requireInteger, throwUnsupported } = errors;
+const { callFiles, callOnDescriptor, descriptorOf, textOfPath, tryFiles } = calls;
+const { declareMissing, refuseOptions, requireInteger } = errors;
 
-const bufferFrom = (source) => require("./buffer").Buffer.from(source);
-const isFolder = (status) => (status?.[1] & constants.S_IFMT) === constants.S_IFDIR;
-const isUtf8 = (encoding) => !encoding || findEncoding(encoding) === "utf8";
-
-// A name in the encoding that the options ask for. It is given as text or as an `ArrayBuffer`.
-function encodeName(name, encoding) {
-  if (typeof name === "string" && isUtf8(encoding)) return name;
-  return encoding === "buffer" ? bufferFrom(name) : bufferFrom(name).toString(encoding);
-}
-
-function throwDescriptor(descriptor) {
-  throwUnsupported(`this use of file descriptor ${descriptor}`);
-}
-
-function writeStream(descriptor, bytes) {
-  if (descriptor !== 1 && descriptor !== 2) throwDescriptor(descriptor);
-  if (!writeBytes(descriptor, bytes)) throw systemError(takeWriteFailure()[2], "write");
-  return bytes.length;
-}
+const CUSTOM_PROMISE = Symbol.for("nodejs.util.promisify.custom");
 
 function writeWhole(file, data, options, usualFlag) {
   options = optionsOf(options);
   const flags = flagsOf(options.flag || usualFlag);
   const flush = switchOf(options, "flush") ? constants.O_SYNC : 0;
   const bytes = bytesOf(data, "data", options.encoding);
-  if (typeof file === "number") writeStream(file, bytes);
+  if (descriptorOf(file) !== undefined) calls.writeAll(descriptorOf(file), bytes, -1);
   else
     callFiles(
       "open",
@@ -56,65 +47,6 @@ function statsOf(syscall, call, path, options) {
     const isMissing = error.code === "ENOENT" || error.code === "ENOTDIR";
     if (!isMissing || options?.throwIfNoEntry !== false) throw error;
   }
-}
-
-// Gives the first folder that it had to make. `whole` is the path that an error names.
-function makeFolders(path, mode, whole = path) {
-  const parent = /^(.*[^/])\/+[^/]+\/*$/s.exec(path)?.[1] ?? "";
-  const isParentMissing = parent !== "" && tryFiles("fileStatus", parent) === undefined;
-  const first = isParentMissing ? makeFolders(parent, mode, whole) : undefined;
-  try {
-    callFiles("mkdir", "makeFolder", path, mode);
-    return first ?? path;
-  } catch (error) {
-    if (isFolder(tryFiles("fileStatus", path))) return first;
-    error.message = error.message.replace(`'${path}'`, () => `'${whole}'`);
-    throw Object.assign(error, { path: whole });
-  }
-}
-
-// Links are removed, and never followed. Names are bytes, since some may not be UTF-8.
-function removeTree(path) {
-  if (!isFolder(callFiles("lstat", "linkStatus", path))) {
-    return callFiles("unlink", "removeFile", path);
-  }
-  for (const [name] of callFiles("scandir", "listFolder", path, 1)) {
-    removeTree(require("./buffer").Buffer.concat([path, "/", name].map(bufferFrom)));
-  }
-  callFiles("rmdir", "removeFolder", path);
-}
-
-function listFolder(folder, { encoding, withFileTypes }) {
-  const entries = callFiles("scandir", "listFolder", folder, isUtf8(encoding) ? 0 : 1);
-  return entries.map(([name, kind]) => {
-    name = encodeName(name, encoding);
-    return withFileTypes ? new Dirent(name, kind, folder) : name;
-  });
-}
-
-// Node's promise form takes the folders that it has found from the end, and the others from the start.
-function listTree(root, options, takesLatestFolder) {
-  const { join, relative } = require("./path");
-  const found = [];
-  const folders = [root];
-  for (let next = 0; next < folders.length;) {
-    const folder = takesLatestFolder ? folders.pop() : folders[next++];
-    for (const entry of listFolder(folder, { encoding: options.encoding, withFileTypes: true })) {
-      const path = join(folder, entry.name);
-      const followsLink = entry.isSymbolicLink() && !options.withFileTypes;
-      if (entry.isDirectory() || (followsLink && isFolder(tryFiles("fileStatus", path)))) {
-        folders.push(path);
-      }
-      found.push(options.withFileTypes ? entry : relative(root, path));
-    }
-  }
-  return found;
-}
-
-function readFolder(path, options, takesLatestFolder) {
-  options = optionsOf(options);
-  if (!switchOf(options, "recursive")) return listFolder(pathOf(path), options);
-  return listTree(pathOf(path), options, takesLatestFolder);
 }
 
 function realPath(syscall, path, options) {
@@ -149,10 +81,9 @@ function throwIsFolder(path) {
 const operations = {
   readFile(file, options) {
     const { encoding, flag } = optionsOf(options);
-    if (typeof file === "number" && file !== 0) throwDescriptor(file);
     const memory =
-      file === 0
-        ? callFiles("read", "readStandardInput")
+      descriptorOf(file) !== undefined
+        ? callOnDescriptor("read", "readRest", descriptorOf(file))
         : callFiles("open", "readFile", pathOf(file), flagsOf(flag ?? "r"));
     return encoding ? decodeBytes(viewBytes(memory), encodingOf(encoding)) : bufferFrom(memory);
   },
@@ -230,24 +161,60 @@ Object.assign(exports, {
       return false;
     }
   },
-  writeSync(descriptor, data, offset, length, position) {
-    const isText = typeof data === "string";
-    if (isText) position = offset;
-    else if (typeof offset === "object" && offset !== null) ({ offset, length, position } = offset);
-    if (Number.isInteger(position) && position >= 0) throwUnsupported("fs.writeSync at a position");
-    if (isText) return writeStream(descriptor, bytesOf(data, "buffer", length));
-    const bytes = bytesOf(data, "buffer");
-    const rest = bytes.subarray(requireInteger(offset ?? 0, "offset", 0, bytes.length, "&&"));
-    if (length > rest.length) errors.throwOutOfRange("length", `<= ${rest.length}`, length);
-    if (length < 0) errors.throwOutOfRange("length", ">= 0", length);
-    return writeStream(descriptor, rest.subarray(0, length ?? rest.length));
-  },
+  exists: (path, callback) =>
+    withCallback(exports.existsSync)(path, (_, exists) => callback(exists)),
+  createReadStream: (path, options) => new exports.ReadStream(path, options),
+  createWriteStream: (path, options) => new exports.WriteStream(path, options),
 });
 
-const MISSING = `chmod chown close copyFile cp fchmod fchown fdatasync fstat fsync ftruncate futimes
-  lchown link lutimes open opendir read readlink readv statfs symlink truncate utimes writev`;
-declareMissing(exports, "fs", MISSING);
+for (const name of "chmod copyFile cp link opendir readlink symlink truncate utimes".split(" ")) {
+  const operation = (...values) => require("./file-copies").operations[name](...values);
+  exports[name + "Sync"] = operation;
+  exports[name] = withCallback(operation, "cb");
+  promises[name] = withPromise(operation);
+}
+
+const DESCRIPTOR_FUNCTIONS =
+  "close fchmod fdatasync fstat fsync ftruncate futimes open read readv write writev";
+for (const name of DESCRIPTOR_FUNCTIONS.split(" ")) {
+  const operation = (...values) => require("./file-descriptors").operations[name](...values);
+  exports[name + "Sync"] = operation;
+  exports[name] = (...values) =>
+    (require("./file-descriptors").callbackForms[name] ?? withCallback(operation, "cb"))(...values);
+}
+
+// What `util.promisify` makes of the functions that call back with two results, or with no error.
+const promiseOfPair =
+  (name, first, second) =>
+  (...values) =>
+    new Promise((resolve, reject) =>
+      exports[name](...values, (error, count, data) =>
+        error ? reject(error) : resolve({ [first]: count, [second]: data }),
+      ),
+    );
+exports.read[CUSTOM_PROMISE] = promiseOfPair("read", "bytesRead", "buffer");
+exports.readv[CUSTOM_PROMISE] = promiseOfPair("readv", "bytesRead", "buffers");
+exports.write[CUSTOM_PROMISE] = promiseOfPair("write", "bytesWritten", "buffer");
+exports.writev[CUSTOM_PROMISE] = promiseOfPair("writev", "bytesWritten", "buffer");
+exports.exists[CUSTOM_PROMISE] = withPromise(exports.existsSync);
+
+promises.open = (path, flags, mode) => require("./file-handle").open(path, flags, mode);
+for (const [name, flag] of [
+  ["writeFile", "w"],
+  ["appendFile", "a"],
+]) {
+  const writeAtOnce = promises[name];
+  promises[name] = (file, data, options) =>
+    typeof data === "string" || ArrayBuffer.isView(data)
+      ? writeAtOnce(file, data, options)
+      : require("./file-handle").writeInPieces(file, data, options, flag);
+}
+
+defineLazy(exports, "Dir", () => require("./file-copies").Dir);
+defineLazy(exports, "ReadStream", () => require("./file-streams").ReadStream);
+defineLazy(exports, "WriteStream", () => require("./file-streams").WriteStream);
+
+const MISSING = "chown fchown lchown lutimes statfs";
+declareMissing(exports, "fs", MISSING + " openAsBlob unwatchFile watch watchFile");
 declareMissing(exports, "fs", MISSING, "Sync");
-declareMissing(promises, "fs.promises", MISSING + " lchmod watch");
-declareMissing(exports, "fs", "Dir ReadStream WriteStream createReadStream createWriteStream");
-declareMissing(exports, "fs", "exists openAsBlob unwatchFile watch watchFile write");
+declareMissing(promises, "fs.promises", "chown lchmod lchown lutimes statfs watch");

@@ -2,28 +2,33 @@
 // later turn of the event loop.
 "use strict";
 
-const { requireType } = require("./errors");
+const { startImmediate } = require("./engine");
+const { abortErrorOf, requireSignal, requireType } = require("./errors");
 
 // Only a failure of the work is told later. A wrong argument is thrown.
-function runThenTell(operation, values, succeed, fail) {
+function tellLater(operation, values, succeed, fail) {
+  const signal = requireSignal(values.at(-1)?.signal, "options.signal");
+  const tell = (result) => (signal?.aborted ? fail(abortErrorOf(signal)) : succeed(result));
   try {
-    setImmediate(succeed, operation(...values));
+    startImmediate(tell, signal?.aborted ? undefined : operation(...values));
   } catch (error) {
     if (error?.errno === undefined && error?.code !== "ERR_BUFFER_TOO_LARGE") throw error;
-    setImmediate(fail, error);
+    startImmediate(fail, error);
   }
 }
 
 // `name` is what an error calls the callback.
-exports.withCallback =
+const withCallback =
   (operation, name) =>
   (...values) => {
     const callback = requireType(values.pop(), name, "function");
     const succeed = (result) => (result === undefined ? callback(null) : callback(null, result));
-    runThenTell(operation, values, succeed, callback);
+    tellLater(operation, values, succeed, callback);
   };
 
-exports.withPromise =
+const withPromise =
   (operation) =>
   (...values) =>
-    new Promise((resolve, reject) => runThenTell(operation, values, resolve, reject));
+    new Promise((resolve, reject) => tellLater(operation, values, resolve, reject));
+
+module.exports = { tellLater, withCallback, withPromise };

@@ -77,10 +77,22 @@ function printWarning(warning) {
   console.error("%s", `(node:${process.pid}) ${code}${warning}${detail}`);
 }
 
+// Buffers are part of the heap, so nothing is external to it.
 function memoryUsage() {
   const bytes = engine.heapBytes();
-  const usage = { heapTotal: bytes, heapUsed: bytes };
-  return declareUnknown(usage, "process.memoryUsage()", "arrayBuffers external rss");
+  return {
+    rss: memoryUsage.rss(),
+    heapTotal: bytes,
+    heapUsed: bytes,
+    external: 0,
+    arrayBuffers: 0,
+  };
+}
+memoryUsage.rss = () => engine.residentBytes() ?? throwUnsupported("the resident size here");
+
+function cpuUsage(earlier) {
+  const [user, system] = engine.processorTimes() ?? throwUnsupported("process.cpuUsage here");
+  return { user: user - (earlier?.user ?? 0), system: system - (earlier?.system ?? 0) };
 }
 
 function getBuiltinModule(name) {
@@ -88,11 +100,16 @@ function getBuiltinModule(name) {
   return isBuiltin(errors.requireType(name, "id", "string")) ? createRequire("/")(name) : undefined;
 }
 
-function refuseSilentEvent(event) {
-  if (typeof event !== "string") return;
-  if (event.startsWith("SIG") || EVENTS_NEVER_RAISED.includes(event)) {
-    throwUnsupported(`the process event '${event}'`);
-  }
+const isSignalName = (event) => typeof event === "string" && event.startsWith("SIG");
+
+function onNewListener(event) {
+  if (EVENTS_NEVER_RAISED.includes(event)) throwUnsupported(`the process event '${event}'`);
+  if (isSignalName(event)) require("./signals").updateSignal(event, true);
+}
+
+function onRemovedListener(event) {
+  if (isSignalName(event))
+    require("./signals").updateSignal(event, process.listenerCount(event) > 0);
 }
 
 const { 0: pid, 1: ppid, 2: uid, 3: gid, 4: effectiveUid, 5: effectiveGid } = engine.processIds();
@@ -109,9 +126,11 @@ Object.assign(process, {
   argv0: engine.commandName(),
   sourceMapsEnabled: false,
   cwd: () => require("./file-calls").callFiles("uv_cwd", "workingFolder"),
+  cpuUsage,
   emitWarning,
   getBuiltinModule,
   hasUncaughtExceptionCaptureCallback: () => false,
+  kill: (pid, signal) => require("./signals").kill(pid, signal),
   memoryUsage,
 });
 if (uid === undefined) declareUnknown(process, "process", "ppid");
@@ -126,21 +145,17 @@ else {
 }
 defineLazy(process, "env", newEnvironment);
 defineLazy(process, "mainModule", engine.mainModule);
-defineLazy(process, "stdin", () => require("./streams").stdin);
-defineLazy(process, "stdout", () => require("./streams").stdout);
-defineLazy(process, "stderr", () => require("./streams").stderr);
+defineLazy(process, "stdin", () => require("./standard-input").stdin);
+defineLazy(process, "stdout", () => require("./standard-output").stdout);
+defineLazy(process, "stderr", () => require("./standard-output").stderr);
 
 const prototype = Object.create(EventEmitter.prototype);
 Object.setPrototypeOf(process, prototype);
 process.on("warning", printWarning);
-for (const name of ["addListener", "on", "prependListener"]) {
-  prototype[name] = function (event, listener) {
-    refuseSilentEvent(event);
-    return EventEmitter.prototype[name].call(this, event, listener);
-  };
-}
+process.on("newListener", onNewListener);
+process.on("removeListener", onRemovedListener);
 // A call of any other function that is missing names it too, as "not a function".
-declareMissing(prototype, "process", "chdir cpuUsage kill resourceUsage");
+declareMissing(prototype, "process", "chdir resourceUsage");
 declareUnknown(
   prototype,
   "process",

@@ -1,11 +1,28 @@
-// `TextEncoder`, and `TextDecoder` for UTF-8.
+// `TextEncoder`, and `TextDecoder` for UTF-8, UTF-16LE and Latin-1.
 "use strict";
 
-const { viewBytes, wholeUtf8Within } = require("./bytes");
+const { decodableLength, joinBytes, viewBytes, wholeUtf8Within } = require("./bytes");
 const { decodeBytes, encodeText, isUtf8, kindOf } = require("./engine");
 const { requireType, throwTypeErrorWith, throwUnsupported } = require("./errors");
 
 const NO_BYTES = new Uint8Array(0);
+// For each encoding: the host's name for it, its standard name, and its other labels. Node 20 reads
+// windows-1252 as Latin-1.
+const ENCODINGS = [
+  ["utf8", "utf-8", "utf8", "unicode-1-1-utf-8"],
+  ["utf16le", "utf-16le", "utf-16", "ucs-2", "unicode"],
+  [
+    "latin1",
+    "windows-1252",
+    "ascii",
+    "cp1252",
+    "iso-8859-1",
+    "iso8859-1",
+    "l1",
+    "latin1",
+    "us-ascii",
+  ],
+];
 
 class TextEncoder {
   get encoding() {
@@ -24,18 +41,9 @@ class TextEncoder {
   }
 }
 
-// Where a character starts that the bytes leave unfinished, or else their length.
-function endOfWholeCharacters(bytes) {
-  for (let back = 1; back <= 3 && back <= bytes.length; back++) {
-    const byte = bytes[bytes.length - back];
-    if ((byte & 0xc0) === 0x80) continue;
-    const size = Math.clz32(~(byte << 24));
-    return size > back && size <= 4 ? bytes.length - back : bytes.length;
-  }
-  return bytes.length;
-}
-
 class TextDecoder {
+  #encoding;
+  #name;
   #fatal;
   #ignoreBOM;
   // Both change only while streaming, so that a split loop can share a decoder.
@@ -43,15 +51,15 @@ class TextDecoder {
   #isMidStream = false;
 
   constructor(encoding = "utf-8", options = undefined) {
-    if (!["utf-8", "utf8"].includes(`${encoding}`.trim().toLowerCase())) {
-      throwUnsupported(`TextDecoder for ${encoding}`);
-    }
+    const label = `${encoding}`.trim().toLowerCase();
+    const names = ENCODINGS.find((labels) => labels.includes(label, 1));
+    [this.#encoding, this.#name] = names ?? throwUnsupported(`TextDecoder for ${encoding}`);
     this.#fatal = Boolean(options?.fatal);
     this.#ignoreBOM = Boolean(options?.ignoreBOM);
   }
 
   get encoding() {
-    return "utf-8";
+    return this.#name;
   }
 
   get fatal() {
@@ -74,20 +82,29 @@ class TextDecoder {
     if (isStreaming || this.#isMidStream || this.#unfinished.length > 0) {
       bytes = this.#continueStream(bytes, isStreaming);
     }
-    if (this.#fatal && !isUtf8(bytes)) {
-      const message = "The encoded data was not valid for encoding utf-8";
-      throwTypeErrorWith("ERR_ENCODING_INVALID_ENCODED_DATA", message);
-    }
-    const text = decodeBytes(bytes, "utf8");
+    const text = this.#textOf(bytes);
     return mayHaveMark && text[0] === "\ufeff" ? text.slice(1) : text;
+  }
+
+  #textOf(bytes) {
+    const text = decodeBytes(bytes, this.#encoding);
+    const isWide = this.#encoding === "utf16le";
+    const isCut = isWide && bytes.length % 2 === 1;
+    if (this.#fatal && this.#encoding !== "latin1") {
+      if (isWide ? isCut || !text.isWellFormed() : !isUtf8(bytes)) {
+        const message = "The encoded data was not valid for encoding " + this.#name;
+        throwTypeErrorWith("ERR_ENCODING_INVALID_ENCODED_DATA", message);
+      }
+    }
+    // An odd byte after the first half of a pair is part of the same fault.
+    if (isCut) return text.replace(/[\ud800-\udbff]$/, "").toWellFormed() + "\ufffd";
+    return isWide ? text.toWellFormed() : text;
   }
 
   // Gives the bytes that can be decoded now, and keeps the rest.
   #continueStream(bytes, hasMore) {
-    const joined = new Uint8Array(this.#unfinished.length + bytes.length);
-    joined.set(this.#unfinished);
-    joined.set(bytes, this.#unfinished.length);
-    const end = hasMore ? endOfWholeCharacters(joined) : joined.length;
+    const joined = joinBytes(this.#unfinished, bytes);
+    const end = hasMore ? decodableLength(joined, this.#encoding) : joined.length;
     this.#unfinished = joined.slice(end);
     this.#isMidStream = hasMore && (this.#isMidStream || end > 0);
     return joined.subarray(0, end);

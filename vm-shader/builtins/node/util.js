@@ -2,7 +2,7 @@
 "use strict";
 
 const engine = require("./engine");
-const { declareMissing, declareUnknown, requireType } = require("./errors");
+const { declareMissing, declareUnknown, newCoded, requireType } = require("./errors");
 
 const CUSTOM_PROMISE = Symbol.for("nodejs.util.promisify.custom");
 
@@ -36,7 +36,8 @@ Object.defineProperty(inspect, "defaultOptions", {
     Object.assign(inspect.defaultOptions, options);
   },
 });
-declareUnknown(inspect, "util.inspect", "colors styles");
+engine.defineLazy(inspect, "colors", () => require("./util-text").colors);
+declareUnknown(inspect, "util.inspect", "styles");
 
 function promisify(original) {
   requireType(original, "original", "function");
@@ -52,6 +53,22 @@ function promisify(original) {
   return Object.defineProperties(promisified, Object.getOwnPropertyDescriptors(original));
 }
 promisify.custom = CUSTOM_PROMISE;
+
+function callbackify(original) {
+  requireType(original, "original", "function");
+  return function (...values) {
+    const callback = requireType(values.pop(), "last argument", "function").bind(this);
+    const falsy = (reason) =>
+      Object.assign(
+        newCoded(Error, "ERR_FALSY_VALUE_REJECTION", "Promise was rejected with falsy value"),
+        { reason },
+      );
+    original.apply(this, values).then(
+      (result) => engine.nextTick(callback, null, result),
+      (reason) => engine.nextTick(callback, reason || falsy(reason)),
+    );
+  };
+}
 
 function inherits(child, parent) {
   Object.defineProperty(child, "super_", { value: parent, writable: true, configurable: true });
@@ -75,25 +92,47 @@ function deprecate(original, message, code) {
   return deprecated;
 }
 
+const ofText =
+  (name) =>
+  (...values) =>
+    require("./util-text")[name](...values);
+const types = require("./util-types");
+
 module.exports = {
+  _extend: (target, source) => Object.assign(target, typeof source === "object" ? source : null),
+  callbackify,
+  debug: ofText("debuglog"),
+  debuglog: ofText("debuglog"),
   deprecate,
   format: engine.format,
+  formatWithOptions: engine.formatWithOptions,
   inherits,
   inspect,
   isArray: Array.isArray,
+  isBuffer: (value) => require("./buffer").Buffer.isBuffer(value),
+  isDate: types.isDate,
+  isError: (value) => types.isNativeError(value) || value instanceof Error,
+  isNull: (value) => value === null,
+  isNullOrUndefined: (value) => value === null || value === undefined,
+  isObject: (value) => typeof value === "object" && value !== null,
+  isPrimitive: (value) => Object(value) !== value,
+  isRegExp: types.isRegExp,
   isDeepStrictEqual: (a, b) => require("./deep-equal").isDeepStrictEqual(a, b),
   parseArgs: (config) => require("./parse-args").parseArgs(config),
   promisify,
-  types: require("./util-types"),
+  stripVTControlCharacters: ofText("stripVTControlCharacters"),
+  styleText: ofText("styleText"),
+  toUSVString: (text) => `${text}`.toWellFormed(),
+  types,
   ...require("./text-codecs"),
 };
+for (const type of ["Boolean", "Function", "Number", "String", "Symbol", "Undefined"]) {
+  module.exports["is" + type] = (value) => typeof value === type.toLowerCase();
+}
 // What the npm package needs in order to copy values, and to behave as the node around it does.
 Object.defineProperty(module.exports, Symbol.for("lateral.embedding"), { value: engine.embedding });
 declareMissing(
   module.exports,
   "util",
-  `MIMEParams MIMEType aborted callbackify debug debuglog formatWithOptions getSystemErrorMap
-  getSystemErrorName isBoolean isBuffer isDate isError isFunction isNull isNullOrUndefined isNumber
-  isObject isPrimitive isRegExp isString isSymbol isUndefined log parseEnv
-  stripVTControlCharacters styleText toUSVString`,
+  "MIMEParams MIMEType aborted getSystemErrorMap getSystemErrorName log parseEnv",
 );

@@ -1,11 +1,14 @@
 //! Writes literals and matches as the blocks of RFC 1951, each in its shortest form.
 
 use super::huffman::Code;
-use super::{Settings, Strategy};
+use super::{Flush, Settings, Strategy};
 use std::sync::LazyLock;
 
 pub const SHORTEST_MATCH: usize = 3;
 pub const LONGEST_MATCH: usize = 258;
+const STORED_BLOCK: usize = 0;
+const FIXED_BLOCK: usize = 1;
+const DYNAMIC_BLOCK: usize = 2;
 const END_OF_BLOCK: usize = 256;
 const LITERAL_SYMBOLS: usize = 286;
 const DISTANCE_SYMBOLS: usize = 30;
@@ -81,13 +84,6 @@ impl Bits {
     }
 }
 
-/// What follows a stored block's first byte.
-pub fn put_stored(output: &mut Vec<u8>, bytes: &[u8]) {
-    let length = bytes.len() as u16;
-    output.extend([length, !length].map(u16::to_le_bytes).as_flattened());
-    output.extend(bytes);
-}
-
 /// Adds the lengths of a code, with their runs shortened.
 fn describe_lengths(lengths: &[u8], tokens: &mut Vec<Token>) {
     for run in lengths.chunk_by(|a, b| a == b) {
@@ -160,6 +156,8 @@ impl Header {
 
 pub struct Blocks {
     bits: Bits,
+    /// How many bytes have been taken from them.
+    taken: usize,
     /// A match's length is followed by its distance.
     tokens: Vec<Token>,
     /// Of literals and lengths, and of distances.
@@ -179,6 +177,7 @@ impl Blocks {
                 waiting: 0,
                 width: 0,
             },
+            taken: 0,
             tokens: Vec::new(),
             counts: [[0; LITERAL_SYMBOLS]; 2],
             extra_bits: 0,
@@ -209,6 +208,10 @@ impl Blocks {
         self.size += 1;
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.size == 0
+    }
+
     pub fn is_full(&self) -> bool {
         self.size == self.capacity
     }
@@ -231,16 +234,13 @@ impl Blocks {
         );
         let is_fixed = fixed <= own || self.has_fixed_codes;
         let coded = if is_fixed { fixed } else { own };
-        self.bits.put(is_last.into(), 1);
         if let Some(source) = source.filter(|source| source.len() + 4 <= coded) {
-            self.bits.put(0, 2);
-            self.bits.end_byte();
-            put_stored(&mut self.bits.bytes, source);
+            self.put_stored(source, is_last);
         } else if is_fixed {
-            self.bits.put(1, 2);
+            self.put_kind(FIXED_BLOCK, is_last);
             self.write_tokens(&FIXED_CODES);
         } else {
-            self.bits.put(2, 2);
+            self.put_kind(DYNAMIC_BLOCK, is_last);
             header.write(&own_codes, &mut self.bits);
             self.write_tokens(&own_codes);
         }
@@ -256,8 +256,45 @@ impl Blocks {
         }
     }
 
-    pub fn into_bytes(mut self) -> Vec<u8> {
+    fn put_kind(&mut self, kind: usize, is_last: bool) {
+        self.bits.put(kind << 1 | usize::from(is_last), 3);
+    }
+
+    pub fn put_stored(&mut self, source: &[u8], is_last: bool) {
+        self.put_kind(STORED_BLOCK, is_last);
         self.bits.end_byte();
-        self.bits.bytes
+        let (bytes, length) = (&mut self.bits.bytes, source.len() as u16);
+        bytes.extend([length, !length].map(u16::to_le_bytes).as_flattened());
+        bytes.extend(source);
+    }
+
+    /// Follows the end of a block. An empty one pushes its last bits out.
+    pub fn flush(&mut self, flush: Flush) {
+        match flush {
+            Flush::None | Flush::Block => {}
+            Flush::Partial => {
+                self.put_kind(FIXED_BLOCK, false);
+                let end = Token::new(END_OF_BLOCK, 0, 0);
+                self.bits.put_token(end, &FIXED_CODES[0]);
+            }
+            Flush::Sync | Flush::Full => self.put_stored(&[], false),
+            Flush::Finish => self.bits.end_byte(),
+        }
+    }
+
+    /// How many bytes the stream has so far.
+    pub fn written(&self) -> usize {
+        self.taken + self.bits.bytes.len()
+    }
+
+    /// The whole bytes that have not been taken yet.
+    pub fn take_bytes(&mut self) -> Vec<u8> {
+        let bits = &mut self.bits;
+        while bits.width >= 8 {
+            bits.bytes.push(bits.waiting as u8);
+            (bits.waiting, bits.width) = (bits.waiting >> 8, bits.width - 8);
+        }
+        self.taken += bits.bytes.len();
+        std::mem::take(&mut bits.bytes)
     }
 }

@@ -2,7 +2,7 @@
 //! leaves past the end of the input steer the last matches.
 
 use super::blocks::{Blocks, LONGEST_MATCH, SHORTEST_MATCH};
-use super::{Settings, Strategy};
+use super::{Flush, Settings, Strategy};
 
 /// The window is refilled when fewer bytes than this lie ahead.
 const LOOKAHEAD: usize = LONGEST_MATCH + SHORTEST_MATCH + 1;
@@ -38,8 +38,14 @@ const EFFORTS: [[usize; 4]; 9] = [
     [32, 258, 258, 4096],
 ];
 
-struct Matcher<'a> {
+/// One piece of the input.
+struct Input<'a> {
     unread: &'a [u8],
+    /// Whether its last bytes must be taken, though more may follow.
+    is_flushed: bool,
+}
+
+pub struct Matcher {
     /// Two halves, and then room to read past the end.
     window: Vec<u8>,
     half: usize,
@@ -50,39 +56,14 @@ struct Matcher<'a> {
     /// The latest position of each hash, and for each position the one before. 0 ends a chain.
     latest: Vec<u16>,
     earlier: Vec<u16>,
+    /// How many positions before the current one could not be hashed, for lack of the bytes after them.
+    unhashed: usize,
+    /// The length and distance of what a lazy level has found one byte back.
+    held: Option<(usize, usize)>,
+    level: usize,
+    strategy: Strategy,
     effort: Effort,
     blocks: Blocks,
-}
-
-pub fn compress(header: Vec<u8>, input: &[u8], dictionary: &[u8], settings: &Settings) -> Vec<u8> {
-    let half = 1 << settings.window_bits;
-    let [good, lazy, enough, chain] = EFFORTS[settings.level - 1];
-    let mut matcher = Matcher {
-        unread: input,
-        window: vec![0; 2 * half + LOOKAHEAD + 8],
-        half,
-        at: 0,
-        end: 0,
-        block_start: Some(0),
-        latest: vec![0; 1 << (settings.memory_level + 7).max(15)],
-        earlier: vec![0; half],
-        effort: Effort {
-            good,
-            lazy,
-            enough,
-            chain,
-        },
-        blocks: Blocks::after(header, settings),
-    };
-    matcher.start_with(&dictionary[dictionary.len().saturating_sub(half)..]);
-    match settings.strategy {
-        Strategy::HuffmanOnly => matcher.take_literals(),
-        Strategy::RunLengths => matcher.take_runs(),
-        _ if settings.level < FIRST_LAZY_LEVEL => matcher.match_greedily(),
-        strategy => matcher.match_lazily(strategy == Strategy::Filtered),
-    }
-    matcher.end_block(true);
-    matcher.blocks.into_bytes()
 }
 
 /// How many bytes agree at the starts of two slices, each of which has 8 to spare past `most`.
@@ -101,41 +82,88 @@ fn common_length(a: &[u8], b: &[u8], most: usize) -> usize {
     most
 }
 
-impl Matcher<'_> {
-    fn start_with(&mut self, dictionary: &[u8]) {
+impl Matcher {
+    pub fn new(blocks: Blocks, dictionary: &[u8], settings: &Settings) -> Self {
+        let half = 1 << settings.window_bits;
+        let [good, lazy, enough, chain] = EFFORTS[settings.level - 1];
+        let dictionary = &dictionary[dictionary.len().saturating_sub(half)..];
         let length = dictionary.len();
-        self.window[..length].copy_from_slice(dictionary);
-        (self.at, self.end, self.block_start) = (length, length, Some(length));
-        // All but the last two positions are hashed before the input is there.
-        let hashed = length.saturating_sub(2);
-        for position in 0..hashed {
-            self.insert(position);
+        let mut matcher = Self {
+            window: vec![0; 2 * half + LOOKAHEAD + 8],
+            half,
+            at: length,
+            end: length,
+            block_start: Some(length),
+            latest: vec![0; 1 << (settings.memory_level + 7).max(15)],
+            earlier: vec![0; half],
+            unhashed: length.min(NO_MATCH),
+            held: None,
+            level: settings.level,
+            strategy: settings.strategy,
+            effort: Effort {
+                good,
+                lazy,
+                enough,
+                chain,
+            },
+            blocks,
+        };
+        matcher.window[..length].copy_from_slice(dictionary);
+        for position in 0..length - matcher.unhashed {
+            matcher.insert(position);
         }
-        self.refill(LOOKAHEAD);
-        for position in self.at - (length - hashed)..self.at {
-            if self.end - position > SHORTEST_MATCH {
-                self.insert(position);
+        matcher
+    }
+
+    /// Takes the bytes, and ends the block if there is a flush. Gives the blocks so far.
+    pub fn write(&mut self, unread: &[u8], flush: Flush) -> &mut Blocks {
+        let is_flushed = flush != Flush::None;
+        let input = &mut Input { unread, is_flushed };
+        match self.strategy {
+            Strategy::HuffmanOnly => self.take_literals(input),
+            Strategy::RunLengths => self.take_runs(input),
+            _ if self.level < FIRST_LAZY_LEVEL => self.match_greedily(input),
+            strategy => self.match_lazily(input, strategy == Strategy::Filtered),
+        }
+        if is_flushed {
+            self.unhashed = self.at.min(NO_MATCH);
+            if flush == Flush::Finish || !self.blocks.is_empty() {
+                self.end_block(flush == Flush::Finish);
             }
         }
+        if flush == Flush::Full {
+            self.latest.fill(0);
+            (self.at, self.end, self.block_start, self.unhashed) = (0, 0, Some(0), 0);
+        }
+        &mut self.blocks
     }
 
     fn farthest(&self) -> usize {
         self.half - LOOKAHEAD
     }
 
-    /// Reads more if fewer than `wanted` bytes lie ahead. Returns whether any do.
+    /// Reads more if fewer than `wanted` bytes lie ahead. Returns whether to take the next one now.
     #[inline]
-    fn refill(&mut self, wanted: usize) -> bool {
-        if self.end - self.at < wanted {
-            if self.at >= self.half + self.farthest() {
-                self.slide();
-            }
-            let count = self.unread.len().min(2 * self.half - self.end);
-            let (next, rest) = self.unread.split_at(count);
-            self.window[self.end..self.end + count].copy_from_slice(next);
-            (self.unread, self.end) = (rest, self.end + count);
+    fn refill(&mut self, input: &mut Input, wanted: usize) -> bool {
+        if self.end - self.at >= wanted {
+            return true;
         }
-        self.at < self.end
+        self.read(input);
+        self.end - self.at >= if input.is_flushed { 1 } else { wanted }
+    }
+
+    fn read(&mut self, input: &mut Input) {
+        if self.at >= self.half + self.farthest() {
+            self.slide();
+        }
+        let count = input.unread.len().min(2 * self.half - self.end);
+        let (next, rest) = input.unread.split_at(count);
+        self.window[self.end..self.end + count].copy_from_slice(next);
+        (input.unread, self.end) = (rest, self.end + count);
+        while self.unhashed > 0 && self.end - self.at + self.unhashed > SHORTEST_MATCH {
+            self.insert(self.at - self.unhashed);
+            self.unhashed -= 1;
+        }
     }
 
     #[cold]
@@ -222,14 +250,14 @@ impl Matcher<'_> {
         self.end_block_if_full();
     }
 
-    fn take_literals(&mut self) {
-        while self.refill(1) {
+    fn take_literals(&mut self, input: &mut Input) {
+        while self.refill(input, 1) {
             self.take(0, 0);
         }
     }
 
-    fn take_runs(&mut self) {
-        while self.refill(LONGEST_MATCH + 1) {
+    fn take_runs(&mut self, input: &mut Input) {
+        while self.refill(input, LONGEST_MATCH + 1) {
             let most = LONGEST_MATCH.min(self.end - self.at);
             let repeats =
                 |before| common_length(&self.window[before..], &self.window[self.at..], most);
@@ -237,8 +265,8 @@ impl Matcher<'_> {
         }
     }
 
-    fn match_greedily(&mut self) {
-        while self.refill(LOOKAHEAD) {
+    fn match_greedily(&mut self, input: &mut Input) {
+        while self.refill(input, LOOKAHEAD) {
             let candidate = self.first_candidate();
             let (length, distance) = candidate.map_or((0, 0), |it| self.best_match(it, NO_MATCH));
             let is_hashed = (SHORTEST_MATCH..=self.effort.lazy).contains(&length);
@@ -252,9 +280,9 @@ impl Matcher<'_> {
     }
 
     /// A match is held back for one byte, in case a longer one starts there.
-    fn match_lazily(&mut self, is_filtered: bool) {
-        let mut held: Option<(usize, usize)> = None;
-        while self.refill(LOOKAHEAD) {
+    fn match_lazily(&mut self, input: &mut Input, is_filtered: bool) {
+        let mut held = self.held;
+        while self.refill(input, LOOKAHEAD) {
             let (held_length, held_distance) = held.unwrap_or((NO_MATCH, 0));
             let candidate = self
                 .first_candidate()
@@ -281,8 +309,9 @@ impl Matcher<'_> {
                 self.at += 1;
             }
         }
-        if held.is_some() {
+        if input.is_flushed && held.take().is_some() {
             self.blocks.add_literal(self.window[self.at - 1]);
         }
+        self.held = held;
     }
 }

@@ -2,10 +2,10 @@
 
 use super::milliseconds_of;
 use std::ffi::OsStr;
-use std::fs::{DirBuilder, FileType, Metadata, OpenOptions};
+use std::fs::{self, DirBuilder, FileType, Metadata, OpenOptions, Permissions};
 use std::io;
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::{DirBuilderExt, FileTypeExt, MetadataExt, OpenOptionsExt};
+use std::os::unix::fs::{DirBuilderExt, FileTypeExt, MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 const S_IFIFO: u32 = 0o10000;
@@ -28,6 +28,27 @@ pub fn make_folder(path: &Path, mode: u32) -> io::Result<()> {
 pub fn check_access(path: &Path, mode: u32) -> io::Result<()> {
     let access = rustix::fs::Access::from_bits_truncate(mode as _);
     Ok(rustix::fs::access(path, access)?)
+}
+
+pub fn make_symbolic_link(target: &Path, path: &Path) -> io::Result<()> {
+    std::os::unix::fs::symlink(target, path)
+}
+
+pub fn permissions(_metadata: &Metadata, mode: u32) -> Permissions {
+    Permissions::from_mode(mode)
+}
+
+pub fn is_same_file(a: &Path, b: &Path) -> bool {
+    let identity = |path| fs::metadata(path).ok().map(|it| (it.dev(), it.ino()));
+    identity(a) == identity(b)
+}
+
+pub fn bad_descriptor() -> io::Error {
+    rustix::io::Errno::BADF.into()
+}
+
+pub fn is_a_folder() -> io::Error {
+    rustix::io::Errno::ISDIR.into()
 }
 
 pub fn special_kind_bits(kind: FileType) -> u32 {

@@ -1,11 +1,13 @@
 //! The parts of file access that depend on Windows, where a file's only mode is to be read-only.
 
 use super::{kind_bits, milliseconds_of};
-use std::fs::{self, FileType, Metadata, OpenOptions};
+use std::fs::{self, FileType, Metadata, OpenOptions, Permissions};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 const W_OK: u32 = 2;
+const S_IWUSR: u32 = 0o200;
+const ERROR_INVALID_HANDLE: i32 = 6;
 
 pub fn path_of_bytes(bytes: &[u8]) -> PathBuf {
     String::from_utf8_lossy(bytes).into_owned().into()
@@ -25,6 +27,31 @@ pub fn check_access(path: &Path, mode: u32) -> io::Result<()> {
         true => Err(ErrorKind::PermissionDenied.into()),
         false => Ok(()),
     }
+}
+
+pub fn make_symbolic_link(target: &Path, path: &Path) -> io::Result<()> {
+    match path.with_file_name(target).is_dir() {
+        true => std::os::windows::fs::symlink_dir(target, path),
+        false => std::os::windows::fs::symlink_file(target, path),
+    }
+}
+
+pub fn permissions(metadata: &Metadata, mode: u32) -> Permissions {
+    let mut permissions = metadata.permissions();
+    permissions.set_readonly(mode & S_IWUSR == 0);
+    permissions
+}
+
+pub fn is_same_file(a: &Path, b: &Path) -> bool {
+    fs::canonicalize(a).ok() == fs::canonicalize(b).ok()
+}
+
+pub fn bad_descriptor() -> io::Error {
+    io::Error::from_raw_os_error(ERROR_INVALID_HANDLE)
+}
+
+pub fn is_a_folder() -> io::Error {
+    ErrorKind::IsADirectory.into()
 }
 
 pub fn special_kind_bits(_kind: FileType) -> u32 {

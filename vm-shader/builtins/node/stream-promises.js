@@ -1,0 +1,4 @@
+"use strict";
+
+exports.finished = require("./stream-finished").whenFinished;
+exports.pipeline = require("./stream-pipeline").whenPiped;
