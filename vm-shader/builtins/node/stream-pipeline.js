@@ -85,7 +85,12 @@ class Pipeline {
   // Gives the function by which one more end reports.
   #expectReport() {
     this.#awaited++;
-    return (error) => this.#fail(error, --this.#awaited === 0);
+    return (error) => this.#report(error);
+  }
+
+  // A failure counts as a report too, so the callback need not wait for every stage to close.
+  #report(error) {
+    this.#fail(error, --this.#awaited === 0);
   }
 
   #context() {
@@ -106,7 +111,7 @@ class Pipeline {
   #watch(stream, isFirst, isLast, ends) {
     const release = ends ? this.#own(stream, !isLast, !isFirst) : undefined;
     const onError = (error) => {
-      if (error && error.name !== "AbortError" && error.code !== PREMATURE) this.#fail(error);
+      if (error && error.name !== "AbortError" && error.code !== PREMATURE) this.#report(error);
     };
     stream.on("error", onError);
     if (!isLast || !isReadable(stream)) return;
@@ -119,7 +124,7 @@ class Pipeline {
   #pipe(source, target, ends) {
     const [reportSource, reportTarget] = [this.#expectReport(), this.#expectReport()];
     let hasEnded = false;
-    target.on("close", () => hasEnded || this.#fail(streamError(PREMATURE)));
+    target.on("close", () => hasEnded || this.#report(streamError(PREMATURE)));
     source.pipe(target, { end: false });
     const end = () => {
       hasEnded = true;
@@ -168,7 +173,7 @@ class Pipeline {
       });
     } else if (isAsyncIterable(outcome)) this.#pump(outcome, stream, ends);
     else throwBadReturn("AsyncIterable or Promise", "destination", outcome);
-    this.#releases.push(this.#own(stream, false, true));
+    this.#own(stream, false, true);
     return stream;
   }
 

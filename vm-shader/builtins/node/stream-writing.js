@@ -62,8 +62,6 @@ function writeOrHold(stream, state, chunk, encoding, callback) {
   const size = state.sizeOf(chunk);
   state.pendingcb++;
   state.length += size;
-  const hasRoom = state.length < state.highWaterMark;
-  if (!hasRoom) state.needDrain = true;
   if (state.writing || state.corked > 0 || state.errored || !state.constructed) {
     state.buffered.push({ chunk, encoding, callback });
   } else {
@@ -71,6 +69,8 @@ function writeOrHold(stream, state, chunk, encoding, callback) {
     stream._write(chunk, encoding, state.onwrite);
     state.sync = false;
   }
+  const hasRoom = state.length < state.highWaterMark || state.length === 0;
+  if (!hasRoom) state.needDrain = true;
   return hasRoom && !state.errored && !state.destroyed;
 }
 
@@ -134,10 +134,6 @@ function answer(stream, state, count, callback) {
 // Writes that end at once, and have the same callback, are answered on one tick.
 function answerSoon(stream, state, callback) {
   if (state.dueAnswers?.callback === callback) return void state.dueAnswers.count++;
-  if (!callback && !state.destroyed && !(state.needDrain && state.length === 0)) {
-    state.pendingcb--;
-    return finishIfDone(stream, state, true);
-  }
   const due = (state.dueAnswers = { count: 1, callback });
   nextTick(() => {
     state.dueAnswers = null;
@@ -173,7 +169,7 @@ function mayFinish(state) {
 function finish(stream, state) {
   state.pendingcb--;
   state.finished = true;
-  for (const callback of state.endCallbacks.splice(0)) callback(null);
+  for (const callback of state.endCallbacks.splice(0)) callback(state.errored);
   stream.emit("finish");
   const reading = stream._readableState;
   const isReadingOver = reading?.autoDestroy && (reading.endEmitted || reading.readable === false);
