@@ -36,6 +36,12 @@ mod seeds;
 #[path = "command_line/sharing.rs"]
 mod sharing;
 #[cfg(target_os = "linux")]
+#[path = "command_line/signals.rs"]
+mod signals;
+#[cfg(target_os = "linux")]
+#[path = "command_line/streaming.rs"]
+mod streaming;
+#[cfg(target_os = "linux")]
 #[path = "command_line/surroundings.rs"]
 mod surroundings;
 
@@ -224,13 +230,51 @@ fn byte_order_marks_crlf_and_hashbangs_are_accepted() {
 fn a_missing_feature_is_named() {
     for (source, name) in [
         ("fetch('a');", "fetch"),
-        ("process.cpuUsage();", "process.cpuUsage"),
-        ("require('http');", "the module node:http"),
-        ("require('fs').openSync('a');", "fs.openSync"),
+        ("process.resourceUsage();", "process.resourceUsage"),
+        ("require('fs').watch('a');", "fs.watch"),
         ("new TextDecoder('koi8-r');", "TextDecoder for koi8-r"),
     ] {
         let message = format!("does not support {name}");
         assert_fails(&run(source, &[]), 1, &["script.js:1", &message]);
+    }
+}
+
+#[test]
+fn a_missing_module_loads_and_fails_where_it_is_used() {
+    for (loading, usage, name) in [
+        (
+            "const http = require('http');",
+            "http.createServer();",
+            "http.createServer",
+        ),
+        (
+            "import { STATUS_CODES } from 'node:http';",
+            "STATUS_CODES[404];",
+            "http.STATUS_CODES",
+        ),
+        (
+            "import { spawn } from 'child_process';",
+            "spawn('ls');",
+            "child_process.spawn",
+        ),
+        (
+            "import * as threads from 'worker_threads';",
+            "new threads.Worker('a');",
+            "worker_threads.Worker",
+        ),
+        (
+            "class Peer extends require('net').Socket {}",
+            "new Peer();",
+            "net.Socket",
+        ),
+    ] {
+        let outcome = run(&format!("{loading}\nconsole.log('loaded');\n{usage}"), &[]);
+        assert_fails(
+            &outcome,
+            1,
+            &["script.js:3", &format!("does not support {name}")],
+        );
+        assert_eq!(outcome.stdout, "loaded\n");
     }
 }
 
@@ -241,6 +285,8 @@ fn bytes_pass_from_stdin_to_stdout() {
         "process.stdout.write(require('fs').readFileSync(0));",
         "process.stdin.on('data', (chunk) => process.stdout.write(chunk));",
         "for await (const chunk of process.stdin) process.stdout.write(chunk);",
+        "process.stdin.pipe(process.stdout);",
+        "require('stream').pipeline(process.stdin, process.stdout, () => {});",
     ] {
         let script = Script::new(source);
         let input = script.0.path().join("input");

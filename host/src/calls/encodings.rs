@@ -1,4 +1,4 @@
-//! Text to bytes and back, in the encodings of node's `Buffer`.
+//! Text to bytes and back, in the encodings of node's `Buffer`, and where its lines end.
 
 use super::{Arguments, HostCall, Reply};
 use base64::Engine;
@@ -9,10 +9,21 @@ use lateral_vm_shader::value::Value;
 pub const CALLS: &[HostCall] = &[
     HostCall::pure("encodeText", encode),
     HostCall::pure("decodeBytes", decode),
+    HostCall::pure("lineBreaks", line_breaks),
     HostCall::pure("isUtf8", |call| {
         Reply::Value(Value::boolean(str::from_utf8(call.byte_range(0)).is_ok()))
     }),
 ];
+
+/// `(text)`: the index of each LF and each CR.
+fn line_breaks(call: &dyn Arguments) -> Reply {
+    let units = call.text(0);
+    let bytes = memchr::memchr2_iter(b'\n', b'\r', bytemuck::cast_slice(units));
+    // Such a byte may also be half of another unit.
+    let indexes = bytes.map(|at| at / 2).filter(|&at| units[at] < 128);
+    let replies = indexes.map(|at| Reply::Value(Value::int(at as i32)));
+    Reply::List(replies.collect())
+}
 
 /// `(text, encoding)`
 fn encode(call: &dyn Arguments) -> Reply {

@@ -16,6 +16,9 @@ use std::path::{Path, PathBuf};
 /// The most bytes that are read at once.
 const LONGEST_READ: u64 = 1 << 30;
 
+/// In nanoseconds.
+const SECOND: i128 = 1_000_000_000;
+
 /// The flags for opening a file and the kinds of file, with the values of `fs.constants` on Linux.
 const O_WRONLY: u32 = 0o1;
 const O_RDWR: u32 = 0o2;
@@ -162,19 +165,25 @@ fn copy_file(path: &Path, call: &dyn Arguments) -> io::Result<Reply> {
     Ok(Reply::UNDEFINED)
 }
 
-/// The numbers of `fs.Stats`, in its order.
+/// The numbers of `fs.Stats`, in its order. Then comes a text of those that a double cannot hold
+/// exactly: the inode, and the four times in nanoseconds.
 fn status(metadata: fs::Metadata) -> Reply {
-    let numbers = platform::status_numbers(&metadata);
-    Reply::List(numbers.map(Reply::number).into())
+    let (numbers, inode, times) = platform::status_numbers(&metadata);
+    let milliseconds = times.map(|time| {
+        let (seconds, rest) = (time.div_euclid(SECOND), time.rem_euclid(SECOND));
+        seconds as f64 * 1e3 + rest as f64 / 1e6
+    });
+    let [accessed, modified, changed, made] = times;
+    let exact = Reply::string(&format!("{inode} {accessed} {modified} {changed} {made}"));
+    let numbers = numbers.into_iter().chain(milliseconds).map(Reply::number);
+    Reply::List(numbers.chain([exact]).collect())
 }
 
-fn milliseconds_of(time: io::Result<std::time::SystemTime>) -> f64 {
+fn nanoseconds_of(time: io::Result<std::time::SystemTime>) -> i128 {
     let age = time
         .ok()
         .and_then(|time| time.duration_since(std::time::UNIX_EPOCH).ok());
-    age.map_or(0.0, |age| {
-        age.as_secs() as f64 * 1e3 + f64::from(age.subsec_nanos()) / 1e6
-    })
+    age.map_or(0, |age| age.as_nanos() as i128)
 }
 
 fn kind_bits(kind: FileType) -> u32 {

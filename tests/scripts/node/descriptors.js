@@ -95,6 +95,8 @@ require("./in-turn.cjs")({
     fs.utimesSync(at("copy/link"), 5, new Date(7000));
     fs.linkSync(at("copy/deep/p"), at("hard"));
     const { mode, mtimeMs, nlink } = fs.statSync(at("hard"));
+    const exact = fs.statSync(at("hard"), { bigint: true });
+    console.log(exact.isFile(), exact.size, exact.atimeNs, exact.mtimeMs, Object.keys(exact).join());
     const names = [];
     for await (const entry of await fs.promises.opendir(at("copy"))) names.push(entry.name);
     return [fs.readlinkSync(at("copy/link")), read("hard"), mode & 0o777, mtimeMs, nlink, names.sort()];

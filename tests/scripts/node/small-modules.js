@@ -18,6 +18,7 @@ require("./attempt.cjs")(
   () => util.callbackify(async (n) => n + 1)(1, console.log),
   () => [Buffer.from("héllo").utf8Slice(1, 3), Buffer.copyBytesFrom(Uint16Array.of(1, 2, 3), 1, 1)],
   () => [new TextDecoder("utf-16le").decode(Buffer.from("\ufeffé😀\ud800", "utf16le")), new TextDecoder("latin1").decode(Buffer.of(233))],
+  () => new TextDecoder("utf-16be").decode(Buffer.from("\ufeffé😀", "utf16le").swap16()),
   () => new TextDecoder("utf-16le", { fatal: true }).decode(Buffer.of(1)),
   () => [require("tty").isatty(1), process.stdout.isTTY, process.stdout.columns],
   () => [os.constants.signals.SIGINT, require("constants").O_RDONLY, os.totalmem() >= os.freemem(), typeof os.hostname(), os.loadavg().length],

@@ -76,6 +76,22 @@ function decodeBytes(bytes, encoding) {
   return withBytes(bytes, (cell, at, count) => __host.decodeBytes(cell, at, count, encoding));
 }
 
+// Cuts a text at each LF, CR or CRLF. It makes one host call, where `split` makes one for each line.
+function splitLines(text) {
+  text = flatText(text);
+  const breaks = __host.lineBreaks(text);
+  const lines = [];
+  let start = 0;
+  for (let k = 1; k <= __length(breaks); k++) {
+    const end = __load(breaks, k);
+    if (end < start) continue;
+    __append(lines, substring(text, start, end));
+    start = end + (__unit(text, end) === 13 && __unit(text, end + 1) === 10 ? 2 : 1);
+  }
+  __append(lines, substring(text, start, __length(text)));
+  return lines;
+}
+
 // The kind of object, by what made it and not by its prototype. It is "" for a primitive.
 function builtInKindOf(value) {
   if (!__hasTag(value, TAG_OBJECT)) return "";
@@ -149,6 +165,7 @@ function newEngineBindings() {
     encodeText,
     bytesMakerFor,
     decodeBytes,
+    splitLines,
     isUtf8: (bytes) => withBytes(bytes, (cell, at, count) => __host.isUtf8(cell, at, count)),
     writeBytes: (stream, bytes) =>
       __host.writeBytes(stream === STDERR ? STDERR : STDOUT, decodeBytes(bytes, "latin1")),

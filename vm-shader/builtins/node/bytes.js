@@ -67,9 +67,9 @@ function decodableLength(bytes, encoding) {
   const { length } = bytes;
   if (encoding === "utf8") return endOfWholeUtf8(bytes);
   if (encoding === "base64" || encoding === "base64url") return length - (length % 3);
-  if (encoding !== "utf16le") return length;
+  if (!encoding.startsWith("utf16")) return length;
   const even = length - (length % 2);
-  const endsInHighSurrogate = (bytes[even - 1] & 0xfc) === 0xd8;
+  const endsInHighSurrogate = (bytes[even - (encoding === "utf16le" ? 1 : 2)] & 0xfc) === 0xd8;
   return endsInHighSurrogate ? even - 2 : even;
 }
 

@@ -5,7 +5,7 @@ const { bytesOf, viewBytes } = require("./bytes");
 const errors = require("./errors");
 const { flagsOf, modeOf, pathOf } = require("./file-arguments");
 const { callFiles, callOnDescriptor, requireDescriptor, writeAll } = require("./file-calls");
-const { Stats } = require("./file-kinds");
+const { statsFrom } = require("./file-kinds");
 const { tellLater } = require("./later");
 
 const { requireInteger, requireType, throwArgumentType, throwOutOfRange } = errors;
@@ -104,10 +104,8 @@ const operations = {
   readv: forEachView(read),
   write,
   writev: forEachView(write),
-  fstat(descriptor, options) {
-    errors.refuseOptions(options, "fs.fstat", "bigint");
-    return new Stats(callOnDescriptor("fstat", "descriptorStatus", descriptor));
-  },
+  fstat: (descriptor, options) =>
+    statsFrom(callOnDescriptor("fstat", "descriptorStatus", descriptor), options),
   fsync: (descriptor) => callOnDescriptor("fsync", "flushDescriptor", descriptor),
   fdatasync: (descriptor) => callOnDescriptor("fdatasync", "flushDescriptor", descriptor),
   ftruncate(descriptor, length = 0) {

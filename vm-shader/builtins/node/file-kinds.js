@@ -62,15 +62,29 @@ const KIND_BITS = Object.values(KINDS);
 const TYPE = Symbol("type");
 const NUMBERS =
   "dev mode nlink uid gid rdev blksize ino size blocks atimeMs mtimeMs ctimeMs birthtimeMs";
+const TIMES = ["atime", "mtime", "ctime", "birthtime"];
 
 class Stats {
   constructor(numbers) {
     NUMBERS.split(" ").forEach((name, index) => (this[name] = numbers[index]));
-    for (const name of ["atime", "mtime", "ctime", "birthtime"]) {
-      this[name] = new Date(Math.round(this[name + "Ms"]));
-    }
+    for (const name of TIMES) this[name] = new Date(Math.round(this[name + "Ms"]));
   }
 }
+
+class BigIntStats {
+  constructor(numbers) {
+    NUMBERS.split(" ").forEach((name, index) => (this[name] = BigInt(Math.trunc(numbers[index]))));
+    const [inode, ...times] = numbers.at(-1).split(" ").map(BigInt);
+    this.ino = inode;
+    TIMES.forEach((name, index) => {
+      this[name + "Ms"] = times[index] / 1000000n;
+      this[name + "Ns"] = times[index];
+    });
+    for (const name of TIMES) this[name] = new Date(Number(this[name + "Ms"]));
+  }
+}
+
+const statsFrom = (numbers, options) => new (options?.bigint ? BigIntStats : Stats)(numbers);
 
 class Dirent {
   constructor(name, kind, parentPath) {
@@ -82,12 +96,14 @@ class Dirent {
 Object.keys(KINDS).forEach((name, index) => {
   const define = (prototype, value) =>
     Object.defineProperty(prototype, name, { value, writable: true, configurable: true });
-  define(Stats.prototype, function () {
-    return (this.mode & constants.S_IFMT) === KIND_BITS[index];
-  });
+  function hasMode() {
+    return (Number(this.mode) & constants.S_IFMT) === KIND_BITS[index];
+  }
+  define(Stats.prototype, hasMode);
+  define(BigIntStats.prototype, hasMode);
   define(Dirent.prototype, function () {
     return this[TYPE] === index + 1;
   });
 });
 
-module.exports = { Dirent, Stats, constants };
+module.exports = { Dirent, Stats, constants, statsFrom };

@@ -6,7 +6,7 @@ const { decodeBytes, defineLazy, withCode } = require("./engine");
 const errors = require("./errors");
 const { flagsOf, modeOf, optionsOf, pathOf, switchOf } = require("./file-arguments");
 const calls = require("./file-calls");
-const { Dirent, Stats, constants } = require("./file-kinds");
+const { Dirent, Stats, constants, statsFrom } = require("./file-kinds");
 const {
   bufferFrom,
   encodeName,
@@ -18,7 +18,7 @@ const {
 const { withCallback, withPromise } = require("./later");
 
 const { callFiles, callOnDescriptor, descriptorOf, textOfPath, tryFiles } = calls;
-const { declareMissing, refuseOptions, requireInteger } = errors;
+const { declareMissing, requireInteger } = errors;
 
 const CUSTOM_PROMISE = Symbol.for("nodejs.util.promisify.custom");
 
@@ -40,9 +40,8 @@ function writeWhole(file, data, options, usualFlag) {
 }
 
 function statsOf(syscall, call, path, options) {
-  refuseOptions(options, "fs." + syscall, "bigint");
   try {
-    return new Stats(callFiles(syscall, call, pathOf(path)));
+    return statsFrom(callFiles(syscall, call, pathOf(path)), options);
   } catch (error) {
     const isMissing = error.code === "ENOENT" || error.code === "ENOTDIR";
     if (!isMissing || options?.throwIfNoEntry !== false) throw error;

@@ -40,11 +40,8 @@ class Read {
     updateWatch(this.#isHeld ? 1 : 0);
   }
 
-  // Returns whether it was still waiting.
   cancel() {
-    const wasWaiting = waitingReads.delete(this);
-    if (wasWaiting) updateWatch(this.#isHeld ? -1 : 0);
-    return wasWaiting;
+    if (waitingReads.delete(this)) updateWatch(this.#isHeld ? -1 : 0);
   }
 
   // Says whether its wait keeps the process alive.

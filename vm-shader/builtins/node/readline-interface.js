@@ -2,6 +2,7 @@
 // them to the terminal.
 "use strict";
 
+const { splitLines } = require("./engine");
 const errors = require("./errors");
 const EventEmitter = require("./events");
 const { inherit, listenToAll } = require("./stream-legacy");
@@ -20,7 +21,7 @@ function takeText(lines, chunk) {
   // A CRLF is one ending, however long its second half takes to come.
   if (state.endsInReturn && text[0] === "\n") text = text.slice(1);
   state.endsInReturn = text.endsWith("\r");
-  const parts = text.split(text.includes("\r") ? /\r\n?|\n/ : "\n");
+  const parts = splitLines(text);
   parts[0] = state.unfinished + parts[0];
   state.unfinished = parts.pop();
   for (let k = 0; k < parts.length; k++) {

@@ -14,18 +14,18 @@ class ReadStream extends Readable {
   bytesRead = 0;
   // The read that is under way.
   #reading;
-  #isHeld = true;
+  #isReferenced = true;
 
   constructor() {
     super({ highWaterMark: CHUNK_BYTES });
     if (engine.terminalSize(0)) Object.assign(this, { isTTY: true, isRaw: false });
-    // A paused stdin must not keep the process alive.
-    this.on("pause", () => engine.nextTick(() => this.readableFlowing || this.#stopWaiting()));
   }
 
-  #stopWaiting() {
-    const isWanted = this.listenerCount("readable") > 0 && !this.destroyed;
-    if (!isWanted && this.#reading?.cancel()) this._readableState.reading = false;
+  // A paused stdin must not keep the process alive.
+  #updateHold() {
+    const isWanted = this.readableFlowing !== false || this.listenerCount("readable") > 0;
+    this.#reading?.hold(isWanted && this.#isReferenced);
+    return this;
   }
 
   _read() {
@@ -34,26 +34,37 @@ class ReadStream extends Readable {
       this.bytesRead += memory.byteLength;
       this.push(memory.byteLength > 0 ? Buffer.from(memory) : null);
     });
-    this.#reading.hold(this.#isHeld);
+    this.#updateHold();
   }
 
   _destroy(error, callback) {
-    this.#stopWaiting();
+    this.#reading?.cancel();
     callback(error);
   }
 
+  on(event, listener) {
+    return super.on(event, listener).#updateHold();
+  }
+
+  pause() {
+    return super.pause().#updateHold();
+  }
+
+  resume() {
+    return super.resume().#updateHold();
+  }
+
   ref() {
-    this.#reading?.hold(true);
-    this.#isHeld = true;
-    return this;
+    this.#isReferenced = true;
+    return this.#updateHold();
   }
 
   unref() {
-    this.#reading?.hold(false);
-    this.#isHeld = false;
-    return this;
+    this.#isReferenced = false;
+    return this.#updateHold();
   }
 }
+ReadStream.prototype.addListener = ReadStream.prototype.on;
 
 exports.stdin = new ReadStream();
 // Scripts test for this method to find out whether there is a terminal.

@@ -1,4 +1,4 @@
-// `TextEncoder`, and `TextDecoder` for UTF-8, UTF-16LE and Latin-1.
+// `TextEncoder`, and `TextDecoder` for UTF-8, UTF-16 and Latin-1.
 "use strict";
 
 const { decodableLength, joinBytes, viewBytes, wholeUtf8Within } = require("./bytes");
@@ -6,11 +6,12 @@ const { decodeBytes, encodeText, isUtf8, kindOf } = require("./engine");
 const { requireType, throwTypeErrorWith, throwUnsupported } = require("./errors");
 
 const NO_BYTES = new Uint8Array(0);
-// For each encoding: the host's name for it, its standard name, and its other labels. Node 20 reads
+// For each encoding: our name for it, its standard name, and its other labels. Node 20 reads
 // windows-1252 as Latin-1.
 const ENCODINGS = [
   ["utf8", "utf-8", "utf8", "unicode-1-1-utf-8"],
   ["utf16le", "utf-16le", "utf-16", "ucs-2", "unicode"],
+  ["utf16be", "utf-16be"],
   [
     "latin1",
     "windows-1252",
@@ -87,8 +88,9 @@ class TextDecoder {
   }
 
   #textOf(bytes) {
-    const text = decodeBytes(bytes, this.#encoding);
-    const isWide = this.#encoding === "utf16le";
+    const isWide = this.#encoding.startsWith("utf16");
+    const ordered = this.#encoding === "utf16be" ? bytes.map((_, at) => bytes[at ^ 1]) : bytes;
+    const text = decodeBytes(ordered, isWide ? "utf16le" : this.#encoding);
     const isCut = isWide && bytes.length % 2 === 1;
     if (this.#fatal && this.#encoding !== "latin1") {
       if (isWide ? isCut || !text.isWellFormed() : !isUtf8(bytes)) {

@@ -1,6 +1,6 @@
 //! The parts of file access that depend on Unix.
 
-use super::milliseconds_of;
+use super::{SECOND, nanoseconds_of};
 use std::ffi::OsStr;
 use std::fs::{self, DirBuilder, FileType, Metadata, OpenOptions, Permissions};
 use std::io;
@@ -60,10 +60,10 @@ pub fn special_kind_bits(kind: FileType) -> u32 {
     }
 }
 
-pub fn status_numbers(metadata: &Metadata) -> [f64; 14] {
-    let milliseconds =
-        |seconds: i64, nanoseconds: i64| seconds as f64 * 1e3 + nanoseconds as f64 / 1e6;
-    [
+/// The numbers of `fs.Stats` before its times, the inode again, and the times in nanoseconds.
+pub fn status_numbers(metadata: &Metadata) -> ([f64; 10], u64, [i128; 4]) {
+    let time = |seconds: i64, rest: i64| i128::from(seconds) * SECOND + i128::from(rest);
+    let numbers = [
         metadata.dev() as f64,
         metadata.mode().into(),
         metadata.nlink() as f64,
@@ -74,9 +74,12 @@ pub fn status_numbers(metadata: &Metadata) -> [f64; 14] {
         metadata.ino() as f64,
         metadata.size() as f64,
         metadata.blocks() as f64,
-        milliseconds(metadata.atime(), metadata.atime_nsec()),
-        milliseconds(metadata.mtime(), metadata.mtime_nsec()),
-        milliseconds(metadata.ctime(), metadata.ctime_nsec()),
-        milliseconds_of(metadata.created()),
-    ]
+    ];
+    let times = [
+        time(metadata.atime(), metadata.atime_nsec()),
+        time(metadata.mtime(), metadata.mtime_nsec()),
+        time(metadata.ctime(), metadata.ctime_nsec()),
+        nanoseconds_of(metadata.created()),
+    ];
+    (numbers, metadata.ino(), times)
 }

@@ -1,6 +1,6 @@
 //! The parts of file access that depend on Windows, where a file's only mode is to be read-only.
 
-use super::{kind_bits, milliseconds_of};
+use super::{kind_bits, nanoseconds_of};
 use std::fs::{self, FileType, Metadata, OpenOptions, Permissions};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
@@ -58,11 +58,10 @@ pub fn special_kind_bits(_kind: FileType) -> u32 {
     0
 }
 
-pub fn status_numbers(metadata: &Metadata) -> [f64; 14] {
+pub fn status_numbers(metadata: &Metadata) -> ([f64; 10], u64, [i128; 4]) {
     let is_read_only = metadata.permissions().readonly();
     let mode = kind_bits(metadata.file_type()) | if is_read_only { 0o444 } else { 0o666 };
-    let modified = milliseconds_of(metadata.modified());
-    [
+    let numbers = [
         0.0,
         mode.into(),
         1.0,
@@ -73,9 +72,8 @@ pub fn status_numbers(metadata: &Metadata) -> [f64; 14] {
         0.0,
         metadata.len() as f64,
         metadata.len().div_ceil(512) as f64,
-        milliseconds_of(metadata.accessed()),
-        modified,
-        modified,
-        milliseconds_of(metadata.created()),
-    ]
+    ];
+    let [accessed, modified, made] =
+        [metadata.accessed(), metadata.modified(), metadata.created()].map(nanoseconds_of);
+    (numbers, 0, [accessed, modified, modified, made])
 }
