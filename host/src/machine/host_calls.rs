@@ -6,8 +6,9 @@ use super::journal::Journal;
 use super::link::Place;
 use super::output;
 use super::passed::{Passed, may_be_stale};
+use super::process;
 use super::thread::Thread;
-use crate::calls::environment::resources::{ResourceCall, Work, resource_calls};
+use crate::calls::environment::resources::{ResourceCall, resource_calls};
 use crate::calls::{self, HostCall, LIBRARIES, NO_FILE_ACCESS, Reply, modules};
 use crate::error::Result;
 use crate::source::Source;
@@ -15,7 +16,6 @@ use lateral_compiler::{EvalGoal, Streams, compile_eval};
 use lateral_vm_shader::value::Value;
 use rustc_hash::FxBuildHasher;
 use std::hash::{BuildHasher, Hash};
-use std::time::Duration;
 
 struct MachineCall {
     name: &'static str,
@@ -60,7 +60,7 @@ const CALLS: &[MachineCall] = calls! {
     "now" false |machine, _| Ok(machine.reading("now", machine.process_clock()));
     "expectEffects" false |machine, _| machine.expect_effects().map(|()| Reply::UNDEFINED);
     "isSeeded" true |machine, _| Ok(Reply::Value(Value::boolean(machine.streams == Streams::ByLoop)));
-    "waitForEvents" false wait_for_events;
+    "waitForEvents" false process::wait_for_events;
     "arguments" true |machine, _| Ok(Reply::List(machine.process.arguments.iter().map(|text| Reply::string(text)).collect()));
 };
 
@@ -123,25 +123,6 @@ impl Machine {
         }))
     }
 
-    fn use_resource(&mut self, &(name, work): &ResourceCall, values: Vec<Value>) -> Result<Reply> {
-        if !self.process.reaches_files
-            && let Some(denial) = work.reply_without_files()
-        {
-            return Ok(denial);
-        }
-        let has_effect = !matches!(work, Work::Streams(_));
-        if has_effect {
-            self.expect_lasting_effect()?;
-        }
-        self.bring_blocks(&values)?;
-        let passed = Passed::new(&self.heap, values);
-        let mut run = || work.run(&mut self.process.resources, &passed);
-        Ok(match has_effect {
-            true => exchange(&mut self.recovery.journal, name, &passed, run),
-            false => run(),
-        })
-    }
-
     /// In milliseconds since the process started.
     pub fn process_clock(&self) -> f64 {
         self.process.started.elapsed().as_secs_f64() * 1e3
@@ -188,27 +169,6 @@ pub(super) fn exchange(
 
 fn owned_text(machine: &Machine, value: Value) -> Option<Vec<u16>> {
     machine.heap.flat_text(value).map(<[u16]>::to_vec)
-}
-
-/// `(milliseconds)`, which may be infinite. It ends early if there is input or a signal to tell of.
-fn wait_for_events(machine: &mut Machine, values: &[Value]) -> Result<Reply> {
-    let seconds = values[0].as_number().unwrap_or(0.0).max(0.0) / 1000.0;
-    let duration = Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX);
-    // A second run could not wait again for what this one is about to take.
-    if machine.process.resources.outside.is_watched() {
-        machine.expect_lasting_effect()?;
-    }
-    let outside = &mut machine.process.resources.outside;
-    let wait = || {
-        let news = machine.stop.wait(duration, |spell| outside.wait(spell));
-        news.unwrap_or(Reply::UNDEFINED)
-    };
-    Ok(exchange(
-        &mut machine.recovery.journal,
-        "waitForEvents",
-        (),
-        wait,
-    ))
 }
 
 fn add_shape(machine: &mut Machine, values: &[Value]) -> Result<Reply> {

@@ -1,7 +1,13 @@
-//! What a script knows of the process that runs it.
+//! What a script knows of the process that runs it, and what it holds there.
 
-use crate::calls::environment::resources::Resources;
-use std::time::Instant;
+use super::Machine;
+use super::host_calls::exchange;
+use super::passed::Passed;
+use crate::calls::Reply;
+use crate::calls::environment::resources::{ResourceCall, Resources, Work};
+use crate::error::Result;
+use lateral_vm_shader::value::Value;
+use std::time::{Duration, Instant};
 
 pub struct Process {
     /// `process.argv`
@@ -24,4 +30,50 @@ impl Default for Process {
             resources: Resources::default(),
         }
     }
+}
+
+impl Machine {
+    pub(super) fn use_resource(
+        &mut self,
+        &(name, work): &ResourceCall,
+        values: Vec<Value>,
+    ) -> Result<Reply> {
+        if !self.process.reaches_files
+            && let Some(denial) = work.reply_without_files()
+        {
+            return Ok(denial);
+        }
+        let has_effect = !matches!(work, Work::Streams(_));
+        if has_effect {
+            self.expect_lasting_effect()?;
+        }
+        self.bring_blocks(&values)?;
+        let passed = Passed::new(&self.heap, values);
+        let mut run = || work.run(&mut self.process.resources, &passed);
+        Ok(match has_effect {
+            true => exchange(&mut self.recovery.journal, name, &passed, run),
+            false => run(),
+        })
+    }
+}
+
+/// `(milliseconds)`, which may be infinite. It ends early if there is input or a signal to tell of.
+pub(super) fn wait_for_events(machine: &mut Machine, values: &[Value]) -> Result<Reply> {
+    let seconds = values[0].as_number().unwrap_or(0.0).max(0.0) / 1000.0;
+    let duration = Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX);
+    // A second run could not wait again for what this one is about to take.
+    if machine.process.resources.outside.is_watched() {
+        machine.expect_lasting_effect()?;
+    }
+    let outside = &mut machine.process.resources.outside;
+    let wait = || {
+        let news = machine.stop.wait(duration, |spell| outside.wait(spell));
+        news.unwrap_or(Reply::UNDEFINED)
+    };
+    Ok(exchange(
+        &mut machine.recovery.journal,
+        "waitForEvents",
+        (),
+        wait,
+    ))
 }

@@ -1,4 +1,4 @@
-// parallel: must on the CPU
+// parallel: must
 const { createInterface } = require("readline");
 const { Readable } = require("stream");
 

@@ -112,6 +112,11 @@ require("./in-turn.cjs")({
     source.unshift(source.read(1).toUpperCase());
     return consumers.text(source);
   },
+  statics() {
+    class Own extends Readable {}
+    Own.isWritable = 1;
+    return [Own.isWritable, typeof stream.isWritable];
+  },
   badChunk: () => new PassThrough().write(5),
   badMark: () => new Readable({ highWaterMark: -1 }),
   noWrite: () => new Writable().write("a"),

@@ -57,10 +57,15 @@ function requireNodeModule(path) {
 
 // Its first use makes it a plain property. `listing` is `PROPERTY_ENUMERABLE` or 0.
 function defineLazy(holder, name, make, listing) {
-  const set = (value) => defineData(holder, name, value, PROPERTY_HIDDEN | listing);
+  const attributes = PROPERTY_HIDDEN | listing;
+  // An assignment to an heir, such as a subclass, must leave the holder as it is.
+  const set = function (value) {
+    if (this === holder || !__hasTag(this, TAG_OBJECT)) defineData(holder, name, value, attributes);
+    else __define(this, name, value);
+  };
   const get = () => {
     const value = make();
-    if (isExtensible(holder)) set(value);
+    if (isExtensible(holder)) defineData(holder, name, value, attributes);
     return value;
   };
   defineData(

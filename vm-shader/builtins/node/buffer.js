@@ -139,14 +139,17 @@ Object.assign(Buffer, {
   concat(list, length) {
     if (!Array.isArray(list)) throwArgumentType("list", "an instance of Array", list);
     let total = 0;
-    for (let k = 0; k < list.length; k++) total += requireBytes(list[k], `list[${k}]`).length;
+    for (let k = 0; k < list.length; k++) {
+      if (kindOf(list[k]) !== "Uint8Array") requireBytes(list[k], `list[${k}]`);
+      total += list[k].length;
+    }
     if (length !== undefined && list.length > 0) {
       total = requireOffset(length, "length", LONGEST_BUFFER);
     }
     const joined = newBuffer(total);
     let at = 0;
     for (const piece of list) {
-      const fitting = part(piece, 0, total - at);
+      const fitting = piece.length <= total - at ? piece : part(piece, 0, total - at);
       joined.set(fitting, at);
       at += fitting.length;
     }

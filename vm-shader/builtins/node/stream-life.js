@@ -197,16 +197,23 @@ function defineViews(prototype, stateKey, views) {
   }
 }
 
-function bufferOfView(view) {
-  const { Buffer } = require("./buffer");
-  return view instanceof Buffer ? view : Buffer.from(view.buffer, view.byteOffset, view.byteLength);
+// It is loaded on first use, since `process.stdout` needs this file and seldom needs buffers.
+let Buffer;
+
+// A chunk is a text or a view.
+function bufferOfChunk(chunk, encoding) {
+  Buffer ??= require("./buffer").Buffer;
+  if (typeof chunk === "string") return Buffer.from(chunk, encoding);
+  return chunk instanceof Buffer
+    ? chunk
+    : Buffer.from(chunk.buffer, chunk.byteOffset, chunk.byteLength);
 }
 
 module.exports = {
   CHUNK_TYPES,
   SideState,
   adoptOptions,
-  bufferOfView,
+  bufferOfChunk,
   commonViews: { closed: "closed", destroyed: "destroyed", errored: "errored" },
   commonMethods: {
     destroy,

@@ -155,7 +155,7 @@ function addChunk(stream, chunk, encoding, isFirst) {
   if (!state.objectMode && typeof chunk === "string") {
     encoding ||= state.defaultEncoding;
     if (encoding !== state.encoding) {
-      chunk = require("./buffer").Buffer.from(chunk, encoding);
+      chunk = life.bufferOfChunk(chunk, encoding);
       if (isFirst && state.encoding) chunk = chunk.toString(state.encoding);
       encoding = undefined;
     }
@@ -164,7 +164,7 @@ function addChunk(stream, chunk, encoding, isFirst) {
       fail(stream, errors.argumentTypeError("chunk", life.CHUNK_TYPES, chunk));
       return false;
     }
-    chunk = life.bufferOfView(chunk);
+    chunk = life.bufferOfChunk(chunk);
     encoding = undefined;
   }
   if (!state.objectMode && !(chunk?.length > 0)) {

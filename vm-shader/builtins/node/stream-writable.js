@@ -36,9 +36,10 @@ function write(stream, chunk, encoding, callback) {
   if (encoding && encoding !== "buffer") require("./bytes").encodingOf(encoding);
   encoding ||= state.defaultEncoding;
   if (!state.objectMode && (typeof chunk !== "string" || state.decodeStrings)) {
-    if (typeof chunk === "string") chunk = require("./buffer").Buffer.from(chunk, encoding);
-    else if (ArrayBuffer.isView(chunk)) chunk = life.bufferOfView(chunk);
-    else throwArgumentType("chunk", life.CHUNK_TYPES, chunk);
+    if (typeof chunk !== "string" && !ArrayBuffer.isView(chunk)) {
+      throwArgumentType("chunk", life.CHUNK_TYPES, chunk);
+    }
+    chunk = life.bufferOfChunk(chunk, encoding);
     encoding = "buffer";
   }
   if (!state.ending && !state.destroyed) {

@@ -39,6 +39,6 @@ module.exports = Object.assign(Stream, {
   isDisturbed: (stream) => Boolean(stream?.readableDidRead || stream?.readableAborted),
   isErrored: (stream) => Boolean(status().errorOf(stream)),
   _isUint8Array: (value) => kindOf(value) === "Uint8Array",
-  _uint8ArrayToBuffer: (bytes) => life().bufferOfView(bytes),
+  _uint8ArrayToBuffer: (bytes) => life().bufferOfChunk(bytes),
 });
 declareMissing(Stream, "stream", "duplexPair");

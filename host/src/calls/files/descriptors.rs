@@ -102,12 +102,12 @@ impl Descriptors {
     /// `(descriptor, length, position, mayWait)`: the bytes, or `undefined` if it would have to wait.
     fn read(&mut self, call: &dyn Arguments) -> io::Result<Reply> {
         let (length, may_wait) = (call.number(1) as u64, call.number(3) == 1.0);
-        let file = self.find(call)?;
+        let mut file = self.find(call)?;
         if !may_wait && !have_input(&[file], Duration::ZERO)[0] {
             self.awaited.insert(call.number(0) as i32);
             return Ok(Reply::UNDEFINED);
         }
-        let is_pipe = length > LONGEST_PIPED_READ && (&mut &*file).stream_position().is_err();
+        let is_pipe = length > LONGEST_PIPED_READ && file.stream_position().is_err();
         let most = if is_pipe {
             LONGEST_PIPED_READ
         } else {
