@@ -7,7 +7,9 @@ use super::{Script, assert_prints, finish, run};
 fn log_of(source: &str) -> String {
     let script = Script::new(source);
     let mut command = script.command("run", &ON_GPU);
-    command.args(["--tier", "compiled"]).env("LATERAL_UNTIMED_SERIES", "1");
+    command
+        .args(["--tier", "compiled"])
+        .env("LATERAL_UNTIMED_SERIES", "1");
     let outcome = finish(command.env("LATERAL_NATIVE_LOG", "1"));
     assert_prints(&outcome, &run(source, &[]).stdout);
     outcome.stderr

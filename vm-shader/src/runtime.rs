@@ -211,7 +211,8 @@ runtime! {
     StepAsyncIterator,
     /// `(source)`: what its `return` returns, or a hole if it has none.
     ReturnAsyncIterator,
-    /// `(result)`: an iterator result's value, or a hole if it is done.
+    /// `(result, source or undefined)`: a hole if it is done. Otherwise its value, or with a source an
+    /// iteration source of the values at hand.
     ValueOrHole,
     /// `(result)`: throws if it is not an object.
     RequireIteratorResult,

@@ -235,7 +235,12 @@ impl Launcher {
     }
 
     /// Takes the series' time, and what its steps would have taken alone.
-    fn note_steps(&mut self, machine: &mut Machine, taken: &[Step], (took, alone): (Duration, Duration)) -> Result<()> {
+    fn note_steps(
+        &mut self,
+        machine: &mut Machine,
+        taken: &[Step],
+        (took, alone): (Duration, Duration),
+    ) -> Result<()> {
         for step in taken {
             let mut site = self.take_site(machine, step.site)?;
             let share = took.mul_f64(step.alone.div_duration_f64(alone));

@@ -2,8 +2,7 @@
 // script which tests `typeof` first takes its other way.
 
 const MISSING_GLOBALS =
-  " AbortController AbortSignal Atomics Blob BroadcastChannel CompressionStream" +
-  " CustomEvent DOMException DecompressionStream Event EventTarget File" +
+  " Atomics Blob BroadcastChannel CompressionStream DecompressionStream File" +
   " FormData Headers MessageChannel PerformanceObserver ReadableStream Request Response" +
   " SharedArrayBuffer TransformStream URLSearchParams" +
   " WebAssembly WritableStream crypto fetch ";
