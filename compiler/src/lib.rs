@@ -60,6 +60,15 @@ pub fn compile_script(source: &[u16], goal: Goal, streams: Streams) -> Result<Un
     })
 }
 
+/// Runs a parser of TypeScript on a stack that is large enough, unless the text passes a limit.
+pub fn within_limits<T>(
+    typescript: &[u16],
+    parse: impl FnOnce() -> Result<T, CompileError>,
+) -> Result<T, CompileError> {
+    source::scan_typescript(typescript)?;
+    on_large_stack(typescript.len(), parse)
+}
+
 /// What a text that a running script made is compiled as.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum EvalGoal {

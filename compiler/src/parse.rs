@@ -87,6 +87,18 @@ pub fn parse_module(
         let keyword = b"with  ".map(u16::from);
         text.to_mut()[offset..][..keyword.len()].copy_from_slice(&keyword);
     }
+    // Boa wants an `as` after these names. Imports are hoisted, so they can get one at the end.
+    for import in &outline.bare_imports {
+        let [name, module] =
+            [&import.name, &import.module].map(|it| String::from_utf16_lossy(&text[it.clone()]));
+        let text = text.to_mut();
+        for unit in &mut text[import.name.start..import.end] {
+            if !matches!(u8::try_from(*unit), Ok(b'\n' | b'\r')) {
+                *unit = b' '.into();
+            }
+        }
+        text.extend(format!("\n;import {{ {name} as {name} }} from {module};").encode_utf16());
+    }
     let mut parse = |text: &[u16]| {
         Parser::new(Source::from_utf16(text)).parse_module(&Scope::new_global(), interner)
     };

@@ -2,9 +2,11 @@
 //! parser's stack, and notes the places that boa's tree lacks.
 
 mod depth;
+mod imports;
 
 use crate::error::CompileError;
 use depth::Depth;
+use imports::BareImport;
 use std::ops::Range;
 
 /// In UTF-16 units. The syntax tree takes some hundred bytes for each.
@@ -14,6 +16,22 @@ const MAX_PATTERN_LENGTH: usize = 100_000;
 const MAX_BRACKET_DEPTH: usize = 2_000;
 /// How deep the syntax tree may be, as in `a + b + c + …`.
 const MAX_CHAIN_LENGTH: usize = 20_000;
+
+/// The words of TypeScript that lead on to an operand or a type.
+const TYPE_WORDS: &[&str] = &[
+    "abstract",
+    "as",
+    "asserts",
+    "async",
+    "declare",
+    "extends",
+    "infer",
+    "is",
+    "keyof",
+    "readonly",
+    "satisfies",
+    "unique",
+];
 
 const SLASH: u16 = b'/' as u16;
 const STAR: u16 = b'*' as u16;
@@ -63,6 +81,8 @@ pub struct Outline {
     operators: Vec<Place>,
     /// The offset of each `assert` that stands between a string and a brace, as in an import.
     pub import_assertions: Vec<usize>,
+    /// Each `of` or `async` that is imported under its own name.
+    pub bare_imports: Vec<BareImport>,
     /// The offset of each word `using`.
     pub usings: Vec<usize>,
     /// Whether the word `eval` or `Function` is in it.
@@ -128,15 +148,29 @@ struct Scanner<'a> {
     after_operand: bool,
     last_word: &'a [u16],
     after_dot: bool,
+    has_types: bool,
+    /// Within an `import` statement, the index of its first bare import.
+    open_import: Option<usize>,
 }
 
 /// Scans `text`, and returns its outline and the place of its end.
 pub fn scan(text: &[u16]) -> Result<(Outline, Place), CompileError> {
+    scan_with(Scanner::new(text))
+}
+
+/// Refuses TypeScript that passes a limit.
+pub fn scan_typescript(text: &[u16]) -> Result<(), CompileError> {
+    let mut scanner = Scanner::new(text);
+    scanner.has_types = true;
+    scan_with(scanner).map(drop)
+}
+
+fn scan_with(mut scanner: Scanner) -> Result<(Outline, Place), CompileError> {
+    let text = scanner.text;
     if text.len() > MAX_TEXT_LENGTH {
         let message = format!("The source has more than {MAX_TEXT_LENGTH} characters");
         return Err(CompileError::past_limit(message, Place::START));
     }
-    let mut scanner = Scanner::new(text);
     while scanner.offset < text.len() {
         let (place, start) = (scanner.place, scanner.offset);
         scanner.token();
@@ -148,7 +182,7 @@ pub fn scan(text: &[u16]) -> Result<(Outline, Place), CompileError> {
                 format!("A regular expression has more than {MAX_PATTERN_LENGTH} characters");
             return Err(CompileError::past_limit(message, place));
         }
-        if scanner.open.len() > MAX_BRACKET_DEPTH {
+        if scanner.open.len() + scanner.depth.angles > MAX_BRACKET_DEPTH {
             let message = format!("Brackets are nested more than {MAX_BRACKET_DEPTH} deep");
             return Err(CompileError::past_limit(message, place));
         }
@@ -209,6 +243,8 @@ impl<'a> Scanner<'a> {
             after_operand: false,
             last_word: &[],
             after_dot: false,
+            has_types: false,
+            open_import: None,
         }
     }
 
@@ -259,6 +295,10 @@ impl<'a> Scanner<'a> {
                     self.outline.operators.push(sighting.place);
                 }
                 self.after_operand = self.punctuation(first, sighting);
+                if matches!(first, '"' | '\'') && self.open.is_empty() || matches!(first, '(' | '.')
+                {
+                    self.end_import(sighting.offset as usize..self.offset);
+                }
                 self.after_dot = first == '.';
                 self.last_word = &[];
             }
@@ -280,10 +320,16 @@ impl<'a> Scanner<'a> {
                 .import_assertions
                 .push(sighting.offset as usize);
         }
+        if is(&["import"]) && self.open.is_empty() {
+            self.open_import = Some(self.outline.bare_imports.len());
+        }
+        if is(&["of", "async"]) && !is_one_of(self.last_word, &["as"]) {
+            self.note_bare_import(sighting.offset as usize..self.offset);
+        }
         if is_one_of(word, &["using"]) {
             self.outline.usings.push(sighting.offset as usize);
         }
-        let continues = is(&["in", "instanceof", "of", "else"]);
+        let continues = is(&["in", "instanceof", "of", "else"]) || self.has_types && is(TYPE_WORDS);
         if continues {
             self.outline.operators.push(sighting.place);
         } else if self.after_operand {
@@ -301,13 +347,6 @@ impl<'a> Scanner<'a> {
             self.depth.add_operator();
         }
         self.last_word = if is_property { &[] } else { word };
-    }
-
-    fn is_import_assertion(&self, start: usize) -> bool {
-        let solid = |&unit: &u16| u8::try_from(unit).ok().filter(|&byte| byte != b' ');
-        let before = self.text[..start].iter().rev().find_map(solid);
-        let after = self.text[self.offset..].iter().find_map(solid);
-        matches!((before, after), (Some(b'"' | b'\''), Some(b'{')))
     }
 
     /// Returns whether the token ends an operand.
@@ -336,6 +375,16 @@ impl<'a> Scanner<'a> {
                 self.depth.add_operator();
                 return self.after_operand;
             }
+            '!' if self.has_types && self.after_operand && self.peek() != Some('=') => {
+                self.depth.add_operator();
+                return true;
+            }
+            '<' if self.has_types => self.depth.open_angle(),
+            '=' if self.has_types && self.peek() == Some('>') => {
+                self.next();
+                self.depth.add_operator();
+            }
+            '>' if self.has_types => self.depth.close_angle(),
             _ => self.depth.add_operator(),
         }
         matches!(first, '"' | '\'') || first == '/' && !self.after_operand

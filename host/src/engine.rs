@@ -41,7 +41,7 @@ pub(crate) enum Ending {
 fn compile(source: &Source, classic: bool, streams: Streams) -> Result<Unit> {
     modules::forget_lookups();
     let unit = if classic {
-        compile_script(&source.units, Goal::Classic, streams)
+        (source.javascript()).and_then(|text| compile_script(text, Goal::Classic, streams))
     } else {
         modules::compile(source, streams)
     };

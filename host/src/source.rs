@@ -1,7 +1,11 @@
 //! A script's text, and errors that point into it.
 
+mod typescript;
+
 use crate::error::Error;
 use lateral_compiler::CompileError;
+pub(crate) use typescript::is_typescript;
+use typescript::strip_types;
 
 #[derive(Clone, Debug)]
 pub struct Source {
@@ -15,12 +19,25 @@ impl Source {
         std::hash::BuildHasher::hash_one(&rustc_hash::FxBuildHasher, &self.units)
     }
 
+    /// A path that ends in `.ts`, `.mts` or `.cts` makes it TypeScript, whose types become spaces.
     pub fn new(path: &str, text: &str) -> Self {
         let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+        let mut units: Vec<u16> = text.encode_utf16().collect();
+        if is_typescript(path) {
+            units = strip_types(path, &units).unwrap_or(units);
+        }
         Self {
             path: path.to_owned(),
-            units: text.encode_utf16().collect(),
+            units,
         }
+    }
+
+    /// The text to compile. TypeScript that is in error has kept its types, and fails here.
+    pub(crate) fn javascript(&self) -> Result<&[u16], CompileError> {
+        if is_typescript(&self.path) {
+            strip_types(&self.path, &self.units)?;
+        }
+        Ok(&self.units)
     }
 
     /// Line `number`, counted from 1 as JavaScript counts them.

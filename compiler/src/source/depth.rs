@@ -18,6 +18,10 @@ pub struct Depth {
     deepest: usize,
     /// The operators of the last statement, which an `else` continues.
     previous: usize,
+    /// In TypeScript, each `<` of this statement and those around it that no `>` has closed.
+    pub angles: usize,
+    /// Those of the statements around it.
+    outer_angles: usize,
 }
 
 impl Depth {
@@ -34,11 +38,23 @@ impl Depth {
         self.operators += 1;
     }
 
+    pub fn open_angle(&mut self) {
+        self.add_operator();
+        self.angles += 1;
+    }
+
+    pub fn close_angle(&mut self) {
+        self.add_operator();
+        self.angles -= usize::from(self.angles > self.outer_angles);
+    }
+
     /// Starts on a new pair of brackets.
     pub fn inside(&mut self) -> Self {
         self.add_operator();
         Self {
             outside: self.outside + self.operators,
+            angles: self.angles,
+            outer_angles: self.angles,
             ..Self::default()
         }
     }
@@ -58,6 +74,7 @@ impl Depth {
         self.previous = self.operators;
         self.end_item(false);
         self.commas = 0;
+        self.angles = self.outer_angles;
     }
 
     pub fn resume_statement(&mut self) {

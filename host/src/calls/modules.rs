@@ -1,13 +1,13 @@
 //! Finds and compiles the files of modules, as node does.
 
 use super::{Arguments, HostCall, Reply};
-use crate::source::Source;
+use crate::source::{Source, is_typescript};
 use crate::unit_cache;
 use lateral_compiler::{CompileError, Goal, Streams, compile_script};
 use lateral_vm_shader::bytecode::Unit;
 use oxc_resolver::{ModuleType, Resolution, ResolveError, ResolveOptions, Resolver};
 use rustc_hash::FxHashMap;
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::path::{Path, PathBuf};
 
 pub const CALLS: &[HostCall] = &[HostCall::effectful("resolveModule", resolve)];
@@ -25,6 +25,8 @@ const KEEP_LOOKUPS: [&str; 5] = [
 struct Lookups {
     import: Resolver,
     require: Resolver,
+    /// The same two for TypeScript, in which `./a` and `./a.js` may mean `a.ts`.
+    for_typescript: OnceCell<[Resolver; 2]>,
     /// The real folder of each file that has asked for a module.
     folders: FxHashMap<String, Option<PathBuf>>,
 }
@@ -56,17 +58,45 @@ impl Default for Lookups {
         Self {
             require: import.clone_with_options(options("require")),
             import,
+            for_typescript: OnceCell::new(),
             folders: FxHashMap::default(),
         }
     }
 }
 
-fn look_up(folder: &Path, specifier: &str, is_import: bool) -> Result<Resolution, ResolveError> {
+impl Lookups {
+    fn resolver(&self, is_import: bool, is_from_typescript: bool) -> &Resolver {
+        let plain = [&self.require, &self.import];
+        if !is_from_typescript {
+            return plain[usize::from(is_import)];
+        }
+        &self
+            .for_typescript
+            .get_or_init(|| plain.map(with_typescript))[usize::from(is_import)]
+    }
+}
+
+/// What node would find comes first.
+fn with_typescript(resolver: &Resolver) -> Resolver {
+    let mut options = resolver.options().clone();
+    options.extensions.push(".ts".to_owned());
+    let aliases = [[".js", ".ts"], [".mjs", ".mts"], [".cjs", ".cts"]];
+    let alias = |both: [&str; 2]| (both[0].to_owned(), both.map(str::to_owned).into());
+    options.extension_alias = aliases.map(alias).into();
+    resolver.clone_with_options(options)
+}
+
+fn look_up(
+    folder: &Path,
+    specifier: &str,
+    is_import: bool,
+    is_from_typescript: bool,
+) -> Result<Resolution, ResolveError> {
     let found = LOOKUPS.with_borrow_mut(|lookups| {
-        let Lookups {
-            import, require, ..
-        } = lookups.get_or_insert_default();
-        if is_import { import } else { require }.resolve(folder, specifier)
+        let resolver = lookups
+            .get_or_insert_default()
+            .resolver(is_import, is_from_typescript);
+        resolver.resolve(folder, specifier)
     });
     // The script may be waiting for another process to write the file.
     found.inspect_err(|_| forget_lookups())
@@ -89,11 +119,10 @@ fn resolve(arguments: &dyn Arguments) -> Reply {
     let Some(folder) = real_folder_of(arguments.string(1)) else {
         return Reply::UNDEFINED;
     };
-    match look_up(
-        &folder,
-        &arguments.string(0),
-        arguments.string(2) == "import",
-    ) {
+    let (specifier, is_import) = (arguments.string(0), arguments.string(2) == "import");
+    let is_own_typescript =
+        is_typescript(&arguments.string(1)) && specifier.starts_with(['.', '/', '#']);
+    match look_up(&folder, &specifier, is_import, is_own_typescript) {
         Ok(found) => Reply::string(&found.path().to_string_lossy()),
         Err(error) => describe(&error).map_or(Reply::UNDEFINED, |(code, message)| {
             Reply::List(vec![Reply::string(code), Reply::string(&message)])
@@ -131,10 +160,10 @@ fn describe(error: &ResolveError) -> Option<(&'static str, String)> {
 /// What the file's extension or its package says that it is.
 fn declared_goal(path: &Path) -> Option<Goal> {
     let declared = match path.extension().and_then(|extension| extension.to_str()) {
-        Some("mjs") => ModuleType::Module,
-        Some("cjs") => ModuleType::CommonJs,
+        Some("mjs" | "mts") => ModuleType::Module,
+        Some("cjs" | "cts") => ModuleType::CommonJs,
         _ => {
-            let found = look_up(path.parent()?, path.to_str()?, true);
+            let found = look_up(path.parent()?, path.to_str()?, true, false);
             found.ok()?.module_type()?
         }
     };
@@ -145,7 +174,7 @@ fn declared_goal(path: &Path) -> Option<Goal> {
 }
 
 pub fn compile(source: &Source, streams: Streams) -> Result<Unit, CompileError> {
-    let (text, goal) = (&source.units, declared_goal(Path::new(&source.path)));
+    let (text, goal) = (source.javascript()?, declared_goal(Path::new(&source.path)));
     unit_cache::compiled(text, (goal, streams), || match goal {
         Some(goal) => compile_script(text, goal, streams),
         None => compile_undeclared(text, streams),

@@ -1,0 +1,2 @@
+export const of = "of";
+export const async = "async";

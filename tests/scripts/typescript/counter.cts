@@ -1,0 +1,3 @@
+import path = require("path");
+const count: number = 3;
+export = { count, name: path.basename(__filename) };
