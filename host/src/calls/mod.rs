@@ -3,14 +3,17 @@
 pub mod bigint;
 mod collation;
 mod compression;
+mod crypto;
 mod encodings;
 pub mod environment;
 mod files;
+mod intl;
 pub mod modules;
 mod numbers;
 mod search;
 mod system_errors;
 mod text;
+mod urls;
 mod zones;
 
 pub use system_errors::describe_system_error;
@@ -94,6 +97,15 @@ impl Reply {
     pub fn string(text: &str) -> Self {
         Self::Text(text.encode_utf16().collect())
     }
+
+    pub fn strings(texts: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        Self::List(
+            texts
+                .into_iter()
+                .map(|it| Self::string(it.as_ref()))
+                .collect(),
+        )
+    }
 }
 
 pub const NO_FILE_ACCESS: &str = "the program that runs this script has not granted file access";
@@ -115,13 +127,16 @@ pub const LIBRARIES: &[&[HostCall]] = &[
     bigint::CALLS,
     collation::CALLS,
     compression::CALLS,
+    crypto::CALLS,
     encodings::CALLS,
     environment::CALLS,
     files::CALLS,
+    intl::CALLS,
     modules::CALLS,
     numbers::CALLS,
     search::CALLS,
     text::CALLS,
+    urls::CALLS,
     zones::CALLS,
 ];
 

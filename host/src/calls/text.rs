@@ -1,9 +1,14 @@
 //! Text operations that need Unicode's tables.
 
 use super::{Arguments, HostCall, Reply};
+use icu_casemap::CaseMapper;
+use icu_locale_core::LanguageIdentifier;
 use icu_normalizer::{ComposingNormalizerBorrowed, DecomposingNormalizerBorrowed};
 
-pub const CALLS: &[HostCall] = &[HostCall::pure("normalize", normalize)];
+pub const CALLS: &[HostCall] = &[
+    HostCall::pure("normalize", normalize),
+    HostCall::pure("changeCase", change_case),
+];
 
 /// Converts each well-formed run of `units`, and keeps the unpaired surrogates between them.
 fn convert_runs(units: &[u16], convert: impl Fn(&str) -> String) -> Reply {
@@ -34,5 +39,16 @@ fn normalize(arguments: &dyn Arguments) -> Reply {
             _ => ComposingNormalizerBorrowed::new_nfc().normalize(run),
         };
         normalized.into_owned()
+    })
+}
+
+/// `(text, language, case)`, where the case is `upper` or `lower`.
+fn change_case(arguments: &dyn Arguments) -> Reply {
+    let language = arguments.string(1).parse();
+    let language = &language.unwrap_or(LanguageIdentifier::UNKNOWN);
+    let is_upper = arguments.string(2) == "upper";
+    convert_runs(arguments.text(0), |run| match is_upper {
+        true => CaseMapper::new().uppercase_to_string(run, language).into(),
+        false => CaseMapper::new().lowercase_to_string(run, language).into(),
     })
 }

@@ -1,7 +1,9 @@
-//! The local time zone, from the rules that node has. The system only says which zone it is in.
+//! Time zones, from the rules that node has. The system only says which zone it is in.
 
 use super::{Arguments, HostCall, Reply};
 use crate::warning::warn;
+use icu_time::zone::iana::IanaParserExtended;
+use std::sync::LazyLock;
 use zoneinfo64::{ZONEINFO64_RES_FOR_TESTING as ICU_RULES, Zone, ZoneInfo64};
 
 /// A line has a standard name, a daylight name, and the zones that go by them.
@@ -12,7 +14,55 @@ const TABLE_START: i64 = -5_364_662_400_000;
 const TABLE_END: i64 = 16_725_225_600_000;
 const SPAN: usize = 1 << 34;
 
-pub const CALLS: &[HostCall] = &[HostCall::effectful("localZone", local_zone)];
+/// ICU goes on using these names, which IANA has since replaced.
+const OLDER_NAMES: &str = "Africa/Asmera America/Buenos_Aires America/Catamarca America/Coral_Harbour \
+    America/Cordoba America/Godthab America/Indianapolis America/Jujuy America/Louisville \
+    America/Mendoza Asia/Calcutta Asia/Katmandu Asia/Rangoon Asia/Saigon Atlantic/Faeroe Europe/Kiev \
+    Pacific/Enderbury Pacific/Ponape Pacific/Truk";
+
+static RULES: LazyLock<Option<ZoneInfo64>> =
+    LazyLock::new(|| ZoneInfo64::try_from_u32s(ICU_RULES).ok());
+
+pub const CALLS: &[HostCall] = &[
+    HostCall::effectful("localZone", local_zone),
+    HostCall::pure("canonicalZone", |call| {
+        canonical_name(&call.string(0)).map_or(Reply::UNDEFINED, Reply::string)
+    }),
+    HostCall::pure("offsetInZone", offset_in_zone),
+];
+
+/// What `Intl` calls a zone, given any of its names in any case.
+fn canonical_name(name: &str) -> Option<&'static str> {
+    let parser = IanaParserExtended::new();
+    let zone = parser.parse(name);
+    RULES
+        .as_ref()?
+        .get(zone.normalized)
+        .filter(|_| !zone.time_zone.is_unknown())?;
+    if matches!(zone.canonical, "Etc/UTC" | "Etc/GMT") {
+        return Some("UTC");
+    }
+    let is_same = |older: &&str| parser.parse(older).time_zone == zone.time_zone;
+    Some(
+        OLDER_NAMES
+            .split(' ')
+            .find(is_same)
+            .unwrap_or(zone.canonical),
+    )
+}
+
+/// `(name, time)`. The time and the reply are in seconds.
+fn offset_in_zone(call: &dyn Arguments) -> Reply {
+    let zone = RULES.as_ref().and_then(|rules| rules.get(&call.string(0)));
+    zone.map_or(Reply::UNDEFINED, |zone| {
+        Reply::number(
+            zone.for_timestamp(call.number(1) as i64)
+                .offset
+                .seconds()
+                .into(),
+        )
+    })
+}
 
 /// A time with one offset, which lasts until the next period starts.
 struct Period {
@@ -23,27 +73,31 @@ struct Period {
 
 /// `(setting)`, which is the value of `TZ` or `undefined`.
 fn local_zone(call: &dyn Arguments) -> Reply {
-    let Ok(rules) = ZoneInfo64::try_from_u32s(ICU_RULES) else {
+    let Some(rules) = &*RULES else {
         return Reply::UNDEFINED;
     };
     let is_set = call.value(0) != lateral_vm_shader::value::Value::UNDEFINED;
     let setting = call.string(0);
     let setting = setting.strip_prefix(':').unwrap_or(&setting);
-    let follows_system = !is_set || !is_zone_like(setting, &rules);
+    let follows_system = !is_set || !is_zone_like(setting, rules);
     let system = || iana_time_zone::get_timezone().unwrap_or_else(|_| "UTC".to_owned());
     let name = match follows_system {
         true => system(),
         false => setting.to_owned(),
     };
-    if let Some((zone, names)) = find(&name, &rules) {
-        return table(&periods_of(zone), names);
+    if let Some((zone, names)) = find(&name, rules) {
+        return table(
+            &periods_of(zone),
+            names,
+            &String::from_utf16_lossy(&zone.name().0),
+        );
     }
     if follows_system {
         warn(format_args!(
             "the time zone {name} is not known, so UTC is used"
         ));
     }
-    let offset_seconds = fixed_offset(&name, &rules).unwrap_or(0);
+    let offset_seconds = fixed_offset(&name, rules).unwrap_or(0);
     let (sign, minutes) = (
         if offset_seconds < 0 { '-' } else { '+' },
         offset_seconds.abs() / 60,
@@ -54,7 +108,7 @@ fn local_zone(call: &dyn Arguments) -> Reply {
         offset_seconds,
         is_daylight: false,
     };
-    table(&[only], [&name, &name])
+    table(&[only], [&name, &name], "")
 }
 
 fn find<'a>(name: &str, rules: &'a ZoneInfo64) -> Option<(Zone<'a>, [&'static str; 2])> {
@@ -119,7 +173,7 @@ fn periods_of(zone: Zone) -> Vec<Period> {
 }
 
 /// The lists that `builtins/date/zone.js` describes.
-fn table(periods: &[Period], names: [&str; 2]) -> Reply {
+fn table(periods: &[Period], names: [&str; 2], id: &str) -> Reply {
     fn list(numbers: impl Iterator<Item = f64>) -> Reply {
         Reply::List(numbers.map(Reply::number).collect())
     }
@@ -136,6 +190,7 @@ fn table(periods: &[Period], names: [&str; 2]) -> Reply {
         list(periods.iter().map(|it| f64::from(it.offset_seconds) * 1e3)),
         list(periods.iter().map(|it| u8::from(it.is_daylight).into())),
         list(span_starts.map(|time| periods.partition_point(|it| it.start <= time) as f64)),
-        Reply::List(names.map(Reply::string).into()),
+        Reply::strings(names),
+        Reply::string(id),
     ])
 }

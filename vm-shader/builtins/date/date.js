@@ -174,14 +174,11 @@ function defineDateFields(zone, isLocal) {
   });
 }
 
-function localeDateText(date, format, locales, options) {
+// `format` writes plain en-US, which then loads nothing.
+function localeDateText(date, method, format, locales, options) {
   const time = thisTime(date);
-  const locale = requestedLocale(locales);
-  if (locale !== "en-US" && locale !== "en") {
-    throwUnsupportedLocale("formatting a date (Intl)", locale, locales);
-  }
-  if (options !== undefined) throwUnsupported("formatting a date with options (Intl)");
-  return textOfTime(time, format);
+  if (time !== time || isPlainAmerican(locales, options)) return textOfTime(time, format);
+  return loadNodeFile("intl-dates").formatDate(time, method, locales, options);
 }
 
 defineConstructor(Date, datePrototype);
@@ -244,13 +241,13 @@ defineMethods(datePrototype, {
     return __isNumber(time) && time - time !== 0 ? null : object.toISOString();
   },
   toLocaleString(locales = undefined, options = undefined) {
-    return localeDateText(this, americanDateText, locales, options);
+    return localeDateText(this, "toLocaleString", americanDateText, locales, options);
   },
   toLocaleDateString(locales = undefined, options = undefined) {
-    return localeDateText(this, americanDayText, locales, options);
+    return localeDateText(this, "toLocaleDateString", americanDayText, locales, options);
   },
   toLocaleTimeString(locales = undefined, options = undefined) {
-    return localeDateText(this, americanClockText, locales, options);
+    return localeDateText(this, "toLocaleTimeString", americanClockText, locales, options);
   },
 });
 

@@ -13,6 +13,8 @@ const ZONE_IS_DAYLIGHT = 3;
 const ZONE_FIRST_PERIODS = 4;
 // The standard name and the daylight name.
 const ZONE_NAMES = 5;
+// Its name among the rules, or "" if it is only an offset.
+const ZONE_ID = 6;
 
 // `undefined` until a script first needs local time.
 let localZone = undefined;

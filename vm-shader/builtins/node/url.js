@@ -1,137 +1,33 @@
-// `URL` and `url`, for the `file:` URLs by which modules find their neighbours.
+// `url`. Its older functions load when one is first called.
 "use strict";
 
-const { inspect } = require("./engine");
+const { urlBindings } = require("./engine");
 const errors = require("./errors");
 const path = require("./path");
+const { URL } = require("./url-class");
+const { URLSearchParams } = require("./url-search-params");
 
-const { declareMissing, requireType, throwArgumentType, throwCoded, throwUnsupported } = errors;
-
-const PARTS = /^(?:([a-z][a-z\d+.-]*):)?(?:\/\/([^/?#]*))?([^?#]*)(\?[^#]*)?(#.*)?$/is;
-const ESCAPED_IN_PATHS = /[^!-~]+|["<>`{}]/g;
-const ESCAPED_AFTER_PATHS = /[^!-~]+|["<>]/g;
-
-const escape = (text, pattern) => text.toWellFormed().replace(pattern, encodeURIComponent);
-
-// Unlike a file's path, a URL's keeps its empty names.
-function removeDots(pathname) {
-  const kept = [];
-  const names = pathname.split("/").slice(1);
-  for (const name of names) {
-    if (name === "..") kept.pop();
-    else if (name !== ".") kept.push(name);
-  }
-  if (names.at(-1) === "." || names.at(-1) === "..") kept.push("");
-  return "/" + kept.join("/");
-}
-
-function refuseChange() {
-  throwUnsupported("changing a URL");
-}
-
-class URL {
-  #pathname;
-  #search;
-  #hash;
-
-  constructor(input, base = undefined) {
-    const text = `${input}`.trim().replace(/[\t\n\r]/g, "");
-    const [, scheme, host, written, search, hash = ""] = PARTS.exec(text);
-    if (scheme === undefined && base === undefined) {
-      errors.throwTypeErrorWith("ERR_INVALID_URL", "Invalid URL");
-    }
-    if (scheme && scheme.toLowerCase() !== "file") throwUnsupported(`${scheme}: URLs`);
-    if (host && host !== "localhost") throwUnsupported("file: URLs with a host");
-    const start = base === undefined || host !== undefined ? undefined : new URL(base);
-    const own = escape(written.replaceAll("\\", "/"), ESCAPED_IN_PATHS);
-    const folder = start?.pathname.replace(/[^/]*$/, "") ?? "/";
-    const keepsPath = own === "" && start !== undefined;
-    this.#pathname = keepsPath ? start.pathname : removeDots(own[0] === "/" ? own : folder + own);
-    this.#search = escape(search ?? (keepsPath ? start.search : ""), ESCAPED_AFTER_PATHS);
-    this.#hash = escape(hash, ESCAPED_AFTER_PATHS);
-  }
-
-  get protocol() {
-    return "file:";
-  }
-
-  get host() {
-    return "";
-  }
-
-  get hostname() {
-    return "";
-  }
-
-  get pathname() {
-    return this.#pathname;
-  }
-
-  get search() {
-    return this.#search === "?" ? "" : this.#search;
-  }
-
-  get hash() {
-    return this.#hash === "#" ? "" : this.#hash;
-  }
-
-  get href() {
-    return `file://${this.#pathname}${this.#search}${this.#hash}`;
-  }
-
-  [Symbol.for("nodejs.util.inspect.custom")](depth, options) {
-    if (depth < 0) return this;
-    const searchParams = {
-      [Symbol.for("nodejs.util.inspect.custom")]: () => this.#showParameters(),
-    };
-    const { href, origin, protocol, username, password, host, hostname, port } = this;
-    const start = { href, origin, protocol, username, password, host, hostname, port };
-    const parts = {
-      ...start,
-      pathname: this.pathname,
-      search: this.search,
-      searchParams,
-      hash: this.hash,
-    };
-    return "URL " + inspect(parts, { ...options, depth });
-  }
-
-  #showParameters() {
-    const show = (text) => inspect(decodeURIComponent(text.replaceAll("+", " ")));
-    const pairs = Array.from(this.search.slice(1).matchAll(/(?=[^&])([^&=]*)=?([^&]*)/g));
-    const list = pairs.map(([, name, value]) => ` ${show(name)} => ${show(value)}`).join();
-    return `URLSearchParams {${list}${list && " "}}`;
-  }
-
-  toString() {
-    return this.href;
-  }
-
-  toJSON() {
-    return this.href;
-  }
-}
-for (const name of ["hash", "host", "hostname", "href", "pathname", "protocol", "search"]) {
-  Object.defineProperty(URL.prototype, name, { set: refuseChange });
-}
-for (const name of ["origin", "password", "port", "username"]) {
-  const value = name === "origin" ? "null" : "";
-  Object.defineProperty(URL.prototype, name, { get: () => value, set: refuseChange });
-}
-errors.declareUnknown(URL.prototype, "URL", "searchParams");
-declareMissing(URL, "URL", "canParse createObjectURL parse revokeObjectURL");
+const { declareMissing, requireType, throwArgumentType, throwCoded } = errors;
+const { domainToUnicode } = urlBindings();
 
 function fileURLToPath(url, options = undefined) {
   errors.refuseOptions(options, "url.fileURLToPath", "windows");
-  if (typeof url !== "string" && !(url instanceof URL)) {
+  if (typeof url === "string") url = new URL(url);
+  if (!(url?.href && url.protocol) || url.auth !== undefined || url.path !== undefined) {
     throwArgumentType("path", "of type string or an instance of URL", url);
   }
-  const { pathname } = new URL(url);
-  if (/%2f/i.test(pathname)) {
+  if (url.protocol !== "file:") {
+    throwCoded(TypeError, "ERR_INVALID_URL_SCHEME", "The URL must be of scheme file");
+  }
+  if (url.hostname !== "") {
+    const message = `File URL host must be "localhost" or empty on ${process.platform}`;
+    throwCoded(TypeError, "ERR_INVALID_FILE_URL_HOST", message);
+  }
+  if (/%2f/i.test(url.pathname)) {
     const message = "File URL path must not include encoded / characters";
     throwCoded(TypeError, "ERR_INVALID_FILE_URL_PATH", message);
   }
-  return decodeURIComponent(pathname);
+  return decodeURIComponent(url.pathname);
 }
 
 function pathToFileURL(file, options = undefined) {
@@ -142,6 +38,59 @@ function pathToFileURL(file, options = undefined) {
   return new URL("file://" + escaped);
 }
 
-module.exports = { URL, fileURLToPath, pathToFileURL };
-declareMissing(module.exports, "url", "URLSearchParams Url domainToASCII domainToUnicode format");
-declareMissing(module.exports, "url", "parse resolve urlToHttpOptions");
+function domainToASCII(domain) {
+  const [host] = `${domain}`.split(/[/\\?#]/, 1);
+  if (/@|:(?![^[]*\]$)/.test(host)) return "";
+  return URL.parse("ws://" + host)?.hostname ?? "";
+}
+
+function format(url, options = undefined) {
+  if (!(url instanceof URL)) return require("./url-legacy").format(url);
+  if (options) requireType(options, "options", "object");
+  const copy = new URL(url.href);
+  if (!(options?.fragment ?? true)) copy.hash = "";
+  if (!(options?.search ?? true)) copy.search = "";
+  if (!(options?.auth ?? true)) copy.username = copy.password = "";
+  const { href, hostname } = copy;
+  if (!options?.unicode || !hostname.includes("xn--")) return href;
+  const start = href.indexOf(hostname, copy.username || copy.password ? href.indexOf("@") : 0);
+  return href.slice(0, start) + domainToUnicode(hostname) + href.slice(start + hostname.length);
+}
+
+function urlToHttpOptions(url) {
+  const { protocol, hash, search, pathname, href, port, username, password } = url;
+  const hostname = url.hostname?.replace(/^\[(.*)\]$/, "$1");
+  const parts = { protocol, hostname, hash, search, pathname };
+  const options = { __proto__: null, ...parts, path: `${pathname}${search}`, href };
+  if (port !== "") options.port = Number(port);
+  if (username || password) options.auth = [username, password].map(decodeURIComponent).join(":");
+  return options;
+}
+
+// What `parse` makes.
+function Url() {
+  const names = "protocol slashes auth host port hostname hash search query pathname path href";
+  for (const name of names.split(" ")) this[name] = null;
+}
+Url.prototype.format = function () {
+  return format(this);
+};
+Url.prototype.resolve = function (relative) {
+  return require("./url-legacy").resolve(this.format(), relative);
+};
+
+module.exports = {
+  Url,
+  parse: (...values) => require("./url-legacy").parse(...values),
+  resolve: (from, to) => require("./url-legacy").resolve(from, to),
+  format,
+  URL,
+  URLSearchParams,
+  domainToASCII,
+  domainToUnicode: (domain) => domainToUnicode(domainToASCII(domain)) || domainToASCII(domain),
+  pathToFileURL,
+  fileURLToPath,
+  urlToHttpOptions,
+};
+declareMissing(module.exports, "url", "resolveObject");
+declareMissing(Url.prototype, "Url.prototype", "parse parseHost resolveObject");

@@ -1,4 +1,4 @@
-// Locales and dictionary order. Printable ASCII is compared here, so that GPU lanes can sort it.
+// Locales, their cases and dictionary order. Printable ASCII is compared here, so that GPU lanes can sort it.
 
 // In dictionary order, with the capitals left out. Each sorts with its small letter.
 const DICTIONARY_ORDER = " _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$0123456789abcdefghijklmnopqrstuvwxyz";
@@ -72,10 +72,10 @@ function collatedLocale(locales) {
   return found ?? defaultLocale;
 }
 
-// A script that names no locale gets the environment's, so the error says where that came from.
-function throwUnsupportedLocale(what, locale, locales) {
-  const origin = locales === undefined ? ", which LC_ALL, LC_MESSAGES or LANG names" : "";
-  throwUnsupported(`${what} for the locale "${locale}"${origin}`);
+// Whether a `toLocale…` method is to write as en-US does, with no options.
+function isPlainAmerican(locales, options) {
+  const locale = locales === undefined ? defaultLocale : locales;
+  return options === undefined && (locale === "en-US" || locale === "en");
 }
 
 // In small letters.
@@ -150,7 +150,22 @@ function collatorFor(locales, options) {
   return (a, b) => collate(`${a}`, `${b}`, settings);
 }
 
+// `letterCase` is "upper" or "lower". Only these languages have rules of their own.
+function caseInLocale(s, locales, letterCase) {
+  const language = requestedLanguage(locales);
+  if (listHasWord(" az el lt tr ", language)) {
+    return __host.changeCase(flatten(s), flatten(language), letterCase);
+  }
+  return letterCase === "upper" ? upperCaseOf(s) : lowerCaseOf(s);
+}
+
 defineMethods(stringPrototype, {
+  toLocaleLowerCase(locales = undefined) {
+    return caseInLocale(receiverText(this, "toLocaleLowerCase"), locales, "lower");
+  },
+  toLocaleUpperCase(locales = undefined) {
+    return caseInLocale(receiverText(this, "toLocaleUpperCase"), locales, "upper");
+  },
   localeCompare(other, locales = undefined, options = undefined) {
     const s = __hasTag(this, TAG_STRING) ? this : receiverText(this, "localeCompare");
     other = `${other}`;
