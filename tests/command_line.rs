@@ -15,6 +15,8 @@ mod harness;
 mod hints;
 #[path = "command_line/isolation.rs"]
 mod isolation;
+#[path = "command_line/libraries.rs"]
+mod libraries;
 #[path = "command_line/limits.rs"]
 mod limits;
 #[path = "command_line/loading.rs"]

@@ -41,7 +41,7 @@ pub(crate) enum Ending {
 fn compile(source: &Source, classic: bool, streams: Streams) -> Result<Unit> {
     modules::forget_lookups();
     let unit = if classic {
-        (source.javascript()).and_then(|text| compile_script(text, Goal::Classic, streams))
+        source.compile(|text| compile_script(text, Goal::Classic, streams))
     } else {
         modules::compile(source, streams)
     };

@@ -4,14 +4,18 @@ mod typescript;
 
 use crate::error::Error;
 use lateral_compiler::CompileError;
+use lateral_vm_shader::bytecode::Unit;
+use std::sync::Arc;
+use typescript::TypeScript;
 pub(crate) use typescript::is_typescript;
-use typescript::strip_types;
 
 #[derive(Clone, Debug)]
 pub struct Source {
     /// What stacks and reports call it.
     pub path: String,
+    /// The JavaScript that runs.
     pub units: Vec<u16>,
+    typescript: Option<Arc<TypeScript>>,
 }
 
 impl Source {
@@ -19,32 +23,46 @@ impl Source {
         std::hash::BuildHasher::hash_one(&rustc_hash::FxBuildHasher, &self.units)
     }
 
-    /// A path that ends in `.ts`, `.mts` or `.cts` makes it TypeScript, whose types become spaces.
+    /// A path that ends in `.ts`, `.mts` or `.cts` makes it TypeScript.
     pub fn new(path: &str, text: &str) -> Self {
         let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-        let mut units: Vec<u16> = text.encode_utf16().collect();
-        if is_typescript(path) {
-            units = strip_types(path, &units).unwrap_or(units);
+        if !is_typescript(path) {
+            return Self::of_javascript(path, text.encode_utf16().collect());
         }
+        let (typescript, javascript) = TypeScript::translate(path, text);
         Self {
-            path: path.to_owned(),
-            units,
+            typescript: Some(Arc::new(typescript)),
+            ..Self::of_javascript(path, javascript.encode_utf16().collect())
         }
     }
 
-    /// The text to compile. TypeScript that is in error has kept its types, and fails here.
-    pub(crate) fn javascript(&self) -> Result<&[u16], CompileError> {
-        if is_typescript(&self.path) {
-            strip_types(&self.path, &self.units)?;
+    pub(crate) fn of_javascript(path: &str, units: Vec<u16>) -> Self {
+        Self {
+            path: path.to_owned(),
+            units,
+            typescript: None,
         }
-        Ok(&self.units)
+    }
+
+    /// Has its JavaScript compiled. The places in the code, or in the error, are those that its author sees.
+    pub(crate) fn compile(
+        &self,
+        compile: impl FnOnce(&[u16]) -> Result<Unit, CompileError>,
+    ) -> Result<Unit, CompileError> {
+        match &self.typescript {
+            Some(typescript) => typescript.compile(|| compile(&self.units)),
+            None => compile(&self.units),
+        }
     }
 
     /// Line `number`, counted from 1 as JavaScript counts them.
     pub fn line(&self, number: u32) -> &[u16] {
         const CR: u16 = b'\r' as u16;
         const LF: u16 = b'\n' as u16;
-        let mut rest = &self.units[..];
+        let mut rest = &self
+            .typescript
+            .as_ref()
+            .map_or(&self.units, |it| &it.original)[..];
         let length = |text: &[u16]| {
             text.iter()
                 .take_while(|unit| !matches!(**unit, CR | LF | 0x2028 | 0x2029))

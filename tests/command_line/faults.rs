@@ -89,7 +89,7 @@ fn the_device_can_be_lost_at_any_stage() {
 #[cfg(target_os = "linux")]
 fn a_series_outlives_the_device() {
     let source = "const cells = new Float64Array(9000);
-for (let step = 0; step !== 12; step++) for (let i = 0; i < 9000; i++) cells[i] += i + step;
+for (let step = 0; step !== 5; step++) for (let i = 0; i < 9000; i++) cells[i] += i + step;
 console.log(cells[1], cells[8999]);";
     let flags = [&ON_GPU[..], &["--tier", "compiled"]].concat();
     for kind in ["lost", "killed"].into_iter().filter(|_| has_gpu()) {

@@ -35,7 +35,6 @@ fn typescript_finds_its_neighbours_as_tsc_does() {
 fn an_error_in_typescript_has_its_line_and_column() {
     for (line, column, message) in [
         ("let é: = 1;", 8, "SyntaxError: Unexpected token"),
-        ("namespace N { export const a = 1; }", 1, "a namespace"),
         ("class A { @logged m() {} }", 11, "decorators"),
         ("let a: number = b!.c;", 17, "b is not defined"),
     ] {

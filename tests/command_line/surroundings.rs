@@ -64,23 +64,20 @@ fn forms_that_the_locale_would_change_are_right_or_refused() {
          ]) try { console.log(form()); } catch (error) { console.log(error.message); }",
     );
     let run = |locale: &str| finish(script.command("run", &[]).env("LC_ALL", locale));
-    let refusal = |what: &str, locale: &str| {
-        format!("Lateral does not support formatting a {what} (Intl) for the locale \"{locale}\"")
-    };
-    let by_default =
-        |what, locale| refusal(what, locale) + ", which LC_ALL, LC_MESSAGES or LANG names";
-    let french = refusal("number", "fr");
 
     let british = run("en_GB.UTF-8");
-    let date = by_default("date", "en-GB");
-    let expected = format!("1,234.5\n1,000\n{date}\n1,000\n{french}\n-1\n62\n");
-    assert_prints(&british, &expected);
+    let expected = "1,234.5\n1,000\n01/01/1970\n1,000\n1\u{202f}000\n-1\n62\n";
+    assert_prints(&british, expected);
     assert_eq!(british.stderr, "");
 
+    let welsh = run("cy_GB.UTF-8");
+    let refusal = "Lateral does not support Intl.NumberFormat for the locale \"cy-GB\", \
+        which LC_ALL, LC_MESSAGES or LANG names\n";
+    assert!(welsh.stdout.starts_with(refusal), "{}", welsh.stdout);
+
     let swedish = run("sv_SE.UTF-8");
-    let (number, date) = (by_default("number", "sv-SE"), by_default("date", "sv-SE"));
-    let expected = format!("{number}\n{number}\n{date}\n1,000\n{french}\n1\n62\n");
-    assert_prints(&swedish, &expected);
+    let expected = "1\u{a0}234,5\n1\u{a0}000\n1970-01-01\n1,000\n1\u{202f}000\n1\n62\n";
+    assert_prints(&swedish, expected);
     assert!(swedish.stderr.contains("time zones have English names"));
 }
 

@@ -72,7 +72,8 @@ impl Engine {
         let key = (name.map(str::to_owned), text.to_owned());
         if !self.embedding.texts.contains_key(&key) {
             let numbered = format!("[eval {}]", self.embedding.texts.len() + 1);
-            let source = Source::new(name.unwrap_or(&numbered), text);
+            let source =
+                Source::of_javascript(name.unwrap_or(&numbered), text.encode_utf16().collect());
             let unit = compile_eval(&source.units, &[], EvalGoal::Enclosed, self.machine.streams)
                 .map_err(|error| source.syntax_error(&error))?;
             let compiled = self.machine.load_main(unit, source)?;

@@ -174,10 +174,12 @@ fn declared_goal(path: &Path) -> Option<Goal> {
 }
 
 pub fn compile(source: &Source, streams: Streams) -> Result<Unit, CompileError> {
-    let (text, goal) = (source.javascript()?, declared_goal(Path::new(&source.path)));
-    unit_cache::compiled(text, (goal, streams), || match goal {
-        Some(goal) => compile_script(text, goal, streams),
-        None => compile_undeclared(text, streams),
+    let goal = declared_goal(Path::new(&source.path));
+    source.compile(|text| {
+        unit_cache::compiled(text, (goal, streams), || match goal {
+            Some(goal) => compile_script(text, goal, streams),
+            None => compile_undeclared(text, streams),
+        })
     })
 }
 

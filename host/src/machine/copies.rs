@@ -68,7 +68,11 @@ impl Machine {
             loops,
             ..Unit::default()
         };
-        let record = self.link(unit, Some(Source::new(path, "")), BUILTIN_CELLS)?;
+        let record = self.link(
+            unit,
+            Some(Source::of_javascript(path, Vec::new())),
+            BUILTIN_CELLS,
+        )?;
         self.watch_last_unit()?;
         self.new_closure(record)
     }

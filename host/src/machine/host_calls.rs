@@ -212,7 +212,9 @@ fn compile_text(machine: &mut Machine, values: &[Value]) -> Result<Reply> {
     match compile_eval(&units, &environment, goal, machine.streams) {
         Ok(unit) => {
             let path = "<anonymous>".to_owned();
-            machine.load(unit, Source { path, units }).map(Reply::Value)
+            machine
+                .load(unit, Source::of_javascript(&path, units))
+                .map(Reply::Value)
         }
         Err(error) => Ok(Reply::string(&error.message)),
     }

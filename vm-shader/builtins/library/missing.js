@@ -4,8 +4,8 @@
 const MISSING_GLOBALS =
   " Atomics Blob BroadcastChannel CompressionStream DecompressionStream File" +
   " FormData Headers MessageChannel PerformanceObserver ReadableStream Request Response" +
-  " SharedArrayBuffer TransformStream URLSearchParams" +
-  " WebAssembly WritableStream crypto fetch ";
+  " SharedArrayBuffer TransformStream" +
+  " WebAssembly WritableStream fetch ";
 
 // For reading a name that nothing declares.
 function throwMissingGlobal(name) {

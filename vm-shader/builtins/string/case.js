@@ -119,25 +119,7 @@ function writeExpansion(text, at, row) {
   return at;
 }
 
-function requireCommonCaseRules(locales, method) {
-  if (locales === undefined) return;
-  const language = requestedLanguage(locales);
-  if (listHasWord(" az el lt tr ", language)) {
-    throwUnsupported(`${method} for the language "${language}"`);
-  }
-}
-
 defineMethods(stringPrototype, {
-  toLocaleLowerCase(locales = undefined) {
-    const s = receiverText(this, "toLocaleLowerCase");
-    requireCommonCaseRules(locales, "toLocaleLowerCase");
-    return lowerCaseOf(s);
-  },
-  toLocaleUpperCase(locales = undefined) {
-    const s = receiverText(this, "toLocaleUpperCase");
-    requireCommonCaseRules(locales, "toLocaleUpperCase");
-    return upperCaseOf(s);
-  },
   toLowerCase() {
     return lowerCaseOf(__hasTag(this, TAG_STRING) ? this : receiverText(this, "toLowerCase"));
   },
