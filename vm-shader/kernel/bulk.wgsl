@@ -30,6 +30,14 @@ fn op_suspend() -> u32 {
     return COPY;
 }
 
+fn op_park_stack() -> u32 {
+    first_word = low(b) + 1u;
+    first_slot = LANE_FRAME;
+    count = low(peek(low(b)));
+    copied = count;
+    return COPY;
+}
+
 // The word that a copy moves in this turn. It starts at the end that it would overwrite last.
 fn word_to_move(turn: u32, words: u32, to: u32, start: u32) -> u32 {
     return select(turn, words - 1u - turn, to - start < words);
@@ -106,6 +114,9 @@ fn copy_words() -> u32 {
             value = peek(own(copy_from + index));
         } else if index < copied {
             value = slot(first_slot + index);
+        }
+        if IN_LANE && opcode() == OP_PARK_STACK {
+            value = parked(value);
         }
         put(first_word + index, value);
     }

@@ -31,6 +31,14 @@ fn is_awaited(value: u64) -> bool {
     return is_of_family(value, FOLD_AWAIT);
 }
 
+// What stands for the value in a parked stack.
+fn parked(value: u64) -> u64 {
+    if is_awaited(value) {
+        return join(TAG_HOLE, PARKED_AWAITED - target_of(low(value)));
+    }
+    return select(value, join(TAG_HOLE, PARKED_TOKEN), is_token(value));
+}
+
 // Stands in for the slow path of an instruction that has a token as an operand.
 fn divert_token() -> u32 {
     if is_awaited(b) || is_awaited(c) {
@@ -153,12 +161,6 @@ fn op_lane_request() -> u32 {
                 return STOP;
             }
             return give(box_boolean(launch.folds_appends != 0u));
-        }
-        case REQUEST_PARKED: {
-            if is_awaited(c) {
-                return give(join(TAG_HOLE, PARKED_AWAITED - target_of(low(c))));
-            }
-            return give(select(c, join(TAG_HOLE, PARKED_TOKEN), is_token(c)));
         }
         case REQUEST_EPOCH: {
             return give(box_bits(~(launch.first_epoch + row(ROW_COLLECTIONS))));

@@ -30,7 +30,7 @@ fn family(op: Op) -> Family {
         | GetPresent | Append | OpenIterator | IteratorBound | IteratorValue | IteratorTake
         | JumpIfPlainArray | Construct | ConstructList | Load | Store => Family::Access,
         NewScope | NewObject | NewArray | NewClosure | CallList | PackArguments | Suspend
-        | Resume | Allocate | AllocateObject | CopyWords | FillWords => Family::Bulk,
+        | Resume | Allocate | AllocateObject | CopyWords | FillWords | ParkStack => Family::Bulk,
         _ => Family::Simple,
     }
 }

@@ -421,8 +421,6 @@ constants! {
     REQUEST_EPOCH = 5;
     /// The next random number. It is the only request that the spine answers too.
     REQUEST_RANDOM = 6;
-    /// What stands for `C` in a parked stack.
-    REQUEST_PARKED = 7;
 
     // ---- The plan: a block that the launch driver reads. ----
     /// It is 0 for a scout.

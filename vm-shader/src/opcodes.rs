@@ -327,6 +327,8 @@ opcodes! {
     ProgramWord: Result, 1, Unused, as "__programWord";
     /// `a =` slot `B` of the stack.
     StackLoad: Result, 1, Unused, as "__stackLoad";
+    /// Fills the new block `B` from the stack, from `LANE_FRAME` on. Tokens become `PARKED_*` holes.
+    ParkStack: Unused, 1, Unused, as "__parkStack";
     /// Sets slot `B` of the stack.
     StackStore: Source, 1, Unused, as "__stackStore";
     /// `a =` the stack slot at which the running frame starts.

@@ -24,7 +24,7 @@ impl Builder<'_> {
         self.effect_or_exit(step, &[], Type::NOTHING, Reason::Routine);
         let only_allocates = !matches!(
             instruction.op,
-            Bytecode::HostCall | Bytecode::CopyWords | Bytecode::FillWords
+            Bytecode::HostCall | Bytecode::CopyWords | Bytecode::FillWords | Bytecode::ParkStack
         );
         self.clobber(if only_allocates { 0 } else { ALL_ALIASES });
         self.state.youngest = None;

@@ -89,8 +89,6 @@ function isCurrentEpoch(epoch) {
 function parkIteration(stackTop, base) {
   flushFolds();
   const saved = __allocate(KIND_BLOCK, stackTop - LANE_FRAME);
-  for (let slot = LANE_FRAME; slot < stackTop; slot++) {
-    __poke(saved, slot - LANE_FRAME + 1, __request(REQUEST_PARKED, __stackLoad(slot)));
-  }
+  __parkStack(saved);
   __record(FOLD_PARK, base, saved);
 }

@@ -23,7 +23,7 @@ const BATCHES_PER_WORKER: u32 = 16;
 const LEAST_BATCH_INSTRUCTIONS: f64 = 32.0;
 
 /// Outer iterations are short, and each lane that takes any adds pages for the GPU to be sent.
-const CONFINED_BATCH: u32 = 256;
+const CONFINED_BATCH: u32 = 128;
 
 /// How many times more instructions a batch of compiled iterations has.
 const COMPILED_BATCH_FACTOR: f64 = 32.0;
