@@ -69,7 +69,9 @@ function findAvailable(key) {
   return "";
 }
 
-const available = (service, tag) => lookups(service[0] + tag, findAvailable);
+// `RelativeTimeFormat` has the locales of `DateTimeFormat`.
+const initialOf = (service) => (service === "RelativeTimeFormat" ? "D" : service[0]);
+const available = (service, tag) => lookups(initialOf(service) + tag, findAvailable);
 
 // The settings of a tag's `-u-`. One that has no value is "true".
 function keywordsOf(tag) {

@@ -124,8 +124,8 @@ function defineService(name, make, { bound, methods = [], missing = "" }) {
   });
   for (const method of methods) {
     defineHidden(prototype, {
-      [method](value) {
-        return Instance.workingsOf(this, method)[method](value);
+      [method](value, unit = undefined) {
+        return Instance.workingsOf(this, method)[method](value, unit);
       },
     });
   }

@@ -8,6 +8,7 @@ const FILES = {
   ListFormat: "./intl-lists",
   NumberFormat: "./intl-numbers",
   PluralRules: "./intl-plurals",
+  RelativeTimeFormat: "./intl-relative-times",
   Segmenter: "./intl-segmenter",
 };
 
