@@ -5,6 +5,7 @@ const { pipeline } = require("stream/promises");
 
 (async () => {
   const hash = createHash("sha256");
+  console.log(hash instanceof Transform, createHash("md5").writableLength);
   await pipeline(Readable.from(["a", Buffer.from("b"), "é"]), hash);
   console.log(hash instanceof Transform, hash.digest("hex"));
 

@@ -2,21 +2,23 @@
 // becomes one, with its `_options`, when a member of streams is first read.
 "use strict";
 
-// What a stream is known by, or started with. The other members join them once `stream` is loaded.
+const { LazyTransform } = require("./lazy-transform");
+
+// What a stream is known by, or started with. The other members join them once one has started.
 const FIRST_MEMBERS = `_readableState _writableState addListener cork destroy destroyed emit end on
   once pause pipe prependListener push read readable resume setDefaultEncoding setEncoding writable
   write`;
 
-const LazyTransform = {};
 const started = new WeakSet();
+let watchesAll = false;
 
 function start(object) {
   const { Transform } = require("./stream");
-  if (Object.getPrototypeOf(LazyTransform) !== Transform.prototype) {
+  if (!watchesAll) {
     for (let at = Transform.prototype; at !== Object.prototype; at = Object.getPrototypeOf(at)) {
       Reflect.ownKeys(at).forEach(watch);
     }
-    Object.setPrototypeOf(LazyTransform, Transform.prototype);
+    watchesAll = true;
   }
   // A prototype has no options, and must not become a stream.
   if (Object.hasOwn(object, "_options") && !started.has(object)) {

@@ -52,6 +52,7 @@ function Transform(options) {
   this.on("prefinish", () => this._final !== flushAndEnd && flushAndEnd.call(this));
 }
 inherit(Transform, Duplex);
+Object.setPrototypeOf(require("./lazy-transform").LazyTransform, Transform.prototype);
 
 function flushAndEnd(callback) {
   const done = (error, output) => {
