@@ -188,8 +188,7 @@ function deleteOperator(value, key, strict) {
 
 function slowGetGlobal(name, unused, unusedThird, mayBeMissing) {
   if (hasProperty(globalObject, name)) return getFromChain(globalObject, name, globalObject);
-  if (!mayBeMissing) throwMissingGlobal(name);
-  return undefined;
+  return mayBeMissing ? undefined : readMissingGlobal(name);
 }
 
 // Only strict code calls this.

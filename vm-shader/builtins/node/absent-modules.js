@@ -3,6 +3,7 @@
 "use strict";
 
 const { declareMissing, declareUnknown } = require("./errors");
+const { METHODS, STATUS_CODES, http2Constants } = require("./http-tables");
 
 const DNS_FUNCTIONS = `Resolver getDefaultResultOrder getServers lookup lookupService resolve resolve4
   resolve6 resolveAny resolveCaa resolveCname resolveMx resolveNaptr resolveNs resolvePtr resolveSoa
@@ -53,12 +54,14 @@ const MODULES = {
   http: [
     `Agent ClientRequest IncomingMessage OutgoingMessage Server ServerResponse createServer get
     request setMaxIdleHTTPParsers validateHeaderName validateHeaderValue`,
-    "METHODS STATUS_CODES globalAgent maxHeaderSize",
+    "globalAgent",
+    { METHODS, STATUS_CODES, maxHeaderSize: 16384 },
   ],
   http2: [
     `Http2ServerRequest Http2ServerResponse connect createSecureServer createServer
     getDefaultSettings getPackedSettings getUnpackedSettings performServerHandshake`,
-    "constants sensitiveHeaders",
+    "sensitiveHeaders",
+    { constants: http2Constants },
   ],
   https: ["Agent Server createServer get request", "globalAgent"],
   inspector: ["Session close open waitForDebugger", "Network console", { url: () => undefined }],
@@ -67,12 +70,6 @@ const MODULES = {
     `BlockList Server Socket SocketAddress Stream connect createConnection createServer
     getDefaultAutoSelectFamily getDefaultAutoSelectFamilyAttemptTimeout isIP isIPv4 isIPv6
     setDefaultAutoSelectFamily setDefaultAutoSelectFamilyAttemptTimeout`,
-  ],
-  "path/win32": [
-    `basename dirname extname format isAbsolute join matchesGlob normalize parse relative resolve
-    toNamespacedPath`,
-    "posix win32",
-    { delimiter: ";", sep: "\\" },
   ],
   punycode: ["decode encode toASCII toUnicode", "ucs2 version"],
   repl: [

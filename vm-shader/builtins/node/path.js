@@ -1,22 +1,12 @@
 // `path`, in its POSIX form.
 "use strict";
 
-const { declareMissing, requireType, throwArgumentType, throwUnsupported } = require("./errors");
+const { defineLazy } = require("./engine");
+const { declareMissing } = require("./errors");
+const { formatWith, partsOf, requirePath, simplified, withoutSuffix } = require("./path-pieces");
 
-const requirePath = (path, name = "path") => requireType(path, name, "string");
 const isAbsolute = (path) => requirePath(path).startsWith("/");
-
-// The names in the path, with no `.`, and no `..` but those that leave a relative path's start.
-function namesIn(path) {
-  const names = [];
-  for (const name of path.split("/")) {
-    if (name === "" || name === ".") continue;
-    if (name !== "..") names.push(name);
-    else if (names.length > 0 && names.at(-1) !== "..") names.pop();
-    else if (!isAbsolute(path)) names.push(name);
-  }
-  return names;
-}
+const namesIn = (path) => simplified(path.split("/"), isAbsolute(path));
 
 function normalize(path) {
   const root = isAbsolute(path) ? "/" : "";
@@ -46,20 +36,7 @@ function parse(path) {
   while (path[end - 1] === "/") end--;
   const start = path.lastIndexOf("/", end - 1) + 1;
   const base = path.slice(start, end);
-  const dot = base === ".." ? -1 : base.lastIndexOf(".");
-  const ext = dot > 0 ? base.slice(dot) : "";
-  const dir = start > 1 && base !== "" ? path.slice(0, start - 1) : root;
-  return { root, dir, base, ext, name: base.slice(0, base.length - ext.length) };
-}
-
-function format(parts) {
-  if (typeof parts !== "object" || parts === null) {
-    throwArgumentType("pathObject", "of type object", parts);
-  }
-  const { root, dir, base, name, ext } = parts;
-  const dot = ext && !ext.startsWith(".") ? "." : "";
-  const last = base || `${name || ""}${dot}${ext || ""}`;
-  return dir && dir !== root ? `${dir}/${last}` : (root || "") + last;
+  return partsOf(root, start > 1 && base !== "" ? path.slice(0, start - 1) : root, base);
 }
 
 function dirname(path) {
@@ -67,20 +44,12 @@ function dirname(path) {
   return dir === "/" && /^\/\/[^/]/.test(path) ? "//" : dir || ".";
 }
 
-function basename(path, suffix = "") {
-  const { base } = parse(path);
-  if (requirePath(suffix, "suffix") === path) return "";
-  return base !== suffix && base.endsWith(suffix)
-    ? base.slice(0, base.length - suffix.length)
-    : base;
-}
-
 Object.assign(exports, {
-  basename,
+  basename: (path, suffix = "") => withoutSuffix(path, parse(path).base, suffix),
   delimiter: ":",
   dirname,
   extname: (path) => parse(path).ext,
-  format,
+  format: (parts) => formatWith("/", parts),
   isAbsolute,
   join: (...paths) => normalize(paths.filter((path) => requirePath(path) !== "").join("/")),
   normalize,
@@ -92,4 +61,4 @@ Object.assign(exports, {
   toNamespacedPath: (path) => path,
 });
 declareMissing(exports, "path", "matchesGlob");
-Object.defineProperty(exports, "win32", { get: () => throwUnsupported("path.win32") });
+defineLazy(exports, "win32", () => require("./path-win32"));

@@ -95,6 +95,15 @@ function cpuUsage(earlier) {
   return { user: user - (earlier?.user ?? 0), system: system - (earlier?.system ?? 0) };
 }
 
+// Only Linux shows the mask to a process that does not also set it.
+function umask(mask) {
+  if (mask !== undefined) throwUnsupported("setting process.umask");
+  if (process.platform !== "linux") throwUnsupported("process.umask here");
+  const status = require("./fs").readFileSync("/proc/self/status", "latin1");
+  const digits = /^Umask:\s*(\d+)/m.exec(status)?.[1] ?? throwUnsupported("process.umask here");
+  return parseInt(digits, 8);
+}
+
 function getBuiltinModule(name) {
   const { createRequire, isBuiltin } = require("./module");
   return isBuiltin(errors.requireType(name, "id", "string")) ? createRequire("/")(name) : undefined;
@@ -132,6 +141,7 @@ Object.assign(process, {
   hasUncaughtExceptionCaptureCallback: () => false,
   kill: (pid, signal) => require("./signals").kill(pid, signal),
   memoryUsage,
+  umask,
 });
 if (uid === undefined) declareUnknown(process, "process", "ppid");
 else {
