@@ -232,6 +232,12 @@ fn byte_order_marks_crlf_and_hashbangs_are_accepted() {
 fn a_missing_feature_is_named() {
     for (source, name) in [
         ("fetch('a');", "fetch"),
+        ("new Blob([]);", "Blob"),
+        ("Response.json(1);", "Response.json"),
+        (
+            "require('http2').constants.HTTP_STATUS_OK;",
+            "http2.constants.HTTP_STATUS_OK",
+        ),
         ("process.resourceUsage();", "process.resourceUsage"),
         ("require('fs').watch('a');", "fs.watch"),
         ("new TextDecoder('koi8-r');", "TextDecoder for koi8-r"),
@@ -250,9 +256,9 @@ fn a_missing_module_loads_and_fails_where_it_is_used() {
             "http.createServer",
         ),
         (
-            "import { STATUS_CODES } from 'node:http';",
-            "STATUS_CODES[404];",
-            "http.STATUS_CODES",
+            "import { globalAgent } from 'node:http';",
+            "globalAgent.maxSockets;",
+            "http.globalAgent",
         ),
         (
             "import { spawn } from 'child_process';",

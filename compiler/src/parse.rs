@@ -32,7 +32,7 @@ pub fn parse(
 ) -> Result<Parsed, CompileError> {
     let text = without_hashbang(text);
     let (outline, end) = source::scan(&text)?;
-    let body = despite_using(&text, &outline, |text| parse_body(text, grammar, interner))
+    let body = despite_quirks(&text, &outline, |text| parse_body(text, grammar, interner))
         .map_err(|error| describe(error, end))?;
     Ok(Parsed { body, outline })
 }
@@ -58,20 +58,25 @@ fn parse_body(
     }))
 }
 
-/// The scan is rough, so only a text that does not parse as it is gets the disguise.
-fn despite_using<T>(
+/// The scan is rough, so only a text that does not parse as it is gets changed.
+fn despite_quirks<T>(
     text: &[u16],
     outline: &Outline,
     mut parse: impl FnMut(&[u16]) -> Result<T, Error>,
 ) -> Result<T, Error> {
     let first = parse(text);
-    if first.is_ok() || outline.usings.is_empty() {
+    if first.is_ok() || (outline.usings.is_empty() && outline.leading_separators.is_empty()) {
         return first;
     }
     let mut text = text.to_vec();
     let disguise: Vec<u16> = DISGUISED_USING.encode_utf16().collect();
     for &offset in &outline.usings {
         text[offset..][..disguise.len()].copy_from_slice(&disguise);
+    }
+    // Boa ends a statement at the end of a line, even if the next one starts with its `,` or `;`.
+    // Moving that up changes no token's offset or line.
+    for gap in &outline.leading_separators {
+        text[gap.clone()].rotate_right(1);
     }
     parse(&text)
 }
@@ -102,7 +107,7 @@ pub fn parse_module(
     let mut parse = |text: &[u16]| {
         Parser::new(Source::from_utf16(text)).parse_module(&Scope::new_global(), interner)
     };
-    let module = despite_using(&text, &outline, |text| {
+    let module = despite_quirks(&text, &outline, |text| {
         parse(text).or_else(|error| {
             // Boa wants a token after `export { a }`, even at the end of the text.
             let closed = [text, &[b'\n', b';'].map(u16::from)].concat();

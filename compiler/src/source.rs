@@ -85,6 +85,8 @@ pub struct Outline {
     pub bare_imports: Vec<BareImport>,
     /// The offset of each word `using`.
     pub usings: Vec<usize>,
+    /// Each `,` or `;` that starts a line, with the space and comments before it.
+    pub leading_separators: Vec<Range<usize>>,
     /// Whether the word `eval` or `Function` is in it.
     pub may_compile_text: bool,
 }
@@ -147,6 +149,8 @@ struct Scanner<'a> {
     /// Whether the last token ended an operand, so that `/` divides.
     after_operand: bool,
     last_word: &'a [u16],
+    /// The offset and the line at which the last token ended.
+    last_end: (usize, u32),
     after_dot: bool,
     has_types: bool,
     /// Within an `import` statement, the index of its first bare import.
@@ -242,6 +246,7 @@ impl<'a> Scanner<'a> {
             depth: Depth::default(),
             after_operand: false,
             last_word: &[],
+            last_end: (0, 1),
             after_dot: false,
             has_types: false,
             open_import: None,
@@ -289,8 +294,15 @@ impl<'a> Scanner<'a> {
                 {}
                 self.next();
             }
-            (first, _) if is_word_part(first) => self.word(sighting),
+            (first, _) if is_word_part(first) => {
+                self.word(sighting);
+                self.last_end = (self.offset, self.place.line);
+            }
             (first, _) => {
+                let (end, line) = self.last_end;
+                if matches!(first, ',' | ';') && end > 0 && line < sighting.place.line {
+                    self.outline.leading_separators.push(end..self.offset);
+                }
                 if self.after_operand && !matches!(first, ')' | ']' | '}' | ',' | ';') {
                     self.outline.operators.push(sighting.place);
                 }
@@ -301,6 +313,7 @@ impl<'a> Scanner<'a> {
                 }
                 self.after_dot = first == '.';
                 self.last_word = &[];
+                self.last_end = (self.offset, self.place.line);
             }
         }
     }

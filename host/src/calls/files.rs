@@ -27,6 +27,7 @@ const O_EXCL: u32 = 0o200;
 const O_TRUNC: u32 = 0o1000;
 const O_APPEND: u32 = 0o2000;
 const O_DSYNC: u32 = 0o10000;
+const O_NOFOLLOW: u32 = 0o400000;
 const S_IFDIR: u32 = 0o40000;
 const S_IFREG: u32 = 0o100000;
 const S_IFLNK: u32 = 0o120000;
@@ -125,6 +126,9 @@ fn open(path: &Path, flags: u32, mode: u32) -> io::Result<File> {
         .truncate(has(O_TRUNC))
         .create(has(O_CREAT))
         .create_new(has(O_CREAT) && has(O_EXCL));
+    if has(O_NOFOLLOW) {
+        platform::refuse_links(&mut options)?;
+    }
     platform::with_mode(&mut options, mode).open(path)
 }
 

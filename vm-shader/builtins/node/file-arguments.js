@@ -7,10 +7,10 @@ const errors = require("./errors");
 const { constants } = require("./file-kinds");
 
 const { requireInteger, throwArgumentType, throwArgumentValue, throwUnsupported } = errors;
-const { O_APPEND, O_CREAT, O_EXCL, O_RDWR, O_SYNC, O_TRUNC, O_WRONLY } = constants;
+const { O_APPEND, O_CREAT, O_EXCL, O_NOFOLLOW, O_RDWR, O_SYNC, O_TRUNC, O_WRONLY } = constants;
 
 const FLAG_NAMES = " r rs sr r+ rs+ sr+ w wx xw w+ wx+ xw+ a ax xa as sa a+ ax+ xa+ as+ sa+ ";
-const KNOWN_FLAGS = O_APPEND | O_CREAT | O_EXCL | O_RDWR | O_SYNC | O_TRUNC | O_WRONLY;
+const KNOWN_FLAGS = O_APPEND | O_CREAT | O_EXCL | O_NOFOLLOW | O_RDWR | O_SYNC | O_TRUNC | O_WRONLY;
 
 // A string, or bytes.
 function pathOf(value, name = "path") {

@@ -21,6 +21,11 @@ pub fn with_mode(options: &mut OpenOptions, mode: u32) -> &mut OpenOptions {
     options.mode(mode)
 }
 
+pub fn refuse_links(options: &mut OpenOptions) -> io::Result<()> {
+    options.custom_flags(libc::O_NOFOLLOW);
+    Ok(())
+}
+
 pub fn make_folder(path: &Path, mode: u32) -> io::Result<()> {
     DirBuilder::new().mode(mode).create(path)
 }

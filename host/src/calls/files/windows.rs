@@ -17,6 +17,10 @@ pub fn with_mode(options: &mut OpenOptions, _mode: u32) -> &mut OpenOptions {
     options
 }
 
+pub fn refuse_links(_options: &mut OpenOptions) -> io::Result<()> {
+    Err(io::ErrorKind::Unsupported.into())
+}
+
 pub fn make_folder(path: &Path, _mode: u32) -> io::Result<()> {
     fs::create_dir(path)
 }
