@@ -35,7 +35,7 @@ fn typescript_finds_its_neighbours_as_tsc_does() {
 fn an_error_in_typescript_has_its_line_and_column() {
     for (line, column, message) in [
         ("let é: = 1;", 8, "SyntaxError: Unexpected token"),
-        ("class A { @logged m() {} }", 11, "decorators"),
+        ("class A { @logged m() {} }", 11, "Unexpected token `@`"),
         ("let a: number = b!.c;", 17, "b is not defined"),
     ] {
         let text = format!("enum E {{\r\n  A,\r\n}}\r\n{line}\r\n");
