@@ -2,6 +2,7 @@
 // The package's public face. `index.d.ts` and README.md describe it.
 
 const { loadAddon } = require("./lib/addon");
+const { keptInV8 } = require("./lib/capture/opaque");
 const { DeviceArray, upload } = require("./lib/device-array");
 const { auto: wrap, explain, operations } = require("./lib/operations");
 const { statistics } = require("./lib/reports");
@@ -21,10 +22,23 @@ function forms(isAsync) {
   return /** @type {Forms} */ (functions);
 }
 
-const { map, filter, reduce, mapReduce, sum, avg, min, max, auto } = forms(false);
+const blocking = forms(false);
+const { map, filter, reduce, mapReduce, sum, avg, min, max, auto } = blocking;
 const promises = forms(true);
 const stats = () => structuredClone(statistics);
 const devices = () => loadAddon().devices();
+
+// A callback may well mention the package, and must not take all of it along.
+for (const fn of [
+  ...Object.values(blocking),
+  ...Object.values(promises),
+  explain,
+  upload,
+  stats,
+  devices,
+]) {
+  keptInV8.set(fn, "a function of lateral-js");
+}
 
 // Only plain names here, so that node finds them for `import { map } from "lateral-js"`.
 module.exports = {

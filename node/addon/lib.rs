@@ -1,13 +1,14 @@
 //! The native half of `lateral-js`: an engine, numbered handles to its values, and copies of bytes.
 //! Everything else is JavaScript, in `lib/`. None of this is the package's public interface.
 
+mod rival;
 mod run;
 
 use lateral::{DeviceChoice, Handle, Interrupter};
 use napi::bindgen_prelude::{BufferSlice, TypedArray};
 use napi::{Env, Error, Result};
 use napi_derive::napi;
-use run::{Outcome, Run};
+use run::{Outcome, Progress, Run};
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard};
 
@@ -15,17 +16,48 @@ fn to_napi(error: impl ToString) -> Error {
     Error::from_reason(error.to_string())
 }
 
+#[napi(object)]
+pub struct Script {
+    pub name: String,
+    pub text: String,
+}
+
+/// The value of `function` is called with `argument`, `numbers`, and the value of each script.
+#[napi(object)]
+pub struct Call {
+    pub device: String,
+    pub function: Script,
+    pub argument: i64,
+    pub numbers: Vec<f64>,
+    pub scripts: Vec<Script>,
+}
+
+#[derive(Default)]
 struct State {
-    engine: lateral::Engine,
+    /// It starts when it is first used, which may be away from node's thread.
+    engine: Option<lateral::Engine>,
+    interrupter: Interrupter,
     handles: HashMap<i64, Handle>,
     last_id: i64,
 }
 
 impl State {
-    fn hold(&mut self, made: std::result::Result<Handle, lateral::Error>) -> Result<i64> {
+    fn engine(&mut self) -> Result<&mut lateral::Engine> {
+        let engine = match self.engine.take() {
+            Some(engine) => engine,
+            None => {
+                let builder = lateral::Engine::builder().interrupter(&self.interrupter);
+                // The package keeps its own recipes for what only the GPU has.
+                builder.copy_results(false).build().map_err(to_napi)?
+            }
+        };
+        Ok(self.engine.insert(engine))
+    }
+
+    fn hold(&mut self, handle: Handle) -> i64 {
         self.last_id += 1;
-        self.handles.insert(self.last_id, made.map_err(to_napi)?);
-        Ok(self.last_id)
+        self.handles.insert(self.last_id, handle);
+        self.last_id
     }
 
     fn handle(&self, id: i64) -> Result<Handle> {
@@ -33,24 +65,36 @@ impl State {
         handle.ok_or_else(|| to_napi("the value has been released"))
     }
 
-    fn call(&mut self, function: i64, arguments: &[i64]) -> Result<i64> {
-        let function = self.handle(function)?;
-        let arguments = arguments.iter().map(|&id| self.handle(id));
-        let arguments = arguments.collect::<Result<Vec<_>>>()?;
+    fn evaluate(&mut self, script: &Script) -> Result<Handle> {
+        let value = self.engine()?.eval_named(&script.name, &script.text);
+        value.map_err(to_napi)
+    }
+
+    fn call(&mut self, function: &Handle, arguments: &[Handle]) -> Result<Handle> {
         let arguments: Vec<&Handle> = arguments.iter().collect();
-        let result = self.engine.call(&function, &arguments);
-        self.hold(result)
+        self.engine()?.call(function, &arguments).map_err(to_napi)
     }
 
     /// Makes a call whose loops go to one device, and are reported.
-    fn run(&mut self, device: DeviceChoice, function: i64, argument: i64) -> Result<Outcome> {
-        self.engine.set_device(device).map_err(to_napi)?;
-        let result = self.call(function, &[argument]);
-        let report = serde_json::to_string(&self.engine.take_report()).map_err(to_napi)?;
-        Ok(Outcome {
-            result: result?,
-            report,
-        })
+    fn run(&mut self, call: &Call, progress: &Progress) -> Result<Outcome> {
+        let function = self.evaluate(&call.function)?;
+        let numbers = self.engine()?.put(&call.numbers).map_err(to_napi)?;
+        let mut arguments = vec![self.handle(call.argument)?, numbers];
+        for script in &call.scripts {
+            arguments.push(self.evaluate(script)?);
+        }
+        let device = match call.device.as_str() {
+            "gpu" => DeviceChoice::Gpu,
+            "cpu" => DeviceChoice::Cpu,
+            _ => DeviceChoice::Auto,
+        };
+        self.engine()?.set_device(device).map_err(to_napi)?;
+        progress.allow_interruption();
+        let result = self.call(&function, &arguments);
+        let engine = self.engine()?;
+        let report = serde_json::to_string(&engine.take_report()).map_err(to_napi)?;
+        let status = engine.get(&result?).map_err(to_napi)?;
+        Ok(Outcome { status, report })
     }
 }
 
@@ -59,6 +103,7 @@ fn lock(state: &Mutex<State>) -> Result<MutexGuard<'_, State>> {
 }
 
 #[napi]
+#[derive(Default)]
 pub struct Engine {
     interrupter: Interrupter,
     state: Arc<Mutex<State>>,
@@ -66,27 +111,20 @@ pub struct Engine {
 
 #[napi]
 impl Engine {
-    #[napi(constructor, catch_unwind)]
-    pub fn new() -> Result<Self> {
-        let interrupter = Interrupter::default();
-        let builder = lateral::Engine::builder().interrupter(&interrupter);
-        let state = State {
-            // The package keeps its own recipes for what only the GPU has.
-            engine: builder.copy_results(false).build().map_err(to_napi)?,
-            handles: HashMap::new(),
-            last_id: 0,
-        };
-        Ok(Self {
-            interrupter,
+    #[napi(constructor)]
+    pub fn new() -> Self {
+        let state = State::default();
+        Self {
+            interrupter: state.interrupter.clone(),
             state: Arc::new(Mutex::new(state)),
-        })
+        }
     }
 
     #[napi(catch_unwind)]
-    pub fn evaluate(&self, name: String, text: String) -> Result<i64> {
+    pub fn evaluate(&self, script: Script) -> Result<i64> {
         let mut state = lock(&self.state)?;
-        let value = state.engine.eval_named(&name, &text);
-        state.hold(value)
+        let value = state.evaluate(&script)?;
+        Ok(state.hold(value))
     }
 
     /// Copies the bytes of the typed arrays into one new `ArrayBuffer`.
@@ -94,8 +132,8 @@ impl Engine {
     pub fn upload(&self, parts: Vec<TypedArray>) -> Result<i64> {
         let parts: Vec<&[u8]> = parts.iter().map(|part| &*part.arraybuffer).collect();
         let mut state = lock(&self.state)?;
-        let buffer = state.engine.joined_buffer(&parts);
-        state.hold(buffer)
+        let buffer = state.engine()?.joined_buffer(&parts).map_err(to_napi)?;
+        Ok(state.hold(buffer))
     }
 
     /// V8 owns the copy. It could not free memory of ours until the event loop next turned.
@@ -103,32 +141,37 @@ impl Engine {
     pub fn download<'env>(&self, env: &'env Env, id: i64) -> Result<BufferSlice<'env>> {
         let mut state = lock(&self.state)?;
         let handle = state.handle(id)?;
-        BufferSlice::copy_from(env, state.engine.bytes(&handle).map_err(to_napi)?)
+        BufferSlice::copy_from(env, state.engine()?.bytes(&handle).map_err(to_napi)?)
     }
 
     #[napi(catch_unwind)]
     pub fn call(&self, function: i64, arguments: Vec<i64>) -> Result<i64> {
-        lock(&self.state)?.call(function, &arguments)
+        let mut state = lock(&self.state)?;
+        let function = state.handle(function)?;
+        let arguments = arguments.into_iter().map(|id| state.handle(id));
+        let arguments = arguments.collect::<Result<Vec<_>>>()?;
+        let result = state.call(&function, &arguments)?;
+        Ok(state.hold(result))
     }
 
-    /// Until the call ends, any other method waits for it.
+    /// Evaluates the scripts that set the engine up, which nothing interrupts, and then makes the
+    /// call, if there is one. Until that ends, any other method waits.
     #[napi]
-    pub fn start(&self, device: String, function: i64, argument: i64) -> Result<Run> {
-        let device = match device.as_str() {
-            "gpu" => DeviceChoice::Gpu,
-            "cpu" => DeviceChoice::Cpu,
-            _ => DeviceChoice::Auto,
-        };
+    pub fn start(&self, set_up: Vec<Script>, call: Option<Call>) -> Result<Run> {
         let state = Arc::clone(&self.state);
-        Run::start(&self.interrupter, move || {
-            lock(&state)?.run(device, function, argument)
+        Run::start(&self.interrupter, move |progress| {
+            let mut state = lock(&state)?;
+            for script in &set_up {
+                state.evaluate(script)?;
+            }
+            call.map_or(Ok(Outcome::default()), |call| state.run(&call, progress))
         })
     }
 
     /// Whether the GPU has been lost with data that only it had. The engine then makes no more calls.
     #[napi(catch_unwind)]
     pub fn has_lost_data(&self) -> Result<bool> {
-        let outcome = lock(&self.state)?.engine.buffer(&[]);
+        let outcome = lock(&self.state)?.engine()?.buffer(&[]);
         Ok(matches!(outcome, Err(lateral::Error::Gpu(_))))
     }
 

@@ -1,9 +1,10 @@
 //! A call on a thread of its own. JavaScript waits for it a moment at a time, so that node is never
 //! kept from exiting, from terminating a worker, or from looking at a deadline.
 
+use crate::rival::{Isolate, call_until_terminated};
 use crate::to_napi;
 use lateral::Interrupter;
-use napi::bindgen_prelude::AsyncTask;
+use napi::bindgen_prelude::{AsyncTask, Unknown};
 use napi::{Env, Result, Task};
 use napi_derive::napi;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -16,30 +17,64 @@ const MOMENT: Duration = Duration::from_millis(10);
 const STACK_BYTES: usize = 8 << 20;
 
 #[napi(object)]
+#[derive(Default)]
 pub struct Outcome {
-    pub result: i64,
+    /// What the call returned, which is 0 if it has a result.
+    pub status: u32,
     /// The engine's report on this call alone, as JSON.
     pub report: String,
 }
 
 #[derive(Default)]
-struct Progress {
-    has_ended: Mutex<bool>,
+struct Flags {
+    is_interruptible: bool,
+    is_stopped: bool,
+    has_ended: bool,
+    has_succeeded: bool,
+    /// The V8 that is making the same call, until one of the two has finished it.
+    rival: Option<Isolate>,
+}
+
+pub struct Progress {
+    flags: Mutex<Flags>,
     ended: Condvar,
+    interrupter: Interrupter,
 }
 
 impl Progress {
-    fn lock(&self) -> MutexGuard<'_, bool> {
-        self.has_ended
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
+    fn lock(&self) -> MutexGuard<'_, Flags> {
+        self.flags.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn wait(&self) -> bool {
         let waited = self
             .ended
-            .wait_timeout_while(self.lock(), MOMENT, |it| !*it);
-        *waited.unwrap_or_else(PoisonError::into_inner).0
+            .wait_timeout_while(self.lock(), MOMENT, |it| !it.has_ended);
+        waited.unwrap_or_else(PoisonError::into_inner).0.has_ended
+    }
+
+    /// Under the lock, an interruption cannot be left over for the next call.
+    fn pass_on_stop(&self, flags: &Flags) {
+        if flags.is_stopped && flags.is_interruptible && !flags.has_ended {
+            self.interrupter.interrupt();
+        }
+    }
+
+    pub fn allow_interruption(&self) {
+        let mut flags = self.lock();
+        flags.is_interruptible = true;
+        self.pass_on_stop(&flags);
+    }
+
+    fn end(&self, has_succeeded: bool) {
+        let mut flags = self.lock();
+        self.interrupter.withdraw();
+        (flags.has_ended, flags.has_succeeded) = (true, has_succeeded);
+        if has_succeeded && let Some(rival) = &flags.rival {
+            // SAFETY: `Run::race` takes the rival away, under this lock, before it returns to V8.
+            unsafe { rival.terminate() };
+        }
+        self.ended.notify_all();
     }
 }
 
@@ -61,38 +96,39 @@ impl Task for Wait {
 #[napi]
 pub struct Run {
     progress: Arc<Progress>,
-    interrupter: Interrupter,
-    thread: Option<JoinHandle<Result<Outcome>>>,
+    thread: Mutex<Option<JoinHandle<Result<Outcome>>>>,
 }
 
 impl Run {
     pub fn start(
         interrupter: &Interrupter,
-        call: impl FnOnce() -> Result<Outcome> + Send + 'static,
+        call: impl FnOnce(&Progress) -> Result<Outcome> + Send + 'static,
     ) -> Result<Self> {
-        let mut run = Self {
-            progress: Arc::default(),
+        let progress = Arc::new(Progress {
+            flags: Mutex::default(),
+            ended: Condvar::new(),
             interrupter: interrupter.clone(),
-            thread: None,
-        };
-        let (progress, interrupter) = (Arc::clone(&run.progress), interrupter.clone());
+        });
+        let shared = Arc::clone(&progress);
         let work = move || {
-            let outcome = catch_unwind(AssertUnwindSafe(call));
-            // Under the lock, an interruption cannot be left over for the next call.
-            let mut has_ended = progress.lock();
-            interrupter.withdraw();
-            *has_ended = true;
-            progress.ended.notify_all();
-            outcome.unwrap_or_else(|_| Err(to_napi("the engine has crashed")))
+            let outcome = catch_unwind(AssertUnwindSafe(|| call(&shared)))
+                .unwrap_or_else(|_| Err(to_napi("the engine has crashed")));
+            shared.end(outcome.as_ref().is_ok_and(|it| it.status == 0));
+            outcome
         };
         let spawned = thread::Builder::new().stack_size(STACK_BYTES).spawn(work);
-        run.thread = Some(spawned.map_err(to_napi)?);
-        Ok(run)
+        let thread = Mutex::new(Some(spawned.map_err(to_napi)?));
+        Ok(Self { progress, thread })
     }
 }
 
 #[napi]
 impl Run {
+    #[napi]
+    pub fn has_ended(&self) -> bool {
+        self.progress.lock().has_ended
+    }
+
     /// Waits for a moment at most, and says whether the call has ended.
     #[napi]
     pub fn wait(&self) -> bool {
@@ -104,19 +140,35 @@ impl Run {
         AsyncTask::new(Wait(Arc::clone(&self.progress)))
     }
 
+    /// Calls a function that throws nothing, and cuts it short as soon as this run has a result.
+    #[napi]
+    pub fn race(&self, env: &Env, function: Unknown) {
+        {
+            let mut flags = self.progress.lock();
+            if flags.has_succeeded {
+                return;
+            }
+            flags.rival = Isolate::current();
+        }
+        call_until_terminated(env, &function, || {
+            let mut flags = self.progress.lock();
+            flags.rival.take().filter(|_| flags.has_succeeded)
+        });
+    }
+
     /// Asks the call to end soon.
     #[napi]
     pub fn stop(&self) {
-        let has_ended = self.progress.lock();
-        if !*has_ended && self.thread.is_some() {
-            self.interrupter.interrupt();
-        }
+        let mut flags = self.progress.lock();
+        flags.is_stopped = true;
+        self.progress.pass_on_stop(&flags);
     }
 
     /// Waits for the end, however long that takes.
     #[napi]
-    pub fn outcome(&mut self) -> Result<Outcome> {
-        let joined = self.thread.take().and_then(|thread| thread.join().ok());
+    pub fn outcome(&self) -> Result<Outcome> {
+        let thread = self.thread.lock().map_err(to_napi)?.take();
+        let joined = thread.and_then(|thread| thread.join().ok());
         joined.unwrap_or_else(|| Err(to_napi("the call has no outcome left")))
     }
 }

@@ -1,6 +1,7 @@
 "use strict";
 // The native addon, which `addon/lib.rs` defines. A number there names a value in the engine.
 
+const { existsSync } = require("node:fs");
 const { join } = require("node:path");
 
 /**
@@ -13,25 +14,50 @@ const { join } = require("node:path");
  * @property {Iterations} iterations
  * @property {number} launch_ms
  * @typedef {{ adapter: string | null, gpu_bytes: number, loops: LoopReport[] }} Report
- * @typedef {{ result: number, report: string }} Outcome
+ * @typedef {{ status: number, report: string }} Outcome
+ * @typedef {{ name: string, text: string }} Script
+ * @typedef {{ device: string, function: Script, argument: number, numbers: number[], scripts: Script[] }} Call
  * @typedef {object} Run
+ * @property {() => boolean} hasEnded
  * @property {() => boolean} wait
  * @property {() => Promise<boolean>} waitAsync
+ * @property {(rival: () => void) => void} race
  * @property {() => void} stop
  * @property {() => Outcome} outcome
  * @typedef {object} Engine
- * @property {(name: string, text: string) => number} evaluate
+ * @property {(script: Script) => number} evaluate
  * @property {(parts: ArrayBufferView[]) => number} upload
  * @property {(id: number) => Uint8Array<ArrayBuffer>} download
  * @property {(fn: number, args: number[]) => number} call
- * @property {(device: string, fn: number, argument: number) => Run} start
+ * @property {(setUp: Script[], call?: Call) => Run} start
  * @property {() => boolean} hasLostData
  * @property {(ids: number[]) => void} release
  */
 
-const ADDON_PATH = join(__dirname, `../lateral.${process.platform}-${process.arch}.node`);
+/** A bundle that is an ES module has no such variable. */
+const FOLDER = typeof __dirname === "string" ? __dirname : ".";
+const ADDON_PATH = join(FOLDER, `../lateral.${process.platform}-${process.arch}.node`);
+const GUEST_FOLDER = join(FOLDER, "graph");
+const NO_ADDON =
+  `lateral-js cannot find its addon at ${ADDON_PATH}, so every call runs in V8. ` +
+  "If the program is bundled, mark lateral-js as external. Otherwise build it for this platform";
+
+/** @type {boolean | undefined} */
+let isPresent;
+
+/** Warns the first time that it finds none. */
+function hasAddon() {
+  if (isPresent === undefined) {
+    isPresent = existsSync(ADDON_PATH) && existsSync(GUEST_FOLDER);
+    if (!isPresent) process.emitWarning(NO_ADDON, { code: "LATERAL_NO_ADDON" });
+  }
+  return isPresent;
+}
 
 /** @returns {{ Engine: new () => Engine, devices: () => string[] }} */
-const loadAddon = () => require(ADDON_PATH);
+function loadAddon() {
+  if (!hasAddon()) throw new Error(NO_ADDON);
+  return require(ADDON_PATH);
+}
 
-module.exports = { ADDON_PATH, loadAddon };
+module.exports = { ADDON_PATH, GUEST_FOLDER, NO_ADDON, hasAddon, loadAddon };

@@ -3,32 +3,33 @@
 
 const { readFileSync } = require("node:fs");
 const { join } = require("node:path");
-const { loadAddon } = require("./addon");
-const { keysOfBuiltIns } = require("./capture/built-ins");
+const { GUEST_FOLDER, loadAddon } = require("./addon");
+const { ownersOf } = require("./capture/built-ins");
 const { statistics } = require("./reports");
 
-const GUEST_FILES = [
-  "format",
-  "encoder",
-  "decoder",
-  "call-decoder",
-  "patterns",
-  "restrictions",
-  "guest",
-];
+const GUEST_FILES = `format divergence tape encoder properties decoder call-decoder session patterns
+  restrictions rounding likeness guest`.split(/\s+/);
+/** They need none of those files. */
+const SMALL_FUNCTIONS = {
+  list: "(...items) => items",
+  append: "(list, ...items) => list.push(...items)",
+  copy: "(buffer) => buffer.slice(0)",
+  next: "(parts) => parts.pop()",
+};
 const ITEMS_PER_CALL = 1000;
 /** A call stops at once unless it is in the driver or a regular expression, and exit need not wait. */
 const MOMENTS_AT_EXIT = 100;
 
-/** @typedef {keyof typeof import("./graph/guest")} GuestFunction */
+/** @type {(text: string) => import("./addon").Script} */
+const ownScript = (text) => ({ name: "lateral-js", text });
 
-/** One script of the files in `graph/`, which leaves their exports in a global. */
-function guestScript() {
-  const files = GUEST_FILES.map((name) => {
-    const text = readFileSync(join(__dirname, "graph", `${name}.js`), "utf8");
+/** @param {string[]} names of files in `graph/`, whose exports the script leaves in a global */
+function guestScript(names) {
+  const files = names.map((name) => {
+    const text = readFileSync(join(GUEST_FOLDER, `${name}.js`), "utf8");
     return `define("./${name}", function (module, require) { ${text} });`;
   });
-  return `const modules = (globalThis.$$modules = {});
+  return `const modules = (globalThis.$$modules ??= {});
     function define(name, body) {
       const module = {};
       body(module, (other) => modules[other] ?? require(other));
@@ -39,18 +40,36 @@ function guestScript() {
 
 class Engine {
   #native = new (loadAddon().Engine)();
-  /** @type {Map<string, number>} The value of each script, so that its code and history are kept. */
-  #scripts = new Map();
+  /** @type {Map<string, number>} The value of each script that is evaluated on node's thread. */
+  #values = new Map();
+  /** @type {string[]} What must be evaluated before the next call, on its thread. */
+  #steps = [guestScript(GUEST_FILES)];
+  /** @type {Set<string>} */
+  #knownSteps = new Set();
   /** @type {number[]} */
   #unwanted = [];
   /** @type {{ run: import("./addon").Run, isAsync: boolean } | undefined} */
   #running;
+  /** @type {object | undefined} The promise form that has the engine, between its slices too. */
+  holder;
+  /** Whether it has been given its first steps, which take a tenth of a second. */
+  isWarm = false;
   /** Whether the GPU has taken some of its data with it. Another engine then replaces it. */
   isLost = false;
 
   constructor() {
-    this.evaluate("lateral-js", guestScript());
-    this.restrict("matchKeys", keysOfBuiltIns());
+    this.setUp("likeness", "matchLanguage", ownersOf());
+    this.setUp("restrictions", "limitRevivers");
+  }
+
+  get isBusy() {
+    if (this.#running?.run.hasEnded()) this.#running = undefined;
+    return this.#running !== undefined;
+  }
+
+  /** Whether a promise form keeps it busy, for however long. */
+  get isTaken() {
+    return this.isBusy && this.#running?.isAsync === true;
   }
 
   /**
@@ -58,25 +77,40 @@ class Engine {
    * @param {import("./limit").Limit} [limit]
    */
   whenFree(limit) {
-    // A blocking call is left running only when its caller was terminated, as by `vm`'s timeout.
+    // A blocking call is left running only when its caller was terminated, or has done without it.
     if (this.#running?.isAsync === false) this.#running.run.stop();
     while (this.#running && !this.#running.run.wait()) limit?.check();
+    this.#running = undefined;
+    if (this.#unwanted.length > 0) this.#native.release(this.#unwanted.splice(0));
     return this.#native;
   }
 
   /**
-   * Makes a call on another thread. It yields promises only if `isAsync`.
-   * @param {[device: string, fn: number, argument: number]} call
-   * @param {boolean} isAsync
-   * @param {import("./limit").Limit} [limit]
-   * @returns {import("./schedule").Steps<import("./addon").Outcome>}
+   * @param {import("./addon").Call} [call]
+   * @param {boolean} [isAsync]
    */
-  *run(call, isAsync, limit) {
-    const run = this.whenFree(limit).start(...call);
-    this.#running = { run, isAsync };
-    while (!(isAsync ? yield run.waitAsync() : run.wait())) if (limit?.isOver()) run.stop();
-    if (this.#running?.run === run) this.#running = undefined;
-    return run.outcome();
+  #start(call, isAsync = false) {
+    const run = this.whenFree().start(this.#steps.splice(0).map(ownScript), call);
+    [this.#running, this.isWarm] = [{ run, isAsync }, true];
+    return run;
+  }
+
+  /** Takes its first steps on another thread, if it has not. */
+  warmUp() {
+    if (!this.isWarm) this.#start();
+  }
+
+  /**
+   * Starts a call of `serve` in `graph/guest.js`, on another thread.
+   * @param {string} device
+   * @param {number} argument
+   * @param {number[]} numbers
+   * @param {import("./addon").Script[]} scripts
+   * @param {boolean} [isAsync]
+   */
+  serve(device, argument, numbers, scripts, isAsync) {
+    const serve = ownScript('$$modules["./guest"].serve');
+    return this.#start({ device, function: serve, argument, numbers, scripts }, isAsync);
   }
 
   /** A driver may crash if the process ends under it. */
@@ -95,37 +129,32 @@ class Engine {
     return this.isLost;
   }
 
-  /**
-   * @param {string} name
-   * @param {string} text
-   */
-  evaluate(name, text) {
-    let id = this.#scripts.get(text);
-    if (id === undefined) this.#scripts.set(text, (id = this.whenFree().evaluate(name, text)));
+  /** @param {string} text */
+  evaluate(text) {
+    let id = this.#values.get(text);
+    if (id === undefined) this.#values.set(text, (id = this.whenFree().evaluate(ownScript(text))));
     return id;
   }
 
   /**
-   * Calls a function of `graph/restrictions.js`, unless it has been called in this way before.
-   * @param {keyof typeof import("./graph/restrictions")} name
+   * Has a function of a file in `graph/` called before the next call, unless it has been already.
+   * @param {string} file
+   * @param {string} [name] none, only to load the file
    * @param {unknown[]} args
    */
-  restrict(name, ...args) {
-    const call = `$$modules["./restrictions"].${name}(...${JSON.stringify(args)})`;
-    this.evaluate("lateral-js", call);
-  }
-
-  /** @param {GuestFunction} name */
-  guest(name) {
-    return this.evaluate("lateral-js", `$$modules["./guest"].${name}`);
+  setUp(file, name, ...args) {
+    const step = `$$modules["./${file}"].${name}(...${JSON.stringify(args)})`;
+    if (this.#knownSteps.has(step)) return;
+    this.#knownSteps.add(step);
+    this.#steps.push(name ? step : guestScript([file]));
   }
 
   /**
-   * @param {GuestFunction} name
+   * @param {keyof typeof SMALL_FUNCTIONS} name
    * @param {number[]} args
    */
   call(name, ...args) {
-    return this.whenFree().call(this.guest(name), args);
+    return this.whenFree().call(this.evaluate(SMALL_FUNCTIONS[name]), args);
   }
 
   /** @param {number[]} items */
@@ -153,7 +182,7 @@ class Engine {
   /** @param {number[]} ids */
   release(ids) {
     for (const id of ids) this.#unwanted.push(id);
-    if (!this.#running) this.#native.release(this.#unwanted.splice(0));
+    if (!this.isBusy) this.whenFree();
   }
 }
 
@@ -165,6 +194,9 @@ function getEngine() {
   if (!engine || engine.isLost) engine = new Engine();
   return engine;
 }
+
+const isEngineWarm = () => engine?.isWarm === true;
+const isEngineTaken = () => engine?.isTaken === true;
 
 /**
  * Does the work again, in a new engine, if the GPU is lost under it.
@@ -181,4 +213,4 @@ function despiteLoss(work) {
   }
 }
 
-module.exports = { Engine, despiteLoss, getEngine };
+module.exports = { Engine, despiteLoss, getEngine, isEngineTaken, isEngineWarm };

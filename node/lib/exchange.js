@@ -1,74 +1,57 @@
 "use strict";
 // Makes one call in Lateral. It works on copies, and nothing in V8 changes until `commit`.
 
-const { types } = require("node:util");
 const { requireAgreement } = require("./agreement");
 const { zoneFor } = require("./agreement/zone");
 const { Capture, Resident } = require("./capture/capture");
-const { keysBesideElements } = require("./capture/elements");
-const { DeviceArray, Rows, Storage, storageOf } = require("./device-array");
+const { Rows, Storage, storageOf } = require("./device-array");
 const { getEngine } = require("./engine");
-const { Decoder } = require("./graph/decoder");
-const { Kind, Obstacle, Outcome, ROOTS, haveSameState } = require("./graph/format");
-const { PendingCall, haveSameBytes } = require("./pending/pending-call");
+const { Obstacle, Outcome } = require("./graph/format");
+const { keepingLastMatch } = require("./last-match");
+const { Originals } = require("./originals");
+const { PendingCall } = require("./pending/pending-call");
+const { decodeReply, writesOf } = require("./reply");
+const { mergeReports } = require("./reports");
 const { Delivery, Request } = require("./request");
 const { Version, insure } = require("./version");
 
-/**
- * @typedef {import("./graph/format").Message} Message
- * @typedef {{ device: string, isAsync: boolean, variant: string, keepsArrays: boolean, limit?: import("./limit").Limit }} Settings
- * Each `variant` of the function has its own compiled code and its own history of launches.
- */
+/** @typedef {import("./reply").Reply} Reply */
+/** @typedef {{ delivery: Delivery, handle: number, startMs: number }} Sent */
 
-/** About what it takes to copy a small object there and back, before that code is compiled. */
-const MS_PER_OBJECT = 0.02;
 const LEAST_SPARE_TAPE = 2 ** 16;
+/** V8 might draw other numbers, and so reach a `console.log` or the like that Lateral does not. */
+const CHANCE = "the call uses chance or the clock, so V8 cannot make it at the same time";
+const CHANCE_KEYS = [
+  { path: "Math", key: "random", enumerable: false, why: CHANCE },
+  { path: "Date", key: "now", enumerable: false, why: CHANCE },
+];
 
 /** @type {WeakRef<Float64Array<ArrayBuffer>> | undefined} New pages cost more than filling them. */
 let spareTape;
 
-/** Leaves the new typed arrays in Lateral. Its `buffers` are their handles. */
-class KeepingDecoder extends Decoder {
-  /** @type {Map<Storage, number>} */
-  kept = new Map();
-
-  /** @type {Decoder["make"]} */
-  make(kind, parts) {
-    if (kind !== Kind.VIEW) return super.make(kind, parts);
-    const storage = new Storage(ROOTS[parts[0]], parts[3]);
-    this.kept.set(storage, this.buffers.indexOf(parts[1]));
-    return new DeviceArray(storage);
-  }
-
-  /** @param {number} id */
-  fill(id) {
-    if (this.kinds[id] !== Kind.VIEW && this.kinds[id] !== Kind.BUFFER) super.fill(id);
-  }
-}
-
 class Exchange {
-  /** @type {Delivery | undefined} */
-  #delivery;
+  /** @type {Sent | undefined} */
+  #sent;
+  /** @type {import("./addon").Report | undefined} */
+  #report;
   /** @type {Map<unknown, Resident>} */
   #residents = new Map();
-  /** @type {(() => void)[]} */
-  #writes = [];
-  /** @type {Set<number>} The nodes that the writes change. */
-  #changed = new Set();
+  /** @type {import("./addon").Run | undefined} The slice that Lateral is on. */
+  run;
+  /** Whether V8 may be making the same call, on the originals. */
+  hasRival = false;
   /** @type {PendingCall | undefined} For a promise form. */
   pending;
-  /** @type {Request | undefined} For a blocking call that may have matched a regular expression. */
-  matcher;
 
   /**
-   * @param {[Function, unknown, unknown[]]} call
-   * @param {Settings} settings
-   * @param {number} v8Ms how long V8 would take instead, if that is known and matters
+   * @param {import("./job").Job} job
+   * @param {import("./job").Call} call
+   * @param {{ isThorough: boolean, allowanceMs: number, searchMs: number }} appetite
    * @throws {Obstacle}
    */
-  constructor([fn, receiver, args], settings, v8Ms) {
-    const { device, isAsync, variant } = (this.settings = settings);
-    const capture = (this.capture = new Capture(v8Ms / MS_PER_OBJECT));
+  constructor(job, [fn, receiver, args], appetite) {
+    const { history, isAsync } = (this.job = job);
+    const capture = (this.capture = new Capture({ ...appetite, wanted: history.wanted }));
     const values = args.map((value) => {
       const storage = storageOf(value);
       if (storage && !this.#residents.has(value)) this.#residents.set(value, new Resident(storage));
@@ -77,18 +60,15 @@ class Exchange {
     capture.tape = spareTape?.deref() ?? capture.tape;
     spareTape = undefined;
     const message = capture.capture([fn, receiver, ...values]);
-    // If it came to that, V8 could not give the variable the value that it has now.
-    if (isAsync && device === "auto" && capture.assignment) {
-      throw new Obstacle(`the call may reach ${capture.assignment}`);
-    }
     this.request = new Request({
       message,
       inputs: message.buffers.map((it) => {
         if (!(it instanceof Storage)) return it;
         return it instanceof Rows && !it.version && !isAsync ? { rows: it.rows } : it.current();
       }),
+      // Each callback gets its own copy of the loop, with its own compiled code and launches.
       scripts: capture.scripts.map((it, i) =>
-        i ? it : { ...it, text: `${it.text} // ${variant}` },
+        i ? it : { ...it, text: `${it.text} // ${history.id}` },
       ),
       mayWrite: capture.mayWrite,
       zone: zoneFor(capture),
@@ -96,133 +76,189 @@ class Exchange {
     if (isAsync) this.pending = new PendingCall(capture, (this.request = this.request.detached()));
   }
 
-  /** Runs the call. It yields promises only for a promise form. */
-  *run() {
-    const { device, limit } = this.settings;
-    if (this.pending) {
-      yield limit ? limit.race(this.pending.turn) : this.pending.turn;
-      limit?.check();
-      if (this.pending.isOutdated && device === "auto") {
-        throw new Obstacle("an earlier call has changed what it reads");
-      }
-    }
-    const engine = getEngine();
-    engine.whenFree(limit);
-    try {
-      return yield* this.#runIn(engine);
-    } catch (error) {
-      limit?.check();
-      if (error instanceof Obstacle || !engine.noticeLoss()) throw error;
-      return yield* this.#runIn(getEngine());
-    }
+  get hasDeviceArrays() {
+    return this.#residents.size > 0 || this.job.keepsArrays === true;
   }
 
-  /** @param {import("./engine").Engine} engine */
-  *#runIn(engine) {
-    const { device, isAsync, limit } = this.settings;
-    this.request.terms = requireAgreement(engine, this.capture);
-    [this.#writes, this.#changed] = [[], new Set()];
-    const delivery = (this.#delivery = new Delivery(engine));
-    const call = this.request.send(delivery);
-    const start = performance.now();
-    const { result, report } = yield* engine.run([device, ...call], isAsync, limit);
-    const ms = this.capture.mayVary() ? Infinity : performance.now() - start;
-    /** @type {import("./addon").Report} */
-    const parsed = JSON.parse(report);
-    return { report: parsed, ...this.#receive(delivery, delivery.hold(result), ms) };
+  /** Lets V8 make the call too, if a commit can overwrite all that it does. Says whether it can. */
+  admitRival() {
+    const { capture, job } = this;
+    const mayVary = job.history.wanted.has(CHANCE) || capture.uses.mayVaryUnseen();
+    if ((capture.mayWrite && this.hasDeviceArrays) || (capture.hasGaps && mayVary)) return false;
+    if (capture.mayWrite) this.request = this.request.detached();
+    return (this.hasRival = true);
+  }
+
+  /** @returns {boolean} */
+  get canStart() {
+    const { holder = this, isBusy } = getEngine();
+    return !isBusy && (holder === this || !this.job.isAsync);
+  }
+
+  /** @param {number} to the end of the next slice of a loop, or -1 for all of any call */
+  start(to) {
+    const { device, isAsync, limit } = this.job;
+    const isFirst = !this.#sent;
+    const { delivery, handle } = (this.#sent ??= keepingLastMatch(() => this.#send()));
+    const numbers = [to, Number(this.request.mayWrite), Number(this.hasRival)];
+    delivery.engine.whenFree(limit);
+    this.run = delivery.engine.serve(
+      device,
+      handle,
+      numbers,
+      isFirst ? this.request.opening : [],
+      isAsync,
+    );
+  }
+
+  #send() {
+    const { capture, request } = this;
+    const engine = getEngine();
+    engine.whenFree(this.job.limit);
+    if (this.job.isAsync) engine.holder = this;
+    const { terms, setUp } = Object.assign(request, requireAgreement(engine, capture));
+    if (this.hasRival && capture.hasGaps) {
+      const mayUse = (/** @type {string} */ key) => capture.uses.mentions(key);
+      terms.changed = [
+        ...CHANCE_KEYS.filter(
+          (it) => mayUse(it.key) && !terms.changed.some(({ key }) => key === it.key),
+        ),
+        ...terms.changed,
+      ];
+    }
+    for (const step of setUp) engine.setUp(...step);
+    const delivery = new Delivery(engine);
+    try {
+      return { delivery, handle: request.send(delivery), startMs: performance.now() };
+    } catch (error) {
+      delivery.close();
+      throw error;
+    }
   }
 
   /**
-   * @param {Delivery} delivery
-   * @param {number} reply
-   * @param {number} ms
+   * Takes what has come of the slice, which must have ended.
+   * @returns {Reply | undefined} unless there are more slices
    */
-  #receive(delivery, reply, ms) {
-    const { engine } = delivery;
-    const { outcome, message } = delivery.open(reply);
-    const keeps = this.settings.keepsArrays && outcome === Outcome.RETURNED;
-    if (!keeps) message.buffers = message.buffers.map((id) => engine.download(id));
-    if (outcome === Outcome.GAVE_UP) {
-      throw new Obstacle(new Decoder(message, keysBesideElements).decode()[0]);
-    }
-    const decoder = new (keeps ? KeepingDecoder : Decoder)(
-      message,
-      keysBesideElements,
-      this.capture,
+  collect() {
+    const { delivery, handle } = /** @type {Sent} */ (this.#sent);
+    const { engine, sent } = delivery;
+    const { status: outcome, report } = /** @type {import("./addon").Run} */ (this.run).outcome();
+    this.#report = mergeReports(this.#report, JSON.parse(report));
+    if (outcome === Outcome.PAUSED) return undefined;
+    const message = delivery.open(handle);
+    const hasReturned = outcome === Outcome.RETURNED;
+    const keepsArrays = hasReturned && this.job.keepsArrays === true;
+    if (!keepsArrays) message.buffers = message.buffers.map((id) => engine.download(id));
+    const written = hasReturned && this.request.mayWrite ? this.capture.buffers : [];
+    const inputs = written.map((it, i) =>
+      it instanceof Storage ? undefined : engine.download(sent[i]),
     );
-    let [value] = decoder.decode();
-    for (const node of decoder.nodes.slice(decoder.known)) {
-      if (!storageOf(node) && this.capture.hasPrivateNames(Object.getPrototypeOf(node))) {
-        throw new Obstacle("the call leaves an object with private fields");
-      }
-    }
-    for (const [array, resident] of this.#residents) if (value === resident) value = array;
-    if (outcome === Outcome.THREW) {
-      if (types.isNativeError(value)) Error.captureStackTrace(value);
-      return { value, hasThrown: true };
-    }
+    return { outcome, message, keepsArrays, inputs, report: this.#report };
+  }
 
+  /** Stops Lateral, and lets other calls have it. */
+  withdraw() {
+    const engine = this.#sent?.delivery.engine ?? (this.pending && getEngine());
+    this.run?.stop();
+    if (engine?.holder === this) engine.holder = undefined;
+    this.#sent?.delivery.close();
+    [this.#sent, this.run, this.#report] = [undefined, undefined, undefined];
+  }
+
+  /**
+   * Reads a reply.
+   * @param {Reply} reply
+   * @returns {import("./steps").Steps<{ value: unknown, commit: () => void }>} it must be committed
+   *   before the event loop turns
+   * @throws {Obstacle}
+   */
+  *receive(reply) {
+    const { capture, request, pending } = this;
+    let decoded;
+    try {
+      decoded = yield* decodeReply(capture, reply, this.job.isAsync);
+    } catch (error) {
+      throw Object(error).message === CHANCE
+        ? Object.assign(Object(error), { want: CHANCE })
+        : error;
+    }
+    const { decoder, kept } = decoded;
+    const [value = decoded.value] =
+      [...this.#residents].find(([, it]) => it === decoded.value) ?? [];
+    if (reply.outcome === Outcome.THREW) return { value, commit() {} };
+    const writes = request.mayWrite ? writesOf(capture, request, reply, decoder) : new Map();
+    const cells = capture.cells.filter((it) => writes.has(Number(capture.ids.get(it.box))));
+    const hasClashed = () =>
+      cells.some((it) => !Object.is(it.handle.get(), it.first)) ||
+      pending?.originals.changedIds((id) => writes.has(id)).length;
+    if (pending && writes.size > 0 && hasClashed()) {
+      throw new Obstacle("the program changed something that the call also changed");
+    }
+    const handOver = this.#keepArrays(reply, kept);
+    const write = () => {
+      this.undoRival((id) => !writes.has(id));
+      for (const it of [...handOver, ...writes.values()]) it();
+      for (const { handle, box } of cells) handle.set(box.value);
+    };
+    if (!pending || !request.mayWrite) return { value, commit: write };
+    return {
+      value,
+      commit: () => pending.withOwnVersions(() => pending.write(write, (id) => writes.has(id))),
+    };
+  }
+
+  /**
+   * Takes back what V8 has written, as far as it has got.
+   * @param {(id: number) => boolean} [isWanted]
+   */
+  undoRival(isWanted) {
+    if (!this.hasRival || !this.request.mayWrite) return;
+    const originals = new Originals(this.capture, this.request);
+    for (const id of originals.changedIds(isWanted)) originals.restore(id);
+    for (const { handle, first } of this.capture.cells) handle.set(first);
+  }
+
+  /**
+   * Gives device arrays the buffers that the call has made or written in Lateral.
+   * @param {Reply} reply
+   * @param {Map<Storage, number>} kept
+   * @returns {(() => void)[]} the writes that do it
+   */
+  #keepArrays({ message }, kept) {
+    if (!this.hasDeviceArrays || !this.#sent) return [];
+    const { delivery, startMs } = this.#sent;
     /** @type {Map<Version, import("./version").Output>} */
     const outputs = new Map();
+    /** @type {(() => void)[]} */
+    const writes = [];
     /** @type {(storage: Storage, isInput: boolean, index: number) => void} */
     const keep = (storage, isInput, index) => {
       const version = new Version(storage.type, storage.length);
-      const { id } = (version.remote = {
-        engine,
-        id: (isInput ? delivery.sent : message.buffers)[index],
-      });
+      const id = (isInput ? delivery.sent : message.buffers)[index];
+      version.remote = { engine: delivery.engine, id };
       outputs.set(version, { isInput, index });
-      this.#writes.push(
+      writes.push(
         () => storage.replace(version),
         () => delivery.give(id),
       );
     };
-    if (decoder instanceof KeepingDecoder) {
-      for (const [storage, index] of decoder.kept) keep(storage, false, index);
-    }
+    for (const [storage, index] of kept) keep(storage, false, index);
     if (this.request.mayWrite) {
       this.capture.buffers.forEach((it, index) => it instanceof Storage && keep(it, true, index));
-      this.#planWrites(delivery, message, decoder);
     }
-    insure(outputs, this.request, ms);
-    if (!this.pending && this.capture.mayMatch()) this.matcher = this.request.detached();
-    return { value, hasThrown: false };
-  }
-
-  /**
-   * @param {Delivery} delivery
-   * @param {Message} reply
-   * @param {Decoder} decoder
-   */
-  #planWrites({ engine, sent }, reply, decoder) {
-    for (let id = 1; id < decoder.known; id++) {
-      if (haveSameState(this.request.message, reply, id)) continue;
-      this.#changed.add(id);
-      this.#writes.push(() => decoder.fill(id));
-    }
-    this.capture.buffers.forEach((buffer, i) => {
-      if (buffer instanceof Storage) return;
-      const bytes = engine.download(sent[i]);
-      if (haveSameBytes(bytes, /** @type {ArrayBuffer} */ (this.request.inputs[i]))) return;
-      this.#changed.add(Number(this.capture.ids.get(buffer)));
-      this.#writes.push(() => new Uint8Array(buffer).set(new Uint8Array(bytes)));
-    });
-    if (this.#changed.size > 0 && this.pending?.changedIds((id) => this.#changed.has(id)).length) {
-      throw new Obstacle("the program changed something that the call also changed");
-    }
-  }
-
-  commit() {
-    const { pending } = this;
-    const write = () => this.#writes.forEach((it) => it());
-    if (!pending || !this.request.mayWrite) write();
-    else pending.withOwnVersions(() => pending.write(write, (id) => this.#changed.has(id)));
+    insure(
+      outputs,
+      this.request,
+      this.capture.uses.mayVary() ? Infinity : performance.now() - startMs,
+    );
+    return writes;
   }
 
   close() {
     const { tape } = this.capture;
     if (tape.length >= LEAST_SPARE_TAPE) spareTape = new WeakRef(tape);
-    this.#delivery?.close();
+    this.withdraw();
     this.pending?.end();
   }
 }

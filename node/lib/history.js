@@ -11,6 +11,7 @@ const LEAST_LATERAL_MS = 0.5;
 /** A first one also starts the engine, and compiles. */
 const FIRST_LATERAL_MS = 30;
 const WORK_PER_TRIAL = 10;
+const BRIEF_MS = 10;
 
 /** The times of one function's calls of about one size. */
 class Timing {
@@ -20,12 +21,24 @@ class Timing {
   isV8Guessed = false;
   /** @type {number | undefined} */
   lateralMs;
+  /** Whether `lateralMs` only stands for a call that Lateral did not finish. */
+  #hasLost = false;
   /** The last time in V8, and the last in Lateral. */
   #lastMs = [Infinity, Infinity];
   /** The time spent in the faster since the slower last ran. */
   #spentMs = 0;
   /** How many times the cost of a trial must be spent before it. */
   #patience = 1;
+
+  /** Whether V8 makes such a call in less time than a turn of the event loop may take. */
+  get isBrief() {
+    return this.v8Ms !== undefined && !this.isV8Guessed && this.v8Ms < BRIEF_MS;
+  }
+
+  /** Whether Lateral has made such a call, and faster than V8. */
+  get hasLateralWon() {
+    return this.lateralMs !== undefined && this.#isLateralFaster();
+  }
 
   #isLateralFaster() {
     return (this.lateralMs ?? FIRST_LATERAL_MS) < (this.v8Ms ?? 0);
@@ -53,10 +66,20 @@ class Timing {
     // One slow call may only have met a collection, or a busy machine.
     const typicalMs = Math.min(ms, this.#lastMs[Number(isLateral)]);
     this.#lastMs[Number(isLateral)] = ms;
-    if (isLateral) this.lateralMs = typicalMs;
+    if (isLateral) [this.lateralMs, this.#hasLost] = [typicalMs, false];
     else [this.v8Ms, this.isV8Guessed] = [typicalMs, false];
     this.#spentMs = wasTrial ? 0 : this.#spentMs + ms;
     if (wasTrial) this.#patience = isLateral === this.#isLateralFaster() ? 1 : 3 * this.#patience;
+  }
+
+  /**
+   * Notes a call that Lateral was given, and V8 finished.
+   * @param {number} wastedMs how much longer that took than V8 alone
+   */
+  recordLoss(wastedMs) {
+    this.#lastMs[1] = Infinity;
+    this.record(true, 1.5 * Number(this.v8Ms) + wastedMs);
+    this.#hasLost = true;
   }
 
   /**
@@ -70,17 +93,28 @@ class Timing {
     return true;
   }
 
-  /** @param {number} ms */
-  guessV8(ms) {
+  /** @param {number} ms what V8 would have taken at its pace, for a call that it did not finish */
+  projectV8(ms) {
+    [this.v8Ms, this.isV8Guessed] = [ms, false];
+  }
+
+  /**
+   * @param {number} ms
+   * @param {boolean} wasTrial whether V8 has had another try, and lost
+   */
+  guessV8(ms, wasTrial) {
+    if (wasTrial) [this.#spentMs, this.#patience] = [0, 3 * this.#patience];
     [this.v8Ms, this.isV8Guessed] = [ms, true];
   }
 
   /** @param {boolean} isLateral where the call has run */
   reason(isLateral) {
     const { v8Ms, lateralMs } = this;
-    if (v8Ms === undefined || this.isV8Guessed) return "it has not been timed in V8";
+    if (v8Ms === undefined || this.isV8Guessed) return "V8 has not finished it as soon";
     const inV8 = `it takes about ${v8Ms.toFixed(2)} ms in V8`;
     if (lateralMs === undefined) return isLateral ? inV8 : `${inV8}, which is too little to move`;
+    if (this.#hasLost)
+      return isLateral ? inV8 : `${inV8}, and Lateral was slower when it was tried`;
     const trial = isLateral && lateralMs > v8Ms ? ", which gets another try" : "";
     return `${inV8}, and ${lateralMs.toFixed(2)} ms in Lateral${trial}`;
   }
@@ -94,14 +128,28 @@ class History {
   #timings = new Map();
   /** @type {import("./reports").Explanation | undefined} */
   last;
-  /** @type {string | undefined} What kept it out of Lateral, when it was last tried. */
+  /** @type {Error | undefined} What kept it out of Lateral, when it was last tried. */
   obstacle;
+  /** @type {Set<string>} What its copies have lacked, and later captures take. */
+  wanted = new Set();
+  /** @type {number | undefined} About what the next capture will take. */
+  captureMs;
 
   /** @param {number} size the logarithm of the amount of work, as far as it can be seen */
   timing(size) {
     const key = Math.round(2 * size);
     if (!this.#timings.has(key)) this.#timings.set(key, new Timing());
     return /** @type {Timing} */ (this.#timings.get(key));
+  }
+
+  /**
+   * @param {Error & { want?: string }} obstacle
+   * @returns {boolean} whether another try can get past it
+   */
+  learn(obstacle) {
+    this.obstacle = obstacle;
+    const { want } = obstacle;
+    return want !== undefined && !this.wanted.has(want) && this.wanted.add(want).has(want);
   }
 
   /** @param {import("./reports").Explanation} explanation */

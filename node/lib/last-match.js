@@ -4,10 +4,8 @@
 // Lateral keeps no last match, since that would make every loop that matches serial. So after a
 // call that may have matched, reading one of them makes V8 repeat the call, on copies.
 
-const { CallDecoder } = require("./graph/call-decoder");
-const { LAST_MATCH_KEYS } = require("./graph/format");
-const { keysBesideElements } = require("./capture/elements");
-const { Version } = require("./version");
+const { LAST_MATCH_KEYS } = require("./capture/built-ins");
+const { Twin } = require("./twin");
 
 /** V8's last match is in this text for as long as the true one is Lateral's. */
 const PLACEHOLDER = "\0the last match was made in Lateral";
@@ -67,8 +65,8 @@ function keepingLastMatch(work) {
 /**
  * Likewise, while the steps run but not while they wait.
  * @template T
- * @param {import("./schedule").Steps<T>} steps
- * @returns {import("./schedule").Steps<T>}
+ * @param {import("./steps").Steps<T>} steps
+ * @returns {import("./steps").Steps<T>}
  */
 function* stepsKeepingLastMatch(steps) {
   let step = keepingLastMatch(() => steps.next());
@@ -85,16 +83,11 @@ let owed = [];
 let earlierMatch;
 
 /** @param {import("./request").Request} request */
-function repeatInV8({ message, inputs, scripts }) {
-  const buffers = inputs.map((it) => (it instanceof Version ? it.copy().buffer : it));
-  const decoder = new CallDecoder({ ...message, buffers }, keysBesideElements);
-  const pass = (/** @type {unknown} */ value) => value;
-  decoder.factories = scripts.map(({ text }) =>
-    new Function("$$receiver", "$$caught", `return ${text}`)(pass, pass),
-  );
-  const [fn, receiver, ...args] = decoder.decodeCall();
+function repeatInV8(request) {
+  const { session } = new Twin(request);
+  session.decoder.decode();
   exec.call(/^/, PLACEHOLDER);
-  Reflect.apply(fn, receiver, args);
+  session.run(-1);
 }
 
 const isOwed = () => read("rightContext") === PLACEHOLDER;

@@ -10,6 +10,28 @@ const POLL_MS = 10;
 /** @type {{ script: Script, context: import("node:vm").Context } | undefined} */
 let runner;
 
+/**
+ * Only a script's timeout can stop V8 in the middle of a function.
+ * @param {number} timeout
+ * @param {() => unknown} work
+ * @returns {{ value: unknown } | undefined} unless it was stopped
+ */
+function runFor(timeout, work) {
+  const { script, context } = (runner ??= {
+    script: new Script("work()"),
+    context: createContext(),
+  });
+  context.work = work;
+  try {
+    return { value: script.runInContext(context, { timeout, displayErrors: false }) };
+  } catch (error) {
+    if (Object(error).code === "ERR_SCRIPT_EXECUTION_TIMEOUT") return undefined;
+    throw error;
+  } finally {
+    context.work = undefined;
+  }
+}
+
 class Limit {
   #timeout;
   #deadline;
@@ -54,25 +76,13 @@ class Limit {
     });
   }
 
-  /**
-   * Only a script's timeout can stop V8 in the middle of a function.
-   * @param {() => unknown} work
-   */
+  /** @param {() => unknown} work */
   run(work) {
     const timeout = Math.ceil(this.check());
     if (timeout > MAX_V8_MS) return work();
-    const { script, context } = (runner ??= {
-      script: new Script("work()"),
-      context: createContext(),
-    });
-    context.work = work;
-    try {
-      return script.runInContext(context, { timeout, displayErrors: false });
-    } catch (error) {
-      throw Object(error).code === "ERR_SCRIPT_EXECUTION_TIMEOUT" ? this.#timedOut() : error;
-    } finally {
-      context.work = undefined;
-    }
+    const done = runFor(timeout, work);
+    if (!done) throw this.#timedOut();
+    return done.value;
   }
 }
 
@@ -80,4 +90,4 @@ class Limit {
 const limitOf = (timeout, signal) =>
   timeout || signal ? new Limit(timeout ?? Infinity, signal) : undefined;
 
-module.exports = { Limit, limitOf };
+module.exports = { Limit, limitOf, runFor };

@@ -2,7 +2,10 @@
 // `map` and its kin, and `auto`, as steps that `schedule.js` finishes at once or as a promise.
 
 const { types } = require("node:util");
+const { NO_ADDON, hasAddon } = require("./addon");
 const { Capture } = require("./capture/capture");
+const { keptInV8 } = require("./capture/opaque");
+const { withPlace } = require("./capture/reasons");
 const { adopt, storageOf } = require("./device-array");
 const { BUILT_IN_PATHS } = require("./graph/format");
 const { historyOf } = require("./history");
@@ -15,7 +18,7 @@ const { withScope } = require("./scope");
 
 /**
  * @typedef {import("../index").Options} Options
- * @typedef {import("./schedule").Steps<any>} Steps
+ * @typedef {import("./steps").Steps<any>} Steps
  */
 
 const DEVICES = ["auto", "gpu", "cpu", "v8"];
@@ -63,7 +66,8 @@ function jobOver(isAsync, xs, callback, options) {
   const { device, scope, timeout, signal } = checkOptions(options);
   /** @type {unknown[]} */
   const args = [xs, withScope(callback, scope), xs.length];
-  return { history: historyOf(callback), device, isAsync, args, limit: limitOf(timeout, signal) };
+  const limit = limitOf(timeout, signal);
+  return { history: historyOf(callback), device, isAsync, args, limit, callback };
 }
 
 /** @param {any} xs */
@@ -77,7 +81,7 @@ function mergeMapped(done, rest, at) {
 
 /**
  * @param {"map" | "filter"} name
- * @param {import("./schedule").Range["merge"]} merge
+ * @param {import("./lane").Range["merge"]} merge
  * @returns {(isAsync: boolean, xs: any, callback: Function, options?: Options) => Steps}
  */
 const collecting = (name, merge) =>
@@ -114,7 +118,7 @@ const initialOf = (rest) => (rest.length === 1 || rest[0] !== undefined ? [rest[
 
 const operations = {
   map: collecting("map", mergeMapped),
-  filter: collecting("filter", (done, rest) => done.concat(rest)),
+  filter: collecting("filter", (done, rest, at, count) => done.slice(0, count).concat(rest)),
   sum: folding("sum", 0),
   min: folding("min", Infinity),
   max: folding("max", -Infinity),
@@ -166,6 +170,7 @@ function auto(finish, isAsync, fn, options) {
     },
   };
   wrapped.set(wrapper, { fn, options });
+  keptInV8.set(wrapper, "a function from `auto`");
   return wrapper;
 }
 
@@ -177,16 +182,27 @@ function explain(subject, given) {
   checkFunction(subject);
   const { fn, options = given } = wrapped.get(subject) ?? { fn: subject };
   const { scope } = checkOptions(options);
-  const { last } = historyOf(fn);
+  const { last, obstacle, wanted } = historyOf(fn);
   if (last && last.device !== "v8") return last;
-  const capture = new Capture();
-  try {
-    keepingLastMatch(() => capture.capture([withScope(fn, scope)]));
-  } catch (error) {
-    return new Explanation("v8", /** @type {Error} */ (error).message);
-  }
-  const unless = capture.trap ? `, unless it reaches ${capture.trap}` : "";
-  return last ?? new Explanation(null, `nothing keeps it out of Lateral${unless}`);
+  if (!hasAddon()) return new Explanation("v8", NO_ADDON);
+  return keepingLastMatch(() => {
+    if (obstacle) return new Explanation("v8", withPlace(obstacle));
+    const capture = new Capture({
+      wanted,
+      isThorough: false,
+      allowanceMs: Infinity,
+      searchMs: Infinity,
+    });
+    try {
+      capture.capture([withScope(fn, scope)]);
+    } catch (error) {
+      return new Explanation("v8", withPlace(/** @type {Error} */ (error)));
+    }
+    const traps = [...capture.closures.values()].flatMap((it) => it.factory?.traps ?? []);
+    const trap = traps.find((it) => !it.want);
+    const unless = trap ? `, unless it reaches ${trap.what}` : "";
+    return last ?? new Explanation(null, `nothing keeps it out of Lateral${unless}`);
+  });
 }
 
 module.exports = { auto, checkOptions, explain, operations, wrapped };

@@ -4,42 +4,42 @@
 
 const { madeHere } = require("./capture/capture");
 
-/** @typedef {(from: number, to: number, state: any, xs: any, ...rest: any[]) => any} Part */
+/** @typedef {(from: number, to: number, state: any, list: any, ...rest: any[]) => any} Part */
 
 /** @satisfies {Record<string, Part>} */
 const parts = {
-  map(from, to, earlier, xs, callback, length) {
-    const results = earlier ?? new xs.constructor(length);
+  map(from, to, earlier, list, callback, length) {
+    const results = earlier ?? new list.constructor(length);
     for (let i = from; i < to; i++) {
-      const x = xs[i];
-      if (x !== undefined || i in xs) results[i] = callback(x, i, xs);
+      const x = list[i];
+      if (x !== undefined || i in list) results[i] = callback(x, i, list);
     }
     return results;
   },
 
-  filter(from, to, earlier, xs, predicate, length) {
+  filter(from, to, earlier, list, predicate, length) {
     const kept = earlier ?? [];
     for (let i = from; i < to; i++) {
-      const x = xs[i];
-      if ((x !== undefined || i in xs) && predicate(x, i, xs)) kept.push(x);
+      const x = list[i];
+      if ((x !== undefined || i in list) && predicate(x, i, list)) kept.push(x);
     }
     const isWhole = from === 0 && to === length;
-    return isWhole && !Array.isArray(xs) ? new xs.constructor(kept) : kept;
+    return isWhole && !Array.isArray(list) ? new list.constructor(kept) : kept;
   },
 
-  reduce(from, to, total, xs, reducer) {
+  reduce(from, to, total, list, reducer) {
     for (let i = from; i < to; i++) {
-      const x = xs[i];
-      if (x !== undefined || i in xs) total = reducer(total, x, i, xs);
+      const x = list[i];
+      if (x !== undefined || i in list) total = reducer(total, x, i, list);
     }
     return total;
   },
 
-  mapReduce(from, to, earlier, xs, mapper, length, reducer, initial) {
+  mapReduce(from, to, earlier, list, mapper, length, reducer, initial) {
     const mapped = new Array(to - from);
     for (let i = from; i < to; i++) {
-      const x = xs[i];
-      if (x !== undefined || i in xs) mapped[i - from] = mapper(x, i, xs);
+      const x = list[i];
+      if (x !== undefined || i in list) mapped[i - from] = mapper(x, i, list);
     }
     earlier.push(mapped);
     if (to < length) return earlier;
@@ -47,33 +47,33 @@ const parts = {
     return initial.length > 0 ? all.reduce(reducer, initial[0]) : all.reduce(reducer);
   },
 
-  sum(from, to, total, xs, callback) {
+  sum(from, to, total, list, callback) {
     for (let i = from; i < to; i++) {
-      const x = xs[i];
-      if (x !== undefined || i in xs) total += callback(x, i, xs);
+      const x = list[i];
+      if (x !== undefined || i in list) total += callback(x, i, list);
     }
     return total;
   },
 
-  min(from, to, least, xs, callback) {
+  min(from, to, least, list, callback) {
     for (let i = from; i < to; i++) {
-      const x = xs[i];
-      if (x !== undefined || i in xs) least = Math.min(least, callback(x, i, xs));
+      const x = list[i];
+      if (x !== undefined || i in list) least = Math.min(least, callback(x, i, list));
     }
     return least;
   },
 
-  max(from, to, most, xs, callback) {
+  max(from, to, most, list, callback) {
     for (let i = from; i < to; i++) {
-      const x = xs[i];
-      if (x !== undefined || i in xs) most = Math.max(most, callback(x, i, xs));
+      const x = list[i];
+      if (x !== undefined || i in list) most = Math.max(most, callback(x, i, list));
     }
     return most;
   },
 };
 
-/** @type {(xs: any, name: string, callback: Function) => unknown} For a subclass's own method. */
-const callMethod = (xs, name, callback) => xs[name](callback);
+/** @type {(list: any, name: string, callback: Function) => unknown} For a subclass's own method. */
+const callMethod = (list, name, callback) => list[name](callback);
 
 // They write only to their own results.
 for (const part of Object.values(parts)) madeHere.set(part, { variables: {}, mayWrite: false });

@@ -1,6 +1,6 @@
 "use strict";
 
-const CAPACITY = 1000;
+const CAPACITY = 4000;
 
 /**
  * A cache that forgets its oldest entry when it is full.

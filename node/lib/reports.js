@@ -70,10 +70,24 @@ function explainRun(report, reason) {
   );
 }
 
+/**
+ * The report of a call's slices so far, with one more.
+ * @param {import("./addon").Report | undefined} earlier
+ * @param {import("./addon").Report} later
+ */
+function mergeReports(earlier, later) {
+  for (const loop of earlier?.loops ?? []) {
+    const same = later.loops.find((it) => it.file === loop.file && it.line === loop.line);
+    if (same) addIterations(same.iterations, loop.iterations);
+    else later.loops.push(loop);
+  }
+  return later;
+}
+
 /** @param {Explanation} explanation */
 function countCall({ device, iterations }) {
   if (device) statistics.calls[device]++;
   addIterations(statistics.iterations, iterations);
 }
 
-module.exports = { Explanation, countCall, explainRun, statistics };
+module.exports = { Explanation, countCall, explainRun, mergeReports, statistics };

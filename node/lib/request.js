@@ -35,21 +35,22 @@ class Delivery {
   }
 
   /**
-   * @param {number} reply
-   * @returns {{ outcome: number, message: import("./graph/format").Message }} with handles as buffers
+   * Takes the reply that Lateral has left in a request.
+   * @param {number} request
+   * @returns {import("./graph/format").Message} with handles as buffers
    */
-  open(reply) {
-    const next = () => this.hold(this.engine.call("next", reply));
+  open(request) {
+    const next = () => this.hold(this.engine.call("next", request));
     const nextBytes = () => this.engine.download(next());
-    const [outcome, bufferCount] = new Uint32Array(nextBytes());
-    const message = {
+    const [bufferCount] = new Uint32Array(nextBytes());
+    return {
       tape: new Float64Array(nextBytes()),
       bounds: new Uint32Array(nextBytes()),
+      shapes: new Int32Array(nextBytes()),
       units: new Uint16Array(nextBytes()),
       stringEnds: new Uint32Array(nextBytes()),
       buffers: Array.from({ length: bufferCount }, next),
     };
-    return { outcome, message };
   }
 
   close() {
@@ -59,6 +60,8 @@ class Delivery {
 }
 
 class Request {
+  #isDetached = false;
+
   /**
    * @param {object} parts
    * @param {Omit<import("./graph/format").Message, "buffers">} parts.message
@@ -67,8 +70,10 @@ class Request {
    * @param {boolean} parts.mayWrite
    * @param {string} parts.zone a script that gives the offsets of local time
    * @param {import("./graph/restrictions").Terms} [parts.terms] which must be set before it is sent
+   * @param {Parameters<Engine["setUp"]>[]} [parts.setUp] what the engine must have done by then
    */
-  constructor({ message, inputs, scripts, mayWrite, zone, terms }) {
+  constructor({ message, inputs, scripts, mayWrite, zone, terms, setUp = [] }) {
+    this.setUp = setUp;
     this.message = message;
     this.inputs = inputs;
     this.scripts = scripts;
@@ -79,14 +84,11 @@ class Request {
 
   /**
    * @param {Delivery} delivery
-   * @returns {[fn: number, argument: number]} the call that serves it
+   * @returns {number} the handle of the request
    */
   send(delivery) {
     const { engine } = delivery;
-    const { tape, bounds, units, stringEnds } = this.message;
-    const factories = this.scripts.map(({ name, text }) =>
-      engine.evaluate(name || "(anonymous)", text),
-    );
+    const { tape, bounds, shapes, units, stringEnds } = this.message;
     delivery.sent = this.inputs.map((input) => {
       if (!(input instanceof Version)) {
         return delivery.hold(engine.upload("rows" in input ? input.rows : [new Uint8Array(input)]));
@@ -94,12 +96,17 @@ class Request {
       const id = input.handleIn(engine);
       return this.mayWrite ? delivery.hold(engine.call("copy", id)) : id;
     });
-    const parts = [tape, bounds, units, stringEnds].map((it) => delivery.hold(engine.upload([it])));
-    const lists = [delivery.sent, factories].map((items) => delivery.hold(engine.list(items)));
-    const zone = engine.evaluate("lateral-js", this.zone);
-    const terms = engine.evaluate("lateral-js", `(${JSON.stringify(this.terms)})`);
-    const serve = engine.guest(this.mayWrite ? "serveWriter" : "serveReader");
-    return [serve, delivery.hold(engine.list([...parts, ...lists, zone, terms]))];
+    const parts = [tape, bounds, shapes, units, stringEnds].map((it) =>
+      delivery.hold(engine.upload([it])),
+    );
+    return delivery.hold(engine.list([...parts, delivery.hold(engine.list(delivery.sent))]));
+  }
+
+  /** The scripts whose values `graph/guest.js` needs, to open the request. */
+  get opening() {
+    const own = [this.zone, `(${JSON.stringify(this.terms)})`];
+    const scripts = this.scripts.map(({ name, text }) => ({ name: name || "(anonymous)", text }));
+    return [...own.map((text) => ({ name: "lateral-js", text })), ...scripts];
   }
 
   /** How much more memory `detached` would keep in use. */
@@ -115,6 +122,7 @@ class Request {
 
   /** A copy that nothing the program does can change. */
   detached() {
+    if (this.#isDetached) return this;
     const inputs = this.inputs.map((input) => {
       if (input instanceof Version) return input.pin();
       if (!("rows" in input)) return input.slice(0);
@@ -122,7 +130,9 @@ class Request {
       return new Uint8Array(Buffer.concat(rows)).buffer;
     });
     const message = { ...this.message, tape: this.message.tape.slice() };
-    return new Request({ ...this, message, inputs });
+    const copy = new Request({ ...this, message, inputs });
+    copy.#isDetached = true;
+    return copy;
   }
 
   /**
@@ -133,9 +143,12 @@ class Request {
   repeat(engine, { isInput, index }) {
     const delivery = new Delivery(engine);
     try {
-      const steps = engine.run(["cpu", ...this.send(delivery)], false);
-      const { result } = /** @type {import("./addon").Outcome} */ (steps.next().value);
-      const { buffers } = delivery.open(delivery.hold(result)).message;
+      const request = this.send(delivery);
+      for (const step of this.setUp) engine.setUp(...step);
+      const run = engine.serve("cpu", request, [-1, Number(this.mayWrite), 0], this.opening);
+      engine.whenFree();
+      run.outcome();
+      const { buffers } = delivery.open(request);
       return delivery.give((isInput ? delivery.sent : buffers)[index]);
     } finally {
       delivery.close();

@@ -4,8 +4,8 @@
 const { sourceOf } = require("./capture/built-ins");
 const { madeHere } = require("./capture/capture");
 const { readScopes } = require("./capture/closures");
-const { portableOf } = require("./capture/portable");
-const { GLOBALS, Obstacle } = require("./graph/format");
+const { portableOrNot } = require("./capture/portable");
+const { GLOBALS } = require("./graph/format");
 const { keepingLastMatch } = require("./last-match");
 const { RecentMap } = require("./recent-map");
 
@@ -25,17 +25,11 @@ const withScope = (fn, scope) =>
  * @param {import("./capture/closures").Variables} scope
  */
 function copyWithScope(fn, scope) {
-  const source = sourceOf(fn);
-  let portable;
-  try {
-    portable = portableOf(source);
-  } catch (error) {
-    if (error instanceof Obstacle) return fn;
-    throw error;
-  }
+  const portable = portableOrNot(sourceOf(fn));
+  if (!portable || !isSelfContained(portable)) return fn;
   const { names, ownName } = portable;
   const isListed = (/** @type {string} */ name) => Object.hasOwn(scope, name);
-  if (portable.assignments.size > 0 || (names.includes("this") && !isListed("this"))) return fn;
+  if (names.includes("this") && !isListed("this")) return fn;
 
   const wanted = names.filter((name) => name !== ownName);
   const isComplete = wanted.every((name) => isListed(name) || GLOBALS.includes(name));
@@ -56,6 +50,12 @@ function copyWithScope(fn, scope) {
   return copy;
 }
 
+/** @param {import("./capture/portable").Portable} portable */
+const isSelfContained = ({ asClass, assigned, outerPrivates, parsed, sloppyMeaning, usesSuper }) =>
+  assigned.size + outerPrivates.size === 0 &&
+  !(asClass || sloppyMeaning || usesSuper || parsed.root.async) &&
+  !parsed.nodes.some((node) => node.type === "ImportExpression" || node.meta?.name === "import");
+
 /**
  * Evaluates a function's text again, as strict code, with variables of its own.
  * @param {import("./capture/portable").Portable} portable
@@ -71,4 +71,4 @@ function copyOf({ parsed }, names, receiver) {
   return makers.obtain(body, () => new Function(body)).call(receiver);
 }
 
-module.exports = { copyOf, withScope };
+module.exports = { copyOf, isSelfContained, withScope };

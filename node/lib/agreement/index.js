@@ -1,23 +1,28 @@
 "use strict";
-// Lateral is like one build of node. This keeps from it what the node at hand does differently.
+// Lateral is like one build of node. This makes it like the node at hand, or keeps from it what
+// that does differently.
 
+const { SHARED_GLOBALS, ownersOf } = require("../capture/built-ins");
 const { requireSameMatches } = require("./matching");
-const { requireSameMath } = require("./math");
-const { requireSameUnicode } = require("./unicode");
+const { stepsForMath } = require("./math");
+const { requireSameUnicode, stepsForText } = require("./unicode");
 
-const givesReviversText = JSON.parse("0", (...args) => args.length > 2);
+/** @typedef {Parameters<import("../engine").Engine["setUp"]>} Step */
 
 /**
  * @param {import("../engine").Engine} engine
  * @param {import("../capture/capture").Capture} capture
- * @returns {import("../graph/restrictions").Terms}
+ * @returns {{ terms: import("../graph/restrictions").Terms, setUp: Step[] }}
  * @throws {import("../graph/format").Obstacle}
  */
 function requireAgreement(engine, capture) {
-  requireSameMath(engine, capture);
   requireSameMatches(capture);
-  if (givesReviversText) engine.restrict("limitRevivers");
-  return { ...requireSameUnicode(engine, capture), changed: capture.changedKeys };
+  const setUp = [...stepsForMath(capture.uses), ...stepsForText()];
+  for (const name of SHARED_GLOBALS.filter((it) => capture.builtInRoots.has(it))) {
+    setUp.push(["likeness", "matchGlobal", name, ownersOf(name)]);
+  }
+  if (capture.hasHiddenView) setUp.push(["restrictions", "limitViews"]);
+  return { terms: { ...requireSameUnicode(engine, capture), changed: capture.changedKeys }, setUp };
 }
 
 module.exports = { requireAgreement };

@@ -15,7 +15,7 @@ function departs(pattern, flags) {
 
 /** @param {import("../capture/capture").Capture} capture */
 function requireSameMatches(capture) {
-  for (const { pattern, flags } of capture.regExps()) {
+  for (const { pattern, flags } of capture.uses.regExps) {
     if (departs(pattern, flags)) {
       throw new Obstacle(`V8 does not match \`/${pattern}/${flags}\` as the specification says`);
     }

@@ -2,50 +2,47 @@
 // Lateral's `Math` gives the bits of node 20 on x86-64. Other builds of node round a few functions
 // differently, so each is compared before a call that may reach it is moved.
 
-const { Obstacle } = require("../graph/format");
+const { runInNewContext } = require("node:vm");
+const { digestOf } = require("../graph/rounding");
 
 const ROUNDED =
   `acos acosh asin asinh atan atan2 atanh cbrt cos cosh exp expm1 hypot log log10 log1p
   log2 pow sin sinh tan tanh`.split(/\s+/);
+/** That of the `pow` which Lateral's own `**` has. */
+const CLASSIC_POW_DIGEST = -479818722;
+
+/** @type {any} One that the program has not changed. */
+let pristineMath;
+/** @type {Map<string, number>} */
+const digests = new Map();
 
 /** @param {string} name */
-const samplesOf = (name) => `(() => {
-  const samples = new Float64Array(2000);
-  for (let i = 0; i !== samples.length; i++) {
-    samples[i] = Math.${name}(i / (i % 2 ? 2003 : 101), 1 / 3 + (i % 7)) || 0;
+function digestFor(name) {
+  if (!digests.has(name)) {
+    const fn = name === "pow" ? power : (pristineMath ??= runInNewContext("Math"))[name];
+    digests.set(name, digestOf(fn));
   }
-  return samples;
-})()`;
-
-/** @type {Map<string, boolean>} */
-const agreements = new Map();
-
-/**
- * @param {import("../engine").Engine} engine
- * @param {string} name
- */
-function agrees(engine, name) {
-  if (!agreements.has(name)) {
-    const ours = Buffer.from(engine.download(engine.evaluate("lateral-js", samplesOf(name))));
-    const theirs = require("node:vm").runInNewContext(samplesOf(name));
-    agreements.set(name, ours.equals(new Uint8Array(theirs.buffer)));
-  }
-  return agreements.get(name);
+  return digests.get(name);
 }
 
+/** @type {(x: number, y: number) => number} */
+const power = (x, y) => x ** y;
+
+const hasClassicPow = () => digestFor("pow") === CLASSIC_POW_DIGEST;
+
 /**
- * @param {import("../engine").Engine} engine
- * @param {import("../capture/capture").Capture} capture
+ * @param {import("../capture/uses").Uses} uses
+ * @returns {import("./index").Step[]}
  */
-function requireSameMath(engine, capture) {
-  const mayReachAny = capture.mayReachAllOfMath();
-  for (const name of ROUNDED) {
+function stepsForMath(uses) {
+  const mayReachAny = uses.mayReachAllOfMath();
+  return ROUNDED.flatMap((name) => {
     const spellings = [name, `Math.${name}`, ...(name === "pow" ? ["**"] : [])];
-    if (spellings.some((word) => capture.mentions(word)) && !agrees(engine, name)) {
-      throw new Obstacle(`this build of node rounds \`Math.${name}\` differently from Lateral`);
-    }
-    if (mayReachAny && !agrees(engine, name)) engine.restrict("forbidMath", name);
-  }
+    if (!mayReachAny && !spellings.some((word) => uses.mentions(word))) return [];
+    /** @type {import("./index").Step} */
+    const step = ["likeness", "matchRounding", name, digestFor(name)];
+    return name === "pow" && !hasClassicPow() ? [["system-pow"], step] : [step];
+  });
 }
 
-module.exports = { requireSameMath };
+module.exports = { hasClassicPow, stepsForMath };

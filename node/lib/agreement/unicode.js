@@ -66,6 +66,12 @@ const WITH_PROPERTIES = [
   [0xe0000, 0xe0200],
 ];
 
+const hasSameTables = () => process.versions.unicode === UNICODE_VERSION;
+
+/** @returns {import("./index").Step[]} */
+const stepsForText = () =>
+  hasSameTables() ? [] : Object.keys(PROBES).map((method) => ["restrictions", "limitText", method]);
+
 /** @type {Map<string, number[]>} */
 const comparisons = new Map();
 
@@ -77,7 +83,7 @@ function blocksThatDiffer(engine, script) {
   let blocks = comparisons.get(script);
   if (!blocks) {
     const theirs = runInNewContext(script);
-    const ours = new Int32Array(engine.download(engine.evaluate("lateral-js", script)));
+    const ours = new Int32Array(engine.download(engine.evaluate(script)));
     comparisons.set(script, (blocks = [...ours.keys()].filter((it) => ours[it] !== theirs[it])));
   }
   return blocks;
@@ -105,12 +111,12 @@ function requireSameProperty(engine, property) {
 function compareMethods(engine, capture) {
   /** @type {Record<string, number[]>} */
   const blocks = {};
-  if (process.versions.unicode === UNICODE_VERSION) return blocks;
+  if (hasSameTables()) return blocks;
   for (const [method, probe] of Object.entries(PROBES)) {
-    engine.restrict("limitText", method);
-    if (!capture.mentions(method) && !capture.mentions(`String.prototype.${method}`)) continue;
-    const mayMake = MAKERS.some((word) => capture.mentions(word));
-    if (mayMake || capture.texts().some((text) => BEYOND_LATIN.test(text))) {
+    if (!capture.uses.mentions(method) && !capture.uses.mentions(`String.prototype.${method}`))
+      continue;
+    const mayMake = MAKERS.some((word) => capture.uses.mentions(word));
+    if (mayMake || capture.uses.texts().some((text) => BEYOND_LATIN.test(text))) {
       blocks[method] = blocksThatDiffer(engine, hashesOf(probe, WITH_MAPPINGS));
     }
   }
@@ -123,17 +129,17 @@ function compareMethods(engine, capture) {
  * @returns {Omit<import("../graph/restrictions").Terms, "changed">}
  */
 function requireSameUnicode(engine, capture) {
-  const mayMatch = capture.mayMatch();
-  const patterns = mayMatch ? capture.patterns() : [];
+  const mayMatch = capture.uses.mayMatch();
+  const patterns = mayMatch ? capture.uses.patterns() : [];
   const allowsModifiers = process.versions.v8 >= "12.5";
   if (!allowsModifiers && patterns.some(hasModifiers)) {
     throw new Obstacle("a pattern with modifiers, which this node does not have");
   }
-  const ignoresCase = mayMatch && capture.mayIgnoreCase();
+  const ignoresCase = mayMatch && capture.uses.mayIgnoreCase();
   const properties = [...new Set(patterns.flatMap((it) => propertiesOf(it, ignoresCase)))];
   // A name that is put together as the call runs could be any.
   for (const name of properties) requireSameProperty(engine, name || "Assigned");
   return { mayMatch, allowsModifiers, properties, blocks: compareMethods(engine, capture) };
 }
 
-module.exports = { requireSameUnicode };
+module.exports = { requireSameUnicode, stepsForText };

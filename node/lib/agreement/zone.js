@@ -53,7 +53,7 @@ let readZone;
  * @param {import("../capture/capture").Capture} capture
  */
 function zoneFor(capture) {
-  if (!capture.mayUseDates()) return "undefined";
+  if (!capture.uses.mayUseDates()) return "undefined";
   return (readZone ??= /** @type {() => string} */ (runInNewContext(`(${makeReader})()`)))();
 }
 

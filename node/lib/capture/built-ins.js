@@ -1,27 +1,16 @@
 "use strict";
 // Lateral has its own built-ins. This finds V8's by name, and notices when a program changes them.
 
-const { runInNewContext } = require("node:vm");
-const {
-  BUILT_IN_PATHS,
-  LAST_MATCH_KEYS,
-  Obstacle,
-  ROOTS,
-  unnamedPrototypes,
-} = require("../graph/format");
+const { runInNewContext, runInThisContext } = require("node:vm");
+const { BUILT_IN_PATHS, Obstacle, ROOTS, addRoot, unnamedPrototypes } = require("../graph/format");
 
-/** The language calls these by itself, so code can depend on them without naming them. */
-const IMPLICIT = new Set([
-  "toString",
-  "valueOf",
-  "toJSON",
-  "constructor",
-  "exec",
-  "get",
-  "set",
-  "next",
-  "return",
-]);
+/** The properties of `RegExp` that describe the last match. */
+const LAST_MATCH_KEYS = `input lastMatch lastParen leftContext rightContext $_ $& $+ $\` $'
+  $1 $2 $3 $4 $5 $6 $7 $8 $9`.split(/\s+/);
+/** node's own globals that Lateral has too, and loads for a call that may use them. */
+const SHARED_GLOBALS = "Buffer TextEncoder TextDecoder URL URLSearchParams atob btoa"
+  .split(" ")
+  .filter((name) => typeof Reflect.get(globalThis, name) === "function");
 /** node and its tools set these on `Error`. They bear only on stacks, which V8 always makes. */
 const STACK_SETTINGS = new Set(["prepareStackTrace", "stackTraceLimit"]);
 
@@ -40,6 +29,33 @@ function peek(owner, key) {
   const found = Object.getOwnPropertyDescriptor(owner, key);
   return found?.get ?? found?.value;
 }
+
+/** @param {object} owner */
+const copyOfOwner = (owner) => Object.create(null, Object.getOwnPropertyDescriptors(owner));
+
+/** @type {Map<string, object>} No new context has node's own globals, so they are taken as they are now. */
+const firstOfShared = new Map();
+for (const name of SHARED_GLOBALS) {
+  addRoot(name, Reflect.get(globalThis, name));
+  firstOfShared.set(name, copyOfOwner(ROOTS[name]));
+  if (ROOTS[name].prototype)
+    firstOfShared.set(`${name}.prototype`, copyOfOwner(ROOTS[name].prototype));
+}
+
+/** @param {string} name */
+const isSharedGlobal = (name) =>
+  firstOfShared.has(name) && Reflect.get(globalThis, name) === ROOTS[name];
+
+// jest runs a program in a context of its own, and gives it some of node's typed arrays.
+const mainTypedArray = Object.getPrototypeOf(runInThisContext("Int8Array"));
+for (const [path, root] of [
+  ["TypedArray", mainTypedArray],
+  ...["ArrayBuffer", "Uint8Array"].map((name) => [name, runInThisContext(name)]),
+  ["ArrayBuffer", new Int8Array(0).buffer.constructor],
+]) {
+  BUILT_IN_PATHS.set(root, path).set(root.prototype, `${path}.prototype`);
+}
+const MAIN_PARENTS = [mainTypedArray, mainTypedArray.prototype].map(Object.getPrototypeOf);
 
 /**
  * @param {unknown} value
@@ -65,14 +81,17 @@ function survey() {
   const owners = [];
   for (const [owner, path] of /** @type {Map<object, string>} */ (BUILT_IN_PATHS)) {
     if (Object(owner) !== owner) continue;
-    const original = path.split(".").reduce((it, key) => it[key], pristine);
+    const original =
+      firstOfShared.get(path) ?? path.split(".").reduce((it, key) => it?.[key], pristine);
+    // A polyfill is no built-in.
+    if (!original) continue;
     const keys = Reflect.ownKeys(original);
     const values = new Map();
     for (const key of keys) {
       const value = peek(owner, key);
       if (!isUnchanged(value, peek(original, key))) continue;
       values.set(key, value);
-      const isMethod = isNative(Object.getOwnPropertyDescriptor(owner, key)?.value);
+      const isMethod = typeof Object.getOwnPropertyDescriptor(owner, key)?.value === "function";
       if (isMethod && typeof key === "string") methodPaths.set(value, `${path}.${key}`);
     }
     owners.push({ owner, path, keys, values });
@@ -99,11 +118,13 @@ const pathOfMethod = (fn) => (surveyed ??= survey()).methodPaths.get(fn);
 function isInTheWay(capture, owner, key) {
   const found = Object.getOwnPropertyDescriptor(owner, key);
   if (typeof key === "symbol") {
-    const isRegistered = Symbol.keyFor(key) !== undefined && capture.mentions("Symbol");
+    const isRegistered = Symbol.keyFor(key) !== undefined && capture.uses.mentions("Symbol");
     return BUILT_IN_PATHS.has(key) || capture.ids.has(key) || isRegistered;
   }
-  if (!found || IMPLICIT.has(key) || /^\d/.test(key) || capture.mentions(key)) return true;
-  return found.enumerable && capture.mentions("for in");
+  if (!found || /^\d/.test(key)) return true;
+  // A call that has no second try had better be left to V8 at once, if it names the property.
+  if (capture.appetite.isThorough && owner === ROOTS.Math && capture.uses.names(key)) return true;
+  return found.enumerable && capture.uses.names("for in");
 }
 
 /**
@@ -118,11 +139,14 @@ function changedKeysOfBuiltIns(capture) {
   const refuse = (what) => {
     throw new Obstacle(`the program has changed \`${what}\``);
   };
+  const unused = SHARED_GLOBALS.filter((name) => !capture.builtInRoots.has(name));
   for (const { owner, path, keys, values } of (surveyed ??= survey()).owners) {
+    if (unused.includes(rootOf(path))) continue;
     // Freezing a prototype makes assignments to the objects that inherit from it fail.
     if (!Object.isExtensible(owner) && /prototype/i.test(path)) refuse(path);
     const parent = Object.getPrototypeOf(owner);
-    if (parent !== null && !BUILT_IN_PATHS.has(parent)) refuse(`${path}.__proto__`);
+    const isUsual = parent === null || BUILT_IN_PATHS.has(parent) || MAIN_PARENTS.includes(parent);
+    if (!isUsual) refuse(`${path}.__proto__`);
     const present = Reflect.ownKeys(owner);
     const isIntact = present.length === keys.length && values.size === keys.length;
     for (const key of isIntact ? keys : new Set([...present, ...keys])) {
@@ -133,19 +157,39 @@ function changedKeysOfBuiltIns(capture) {
         refuse(typeof key === "symbol" ? `${path}[${key.description}]` : `${path}.${key}`);
       }
       const enumerable = Object.prototype.propertyIsEnumerable.call(owner, key);
-      if (typeof key === "string") changed.push({ path, key, enumerable });
+      const why = `the program has changed \`${path}.${String(key)}\``;
+      if (typeof key === "string") changed.push({ path, key, enumerable, why });
     }
   }
   return changed;
 }
 
-/** What `matchKeys` in `graph/restrictions.js` takes. */
-const keysOfBuiltIns = () =>
-  (surveyed ??= survey()).owners.map(({ owner, path, keys }) => ({
-    path,
-    keys: keys.filter((key) => typeof key === "string"),
-    symbols: keys.flatMap((key) => BUILT_IN_PATHS.get(key) ?? []),
-    foreign: owner === ROOTS.RegExp ? LAST_MATCH_KEYS : [],
-  }));
+/** @param {string} path */
+const rootOf = (path) => path.split(".")[0];
 
-module.exports = { changedKeysOfBuiltIns, isNative, keysOfBuiltIns, pathOfMethod, sourceOf };
+/**
+ * The objects of one of node's own globals, or else those of the language.
+ * @param {string} [name]
+ * @returns {import("../graph/likeness").Owner[]}
+ */
+const ownersOf = (name) =>
+  (surveyed ??= survey()).owners
+    .filter(({ path }) => (name ? rootOf(path) === name : !firstOfShared.has(path)))
+    .map(({ owner, path, keys }) => ({
+      path,
+      keys: keys.filter((key) => typeof key === "string"),
+      symbols: keys.flatMap((key) => BUILT_IN_PATHS.get(key) ?? []),
+      foreign: owner === ROOTS.RegExp ? LAST_MATCH_KEYS : [],
+    }));
+
+module.exports = {
+  LAST_MATCH_KEYS,
+  SHARED_GLOBALS,
+  changedKeysOfBuiltIns,
+  isNative,
+  isSharedGlobal,
+  ownersOf,
+  pathOfMethod,
+  rootOf,
+  sourceOf,
+};

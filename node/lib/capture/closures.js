@@ -1,6 +1,6 @@
 "use strict";
 // Reads what a function has captured, through an inspector session inside this process. No port is
-// opened, and the debugger is never enabled, so V8 keeps its optimised code.
+// opened, and V8 keeps its optimised code.
 
 const { runInThisContext } = require("node:vm");
 
@@ -10,13 +10,30 @@ const { runInThisContext } = require("node:vm");
 const tray = { value: /** @type {any} */ (undefined) };
 const OBJECT_GROUP = "lateral-js";
 
-/** @type {{ post: (method: string, params: object) => any, trayId: string } | null | undefined} */
-let connection;
+/** @typedef {(method: string, params?: object) => any} Post A session in this thread answers at once. */
+/** @typedef {{ session: import("node:inspector").Session, post: Post, trayId: string }} Connection */
 
+/**
+ * Lets the session's expressions use `$$lateralTray`. A test runner may load this file in a context
+ * other than the one that the session sees.
+ * @template T
+ * @param {() => T} work
+ */
+function withTray(work) {
+  const globals = [runInThisContext("globalThis"), globalThis];
+  for (const it of globals) it.$$lateralTray = tray;
+  try {
+    return work();
+  } finally {
+    for (const it of globals) delete it.$$lateralTray;
+  }
+}
+
+/** @returns {Connection} */
 function connect() {
   const session = new (require("node:inspector").Session)();
   session.connect();
-  /** @type {(method: string, params: object) => any} A session in this thread answers at once. */
+  /** @type {Post} */
   const post = (method, params) => {
     let answer;
     let failure;
@@ -24,30 +41,31 @@ function connect() {
     if (failure) throw failure;
     return answer;
   };
-  // A test runner may load this file in a context other than the one that the session sees.
-  const mainGlobal = runInThisContext("globalThis");
-  mainGlobal.$$lateralTray = tray;
-  try {
-    const { result } = post("Runtime.evaluate", { expression: "$$lateralTray" });
-    return { post, trayId: result.objectId };
-  } finally {
-    delete mainGlobal.$$lateralTray;
-  }
+  const { result } = withTray(() => post("Runtime.evaluate", { expression: "$$lateralTray" }));
+  return { session, post, trayId: result.objectId };
 }
 
-/**
- * Gives an internal property of a function, such as `[[Scopes]]`, or `undefined` if node has no
- * inspector or forbids its use.
- * @param {Function} fn
- * @param {string} name
- * @returns {any}
- */
-function readInternal(fn, name) {
+/** @type {Connection | null | undefined} */
+let connection;
+
+/** Gives `null` if node has no inspector, or forbids its use. */
+function getConnection() {
   try {
     if (connection === undefined) connection = connect();
   } catch {
     connection = null;
   }
+  return connection;
+}
+
+/**
+ * Gives an internal property of a function, such as `[[Scopes]]`, if there is an inspector.
+ * @param {Function} fn
+ * @param {string} name
+ * @returns {any}
+ */
+function readInternal(fn, name) {
+  const connection = getConnection();
   if (!connection) return undefined;
   const { post, trayId } = connection;
   /** @type {(functionDeclaration: string, ...args: object[]) => any} */
@@ -74,6 +92,9 @@ function readInternal(fn, name) {
   }
 }
 
+/** @type {WeakSet<Variables>} Those of ES modules, whose imports are other modules' variables. */
+const moduleScopes = new WeakSet();
+
 /**
  * The variables around a function as they are now, innermost first, and without the global object.
  * @param {Function} fn
@@ -86,6 +107,7 @@ function readScopes(fn) {
   const scopes = Array.from(list).filter((scope) => scope.description !== "Global");
   // Reading a name from the object of a `with` statement could run code.
   if (scopes.some((scope) => scope.description.startsWith("With"))) return undefined;
+  for (const it of scopes) if (it.description === "Module") moduleScopes.add(it.object);
   return scopes.map((scope) => scope.object);
 }
 
@@ -101,4 +123,15 @@ function readBinding(fn) {
   return { target, receiver: readInternal(fn, "[[BoundThis]]"), leading };
 }
 
-module.exports = { readBinding, readScopes };
+/** @type {(fn: Function) => { scriptId: string, lineNumber: number } | undefined} */
+const readLocation = (fn) => readInternal(fn, "[[FunctionLocation]]");
+
+module.exports = {
+  getConnection,
+  moduleScopes,
+  readBinding,
+  readLocation,
+  readScopes,
+  tray,
+  withTray,
+};

@@ -6,7 +6,7 @@ const eslintScope = require("eslint-scope");
 const { Obstacle } = require("../graph/format");
 
 /**
- * A node of the syntax tree, which also knows its `parent`.
+ * A node of the syntax tree, which also knows its `parent` and `children`.
  * @typedef {any} Node
  * @typedef {import("eslint").Scope.Reference} Reference
  * @typedef {object} Parsed
@@ -19,23 +19,35 @@ const { Obstacle } = require("../graph/format");
  */
 
 /** @type {acorn.Options} */
-const OPTIONS = { ecmaVersion: "latest", ranges: true, checkPrivateFields: false };
+const OPTIONS = {
+  ecmaVersion: "latest",
+  ranges: true,
+  checkPrivateFields: false,
+  allowImportExportEverywhere: true,
+};
 
-/** @param {Node} node */
-function childrenOf(node) {
-  return Object.keys(node)
-    .flatMap((key) => (key === "parent" ? [] : node[key]))
-    .filter((child) => typeof child?.type === "string")
-    .sort((a, b) => a.start - b.start || b.end - a.end);
-}
+/** @type {(a: Node, b: Node) => number} */
+const byPlace = (a, b) => a.start - b.start || b.end - a.end;
 
 /**
+ * Lists the node and all inside it, and gives each its `parent` and `children`.
  * @param {Node} node
  * @param {Node[]} nodes
  */
 function listNodes(node, nodes = []) {
+  const children = [];
+  for (const key in node) {
+    const value = node[key];
+    if (typeof value !== "object" || value === null || key === "parent") continue;
+    if (typeof value.type === "string") children.push(value);
+    else if (key !== "range" && Array.isArray(value)) {
+      for (const child of value) if (child) children.push(child);
+    }
+  }
+  node.children = children.length > 1 ? children.sort(byPlace) : children;
   nodes.push(node);
-  for (const child of childrenOf(node)) {
+  for (const child of children) {
+    if (child.parent) continue;
     child.parent = node;
     listNodes(child, nodes);
   }
@@ -99,7 +111,7 @@ function print(text, node, replace) {
 function printChildren(text, node, replace) {
   let printed = "";
   let at = node.start;
-  for (const child of childrenOf(node)) {
+  for (const child of node.children) {
     // The key and the value of `{ x }` overlap.
     if (child.start < at) continue;
     printed += text.slice(at, child.start) + print(text, child, replace);
@@ -169,6 +181,7 @@ const memberName = (node) =>
 
 module.exports = {
   isTarget,
+  isWithin,
   memberName,
   memberOf,
   ownerOfThis,

@@ -2,78 +2,152 @@
 // Makes the values that a message describes. `format.js` describes it.
 
 const format = require("./format");
-const { Attribute, CONSTANTS, Integrity, Kind, ROOTS, Tag, builtInAt, describe, keysOf } = format;
+const { Attribute, BUILT_IN_PATHS, CONSTANTS, Integrity, Kind, NO_SHAPE, ORDINARY } = format;
+const { ROOTS, Tag, builtInAt, keysOf } = format;
+const { fillerOf, outOfOrder, putProperty } = require("./properties");
 
-const ORDINARY = Attribute.WRITABLE | Attribute.ENUMERABLE | Attribute.CONFIGURABLE;
-const UNITS_PER_CALL = 4096;
+/** A shape that this many objects have gets a function of its own. */
+const COMMON_SHAPE = 200;
+const NOTHING = { nodes: [], kinds: new Uint8Array(0), strings: [], shapes: [] };
+
+/**
+ * Objects with a shape are filled before the others, which may put setters on their prototypes.
+ * A class's methods must be picked from it before its properties change, so all are made first.
+ */
+const Pass = Object.freeze({ READ_TEXT: 0, MAKE: 1, FILL_SHAPED: 2, FILL_OTHERS: 3, DONE: 4 });
 
 class Decoder {
   /** The place on the tape. */
   at = 0;
+  /** @type {number} */
+  pass = Pass.READ_TEXT;
+  /** How many strings or nodes that pass has done. */
+  done = 0;
+  /** @type {number[]} How many new objects of each shape have been filled. */
+  uses = [];
+  /** @type {(import("./properties").Filler | undefined)[]} */
+  fillers = [];
 
   /**
    * @param {import("./format").Message} message
-   * @param {(array: any) => PropertyKey[]} keysBesideElements
-   * @param {{ nodes: any[], kinds: number[] }} earlier the nodes that exist already
+   * @param {import("./format").Realm} realm
+   * @param {import("./tape").Earlier} earlier what exists already
    */
-  constructor(message, keysBesideElements, earlier = { nodes: [], kinds: [] }) {
+  constructor(message, realm, earlier = NOTHING) {
+    this.message = message;
     this.tape = message.tape;
     this.bounds = message.bounds;
-    this.buffers = message.buffers;
-    this.strings = unpackStrings(message);
-    this.keysBesideElements = keysBesideElements;
+    this.realm = realm;
+    this.readText = realm.textReader(message.units);
+    this.strings = earlier.strings.slice();
+    this.shapes = earlier.shapes.slice();
     this.known = earlier.nodes.length;
     this.nodes = earlier.nodes.slice();
-    this.kinds = earlier.kinds.slice();
-    const count = message.bounds.length >> 1;
-    for (let id = this.known; id !== count; id++) {
-      this.nodes.push(undefined);
-      this.kinds.push(this.tape[this.bounds[2 * id]] | 0);
-    }
+    const count = (message.bounds.length / 3) | 0;
+    this.kinds = new Uint8Array(count);
+    this.kinds.set(earlier.kinds.subarray(0, this.known));
+    for (let id = this.known; id !== count; id++) this.nodes.push(undefined);
+  }
+
+  /** @returns {any[]} the root */
+  decode() {
+    this.decodeSome(Infinity);
+    return this.nodes[this.known];
   }
 
   /**
    * Makes and fills the new nodes, and leaves the earlier ones alone.
-   * @returns {any[]} the root
+   * @param {number} count how many steps to take at most
+   * @returns {boolean} whether all are done
    */
-  decode() {
-    // A class's methods must be picked from it before its properties change.
-    for (let id = this.known; id !== this.nodes.length; id++) this.node(id);
-    for (let id = this.known; id !== this.nodes.length; id++) {
-      if (this.kinds[id] >= Kind.OBJECT) this.fill(id);
+  decodeSome(count) {
+    for (; this.pass !== Pass.DONE; this.pass++) {
+      const isText = this.pass === Pass.READ_TEXT;
+      const total = isText ? this.message.stringEnds.length : this.nodes.length - this.known;
+      const [from, to] = [this.done, Math.min(total, this.done + count) | 0];
+      if (isText) this.readStrings(from, to);
+      else if (this.pass === Pass.MAKE) this.makeNodes(this.known + from, this.known + to);
+      else this.fillNodes(this.known + from, this.known + to, this.pass === Pass.FILL_SHAPED);
+      this.done = to === total ? 0 : to;
+      if (to !== total) return false;
+      if (isText) this.readShapes();
+      count -= to - from;
     }
-    return this.nodes[this.known];
+    return true;
+  }
+
+  /** @type {(from: number, to: number) => void} */
+  readStrings(from, to) {
+    const ends = this.message.stringEnds;
+    for (let i = from; i !== to; i++)
+      this.strings.push(this.readText(i ? ends[i - 1] : 0, ends[i]));
+  }
+
+  readShapes() {
+    const list = this.message.shapes;
+    const first = this.shapes.length;
+    for (let at = 0; at !== list.length;) {
+      const prototypeId = list[at++];
+      const keys = [];
+      for (let left = list[at++]; left !== 0; left--) keys.push(this.strings[list[at++]]);
+      this.shapes.push({ id: this.shapes.length, prototype: null, prototypeId, keys });
+    }
+    for (let id = 0; id !== this.shapes.length; id++) {
+      this.uses.push(0);
+      this.fillers.push(undefined);
+      if (id >= first) this.prototypeOf(this.shapes[id]);
+    }
+  }
+
+  /** @param {import("./format").Shape} shape */
+  prototypeOf(shape) {
+    return shape.prototypeId < 0 ? null : (shape.prototype ??= this.node(shape.prototypeId));
+  }
+
+  /** @type {(from: number, to: number) => void} */
+  makeNodes(from, to) {
+    for (let id = from; id !== to; id++) this.node(id);
   }
 
   /** @param {number} id */
   node(id) {
     if (this.nodes[id] !== undefined) return this.nodes[id];
+    const kind = (this.kinds[id] = this.tape[this.bounds[3 * id]] | 0);
+    const isPlain = kind === Kind.OBJECT || kind === Kind.ARRAY;
     const resume = this.at;
-    this.at = this.bounds[2 * id] + 1;
-    const parts = [];
-    for (let left = this.readInt(); left !== 0; left--) parts.push(this.readValue());
+    const node = isPlain ? this.makePlain(id, kind) : this.make(kind, this.readBirth(id), id);
     this.at = resume;
-    return (this.nodes[id] = this.make(this.kinds[id], parts));
+    return (this.nodes[id] = node);
   }
 
-  /**
-   * @param {number} kind
-   * @param {any[]} parts
-   * @returns {any}
-   */
+  /** @param {number} id */
+  readBirth(id) {
+    this.at = this.bounds[3 * id] + 1;
+    const parts = [];
+    for (let left = this.readInt(); left !== 0; left--) parts.push(this.readValue());
+    return parts;
+  }
+
+  /** @type {(id: number, kind: number) => object} Its state says what it needs. */
+  makePlain(id, kind) {
+    this.at = this.bounds[3 * id + 1];
+    const shapeId = this.readInt();
+    const prototype =
+      shapeId === NO_SHAPE ? this.readValue() : this.prototypeOf(this.shapes[shapeId]);
+    if (kind === Kind.OBJECT) return prototype === Object.prototype ? {} : Object.create(prototype);
+    const array = this.realm.newArray(this.readInt());
+    return prototype === Array.prototype ? array : Object.setPrototypeOf(array, prototype);
+  }
+
+  /** @type {(kind: number, parts: any[], id: number) => any} */
   make(kind, parts) {
     switch (kind) {
-      case Kind.OBJECT:
-        return parts[0] === Object.prototype ? {} : Object.create(parts[0]);
-      case Kind.ARRAY:
-        // V8 would give all the arrays from one literal the most general kind of elements.
-        return Reflect.construct(Array, []);
       case Kind.BUILT_IN:
         return builtInAt(parts[0]);
       case Kind.SYMBOL:
         return parts[1] ? Symbol.for(parts[0]) : Symbol(parts[0]);
       case Kind.BUFFER:
-        return this.buffers[parts[0]];
+        return this.message.buffers[parts[0]];
       case Kind.VIEW:
         return new ROOTS[parts[0]](parts[1], parts[2], parts[3]);
       case Kind.MAP:
@@ -97,12 +171,45 @@ class Decoder {
 
   /** @returns {any} */
   readValue() {
-    const tag = this.readInt();
-    const payload = this.tape[this.at++];
+    const { tape, at } = this;
+    const tag = tape[at] | 0;
+    const payload = tape[at + 1];
+    this.at = at + 2;
     if (tag === Tag.NUMBER) return narrow(payload);
-    if (tag === Tag.NODE) return this.node(payload | 0);
+    if (tag === Tag.NODE) return this.nodes[payload | 0] ?? this.node(payload | 0);
     if (tag === Tag.CONSTANT) return CONSTANTS[payload | 0];
     return tag === Tag.STRING ? this.strings[payload | 0] : BigInt(this.strings[payload | 0]);
+  }
+
+  /** @type {(from: number, to: number, areShaped: boolean) => void} */
+  fillNodes(from, to, areShaped) {
+    for (let id = from; id !== to; id++) {
+      if (this.kinds[id] < Kind.OBJECT) continue;
+      this.at = this.bounds[3 * id + 1];
+      const shapeId = this.readInt();
+      if (areShaped === (shapeId === NO_SHAPE)) continue;
+      if (!areShaped) this.fill(id);
+      else if (this.kinds[id] === Kind.ARRAY) this.readElements(this.nodes[id]);
+      else if (this.fillers[shapeId] !== undefined) this.fillers[shapeId](this.nodes[id], this);
+      else this.fillWithoutFiller(this.nodes[id], this.shapes[shapeId]);
+    }
+  }
+
+  /** @type {(node: any, shape: import("./format").Shape) => void} For a new object. */
+  fillWithoutFiller(node, { id, keys }) {
+    let canAssign = true;
+    for (let i = 0; i !== keys.length; i++) {
+      if (!(keys[i] in node)) node[keys[i]] = this.readValue();
+      else canAssign = this.putOrdinary(node, keys[i]);
+    }
+    if (canAssign && ++this.uses[id] === COMMON_SHAPE) this.fillers[id] = fillerOf(keys);
+  }
+
+  /** @type {(node: object, key: string) => false} */
+  putOrdinary(node, key) {
+    const value = this.readValue();
+    putProperty(node, key, { value, writable: true, enumerable: true, configurable: true });
+    return false;
   }
 
   /**
@@ -110,14 +217,21 @@ class Decoder {
    * @param {number} id
    */
   fill(id) {
-    const node = this.nodes[id];
-    const kind = this.kinds[id];
-    this.at = this.bounds[2 * id + 1];
+    const [node, kind] = [this.nodes[id], this.kinds[id]];
+    this.at = this.bounds[3 * id + 1];
+    const shapeId = this.readInt();
+    const shape = shapeId === NO_SHAPE ? undefined : this.shapes[shapeId];
+    const prototype = shape ? shape.prototype : this.readValue();
+    if (!isSame(Object.getPrototypeOf(node), prototype)) Object.setPrototypeOf(node, prototype);
     if (kind === Kind.ARRAY) this.readElements(node);
     else if (kind === Kind.DATE) Date.prototype.setTime.call(node, this.readValue());
     else if (kind === Kind.SET || kind === Kind.MAP) this.readEntries(node, kind);
-    const prototype = this.readValue();
-    if (Object.getPrototypeOf(node) !== prototype) Object.setPrototypeOf(node, prototype);
+    else if (kind >= Kind.INSTANCE) this.realm.writePrivates(node, this.readElements([]));
+    if (shape) {
+      this.keepOnly(node, kind, shape.keys);
+      for (let i = 0; i !== shape.keys.length; i++) this.putOrdinary(node, shape.keys[i]);
+      return;
+    }
     const integrity = this.readInt();
     this.readProperties(node, kind, id >= this.known && kind < Kind.REGEXP);
     if (integrity === Integrity.CLOSED) Object.preventExtensions(node);
@@ -167,7 +281,7 @@ class Decoder {
     if (!isEmpty) this.removeStaleKeys(node, kind, count);
     for (let left = count; left !== 0; left--) {
       const key = this.readValue();
-      const attributes = this.readValue();
+      const attributes = this.readInt();
       const value = this.readValue();
       if (attributes === ORDINARY && !(key in node)) {
         node[key] = value;
@@ -180,7 +294,7 @@ class Decoder {
         attributes & Attribute.ACCESSOR
           ? { get: value, set: this.readValue(), enumerable, configurable }
           : { value, writable, enumerable, configurable };
-      if (!hasProperty(node, key, wanted)) Object.defineProperty(node, key, wanted);
+      putProperty(node, key, wanted);
     }
   }
 
@@ -195,11 +309,16 @@ class Decoder {
     const keys = [];
     while (keys.length !== count) {
       keys.push(this.readValue());
-      const skipped = this.readValue() & Attribute.ACCESSOR ? 4 : 2;
+      const skipped = this.readInt() & Attribute.ACCESSOR ? 4 : 2;
       this.at += skipped;
     }
     this.at = start;
-    const stale = outOfOrder(keysOf(node, kind, this.keysBesideElements), keys);
+    this.keepOnly(node, kind, keys);
+  }
+
+  /** @type {(node: any, kind: number, keys: PropertyKey[]) => void} */
+  keepOnly(node, kind, keys) {
+    const stale = outOfOrder(keysOf(node, kind, this.realm.keysBesideElements), keys);
     for (let i = 0; i !== stale.length; i++) {
       // The engines list the keys that every function has in different orders.
       if (typeof node === "function" && keys.includes(stale[i])) continue;
@@ -207,6 +326,10 @@ class Decoder {
     }
   }
 }
+
+/** @type {(a: unknown, b: unknown) => boolean} Two contexts of V8's may each have a built-in. */
+const isSame = (a, b) =>
+  a === b || (BUILT_IN_PATHS.has(a) && BUILT_IN_PATHS.get(a) === BUILT_IN_PATHS.get(b));
 
 /**
  * Gives a whole number its int form, which Lateral's loops and indexes are quicker with.
@@ -225,53 +348,6 @@ function narrow(number) {
  */
 function copyNumbers(tape, start, array, count) {
   for (let i = 0; i !== count; i++) array[i] = narrow(tape[start + i]);
-}
-
-/**
- * The keys to remove from `present`, so that adding the missing ones at its end gives `wanted`.
- * @param {any[]} present
- * @param {any[]} wanted
- */
-function outOfOrder(present, wanted) {
-  const stale = [];
-  for (let i = 0, kept = 0; i !== present.length; i++) {
-    if (kept < wanted.length && Object.is(present[i], wanted[kept])) kept++;
-    else stale.push(present[i]);
-  }
-  return stale;
-}
-
-/**
- * @param {object} node
- * @param {PropertyKey} key
- * @param {PropertyDescriptor} wanted
- */
-function hasProperty(node, key, wanted) {
-  const found = describe(node, key);
-  return (
-    found !== undefined &&
-    Object.is(found.value, wanted.value) &&
-    found.get === wanted.get &&
-    found.set === wanted.set &&
-    found.writable === wanted.writable &&
-    found.enumerable === wanted.enumerable &&
-    found.configurable === wanted.configurable
-  );
-}
-
-/** @param {import("./format").Message} message */
-function unpackStrings({ units, stringEnds }) {
-  const strings = [];
-  for (let i = 0, at = 0; i !== stringEnds.length; i++) {
-    let text = "";
-    while (at !== stringEnds[i]) {
-      const end = Math.min(at + UNITS_PER_CALL, stringEnds[i]);
-      text += Reflect.apply(String.fromCharCode, null, units.subarray(at, end));
-      at = end;
-    }
-    strings.push(text);
-  }
-  return strings;
 }
 
 module.exports = { Decoder };

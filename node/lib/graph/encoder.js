@@ -2,11 +2,14 @@
 // Writes a graph of values as a message. `format.js` describes it.
 
 const format = require("./format");
-const { Attribute, BUILT_IN_PATHS, CONSTANTS, Integrity, Kind, Obstacle, Tag } = format;
+const { Attribute, BUILT_IN_PATHS, Integrity, Kind, NO_SHAPE, ORDINARY, Obstacle, Tag } = format;
 const { describe, keysOf, ownKeys, tagOf } = format;
+const { Tape } = require("./tape");
 
 const MAX_ARRAY_LENGTH = 2 ** 27;
 const LONG_ARRAY = 16;
+/** An object with more keys is likely to be a table, whose shape no other has. */
+const MAX_SHAPE_KEYS = 64;
 
 /** @type {Record<string, number>} */
 const KINDS_BY_TAG = {
@@ -20,117 +23,90 @@ const KINDS_BY_TAG = {
   RegExp: Kind.REGEXP,
 };
 
-class Encoder {
-  /** @type {any[]} */
-  nodes = [];
-  /** @type {number[]} */
-  kinds = [];
-  /** @type {Map<unknown, number>} */
-  ids = new Map();
-  /** @type {string[]} */
-  strings = [];
-  /** @type {Map<string, number>} */
-  stringIds = new Map();
-  /** @type {any[]} */
-  buffers = [];
-  /** @type {number[]} */
-  bounds = [];
-  tape = new Float64Array(256);
-  size = 0;
-  /** The node that is being written. */
-  current = -1;
-
-  /** @param {(array: any) => PropertyKey[]} keysBesideElements */
-  constructor(keysBesideElements) {
-    this.keysBesideElements = keysBesideElements;
-  }
-
-  /**
-   * Starts with the nodes and strings of an earlier message, which keep their numbers.
-   * @param {{ nodes: any[], kinds: number[], strings: string[] }} earlier
-   */
-  continueFrom({ nodes, kinds, strings }) {
-    for (let i = 0; i !== nodes.length; i++) this.ids.set(nodes[i], i);
-    for (let i = 0; i !== strings.length; i++) this.stringIds.set(strings[i], i);
-    this.nodes = nodes.slice();
-    this.kinds = kinds.slice();
-    this.strings = strings.slice();
-  }
+class Encoder extends Tape {
+  layouts = this.realm.newLayouts();
+  /** The first node that is still to be written. */
+  next = 0;
+  /** @type {import("./format").Message | undefined} The earlier message, if changes are wanted. */
+  before;
 
   /**
    * Writes all that `root` reaches.
    * @param {unknown[]} root it becomes the first new node
-   * @param {(id: number) => boolean} [isRestated] whether to write the state of an earlier node
-   * @returns {import("./format").Message}
    */
-  encode(root, isRestated = () => false) {
-    const known = this.nodes.length;
+  encode(root) {
     this.idOf(root);
-    for (let id = 0; id !== this.nodes.length; id++) {
-      const node = this.nodes[id];
-      this.current = id;
-      this.bounds.push(this.size);
-      if (id >= known) this.writeBirth(node);
-      this.bounds.push(this.size);
-      const kind = this.kinds[id];
-      if (kind >= Kind.OBJECT && (id >= known || isRestated(id))) this.writeState(node, kind);
-    }
-    this.bounds.push(this.size);
-    return {
-      tape: this.tape.subarray(0, this.size),
-      bounds: new Uint32Array(this.bounds),
-      ...packStrings(this.strings),
-      buffers: this.buffers,
-    };
-  }
-
-  /** @param {unknown} node */
-  idOf(node) {
-    let id = this.ids.get(node);
-    if (id === undefined) this.ids.set(node, (id = this.nodes.push(node) - 1));
-    return id;
-  }
-
-  /** @param {number} count */
-  reserve(count) {
-    if (this.size + count <= this.tape.length) return;
-    const larger = new Float64Array(2 * this.tape.length + count);
-    larger.set(this.tape.subarray(0, this.size));
-    this.tape = larger;
+    this.writeSome(Infinity);
+    return this.toMessage();
   }
 
   /**
-   * @param {number} first
-   * @param {number} second
+   * Starts a reply.
+   * @param {import("./tape").Earlier} earlier
+   * @param {import("./format").Message} [before] its message, to write what has changed since
    */
-  writePair(first, second) {
-    this.reserve(2);
-    this.tape[this.size++] = first;
-    this.tape[this.size++] = second;
+  follow(earlier, before) {
+    this.continueFrom(earlier, before !== undefined);
+    this.before = before;
+    this.next = before === undefined ? earlier.nodes.length : 1;
   }
 
-  /** @param {any} value */
-  writeValue(value) {
-    if (typeof value === "number") this.writePair(Tag.NUMBER, value);
-    else if (typeof value === "string") this.writePair(Tag.STRING, this.stringId(value));
-    else if (typeof value === "bigint") this.writePair(Tag.BIGINT, this.stringId(String(value)));
-    else if (!value || value === true) this.writePair(Tag.CONSTANT, CONSTANTS.indexOf(value));
-    else this.writePair(Tag.NODE, this.idOf(value));
+  /**
+   * @param {number} count how many nodes to write at most
+   * @returns {boolean} whether all are written
+   */
+  writeSome(count) {
+    const known = this.known.nodes;
+    for (let done = 0; this.next !== this.nodes.length; done++) {
+      if (done === count) return false;
+      const id = (this.current = this.next++);
+      if (id >= known) this.writeNode(id);
+      else if (this.kinds[id] >= Kind.OBJECT) this.restate(id);
+    }
+    return true;
   }
 
-  /** @param {string} text */
-  stringId(text) {
-    let id = this.stringIds.get(text);
-    if (id === undefined) this.stringIds.set(text, (id = this.strings.push(text) - 1));
-    return id;
+  /** @param {number} id */
+  writeNode(id) {
+    const node = this.nodes[id];
+    const start = (this.bounds[3 * id] = this.size);
+    const shape = this.layouts.find(node);
+    if (shape !== undefined) {
+      this.kinds[id] = Array.isArray(node) ? Kind.ARRAY : Kind.OBJECT;
+      this.writePair(this.kinds[id], 0);
+      if (this.writeShapedState(id, shape)) return;
+      this.size = start;
+    }
+    this.writeBirth(node);
+    if (this.kinds[id] >= Kind.OBJECT) this.writeState(id);
+  }
+
+  /**
+   * Writes an earlier node's state, unless it is the same as before.
+   * @param {number} id
+   */
+  restate(id) {
+    const start = this.size;
+    const shape = this.kinds[id] <= Kind.ARRAY ? this.layouts.find(this.nodes[id]) : undefined;
+    if (shape === undefined || !this.writeShapedState(id, shape)) this.writeState(id);
+    const { tape, bounds } = /** @type {import("./format").Message} */ (this.before);
+    const first = bounds[3 * id + 1];
+    if (bounds[3 * id + 2] - first !== this.size - start) return;
+    for (let i = start; i !== this.size; i++) {
+      const now = this.tape[i];
+      const then = tape[first - start + i];
+      if (now === 0 ? 1 / now !== 1 / then : now !== then && (now === now || then === then)) return;
+    }
+    this.bounds[3 * id + 2] = this.size = start;
   }
 
   /**
    * @param {number} kind
    * @param {unknown[]} parts what the decoder needs to make the node
    */
-  bear(kind, ...parts) {
-    this.kinds.push(kind);
+  bear(kind, parts = []) {
+    this.kinds[this.current] = kind;
+    this.bounds[3 * this.current] = this.size;
     this.writePair(kind, parts.length);
     for (let i = 0; i !== parts.length; i++) this.writeValue(parts[i]);
   }
@@ -138,67 +114,95 @@ class Encoder {
   /** @param {any} node */
   writeBirth(node) {
     const path = BUILT_IN_PATHS.get(node);
-    if (path !== undefined) return this.bear(Kind.BUILT_IN, path);
+    if (path !== undefined) return this.bear(Kind.BUILT_IN, [path]);
     if (typeof node === "symbol") {
-      return this.bear(Kind.SYMBOL, node.description, Symbol.keyFor(node) !== undefined);
+      return this.bear(Kind.SYMBOL, [node.description, Symbol.keyFor(node) !== undefined]);
     }
     const tag = tagOf(node);
     if (ArrayBuffer.isView(node)) {
       const count = tag === "DataView" ? node.byteLength : Reflect.get(node, "length");
-      return this.bear(Kind.VIEW, tag, node.buffer, node.byteOffset, count);
+      return this.bear(Kind.VIEW, [tag, node.buffer, node.byteOffset, count]);
     }
     const kind = KINDS_BY_TAG[tag];
     if (kind === undefined) throw new Obstacle(`a value of type ${tag}, which cannot be copied`);
-    if (kind === Kind.OBJECT) this.bear(kind, Object.getPrototypeOf(node));
-    else if (kind === Kind.BUFFER) this.bear(kind, this.buffers.push(node) - 1);
-    else if (kind === Kind.REGEXP) this.bear(kind, node.source, node.flags);
-    else this.bear(kind);
+    if (kind === Kind.BUFFER) this.bear(kind, [this.buffers.push(node) - 1]);
+    else this.bear(kind, kind === Kind.REGEXP ? [node.source, node.flags] : []);
   }
 
   /**
-   * @param {any} node
-   * @param {number} kind
+   * @param {number} id
+   * @param {import("./format").Shape} shape which the layouts have given
+   * @returns {boolean} false, having written nothing, if the node has indexes besides
    */
-  writeState(node, kind) {
+  writeShapedState(id, shape) {
+    const node = this.nodes[id];
+    const start = this.size;
+    if (Array.isArray(node)) {
+      this.writeNumber(shape.id);
+      this.writeElements(node);
+    } else {
+      const values = this.layouts.valuesOf(node, shape);
+      if (values === undefined) return false;
+      this.writeNumber(shape.id);
+      const { keys } = shape;
+      for (let i = 0; i !== keys.length; i++) this.writeValue(values[i], keys[i]);
+    }
+    this.bounds[3 * id + 1] = start;
+    this.bounds[3 * id + 2] = this.size;
+    return true;
+  }
+
+  /**
+   * A state is a shape or `NO_SHAPE` and a prototype, then the contents, and then the properties.
+   * @param {number} id
+   */
+  writeState(id) {
+    const [node, kind] = [this.nodes[id], this.kinds[id]];
+    this.bounds[3 * id + 1] = this.size;
+    const keys = keysOf(node, kind, this.realm.keysBesideElements);
+    const integrity = integrityOf(node, kind);
+    let isShaped = kind <= Kind.ARRAY && integrity === Integrity.OPEN;
+    if (keys.length > (kind === Kind.ARRAY ? 0 : MAX_SHAPE_KEYS)) isShaped = false;
+    /** @type {PropertyDescriptor[]} */
+    const found = [];
+    for (let i = 0; i !== keys.length; i++) {
+      found.push(/** @type {PropertyDescriptor} */ (describe(node, keys[i])));
+      if (typeof keys[i] === "symbol" || attributesOf(node, found[i]) !== ORDINARY)
+        isShaped = false;
+    }
+    const prototype = Object.getPrototypeOf(node);
+    const shape = isShaped ? this.shapeOf(prototype, /** @type {string[]} */ (keys)) : undefined;
+    this.writeNumber(shape?.id ?? NO_SHAPE);
+    if (shape === undefined) this.writeValue(prototype);
+    this.writeContents(node, kind);
+    if (shape === undefined) this.writePair(integrity, keys.length);
+    else this.layouts.remember(node, shape);
+    for (let i = 0; i !== keys.length; i++) {
+      if (shape === undefined) this.writeProperty(keys[i], attributesOf(node, found[i]), found[i]);
+      else this.writeValue(found[i].value, keys[i]);
+    }
+    this.bounds[3 * id + 2] = this.size;
+  }
+
+  /** @type {(node: any, kind: number) => void} */
+  writeContents(node, kind) {
     if (kind === Kind.ARRAY) this.writeElements(this.requirePlainElements(node));
     else if (kind === Kind.DATE) this.writeValue(Date.prototype.getTime.call(node));
     else if (kind === Kind.SET) this.writeElements([...Set.prototype.values.call(node)]);
+    else if (kind >= Kind.INSTANCE) this.writeElements(this.realm.readPrivates(node));
     else if (kind === Kind.MAP) {
       this.writeElements([...Map.prototype.keys.call(node)]);
       this.writeElements([...Map.prototype.values.call(node)]);
     }
-    this.writeValue(Object.getPrototypeOf(node));
-    const keys = keysOf(node, kind, this.keysBesideElements);
-    this.writePair(integrityOf(node, kind), keys.length);
-    for (let i = 0; i !== keys.length; i++) this.writeProperty(node, keys[i]);
   }
 
-  /**
-   * @param {object} node
-   * @param {PropertyKey} key
-   */
-  writeProperty(node, key) {
-    const found = /** @type {PropertyDescriptor} */ (describe(node, key));
-    const isAccessor = found.writable === undefined;
-    // A module's namespace calls its properties writable, and yet refuses every write.
-    const isWritable = found.writable && (found.configurable || tagOf(node) !== "Module");
+  /** @type {(key: PropertyKey, attributes: number, found: PropertyDescriptor) => void} */
+  writeProperty(key, attributes, found) {
+    const isAccessor = (attributes & Attribute.ACCESSOR) !== 0;
     this.writeValue(key);
-    this.writeValue(
-      (isWritable ? Attribute.WRITABLE : 0) |
-        (found.enumerable ? Attribute.ENUMERABLE : 0) |
-        (found.configurable ? Attribute.CONFIGURABLE : 0) |
-        (isAccessor ? Attribute.ACCESSOR : 0),
-    );
-    this.writeValue(isAccessor ? found.get : found.value);
-    if (isAccessor) this.writeValue(found.set);
-  }
-
-  /**
-   * Whether an element might be an accessor, or have other attributes than the array gives it.
-   * @type {(array: unknown[]) => boolean}
-   */
-  mayHaveOddElements(array) {
-    return array.length > 0;
+    this.writeNumber(attributes);
+    this.writeValue(isAccessor ? found.get : found.value, key);
+    if (isAccessor) this.writeValue(found.set, key);
   }
 
   /**
@@ -213,7 +217,7 @@ class Encoder {
     }
     // Each engine makes its own for each place in the text.
     if (!writable && Object.hasOwn(array, "raw")) throw new Obstacle("the strings of a template");
-    const keys = this.mayHaveOddElements(array) ? ownKeys(array) : ["length"];
+    const keys = this.realm.mayHaveOddElements(array) ? ownKeys(array) : ["length"];
     for (let i = 0; keys[i] !== "length"; i++) {
       const found = /** @type {PropertyDescriptor} */ (describe(array, keys[i]));
       const isPlain =
@@ -232,10 +236,10 @@ class Encoder {
   writeElements(array) {
     const length = array.length;
     if (length > MAX_ARRAY_LENGTH) throw new Obstacle(`an array of ${length} elements`);
-    this.reserve(2 + length);
     // Where one `array[i]` meets arrays of doubles and arrays of objects, V8 boxes the doubles for
     // good, which would slow the user's own code. So only arrays that look numeric get to one.
     const isNumeric = length >= LONG_ARRAY && isNumberAt(array, 0) && isNumberAt(array, length - 1);
+    if (isNumeric) this.reserve(2 + length);
     const numbers = isNumeric ? copyLeadingNumbers(array, this.tape, this.size + 2) : 0;
     this.writePair(length, numbers);
     this.size += numbers;
@@ -276,17 +280,16 @@ function integrityOf(node, kind) {
   return Object.isFrozen(node) ? Integrity.FROZEN : Integrity.SEALED;
 }
 
-/** @param {string[]} strings */
-function packStrings(strings) {
-  const stringEnds = new Uint32Array(strings.length);
-  let total = 0;
-  for (let i = 0; i !== strings.length; i++) stringEnds[i] = total += strings[i].length;
-  const units = new Uint16Array(total);
-  for (let i = 0, at = 0; i !== strings.length; i++) {
-    const text = strings[i];
-    for (let k = 0; k !== text.length; k++) units[at++] = text.charCodeAt(k);
-  }
-  return { units, stringEnds };
+/** @type {(node: object, found: PropertyDescriptor) => number} */
+function attributesOf(node, found) {
+  // A module's namespace calls its properties writable, and yet refuses every write.
+  const isWritable = found.writable && (found.configurable || tagOf(node) !== "Module");
+  return (
+    (isWritable ? Attribute.WRITABLE : 0) |
+    (found.enumerable ? Attribute.ENUMERABLE : 0) |
+    (found.configurable ? Attribute.CONFIGURABLE : 0) |
+    (found.writable === undefined ? Attribute.ACCESSOR : 0)
+  );
 }
 
 module.exports = { Encoder };

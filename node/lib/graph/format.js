@@ -5,33 +5,70 @@
 
 /**
  * A graph is a list of nodes, which are the values that have an identity. Each has two runs of
- * numbers on the tape: its *birth* says how to make it, and its *state* what to put in it.
+ * numbers on the tape: its *birth* says how to make it, and its *state* what to put in it. A reply
+ * goes on from its request: it numbers nodes, strings and shapes after those, and has an empty
+ * state for each node that is unchanged.
  *
  * @typedef {object} Message
  * @property {Float64Array} tape
- * @property {Uint32Array} bounds where each birth and each state starts, and then the tape's end
+ * @property {Uint32Array} bounds for each node, where its birth starts, its state starts, and that ends
+ * @property {Int32Array} shapes for each, a prototype's node or -1, a count, and that many strings
  * @property {Uint16Array} units all the strings, end to end
  * @property {Uint32Array} stringEnds
  * @property {any[]} buffers
  */
 
-/** The kinds below `OBJECT` have no state. */
+/**
+ * The prototype and the keys that objects share, if all their properties are ordinary. The state
+ * of such an object is only its values.
+ * @typedef {{ id: number, prototype: object | null, prototypeId: number, keys: string[] }} Shape
+ */
+
+/**
+ * Finds an object's shape without looking at each property, once it has seen one like it.
+ * @typedef {object} Layouts
+ * @property {(node: any) => Shape | undefined} find
+ * @property {(node: any, shape: Shape) => void} remember
+ * @property {(node: any, shape: Shape) => unknown[] | undefined} valuesOf of an object that is no array
+ */
+
+/**
+ * What each engine has its own quick way to do.
+ * @typedef {object} Realm
+ * @property {() => Layouts} newLayouts
+ * @property {(length: number) => unknown[]} newArray
+ * @property {(array: any) => PropertyKey[]} keysBesideElements
+ * @property {(array: unknown[]) => boolean} mayHaveOddElements whether one might be an accessor, or
+ *   have other attributes than the array gives it
+ * @property {(units: Uint16Array) => (start: number, end: number) => string} textReader
+ * @property {(strings: string[], units: Uint16Array) => void} writeTexts
+ * @property {(node: any) => unknown[]} readPrivates the values of its private fields
+ * @property {(node: any, values: unknown[]) => void} writePrivates
+ */
+
+/** The kinds below `OBJECT` have no state, and those from `INSTANCE` on may have private fields. */
 const Kind = Object.freeze({
   BUILT_IN: 0,
   SYMBOL: 1,
   RESIDENT: 2,
-  OBJECT: 3,
-  ARRAY: 4,
-  BUFFER: 5,
-  VIEW: 6,
-  MAP: 7,
-  SET: 8,
-  DATE: 9,
-  REGEXP: 10,
-  ERROR: 11,
-  FUNCTION: 12,
-  METHOD: 13,
+  /** For a value that cannot be copied. Any use of it gives the call up. */
+  STAND_IN: 3,
+  PRIVATE_NAME: 4,
+  OBJECT: 5,
+  ARRAY: 6,
+  BUFFER: 7,
+  VIEW: 8,
+  MAP: 9,
+  SET: 10,
+  DATE: 11,
+  REGEXP: 12,
+  ERROR: 13,
   CLASS_PROTOTYPE: 14,
+  INSTANCE: 15,
+  FUNCTION: 16,
+  /** A function with its properties and without its code. Calling it gives the call up. */
+  SHELL: 17,
+  METHOD: 18,
 });
 
 /** A value is a tag and one more number. */
@@ -39,9 +76,12 @@ const Tag = Object.freeze({ NUMBER: 0, STRING: 1, BIGINT: 2, CONSTANT: 3, NODE: 
 const CONSTANTS = [undefined, null, false, true];
 
 const Attribute = Object.freeze({ WRITABLE: 1, ENUMERABLE: 2, CONFIGURABLE: 4, ACCESSOR: 8 });
+const ORDINARY = Attribute.WRITABLE | Attribute.ENUMERABLE | Attribute.CONFIGURABLE;
+const NO_SHAPE = -1;
 const Integrity = Object.freeze({ OPEN: 0, CLOSED: 1, SEALED: 2, FROZEN: 3 });
 
-const Outcome = Object.freeze({ RETURNED: 0, THREW: 1, GAVE_UP: 2 });
+/** A loop has `PAUSED` at the end of each slice but its last. */
+const Outcome = Object.freeze({ RETURNED: 0, THREW: 1, GAVE_UP: 2, PAUSED: 3 });
 
 /** Why a call cannot run in Lateral. */
 class Obstacle extends Error {}
@@ -50,7 +90,10 @@ const GLOBALS = `Object Array Math Number String Boolean Symbol BigInt JSON Refl
   WeakSet Date RegExp ArrayBuffer DataView Int8Array Uint8Array Uint8ClampedArray Int16Array
   Uint16Array Int32Array Uint32Array Float32Array Float64Array BigInt64Array BigUint64Array Error
   TypeError RangeError SyntaxError ReferenceError URIError parseInt parseFloat isNaN isFinite NaN
-  Infinity encodeURI decodeURI encodeURIComponent decodeURIComponent`.split(/\s+/);
+  Infinity encodeURI decodeURI encodeURIComponent decodeURIComponent escape unescape EvalError
+  AggregateError Iterator WeakRef Float16Array`
+  .split(/\s+/)
+  .filter((name) => Object.hasOwn(globalThis, name));
 
 /** The built-in prototypes that no global leads to. It runs in other contexts too. */
 function unnamedPrototypes() {
@@ -66,10 +109,6 @@ function unnamedPrototypes() {
   };
 }
 
-/** The properties of `RegExp` that describe the last match. */
-const LAST_MATCH_KEYS = `input lastMatch lastParen leftContext rightContext $_ $& $+ $\` $'
-  $1 $2 $3 $4 $5 $6 $7 $8 $9`.split(/\s+/);
-
 // In Lateral, a call may get others in place of these.
 const { getOwnPropertyDescriptor: describe } = Object;
 const { ownKeys } = Reflect;
@@ -84,17 +123,24 @@ const ROOTS = {
   TypedArray: Object.getPrototypeOf(Int8Array),
   ...unnamedPrototypes(),
 };
-for (let i = 0; i !== GLOBALS.length; i++) ROOTS[GLOBALS[i]] = Reflect.get(globalThis, GLOBALS[i]);
 
 /**
  * The path from `ROOTS` of each root, its prototype, and the well-known symbols.
  * @type {Map<unknown, string>}
  */
 const BUILT_IN_PATHS = new Map();
-for (const name in ROOTS) {
-  BUILT_IN_PATHS.set(ROOTS[name], name);
-  if (ROOTS[name].prototype) BUILT_IN_PATHS.set(ROOTS[name].prototype, `${name}.prototype`);
+
+/** @type {(name: string, root: any) => void} */
+function addRoot(name, root) {
+  ROOTS[name] = root;
+  BUILT_IN_PATHS.set(root, name);
+  const { prototype } = root;
+  if (prototype && !BUILT_IN_PATHS.has(prototype))
+    BUILT_IN_PATHS.set(prototype, `${name}.prototype`);
 }
+
+for (const name in ROOTS) addRoot(name, ROOTS[name]);
+for (let i = 0; i !== GLOBALS.length; i++) addRoot(GLOBALS[i], Reflect.get(globalThis, GLOBALS[i]));
 for (const name in Object.getOwnPropertyDescriptors(Symbol)) {
   const value = ROOTS.Symbol[name];
   if (typeof value === "symbol") BUILT_IN_PATHS.set(value, `Symbol.${name}`);
@@ -139,15 +185,20 @@ function builtInAt(path) {
   return value;
 }
 
-/** @type {(a: Pick<Message, "tape" | "bounds">, b: Message, id: number) => boolean} */
-function haveSameState(a, b, id) {
-  const [first, second] = [a.bounds[2 * id + 1], b.bounds[2 * id + 1]];
-  const length = a.bounds[2 * id + 2] - first;
-  if (length !== b.bounds[2 * id + 2] - second) return false;
-  for (let i = 0; i !== length; i++) {
-    if (!Object.is(a.tape[first + i], b.tape[second + i])) return false;
-  }
-  return true;
+/** @type {(message: Pick<Message, "bounds">, id: number) => boolean} */
+const hasState = ({ bounds }, id) => bounds[3 * id + 1] !== bounds[3 * id + 2];
+
+/**
+ * An argument that any parameter takes without running its default, so that a function can be
+ * entered with no effect.
+ * @param {string[]} keys those that its parameters pick out
+ */
+function inertArguments(keys) {
+  /** @type {any} */
+  const inert = new Array(64);
+  inert.fill(inert);
+  for (let i = 0; i !== keys.length; i++) if (keys[i] !== "length") inert[keys[i]] = inert;
+  return inert;
 }
 
 module.exports = {
@@ -157,14 +208,17 @@ module.exports = {
   GLOBALS,
   Integrity,
   Kind,
-  LAST_MATCH_KEYS,
+  NO_SHAPE,
+  ORDINARY,
   Obstacle,
   Outcome,
   ROOTS,
   Tag,
+  addRoot,
   builtInAt,
   describe,
-  haveSameState,
+  hasState,
+  inertArguments,
   keysOf,
   ownKeys,
   tagOf,

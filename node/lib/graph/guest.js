@@ -1,109 +1,89 @@
 "use strict";
-// Runs only inside Lateral. It decodes a call, makes it, and encodes what came of it.
+// Runs only inside Lateral. It serves a request, a slice at a time.
 
-const { CallDecoder } = require("./call-decoder");
-const { Encoder } = require("./encoder");
-const { BUILT_IN_PATHS, Kind, Obstacle, Outcome, tagOf } = require("./format");
-const { beginCall, endCall } = require("./restrictions");
+const { endCall } = require("./divergence");
+const { Outcome } = require("./format");
+const { agreeTo, engine, repairBuiltIns } = require("./restrictions");
+const { Session } = require("./session");
 
-const engine = Reflect.get(require("node:util"), Symbol.for("lateral.embedding"));
+/** @typedef {import("./format").Shape} Shape */
 
-/** @param {unknown} array */
-function keysBesideElements(array) {
-  const keys = engine.keysBesideElements(array);
-  if (Array.isArray(array)) keys.shift();
-  return keys;
-}
-
-class ReplyEncoder extends Encoder {
-  hasThrown = false;
-  rootId = 0;
-
-  /** @param {any} node */
-  idOf(node) {
-    const id = super.idOf(node);
-    if (this.kinds[id] === Kind.RESIDENT && this.current !== this.rootId) {
-      throw new Obstacle("a device array inside another value");
+/** @type {import("./format").Realm} */
+const realm = {
+  newLayouts() {
+    /** @type {Map<number, Shape>} */
+    const shapes = new Map();
+    return {
+      find(node) {
+        const shape = shapes.get(engine.layoutOf(node));
+        return shape?.prototype === (shape && Object.getPrototypeOf(node)) ? shape : undefined;
+      },
+      remember(node, shape) {
+        if (engine.layoutOf(node) >= 0) shapes.set(engine.layoutOf(node), shape);
+      },
+      valuesOf(node, { keys }) {
+        const values = new Array(keys.length);
+        for (let i = 0; i !== keys.length; i++) values[i] = node[keys[i]];
+        return values;
+      },
+    };
+  },
+  newArray: (length) => new Array(length),
+  keysBesideElements(array) {
+    const keys = engine.keysBesideElements(array);
+    if (Array.isArray(array)) keys.shift();
+    return keys;
+  },
+  mayHaveOddElements: engine.isSparse,
+  textReader: (units) => (start, end) => engine.textOfUnits(units, start, end),
+  writeTexts(strings, units) {
+    for (let i = 0, at = 0; i !== strings.length; i++) {
+      const text = strings[i];
+      for (let k = 0; k !== text.length; k++) units[at++] = text.charCodeAt(k);
     }
-    return id;
-  }
-
-  /** @param {unknown[]} array */
-  mayHaveOddElements(array) {
-    return engine.isSparse(array);
-  }
-
-  /** @param {any} node */
-  writeBirth(node) {
-    if (!BUILT_IN_PATHS.has(node)) {
-      if (typeof node === "function") throw new Obstacle("a new function, which cannot be copied");
-      if (this.hasThrown && tagOf(node) === "Error") return this.bear(Kind.ERROR);
-    }
-    super.writeBirth(node);
-  }
-}
+  },
+  readPrivates: () => [],
+  writePrivates() {},
+};
 
 /**
- * @param {number} outcome
- * @param {import("./format").Message} message
- * @returns {unknown[]} the parts of a reply, last first
+ * @param {any[]} request the five parts of a message, and its buffers
+ * @param {any[]} scripts the offsets of local time, the terms of the call, and its factories
  */
-function reply(outcome, { tape, bounds, units, stringEnds, buffers }) {
-  const header = new Uint32Array([outcome, buffers.length]);
-  return [header, tape, bounds, units, stringEnds].concat(buffers).reverse();
-}
-
-/** @param {string} reason */
-const giveUp = (reason) => reply(Outcome.GAVE_UP, new Encoder(keysBesideElements).encode([reason]));
-
-/**
- * @param {any[]} request the four parts of a message, its buffers, its functions' factories, the
- * offsets of local time, and the terms of the call
- * @param {boolean} restates whether the reply must have the state of all that was sent
- */
-function serve(request, restates) {
-  // A call that was stopped never came to its end.
-  endCall();
+function open(request, [zone, terms, ...factories]) {
   const message = {
     tape: new Float64Array(request[0]),
     bounds: new Uint32Array(request[1]),
-    units: new Uint16Array(request[2]),
-    stringEnds: new Uint32Array(request[3]),
-    buffers: request[4],
+    shapes: new Int32Array(request[2]),
+    units: new Uint16Array(request[3]),
+    stringEnds: new Uint32Array(request[4]),
+    buffers: request[5],
   };
-  const decoder = new CallDecoder(message, keysBesideElements);
-  decoder.factories = request[5];
-  const call = decoder.decodeCall();
-
-  const encoder = new ReplyEncoder(keysBesideElements);
-  let value;
-  beginCall(request[6], request[7]);
-  try {
-    value = Reflect.apply(call[0], call[1], call.slice(2));
-  } catch (error) {
-    [value, restates, encoder.hasThrown] = [error, false, true];
-  }
-  const divergence = endCall();
-  if (divergence !== undefined) return giveUp(divergence);
-
-  const { nodes, kinds, strings } = decoder;
-  encoder.continueFrom({ nodes, kinds, strings: restates ? strings : [] });
-  encoder.rootId = nodes.length;
-  try {
-    const outcome = encoder.hasThrown ? Outcome.THREW : Outcome.RETURNED;
-    const isRestated = (/** @type {number} */ id) => restates && id !== 0;
-    return reply(outcome, encoder.encode([value], isRestated));
-  } catch (error) {
-    const what = error instanceof Obstacle ? error.message : `an unreadable value (${error})`;
-    return giveUp(`the call leaves ${what}`);
-  }
+  return { session: new Session(message, realm, factories), zone, terms };
 }
 
-module.exports = {
-  list: (/** @type {unknown[]} */ ...items) => items,
-  append: (/** @type {unknown[]} */ list, /** @type {unknown[]} */ ...items) => list.push(...items),
-  copy: (/** @type {ArrayBuffer} */ buffer) => buffer.slice(0),
-  next: (/** @type {unknown[]} */ parts) => parts.pop(),
-  serveReader: (/** @type {any[]} */ request) => serve(request, false),
-  serveWriter: (/** @type {any[]} */ request) => serve(request, true),
-};
+/**
+ * The request keeps the session between slices, and then holds the parts of the reply, last first.
+ * @param {any[]} request
+ * @param {number[]} numbers the end of the slice, whether the call may write, and whether V8 races it
+ * @param {any[]} scripts
+ * @returns {number} the outcome
+ */
+function serve(request, numbers, ...scripts) {
+  // A call that was stopped never came to its end.
+  endCall();
+  repairBuiltIns();
+  const { session, zone, terms } = (request[6] ??= open(request, scripts));
+  agreeTo(zone, terms);
+  session.run(numbers[0]);
+  if (repairBuiltIns()) session.giveUp(["the call changes a built-in"]);
+  if (session.outcome === Outcome.PAUSED) return session.outcome;
+  const reply = session.replySome(Infinity, numbers[1] !== 0, numbers[2] !== 0);
+  const { tape, bounds, shapes, units, stringEnds, buffers } = reply;
+  request.length = 0;
+  for (let i = buffers.length; i !== 0; i--) request.push(buffers[i - 1]);
+  request.push(stringEnds, units, shapes, bounds, tape, new Uint32Array([buffers.length]));
+  return session.outcome;
+}
+
+module.exports = { serve };

@@ -1,7 +1,8 @@
 "use strict";
 // Runs only inside Lateral. It makes a call give up wherever it might come out differently in V8.
 
-const { BUILT_IN_PATHS, Obstacle, ROOTS, builtInAt, describe, ownKeys } = require("./format");
+const { diverge, isCalling } = require("./divergence");
+const { ROOTS, builtInAt, describe, ownKeys } = require("./format");
 const { hasModifiers, hasNegatedSet, maySplitPairs, propertiesOf } = require("./patterns");
 
 /**
@@ -15,8 +16,8 @@ const { hasModifiers, hasNegatedSet, maySplitPairs, propertiesOf } = require("./
  *   strings that has been compared
  * @property {ChangedKey[]} changed
  *
- * @typedef {{ path: string, key: string, enumerable: boolean }} ChangedKey
- * A property of a built-in that the program has added or replaced.
+ * @typedef {{ path: string, key: string, enumerable: boolean, why: string }} ChangedKey
+ * A property of a built-in that the call must not use, as when the program has replaced it.
  */
 
 const engine = Reflect.get(require("node:util"), Symbol.for("lateral.embedding"));
@@ -27,12 +28,6 @@ const BLOCK_BITS = 6;
 const LATIN_END = 0x180;
 const MS_PER_DAY = 86_400_000;
 
-/**
- * What the call has done that might come out differently in V8. It outlives any `catch`.
- * @type {string | undefined}
- */
-let divergence;
-let isCalling = false;
 /** @type {number[] | undefined} The start of each period of local time, and then its offset. */
 let zone;
 /** @type {Terms} */
@@ -41,30 +36,19 @@ let terms;
 const builtIns = new Set();
 
 /**
- * @param {string} what
- * @returns {never}
- */
-function diverge(what) {
-  if (isCalling) divergence ??= what;
-  throw new Obstacle(what);
-}
-
-/**
  * @param {number[] | undefined} offsets
  * @param {Terms} newTerms
  */
-function beginCall(offsets, newTerms) {
+function agreeTo(offsets, newTerms) {
   if (newTerms !== terms) trapChanged(newTerms.changed);
-  [divergence, isCalling, zone, terms] = [undefined, true, offsets, newTerms];
+  [zone, terms] = [offsets, newTerms];
 }
 
-/** Gives how the call has diverged, if it has. */
-function endCall() {
-  isCalling = false;
-  // The engine does not watch an array's length.
-  if (Array.prototype.length === 0) return divergence;
+/** The engine does not watch an array's length. Says whether a call has changed the prototype's. */
+function repairBuiltIns() {
+  if (Array.prototype.length === 0) return false;
   Array.prototype.length = 0;
-  return "the call changes a built-in";
+  return true;
 }
 
 /**
@@ -85,7 +69,7 @@ function guard(value) {
 }
 
 engine.beforeChangesToWatched((/** @type {object} */ object) => {
-  if (isCalling && builtIns.has(object)) diverge("the call changes a built-in");
+  if (isCalling() && builtIns.has(object)) diverge("the call changes a built-in");
 });
 
 /**
@@ -120,10 +104,10 @@ function trapChanged(changed) {
   }
   [trapped, trappedAs] = [[], stringify(changed)];
   for (let i = 0; i !== changed.length; i++) {
-    const { path, key, enumerable } = changed[i];
+    const { path, key, enumerable, why } = changed[i];
     const owner = builtInAt(path);
     const original = describe(owner, key);
-    const check = () => isCalling && diverge(`the program has changed \`${path}.${key}\``);
+    const check = () => isCalling() && diverge(why);
     defineProperty(owner, key, {
       get() {
         check();
@@ -153,7 +137,7 @@ function limit(owner, key, isDoubtful, what) {
   const { [key]: limited } = {
     /** @param {unknown[]} args */
     [key](...args) {
-      if (isCalling && isDoubtful(this, args)) diverge(`the call uses \`${key}\` ${what}`);
+      if (isCalling() && isDoubtful(this, args)) diverge(`the call uses \`${key}\` ${what}`);
       return apply(original, this, args);
     },
   };
@@ -204,7 +188,7 @@ function toUtc(local) {
 engine.borrowZone(offsetAt, toUtc, () => diverge("the call uses the name of the time zone"));
 
 engine.beforeNewPatterns((/** @type {string} */ pattern, /** @type {string} */ flags) => {
-  if (!isCalling) return;
+  if (!isCalling()) return;
   const { mayMatch, allowsModifiers, properties } = terms;
   if (!mayMatch) diverge("the call makes a regular expression without naming `RegExp`");
   if (!allowsModifiers && hasModifiers(pattern)) diverge("the call makes a pattern with modifiers");
@@ -218,54 +202,6 @@ engine.beforeNewPatterns((/** @type {string} */ pattern, /** @type {string} */ f
   }
 });
 
-// `capture/portable.js` puts calls of these into the functions that it moves.
-Object.assign(globalThis, {
-  $$diverge: diverge,
-  /** @param {unknown} value */
-  $$receiver(value) {
-    if (Object(value) !== value) diverge("the call has a `this` that depends on strict mode");
-    return value;
-  },
-  /** @param {any} error */
-  $$caught(error) {
-    const prototype = error instanceof Error && Object.getPrototypeOf(error);
-    if (prototype !== Error.prototype && BUILT_IN_PATHS.has(prototype)) {
-      divergence ??= `the call catches a ${error.name}, which node might not throw as it is`;
-    }
-    return error;
-  },
-});
-
-/**
- * Gives each built-in the keys that it has in V8. Using one that only V8 has gives the call up.
- * @param {{ path: string, keys: string[], symbols: string[], foreign: string[] }[]} owners
- * The `symbols` are paths. The `foreign` keys are only V8's, whatever Lateral has there.
- */
-function matchKeys(owners) {
-  for (let i = 0; i !== owners.length; i++) {
-    const { path, keys, symbols, foreign } = owners[i];
-    const owner = builtInAt(path);
-    /** @param {string | symbol} key */
-    const trap = (key) => {
-      const get = () => diverge(`the call uses \`${path}.${String(key)}\`, which only node has`);
-      Object.defineProperty(owner, key, { get, set: get, configurable: true });
-    };
-    for (const key of keys) if (!Object.hasOwn(owner, key)) trap(key);
-    for (const [symbol, name] of symbols.length > 0 ? BUILT_IN_PATHS : []) {
-      if (typeof symbol !== "symbol" || !symbols.includes(name)) continue;
-      if (!Object.hasOwn(owner, symbol)) trap(symbol);
-    }
-    for (const key of foreign) trap(key);
-  }
-  limitReflection();
-  for (const root of BUILT_IN_PATHS.keys()) guard(root);
-}
-
-/** @param {string} name of a function that node rounds differently */
-function forbidMath(name) {
-  forbid(Math, name, `\`Math.${name}\`, which this build of node rounds differently`);
-}
-
 /** The built-ins list their keys in other orders than V8's, and some of theirs are traps. */
 function limitReflection() {
   /** @type {(receiver: unknown, args: unknown[]) => boolean} */
@@ -277,11 +213,16 @@ function limitReflection() {
   limit(Reflect, "getOwnPropertyDescriptor", isOfBuiltIn, "on a built-in");
 }
 
-/** For a node that gives a reviver the source text too. */
+/** Only some versions of node give a reviver the source text too. */
 function limitRevivers() {
   /** @type {(receiver: unknown, args: any[]) => boolean} */
   const mayWantText = (receiver, args) => typeof args[1] === "function" && args[1].length !== 2;
-  limit(JSON, "parse", mayWantText, "with a reviver, which gets more arguments in this node");
+  limit(
+    JSON,
+    "parse",
+    mayWantText,
+    "with a reviver, whose arguments depend on the version of node",
+  );
 }
 
 /**
@@ -303,4 +244,21 @@ function limitText(method) {
   limit(String.prototype, method, isDoubtful, "on characters that this node may treat differently");
 }
 
-module.exports = { beginCall, endCall, forbidMath, limitRevivers, limitText, matchKeys };
+/** A stand-in must not be taken for something that is no view. */
+function limitViews() {
+  /** @type {(receiver: unknown, args: unknown[]) => boolean} */
+  const touches = (receiver, args) => Object(args[0]) === args[0] && !Object.isExtensible(args[0]);
+  limit(ArrayBuffer, "isView", touches, "on a value that may stand for a view");
+}
+
+module.exports = {
+  agreeTo,
+  engine,
+  forbid,
+  guard,
+  limitReflection,
+  limitRevivers,
+  limitText,
+  limitViews,
+  repairBuiltIns,
+};

@@ -1,7 +1,7 @@
 "use strict";
 // What has changed in an object between two moments, in a form that can be done to it again.
 
-const { keysBesideElements } = require("../capture/elements");
+const { realm } = require("../capture/realm");
 const { Kind, keysOf } = require("../graph/format");
 
 const ABSENT = Symbol("absent");
@@ -53,11 +53,15 @@ function aspectsOf(node, kind) {
     });
   } else if (kind === Kind.DATE) {
     aspects.push(single(Date.prototype.getTime.bind(node), Date.prototype.setTime.bind(node)));
+  } else if (kind >= Kind.INSTANCE) {
+    const read = () => realm.readPrivates(node);
+    aspects.push({ read, write: (at, value) => realm.writePrivates(node, read().with(at, value)) });
   }
   const describe = (/** @type {PropertyKey} */ key) => Object.getOwnPropertyDescriptor(node, key);
   aspects.push(
     {
-      read: () => new Map(keysOf(node, kind, keysBesideElements).map((it) => [it, describe(it)])),
+      read: () =>
+        new Map(keysOf(node, kind, realm.keysBesideElements).map((it) => [it, describe(it)])),
       write: (key, it) => (it === ABSENT ? delete node[key] : Object.defineProperty(node, key, it)),
       isSame: isSameProperty,
     },

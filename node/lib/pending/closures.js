@@ -2,9 +2,9 @@
 // Nothing can set a closure's variables from outside. So where the program has assigned one since a
 // call was captured, the call gets a copy of the function that has the old value.
 
-const { variablesOf } = require("../capture/capture");
+const { variablesOf } = require("../capture/variables");
 const { Obstacle } = require("../graph/format");
-const { copyOf } = require("../scope");
+const { copyOf, isSelfContained } = require("../scope");
 
 /**
  * @param {import("../capture/capture").Capture} capture
@@ -14,14 +14,19 @@ const { copyOf } = require("../scope");
 function closuresAsCaptured({ closures, members }) {
   /** @type {Map<unknown, string>} Each function that would read a new value, and that variable. */
   const stale = new Map();
-  for (const [fn, { portable, variables, isFixed }] of closures) {
+  for (const { fn, portable, variables, isFixed } of closures.values()) {
     const now = isFixed ? variables : variablesOf(fn, portable.names);
-    const changed = [...variables.keys()].find((it) => !Object.is(variables.get(it), now.get(it)));
+    const changed = [...variables.keys()].find(
+      (it) => it !== "this" && !Object.is(variables.get(it), now.get(it)),
+    );
     if (changed) stale.set(fn, changed);
   }
   for (const [changed, name] of stale) {
-    if (members.has(changed) || closures.get(changed)?.portable.isClass) {
-      throw new Obstacle(`\`${name}\`, which a method reads`);
+    const { portable } = /** @type {import("../capture/variables").Closure} */ (
+      closures.get(changed)
+    );
+    if (members.has(changed) || !isSelfContained(portable)) {
+      throw new Obstacle(`\`${name}\`, which the call assigns or a method reads`);
     }
     for (const [fn, { variables }] of closures) {
       if (!stale.has(fn) && [...variables.values()].includes(changed)) stale.set(fn, name);

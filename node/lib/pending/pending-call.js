@@ -4,16 +4,15 @@
 //
 // What earlier promise forms write is an input too, since node would have made those calls first.
 
-const { HostEncoder, keysBesideElements } = require("../capture/elements");
+const { variablesOf } = require("../capture/variables");
 const { Storage } = require("../device-array");
-const { Decoder } = require("../graph/decoder");
-const { Kind, Obstacle, haveSameState } = require("../graph/format");
+const { Kind, Obstacle } = require("../graph/format");
+const { Originals, haveSameBytes } = require("../originals");
 const { Version } = require("../version");
 const { Snapshot } = require("./changes");
 const { closuresAsCaptured } = require("./closures");
+const { mayAffect, mayHaveEffects } = require("./order");
 
-/** @type {(a: ArrayBufferLike, b: ArrayBufferLike) => boolean} */
-const haveSameBytes = (a, b) => Buffer.from(a).equals(Buffer.from(b));
 /** @type {(a: Version, b: Version) => boolean} */
 const haveSameNumbers = (a, b) => a === b || haveSameBytes(a.copy().buffer, b.copy().buffer);
 
@@ -23,22 +22,18 @@ function conflict(what) {
   return Object.assign(error, { code: "ERR_LATERAL_CONFLICT" });
 }
 
-/** Writes the states of the nodes that it starts with, and looks into no others. */
-class Restater extends HostEncoder {
-  writeBirth() {
-    this.bear(Kind.BUILT_IN);
-  }
-}
-
 /** @type {Set<PendingCall>} Oldest first. */
 const pending = new Set();
-/** They take turns, so that each finds what the earlier ones have written. */
-let lastTurn = Promise.resolve();
+
+/** Whether a call that is made now may have to see what a pending one writes. */
+const hasPendingWriter = () => [...pending].some((it) => mayHaveEffects(it.capture));
 
 class PendingCall {
   /** @type {Map<unknown, [Snapshot, Snapshot][]>} What earlier calls have written since, by node. */
   #earlierWrites = new Map();
+  #hasNewVariables = false;
   #endTurn = () => {};
+  #ended = new Promise((resolve) => (this.#endTurn = () => resolve(undefined)));
 
   /**
    * @param {import("../capture/capture").Capture} capture
@@ -47,37 +42,16 @@ class PendingCall {
   constructor(capture, request) {
     this.capture = capture;
     this.request = request;
-    /** Resolves when the earlier calls have ended. */
-    this.turn = lastTurn;
-    const ended = new Promise((resolve) => (this.#endTurn = () => resolve(undefined)));
-    lastTurn = lastTurn.then(() => ended);
+    this.originals = new Originals(capture, request);
+    const earlier = [...pending].filter((it) => mayAffect(it.capture, capture));
+    /** Resolves when the earlier calls have ended that may write what it reads, if there are any. */
+    this.turn = earlier.length > 0 ? Promise.all(earlier.map((it) => it.#ended)) : undefined;
     pending.add(this);
   }
 
   /** Whether Lateral's copy of its inputs lacks something that an earlier call wrote. */
   get isOutdated() {
-    return this.#earlierWrites.size > 0;
-  }
-
-  /**
-   * The nodes that are not as they were captured.
-   * @param {(id: number) => boolean} [isWanted]
-   */
-  changedIds(isWanted = () => true) {
-    const { nodes, kinds, buffers } = this.capture;
-    const encoder = new Restater();
-    encoder.continueFrom(this.capture);
-    const isCompared = (/** @type {number} */ id) => id !== 0 && isWanted(id);
-    const now = encoder.encode([], isCompared);
-    const copies = new Map(buffers.map((buffer, i) => [buffer, this.request.inputs[i]]));
-    return [...nodes.keys()].filter(
-      (id) =>
-        kinds[id] >= Kind.OBJECT &&
-        isCompared(id) &&
-        (!haveSameState(this.request.message, now, id) ||
-          (kinds[id] === Kind.BUFFER &&
-            !haveSameBytes(nodes[id], /** @type {ArrayBuffer} */ (copies.get(nodes[id]))))),
-    );
+    return this.#earlierWrites.size > 0 || this.#hasNewVariables;
   }
 
   /**
@@ -96,9 +70,11 @@ class PendingCall {
     );
     const befores = shared.map((id) => new Snapshot(nodes[id], kinds[id]));
     const versions = buffers.map((it) => (it instanceof Storage ? it.version : undefined));
+    const passOnVariables = this.#watchVariables(later);
     try {
       return work();
     } finally {
+      passOnVariables();
       shared.forEach((id, i) => {
         const after = new Snapshot(nodes[id], kinds[id]);
         for (const call of befores[i].differsFrom(after) ? readersOf(nodes[id]) : []) {
@@ -113,6 +89,29 @@ class PendingCall {
         });
       }
     }
+  }
+
+  /**
+   * @param {PendingCall[]} later
+   * @returns {() => void} gives those calls the values that this one has assigned meanwhile
+   */
+  #watchVariables(later) {
+    const closures = [...this.capture.closures.values()];
+    const names = closures.flatMap((it) => [...it.portable.assigned]);
+    const watched = later.flatMap((call) =>
+      [...call.capture.closures.values()]
+        .filter((it) => !it.isFixed && names.some((name) => it.variables.has(name)))
+        .map((closure) => ({ call, closure, before: variablesOf(closure.fn, names) })),
+    );
+    return () => {
+      for (const { call, closure, before } of watched) {
+        for (const [name, value] of variablesOf(closure.fn, names)) {
+          if (!closure.variables.has(name) || Object.is(value, before.get(name))) continue;
+          closure.variables.set(name, value);
+          call.#hasNewVariables = true;
+        }
+      }
+    };
   }
 
   /**
@@ -153,12 +152,7 @@ class PendingCall {
    * @param {(substitute: (value: any) => any) => T} work must pass the call's functions through `substitute`
    */
   inV8(work) {
-    const { nodes, kinds, buffers } = this.capture;
-    const decoder = new Decoder(
-      { ...this.request.message, buffers },
-      keysBesideElements,
-      this.capture,
-    );
+    const { nodes, kinds } = this.capture;
     /** @type {[Snapshot, Snapshot][]} */
     const takenBack = [];
     let hasClashed = false;
@@ -167,13 +161,11 @@ class PendingCall {
       let substitute;
       try {
         substitute = closuresAsCaptured(this.capture);
-        for (const id of this.changedIds()) {
+        for (const id of this.originals.changedIds()) {
           const [node, kind] = [nodes[id], kinds[id]];
           const present = new Snapshot(node, kind);
           try {
-            decoder.fill(id);
-            const bytes = kind === Kind.BUFFER && this.request.inputs[buffers.indexOf(node)];
-            if (bytes instanceof ArrayBuffer) new Uint8Array(node).set(new Uint8Array(bytes));
+            this.originals.restore(id);
             for (const [before, after] of this.#earlierWrites.get(node) ?? []) before.redo(after);
           } finally {
             takenBack.push([new Snapshot(node, kind), present]);
@@ -197,4 +189,4 @@ class PendingCall {
   }
 }
 
-module.exports = { PendingCall, haveSameBytes };
+module.exports = { PendingCall, hasPendingWriter };

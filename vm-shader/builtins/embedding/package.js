@@ -5,6 +5,11 @@ function servicesForPackage() {
     keysBesideElements: (list) => keysBesideElements(toObject(list)),
     // Only the elements of a sparse array can have attributes of their own.
     isSparse: (array) => (objectFlags(toObject(array)) & OBJECT_SPARSE) !== 0,
+    layoutOf: layoutForPackage,
+    textOfUnits: textForPackage,
+    highBits: (number) => __highBits(__toDouble(+number)),
+    lowBits: (number) => __lowBits(__toDouble(+number)),
+    fromBits: numberForPackage,
     watchObject(value) {
       const object = toObject(value);
       changeAttributes(object, undefined, PROPERTY_ALL_BITS, PROPERTY_WATCHED);
@@ -14,4 +19,28 @@ function servicesForPackage() {
     beforeNewPatterns,
     borrowZone,
   };
+}
+
+// A number that is the same for plain objects, or dense arrays, with the same keys and attributes.
+// It is -1 for any other value.
+function layoutForPackage(value) {
+  if (!__hasTag(value, TAG_OBJECT) || __class(value) > CLASS_ARRAY || isDictionary(value))
+    return -1;
+  const isOdd = objectFlags(value) & (OBJECT_NOT_EXTENSIBLE | OBJECT_SPARSE | OBJECT_ODD_LENGTH);
+  return isOdd ? -1 : 2 * shapeOf(value) + __class(value);
+}
+
+function textForPackage(units, start, end) {
+  const first = start | 0;
+  const length = (end - first) | 0;
+  if (length <= 1) return length === 1 ? unitString(units[first] & 0xffff) : "";
+  const text = __allocate(KIND_STRING, length);
+  for (let k = 0; k < length; k++) __setUnit(text, k, units[first + k] & 0xffff);
+  return text;
+}
+
+// Other NaNs than the one would read as pointers.
+function numberForPackage(high, low) {
+  const word = high | 0;
+  return (word & 0x7ff00000) === 0x7ff00000 ? NaN : __fromBits(word, low | 0);
 }

@@ -1,0 +1,115 @@
+"use strict";
+// Reaches what `[[Scopes]]` does not give: an arrow's `this`, whether a variable is initialised, and
+// a way to assign it. The debugger steps into the function, makes closures in its frame, and ends
+// the call before its first statement.
+
+const { inertArguments } = require("../graph/format");
+const { getConnection, tray, withTray } = require("./closures");
+
+/** @typedef {{ get: () => unknown, set: (value: unknown) => void }} Handle */
+
+/** Only an evaluation with a timeout recovers from being terminated. */
+const TIMEOUT_MS = 60_000;
+const MAX_STEPS = 8;
+
+/** @type {WeakMap<Function, Map<string, Handle>>} They keep working once the debugger is off. */
+const handles = new WeakMap();
+/** @type {Map<string, string>} The address of each script that the debugger has listed. */
+const urls = new Map();
+let isEnabled = false;
+
+/** A person's own debugger would take the pause for theirs, and wait. */
+function enableDebugger() {
+  const connection = getConnection();
+  if (!connection || require("node:inspector").url()) return undefined;
+  if (!isEnabled) {
+    /** @param {any} event */
+    const note = ({ params }) => urls.set(params.scriptId, params.url);
+    connection.session.on("Debugger.scriptParsed", note);
+    connection.post("Debugger.enable");
+    connection.post("Debugger.setSkipAllPauses", { skip: false });
+    connection.session.off("Debugger.scriptParsed", note);
+    isEnabled = true;
+  }
+  return connection;
+}
+
+/** The debugger slows promises while it is on. Turning it off would lose V8's counts of coverage. */
+function releaseDebugger() {
+  if (!isEnabled) return;
+  isEnabled = false;
+  if (!process.env.NODE_V8_COVERAGE) getConnection()?.post("Debugger.disable");
+  else getConnection()?.post("Debugger.setSkipAllPauses", { skip: true });
+}
+
+/**
+ * @param {import("./closures").Connection} connection
+ * @param {string} call an expression that enters the function
+ * @param {string} expression which is evaluated in its frame
+ */
+function evaluateInside({ session, post }, call, expression) {
+  /** @type {number | undefined} */
+  let depth;
+  let steps = 0;
+  /** @param {any} event */
+  const onPause = ({ params: { callFrames } }) => {
+    depth ??= callFrames.length;
+    const isInside = callFrames.length > Number(depth);
+    if (!isInside && steps++ < MAX_STEPS) return void post("Debugger.stepInto");
+    const { callFrameId } = callFrames[0];
+    if (isInside) post("Debugger.evaluateOnCallFrame", { callFrameId, expression, silent: true });
+    post("Debugger.resume", { terminateOnResume: true });
+  };
+  session.on("Debugger.paused", onPause);
+  try {
+    post("Runtime.evaluate", { expression: `debugger; ${call}`, timeout: TIMEOUT_MS });
+  } catch {
+    // The session reports the termination as a failure.
+  } finally {
+    session.off("Debugger.paused", onPause);
+  }
+}
+
+/**
+ * @param {Function} fn
+ * @param {import("./portable").Portable} portable
+ * @param {string[]} names of its outer variables, or `this`
+ * @returns {Map<string, Handle> | undefined} `undefined` if they cannot be reached
+ */
+function handlesOf(fn, portable, names) {
+  const known = handles.get(fn) ?? new Map();
+  if (names.every((name) => known.has(name))) return known;
+  const entry = portable.entryOf(fn, names);
+  const connection = entry && enableDebugger();
+  if (!connection) return undefined;
+  const made = names.map((name) => {
+    const set = name === "this" ? "" : `set: ($$value) => void (${name} = $$value)`;
+    return `{ get: () => ${name}, ${set} }`;
+  });
+  const job = { fn: entry.fn, args: inertArguments(entry.keys), made: undefined };
+  tray.value = job;
+  const call = `${entry.isConstructed ? "new " : ""}(0, $$lateralTray.value.fn)(...$$lateralTray.value.args)`;
+  withTray(() =>
+    evaluateInside(
+      connection,
+      entry.isGenerator ? `${call}.next()` : call,
+      `void ($$lateralTray.value.made = [${made}])`,
+    ),
+  );
+  tray.value = undefined;
+  if (!job.made) return undefined;
+  names.forEach((name, i) => known.set(name, job.made?.[i]));
+  handles.set(fn, known);
+  return known;
+}
+
+/** @param {string} scriptId */
+function urlOf(scriptId) {
+  if (!urls.has(scriptId) && !isEnabled) {
+    enableDebugger();
+    releaseDebugger();
+  }
+  return urls.get(scriptId);
+}
+
+module.exports = { handlesOf, releaseDebugger, urlOf };

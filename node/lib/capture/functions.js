@@ -1,0 +1,236 @@
+"use strict";
+// The functions of a capture: which of them go with their code, and with what variables.
+
+const { types } = require("node:util");
+const { BUILT_IN_PATHS, Kind, Obstacle, tagOf } = require("../graph/format");
+const { sourceOf } = require("./built-ins");
+const { readBinding, readScopes } = require("./closures");
+const { factoryOf } = require("./factory");
+const { classOf, isClass, privateClassOf } = require("./opaque");
+const { portableOf } = require("./portable");
+const { privateFields } = require("./realm");
+const { isSureToUse } = require("./reasons");
+const { Selection } = require("./selection");
+const { Closure, FRAMES, shareCells } = require("./variables");
+
+/** @typedef {import("./closures").Variables} Variables */
+
+const BOUND_SOURCE = "(...rest) => target.call(receiver, ...leading, ...rest)";
+/** node's own modules have such variables. Their functions seldom get far without a native one. */
+const NODE_VARIABLES = /^(ERR_[A-Z_]+|(Array|Function|Object|String)Prototype[A-Z]\w+)$/;
+const NODE_CODE = "\0node's code";
+
+/**
+ * Functions that this package has made, whose variables are known without the inspector.
+ * `mayWrite` overrides what their text suggests, and `scope` serves the functions that they reach.
+ * @type {WeakMap<Function, { variables: Variables, mayWrite?: boolean, scope?: Variables }>}
+ */
+const madeHere = new WeakMap();
+
+class Functions {
+  #capture;
+  #selection;
+  #privateName;
+  /** @type {Map<unknown, [Function, boolean, PropertyKey, string]>} Where each class method is. */
+  #methods = new Map();
+  /** @type {Map<unknown, object>} The first object that was seen to hold each. */
+  #holders = new Map();
+  /** @type {Set<unknown>} The lists of variables' values. */
+  #lists = new Set();
+  /** @type {Function[]} The classes with private names that are still to be taken. */
+  #forced = [];
+  /** @type {Set<string>} */
+  #guessedSources = new Set();
+  /** @type {Variables | undefined} */
+  #scope;
+
+  /**
+   * @param {import("./capture").Capture} capture
+   * @param {(owner: Function, name: string) => object} privateName
+   */
+  constructor(capture, privateName) {
+    this.#capture = capture;
+    this.#selection = new Selection(capture.appetite);
+    this.#privateName = privateName;
+  }
+
+  /** @param {unknown} node */
+  isList(node) {
+    return this.#lists.has(node);
+  }
+
+  /** @type {(fn: Function, key: PropertyKey | undefined, holder: object) => void} */
+  noteReference(fn, key, holder) {
+    if (key !== undefined && !this.#holders.has(fn)) this.#holders.set(fn, holder);
+    this.#selection.noteReference(fn, key);
+  }
+
+  /** @type {(fn: Function, id: number, source: string, isBound: boolean) => void} */
+  add(fn, id, source, isBound) {
+    const text = isBound ? undefined : privateClassOf(fn);
+    if (text) {
+      privateFields.set(fn, text.staticFields);
+      this.#forced.push(fn);
+    }
+    const isSure = this.#capture.parents[id] === 0 || madeHere.has(fn);
+    this.#selection.add(fn, id, isBound ? BOUND_SOURCE : source, isBound, isSure);
+  }
+
+  /**
+   * @param {boolean} hasTime
+   * @returns {boolean} whether there was a function left that is worth taking
+   */
+  takeNext(hasTime) {
+    // Only its own text can make an instance of a class with private names, or hold its statics.
+    const candidate = this.#nextWithPrivates() ?? this.#selection.next(hasTime);
+    if (candidate) this.#take(candidate);
+    return candidate !== undefined;
+  }
+
+  #nextWithPrivates() {
+    const candidate = this.#selection.candidates.get(/** @type {Function} */ (this.#forced.pop()));
+    if (candidate) candidate.isTaken = true;
+    return candidate;
+  }
+
+  /** @param {import("./selection").Candidate} candidate */
+  #take({ id, source }) {
+    const capture = this.#capture;
+    const fn = capture.nodes[id];
+    if (this.#methods.has(fn) || capture.closures.has(fn) || capture.gaps.has(id)) return;
+    try {
+      const portable = portableOf(source);
+      if (portable.usesSuper) return this.#takeClassOf(fn);
+      const closure = this.#closureOf(fn, portable, source === BOUND_SOURCE);
+      if (!closure)
+        return void capture.gaps.set(id, { what: "one of node's functions", want: NODE_CODE });
+      closure.read((name) => this.#isWorthAsking(closure, name));
+      if (portable.asClass) this.#noteMethods(fn, portable.asClass.methods);
+      capture.closures.set(fn, closure);
+      capture.current = id;
+      for (const value of closure.sent.values()) this.#follow(value);
+      this.#selection.noteKeys(portable.keys);
+    } catch (error) {
+      if (!(error instanceof Obstacle) || privateFields.has(fn)) throw error;
+      capture.gaps.set(id, { what: error.message });
+    }
+  }
+
+  /** @param {any} value of a variable */
+  #follow(value) {
+    if (Object(value) === value || typeof value === "symbol") this.#capture.idOf(value);
+    if (typeof value !== "function") return;
+    this.#selection.noteReference(value);
+    // Through a value such as `Object`, code can write without a sign of it in its text.
+    if (BUILT_IN_PATHS.has(value)) this.#capture.mayWrite = true;
+  }
+
+  /** @type {(closure: Closure, name: string) => boolean} The debugger takes tens of milliseconds. */
+  #isWorthAsking(closure, name) {
+    const { isThorough, wanted } = this.#capture.appetite;
+    return isThorough || wanted.has(FRAMES) || isSureToUse(this.#capture, closure, name);
+  }
+
+  /** @param {Function} method one that uses `super` */
+  #takeClassOf(method) {
+    const holder = this.#holders.get(method) ?? {};
+    const owner = isClass(holder) ? /** @type {Function} */ (holder) : classOf(holder);
+    const candidate = owner && this.#selection.candidates.get(owner);
+    if (candidate) this.#take(candidate);
+    if (!this.#methods.has(method))
+      throw new Obstacle("a method that uses `super`, away from its class");
+  }
+
+  /** @type {(fn: Function, portable: import("./portable").Portable, isBound: boolean) => Closure | undefined} */
+  #closureOf(fn, portable, isBound) {
+    const made = isBound ? readBinding(fn) : madeHere.get(fn)?.variables;
+    if (isBound && !made) throw new Obstacle("a native function");
+    this.#scope ??= madeHere.get(fn)?.scope;
+    if (made) return new Closure(fn, portable, [made], true);
+    const scopes = portable.names.length > 0 ? readScopes(fn) : [];
+    if (!scopes) return new Closure(fn, portable, [this.#guessScope(portable)], true);
+    if (isOfNode(scopes.at(-1)) && !this.#capture.appetite.wanted.has(NODE_CODE)) return undefined;
+    return new Closure(fn, portable, scopes, false);
+  }
+
+  /** @param {import("./portable").Portable} portable */
+  #guessScope({ source, names }) {
+    if (!this.#scope)
+      throw new Obstacle("a function whose variables cannot be read; list them in `scope`");
+    if (this.#guessedSources.has(source) && names.some((name) => !(name in globalThis))) {
+      throw new Obstacle("one of the closures with the same text, which one `scope` cannot serve");
+    }
+    this.#guessedSources.add(source);
+    return this.#scope;
+  }
+
+  /**
+   * Notes the methods that are still the ones in the class's text.
+   * @param {Function} owner
+   * @param {import("./classes").Method[]} methods
+   */
+  #noteMethods(owner, methods) {
+    if (classOf(owner.prototype) !== owner) throw new Obstacle("a class with another constructor");
+    for (const { isStatic, key, slot, source } of methods) {
+      const fn = Object.getOwnPropertyDescriptor(isStatic ? owner : owner.prototype, key)?.[slot];
+      if (typeof fn === "function" && !this.#capture.closures.has(fn) && source === sourceOf(fn)) {
+        this.#methods.set(fn, [owner, isStatic, key, slot]);
+      }
+    }
+  }
+
+  /** Writes the birth of every function. */
+  finish() {
+    const capture = this.#capture;
+    const closures = [...capture.closures.values()];
+    const namespaces = closures.some((it) => it.portable.assigned.size > 0)
+      ? namespacesOf(capture)
+      : [];
+    capture.cells = shareCells(closures, namespaces, (it, name) => this.#isWorthAsking(it, name));
+    for (const [fn, { id, source }] of this.#selection.candidates) {
+      if (capture.kinds[id] === Kind.STAND_IN) continue;
+      capture.current = id;
+      const [closure, method] = [capture.closures.get(fn), this.#methods.get(fn)];
+      if (closure) this.#bear(closure);
+      else if (method) capture.bearQuietly(Kind.METHOD, method);
+      else {
+        if (!capture.gaps.has(id))
+          capture.gaps.set(id, { what: "a function that was left out", want: source });
+        const isConstructor = Object.hasOwn(fn, "prototype") && tagOf(fn) !== "GeneratorFunction";
+        capture.bear(Kind.SHELL, [isConstructor]);
+      }
+      if (method && !closure) capture.gaps.delete(id);
+    }
+  }
+
+  /** @param {Closure} closure */
+  #bear(closure) {
+    const capture = this.#capture;
+    const { fn, portable, sent, cells } = closure;
+    for (const name of portable.outerPrivates) {
+      const owners = [...capture.closures.values()].filter(
+        ({ portable: it }) => it.asClass?.declares(name) && it.source.includes(portable.source),
+      );
+      if (owners.length === 1) sent.set(name, this.#privateName(owners[0].fn, name));
+    }
+    const { text, mayWrite } = (closure.factory = factoryOf(portable, closure.bindings()));
+    capture.mayWrite ||= madeHere.get(fn)?.mayWrite ?? mayWrite;
+    const name = Object.getOwnPropertyDescriptor(fn, "name")?.value;
+    const script = capture.scripts.push({ name: typeof name === "string" ? name : "", text }) - 1;
+    const values = [...sent].map(([it, value]) => cells.get(it)?.box ?? value);
+    this.#lists.add(values);
+    let parent = portable.asClass && Object.getPrototypeOf(fn);
+    // Any constructor will do for a class to extend, since its state then sets its prototypes.
+    if (parent && !capture.closures.get(parent)?.portable.asClass) parent = Object;
+    capture.bearQuietly(Kind.FUNCTION, [script, parent, capture.idOf(values)]);
+  }
+}
+
+/** @type {(scope: Variables | undefined) => boolean} */
+const isOfNode = (scope) => Object.keys(scope ?? {}).some((name) => NODE_VARIABLES.test(name));
+
+/** @param {import("./capture").Capture} capture */
+const namespacesOf = ({ nodes, kinds }) =>
+  nodes.filter((node, id) => kinds[id] === Kind.OBJECT && types.isModuleNamespaceObject(node));
+
+module.exports = { Functions, madeHere };

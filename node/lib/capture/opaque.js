@@ -1,0 +1,106 @@
+"use strict";
+// Tells the values that cannot be copied, and the objects that have private fields.
+
+const Module = require("node:module");
+const { types } = require("node:util");
+const { BUILT_IN_PATHS, Obstacle, tagOf } = require("../graph/format");
+const { sourceOf } = require("./built-ins");
+const { getPrivate } = require("./natives");
+const { portableOf } = require("./portable");
+const { privateFields } = require("./realm");
+
+/** @type {WeakMap<object, string>} What some values are that lead to all of the program. */
+const keptInV8 = new WeakMap();
+keptInV8.set(globalThis, "the global object");
+keptInV8.set(process, "node's own");
+keptInV8.set(Function, "`Function`, whose code could use any global");
+keptInV8.set(Module, "node's own");
+
+/** @param {unknown} value */
+const isClass = (value) => typeof value === "function" && /^class\b[^(]/.test(sourceOf(value));
+
+/**
+ * The class that has this prototype.
+ * @param {object} prototype
+ * @returns {Function | undefined}
+ */
+function classOf(prototype) {
+  const owner = Object.getOwnPropertyDescriptor(prototype, "constructor")?.value;
+  return isClass(owner) && owner.prototype === prototype ? owner : undefined;
+}
+
+/** @type {(owner: Function) => import("./classes").ClassText | undefined} If it has private names. */
+function privateClassOf(owner) {
+  const source = sourceOf(owner);
+  const text = isClass(owner) && source.includes("#") ? portableOf(source).asClass : undefined;
+  return text?.privates.length ? text : undefined;
+}
+
+/**
+ * The classes with private names that objects with some prototype have, parents first.
+ * @typedef {{ classes: Function[], fields: string[], marks: string[] }} Lineage
+ */
+
+class Screen {
+  /** @type {Map<object, Lineage>} */
+  #lineages = new Map();
+
+  /**
+   * @param {object | null} prototype
+   * @returns {Lineage}
+   * @throws {Obstacle}
+   */
+  #lineageOf(prototype) {
+    if (prototype === null || BUILT_IN_PATHS.has(prototype)) return NO_LINEAGE;
+    let lineage = this.#lineages.get(prototype);
+    if (lineage) return lineage;
+    if (types.isProxy(prototype) || types.isNativeError(prototype) || keptInV8.has(prototype)) {
+      throw new Obstacle("an object whose prototype cannot be copied");
+    }
+    if (prototype === Module.prototype) throw new Obstacle("a module");
+    lineage = this.#lineageOf(Object.getPrototypeOf(prototype));
+    const owner = classOf(prototype);
+    const text = owner && privateClassOf(owner);
+    if (owner && text?.hasPrivateInstances) {
+      const classes = [...lineage.classes, owner];
+      lineage = {
+        classes,
+        fields: [...lineage.fields, ...text.fields],
+        marks: [...lineage.marks, ...text.marks],
+      };
+    }
+    this.#lineages.set(prototype, lineage);
+    return lineage;
+  }
+
+  /**
+   * @param {any} node an object that is no proxy, function or class's prototype
+   * @returns {Function[]} the classes whose private names it has
+   * @throws {Obstacle} if it cannot be copied
+   */
+  pass(node) {
+    const buffer = ArrayBuffer.isView(node) ? node.buffer : node;
+    if (types.isSharedArrayBuffer(buffer)) throw new Obstacle("shared memory");
+    if (types.isArrayBuffer(buffer) && Reflect.get(buffer, "resizable")) {
+      throw new Obstacle("a resizable ArrayBuffer");
+    }
+    const { classes, fields, marks } = this.#lineageOf(Object.getPrototypeOf(node));
+    if (classes.length === 0) return classes;
+    if (tagOf(node) !== "Object")
+      throw new Obstacle(`a value of type ${tagOf(node)} with private fields`);
+    try {
+      for (const name of marks) getPrivate(node, name);
+    } catch {
+      throw new Obstacle(
+        "an object that lacks a private field of its class, or has two of one name",
+      );
+    }
+    privateFields.set(node, fields);
+    return classes;
+  }
+}
+
+/** @type {Lineage} */
+const NO_LINEAGE = { classes: [], fields: [], marks: [] };
+
+module.exports = { Screen, classOf, isClass, keptInV8, privateClassOf };

@@ -1,0 +1,106 @@
+"use strict";
+// Chooses the functions whose code is worth sending. A library has hundreds that a call never
+// reaches, and each takes a millisecond or more. The others go as shells, and a call that comes to
+// one is given up, so a wrong choice costs time and nothing else.
+
+const { hasRun } = require("./natives");
+
+/** The language calls these by itself, so code can depend on them without naming them. */
+const IMPLICIT = new Set(["toString", "valueOf", "toJSON", "next", "return", "exec"]);
+/** This much text is taken on the chance that it is needed. Each function counts for some more. */
+const SPARE_CHARACTERS = 12_000;
+const CHARACTERS_PER_FUNCTION = 300;
+
+/**
+ * How much trouble a capture may take.
+ * @typedef {object} Appetite
+ * @property {Set<string>} wanted what earlier calls have lacked: texts of functions, and the like
+ * @property {boolean} isThorough whether there will be no second try
+ * @property {number} allowanceMs after which it is abandoned
+ * @property {number} searchMs after which it takes only the functions that it is sure of
+ */
+
+/** @typedef {{ id: number, source: string, isTaken: boolean, hasRun: boolean }} Candidate */
+
+class Selection {
+  /** @type {Map<Function, Candidate>} */
+  candidates = new Map();
+  /** @type {Set<unknown>} The keys that the code taken so far has in its text. */
+  #keys = new Set(IMPLICIT);
+  /** @type {Map<unknown, Function[]>} The functions under each other key. */
+  #unnamed = new Map();
+  /** @type {Set<Function>} */
+  #named = new Set();
+  /** @type {Candidate[][]} The sure ones, the other named ones, those that V8 has run, the rest. */
+  #queues = [[], [], [], []];
+  #heads = [0, 0, 0, 0];
+  /** Whether a function that may not be needed has been taken. Then nothing new is sure. */
+  isGuessing = false;
+
+  /** @param {Appetite} appetite */
+  constructor(appetite) {
+    this.appetite = appetite;
+    this.spare = SPARE_CHARACTERS * 2 ** appetite.wanted.size;
+  }
+
+  /**
+   * @param {Function} fn
+   * @param {PropertyKey} [key] of a property that holds it, if that is how it was reached
+   */
+  noteReference(fn, key) {
+    if (typeof key !== "string" || this.#keys.has(key)) this.#name(fn);
+    else this.#unnamed.get(key)?.push(fn) ?? this.#unnamed.set(key, [fn]);
+  }
+
+  /** @param {Set<unknown>} keys */
+  noteKeys(keys) {
+    for (const key of keys) {
+      this.#keys.add(key);
+      for (const fn of this.#unnamed.get(key) ?? []) this.#name(fn);
+      this.#unnamed.delete(key);
+    }
+  }
+
+  /** @param {Function} fn */
+  #name(fn) {
+    if (this.#named.has(fn)) return;
+    this.#named.add(fn);
+    const candidate = this.candidates.get(fn);
+    if (candidate) this.#queues[candidate.hasRun ? 0 : 1].push(candidate);
+  }
+
+  /** @type {(fn: Function, id: number, source: string, isBound: boolean, isSure: boolean) => void} */
+  add(fn, id, source, isBound, isSure) {
+    const candidate = { id, source, isTaken: false, hasRun: isBound || hasRun(fn) };
+    this.candidates.set(fn, candidate);
+    const rank = (this.#named.has(fn) ? 0 : 2) + (candidate.hasRun ? 0 : 1);
+    this.#queues[isSure || this.appetite.wanted.has(source) ? 0 : rank].push(candidate);
+  }
+
+  /**
+   * @param {boolean} hasTime for functions that are not sure to be needed
+   * @returns {Candidate | undefined}
+   */
+  next(hasTime) {
+    const { isThorough, wanted } = this.appetite;
+    for (const [rank, queue] of this.#queues.entries()) {
+      while (this.#heads[rank] < queue.length) {
+        const candidate = queue[this.#heads[rank]++];
+        if (candidate.isTaken) continue;
+        const isSure = (rank === 0 && !this.isGuessing) || wanted.has(candidate.source);
+        if (!isSure) {
+          const cost =
+            isThorough && rank < 2 ? 0 : candidate.source.length + CHARACTERS_PER_FUNCTION;
+          if (!hasTime || cost > this.spare) continue;
+          this.spare -= cost;
+        }
+        this.isGuessing = !isSure;
+        candidate.isTaken = true;
+        return candidate;
+      }
+    }
+    return undefined;
+  }
+}
+
+module.exports = { Selection };

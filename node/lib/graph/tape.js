@@ -1,0 +1,187 @@
+"use strict";
+// Writes values on a message's tape, and numbers its nodes, strings and shapes.
+
+const { CONSTANTS, Tag } = require("./format");
+
+/** @typedef {import("./format").Shape} Shape */
+
+/**
+ * What a reply goes on from.
+ * @typedef {{ nodes: any[], kinds: Uint8Array, strings: string[], shapes: Shape[] }} Earlier
+ */
+
+/** @typedef {{ shape: Shape | undefined, next: Map<unknown, Branch> | undefined }} Branch */
+
+/** @type {(branch: Branch, key: unknown) => Branch} */
+function branchAt(branch, key) {
+  let found = (branch.next ??= new Map()).get(key);
+  if (found === undefined) branch.next.set(key, (found = { shape: undefined, next: undefined }));
+  return found;
+}
+
+/** @type {<A extends Uint8Array | Uint32Array | Float64Array>(from: A, into: A) => A} */
+function copied(from, into) {
+  into.set(from);
+  return into;
+}
+
+class Tape {
+  /** @type {any[]} */
+  nodes = [];
+  /** @type {Map<unknown, number>} */
+  ids = new Map();
+  kinds = new Uint8Array(64);
+  bounds = new Uint32Array(3 * 64);
+  /** The node through which each was first reached. */
+  parents = new Uint32Array(64);
+  /** @type {string[]} */
+  strings = [];
+  /** @type {Map<string, number>} */
+  stringIds = new Map();
+  /** @type {Shape[]} */
+  shapes = [];
+  /** @type {any[]} */
+  buffers = [];
+  tape = new Float64Array(256);
+  size = 0;
+  /** The node that is being written. */
+  current = 0;
+  /** How many of each an earlier message has. */
+  known = { nodes: 0, strings: 0, shapes: 0 };
+  /** @type {Branch} The shapes, by prototype and then by each key. */
+  shapeTree = { shape: undefined, next: undefined };
+
+  /** @param {import("./format").Realm} realm */
+  constructor(realm) {
+    this.realm = realm;
+  }
+
+  /**
+   * Starts with the nodes, strings and shapes of an earlier message, which keep their numbers.
+   * @param {Earlier} earlier
+   * @param {boolean} willCompare whether an equal string must get the same number again
+   */
+  continueFrom({ nodes, kinds, strings, shapes }, willCompare) {
+    this.known = { nodes: nodes.length, strings: strings.length, shapes: shapes.length };
+    this.makeRoomForNodes(nodes.length);
+    this.kinds.set(kinds.subarray(0, nodes.length));
+    this.nodes = nodes.slice();
+    this.strings = strings.slice();
+    this.shapes = shapes.slice();
+    for (let i = 0; i !== nodes.length; i++) this.ids.set(nodes[i], i);
+    for (let i = 0; willCompare && i !== strings.length; i++) this.stringIds.set(strings[i], i);
+    for (let i = 0; i !== shapes.length; i++) {
+      this.branchOf(shapes[i].prototype, shapes[i].keys).shape = shapes[i];
+    }
+  }
+
+  /** @param {number} count */
+  makeRoomForNodes(count) {
+    const room = 2 * count + 64;
+    this.kinds = copied(this.kinds, new Uint8Array(room));
+    this.parents = copied(this.parents, new Uint32Array(room));
+    this.bounds = copied(this.bounds, new Uint32Array(3 * room));
+  }
+
+  /** @param {unknown} node */
+  idOf(node) {
+    let id = this.ids.get(node);
+    if (id !== undefined) return id;
+    id = this.nodes.length;
+    if (id === this.kinds.length) this.makeRoomForNodes(id);
+    this.nodes.push(node);
+    this.ids.set(node, id);
+    this.parents[id] = this.current;
+    return id;
+  }
+
+  /** @param {string} text */
+  stringId(text) {
+    let id = this.stringIds.get(text);
+    if (id === undefined) this.stringIds.set(text, (id = this.strings.push(text) - 1));
+    return id;
+  }
+
+  /** @type {(prototype: object | null, keys: string[]) => Branch} */
+  branchOf(prototype, keys) {
+    let branch = branchAt(this.shapeTree, prototype);
+    for (let i = 0; i !== keys.length; i++) branch = branchAt(branch, keys[i]);
+    return branch;
+  }
+
+  /** @type {(prototype: object | null, keys: string[]) => Shape} */
+  shapeOf(prototype, keys) {
+    const branch = this.branchOf(prototype, keys);
+    if (branch.shape === undefined) {
+      const prototypeId = prototype === null ? -1 : this.idOf(prototype);
+      this.shapes.push((branch.shape = { id: this.shapes.length, prototype, prototypeId, keys }));
+    }
+    return branch.shape;
+  }
+
+  /** @param {number} count */
+  reserve(count) {
+    if (this.size + count <= this.tape.length) return;
+    const larger = new Float64Array(2 * this.tape.length + count);
+    this.tape = copied(this.tape.subarray(0, this.size), larger);
+  }
+
+  /** @param {number} number */
+  writeNumber(number) {
+    this.reserve(1);
+    this.tape[this.size++] = number;
+  }
+
+  /** @type {(first: number, second: number) => void} */
+  writePair(first, second) {
+    if (this.size + 2 > this.tape.length) this.reserve(2);
+    const { tape, size } = this;
+    tape[size] = first;
+    tape[size + 1] = second;
+    this.size = size + 2;
+  }
+
+  /**
+   * @param {any} value
+   * @param {PropertyKey} [key] of the property that holds it
+   */
+  writeValue(value, key) {
+    if (typeof value === "number") this.writePair(Tag.NUMBER, value);
+    else if (typeof value === "string") this.writePair(Tag.STRING, this.stringId(value));
+    else if (typeof value === "bigint") this.writePair(Tag.BIGINT, this.stringId(String(value)));
+    else if (!value || value === true) this.writePair(Tag.CONSTANT, CONSTANTS.indexOf(value));
+    else if (typeof value === "function") this.writePair(Tag.NODE, this.idOfFunction(value, key));
+    else this.writePair(Tag.NODE, this.idOf(value));
+  }
+
+  /** @type {(fn: Function, key?: PropertyKey) => number} */
+  idOfFunction(fn) {
+    return this.idOf(fn);
+  }
+
+  /** @returns {import("./format").Message} */
+  toMessage() {
+    const shapes = [];
+    for (let id = this.known.shapes; id !== this.shapes.length; id++) {
+      const { prototypeId, keys } = this.shapes[id];
+      shapes.push(prototypeId, keys.length);
+      for (let i = 0; i !== keys.length; i++) shapes.push(this.stringId(keys[i]));
+    }
+    const strings = this.strings.slice(this.known.strings);
+    const stringEnds = new Uint32Array(strings.length);
+    let total = 0;
+    for (let i = 0; i !== strings.length; i++) stringEnds[i] = total += strings[i].length;
+    const units = new Uint16Array(total);
+    this.realm.writeTexts(strings, units);
+    return {
+      tape: this.tape.subarray(0, this.size),
+      bounds: this.bounds.subarray(0, 3 * this.nodes.length),
+      shapes: new Int32Array(shapes),
+      units,
+      stringEnds,
+      buffers: this.buffers,
+    };
+  }
+}
+
+module.exports = { Tape };

@@ -1,0 +1,77 @@
+"use strict";
+// A call's inputs as they were captured, while the program or V8 may be changing them.
+
+const { realm } = require("./capture/realm");
+const { Decoder } = require("./graph/decoder");
+const { Encoder } = require("./graph/encoder");
+const { Kind, hasState } = require("./graph/format");
+
+/** @type {(a: ArrayBufferLike, b: ArrayBufferLike) => boolean} */
+const haveSameBytes = (a, b) => Buffer.from(a).equals(Buffer.from(b));
+
+/** Writes the states that have changed, and looks into no new nodes. */
+class Restater extends Encoder {
+  /** @type {(id: number) => boolean} */
+  isWanted = () => true;
+
+  writeNode() {}
+
+  /** @param {number} id */
+  restate(id) {
+    try {
+      if (this.isWanted(id)) super.restate(id);
+    } catch {
+      // It has become something that cannot be copied.
+      this.bounds[3 * id + 2] = this.bounds[3 * id + 1] + 1;
+    }
+  }
+}
+
+class Originals {
+  /** @type {Decoder | undefined} */
+  #decoder;
+
+  /**
+   * @param {import("./capture/capture").Capture} capture
+   * @param {import("./request").Request} request a detached one
+   */
+  constructor(capture, request) {
+    this.capture = capture;
+    this.request = request;
+    this.bufferIndexes = new Map(capture.buffers.map((buffer, i) => [buffer, i]));
+  }
+
+  /** @param {unknown} buffer */
+  #bytesOf(buffer) {
+    return /** @type {ArrayBuffer} */ (this.request.inputs[Number(this.bufferIndexes.get(buffer))]);
+  }
+
+  /**
+   * The nodes that are not as they were captured.
+   * @param {(id: number) => boolean} [isWanted]
+   */
+  changedIds(isWanted = () => true) {
+    const { nodes, kinds } = this.capture;
+    const encoder = Object.assign(new Restater(realm), { isWanted });
+    encoder.follow(this.capture, { ...this.request.message, buffers: [] });
+    encoder.writeSome(Infinity);
+    const ids = [];
+    for (let id = 1; id < nodes.length; id++) {
+      const isCompared = kinds[id] === Kind.BUFFER && isWanted(id);
+      const hasNewBytes = isCompared && !haveSameBytes(nodes[id], this.#bytesOf(nodes[id]));
+      if (hasNewBytes || hasState(encoder, id)) ids.push(id);
+    }
+    return ids;
+  }
+
+  /** @param {number} id */
+  restore(id) {
+    const { nodes, kinds, buffers } = this.capture;
+    this.#decoder ??= new Decoder({ ...this.request.message, buffers }, realm, this.capture);
+    this.#decoder.fill(id);
+    if (kinds[id] === Kind.BUFFER)
+      new Uint8Array(nodes[id]).set(new Uint8Array(this.#bytesOf(nodes[id])));
+  }
+}
+
+module.exports = { Originals, haveSameBytes };
