@@ -109,7 +109,8 @@ async function main(options) {
   console.log();
   columns.forEach((column, i) => {
     const all = rows.map((row) => row[i]).filter(Boolean);
-    const moved = column === "piscina" ? "" : ` Moved: ${summaryOf(all.filter((it) => it.hasMoved))}.`;
+    const moved =
+      column === "piscina" ? "" : ` Moved: ${summaryOf(all.filter((it) => it.hasMoved))}.`;
     console.log(`- ${TITLES[column]}: ${summaryOf(all)}.${moved}`);
   });
   const machine = `${cpus()[0]?.model.trim()} (${cpus().length} threads)`;

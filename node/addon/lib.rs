@@ -81,6 +81,9 @@ impl State {
         let numbers = self.engine()?.put(&call.numbers).map_err(to_napi)?;
         let mut arguments = vec![self.handle(call.argument)?, numbers];
         for script in &call.scripts {
+            if progress.is_stopped() {
+                return Err(to_napi("the call was stopped"));
+            }
             arguments.push(self.evaluate(script)?);
         }
         let device = match call.device.as_str() {

@@ -60,6 +60,10 @@ impl Progress {
         }
     }
 
+    pub fn is_stopped(&self) -> bool {
+        self.lock().is_stopped
+    }
+
     pub fn allow_interruption(&self) {
         let mut flags = self.lock();
         flags.is_interruptible = true;

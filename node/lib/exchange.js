@@ -60,6 +60,8 @@ class Exchange {
     capture.tape = spareTape?.deref() ?? capture.tape;
     spareTape = undefined;
     const message = capture.capture([fn, receiver, ...values]);
+    // A launch that has met a shell says nothing of the next capture's.
+    const variant = `${history.id} ${history.wanted.size}`;
     this.request = new Request({
       message,
       inputs: message.buffers.map((it) => {
@@ -68,7 +70,7 @@ class Exchange {
       }),
       // Each callback gets its own copy of the loop, with its own compiled code and launches.
       scripts: capture.scripts.map((it, i) =>
-        i ? it : { ...it, text: `${it.text} // ${history.id}` },
+        i ? it : { ...it, text: `${it.text} // ${variant}` },
       ),
       mayWrite: capture.mayWrite,
       zone: zoneFor(capture),

@@ -37,7 +37,9 @@ class Pacer {
   isLame = false;
   #size = 1;
   #recent = { ms: 0, items: 0 };
-  #hasStarted = false;
+  /** @type {number[]} */
+  #lastPaces = [];
+  #slices = 0;
 
   /**
    * @param {number} from
@@ -57,7 +59,7 @@ class Pacer {
 
   /** An empty loop still has a result. */
   get isDone() {
-    return this.at === this.to && this.#hasStarted;
+    return this.at === this.to && this.#slices > 0;
   }
 
   /** In milliseconds for each item. */
@@ -71,7 +73,10 @@ class Pacer {
 
   /** @param {number} caution from 0 to 1: how much to allow for V8 getting faster */
   likelyMs(caution) {
-    return this.remainingMs * Math.min(1, this.elapsedMs / SETTLED_MS) ** caution;
+    const pace = Math.min(this.pace, ...this.#lastPaces);
+    // The first items also pay for parsing, and for whatever a library sets up when it is first used.
+    if (this.#lastPaces.length < 2 || (this.#slices < 4 && this.elapsedMs < SETTLED_MS)) return 0;
+    return pace * this.left * Math.min(1, this.elapsedMs / SETTLED_MS) ** caution;
   }
 
   step() {
@@ -79,9 +84,11 @@ class Pacer {
     this.runSlice(this.at, end);
     if (this.isLame) return;
     const ms = performance.now() - start;
-    const recent = this.#recent;
+    const recent = this.#slices > 1 ? this.#recent : (this.#recent = { ms: 0, items: 0 });
     [recent.ms, recent.items] = [MEMORY * recent.ms + ms, MEMORY * recent.items + end - this.at];
-    [this.at, this.#hasStarted] = [end, true];
+    this.#lastPaces = [...this.#lastPaces.slice(-1), ms / (end - this.at)];
+    this.at = end;
+    this.#slices++;
     this.elapsedMs += ms;
     if (ms < SLICE_MS / 2) this.#size *= 2;
     else if (ms > 2 * SLICE_MS) this.#size = Math.ceil(this.#size / 2);

@@ -55,6 +55,7 @@ class Originals {
     const encoder = Object.assign(new Restater(realm), { isWanted });
     encoder.follow(this.capture, { ...this.request.message, buffers: [] });
     encoder.writeSome(Infinity);
+    encoder.writeWeakStates();
     const ids = [];
     for (let id = 1; id < nodes.length; id++) {
       const isCompared = kinds[id] === Kind.BUFFER && isWanted(id);

@@ -3,10 +3,10 @@
 
 const { types } = require("node:util");
 const { realm } = require("./capture/realm");
-const { obstacleAt } = require("./capture/reasons");
+const { obstacleAt, obstacleIn } = require("./capture/reasons");
 const { DeviceArray, Storage } = require("./device-array");
 const { Decoder } = require("./graph/decoder");
-const { Kind, Obstacle, Outcome, ROOTS, hasState } = require("./graph/format");
+const { Kind, Outcome, ROOTS, hasState } = require("./graph/format");
 const { haveSameBytes } = require("./originals");
 const { inTurns } = require("./steps");
 
@@ -44,12 +44,14 @@ class KeepingDecoder extends Decoder {
  * @param {Reply} reply
  * @param {boolean} isAsync
  * @returns {import("./steps").Steps<{ decoder: Decoder, value: unknown, kept: Map<Storage, number> }>}
- * @throws {Obstacle} if the call was given up
+ * @throws {Error} an obstacle, if the call was given up
  */
 function* decodeReply(capture, { outcome, message, keepsArrays }, isAsync) {
   if (outcome === Outcome.GAVE_UP) {
     const [what, trap] = new Decoder(message, realm).decode();
-    throw typeof what === "string" ? new Obstacle(what) : obstacleAt(capture, what, trap);
+    throw typeof what === "string"
+      ? obstacleIn(capture, what, trap)
+      : obstacleAt(capture, what, trap);
   }
   const decoder = new (keepsArrays ? KeepingDecoder : Decoder)(message, realm, capture);
   yield* inTurns((count) => decoder.decodeSome(count), isAsync);

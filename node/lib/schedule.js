@@ -21,6 +21,8 @@ const { runWhole } = require("./whole");
 const WARM_UP_MS = 5;
 /** About what the capture of a small function takes, in a process that has made none or some. */
 const CAPTURE_MS = { first: 40, later: 4 };
+/** A capture that is nearly done is better finished than wasted. */
+const OVERRUN = 1.3;
 /** The engine takes about this long to start, and a loop that is shorter does not wait for it. */
 const START_MS = 150;
 
@@ -78,7 +80,9 @@ class Attempts {
     const { job, lane, timing } = this;
     const [start, v8Before, left] = [performance.now(), lane.elapsedMs, lane.left];
     const isTrusted = timing.hasLateralWon;
-    const allowanceMs = isTrusted ? Infinity : allowanceFor(lane.likelyMs(0.5)) - this.wastedMs;
+    const allowanceMs = isTrusted
+      ? Infinity
+      : OVERRUN * allowanceFor(lane.likelyMs(0.5)) - this.wastedMs;
     let exchange;
     let isClosed = true;
     try {
@@ -93,7 +97,7 @@ class Attempts {
       timing.record(true, ((performance.now() - start) * lane.count) / left);
       return done;
     } catch (error) {
-      if (error instanceof TooCostly) job.history.captureMs = 1.5 * (performance.now() - start);
+      if (error instanceof TooCostly) job.history.captureMs = (performance.now() - start) / 2;
       isClosed = !giveUp(job, error) && !(error instanceof TooCostly && !this.isDue);
       return undefined;
     } finally {

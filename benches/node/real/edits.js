@@ -15,7 +15,10 @@ module.exports = {
     lateral: [["simulation.tick(ticks)", "lateral.auto(simulation.tick)(ticks)"]],
   },
   "numeric/forest-classify.js": {
-    lateral: [["forest.train(", "lateral.auto(forest.train).call(forest, "]],
+    lateral: [
+      ["const forest =", "const predicted = lateral.auto(() => { const forest ="],
+      ["const predicted = forest.predict(test.x);", "return forest.predict(test.x); })();"],
+    ],
   },
   "numeric/glur-blur.mjs": {
     lateral: [["  blurRGBA(", "  lateral.auto(blurRGBA)("]],
@@ -43,11 +46,17 @@ module.exports = {
       ],
     ],
   },
-  "numeric/matrix-ridge.js": { lateral: [["Xt.mmul(X)", "lateral.auto(Xt.mmul).call(Xt, X)"]] },
+  "numeric/matrix-ridge.js": {
+    lateral: [["Xt.mmul(X)", "new Matrix(lateral.auto(() => Xt.mmul(X).to2DArray())())"]],
+  },
   "numeric/pixelmatch-diff.mjs": {
     lateral: [["= pixelmatch(", "= lateral.auto(pixelmatch)("]],
     piscina: [
-      ["for (const threshold of [", "]) {", "const lines = MAP([0.01, 0.05, 0.1, 0.2, 0.4], (threshold) => {"],
+      [
+        "for (const threshold of [",
+        "]) {",
+        "const lines = MAP([0.01, 0.05, 0.1, 0.2, 0.4], (threshold) => {",
+      ],
       ["console.log(`threshold", "return (`threshold"],
       ["${hash}`);\n}", '${hash}`); }); console.log(lines.join("\\n"));'],
     ],
@@ -71,7 +80,10 @@ module.exports = {
   },
   "dynamic/diff-revisions.js": {
     both: [
-      ["for (const { name, before, after } of files) {", "const made = MAP(files, ({ name, before, after }) => {"],
+      [
+        "for (const { name, before, after } of files) {",
+        "const made = MAP(files, ({ name, before, after }) => {",
+      ],
       [
         "if (applyPatch(",
         "verified++;",
@@ -95,7 +107,10 @@ module.exports = {
   },
   "dynamic/lint-configs.js": {
     both: [
-      ["for (const text of manifests) {", "const checked = MAP(manifests, (text) => { const problems = [];"],
+      [
+        "for (const text of manifests) {",
+        "const checked = MAP(manifests, (text) => { const problems = [];",
+      ],
       ["containers += config.containers.length;", ""],
       [
         "${e.message}`));\n}",
@@ -104,7 +119,17 @@ module.exports = {
       ],
     ],
   },
-  "dynamic/markdown-site.mjs": { both: [mapOver("posts")] },
+  "dynamic/markdown-site.mjs": {
+    // Each use of a handlebars layout leaves new functions in it, which cannot come back to V8.
+    lateral: [
+      [
+        "const pages =",
+        "const html = MAP(posts, (post) => marked.parse(post.body));\nconst pages =",
+      ],
+      ["(post) => layout(", "post.body)", "(post, i) => layout({ ...post, html: html[i]"],
+    ],
+    piscina: [mapOver("posts")],
+  },
   "dynamic/poker-equity.js": {
     both: [
       ["for (const board of boards) {", "const showdowns = MAP(boards, (board) => {"],

@@ -14,6 +14,11 @@ process.on("exit", () => {
 const options = { device: process.env.DEVICE ?? "auto" };
 
 module.exports = {
-  map: (list, fn) => functions.add(fn) && lateral.map(list, fn, options),
+  map(list, fn) {
+    functions.add(fn);
+    // By default V8 makes the first items, in which a package may replace its own functions.
+    if (options.device !== "auto") list.slice(0, 1).forEach(fn);
+    return lateral.map(list, fn, options);
+  },
   auto: (fn) => functions.add(fn) && lateral.auto(fn, options),
 };

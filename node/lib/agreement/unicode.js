@@ -4,9 +4,9 @@
 
 const { runInNewContext } = require("node:vm");
 const { Obstacle } = require("../graph/format");
-const { hasModifiers, propertiesOf } = require("../graph/patterns");
+const { propertiesOf } = require("../graph/patterns");
 
-/** That of Lateral's tables for the methods of strings. */
+/** That of Lateral's tables for patterns and for the methods of strings. */
 const UNICODE_VERSION = "17.0";
 /** As in `graph/restrictions.js`. */
 const BLOCK_BITS = 6;
@@ -111,7 +111,6 @@ function requireSameProperty(engine, property) {
 function compareMethods(engine, capture) {
   /** @type {Record<string, number[]>} */
   const blocks = {};
-  if (hasSameTables()) return blocks;
   for (const [method, probe] of Object.entries(PROBES)) {
     if (!capture.uses.mentions(method) && !capture.uses.mentions(`String.prototype.${method}`))
       continue;
@@ -130,11 +129,9 @@ function compareMethods(engine, capture) {
  */
 function requireSameUnicode(engine, capture) {
   const mayMatch = capture.uses.mayMatch();
-  const patterns = mayMatch ? capture.uses.patterns() : [];
   const allowsModifiers = process.versions.v8 >= "12.5";
-  if (!allowsModifiers && patterns.some(hasModifiers)) {
-    throw new Obstacle("a pattern with modifiers, which this node does not have");
-  }
+  if (hasSameTables()) return { mayMatch, allowsModifiers, properties: [""], blocks: {} };
+  const patterns = mayMatch ? capture.uses.patterns() : [];
   const ignoresCase = mayMatch && capture.uses.mayIgnoreCase();
   const properties = [...new Set(patterns.flatMap((it) => propertiesOf(it, ignoresCase)))];
   // A name that is put together as the call runs could be any.

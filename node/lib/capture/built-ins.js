@@ -108,6 +108,8 @@ let surveyed;
  */
 const pathOfMethod = (fn) => (surveyed ??= survey()).methodPaths.get(fn);
 
+const allBuiltIns = () => [...BUILT_IN_PATHS.keys(), ...(surveyed ??= survey()).methodPaths.keys()];
+
 /**
  * Whether the call has to stay in V8 because of this changed property. Lateral notices the use of
  * any other.
@@ -185,6 +187,7 @@ const ownersOf = (name) =>
 module.exports = {
   LAST_MATCH_KEYS,
   SHARED_GLOBALS,
+  allBuiltIns,
   changedKeysOfBuiltIns,
   isNative,
   isSharedGlobal,

@@ -167,8 +167,8 @@ class Capture extends Encoder {
     const isBound = isNative(fn);
     const name = Object.getOwnPropertyDescriptor(fn, "name")?.value;
     if (isBound && !String(name).startsWith("bound ")) throw new Obstacle("a native function");
-    this.kinds[this.current] = Kind.SHELL;
-    this.#functions.add(fn, this.current, sourceOf(fn), isBound);
+    const isOpen = this.#functions.add(fn, this.current, sourceOf(fn), isBound);
+    this.kinds[this.current] = isOpen ? Kind.SHELL : Kind.STAND_IN;
   }
 }
 

@@ -47,6 +47,9 @@ function parameterKeys(fn) {
   return parameters.some(hasComputedKey) ? undefined : parameters.flatMap(patternKeys);
 }
 
+/** @type {(member: Node) => string} V8 finds it only by a string that has been a key. */
+const privateNameOf = (member) => Object.keys({ [`#${member.key.name}`]: 0 })[0];
+
 class ClassText {
   /** @type {Method[]} */
   methods = [];
@@ -68,7 +71,7 @@ class ClassText {
     /** The private names that every instance has, and that can be read without running code. */
     this.marks = this.privates
       .filter((it) => !it.static && (it.type === "PropertyDefinition" || it.kind === "method"))
-      .map((it) => `#${it.key.name}`);
+      .map(privateNameOf);
     this.hasPrivateInstances = this.privates.some((it) => !it.static);
     this.keys = parameterKeys(this.constructorNode);
     if (this.hasPrivateInstances && !this.keys)
@@ -99,12 +102,12 @@ class ClassText {
   #privateFields(isStatic) {
     return this.privates
       .filter((it) => it.type === "PropertyDefinition" && it.static === isStatic)
-      .map((it) => `#${it.key.name}`);
+      .map(privateNameOf);
   }
 
   /** @param {string} name with its `#` */
   declares(name) {
-    return this.privates.some((it) => `#${it.key.name}` === name);
+    return this.privates.some((it) => privateNameOf(it) === name);
   }
 
   /**

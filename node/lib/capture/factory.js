@@ -97,6 +97,7 @@ class Writer {
     const { type, parent } = node;
     const ofClass = asClass?.replace(node, this.#replace);
     if (ofClass !== undefined) return ofClass;
+    if (node === parsed.root.id && !asClass && !this.portable.ownName) return "";
     const edit = this.#edits.get(node);
     if (edit) return edit();
     if (node.shorthand && this.#edits.has(node.value.left ?? node.value)) {
@@ -132,8 +133,7 @@ class Writer {
   #private(node, name) {
     const key = `#${name.name}`;
     /** @type {(it: Node) => boolean} */
-const isInChain = (it) =>
-      it && (it.optional || isInChain(it.object ?? it.callee));
+    const isInChain = (it) => it && (it.optional || isInChain(it.object ?? it.callee));
     const isPlain = node.object && !isInChain(node) && !node.parent.optional && !node.parent.tag;
     if (!isPlain || !this.bindings.variables.includes(key)) {
       return this.#trap({ what: `\`${key}\`, away from its class` }, node);

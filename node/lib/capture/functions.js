@@ -6,7 +6,7 @@ const { BUILT_IN_PATHS, Kind, Obstacle, tagOf } = require("../graph/format");
 const { sourceOf } = require("./built-ins");
 const { readBinding, readScopes } = require("./closures");
 const { factoryOf } = require("./factory");
-const { classOf, isClass, privateClassOf } = require("./opaque");
+const { classOf, isClass, portableOfClass, privateClassOf } = require("./opaque");
 const { portableOf } = require("./portable");
 const { privateFields } = require("./realm");
 const { isSureToUse } = require("./reasons");
@@ -14,6 +14,8 @@ const { Selection } = require("./selection");
 const { Closure, FRAMES, shareCells } = require("./variables");
 
 /** @typedef {import("./closures").Variables} Variables */
+
+/** @typedef {import("./portable").Portable} Portable */
 
 const BOUND_SOURCE = "(...rest) => target.call(receiver, ...leading, ...rest)";
 /** node's own modules have such variables. Their functions seldom get far without a native one. */
@@ -37,6 +39,10 @@ class Functions {
   #holders = new Map();
   /** @type {Set<unknown>} The lists of variables' values. */
   #lists = new Set();
+  /** @type {Set<Function>} */
+  #constructors = new Set();
+  /** @type {Set<number>} The functions that go as stand-ins, unless they are opened. */
+  #closed = new Set();
   /** @type {Function[]} The classes with private names that are still to be taken. */
   #forced = [];
   /** @type {Set<string>} */
@@ -62,10 +68,14 @@ class Functions {
   /** @type {(fn: Function, key: PropertyKey | undefined, holder: object) => void} */
   noteReference(fn, key, holder) {
     if (key !== undefined && !this.#holders.has(fn)) this.#holders.set(fn, holder);
+    if (key === "constructor") this.#constructors.add(fn);
     this.#selection.noteReference(fn, key);
   }
 
-  /** @type {(fn: Function, id: number, source: string, isBound: boolean) => void} */
+  /**
+   * Says whether its properties go too. Those of a function that no code names can wait.
+   * @type {(fn: Function, id: number, source: string, isBound: boolean) => boolean}
+   */
   add(fn, id, source, isBound) {
     const text = isBound ? undefined : privateClassOf(fn);
     if (text) {
@@ -74,13 +84,28 @@ class Functions {
     }
     const isSure = this.#capture.parents[id] === 0 || madeHere.has(fn);
     this.#selection.add(fn, id, isBound ? BOUND_SOURCE : source, isBound, isSure);
+    const isKnown = this.#methods.has(fn) || this.#constructors.has(fn) || isClass(fn);
+    if (isSure || isKnown || this.#selection.isNamed(fn)) return true;
+    this.#closed.add(id);
+    return false;
+  }
+
+  /** @param {number | undefined} id of a function whose properties must go after all */
+  #open(id) {
+    const capture = this.#capture;
+    if (id === undefined || !this.#closed.delete(id)) return;
+    capture.kinds[(capture.current = id)] = Kind.SHELL;
+    capture.writeState(id);
   }
 
   /**
    * @param {boolean} hasTime
-   * @returns {boolean} whether there was a function left that is worth taking
+   * @returns {boolean} whether there was anything left to do
    */
   takeNext(hasTime) {
+    const named = this.#selection.newlyNamed.splice(0);
+    for (const { id } of named) this.#open(id);
+    if (named.length > 0) return true;
     // Only its own text can make an instance of a class with private names, or hold its statics.
     const candidate = this.#nextWithPrivates() ?? this.#selection.next(hasTime);
     if (candidate) this.#take(candidate);
@@ -99,8 +124,9 @@ class Functions {
     const fn = capture.nodes[id];
     if (this.#methods.has(fn) || capture.closures.has(fn) || capture.gaps.has(id)) return;
     try {
-      const portable = portableOf(source);
-      if (portable.usesSuper) return this.#takeClassOf(fn);
+      this.#open(id);
+      const portable = isClass(fn) ? portableOfClass(fn) : portableOf(source);
+      if (portable.usesSuper) return this.#takeClassOf(fn, portable);
       const closure = this.#closureOf(fn, portable, source === BOUND_SOURCE);
       if (!closure)
         return void capture.gaps.set(id, { what: "one of node's functions", want: NODE_CODE });
@@ -131,10 +157,16 @@ class Functions {
     return isThorough || wanted.has(FRAMES) || isSureToUse(this.#capture, closure, name);
   }
 
-  /** @param {Function} method one that uses `super` */
-  #takeClassOf(method) {
+  /** @type {(method: Function, portable: Portable) => Function | undefined} The one that has its text. */
+  #classOfMethod(method, { source }) {
     const holder = this.#holders.get(method) ?? {};
     const owner = isClass(holder) ? /** @type {Function} */ (holder) : classOf(holder);
+    return owner && sourceOf(owner).includes(source) ? owner : undefined;
+  }
+
+  /** @type {(method: Function, portable: Portable) => void} For one that uses `super`. */
+  #takeClassOf(method, portable) {
+    const owner = this.#classOfMethod(method, portable);
     const candidate = owner && this.#selection.candidates.get(owner);
     if (candidate) this.#take(candidate);
     if (!this.#methods.has(method))
@@ -150,7 +182,13 @@ class Functions {
     const scopes = portable.names.length > 0 ? readScopes(fn) : [];
     if (!scopes) return new Closure(fn, portable, [this.#guessScope(portable)], true);
     if (isOfNode(scopes.at(-1)) && !this.#capture.appetite.wanted.has(NODE_CODE)) return undefined;
-    return new Closure(fn, portable, scopes, false);
+    return new Closure(
+      fn,
+      portable,
+      scopes,
+      false,
+      this.#classOfMethod(fn, portable) !== undefined,
+    );
   }
 
   /** @param {import("./portable").Portable} portable */
@@ -175,6 +213,7 @@ class Functions {
       const fn = Object.getOwnPropertyDescriptor(isStatic ? owner : owner.prototype, key)?.[slot];
       if (typeof fn === "function" && !this.#capture.closures.has(fn) && source === sourceOf(fn)) {
         this.#methods.set(fn, [owner, isStatic, key, slot]);
+        this.#open(this.#capture.ids.get(fn));
       }
     }
   }
@@ -188,7 +227,7 @@ class Functions {
       : [];
     capture.cells = shareCells(closures, namespaces, (it, name) => this.#isWorthAsking(it, name));
     for (const [fn, { id, source }] of this.#selection.candidates) {
-      if (capture.kinds[id] === Kind.STAND_IN) continue;
+      if (capture.kinds[id] === Kind.STAND_IN && !this.#closed.has(id)) continue;
       capture.current = id;
       const [closure, method] = [capture.closures.get(fn), this.#methods.get(fn)];
       if (closure) this.#bear(closure);
@@ -197,7 +236,8 @@ class Functions {
         if (!capture.gaps.has(id))
           capture.gaps.set(id, { what: "a function that was left out", want: source });
         const isConstructor = Object.hasOwn(fn, "prototype") && tagOf(fn) !== "GeneratorFunction";
-        capture.bear(Kind.SHELL, [isConstructor]);
+        if (this.#closed.has(id)) capture.bear(Kind.STAND_IN, ["function"]);
+        else capture.bear(Kind.SHELL, [isConstructor]);
       }
       if (method && !closure) capture.gaps.delete(id);
     }
@@ -209,7 +249,7 @@ class Functions {
     const { fn, portable, sent, cells } = closure;
     for (const name of portable.outerPrivates) {
       const owners = [...capture.closures.values()].filter(
-        ({ portable: it }) => it.asClass?.declares(name) && it.source.includes(portable.source),
+        (it) => it.portable.asClass?.declares(name) && sourceOf(it.fn).includes(portable.source),
       );
       if (owners.length === 1) sent.set(name, this.#privateName(owners[0].fn, name));
     }

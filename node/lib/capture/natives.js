@@ -30,7 +30,8 @@ function native(call) {
 }
 
 const statusOf = native("GetOptimizationStatus(a)");
-const neverCalled = () => {};
+/** The bits that V8 sets for a function that has never been called. */
+let idleStatus = 0;
 
 module.exports = {
   hasDictionaryElements: native("HasDictionaryElements(a)"),
@@ -39,5 +40,5 @@ module.exports = {
   getPrivate: native("GetPrivateMember(a, b)"),
   setPrivate: native("SetPrivateMember(a, b, c)"),
   /** @param {Function} fn one with a text */
-  hasRun: (fn) => (statusOf(fn) & statusOf(neverCalled)) !== statusOf(neverCalled),
+  hasRun: (fn) => (statusOf(fn) & (idleStatus ||= statusOf(() => {}))) !== idleStatus,
 };

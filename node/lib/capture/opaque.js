@@ -9,6 +9,8 @@ const { getPrivate } = require("./natives");
 const { portableOf } = require("./portable");
 const { privateFields } = require("./realm");
 
+const LONG_CLASS = 1500;
+
 /** @type {WeakMap<object, string>} What some values are that lead to all of the program. */
 const keptInV8 = new WeakMap();
 keptInV8.set(globalThis, "the global object");
@@ -29,10 +31,42 @@ function classOf(prototype) {
   return isClass(owner) && owner.prototype === prototype ? owner : undefined;
 }
 
+/** @type {WeakMap<Function, string>} */
+const shortSources = new WeakMap();
+
+/**
+ * A long class goes without the methods that can go by themselves, since a call needs few of them.
+ * @param {Function} owner
+ */
+function portableOfClass(owner) {
+  let source = shortSources.get(owner);
+  if (source === undefined) {
+    source = sourceOf(owner);
+    const holders = source.length > LONG_CLASS ? [owner, owner.prototype] : [];
+    const methods = holders
+      .flatMap((holder) => Object.values(Object.getOwnPropertyDescriptors(holder)))
+      .flatMap(({ value, get, set }) => [value, get, set])
+      .filter((it) => typeof it === "function" && !Object.hasOwn(it, "prototype"));
+    shortSources.set(owner, (source = methods.map(sourceOf).reduce(withoutMethod, source)));
+  }
+  return portableOf(source);
+}
+
+/** @type {(source: string, method: string) => string} It keeps the lines where they are. */
+function withoutMethod(source, method) {
+  const at = source.indexOf(method);
+  const isMethod =
+    /^((get|set) )?[\w$]+ ?\([^]*\}$/.test(method) && !/^(function|async)\b/.test(method);
+  const before = source.slice(0, at).replace(/static $/, "");
+  const isMember = at >= 0 && at === source.lastIndexOf(method) && /[\s;{}]/.test(before.slice(-1));
+  if (!isMethod || !isMember || /\bsuper\b|\.#/.test(method)) return source;
+  return `${before};${"\n".repeat(method.split("\n").length - 1)}${source.slice(at + method.length)}`;
+}
+
 /** @type {(owner: Function) => import("./classes").ClassText | undefined} If it has private names. */
 function privateClassOf(owner) {
-  const source = sourceOf(owner);
-  const text = isClass(owner) && source.includes("#") ? portableOf(source).asClass : undefined;
+  const text =
+    isClass(owner) && sourceOf(owner).includes("#") ? portableOfClass(owner).asClass : undefined;
   return text?.privates.length ? text : undefined;
 }
 
@@ -103,4 +137,4 @@ class Screen {
 /** @type {Lineage} */
 const NO_LINEAGE = { classes: [], fields: [], marks: [] };
 
-module.exports = { Screen, classOf, isClass, keptInV8, privateClassOf };
+module.exports = { Screen, classOf, isClass, keptInV8, portableOfClass, privateClassOf };

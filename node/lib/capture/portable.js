@@ -59,8 +59,8 @@ class Portable {
     this.altered = new Set(
       free.filter((use) => hasTarget(use.identifier)).map((use) => use.identifier.name),
     );
-    /** @type {string | undefined} */
-    this.ownName = this.asClass ? undefined : root.id?.name;
+    /** @type {string | undefined} Only a declaration assigns its name, which is then a variable. */
+    this.ownName = this.asClass || this.assigned.has(root.id?.name) ? undefined : root.id?.name;
     this.sloppyMeaning = this.asClass ? undefined : sloppyMeaningOf(parsed);
     /** Whether it uses `Math` in any other way than as in `Math.sqrt`. */
     this.passesMath = free.some(

@@ -2,6 +2,7 @@
 // V8's quick ways to read and make the values that `graph/` copies.
 
 const { inspect, types } = require("node:util");
+const { allBuiltIns } = require("./built-ins");
 const natives = require("./natives");
 
 /** @typedef {import("../graph/format").Shape} Shape */
@@ -79,6 +80,7 @@ const bytesOf = ({ buffer, byteOffset, byteLength }) => Buffer.from(buffer, byte
 /** @type {import("../graph/format").Realm} */
 const realm = {
   newLayouts: () => new Layouts(),
+  builtIns: allBuiltIns,
   // V8 would give all the arrays from one place in the text the most general kind of elements.
   newArray: (length) => Reflect.construct(Array, [length]),
   keysBesideElements,

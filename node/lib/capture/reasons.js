@@ -77,6 +77,8 @@ function routeTo(capture, id) {
     const variable = at === 1 ? "this" : closure?.portable.parsed.root.params?.[at - 2]?.name;
     return { paths: [variable ?? `arguments[${at - 2}]`], closure, variable };
   }
+  const cell = capture.cells.find((it) => it.box === node);
+  if (cell) return { paths: [cell.name] };
   const route = routeTo(capture, parent);
   const closure = closures.get(nodes[parent]);
   const variable = [...(closure?.sent ?? [])].find(([, value]) => value === node)?.[0];
@@ -120,6 +122,14 @@ function obstacleAt(capture, id, trap = NO_TRAP) {
   return blocker;
 }
 
+/** @type {(capture: Capture, what: string, holder?: number) => Obstacle} */
+function obstacleIn(capture, what, holder) {
+  const paths = holder ? routeTo(capture, holder).paths : [];
+  return new Obstacle(
+    paths.length > 0 ? `${what}, in \`${paths.at(-1)}\`${through(paths.slice(0, -1))}` : what,
+  );
+}
+
 /** @type {(closure: Closure, node: Node) => boolean} Whether every call of the function gets there. */
 function isAlwaysReached({ portable: { parsed } }, node) {
   for (let outer = node.parent; outer && outer !== parsed.root; outer = outer.parent) {
@@ -155,4 +165,4 @@ function requireLikelyRun(capture) {
   }
 }
 
-module.exports = { Blocker, isSureToUse, obstacleAt, requireLikelyRun, withPlace };
+module.exports = { Blocker, isSureToUse, obstacleAt, obstacleIn, requireLikelyRun, withPlace };

@@ -34,6 +34,8 @@ class Selection {
   /** @type {Candidate[][]} The sure ones, the other named ones, those that V8 has run, the rest. */
   #queues = [[], [], [], []];
   #heads = [0, 0, 0, 0];
+  /** @type {Candidate[]} Those that have become named since they were added. */
+  newlyNamed = [];
   /** Whether a function that may not be needed has been taken. Then nothing new is sure. */
   isGuessing = false;
 
@@ -66,7 +68,14 @@ class Selection {
     if (this.#named.has(fn)) return;
     this.#named.add(fn);
     const candidate = this.candidates.get(fn);
-    if (candidate) this.#queues[candidate.hasRun ? 0 : 1].push(candidate);
+    if (!candidate) return;
+    this.#queues[candidate.hasRun ? 0 : 1].push(candidate);
+    this.newlyNamed.push(candidate);
+  }
+
+  /** @param {Function} fn */
+  isNamed(fn) {
+    return this.#named.has(fn);
   }
 
   /** @type {(fn: Function, id: number, source: string, isBound: boolean, isSure: boolean) => void} */

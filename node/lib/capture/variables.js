@@ -36,13 +36,15 @@ class Closure {
    * @param {Portable} portable
    * @param {Variables[]} scopes
    * @param {boolean} isFixed whether the scopes are this package's own, which nothing changes
+   * @param {boolean} [isOfClass] whether its text is inside a class
    */
-  constructor(fn, portable, scopes, isFixed) {
+  constructor(fn, portable, scopes, isFixed, isOfClass = false) {
     this.fn = fn;
     this.portable = portable;
     this.scopes = scopes;
     this.isFixed = isFixed;
-    this.mode = modeOf(fn, portable.parsed, scopes);
+    /** @type {import("./strictness").Mode} */
+    this.mode = isOfClass ? "strict" : modeOf(fn, portable.parsed, scopes);
     /** The values of the program's variables, when they were read. */
     this.variables = variablesIn(scopes, portable.names);
     if (this.mode !== "strict" && portable.sloppyMeaning)

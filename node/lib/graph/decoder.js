@@ -5,6 +5,7 @@ const format = require("./format");
 const { Attribute, BUILT_IN_PATHS, CONSTANTS, Integrity, Kind, NO_SHAPE, ORDINARY } = format;
 const { ROOTS, Tag, builtInAt, keysOf } = format;
 const { fillerOf, outOfOrder, putProperty } = require("./properties");
+const { isWeak, weakAccess } = require("./weak");
 
 /** A shape that this many objects have gets a function of its own. */
 const COMMON_SHAPE = 200;
@@ -154,6 +155,10 @@ class Decoder {
         return new Map();
       case Kind.SET:
         return new Set();
+      case Kind.WEAK_MAP:
+        return new WeakMap();
+      case Kind.WEAK_SET:
+        return new WeakSet();
       case Kind.DATE:
         return new ROOTS.Date(0);
       case Kind.REGEXP:
@@ -220,6 +225,7 @@ class Decoder {
     const [node, kind] = [this.nodes[id], this.kinds[id]];
     this.at = this.bounds[3 * id + 1];
     const shapeId = this.readInt();
+    if (isWeak(kind)) return this.readWeakEntries(id);
     const shape = shapeId === NO_SHAPE ? undefined : this.shapes[shapeId];
     const prototype = shape ? shape.prototype : this.readValue();
     if (!isSame(Object.getPrototypeOf(node), prototype)) Object.setPrototypeOf(node, prototype);
@@ -254,6 +260,14 @@ class Decoder {
       }
     }
     return array;
+  }
+
+  /** @param {number} id */
+  readWeakEntries(id) {
+    const { set, remove } = weakAccess(this.nodes[id], this.kinds[id]);
+    const [keys, values] = [this.readElements([]), this.readElements([])];
+    for (let i = 0; id < this.known && i !== this.known; i++) remove(this.nodes[i]);
+    for (let i = 0; i !== keys.length; i++) set(keys[i], values[i]);
   }
 
   /**

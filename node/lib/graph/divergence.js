@@ -4,9 +4,9 @@
 const { BUILT_IN_PATHS, Obstacle, ownKeys } = require("./format");
 
 /**
- * What a call has come to: a description, or a node with the number of a trap in its text. That
+ * What a call has come to: a description and the input that it was left in, or a node with the number of a trap in its text. That
  * is `NO_TRAP` for a stand-in or a shell.
- * @typedef {[what: string] | [id: number, trap: number]} Divergence
+ * @typedef {[what: string, holder?: number] | [id: number, trap: number]} Divergence
  */
 const NO_TRAP = -1;
 
@@ -49,18 +49,22 @@ const trapsOf = (id) =>
   };
 
 /** The functions of `Reflect` have the names of a proxy's traps. */
-const PROXY_TRAPS = ownKeys(Reflect).filter((key) => typeof key === "string");
+const HANDLER = Object.create(null);
+for (const key of ownKeys(Reflect)) {
+  /** @this {{ touch: () => void }} */
+  HANDLER[key] = function () {
+    // An object that inherits from a stand-in then gets its properties without an assignment.
+    return (key === "has" && !isInCall) || this.touch();
+  };
+}
 
 /**
  * @param {() => void} touch
  * @param {string} type what `typeof` gives, or "array"
  */
 function newStandIn(touch, type) {
-  /** @type {Record<string, Function>} */
-  const handler = {};
-  for (let i = 0; i !== PROXY_TRAPS.length; i++) handler[PROXY_TRAPS[i]] = () => touch();
-  // An object that inherits from it then gets its properties without an assignment.
-  handler.has = () => !isInCall || touch();
+  const handler = Object.create(HANDLER);
+  handler.touch = touch;
   return new Proxy(type === "function" ? function () {} : type === "array" ? [] : {}, handler);
 }
 

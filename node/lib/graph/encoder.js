@@ -5,6 +5,7 @@ const format = require("./format");
 const { Attribute, BUILT_IN_PATHS, Integrity, Kind, NO_SHAPE, ORDINARY, Obstacle, Tag } = format;
 const { describe, keysOf, ownKeys, tagOf } = format;
 const { Tape } = require("./tape");
+const { WeakScan, isWeak } = require("./weak");
 
 const MAX_ARRAY_LENGTH = 2 ** 27;
 const LONG_ARRAY = 16;
@@ -21,6 +22,8 @@ const KINDS_BY_TAG = {
   Set: Kind.SET,
   Date: Kind.DATE,
   RegExp: Kind.REGEXP,
+  WeakMap: Kind.WEAK_MAP,
+  WeakSet: Kind.WEAK_SET,
 };
 
 class Encoder extends Tape {
@@ -29,6 +32,8 @@ class Encoder extends Tape {
   next = 0;
   /** @type {import("./format").Message | undefined} The earlier message, if changes are wanted. */
   before;
+  /** @type {WeakScan[]} */
+  weakScans = [];
 
   /**
    * Writes all that `root` reaches.
@@ -57,13 +62,36 @@ class Encoder extends Tape {
    */
   writeSome(count) {
     const known = this.known.nodes;
-    for (let done = 0; this.next !== this.nodes.length; done++) {
+    for (let done = 0; this.next !== this.nodes.length || this.findWeakEntries(); done++) {
       if (done === count) return false;
       const id = (this.current = this.next++);
       if (id >= known) this.writeNode(id);
       else if (this.kinds[id] >= Kind.OBJECT) this.restate(id);
     }
     return true;
+  }
+
+  /** Says whether they lead to more nodes. */
+  findWeakEntries() {
+    for (let i = 0; i !== this.weakScans.length; i++) this.weakScans[i].catchUp();
+    return this.next !== this.nodes.length;
+  }
+
+  /** Their states are written last, when all their keys are known. */
+  writeWeakStates() {
+    for (const { id, keys, values } of this.weakScans.splice(0)) {
+      this.bounds[3 * id + 1] = this.size;
+      this.writeNumber(NO_SHAPE);
+      this.writeElements(keys);
+      this.writeElements(values);
+      this.bounds[3 * id + 2] = this.size;
+      if (id < this.known.nodes) this.dropIfUnchanged(id);
+    }
+  }
+
+  toMessage() {
+    this.writeWeakStates();
+    return super.toMessage();
   }
 
   /** @param {number} id */
@@ -86,9 +114,14 @@ class Encoder extends Tape {
    * @param {number} id
    */
   restate(id) {
-    const start = this.size;
     const shape = this.kinds[id] <= Kind.ARRAY ? this.layouts.find(this.nodes[id]) : undefined;
     if (shape === undefined || !this.writeShapedState(id, shape)) this.writeState(id);
+    if (!isWeak(this.kinds[id])) this.dropIfUnchanged(id);
+  }
+
+  /** @param {number} id the node whose state was written last */
+  dropIfUnchanged(id) {
+    const start = this.bounds[3 * id + 1];
     const { tape, bounds } = /** @type {import("./format").Message} */ (this.before);
     const first = bounds[3 * id + 1];
     if (bounds[3 * id + 2] - first !== this.size - start) return;
@@ -158,9 +191,14 @@ class Encoder extends Tape {
    */
   writeState(id) {
     const [node, kind] = [this.nodes[id], this.kinds[id]];
-    this.bounds[3 * id + 1] = this.size;
     const keys = keysOf(node, kind, this.realm.keysBesideElements);
     const integrity = integrityOf(node, kind);
+    if (isWeak(kind)) {
+      const isPlain = keys.length === 0 && BUILT_IN_PATHS.has(Object.getPrototypeOf(node));
+      if (!isPlain) throw new Obstacle(`a ${tagOf(node)} with properties or a class of its own`);
+      return void this.weakScans.push(new WeakScan(this, id));
+    }
+    this.bounds[3 * id + 1] = this.size;
     let isShaped = kind <= Kind.ARRAY && integrity === Integrity.OPEN;
     if (keys.length > (kind === Kind.ARRAY ? 0 : MAX_SHAPE_KEYS)) isShaped = false;
     /** @type {PropertyDescriptor[]} */

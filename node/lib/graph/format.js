@@ -36,6 +36,7 @@
  * What each engine has its own quick way to do.
  * @typedef {object} Realm
  * @property {() => Layouts} newLayouts
+ * @property {() => Iterable<unknown>} builtIns its objects and functions
  * @property {(length: number) => unknown[]} newArray
  * @property {(array: any) => PropertyKey[]} keysBesideElements
  * @property {(array: unknown[]) => boolean} mayHaveOddElements whether one might be an accessor, or
@@ -63,12 +64,14 @@ const Kind = Object.freeze({
   DATE: 11,
   REGEXP: 12,
   ERROR: 13,
-  CLASS_PROTOTYPE: 14,
-  INSTANCE: 15,
-  FUNCTION: 16,
+  WEAK_MAP: 14,
+  WEAK_SET: 15,
+  CLASS_PROTOTYPE: 16,
+  INSTANCE: 17,
+  FUNCTION: 18,
   /** A function with its properties and without its code. Calling it gives the call up. */
-  SHELL: 17,
-  METHOD: 18,
+  SHELL: 19,
+  METHOD: 20,
 });
 
 /** A value is a tag and one more number. */

@@ -3,7 +3,7 @@
 
 const { endCall } = require("./divergence");
 const { Outcome } = require("./format");
-const { agreeTo, engine, repairBuiltIns } = require("./restrictions");
+const { agreeTo, builtIns, engine, repairBuiltIns } = require("./restrictions");
 const { Session } = require("./session");
 
 /** @typedef {import("./format").Shape} Shape */
@@ -28,6 +28,7 @@ const realm = {
       },
     };
   },
+  builtIns: () => builtIns,
   newArray: (length) => new Array(length),
   keysBesideElements(array) {
     const keys = engine.keysBesideElements(array);

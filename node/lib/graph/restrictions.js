@@ -205,7 +205,7 @@ engine.beforeNewPatterns((/** @type {string} */ pattern, /** @type {string} */ f
 /** The built-ins list their keys in other orders than V8's, and some of theirs are traps. */
 function limitReflection() {
   /** @type {(receiver: unknown, args: unknown[]) => boolean} */
-  const isOfBuiltIn = (receiver, args) => builtIns.has(args[0]);
+  const isOfBuiltIn = (receiver, args) => engine.isWatched(args[0]);
   for (const what of ["Names", "Symbols", "Descriptor", "Descriptors"]) {
     limit(Object, `getOwnProperty${what}`, isOfBuiltIn, "on a built-in");
   }
@@ -253,6 +253,7 @@ function limitViews() {
 
 module.exports = {
   agreeTo,
+  builtIns,
   engine,
   forbid,
   guard,

@@ -43,6 +43,13 @@ class ReplyEncoder extends Encoder {
     super.writeBirth(node);
   }
 
+  /** The earlier node that leads to the one being written, unless the result does. */
+  inputOfCurrent() {
+    let id = this.current;
+    while (id > this.known.nodes) id = this.parents[id];
+    return id === this.known.nodes ? undefined : id;
+  }
+
   /**
    * Whether V8, making the same call, may have fixed a value in the node that the reply replaces.
    * @param {number} id
@@ -119,7 +126,7 @@ class Session {
       return encoder.toMessage();
     } catch (error) {
       const what = error instanceof Obstacle ? error.message : `an unreadable value (${error})`;
-      this.giveUp([`the call leaves ${what}`]);
+      this.giveUp([`the call leaves ${what}`, this.encoder?.inputOfCurrent()]);
       return this.startReply(false).encode(this.root);
     }
   }

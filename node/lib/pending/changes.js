@@ -3,6 +3,7 @@
 
 const { realm } = require("../capture/realm");
 const { Kind, keysOf } = require("../graph/format");
+const { isWeak, weakAccess } = require("../graph/weak");
 
 const ABSENT = Symbol("absent");
 
@@ -23,9 +24,10 @@ const isSameProperty = (a, b) =>
 /**
  * @param {any} node
  * @param {number} kind
+ * @param {unknown[]} nodes all those of the call, which may be the keys of a weak collection
  * @returns {Aspect[]}
  */
-function aspectsOf(node, kind) {
+function aspectsOf(node, kind, nodes) {
   /** @type {(read: () => unknown, write: (value: any) => void) => Aspect} */
   const single = (read, write) => ({ read: () => [read()], write: (_, value) => write(value) });
   /** @type {Aspect[]} */
@@ -50,6 +52,12 @@ function aspectsOf(node, kind) {
     aspects.push({
       read: () => new Map(entries.call(node)),
       write: (key, value) => Reflect.apply(value === ABSENT ? remove : add, node, [key, value]),
+    });
+  } else if (isWeak(kind)) {
+    const { has, get, set, remove } = weakAccess(node, kind);
+    aspects.push({
+      read: () => new Map(nodes.filter(has).map((key) => [key, get(key)])),
+      write: (key, value) => (value === ABSENT ? remove(key) : set(key, value)),
     });
   } else if (kind === Kind.DATE) {
     aspects.push(single(Date.prototype.getTime.bind(node), Date.prototype.setTime.bind(node)));
@@ -84,11 +92,11 @@ function valueAt(contents, place) {
 /** An object's contents at one moment. */
 class Snapshot {
   /**
-   * @param {unknown} node
-   * @param {number} kind
+   * @param {import("../capture/capture").Capture} capture
+   * @param {number} id
    */
-  constructor(node, kind) {
-    this.aspects = aspectsOf(node, kind);
+  constructor({ nodes, kinds }, id) {
+    this.aspects = aspectsOf(nodes[id], kinds[id], nodes);
     this.contents = this.aspects.map((aspect) => aspect.read());
   }
 

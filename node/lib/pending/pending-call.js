@@ -68,7 +68,7 @@ class PendingCall {
     const shared = [...nodes.keys()].filter(
       (id) => kinds[id] >= Kind.OBJECT && mayChange(id) && readersOf(nodes[id]).length > 0,
     );
-    const befores = shared.map((id) => new Snapshot(nodes[id], kinds[id]));
+    const befores = shared.map((id) => new Snapshot(this.capture, id));
     const versions = buffers.map((it) => (it instanceof Storage ? it.version : undefined));
     const passOnVariables = this.#watchVariables(later);
     try {
@@ -76,7 +76,7 @@ class PendingCall {
     } finally {
       passOnVariables();
       shared.forEach((id, i) => {
-        const after = new Snapshot(nodes[id], kinds[id]);
+        const after = new Snapshot(this.capture, id);
         for (const call of befores[i].differsFrom(after) ? readersOf(nodes[id]) : []) {
           const writes = call.#earlierWrites.get(nodes[id]) ?? [];
           call.#earlierWrites.set(nodes[id], [...writes, [befores[i], after]]);
@@ -152,7 +152,6 @@ class PendingCall {
    * @param {(substitute: (value: any) => any) => T} work must pass the call's functions through `substitute`
    */
   inV8(work) {
-    const { nodes, kinds } = this.capture;
     /** @type {[Snapshot, Snapshot][]} */
     const takenBack = [];
     let hasClashed = false;
@@ -162,13 +161,13 @@ class PendingCall {
       try {
         substitute = closuresAsCaptured(this.capture);
         for (const id of this.originals.changedIds()) {
-          const [node, kind] = [nodes[id], kinds[id]];
-          const present = new Snapshot(node, kind);
+          const node = this.capture.nodes[id];
+          const present = new Snapshot(this.capture, id);
           try {
             this.originals.restore(id);
             for (const [before, after] of this.#earlierWrites.get(node) ?? []) before.redo(after);
           } finally {
-            takenBack.push([new Snapshot(node, kind), present]);
+            takenBack.push([new Snapshot(this.capture, id), present]);
           }
         }
       } catch (error) {

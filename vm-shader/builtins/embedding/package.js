@@ -10,6 +10,8 @@ function servicesForPackage() {
     highBits: (number) => __highBits(__toDouble(+number)),
     lowBits: (number) => __lowBits(__toDouble(+number)),
     fromBits: numberForPackage,
+    isWatched: (value) =>
+      __hasTag(value, TAG_OBJECT) && (objectFlags(value) & OBJECT_WATCHED) !== 0,
     watchObject(value) {
       const object = toObject(value);
       changeAttributes(object, undefined, PROPERTY_ALL_BITS, PROPERTY_WATCHED);
