@@ -16,7 +16,7 @@ export type Device = "auto" | "gpu" | "cpu" | "v8";
 export interface Options {
   /** Forces the choice. An error with the code `ERR_LATERAL_DEVICE` says that it cannot be met. */
   device?: Device;
-  /** Values for the function's outer variables, and for an arrow's `this`. */
+  /** Other values for the function's outer variables, or for an arrow's `this`. */
   scope?: Record<string, unknown>;
   /** Ends a call that takes more milliseconds, with the code `ERR_LATERAL_TIMEOUT`. */
   timeout?: number;
@@ -58,6 +58,11 @@ interface Forms<IsAsync> {
     fn: Callback<L, R>,
     options?: Options,
   ): Result<IsAsync, Mapped<L, R>>;
+  filter<T, S extends T>(
+    list: readonly T[],
+    fn: (item: T, index: number, list: readonly T[]) => item is S,
+    options?: Options,
+  ): Result<IsAsync, S[]>;
   filter<L extends List>(
     list: L,
     fn: Callback<L, unknown>,

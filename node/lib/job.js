@@ -105,7 +105,7 @@ function* conclude(exchange, reply, reason) {
     !exchange.pending && exchange.capture.uses.mayMatch() && exchange.request.detached();
   forProgram(() => keepingLastMatch(commit));
   if (matcher) oweLastMatch(matcher);
-  history.obstacle = undefined;
+  if (report) history.obstacle = undefined;
   history.note(explanation);
   return { value, report };
 }

@@ -4,7 +4,15 @@
 const assert = require("node:assert/strict");
 const { test } = require("node:test");
 const lateral = require("..");
-const { CPU, assertMaps, assertSplit, assertStaysInV8, range, runProgram } = require("./common");
+const {
+  CPU,
+  assertAgrees,
+  assertMaps,
+  assertSplit,
+  assertStaysInV8,
+  range,
+  runProgram,
+} = require("./common");
 
 test("an index with a getter or other attributes keeps a call in V8", async () => {
   for (const length of [2, 5000]) {
@@ -69,15 +77,45 @@ test("a built-in that only node has is never taken for missing", async () => {
     [RegExp, "$+"],
   ]) {
     const fn = () => [typeof owner[key], key in owner, typeof [].keys().take];
-    assert.deepEqual(await lateral.promises.map([0], fn), [fn()]);
+    assertAgrees(fn, [0]);
   }
   await assertStaysInV8(() => Object.getOwnPropertyNames(Math).join(), /on a built-in/);
   assertMaps((x) => Object.getOwnPropertyNames({ x }));
   const revive = () => JSON.parse("1.0", (key, value, context) => context?.source ?? value);
-  assert.deepEqual(await lateral.promises.map([0], revive), [revive()]);
+  assertAgrees(revive, [0]);
 });
 
-test("text follows this node's version of Unicode", async () => {
+test("a built-in is there in Lateral just where it is there in node", () => {
+  const keys = ["groupBy", "union", "f16round", "take", "try", "escape", "isError", "toSorted"];
+  assertMaps((x) => {
+    const owners = [Object, Map, Math, RegExp, Error, new Set(), [], [].keys()];
+    return [typeof Iterator, typeof Float16Array, ...owners.map((it) => keys[x % 8] in it)];
+  });
+  assertAgrees((x) => Object.groupBy?.([x, 2], (it) => it % 2), range(70));
+  assertAgrees((x) => new WeakRef({ x }).deref(), range(70));
+  assertAgrees((x) => new URL(`/a?b=${x}`, "http://localhost").search, range(70));
+});
+
+test("powers have this node's bits", () => {
+  const { pow } = Math;
+  const bases = range(3000).map((i) => (i % 2 ? i / 37 : 1 + (i - 1500) / 1e6));
+  assertMaps((x, i) => {
+    const [list, holder] = [[x], { x }];
+    holder.x **= 1 / 3;
+    list[i - i] **= -2.4;
+    const edges = [x ** 190, x ** -168, (-x) ** (i % 9), x ** 0.5, (x / 1e300 / 1e15) ** 0.7];
+    return [Math.pow(x, 2.4), pow(x, i * 90), 2 ** 32 * 10 ** -5.5, holder.x, list, edges];
+  }, bases);
+  const odd = [0, -0, 1, -1, 0.5, 3, -3, Infinity, -Infinity, NaN, 1e300, 1e-300, "2", null];
+  assertMaps((i) => [odd[i % 14] ** odd[(i / 14) | 0], BigInt(i) ** 3n], range(196));
+});
+
+test("moved code that reads the last match gets node's", async () => {
+  const digits = (x) => /(\d+)/.test(`id${x}`) && RegExp.$1;
+  assert.equal((await assertStaysInV8(digits, /RegExp\.\$1/))[69], "69");
+});
+
+test("text follows this node's version of Unicode", () => {
   const characters = [0x264, 0x1acf, 0x1c89, 0xa7ce, 0xa7f1, 0x10efa, 0x16ea0, 0x1ccd6, 0x1e6e3];
   const fns = [
     (text) => `a${text}\u0323\u0301`.normalize("NFKD"),
@@ -86,9 +124,13 @@ test("text follows this node's version of Unicode", async () => {
   ];
   for (const fn of fns) {
     for (const text of characters.map((it) => String.fromCodePoint(it))) {
-      assert.deepEqual(await lateral.promises.map([text], fn), [fn(text)]);
+      assertAgrees(fn, [text]);
     }
   }
+  assertAgrees(
+    (text) => /\p{Emoji}|\p{Script=Han}|\u{1c8a}/iu.test(text),
+    characters.map((it) => String.fromCodePoint(it)),
+  );
   assertMaps((x) => `Éß${x}`.normalize("NFD").toUpperCase());
 });
 
@@ -185,12 +227,12 @@ test("what differs between versions of node is noticed under a name that is put 
   const M = Math;
   const xs = range(500).map((x) => x / 101);
   for (const fn of [(x) => Math["po" + "w"](x, 1 / 3), (x) => M["po" + "w"](x, 7 / 3)]) {
-    assert.deepEqual(await lateral.promises.map(xs, fn), xs.map(fn));
+    assertAgrees(fn, xs);
   }
   const revive = () => JSON["par" + "se"]("1.0", (key, value, context) => context?.source ?? value);
-  assert.deepEqual(await lateral.promises.map([0], revive), [revive()]);
+  assertAgrees(revive, [0]);
   await assertStaysInV8(() => Reflect["own" + "Keys"](Math).length, /on a built-in/);
-  await assertStaysInV8((x) => new RegExp("\\" + "p{L}", "u").test(x), /p\{L\}/);
+  assertAgrees((x) => new RegExp("\\" + "p{L}", "u").test(x), ["a", "\u{16ea0}"]);
   await assertStaysInV8((x) => `id${x}`["mat" + "ch"]("(\\d+)")[1], /without naming/);
   assertMaps((x) => new RegExp(`^${x % 3}`).test(x));
 });
@@ -201,18 +243,19 @@ test("a node with other Unicode tables has them compared, or is not relied on", 
     Object.defineProperty(process.versions, "unicode", { value: "1.0" });
     const all = Array.from({ length: 0x1f000 >> 6 }, (_, i) => String.fromCodePoint(i << 6)).join("");
     const named = (text) => text.normalize("NFKD") + text.toLowerCase() + text.toUpperCase();
+    const classes = (text) => text.replace(/\\p{L}/gu, "");
     const unnamed = (text) => text["to" + "UpperCase"]();
-    for (const [fn, text] of [[named, isSame ? all : "\\u03c9"], [unnamed, "é"], [unnamed, "\\u03c9"]]) {
+    for (const [fn, text] of [[named, isSame ? all : "\\u03c9"], [isSame ? classes : unnamed, "a"], [unnamed, "é"], [unnamed, "\\u03c9"]]) {
       try {
         console.log(lateral.map([text], fn, { device: "cpu" })[0] === fn(text));
       } catch (error) {
         console.log(error.code);
       }
     }`);
-  assert.equal(stdout, "true\ntrue\nERR_LATERAL_DEVICE\n", stderr);
+  assert.equal(stdout, "true\ntrue\ntrue\nERR_LATERAL_DEVICE\n", stderr);
 });
 
-test("a pattern that V8 matches against the specification gives V8's result", async () => {
+test("a pattern that V8 matches against the specification gives V8's result", () => {
   const [given, text] = [/(?<!x)/gu, "x\u{1f600}abcb"];
   for (const fn of [
     (it) => it.replace(/\B/gu, "-"),
@@ -220,7 +263,7 @@ test("a pattern that V8 matches against the specification gives V8's result", as
     (it) => it.replace(new RegExp("\\" + "B", "gu"), "-"),
     (it) => it.match(new RegExp("(?:[^a]b)+", "v"))[0],
   ]) {
-    assert.deepEqual(await lateral.promises.map([text], fn), [fn(text)]);
+    assertAgrees(fn, [text]);
   }
   assertMaps((x) => /(?<!\p{L})1/u.test(`${x}`));
 });

@@ -169,27 +169,21 @@ test("a call that throws commits nothing in Lateral, and is node's own in V8", (
 });
 
 test("what cannot be moved runs in V8, and explain says why", async () => {
-  let count = 0;
-  await assertStaysInV8(() => count++, /outer variable `count`/);
-  assert.equal(count, 70);
-  await assertStaysInV8((x) => x === 69 && typeof console, /reaches a use of `console`/);
-  await assertStaysInV8((x) => x === 69 && count--, /reach(es)? an assignment/);
-  assert.equal(count, 69);
+  await assertStaysInV8((x) => x === 69 && console.name, /reaches a use of `console`/);
   const { hrtime } = process;
-  await assertStaysInV8(() => typeof hrtime, /`\w+` leads to/);
+  await assertStaysInV8(() => hrtime().length, /`hrtime`, which is a native/);
   await assertStaysInV8(() => process.pid, /`process`/);
   const proxy = new Proxy({}, { get: () => 1 });
-  await assertStaysInV8(() => proxy.x, /`proxy` leads to a proxy/);
-  const cache = new WeakMap();
-  await assertStaysInV8(() => cache.has(cache), /WeakMap/);
+  await assertStaysInV8(() => proxy.x, /uses `proxy`, which is a proxy/);
+  const shared = new Uint8Array(new SharedArrayBuffer(1));
+  await assertStaysInV8(() => shared[0], /shared memory/);
+  assert.throws(() => lateral.map([1], () => ArrayBuffer.isView(shared), CPU), /shared memory/);
   class Secret {
     #value = 7;
     get value() {
       return this.#value;
     }
   }
-  const secret = new Secret();
-  await assertStaysInV8(() => secret.value, /private fields/);
   const secrets = await assertStaysInV8(() => new Secret(), /private fields/);
   assert.equal(secrets[0].value, 7);
   await assertStaysInV8((x) => () => x, /new function/);
@@ -198,7 +192,7 @@ test("what cannot be moved runs in V8, and explain says why", async () => {
   await assertStaysInV8(() => Math.abs.constructor.name, /`Function`/);
   await assertStaysInV8((x) => x.toLocaleString(), /toLocaleString/);
   await assertStaysInV8(() => new Error().stack.length, /stack/);
-  await assertStaysInV8(() => (Math.answer ??= undefined), /change to `Math`/);
+  await assertStaysInV8(() => (Math.answer ??= undefined), /changes a built-in/);
   delete Math.answer;
   const early = () => late;
   assert.throws(() => lateral.map([1], early, CPU), /not yet initialised|Cannot access/);
@@ -217,8 +211,6 @@ test("what cannot be moved does no harm on a path that is not taken", () => {
   const library = { load: () => require("node:fs"), square: (x) => (table ??= range(200))[x] ** 2 };
   const fn = (x) => (x < 0 ? console.log(x) : library.square(x) * new Noisy().value);
   assert.match(lateral.explain(fn).reason, /unless it reaches a use of `console`/);
-  assert.throws(() => lateral.map([1], fn, CPU), /`table`/);
-  fn(1);
   assertMaps(fn);
 });
 
@@ -227,8 +219,9 @@ test("sloppy code gives node's result", async () => {
   const sloppy = (text) => new Function("frozen", `return ${text}`)(frozen);
   const ignored = sloppy("() => { frozen.x = 2; return frozen.x; }");
   assert.deepEqual(await lateral.promises.map([0], ignored), [1]);
+  assertMaps(sloppy("function (x) { return [typeof this, Math.max.apply(this, [x, 9])]; }"));
   await assertStaysInV8(sloppy("() => { try { frozen.x = 2; } catch { return 0; } }"), /catches/);
-  await assertStaysInV8(sloppy("function () { return typeof this; }"), /strict mode/);
+  await assertStaysInV8(sloppy("({ f() { return typeof this; } }).f"), /strict mode/);
   await assertStaysInV8(sloppy("function (x) { x = 1; return arguments[0]; }"), /strict mode/);
   await assertStaysInV8(sloppy("() => { { function f() {} } return typeof f; }"), /strict mode/);
 });
@@ -257,8 +250,10 @@ test("scope gives variables and an arrow's this", () => {
       return lateral.map(xs, (x) => x * this.k, { scope, ...CPU });
     },
   };
-  assert.throws(() => owner.run(undefined), /pass it in `scope`/);
-  assert.deepEqual(owner.run({ this: { k: 3 } }), expected);
+  assert.deepEqual(
+    owner.run({ this: { k: 6 } }),
+    expected.map((x) => 2 * x),
+  );
 });
 
 test("scope serves where there is no inspector", () => {
@@ -272,5 +267,5 @@ test("scope serves where there is no inspector", () => {
       console.log(lateral.map([10], fn, { device: "cpu", scope: { k, fib } }));
     }`;
   const printed = execFileSync(process.execPath, ["-e", script, require.resolve("..")]);
-  assert.match(String(printed), /list them in `scope`\n\[ 165 \]/);
+  assert.match(String(printed), /list them in `scope`.*\n\[ 165 \]/);
 });

@@ -29,15 +29,35 @@ async function assertStaysInV8(fn, reason) {
   return results;
 }
 
+/** Lateral gives node's result, or refuses the call. */
+function assertAgrees(fn, xs) {
+  let results;
+  try {
+    results = lateral.map(xs, fn, CPU);
+  } catch (error) {
+    return assert.equal(error.code, "ERR_LATERAL_DEVICE", error.message);
+  }
+  assert.deepEqual(results, xs.map(fn));
+}
+
 const PRELUDE = `const lateral = require(${JSON.stringify(require.resolve(".."))});`;
 
 /** Runs the text in a process of its own, where `lateral` is this package. */
-const runProgram = (text, variables = {}) =>
-  spawnSync(process.execPath, ["--eval", `${PRELUDE} { ${text} }`], {
+const runProgram = (text, variables = {}, flags = []) =>
+  spawnSync(process.execPath, [...flags, "--eval", `${PRELUDE} { ${text} }`], {
     env: { ...process.env, ...variables },
     encoding: "utf8",
     timeout: 120_000,
     killSignal: "SIGKILL",
   });
 
-module.exports = { CPU, PRELUDE, assertMaps, assertSplit, assertStaysInV8, range, runProgram };
+module.exports = {
+  CPU,
+  PRELUDE,
+  assertAgrees,
+  assertMaps,
+  assertSplit,
+  assertStaysInV8,
+  range,
+  runProgram,
+};

@@ -9,8 +9,11 @@ const { range } = require("./common");
 const { promises } = lateral;
 const CONFLICT = { code: "ERR_LATERAL_CONFLICT" };
 
-/** Lateral gives a call up when it gets here, long after the call was made. */
-const leaveAt = (x) => (x === 99 ? process.pid * 0 : 0);
+/** A copy of a call is given up when it gets here, some turns of the event loop after it was made. */
+function leaveAt(x) {
+  for (const start = Date.now(); x % 10 === 0 && Date.now() - start < 2;);
+  return x === 99 ? process.pid * 0 : 0;
+}
 
 async function assertFallsBack(fn, list, change) {
   const expected = list.map(fn);
@@ -69,7 +72,7 @@ test("a call that cannot move is made at once", async () => {
 });
 
 test("the call's writes and the program's are both kept", async () => {
-  for (const leave of [leaveAt, () => 0]) {
+  for (const leave of [leaveAt, (x) => leaveAt(x % 90)]) {
     const state = { rate: 1, total: 0 };
     const add = (x) => (state.total += x * state.rate + leave(x));
     const both = Promise.all([promises.map(range(100), add), promises.map(range(100), add)]);

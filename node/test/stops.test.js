@@ -55,12 +55,13 @@ test("a signal ends a promise form, and its writes are dropped", async () => {
   assert.throws(() => lateral.sum(xs, { signal }), reason);
 });
 
-test("a call that waits for another keeps to its own limit", async () => {
+test("a call that waits for another keeps to its own limit", async (t) => {
   const controller = new AbortController();
-  const first = lateral.promises.map(xs, stuck, { signal: controller.signal });
-  await assert.rejects(lateral.promises.sum(xs, { timeout: 50 }), TIMED_OUT);
+  t.after(() => controller.abort());
+  const first = lateral.promises.map(xs, stuck, { ...CPU, signal: controller.signal });
+  await assert.rejects(lateral.promises.sum(xs, { ...CPU, timeout: 50 }), TIMED_OUT);
   const signal = AbortSignal.timeout(50);
-  await assert.rejects(lateral.promises.sum(xs, { signal }), { name: "TimeoutError" });
+  await assert.rejects(lateral.promises.sum(xs, { ...CPU, signal }), { name: "TimeoutError" });
   assert.throws(() => lateral.sum(xs, { ...CPU, timeout: 50 }), TIMED_OUT);
   const last = lateral.promises.sum(xs, CPU);
   controller.abort();

@@ -1,16 +1,18 @@
 "use strict";
 // Lateral has its own built-ins. This finds V8's by name, and notices when a program changes them.
 
+const { types } = require("node:util");
 const { runInNewContext, runInThisContext } = require("node:vm");
 const { BUILT_IN_PATHS, Obstacle, ROOTS, addRoot, unnamedPrototypes } = require("../graph/format");
 
 /** The properties of `RegExp` that describe the last match. */
 const LAST_MATCH_KEYS = `input lastMatch lastParen leftContext rightContext $_ $& $+ $\` $'
   $1 $2 $3 $4 $5 $6 $7 $8 $9`.split(/\s+/);
-/** node's own globals that Lateral has too, and loads for a call that may use them. */
+/** node's own globals that Lateral has too, and `util.types`. It loads those that a call may use. */
 const SHARED_GLOBALS = "Buffer TextEncoder TextDecoder URL URLSearchParams atob btoa"
   .split(" ")
-  .filter((name) => typeof Reflect.get(globalThis, name) === "function");
+  .filter((name) => typeof Reflect.get(globalThis, name) === "function")
+  .concat("types");
 /** node and its tools set these on `Error`. They bear only on stacks, which V8 always makes. */
 const STACK_SETTINGS = new Set(["prepareStackTrace", "stackTraceLimit"]);
 
@@ -36,7 +38,7 @@ const copyOfOwner = (owner) => Object.create(null, Object.getOwnPropertyDescript
 /** @type {Map<string, object>} No new context has node's own globals, so they are taken as they are now. */
 const firstOfShared = new Map();
 for (const name of SHARED_GLOBALS) {
-  addRoot(name, Reflect.get(globalThis, name));
+  addRoot(name, name === "types" ? types : Reflect.get(globalThis, name));
   firstOfShared.set(name, copyOfOwner(ROOTS[name]));
   if (ROOTS[name].prototype)
     firstOfShared.set(`${name}.prototype`, copyOfOwner(ROOTS[name].prototype));
@@ -92,7 +94,10 @@ function survey() {
       if (!isUnchanged(value, peek(original, key))) continue;
       values.set(key, value);
       const isMethod = typeof Object.getOwnPropertyDescriptor(owner, key)?.value === "function";
-      if (isMethod && typeof key === "string") methodPaths.set(value, `${path}.${key}`);
+      const name =
+        typeof key === "string" ? key : BUILT_IN_PATHS.get(key)?.replace("Symbol.", "@@");
+      if (isMethod && name && (name === key || !methodPaths.has(value)))
+        methodPaths.set(value, `${path}.${name}`);
     }
     owners.push({ owner, path, keys, values });
   }

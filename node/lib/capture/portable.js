@@ -33,6 +33,7 @@ class Portable {
   factories = new Map();
   usesSuper = false;
   readsClock = false;
+  hasTemplateTag = false;
   /** How many loops it has, and how many calls of methods that loop. */
   loops = { written: 0, builtIn: 0 };
   /** Whether it may call a function of the program's. */
@@ -106,6 +107,7 @@ class Portable {
       GLOBALS.includes((callee?.object ?? callee)?.name) ||
       (method !== undefined && OWNERS_OF_METHODS.some((it) => method in it));
     this.mayCall ||= !isBuiltIn;
+    this.hasTemplateTag ||= type === "TaggedTemplateExpression";
     const isBare = type !== "NewExpression" || list.length === 0;
     this.readsClock ||= callee?.name === "Date" && isBare;
   }

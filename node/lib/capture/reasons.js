@@ -2,11 +2,12 @@
 // Says what kept a call in V8, with the path from the program's own variable, and the line.
 
 const { NO_TRAP } = require("../graph/divergence");
+const { TEMPLATE } = require("../graph/encoder");
 const { Kind, Obstacle } = require("../graph/format");
 const { readLocation } = require("./closures");
 const { urlOf } = require("./frames");
 const { privateFields, realm } = require("./realm");
-const { memberName } = require("./syntax");
+const { isWithin, memberName } = require("./syntax");
 
 /** @typedef {import("./capture").Capture} Capture */
 /** @typedef {import("./variables").Closure} Closure */
@@ -101,7 +102,11 @@ function obstacleAt(capture, id, trap = NO_TRAP) {
   const own = capture.closures.get(capture.nodes[id]);
   if (own?.factory && trap !== NO_TRAP) {
     const { what, want, node } = own.factory.traps[trap];
-    const blocker = new Blocker(`the call reaches ${what}${through(paths)}`);
+    const method = own.portable.asClass?.methods.find((it) => isWithin(node, it.node));
+    const last = method
+      ? `${paths.pop()?.replace(/\.constructor$/, "")}.${String(method.key)}`
+      : [];
+    const blocker = new Blocker(`the call reaches ${what}${through(paths.concat(last))}`);
     return Object.assign(blocker, { want, place: placeOf(own, node) });
   }
   const { what, want } = /** @type {import("./factory").Gap} */ (capture.gaps.get(id));
@@ -154,6 +159,10 @@ const isSureToUse = (capture, closure, name) =>
  * @throws {Obstacle}
  */
 function requireLikelyRun(capture) {
+  // The copy of a template would make other strings, and comparing them does not touch a stand-in.
+  const template = [...capture.gaps].find(([, { what }]) => what === TEMPLATE);
+  if (template && capture.uses.portables.some((it) => it.hasTemplateTag))
+    throw obstacleAt(capture, template[0]);
   const [fn, , ...args] = capture.nodes[0];
   const callbacks = capture.closures.get(fn)?.isFixed ? args : [];
   for (const it of [fn, ...callbacks].filter((it) => typeof it === "function")) {

@@ -1,7 +1,7 @@
 "use strict";
 // Gives a call on copies up, when it comes to something that might come out differently in V8.
 
-const { BUILT_IN_PATHS, Obstacle, ownKeys } = require("./format");
+const { BUILT_IN_PATHS, Obstacle, describe, ownKeys } = require("./format");
 
 /**
  * What a call has come to: a description and the input that it was left in, or a node with the number of a trap in its text. That
@@ -53,8 +53,9 @@ const HANDLER = Object.create(null);
 for (const key of ownKeys(Reflect)) {
   /** @this {{ touch: () => void }} */
   HANDLER[key] = function () {
-    // An object that inherits from a stand-in then gets its properties without an assignment.
-    return (key === "has" && !isInCall) || this.touch();
+    // What inherits from a stand-in is copied as having no tag, and gets no key by an assignment.
+    if (!isInCall && (key === "has" || key === "get")) return key === "has" || undefined;
+    return this.touch();
   };
 }
 
@@ -70,6 +71,12 @@ function newStandIn(touch, type) {
 
 const globalObject = newStandIn(() => diverge("the call uses the global object"), "object");
 
+/** @param {unknown} error */
+function noteIfUnsupported(error) {
+  const found = error instanceof Error && describe(error, "message");
+  if (found && String(found.value).startsWith("Lateral does not support")) note([found.value]);
+}
+
 /** `capture/factory.js` puts calls of these into the functions that it moves. */
 const helpers = {
   /** @param {unknown} value Brackets would do, but might join a line to the one before. */
@@ -83,6 +90,7 @@ const helpers = {
   sloppyReceiver: (value) => (value === undefined || value === null ? globalObject : Object(value)),
   /** @param {any} error */
   caught(error) {
+    noteIfUnsupported(error);
     const prototype = error instanceof Error && Object.getPrototypeOf(error);
     if (prototype !== Error.prototype && BUILT_IN_PATHS.has(prototype)) {
       note([`the call catches a ${error.name}, which node might not throw as it is`]);
@@ -102,6 +110,6 @@ module.exports = {
   helpers,
   isCalling,
   newStandIn,
-  note,
+  noteIfUnsupported,
   trapsOf,
 };

@@ -9,6 +9,7 @@ const { WeakScan, isWeak } = require("./weak");
 
 const MAX_ARRAY_LENGTH = 2 ** 27;
 const LONG_ARRAY = 16;
+const TEMPLATE = "the strings of a template";
 /** An object with more keys is likely to be a table, whose shape no other has. */
 const MAX_SHAPE_KEYS = 64;
 
@@ -254,7 +255,7 @@ class Encoder extends Tape {
       throw new Obstacle("an array whose length is read-only");
     }
     // Each engine makes its own for each place in the text.
-    if (!writable && Object.hasOwn(array, "raw")) throw new Obstacle("the strings of a template");
+    if (!writable && Object.hasOwn(array, "raw")) throw new Obstacle(TEMPLATE);
     const keys = this.realm.mayHaveOddElements(array) ? ownKeys(array) : ["length"];
     for (let i = 0; keys[i] !== "length"; i++) {
       const found = /** @type {PropertyDescriptor} */ (describe(array, keys[i]));
@@ -330,4 +331,4 @@ function attributesOf(node, found) {
   );
 }
 
-module.exports = { Encoder };
+module.exports = { Encoder, TEMPLATE };

@@ -179,11 +179,13 @@ function without(keys, key) {
   return keys;
 }
 
-/** @param {string} path */
+/** @param {string} path in which `@@iterator` is a well-known symbol */
 function builtInAt(path) {
   const keys = path.split(".");
   let value = ROOTS;
-  for (let i = 0; i !== keys.length; i++) value = value[keys[i]];
+  for (let i = 0; i !== keys.length; i++) {
+    value = value[keys[i].startsWith("@@") ? ROOTS.Symbol[keys[i].slice(2)] : keys[i]];
+  }
   if (value === undefined) throw new Error(`there is no ${path}`);
   return value;
 }

@@ -57,13 +57,23 @@ function matchLanguage(owners) {
   for (const root of BUILT_IN_PATHS.keys()) guard(root);
 }
 
+/** The tests of `util.types` would answer for a stand-in without touching it. */
+function touchingTypes() {
+  const tests = Object.entries(require("node:util").types).map(([name, test]) => [
+    name,
+    (/** @type {any} */ value) => (Object.isExtensible(value), test(value)),
+  ]);
+  return Object.fromEntries(tests);
+}
+
 /**
  * Loads one of node's own globals, such as `Buffer`.
  * @param {string} name
  * @param {Owner[]} owners it and its prototype
  */
 function matchGlobal(name, owners) {
-  if (Object.hasOwn(globalThis, name)) addRoot(name, Reflect.get(globalThis, name));
+  if (name === "types") addRoot(name, touchingTypes());
+  else if (Object.hasOwn(globalThis, name)) addRoot(name, Reflect.get(globalThis, name));
   owners.forEach(addKeys);
   guard(ROOTS[name]);
 }

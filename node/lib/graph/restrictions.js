@@ -153,7 +153,8 @@ forbid(BigInt.prototype, "toLocaleString");
 forbid(Date.prototype, "toLocaleString");
 forbid(Date.prototype, "toLocaleDateString");
 forbid(Date.prototype, "toLocaleTimeString");
-forbid(Function.prototype, "toString", "the text of a function");
+// Libraries tell a plain object by the text of its constructor.
+limit(Function.prototype, "toString", (fn) => fn !== Object, "for the text of a function");
 
 forbid(Error, "prepareStackTrace", "an error's stack");
 const NO_CONSTRUCTOR = { get: () => diverge("the call uses `Function`") };
@@ -247,7 +248,7 @@ function limitText(method) {
 /** A stand-in must not be taken for something that is no view. */
 function limitViews() {
   /** @type {(receiver: unknown, args: unknown[]) => boolean} */
-  const touches = (receiver, args) => Object(args[0]) === args[0] && !Object.isExtensible(args[0]);
+  const touches = (receiver, args) => (Object.isExtensible(args[0]), false);
   limit(ArrayBuffer, "isView", touches, "on a value that may stand for a view");
 }
 

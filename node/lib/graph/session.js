@@ -2,7 +2,7 @@
 // One call on copies of its inputs, whole or a slice at a time, and the reply that comes of it.
 
 const { CallDecoder } = require("./call-decoder");
-const { beginCall, endCall, globalObject } = require("./divergence");
+const { beginCall, endCall, globalObject, noteIfUnsupported } = require("./divergence");
 const { Encoder } = require("./encoder");
 const {
   BUILT_IN_PATHS,
@@ -99,6 +99,7 @@ class Session {
       if (!isLast) call.splice(2, 3, to | 0, call[3], this.root[0]);
     } catch (error) {
       [this.root, this.outcome] = [[error], Outcome.THREW];
+      noteIfUnsupported(error);
     }
     const divergence = endCall();
     if (divergence !== undefined) this.giveUp(divergence);
