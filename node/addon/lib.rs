@@ -3,14 +3,19 @@
 
 mod rival;
 mod run;
+mod staging;
 
 use lateral::{DeviceChoice, Handle, Interrupter};
 use napi::bindgen_prelude::{BufferSlice, TypedArray};
 use napi::{Env, Error, Result};
 use napi_derive::napi;
 use run::{Outcome, Progress, Run};
+use staging::{Staged, Staging};
 use std::collections::HashMap;
+use std::iter::once;
 use std::sync::{Arc, Mutex, MutexGuard};
+
+const ITEMS_PER_CALL: usize = 1000;
 
 fn to_napi(error: impl ToString) -> Error {
     Error::from_reason(error.to_string())
@@ -38,7 +43,7 @@ struct State {
     engine: Option<lateral::Engine>,
     interrupter: Interrupter,
     handles: HashMap<i64, Handle>,
-    last_id: i64,
+    staging: Arc<Staging>,
 }
 
 impl State {
@@ -55,9 +60,36 @@ impl State {
     }
 
     fn hold(&mut self, handle: Handle) -> i64 {
-        self.last_id += 1;
-        self.handles.insert(self.last_id, handle);
-        self.last_id
+        let id = self.staging.new_id();
+        self.handles.insert(id, handle);
+        id
+    }
+
+    fn make_staged(&mut self) -> Result<()> {
+        for (id, staged) in self.staging.take() {
+            let value = match staged {
+                Staged::Buffer(bytes) => self.engine()?.buffer(&bytes).map_err(to_napi)?,
+                Staged::List(ids) => self.list(&ids)?,
+            };
+            self.handles.insert(id, value);
+        }
+        Ok(())
+    }
+
+    fn list(&mut self, ids: &[i64]) -> Result<Handle> {
+        let mut evaluate = |text| {
+            self.engine()?
+                .eval_named("lateral-js", text)
+                .map_err(to_napi)
+        };
+        let list = evaluate("[]")?;
+        let append = evaluate("(list, ...items) => list.push(...items)")?;
+        for ids in ids.chunks(ITEMS_PER_CALL) {
+            let items = ids.iter().map(|&id| self.handle(id));
+            let arguments: Vec<_> = once(Ok(list.clone())).chain(items).collect::<Result<_>>()?;
+            self.call(&append, &arguments)?;
+        }
+        Ok(list)
     }
 
     fn handle(&self, id: i64) -> Result<Handle> {
@@ -102,14 +134,18 @@ impl State {
 }
 
 fn lock(state: &Mutex<State>) -> Result<MutexGuard<'_, State>> {
-    state.lock().map_err(to_napi)
+    let mut state = state.lock().map_err(to_napi)?;
+    state.make_staged()?;
+    Ok(state)
 }
 
 #[napi]
 #[derive(Default)]
 pub struct Engine {
     interrupter: Interrupter,
+    staging: Arc<Staging>,
     state: Arc<Mutex<State>>,
+    last_run: Option<Arc<Progress>>,
 }
 
 #[napi]
@@ -119,7 +155,9 @@ impl Engine {
         let state = State::default();
         Self {
             interrupter: state.interrupter.clone(),
+            staging: Arc::clone(&state.staging),
             state: Arc::new(Mutex::new(state)),
+            last_run: None,
         }
     }
 
@@ -137,6 +175,18 @@ impl Engine {
         let mut state = lock(&self.state)?;
         let buffer = state.engine()?.joined_buffer(&parts).map_err(to_napi)?;
         Ok(state.hold(buffer))
+    }
+
+    /// Like `upload`, with one more copy and no wait.
+    #[napi]
+    pub fn stage_buffer(&self, parts: Vec<TypedArray>) -> i64 {
+        let parts: Vec<&[u8]> = parts.iter().map(|part| &*part.arraybuffer).collect();
+        self.staging.add(Staged::Buffer(parts.concat()))
+    }
+
+    #[napi]
+    pub fn stage_list(&self, ids: Vec<i64>) -> i64 {
+        self.staging.add(Staged::List(ids))
     }
 
     /// V8 owns the copy. It could not free memory of ours until the event loop next turned.
@@ -158,29 +208,35 @@ impl Engine {
     }
 
     /// Evaluates the scripts that set the engine up, which nothing interrupts, and then makes the
-    /// call, if there is one. Until that ends, any other method waits.
+    /// call, if there is one. It follows the run before. Until it ends, methods that need the engine wait.
     #[napi]
-    pub fn start(&self, set_up: Vec<Script>, call: Option<Call>) -> Result<Run> {
+    pub fn start(&mut self, set_up: Vec<Script>, call: Option<Call>) -> Result<Run> {
         let state = Arc::clone(&self.state);
-        Run::start(&self.interrupter, move |progress| {
+        let earlier = self.last_run.take();
+        let run = Run::start(&self.interrupter, move |progress| {
+            while earlier.as_ref().is_some_and(|it| !it.wait()) {}
             let mut state = lock(&state)?;
             for script in &set_up {
                 state.evaluate(script)?;
             }
             call.map_or(Ok(Outcome::default()), |call| state.run(&call, progress))
-        })
+        })?;
+        self.last_run = Some(run.progress());
+        Ok(run)
     }
 
     /// Whether the GPU has been lost with data that only it had. The engine then makes no more calls.
     #[napi(catch_unwind)]
     pub fn has_lost_data(&self) -> Result<bool> {
-        let outcome = lock(&self.state)?.engine()?.buffer(&[]);
+        let outcome = self.state.lock().map_err(to_napi)?.engine()?.buffer(&[]);
         Ok(matches!(outcome, Err(lateral::Error::Gpu(_))))
     }
 
     #[napi]
     pub fn release(&self, ids: Vec<i64>) -> Result<()> {
-        let mut state = lock(&self.state)?;
+        let mut state = self.state.lock().map_err(to_napi)?;
+        // An engine that has lost its data makes nothing more, and must still let go of the rest.
+        drop(state.make_staged());
         for id in ids {
             state.handles.remove(&id);
         }

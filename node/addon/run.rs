@@ -46,7 +46,7 @@ impl Progress {
         self.flags.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn wait(&self) -> bool {
+    pub fn wait(&self) -> bool {
         let waited = self
             .ended
             .wait_timeout_while(self.lock(), MOMENT, |it| !it.has_ended);
@@ -123,6 +123,10 @@ impl Run {
         let spawned = thread::Builder::new().stack_size(STACK_BYTES).spawn(work);
         let thread = Mutex::new(Some(spawned.map_err(to_napi)?));
         Ok(Self { progress, thread })
+    }
+
+    pub fn progress(&self) -> Arc<Progress> {
+        Arc::clone(&self.progress)
     }
 }
 

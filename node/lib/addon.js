@@ -27,6 +27,8 @@ const { join } = require("node:path");
  * @typedef {object} Engine
  * @property {(script: Script) => number} evaluate
  * @property {(parts: ArrayBufferView[]) => number} upload
+ * @property {(parts: ArrayBufferView[]) => number} stageBuffer
+ * @property {(ids: number[]) => number} stageList
  * @property {(id: number) => Uint8Array<ArrayBuffer>} download
  * @property {(fn: number, args: number[]) => number} call
  * @property {(setUp: Script[], call?: Call) => Run} start

@@ -12,12 +12,11 @@ const GUEST_FILES =
   restrictions rounding likeness guest`.split(/\s+/);
 /** They need none of those files. */
 const SMALL_FUNCTIONS = {
-  list: "(...items) => items",
-  append: "(list, ...items) => list.push(...items)",
   copy: "(buffer) => buffer.slice(0)",
   next: "(parts) => parts.pop()",
 };
-const ITEMS_PER_CALL = 1000;
+/** A buffer of this size is copied twice, which spares node a wait for the engine. */
+const MAX_STAGED_BYTES = 1 << 18;
 /** A call stops at once unless it is in the driver or a regular expression, and exit need not wait. */
 const MOMENTS_AT_EXIT = 100;
 
@@ -49,7 +48,7 @@ class Engine {
   #knownSteps = new Set();
   /** @type {number[]} */
   #unwanted = [];
-  /** @type {{ run: import("./addon").Run, isAsync: boolean } | undefined} */
+  /** @type {{ run: import("./addon").Run, isAsync: boolean, earlier?: object } | undefined} */
   #running;
   /** @type {object | undefined} The promise form that has the engine, between its slices too. */
   holder;
@@ -91,8 +90,11 @@ class Engine {
    * @param {boolean} [isAsync]
    */
   #start(call, isAsync = false) {
-    const run = this.whenFree().start(this.#steps.splice(0).map(ownScript), call);
-    [this.#running, this.isWarm] = [{ run, isAsync }, true];
+    // This one follows any that is left over, which is kept from being collected until then.
+    const earlier = this.isBusy ? this.#running : undefined;
+    if (earlier?.isAsync === false) earlier.run.stop();
+    const run = this.#native.start(this.#steps.splice(0).map(ownScript), call);
+    [this.#running, this.isWarm] = [{ run, isAsync, earlier }, true];
     return run;
   }
 
@@ -160,17 +162,16 @@ class Engine {
 
   /** @param {number[]} items */
   list(items) {
-    const list = this.call("list", ...items.slice(0, ITEMS_PER_CALL));
-    for (let at = ITEMS_PER_CALL; at < items.length; at += ITEMS_PER_CALL) {
-      this.release([this.call("append", list, ...items.slice(at, at + ITEMS_PER_CALL))]);
-    }
-    return list;
+    return this.#native.stageList(items);
   }
 
   /** @param {ArrayBufferView[]} parts typed arrays, which become one buffer */
   upload(parts) {
-    for (const part of parts) statistics.bytesIn += part.byteLength;
-    return this.whenFree().upload(parts);
+    const bytes = parts.reduce((sum, part) => sum + part.byteLength, 0);
+    statistics.bytesIn += bytes;
+    return bytes > MAX_STAGED_BYTES
+      ? this.whenFree().upload(parts)
+      : this.#native.stageBuffer(parts);
   }
 
   /** @param {number} id */

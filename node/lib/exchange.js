@@ -3,28 +3,23 @@
 
 const { requireAgreement } = require("./agreement");
 const { zoneFor } = require("./agreement/zone");
+const { requireUnpatchedMethods } = require("./capture/built-ins");
 const { Capture, Resident } = require("./capture/capture");
 const { Rows, Storage, storageOf } = require("./device-array");
 const { getEngine } = require("./engine");
 const { Obstacle, Outcome } = require("./graph/format");
 const { keepingLastMatch } = require("./last-match");
-const { Originals } = require("./originals");
 const { PendingCall } = require("./pending/pending-call");
 const { decodeReply, writesOf } = require("./reply");
 const { mergeReports } = require("./reports");
 const { Delivery, Request } = require("./request");
+const { Rival } = require("./rival");
 const { Version, insure } = require("./version");
 
 /** @typedef {import("./reply").Reply} Reply */
 /** @typedef {{ delivery: Delivery, handle: number, startMs: number }} Sent */
 
 const LEAST_SPARE_TAPE = 2 ** 16;
-/** V8 might draw other numbers, and so reach a `console.log` or the like that Lateral does not. */
-const CHANCE = "the call uses chance or the clock, so V8 cannot make it at the same time";
-const CHANCE_KEYS = [
-  { path: "Math", key: "random", enumerable: false, why: CHANCE },
-  { path: "Date", key: "now", enumerable: false, why: CHANCE },
-];
 
 /** @type {WeakRef<Float64Array<ArrayBuffer>> | undefined} New pages cost more than filling them. */
 let spareTape;
@@ -38,8 +33,8 @@ class Exchange {
   #residents = new Map();
   /** @type {import("./addon").Run | undefined} The slice that Lateral is on. */
   run;
-  /** Whether V8 may be making the same call, on the originals. */
-  hasRival = false;
+  /** @type {Rival | undefined} */
+  rival;
   /** @type {PendingCall | undefined} For a promise form. */
   pending;
 
@@ -60,6 +55,7 @@ class Exchange {
     capture.tape = spareTape?.deref() ?? capture.tape;
     spareTape = undefined;
     const message = capture.capture([fn, receiver, ...values]);
+    if (isAsync) requireUnpatchedMethods(capture);
     // A launch that has met a shell says nothing of the next capture's.
     const variant = `${history.id} ${history.wanted.size}`;
     this.request = new Request({
@@ -85,25 +81,24 @@ class Exchange {
   /** Lets V8 make the call too, if a commit can overwrite all that it does. Says whether it can. */
   admitRival() {
     const { capture, job } = this;
-    const mayVary = job.history.wanted.has(CHANCE) || capture.uses.mayVaryUnseen();
-    if ((capture.mayWrite && this.hasDeviceArrays) || (capture.hasGaps && mayVary)) return false;
+    if ((capture.mayWrite && this.hasDeviceArrays) || !Rival.isPossible(job, capture)) return false;
     if (capture.mayWrite) this.request = this.request.detached();
-    return (this.hasRival = true);
+    this.rival = new Rival(capture, this.request, job.isIndexed === true);
+    return true;
   }
 
   /** @returns {boolean} */
   get canStart() {
-    const { holder = this, isBusy } = getEngine();
-    return !isBusy && (holder === this || !this.job.isAsync);
+    const { holder = this, isBusy, isTaken } = getEngine();
+    return this.job.isAsync ? !isBusy && holder === this : !isTaken;
   }
 
   /** @param {number} to the end of the next slice of a loop, or -1 for all of any call */
   start(to) {
-    const { device, isAsync, limit } = this.job;
+    const { device, isAsync } = this.job;
     const isFirst = !this.#sent;
     const { delivery, handle } = (this.#sent ??= keepingLastMatch(() => this.#send()));
-    const numbers = [to, Number(this.request.mayWrite), Number(this.hasRival)];
-    delivery.engine.whenFree(limit);
+    const numbers = [to, Number(this.request.mayWrite), Number(this.rival !== undefined)];
     this.run = delivery.engine.serve(
       device,
       handle,
@@ -116,22 +111,14 @@ class Exchange {
   #send() {
     const { capture, request } = this;
     const engine = getEngine();
-    engine.whenFree(this.job.limit);
-    if (this.job.isAsync) engine.holder = this;
     const { terms, setUp } = Object.assign(request, requireAgreement(engine, capture));
-    if (this.hasRival && capture.hasGaps) {
-      const mayUse = (/** @type {string} */ key) => capture.uses.mentions(key);
-      terms.changed = [
-        ...CHANCE_KEYS.filter(
-          (it) => mayUse(it.key) && !terms.changed.some(({ key }) => key === it.key),
-        ),
-        ...terms.changed,
-      ];
-    }
+    terms.changed = [...terms.changed, ...(this.rival?.keysToWatch(terms.changed) ?? [])];
     for (const step of setUp) engine.setUp(...step);
     const delivery = new Delivery(engine);
     try {
-      return { delivery, handle: request.send(delivery), startMs: performance.now() };
+      const handle = request.send(delivery);
+      if (this.job.isAsync) engine.holder = this;
+      return { delivery, handle, startMs: performance.now() };
     } catch (error) {
       delivery.close();
       throw error;
@@ -161,7 +148,7 @@ class Exchange {
 
   /** Stops Lateral, and lets other calls have it. */
   withdraw() {
-    const engine = this.#sent?.delivery.engine ?? (this.pending && getEngine());
+    const engine = this.#sent?.delivery.engine;
     this.run?.stop();
     if (engine?.holder === this) engine.holder = undefined;
     this.#sent?.delivery.close();
@@ -177,14 +164,7 @@ class Exchange {
    */
   *receive(reply) {
     const { capture, request, pending } = this;
-    let decoded;
-    try {
-      decoded = yield* decodeReply(capture, reply, this.job.isAsync);
-    } catch (error) {
-      throw Object(error).message === CHANCE
-        ? Object.assign(Object(error), { want: CHANCE })
-        : error;
-    }
+    const decoded = yield* decodeReply(capture, reply, this.job.isAsync);
     const { decoder, kept } = decoded;
     const [value = decoded.value] =
       [...this.#residents].find(([, it]) => it === decoded.value) ?? [];
@@ -197,9 +177,10 @@ class Exchange {
     if (pending && writes.size > 0 && hasClashed()) {
       throw new Obstacle("the program changed something that the call also changed");
     }
+    this.rival?.judge(reply.message.hasUsedKey === true, writes.size > 0);
     const handOver = this.#keepArrays(reply, kept);
     const write = () => {
-      this.undoRival((id) => !writes.has(id));
+      this.rival?.undo((id) => !writes.has(id));
       for (const it of [...handOver, ...writes.values()]) it();
       for (const { handle, box } of cells) handle.set(box.value);
     };
@@ -208,17 +189,6 @@ class Exchange {
       value,
       commit: () => pending.withOwnVersions(() => pending.write(write, (id) => writes.has(id))),
     };
-  }
-
-  /**
-   * Takes back what V8 has written, as far as it has got.
-   * @param {(id: number) => boolean} [isWanted]
-   */
-  undoRival(isWanted) {
-    if (!this.hasRival || !this.request.mayWrite) return;
-    const originals = new Originals(this.capture, this.request);
-    for (const id of originals.changedIds(isWanted)) originals.restore(id);
-    for (const { handle, first } of this.capture.cells) handle.set(first);
   }
 
   /**

@@ -5,6 +5,7 @@
 const { sourceOf } = require("./capture/built-ins");
 const { RecentMap } = require("./recent-map");
 const { countCall } = require("./reports");
+const { CHANCE } = require("./rival");
 
 /** A call in Lateral costs about this much, whatever it does. */
 const LEAST_LATERAL_MS = 0.5;
@@ -148,7 +149,7 @@ class History {
    */
   learn(obstacle) {
     this.obstacle = obstacle;
-    const { want } = obstacle;
+    const want = obstacle.message === CHANCE ? CHANCE : obstacle.want;
     return want !== undefined && !this.wanted.has(want) && this.wanted.add(want).has(want);
   }
 

@@ -21,6 +21,7 @@ const { Explanation, explainRun } = require("./reports");
  * @property {boolean} isAsync
  * @property {unknown[]} args
  * @property {Function} [callback] of `map` or its kin
+ * @property {boolean} [isIndexed] whether its result is a list with one for each item
  * @property {import("./limit").Limit} [limit]
  * @property {boolean} [keepsArrays] whether new typed arrays may stay in Lateral, as device arrays
  */

@@ -121,7 +121,7 @@ class Lane extends Pacer {
 
   /** About what copying the list one way takes, going by its first item. */
   get copyMs() {
-    return (this.#copyMs ??= this.count * copyMsOf(firstOf(this.job.args[0])));
+    return (this.#copyMs ??= copyMsOfList(this.job.args[0], this.count));
   }
 
   /** Items and results are each copied out of one engine and into the other. */
@@ -149,9 +149,11 @@ class Lane extends Pacer {
   }
 }
 
-/** @param {unknown} list */
-const firstOf = (list) =>
-  Array.isArray(list) && !types.isProxy(list) ? Object.getOwnPropertyDescriptor(list, 0)?.value : 0;
+/** @type {(list: unknown, count: number) => number} */
+function copyMsOfList(list, count) {
+  const isArray = !types.isProxy(list) && Array.isArray(list);
+  return count * copyMsOf(isArray ? Object.getOwnPropertyDescriptor(list, 0)?.value : 0);
+}
 
 /** @param {unknown} item */
 function copyMsOf(item) {
@@ -164,4 +166,4 @@ function copyMsOf(item) {
   return COPY_MS.object * (1 + parts.filter(isLarge).length);
 }
 
-module.exports = { Lane, Pacer, allowanceFor };
+module.exports = { Lane, Pacer, allowanceFor, copyMsOfList };

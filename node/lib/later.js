@@ -105,7 +105,7 @@ function* runOnCopies(exchange, timing, bounds) {
     if (pacer.elapsedMs > HOLD_MS / 3) yield nextTurn();
     job.limit?.check();
     const leastMs = isEngineWarm() ? LEAST_MOVED_MS.later : LEAST_MOVED_MS.first;
-    if (!mayTry || pacer.likelyMs(0.5) < leastMs) pacer.step();
+    if (!mayTry || pacer.likelyMs(1) < leastMs) pacer.step();
     else {
       [mayTry, hasLost] = [false, true];
       const reply = yield* raceTwin(exchange, pacer);
@@ -196,7 +196,8 @@ function mayStartAtOnce(job, lane, timing) {
  */
 function* runRangeLater(job, lane, timing) {
   if (mayStartAtOnce(job, lane, timing)) {
-    const isQuicker = () => lane.elapsedMs + lane.likelyMs(0.5) < HOLD_MS + 2 * lane.copyMs;
+    // A first copy takes about that many times the estimate, with its code not yet compiled.
+    const isQuicker = () => lane.elapsedMs + lane.likelyMs(0.5) < HOLD_MS + 2.5 * lane.copyMs;
     do lane.step();
     while (!lane.isDone && (lane.elapsedMs < HOLD_MS / 2 + lane.copyMs / 2 || isQuicker()));
   }

@@ -4,6 +4,10 @@
 const { types } = require("node:util");
 const { NO_ADDON, hasAddon } = require("./addon");
 const { Capture } = require("./capture/capture");
+const { sourceOf } = require("./capture/built-ins");
+const { getConnection } = require("./capture/closures");
+const { portableOrNot } = require("./capture/portable");
+const { getEngine } = require("./engine");
 const { keptInV8 } = require("./capture/opaque");
 const { withPlace } = require("./capture/reasons");
 const { adopt, storageOf } = require("./device-array");
@@ -92,7 +96,10 @@ const collecting = (name, merge) =>
     }
     const storage = storageOf(xs);
     const range = { part: parts[name], from: 0, to: xs.length, merge };
-    const result = yield* runRange({ ...job, keepsArrays: storage !== undefined }, range);
+    const result = yield* runRange(
+      { ...job, keepsArrays: storage !== undefined, isIndexed: name === "map" },
+      range,
+    );
     if (Array.isArray(xs) || storageOf(result)) return result;
     const typed = Array.isArray(result) ? new (storage?.type ?? xs.constructor)(result) : result;
     return storage ? adopt(typed) : typed;
@@ -152,6 +159,14 @@ const operations = {
   },
 };
 
+/** @param {Function} fn What is done once for a process or a text need not slow its first call. */
+function prepareToCapture(fn) {
+  const portable = hasAddon() && portableOrNot(sourceOf(fn));
+  if (!portable || (!portable.hasLoop && !portable.mayCall)) return;
+  getConnection();
+  getEngine();
+}
+
 /**
  * @param {(steps: Steps) => unknown} finish
  * @param {boolean} isAsync
@@ -162,6 +177,7 @@ function auto(finish, isAsync, fn, options) {
   checkFunction(fn);
   const { device, scope, timeout, signal } = checkOptions(options);
   const history = historyOf(fn);
+  if (device !== "v8") keepingLastMatch(() => prepareToCapture(fn));
   const { wrapper } = {
     /** @param {unknown[]} args */
     wrapper(...args) {

@@ -11,7 +11,7 @@ const SLICE_ENDS = [1 / 8, 3 / 8, 1];
 /** Shorter slices would be too short to split, or to time. */
 const LEAST_SLICED = { items: 512, ms: 100 };
 /** The share of V8's time that the first slice may take, while V8 works and while it waits. */
-const FIRST_SLICE_SHARE = { beside: 0.4, alone: 0.125 };
+const FIRST_SLICE_SHARE = { beside: 0.55, alone: 0.125 };
 /** With fewer, Lateral's lanes hold V8 up. It is dropped once that has cost this share. */
 const FEW_CORES = 4;
 const MAX_DELAY_SHARE = 0.08;

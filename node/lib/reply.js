@@ -14,7 +14,7 @@ const { inTurns } = require("./steps");
  * What has come of a call on copies.
  * @typedef {object} Reply
  * @property {number} outcome
- * @property {import("./graph/format").Message} message its buffers are handles, if it `keepsArrays`
+ * @property {import("./graph/format").Message & { hasUsedKey?: boolean }} message its buffers are handles, if it `keepsArrays`
  * @property {boolean} keepsArrays
  * @property {(ArrayBuffer | undefined)[]} inputs each buffer as the call has left it, if it may write
  * @property {import("./addon").Report} [report] unless V8 has made it

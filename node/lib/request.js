@@ -37,13 +37,14 @@ class Delivery {
   /**
    * Takes the reply that Lateral has left in a request.
    * @param {number} request
-   * @returns {import("./graph/format").Message} with handles as buffers
+   * @returns {import("./graph/format").Message & { hasUsedKey: boolean }} with handles as buffers
    */
   open(request) {
     const next = () => this.hold(this.engine.call("next", request));
     const nextBytes = () => this.engine.download(next());
-    const [bufferCount] = new Uint32Array(nextBytes());
+    const [bufferCount, hasUsedKey] = new Uint32Array(nextBytes());
     return {
+      hasUsedKey: hasUsedKey !== 0,
       tape: new Float64Array(nextBytes()),
       bounds: new Uint32Array(nextBytes()),
       shapes: new Int32Array(nextBytes()),

@@ -23,6 +23,7 @@ const WARM_UP_MS = 5;
 const CAPTURE_MS = { first: 40, later: 4 };
 /** A capture that is nearly done is better finished than wasted. */
 const OVERRUN = 1.3;
+const SURE_MS = 60;
 /** The engine takes about this long to start, and a loop that is shorter does not wait for it. */
 const START_MS = 150;
 
@@ -69,10 +70,15 @@ class Attempts {
     // Many short calls add up to a try as well.
     if (!isAffordable && !(this.isDue && allowanceMs > 0 && lane.left > lane.count / 2))
       return false;
-    if (isEngineWarm()) return true;
-    getEngine().warmUp();
-    this.#isClosed = lane.remainingMs < START_MS;
-    return !this.#isClosed;
+    if (!isEngineWarm()) {
+      getEngine().warmUp();
+      this.#isClosed = lane.remainingMs < START_MS;
+    }
+    // A first capture may have a library to read, and is allowed more once the pace is surer.
+    const isSure =
+      job.history.captureMs !== undefined ||
+      lane.elapsedMs > Math.min(SURE_MS, lane.remainingMs / 20);
+    return !this.#isClosed && isSure;
   }
 
   /** @returns {Steps<import("./job").Done | undefined>} */
@@ -94,6 +100,7 @@ class Attempts {
       if (!reply) return (job.history.obstacle = undefined);
       if (!isTrusted) timing.projectV8(lane.pace * lane.count);
       const done = yield* conclude(exchange, reply, () => timing.reason(true));
+      if (exchange.rival?.keepsWork) lane.rest();
       timing.record(true, ((performance.now() - start) * lane.count) / left);
       return done;
     } catch (error) {

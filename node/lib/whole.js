@@ -18,7 +18,7 @@ const {
   reasonToMove,
   runAlone,
 } = require("./job");
-const { allowanceFor } = require("./lane");
+const { allowanceFor, copyMsOfList } = require("./lane");
 const { keepingLastMatch } = require("./last-match");
 const { runLater } = require("./later");
 const { hasPendingWriter } = require("./pending/pending-call");
@@ -42,15 +42,20 @@ function sizeOf(value) {
 
 /**
  * One loop over some objects, with no calls, takes V8 less time than copying them.
- * @type {(fn: Function, timing: Timing) => number}
+ * @type {(call: import("./job").Call, timing: Timing) => number}
  */
-function allowanceOf(fn, timing) {
+function allowanceOf([fn, , args], timing) {
   if (timing.hasLateralWon) return Infinity;
   if (timing.v8Ms !== undefined) return allowanceFor(timing.v8Ms);
   const portable = keepingLastMatch(() => portableOrNot(sourceOf(fn)));
   if (!portable || portable.mayCall) return FIRST_ALLOWANCE_MS;
   const loops = portable.loops.written + portable.loops.builtIn;
-  return loops > 1 ? FIRST_ALLOWANCE_MS : loops * allowanceFor(0);
+  if (loops === 0) throw new Obstacle("the call has no loop");
+  if (loops > 1) return FIRST_ALLOWANCE_MS;
+  if (args.some((it) => Array.isArray(it) && copyMsOfList(it, it.length) > allowanceFor(0))) {
+    throw new Obstacle("it takes too long to copy");
+  }
+  return allowanceFor(0);
 }
 
 /**
@@ -90,8 +95,7 @@ function* runContest(job, call, timing) {
   let exchange;
   let [v8Start, outcome] = [start, /** @type {ReturnType<typeof race>} */ (undefined)];
   try {
-    const allowanceMs = allowanceOf(call[0], timing);
-    if (allowanceMs === 0) throw new Obstacle("the call has no loop");
+    const allowanceMs = allowanceOf(call, timing);
     const it = (exchange = exchangeOf(job, call, { isThorough: true, allowanceMs }));
     if (!it.capture.uses.portables.some(({ hasLoop }) => hasLoop))
       throw new Obstacle("the call has no loop");
@@ -109,7 +113,7 @@ function* runContest(job, call, timing) {
     if (lost && lost.outcome !== Outcome.RETURNED) yield* conclude(it, lost, reason);
   } catch (error) {
     giveUp(outcome ? { ...job, limit: undefined } : job, error);
-    if (!outcome) keepingLastMatch(() => exchange?.undoRival());
+    if (!outcome) keepingLastMatch(() => exchange?.rival?.undo());
   } finally {
     exchange?.close();
   }

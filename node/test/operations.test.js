@@ -16,7 +16,10 @@ test("map keeps the kind of array, its holes and its odd numbers", () => {
   assertMaps((x, i, all) => x * i + all.length);
   assertMaps((x) => x * 1.5, Uint8ClampedArray.from(range(300)));
   assertMaps((x) => x * 3n, BigInt64Array.from(range(100), BigInt));
-  assertMaps((x) => [x, String(x), 1 / x], [...range(100), -0, NaN, 2 ** 53, null, "\ud800é"]);
+  assertMaps(
+    (x) => [x, String(x), 1 / x],
+    [...range(100), -0, NaN, 2 ** 53, 2 ** 1000, 1e308, Infinity, null, "\ud800é"],
+  );
   const sparse = range(200);
   delete sparse[7];
   sparse[8] = undefined;
@@ -99,6 +102,34 @@ test("auto splits a function's loops, and commits its writes", () => {
   };
   grid.fill(2);
   assert.equal(grid.cells[99], 198);
+});
+
+test("objects that look alike are copied as what they are", () => {
+  class Guarded {
+    set y(y) {
+      throw new Error(`assigned ${y}`);
+    }
+  }
+  const odd = [
+    (it) => Object.assign(it, { 3: "index" }),
+    (it) => Object.defineProperty(it, "y", { enumerable: false }),
+    (it) => Object.defineProperty(it, "x", { get: () => 7 }),
+    (it) => Object.assign(it, { [Symbol.for("key")]: 1 }),
+    (it) => Object.setPrototypeOf(it, Guarded.prototype),
+    (it) => Object.setPrototypeOf(it, null),
+    (it) => Object.freeze(it),
+    (it) => Object.assign([it.x], { y: it.y }),
+    (it) => JSON.parse(`{ "__proto__": ${it.x}, "y\\"": 1 }`),
+  ];
+  const make = (i) => (i % 2 ? odd[(i >> 1) % odd.length]({ x: i, y: "a" }) : { x: i, y: [i] });
+  const describe = (it) => [
+    Reflect.ownKeys(it),
+    { ...it },
+    Object.isFrozen(it),
+    it instanceof Guarded,
+  ];
+  assertMaps(describe, range(4000).map(make));
+  assertMaps((i) => ((i >> 1) % odd.length === 2 ? 0 : make(i)), range(4000));
 });
 
 test("a call may have thousands of buffers", () => {

@@ -71,6 +71,14 @@ test("a call that cannot move is made at once", async () => {
   await assertFallsBack(slow, range(100), () => settings.rate++);
 });
 
+test("so is one that draws from the program's own `Math.random`", async (t) => {
+  let seed = 0;
+  t.mock.method(Math, "random", () => seed++);
+  const promise = promises.map(range(100), (x) => Math.random() + leaveAt(x % 90));
+  assert.equal(Math.random(), 100);
+  assert.deepEqual(await promise, range(100));
+});
+
 test("the call's writes and the program's are both kept", async () => {
   for (const leave of [leaveAt, (x) => leaveAt(x % 90)]) {
     const state = { rate: 1, total: 0 };

@@ -42,6 +42,22 @@ test("a loop is handed over part way, and what V8 has done meanwhile is done onl
   });
 });
 
+test("items that V8 has done count, if chance may have sent it another way", () => {
+  withSlowV8(() => {
+    const lucky = [];
+    const report = new Proxy((x) => lucky.push(x), {});
+    const deadline = Date.now() + 1e6;
+    const draw = (x) => {
+      for (let i = 0, y = x; i < 40000; i++) y = (Math.imul(y, 31) + i) | 0;
+      return Date.now() > deadline ? report(x) : x + Math.random();
+    };
+    assert.deepEqual(lateral.map(range(6000), draw).map(Math.floor), range(6000));
+    assert.notEqual(lateral.explain(draw).device, "v8", `${lateral.explain(draw)}`);
+    const drawAll = () => range(20).map(draw).length;
+    assert.deepEqual([lateral.auto(drawAll)(), lucky], [20, []]);
+  });
+});
+
 test("Lateral cuts V8 short in a function from auto, and its writes replace V8's", () => {
   withSlowV8(async () => {
     const state = { runs: 0, isBusy: false, seen: new Set() };

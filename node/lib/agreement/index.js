@@ -2,7 +2,7 @@
 // Lateral is like one build of node. This makes it like the node at hand, or keeps from it what
 // that does differently.
 
-const { SHARED_GLOBALS, ownersOf } = require("../capture/built-ins");
+const { SHARED_GLOBALS, changedKeysOfBuiltIns, ownersOf } = require("../capture/built-ins");
 const { requireSameMatches } = require("./matching");
 const { stepsForMath } = require("./math");
 const { requireSameUnicode, stepsForText } = require("./unicode");
@@ -22,7 +22,10 @@ function requireAgreement(engine, capture) {
     setUp.push(["likeness", "matchGlobal", name, ownersOf(name)]);
   }
   if (capture.hasHiddenView) setUp.push(["restrictions", "limitViews"]);
-  return { terms: { ...requireSameUnicode(engine, capture), changed: capture.changedKeys }, setUp };
+  return {
+    terms: { ...requireSameUnicode(engine, capture), changed: changedKeysOfBuiltIns(capture) },
+    setUp,
+  };
 }
 
 module.exports = { requireAgreement };

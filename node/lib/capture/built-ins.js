@@ -21,7 +21,7 @@ const sourceOf = (fn) => Function.prototype.toString.call(fn);
 
 /** @param {unknown} value */
 const isNative = (value) =>
-  typeof value === "function" && /\{\s*\[native code\]\s*\}$/.test(sourceOf(value));
+  typeof value === "function" && sourceOf(value).endsWith("{ [native code] }");
 
 /**
  * @type {(owner: object, key: PropertyKey) => unknown}
@@ -43,6 +43,10 @@ for (const name of SHARED_GLOBALS) {
   if (ROOTS[name].prototype)
     firstOfShared.set(`${name}.prototype`, copyOfOwner(ROOTS[name].prototype));
 }
+
+const methodsOfShared = new Set(
+  [...firstOfShared.values()].flatMap((it) => Reflect.ownKeys(it).map((key) => peek(it, key))),
+);
 
 /** @param {string} name */
 const isSharedGlobal = (name) =>
@@ -111,7 +115,8 @@ let surveyed;
  * The path of a method such as `Math.sqrt`.
  * @param {Function} fn
  */
-const pathOfMethod = (fn) => (surveyed ??= survey()).methodPaths.get(fn);
+const pathOfMethod = (fn) =>
+  isNative(fn) || methodsOfShared.has(fn) ? (surveyed ??= survey()).methodPaths.get(fn) : undefined;
 
 const allBuiltIns = () => [...BUILT_IN_PATHS.keys(), ...(surveyed ??= survey()).methodPaths.keys()];
 
@@ -129,8 +134,7 @@ function isInTheWay(capture, owner, key) {
     return BUILT_IN_PATHS.has(key) || capture.ids.has(key) || isRegistered;
   }
   if (!found || /^\d/.test(key)) return true;
-  // A call that has no second try had better be left to V8 at once, if it names the property.
-  if (capture.appetite.isThorough && owner === ROOTS.Math && capture.uses.names(key)) return true;
+
   return found.enumerable && capture.uses.names("for in");
 }
 
@@ -171,6 +175,23 @@ function changedKeysOfBuiltIns(capture) {
   return changed;
 }
 
+/**
+ * A promise form must not come late to a function of the program's, such as a seeded `Math.random`.
+ * @param {import("./capture").Capture} capture
+ * @throws {Obstacle} if the call names a method of a namespace, and the program has replaced it
+ */
+function requireUnpatchedMethods({ uses }) {
+  for (const name of ["Math", "Date", "JSON", "Object", "Array", "Number"].filter((it) =>
+    uses.names(it),
+  )) {
+    for (const key of Object.getOwnPropertyNames(ROOTS[name]).filter((it) => uses.names(it))) {
+      const value = peek(ROOTS[name], key);
+      if (typeof value !== "function" || isNative(value)) continue;
+      throw new Obstacle(`the program has changed \`${name}.${key}\``);
+    }
+  }
+}
+
 /** @param {string} path */
 const rootOf = (path) => path.split(".")[0];
 
@@ -198,6 +219,7 @@ module.exports = {
   isSharedGlobal,
   ownersOf,
   pathOfMethod,
+  requireUnpatchedMethods,
   rootOf,
   sourceOf,
 };

@@ -4,7 +4,7 @@
 const { types } = require("node:util");
 const { Encoder } = require("../graph/encoder");
 const { BUILT_IN_PATHS, Kind, Obstacle, Tag } = require("../graph/format");
-const { changedKeysOfBuiltIns, isNative, pathOfMethod, rootOf, sourceOf } = require("./built-ins");
+const { isNative, pathOfMethod, rootOf, sourceOf } = require("./built-ins");
 const { releaseDebugger } = require("./frames");
 const { Functions, madeHere } = require("./functions");
 const { Screen, classOf, keptInV8 } = require("./opaque");
@@ -46,8 +46,6 @@ class Capture extends Encoder {
   cells = [];
   /** @type {Set<unknown>} The functions that a property or an element holds. */
   members = new Set();
-  /** @type {import("../graph/restrictions").ChangedKey[]} What the call must not use. */
-  changedKeys = [];
   /** @type {Set<string>} The globals that lead to the built-ins among its nodes. */
   builtInRoots = new Set();
   /** Whether a stand-in is for a typed array or a `DataView`. */
@@ -91,9 +89,7 @@ class Capture extends Encoder {
     }
     this.writeSome(Infinity);
     requireLikelyRun(this);
-    const message = this.toMessage();
-    this.changedKeys = changedKeysOfBuiltIns(this);
-    return message;
+    return this.toMessage();
   }
 
   #writeAll() {
@@ -128,7 +124,7 @@ class Capture extends Encoder {
   writeBirth(node) {
     if (typeof node === "symbol") return super.writeBirth(node);
     if (keptInV8.has(node)) throw new Obstacle(keptInV8.get(node));
-    const path = BUILT_IN_PATHS.get(node) ?? pathOfMethod(node);
+    const path = BUILT_IN_PATHS.get(node) ?? (typeof node === "function" && pathOfMethod(node));
     if (path) return this.#writeBuiltIn(node, path);
     if (types.isProxy(node)) throw new Obstacle("a proxy");
     if (typeof node === "function") return this.#writeFunction(node);
@@ -149,7 +145,7 @@ class Capture extends Encoder {
     this.bear(kind);
     this.tape[this.size - 1] = parts.length;
     for (const part of parts) {
-      if (typeof part === "function") this.writePair(Tag.NODE, this.idOf(part));
+      if (typeof part === "function") this.writeTagged(Tag.NODE, this.idOf(part));
       else this.writeValue(part);
     }
   }

@@ -39,6 +39,8 @@ class Functions {
   #holders = new Map();
   /** @type {Set<unknown>} The lists of variables' values. */
   #lists = new Set();
+  /** @type {Set<Function>} Those that the call is all but sure to reach. */
+  #called = new Set();
   /** @type {Set<Function>} */
   #constructors = new Set();
   /** @type {Set<number>} The functions that go as stand-ins, unless they are opened. */
@@ -130,6 +132,7 @@ class Functions {
       const closure = this.#closureOf(fn, portable, source === BOUND_SOURCE);
       if (!closure)
         return void capture.gaps.set(id, { what: "one of node's functions", want: NODE_CODE });
+      if (!this.#selection.isGuessing) this.#called.add(fn);
       closure.read((name) => this.#isWorthAsking(closure, name));
       if (portable.asClass) this.#noteMethods(fn, portable.asClass.methods);
       capture.closures.set(fn, closure);
@@ -154,7 +157,8 @@ class Functions {
   /** @type {(closure: Closure, name: string) => boolean} The debugger takes tens of milliseconds. */
   #isWorthAsking(closure, name) {
     const { isThorough, wanted } = this.#capture.appetite;
-    return isThorough || wanted.has(FRAMES) || isSureToUse(this.#capture, closure, name);
+    const isCalled = this.#called.has(closure.fn);
+    return isThorough || wanted.has(FRAMES) || (isCalled && isSureToUse(closure, name));
   }
 
   /** @type {(method: Function, portable: Portable) => Function | undefined} The one that has its text. */

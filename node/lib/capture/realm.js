@@ -40,6 +40,8 @@ function keysBesideElements(array) {
 class Layouts {
   /** @type {{ example: object, shape: Shape }[][]} Of other objects, and of arrays. */
   #lists = [[], []];
+  /** @type {unknown[]} */
+  #values = [undefined];
 
   /** @param {any} node */
   find(node) {
@@ -66,8 +68,15 @@ class Layouts {
 
   /** @type {(node: any, shape: Shape) => unknown[] | undefined} */
   valuesOf(node, { keys }) {
-    const values = Object.values(node);
-    return values.length === keys.length ? values : undefined;
+    const values = this.#values;
+    let count = 0;
+    for (const key in node) {
+      // An index would come first, and what is inherited last.
+      if (count === keys.length) return Object.hasOwn(node, key) ? undefined : values;
+      if (key !== keys[count]) return undefined;
+      values[count++] = node[key];
+    }
+    return values;
   }
 }
 
@@ -90,7 +99,11 @@ const realm = {
     const bytes = bytesOf(units);
     return (start, end) => bytes.toString("utf16le", 2 * start, 2 * end);
   },
-  writeTexts: (strings, units) => void bytesOf(units).write(strings.join(""), "utf16le"),
+  unitsOf(text) {
+    const units = new Uint16Array(text.length);
+    bytesOf(units).write(text, "utf16le");
+    return units;
+  },
   readPrivates: (node) => privateFields.get(node)?.map((it) => natives.getPrivate(node, it)) ?? [],
   writePrivates(node, values) {
     privateFields.get(node)?.forEach((name, i) => natives.setPrivate(node, name, values[i]));

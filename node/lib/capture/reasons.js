@@ -143,12 +143,8 @@ function isAlwaysReached({ portable: { parsed } }, node) {
   return !parsed.nodes.some((it) => LEAVING.test(it.type) && it.end <= node.start);
 }
 
-/** @type {(capture: Capture, closure: Closure) => boolean} Whether it is the call's own. */
-const isGiven = ({ parents, ids }, { fn }) => parents[Number(ids.get(fn))] === 0;
-
-/** @type {(capture: Capture, closure: Closure, name: string) => boolean} */
-const isSureToUse = (capture, closure, name) =>
-  isGiven(capture, closure) &&
+/** @type {(closure: Closure, name: string) => boolean} */
+const isSureToUse = (closure, name) =>
   closure.portable.parsed.free.some(
     ({ identifier }) => identifier.name === name && isAlwaysReached(closure, identifier),
   );

@@ -3,12 +3,13 @@
 
 const format = require("./format");
 const { Attribute, BUILT_IN_PATHS, CONSTANTS, Integrity, Kind, NO_SHAPE, ORDINARY } = format;
-const { ROOTS, Tag, builtInAt, keysOf } = format;
+const { ROOTS, TAGGED, TAG_UNIT, Tag, builtInAt, keysOf } = format;
 const { fillerOf, outOfOrder, putProperty } = require("./properties");
 const { isWeak, weakAccess } = require("./weak");
 
 /** A shape that this many objects have gets a function of its own. */
 const COMMON_SHAPE = 200;
+const HOLE = TAGGED + Tag.HOLE * TAG_UNIT;
 const NOTHING = { nodes: [], kinds: new Uint8Array(0), strings: [], shapes: [] };
 
 /**
@@ -176,14 +177,15 @@ class Decoder {
 
   /** @returns {any} */
   readValue() {
-    const { tape, at } = this;
-    const tag = tape[at] | 0;
-    const payload = tape[at + 1];
-    this.at = at + 2;
-    if (tag === Tag.NUMBER) return narrow(payload);
-    if (tag === Tag.NODE) return this.nodes[payload | 0] ?? this.node(payload | 0);
-    if (tag === Tag.CONSTANT) return CONSTANTS[payload | 0];
-    return tag === Tag.STRING ? this.strings[payload | 0] : BigInt(this.strings[payload | 0]);
+    const number = this.tape[this.at++];
+    if (!(number >= TAGGED)) return narrow(number);
+    const code = ((number - TAGGED) / TAG_UNIT) | 0;
+    const tag = code & 7;
+    const payload = code >> 3;
+    if (tag === Tag.NODE) return this.nodes[payload] ?? this.node(payload);
+    if (tag === Tag.STRING) return this.strings[payload];
+    if (tag === Tag.CONSTANT) return CONSTANTS[payload];
+    return tag === Tag.NUMBER ? this.tape[this.at++] : BigInt(this.strings[payload]);
   }
 
   /** @type {(from: number, to: number, areShaped: boolean) => void} */
@@ -222,7 +224,8 @@ class Decoder {
    * @param {number} id
    */
   fill(id) {
-    const [node, kind] = [this.nodes[id], this.kinds[id]];
+    const node = this.nodes[id];
+    const kind = this.kinds[id];
     this.at = this.bounds[3 * id + 1];
     const shapeId = this.readInt();
     if (isWeak(kind)) return this.readWeakEntries(id);
@@ -253,10 +256,10 @@ class Decoder {
     if (numbers > 0) copyNumbers(this.tape, this.at, array, numbers);
     this.at += numbers;
     for (let i = numbers; i !== length; i++) {
-      if (this.tape[this.at] !== Tag.HOLE) array[i] = this.readValue();
+      if (this.tape[this.at] !== HOLE) array[i] = this.readValue();
       else {
         delete array[i];
-        this.at += 2;
+        this.at++;
       }
     }
     return array;
@@ -323,8 +326,8 @@ class Decoder {
     const keys = [];
     while (keys.length !== count) {
       keys.push(this.readValue());
-      const skipped = this.readInt() & Attribute.ACCESSOR ? 4 : 2;
-      this.at += skipped;
+      if (this.readInt() & Attribute.ACCESSOR) this.readValue();
+      this.readValue();
     }
     this.at = start;
     this.keepOnly(node, kind, keys);

@@ -50,9 +50,11 @@ class Encoder extends Tape {
    * Starts a reply.
    * @param {import("./tape").Earlier} earlier
    * @param {import("./format").Message} [before] its message, to write what has changed since
+   * @param {boolean} [mayRefer] whether the root may lead to an earlier node
    */
-  follow(earlier, before) {
+  follow(earlier, before, mayRefer = true) {
     this.continueFrom(earlier, before !== undefined);
+    if (before === undefined && !mayRefer) this.indexed = earlier.nodes.length;
     this.before = before;
     this.next = before === undefined ? earlier.nodes.length : 1;
   }
@@ -63,6 +65,7 @@ class Encoder extends Tape {
    */
   writeSome(count) {
     const known = this.known.nodes;
+    if (!this.indexEarlierNodes(count)) return false;
     for (let done = 0; this.next !== this.nodes.length || this.findWeakEntries(); done++) {
       if (done === count) return false;
       const id = (this.current = this.next++);
@@ -102,7 +105,7 @@ class Encoder extends Tape {
     const shape = this.layouts.find(node);
     if (shape !== undefined) {
       this.kinds[id] = Array.isArray(node) ? Kind.ARRAY : Kind.OBJECT;
-      this.writePair(this.kinds[id], 0);
+      this.writeNumber(this.kinds[id]);
       if (this.writeShapedState(id, shape)) return;
       this.size = start;
     }
@@ -191,7 +194,8 @@ class Encoder extends Tape {
    * @param {number} id
    */
   writeState(id) {
-    const [node, kind] = [this.nodes[id], this.kinds[id]];
+    const node = this.nodes[id];
+    const kind = this.kinds[id];
     const keys = keysOf(node, kind, this.realm.keysBesideElements);
     const integrity = integrityOf(node, kind);
     if (isWeak(kind)) {
@@ -285,7 +289,7 @@ class Encoder extends Tape {
     for (let i = numbers; i !== length; i++) {
       const element = Reflect.get(array, i);
       if (element !== undefined || i in array) this.writeValue(element);
-      else this.writePair(Tag.HOLE, 0);
+      else this.writeTagged(Tag.HOLE, 0);
     }
   }
 }

@@ -29,7 +29,8 @@
  * @typedef {object} Layouts
  * @property {(node: any) => Shape | undefined} find
  * @property {(node: any, shape: Shape) => void} remember
- * @property {(node: any, shape: Shape) => unknown[] | undefined} valuesOf of an object that is no array
+ * @property {(node: any, shape: Shape) => unknown[] | undefined} valuesOf of an object that is no
+ *   array, in a list that the next call may write over
  */
 
 /**
@@ -42,7 +43,7 @@
  * @property {(array: unknown[]) => boolean} mayHaveOddElements whether one might be an accessor, or
  *   have other attributes than the array gives it
  * @property {(units: Uint16Array) => (start: number, end: number) => string} textReader
- * @property {(strings: string[], units: Uint16Array) => void} writeTexts
+ * @property {(text: string) => Uint16Array} unitsOf
  * @property {(node: any) => unknown[]} readPrivates the values of its private fields
  * @property {(node: any, values: unknown[]) => void} writePrivates
  */
@@ -74,7 +75,12 @@ const Kind = Object.freeze({
   METHOD: 20,
 });
 
-/** A value is a tag and one more number. */
+/**
+ * A value takes one number on the tape. Those from `TAGGED` on count, in its last places, a payload
+ * and a tag. A number that is itself so large follows `Tag.NUMBER`.
+ */
+const TAGGED = 2 ** 1000;
+const TAG_UNIT = 2 ** (1000 - 52);
 const Tag = Object.freeze({ NUMBER: 0, STRING: 1, BIGINT: 2, CONSTANT: 3, NODE: 4, HOLE: 5 });
 const CONSTANTS = [undefined, null, false, true];
 
@@ -218,6 +224,8 @@ module.exports = {
   Obstacle,
   Outcome,
   ROOTS,
+  TAGGED,
+  TAG_UNIT,
   Tag,
   addRoot,
   builtInAt,

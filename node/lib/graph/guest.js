@@ -3,7 +3,7 @@
 
 const { endCall } = require("./divergence");
 const { Outcome } = require("./format");
-const { agreeTo, builtIns, engine, repairBuiltIns } = require("./restrictions");
+const { agreeTo, builtIns, engine, noted, repairBuiltIns } = require("./restrictions");
 const { Session } = require("./session");
 
 /** @typedef {import("./format").Shape} Shape */
@@ -13,16 +13,24 @@ const realm = {
   newLayouts() {
     /** @type {Map<number, Shape>} */
     const shapes = new Map();
+    /** @type {Shape | undefined} */
+    let last;
+    let lastLayout = -1;
+    /** @type {unknown[]} */
+    const values = [];
     return {
       find(node) {
-        const shape = shapes.get(engine.layoutOf(node));
-        return shape?.prototype === (shape && Object.getPrototypeOf(node)) ? shape : undefined;
+        const layout = engine.layoutOf(node);
+        if (layout !== lastLayout || last === undefined) last = shapes.get((lastLayout = layout));
+        return last !== undefined && last.prototype === Object.getPrototypeOf(node)
+          ? last
+          : undefined;
       },
       remember(node, shape) {
         if (engine.layoutOf(node) >= 0) shapes.set(engine.layoutOf(node), shape);
+        last = undefined;
       },
       valuesOf(node, { keys }) {
-        const values = new Array(keys.length);
         for (let i = 0; i !== keys.length; i++) values[i] = node[keys[i]];
         return values;
       },
@@ -36,13 +44,11 @@ const realm = {
     return keys;
   },
   mayHaveOddElements: engine.isSparse,
-  textReader: (units) => (start, end) => engine.textOfUnits(units, start, end),
-  writeTexts(strings, units) {
-    for (let i = 0, at = 0; i !== strings.length; i++) {
-      const text = strings[i];
-      for (let k = 0; k !== text.length; k++) units[at++] = text.charCodeAt(k);
-    }
+  textReader({ buffer }) {
+    const text = engine.textOfUnits(new Uint8Array(buffer));
+    return (start, end) => engine.copyOfPart(text, start, end);
   },
+  unitsOf: (text) => new Uint16Array(engine.unitsOfText(text)),
   readPrivates: () => [],
   writePrivates() {},
 };
@@ -60,7 +66,7 @@ function open(request, [zone, terms, ...factories]) {
     stringEnds: new Uint32Array(request[4]),
     buffers: request[5],
   };
-  return { session: new Session(message, realm, factories), zone, terms };
+  return { session: new Session(message, realm, factories), zone, terms, hasUsedKey: false };
 }
 
 /**
@@ -74,16 +80,26 @@ function serve(request, numbers, ...scripts) {
   // A call that was stopped never came to its end.
   endCall();
   repairBuiltIns();
-  const { session, zone, terms } = (request[6] ??= open(request, scripts));
-  agreeTo(zone, terms);
+  const opened = (request[6] ??= open(request, scripts));
+  const { session } = opened;
+  agreeTo(opened.zone, opened.terms);
+  noted.hasUsedKey = opened.hasUsedKey;
   session.run(numbers[0]);
+  opened.hasUsedKey = noted.hasUsedKey;
   if (repairBuiltIns()) session.giveUp(["the call changes a built-in"]);
   if (session.outcome === Outcome.PAUSED) return session.outcome;
   const reply = session.replySome(Infinity, numbers[1] !== 0, numbers[2] !== 0);
   const { tape, bounds, shapes, units, stringEnds, buffers } = reply;
   request.length = 0;
   for (let i = buffers.length; i !== 0; i--) request.push(buffers[i - 1]);
-  request.push(stringEnds, units, shapes, bounds, tape, new Uint32Array([buffers.length]));
+  request.push(
+    stringEnds,
+    units,
+    shapes,
+    bounds,
+    tape,
+    Uint32Array.of(buffers.length, opened.hasUsedKey),
+  );
   return session.outcome;
 }
 

@@ -43,6 +43,8 @@ function removeKeys({ path, keys, symbols }) {
   const owner = builtInAt(path);
   for (const key of ownKeys(owner)) {
     const isKept = keys.includes(/** @type {string} */ (key));
+    // That is how `restrictions.js` forbids stacks.
+    if (owner === Error && key === "prepareStackTrace") continue;
     if (!isKept && !symbols.includes(BUILT_IN_PATHS.get(key) ?? "")) {
       Reflect.deleteProperty(owner, key);
     }

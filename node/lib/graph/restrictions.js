@@ -16,8 +16,9 @@ const { hasModifiers, hasNegatedSet, maySplitPairs, propertiesOf } = require("./
  *   strings that has been compared
  * @property {ChangedKey[]} changed
  *
- * @typedef {{ path: string, key: string, enumerable: boolean, why: string }} ChangedKey
+ * @typedef {{ path: string, key: string, enumerable: boolean, why: string, isAllowed?: boolean }} ChangedKey
  * A property of a built-in that the call must not use, as when the program has replaced it.
+ * If it `isAllowed`, a use is only noted.
  */
 
 const engine = Reflect.get(require("node:util"), Symbol.for("lateral.embedding"));
@@ -85,6 +86,7 @@ function forbid(owner, key, what = `\`${key}\`, whose result may not be node's`)
 /** @type {{ owner: object, key: string, original: PropertyDescriptor | undefined }[]} */
 let trapped = [];
 let trappedAs = "[]";
+const noted = { hasUsedKey: false };
 // The program may have changed these too.
 const { apply, defineProperty, deleteProperty } = Reflect;
 const { stringify } = JSON;
@@ -104,10 +106,14 @@ function trapChanged(changed) {
   }
   [trapped, trappedAs] = [[], stringify(changed)];
   for (let i = 0; i !== changed.length; i++) {
-    const { path, key, enumerable, why } = changed[i];
+    const { path, key, enumerable, why, isAllowed } = changed[i];
     const owner = builtInAt(path);
     const original = describe(owner, key);
-    const check = () => isCalling() && diverge(why);
+    const check = () => {
+      if (isCalling() && !isAllowed) diverge(why);
+      // Lanes may all read the note, but only one may write it.
+      if (isCalling() && !noted.hasUsedKey) noted.hasUsedKey = true;
+    };
     defineProperty(owner, key, {
       get() {
         check();
@@ -262,5 +268,6 @@ module.exports = {
   limitRevivers,
   limitText,
   limitViews,
+  noted,
   repairBuiltIns,
 };

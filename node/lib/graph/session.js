@@ -66,6 +66,9 @@ class ReplyEncoder extends Encoder {
   }
 }
 
+/** @param {unknown} value */
+const isNode = (value) => Object(value) === value || typeof value === "symbol";
+
 class Session {
   /** @type {number} */
   outcome = Outcome.PAUSED;
@@ -140,6 +143,7 @@ class Session {
       encoder.follow(
         decoder,
         mayWrite && outcome === Outcome.RETURNED ? decoder.message : undefined,
+        isNode(this.root[0]),
       );
       encoder.accesses = [...decoder.accesses.values()];
       encoder.hasThrown = outcome === Outcome.THREW;

@@ -1,7 +1,7 @@
 "use strict";
 // Writes values on a message's tape, and numbers its nodes, strings and shapes.
 
-const { CONSTANTS, Tag } = require("./format");
+const { CONSTANTS, TAGGED, TAG_UNIT, Tag } = require("./format");
 
 /** @typedef {import("./format").Shape} Shape */
 
@@ -48,6 +48,8 @@ class Tape {
   current = 0;
   /** How many of each an earlier message has. */
   known = { nodes: 0, strings: 0, shapes: 0 };
+  /** How many of its nodes are in `ids`. */
+  indexed = 0;
   /** @type {Branch} The shapes, by prototype and then by each key. */
   shapeTree = { shape: undefined, next: undefined };
 
@@ -68,16 +70,26 @@ class Tape {
     this.nodes = nodes.slice();
     this.strings = strings.slice();
     this.shapes = shapes.slice();
-    for (let i = 0; i !== nodes.length; i++) this.ids.set(nodes[i], i);
     for (let i = 0; willCompare && i !== strings.length; i++) this.stringIds.set(strings[i], i);
     for (let i = 0; i !== shapes.length; i++) {
       this.branchOf(shapes[i].prototype, shapes[i].keys).shape = shapes[i];
     }
   }
 
+  /**
+   * A reply that is only a number or a string can do without this.
+   * @param {number} count how many to do at most
+   * @returns {boolean} whether all are done
+   */
+  indexEarlierNodes(count) {
+    const end = Math.min(this.known.nodes, this.indexed + count) | 0;
+    for (let i = this.indexed; i !== end; i++) this.ids.set(this.nodes[i], i);
+    return (this.indexed = end) === this.known.nodes;
+  }
+
   /** @param {number} count */
   makeRoomForNodes(count) {
-    const room = 2 * count + 64;
+    const room = (this.nodes.length === 0 ? count : 2 * count) + 64;
     this.kinds = copied(this.kinds, new Uint8Array(room));
     this.parents = copied(this.parents, new Uint32Array(room));
     this.bounds = copied(this.bounds, new Uint32Array(3 * room));
@@ -128,17 +140,19 @@ class Tape {
 
   /** @param {number} number */
   writeNumber(number) {
-    this.reserve(1);
+    if (this.size === this.tape.length) this.reserve(1);
     this.tape[this.size++] = number;
   }
 
   /** @type {(first: number, second: number) => void} */
   writePair(first, second) {
-    if (this.size + 2 > this.tape.length) this.reserve(2);
-    const { tape, size } = this;
-    tape[size] = first;
-    tape[size + 1] = second;
-    this.size = size + 2;
+    this.writeNumber(first);
+    this.writeNumber(second);
+  }
+
+  /** @type {(tag: number, payload: number) => void} */
+  writeTagged(tag, payload) {
+    this.writeNumber(TAGGED + (8 * payload + tag) * TAG_UNIT);
   }
 
   /**
@@ -146,12 +160,14 @@ class Tape {
    * @param {PropertyKey} [key] of the property that holds it
    */
   writeValue(value, key) {
-    if (typeof value === "number") this.writePair(Tag.NUMBER, value);
-    else if (typeof value === "string") this.writePair(Tag.STRING, this.stringId(value));
-    else if (typeof value === "bigint") this.writePair(Tag.BIGINT, this.stringId(String(value)));
-    else if (!value || value === true) this.writePair(Tag.CONSTANT, CONSTANTS.indexOf(value));
-    else if (typeof value === "function") this.writePair(Tag.NODE, this.idOfFunction(value, key));
-    else this.writePair(Tag.NODE, this.idOf(value));
+    if (typeof value === "number") {
+      if (value >= TAGGED) this.writeTagged(Tag.NUMBER, 0);
+      this.writeNumber(value);
+    } else if (typeof value === "string") this.writeTagged(Tag.STRING, this.stringId(value));
+    else if (typeof value === "bigint") this.writeTagged(Tag.BIGINT, this.stringId(String(value)));
+    else if (!value || value === true) this.writeTagged(Tag.CONSTANT, CONSTANTS.indexOf(value));
+    else if (typeof value === "function") this.writeTagged(Tag.NODE, this.idOfFunction(value, key));
+    else this.writeTagged(Tag.NODE, this.idOf(value));
   }
 
   /** @type {(fn: Function, key?: PropertyKey) => number} */
@@ -171,13 +187,11 @@ class Tape {
     const stringEnds = new Uint32Array(strings.length);
     let total = 0;
     for (let i = 0; i !== strings.length; i++) stringEnds[i] = total += strings[i].length;
-    const units = new Uint16Array(total);
-    this.realm.writeTexts(strings, units);
     return {
       tape: this.tape.subarray(0, this.size),
       bounds: this.bounds.subarray(0, 3 * this.nodes.length),
       shapes: new Int32Array(shapes),
-      units,
+      units: this.realm.unitsOf(strings.join("")),
       stringEnds,
       buffers: this.buffers,
     };

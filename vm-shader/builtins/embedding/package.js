@@ -6,7 +6,10 @@ function servicesForPackage() {
     // Only the elements of a sparse array can have attributes of their own.
     isSparse: (array) => (objectFlags(toObject(array)) & OBJECT_SPARSE) !== 0,
     layoutOf: layoutForPackage,
-    textOfUnits: textForPackage,
+    textOfUnits: (bytes) => flatten(decodeBytes(bytes, "utf16le")),
+    unitsOfText: (text) => encodeText(text, "utf16le"),
+    // A slice would keep all of the text alive, and be slower to read.
+    copyOfPart: (text, start, end) => flatSubstring(text, start, end),
     highBits: (number) => __highBits(__toDouble(+number)),
     lowBits: (number) => __lowBits(__toDouble(+number)),
     fromBits: numberForPackage,
@@ -30,15 +33,6 @@ function layoutForPackage(value) {
     return -1;
   const isOdd = objectFlags(value) & (OBJECT_NOT_EXTENSIBLE | OBJECT_SPARSE | OBJECT_ODD_LENGTH);
   return isOdd ? -1 : 2 * shapeOf(value) + __class(value);
-}
-
-function textForPackage(units, start, end) {
-  const first = start | 0;
-  const length = (end - first) | 0;
-  if (length <= 1) return length === 1 ? unitString(units[first] & 0xffff) : "";
-  const text = __allocate(KIND_STRING, length);
-  for (let k = 0; k < length; k++) __setUnit(text, k, units[first + k] & 0xffff);
-  return text;
 }
 
 // Other NaNs than the one would read as pointers.
