@@ -7,8 +7,8 @@ const { GUEST_FOLDER, loadAddon } = require("./addon");
 const { ownersOf } = require("./capture/built-ins");
 const { statistics } = require("./reports");
 
-const GUEST_FILES =
-  `format divergence tape weak encoder properties decoder call-decoder session patterns
+const GUEST_FILES = `format divergence tape weak attributes encoder properties
+  state-reader decoder call-decoder session patterns
   restrictions rounding likeness guest`.split(/\s+/);
 /** They need none of those files. */
 const SMALL_FUNCTIONS = {

@@ -3,7 +3,7 @@
 
 const { requireAgreement } = require("./agreement");
 const { zoneFor } = require("./agreement/zone");
-const { requireUnpatchedMethods } = require("./capture/built-ins");
+const { changedKeysOfBuiltIns } = require("./capture/built-ins");
 const { Capture, Resident } = require("./capture/capture");
 const { Rows, Storage, storageOf } = require("./device-array");
 const { getEngine } = require("./engine");
@@ -55,7 +55,11 @@ class Exchange {
     capture.tape = spareTape?.deref() ?? capture.tape;
     spareTape = undefined;
     const message = capture.capture([fn, receiver, ...values]);
-    if (isAsync) requireUnpatchedMethods(capture);
+    this.changedKeys = changedKeysOfBuiltIns(capture);
+    /** One that its code names. */
+    this.patch = this.changedKeys.find(({ key }) => capture.uses.names(key));
+    // V8 would come late to a function such as a seeded `Math.random`, after the program's own draws.
+    if (isAsync && this.patch && !this.patch.path.includes(".")) throw new Obstacle(this.patch.why);
     // A launch that has met a shell says nothing of the next capture's.
     const variant = `${history.id} ${history.wanted.size}`;
     this.request = new Request({
@@ -111,8 +115,8 @@ class Exchange {
   #send() {
     const { capture, request } = this;
     const engine = getEngine();
-    const { terms, setUp } = Object.assign(request, requireAgreement(engine, capture));
-    terms.changed = [...terms.changed, ...(this.rival?.keysToWatch(terms.changed) ?? [])];
+    const changed = this.changedKeys.concat(this.rival?.keysToWatch(this.changedKeys) ?? []);
+    const { setUp } = Object.assign(request, requireAgreement(engine, capture, changed));
     for (const step of setUp) engine.setUp(...step);
     const delivery = new Delivery(engine);
     try {

@@ -85,11 +85,9 @@ function* runOnCopies(exchange, timing, bounds) {
   const { job, capture, request } = exchange;
   const start = performance.now();
   const reason = reasonToMove(job);
-  if (
-    reason ||
-    exchange.hasDeviceArrays ||
-    (!bounds && timing.v8Ms !== undefined && !timing.isBrief)
-  ) {
+  // Only Lateral can trap a patched built-in, and a gpu.js kernel is meant for it.
+  const isForLateral = bounds ? !job.callback : timing.v8Ms !== undefined && !timing.isBrief;
+  if (reason || isForLateral || exchange.hasDeviceArrays || exchange.patch) {
     return yield* runAlone(exchange, () => reason ?? FREES_LOOP);
   }
   const pacer = new TwinPacer(request, bounds);
@@ -176,10 +174,11 @@ function* runLater(job, call, timing, bounds) {
  * @type {(job: Job, lane: import("./lane").Lane, timing: Timing) => boolean}
  */
 function mayStartAtOnce(job, lane, timing) {
-  if (reasonToMove(job) || hasPendingWriter() || job.args.some(storageOf)) return false;
+  if (!job.callback || reasonToMove(job) || hasPendingWriter() || job.args.some(storageOf))
+    return false;
   if (timing.isBrief || lane.copyMs > HOLD_MS) return true;
   const { callback } = job;
-  const portable = callback && keepingLastMatch(() => portableOrNot(sourceOf(callback)));
+  const portable = keepingLastMatch(() => portableOrNot(sourceOf(callback)));
   return (
     portable !== undefined &&
     !portable.mayCall &&

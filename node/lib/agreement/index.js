@@ -2,7 +2,7 @@
 // Lateral is like one build of node. This makes it like the node at hand, or keeps from it what
 // that does differently.
 
-const { SHARED_GLOBALS, changedKeysOfBuiltIns, ownersOf } = require("../capture/built-ins");
+const { SHARED_GLOBALS, ownersOf } = require("../capture/built-ins");
 const { requireSameMatches } = require("./matching");
 const { stepsForMath } = require("./math");
 const { requireSameUnicode, stepsForText } = require("./unicode");
@@ -12,10 +12,11 @@ const { requireSameUnicode, stepsForText } = require("./unicode");
 /**
  * @param {import("../engine").Engine} engine
  * @param {import("../capture/capture").Capture} capture
+ * @param {import("../graph/restrictions").ChangedKey[]} changed
  * @returns {{ terms: import("../graph/restrictions").Terms, setUp: Step[] }}
  * @throws {import("../graph/format").Obstacle}
  */
-function requireAgreement(engine, capture) {
+function requireAgreement(engine, capture, changed) {
   requireSameMatches(capture);
   const setUp = [...stepsForMath(capture.uses), ...stepsForText()];
   for (const name of SHARED_GLOBALS.filter((it) => capture.builtInRoots.has(it))) {
@@ -23,7 +24,7 @@ function requireAgreement(engine, capture) {
   }
   if (capture.hasHiddenView) setUp.push(["restrictions", "limitViews"]);
   return {
-    terms: { ...requireSameUnicode(engine, capture), changed: changedKeysOfBuiltIns(capture) },
+    terms: { ...requireSameUnicode(engine, capture), changed },
     setUp,
   };
 }

@@ -175,23 +175,6 @@ function changedKeysOfBuiltIns(capture) {
   return changed;
 }
 
-/**
- * A promise form must not come late to a function of the program's, such as a seeded `Math.random`.
- * @param {import("./capture").Capture} capture
- * @throws {Obstacle} if the call names a method of a namespace, and the program has replaced it
- */
-function requireUnpatchedMethods({ uses }) {
-  for (const name of ["Math", "Date", "JSON", "Object", "Array", "Number"].filter((it) =>
-    uses.names(it),
-  )) {
-    for (const key of Object.getOwnPropertyNames(ROOTS[name]).filter((it) => uses.names(it))) {
-      const value = peek(ROOTS[name], key);
-      if (typeof value !== "function" || isNative(value)) continue;
-      throw new Obstacle(`the program has changed \`${name}.${key}\``);
-    }
-  }
-}
-
 /** @param {string} path */
 const rootOf = (path) => path.split(".")[0];
 
@@ -219,7 +202,6 @@ module.exports = {
   isSharedGlobal,
   ownersOf,
   pathOfMethod,
-  requireUnpatchedMethods,
   rootOf,
   sourceOf,
 };

@@ -2,7 +2,7 @@
 // Says what kept a call in V8, with the path from the program's own variable, and the line.
 
 const { NO_TRAP } = require("../graph/divergence");
-const { TEMPLATE } = require("../graph/encoder");
+const { TEMPLATE } = require("../graph/attributes");
 const { Kind, Obstacle } = require("../graph/format");
 const { readLocation } = require("./closures");
 const { urlOf } = require("./frames");

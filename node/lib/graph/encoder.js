@@ -2,14 +2,12 @@
 // Writes a graph of values as a message. `format.js` describes it.
 
 const format = require("./format");
-const { Attribute, BUILT_IN_PATHS, Integrity, Kind, NO_SHAPE, ORDINARY, Obstacle, Tag } = format;
-const { describe, keysOf, ownKeys, tagOf } = format;
+const { Attribute, BUILT_IN_PATHS, Integrity, Kind, NO_SHAPE, ORDINARY, Obstacle } = format;
+const { describe, keysOf, tagOf } = format;
+const { attributesOf, integrityOf, requirePlainElements } = require("./attributes");
 const { Tape } = require("./tape");
 const { WeakScan, isWeak } = require("./weak");
 
-const MAX_ARRAY_LENGTH = 2 ** 27;
-const LONG_ARRAY = 16;
-const TEMPLATE = "the strings of a template";
 /** An object with more keys is likely to be a table, whose shape no other has. */
 const MAX_SHAPE_KEYS = 64;
 
@@ -229,7 +227,7 @@ class Encoder extends Tape {
 
   /** @type {(node: any, kind: number) => void} */
   writeContents(node, kind) {
-    if (kind === Kind.ARRAY) this.writeElements(this.requirePlainElements(node));
+    if (kind === Kind.ARRAY) this.writeElements(requirePlainElements(node, this.realm));
     else if (kind === Kind.DATE) this.writeValue(Date.prototype.getTime.call(node));
     else if (kind === Kind.SET) this.writeElements([...Set.prototype.values.call(node)]);
     else if (kind >= Kind.INSTANCE) this.writeElements(this.realm.readPrivates(node));
@@ -247,92 +245,6 @@ class Encoder extends Tape {
     this.writeValue(isAccessor ? found.get : found.value, key);
     if (isAccessor) this.writeValue(found.set, key);
   }
-
-  /**
-   * Elements are written as bare values.
-   * @param {unknown[]} array
-   */
-  requirePlainElements(array) {
-    const integrity = integrityOf(array, Kind.ARRAY);
-    const writable = integrity !== Integrity.FROZEN;
-    if (writable && !describe(array, "length")?.writable) {
-      throw new Obstacle("an array whose length is read-only");
-    }
-    // Each engine makes its own for each place in the text.
-    if (!writable && Object.hasOwn(array, "raw")) throw new Obstacle(TEMPLATE);
-    const keys = this.realm.mayHaveOddElements(array) ? ownKeys(array) : ["length"];
-    for (let i = 0; keys[i] !== "length"; i++) {
-      const found = /** @type {PropertyDescriptor} */ (describe(array, keys[i]));
-      const isPlain =
-        found.enumerable &&
-        found.writable === writable &&
-        found.configurable === integrity < Integrity.SEALED;
-      if (!isPlain) throw new Obstacle("an array with a getter or other attributes on an index");
-    }
-    return array;
-  }
-
-  /**
-   * Writes the length, how many numbers the array starts with, those numbers bare, and the rest.
-   * @param {unknown[]} array
-   */
-  writeElements(array) {
-    const length = array.length;
-    if (length > MAX_ARRAY_LENGTH) throw new Obstacle(`an array of ${length} elements`);
-    // Where one `array[i]` meets arrays of doubles and arrays of objects, V8 boxes the doubles for
-    // good, which would slow the user's own code. So only arrays that look numeric get to one.
-    const isNumeric = length >= LONG_ARRAY && isNumberAt(array, 0) && isNumberAt(array, length - 1);
-    if (isNumeric) this.reserve(2 + length);
-    const numbers = isNumeric ? copyLeadingNumbers(array, this.tape, this.size + 2) : 0;
-    this.writePair(length, numbers);
-    this.size += numbers;
-    for (let i = numbers; i !== length; i++) {
-      const element = Reflect.get(array, i);
-      if (element !== undefined || i in array) this.writeValue(element);
-      else this.writeTagged(Tag.HOLE, 0);
-    }
-  }
 }
 
-/** @type {(array: unknown[], index: number) => boolean} */
-const isNumberAt = (array, index) => typeof Reflect.get(array, index) === "number";
-
-/**
- * @param {unknown[]} array
- * @param {Float64Array} tape
- * @param {number} start
- */
-function copyLeadingNumbers(array, tape, start) {
-  const length = array.length;
-  for (let i = 0; i !== length; i++) {
-    const element = array[i];
-    if (typeof element !== "number") return i;
-    tape[start + i] = element;
-  }
-  return length;
-}
-
-/**
- * Only an array needs more than `CLOSED`, since its elements are written without attributes.
- * @param {object} node
- * @param {number} kind
- */
-function integrityOf(node, kind) {
-  if (Object.isExtensible(node)) return Integrity.OPEN;
-  if (kind !== Kind.ARRAY || !Object.isSealed(node)) return Integrity.CLOSED;
-  return Object.isFrozen(node) ? Integrity.FROZEN : Integrity.SEALED;
-}
-
-/** @type {(node: object, found: PropertyDescriptor) => number} */
-function attributesOf(node, found) {
-  // A module's namespace calls its properties writable, and yet refuses every write.
-  const isWritable = found.writable && (found.configurable || tagOf(node) !== "Module");
-  return (
-    (isWritable ? Attribute.WRITABLE : 0) |
-    (found.enumerable ? Attribute.ENUMERABLE : 0) |
-    (found.configurable ? Attribute.CONFIGURABLE : 0) |
-    (found.writable === undefined ? Attribute.ACCESSOR : 0)
-  );
-}
-
-module.exports = { Encoder, TEMPLATE };
+module.exports = { Encoder };

@@ -1,7 +1,10 @@
 "use strict";
 // Writes values on a message's tape, and numbers its nodes, strings and shapes.
 
-const { CONSTANTS, TAGGED, TAG_UNIT, Tag } = require("./format");
+const { CONSTANTS, Obstacle, TAGGED, TAG_UNIT, Tag } = require("./format");
+
+const MAX_ARRAY_LENGTH = 2 ** 27;
+const LONG_ARRAY = 16;
 
 /** @typedef {import("./format").Shape} Shape */
 
@@ -175,6 +178,27 @@ class Tape {
     return this.idOf(fn);
   }
 
+  /**
+   * Writes the length, how many numbers the array starts with, those numbers bare, and the rest.
+   * @param {unknown[]} array
+   */
+  writeElements(array) {
+    const length = array.length;
+    if (length > MAX_ARRAY_LENGTH) throw new Obstacle(`an array of ${length} elements`);
+    // Where one `array[i]` meets arrays of doubles and arrays of objects, V8 boxes the doubles for
+    // good, which would slow the user's own code. So only arrays that look numeric get to one.
+    const isNumeric = length >= LONG_ARRAY && isNumberAt(array, 0) && isNumberAt(array, length - 1);
+    if (isNumeric) this.reserve(2 + length);
+    const numbers = isNumeric ? copyLeadingNumbers(array, this.tape, this.size + 2) : 0;
+    this.writePair(length, numbers);
+    this.size += numbers;
+    for (let i = numbers; i !== length; i++) {
+      const element = Reflect.get(array, i);
+      if (element !== undefined || i in array) this.writeValue(element);
+      else this.writeTagged(Tag.HOLE, 0);
+    }
+  }
+
   /** @returns {import("./format").Message} */
   toMessage() {
     const shapes = [];
@@ -196,6 +220,24 @@ class Tape {
       buffers: this.buffers,
     };
   }
+}
+
+/** @type {(array: unknown[], index: number) => boolean} */
+const isNumberAt = (array, index) => typeof Reflect.get(array, index) === "number";
+
+/**
+ * @param {unknown[]} array
+ * @param {Float64Array} tape
+ * @param {number} start
+ */
+function copyLeadingNumbers(array, tape, start) {
+  const length = array.length;
+  for (let i = 0; i !== length; i++) {
+    const element = array[i];
+    if (typeof element !== "number") return i;
+    tape[start + i] = element;
+  }
+  return length;
 }
 
 module.exports = { Tape };
