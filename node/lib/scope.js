@@ -3,7 +3,7 @@
 
 const { sourceOf } = require("./capture/built-ins");
 const { madeHere } = require("./capture/capture");
-const { readScopes } = require("./capture/closures");
+const { describeVariable, holderOf, readScopes } = require("./capture/closures");
 const { portableOrNot } = require("./capture/portable");
 const { GLOBALS } = require("./graph/format");
 const { keepingLastMatch } = require("./last-match");
@@ -37,9 +37,10 @@ function copyWithScope(fn, scope) {
   /** @type {import("./capture/closures").Variables} */
   const variables = Object.create(null);
   for (const name of wanted) {
-    const holder = holders.find((it) => Object.hasOwn(it, name));
+    const holder = holderOf(holders, name);
     // It may not be initialised yet, and then reading it must throw.
-    if (holder && holder !== scope && holder[name] === undefined) return fn;
+    if (holder && holder !== scope && describeVariable(holder, name)?.value === undefined)
+      return fn;
     if (holder) variables[name] = holder[name];
     else if (!(name in globalThis)) return fn;
   }

@@ -89,8 +89,9 @@ test("a built-in is there in Lateral just where it is there in node", () => {
   const keys = ["groupBy", "union", "f16round", "take", "try", "escape", "isError", "toSorted"];
   assertMaps((x) => {
     const owners = [Object, Map, Math, RegExp, Error, new Set(), [], [].keys()];
-    return [typeof Iterator, typeof Float16Array, ...owners.map((it) => keys[x % 8] in it)];
+    return owners.map((it) => keys[x % 8] in it);
   });
+  assertAgrees(() => [typeof Iterator, typeof Float16Array], range(70));
   assertAgrees((x) => Object.groupBy?.([x, 2], (it) => it % 2), range(70));
   assertAgrees((x) => new WeakRef({ x }).deref(), range(70));
   assertAgrees((x) => new URL(`/a?b=${x}`, "http://localhost").search, range(70));

@@ -112,6 +112,22 @@ function readScopes(fn) {
 }
 
 /**
+ * Newer versions of node throw for a variable that is not yet initialised, and this gives `undefined`
+ * as its value on all.
+ * @type {(holder: object, name: string) => PropertyDescriptor | undefined}
+ */
+function describeVariable(holder, name) {
+  try {
+    return Object.getOwnPropertyDescriptor(holder, name);
+  } catch {
+    return { value: undefined };
+  }
+}
+
+/** @type {(scopes: Variables[], name: string) => Variables | undefined} */
+const holderOf = (scopes, name) => scopes.find((scope) => describeVariable(scope, name));
+
+/**
  * What `bind` was given, if it made the function.
  * @param {Function} fn
  * @returns {Variables | undefined}
@@ -127,7 +143,9 @@ function readBinding(fn) {
 const readLocation = (fn) => readInternal(fn, "[[FunctionLocation]]");
 
 module.exports = {
+  describeVariable,
   getConnection,
+  holderOf,
   moduleScopes,
   readBinding,
   readLocation,

@@ -3,7 +3,7 @@
 
 const { GLOBALS, Obstacle, ROOTS } = require("../graph/format");
 const { isSharedGlobal } = require("./built-ins");
-const { moduleScopes, readScopes } = require("./closures");
+const { describeVariable, holderOf, moduleScopes, readScopes } = require("./closures");
 const { handlesOf } = require("./frames");
 const { modeOf } = require("./strictness");
 
@@ -59,8 +59,8 @@ class Closure {
     const { fn, portable, scopes } = this;
     const doubtful = [];
     for (const name of portable.names) {
-      const holder = scopes.find((scope) => Object.hasOwn(scope, name));
-      const found = Object.getOwnPropertyDescriptor(holder ?? globalThis, name);
+      const holder = holderOf(scopes, name);
+      const found = describeVariable(holder ?? globalThis, name);
       if (name === portable.ownName) {
         // The text does not tell a declaration, whose name can get a new value, from an expression.
         if (!holder || found?.value === fn) continue;
@@ -144,7 +144,7 @@ class Closure {
 function holdersOf({ name, first, handle }, closures, namespaces) {
   /** @type {(closure: Closure, other: string) => boolean} */
   const mayBeIt = ({ scopes }, other) =>
-    other === name || scopes.some((it) => moduleScopes.has(it) && Object.hasOwn(it, other));
+    other === name || scopes.some((it) => moduleScopes.has(it) && describeVariable(it, other));
   const suspects = closures.flatMap((closure) =>
     [...(closure.isFixed ? [] : closure.variables)]
       .filter(([other, value]) => Object.is(value, first) && mayBeIt(closure, other))
@@ -213,8 +213,8 @@ function variablesIn(scopes, names) {
   /** @type {Map<string, unknown>} */
   const variables = new Map();
   for (const name of names) {
-    const holder = scopes.find((scope) => Object.hasOwn(scope, name));
-    const found = Object.getOwnPropertyDescriptor(holder ?? globalThis, name);
+    const holder = holderOf(scopes, name);
+    const found = describeVariable(holder ?? globalThis, name);
     if (holder || (found?.writable && found.enumerable)) variables.set(name, found?.value);
   }
   return variables;

@@ -3,7 +3,7 @@
 
 const format = require("./format");
 const { Attribute, BUILT_IN_PATHS, CONSTANTS, Integrity, Kind, NO_SHAPE, ORDINARY } = format;
-const { TAGGED, TAG_UNIT, Tag, keysOf } = format;
+const { ROOTS, TAGGED, TAG_UNIT, Tag, keysOf } = format;
 const { outOfOrder, putProperty } = require("./properties");
 const { isWeak, weakAccess } = require("./weak");
 
