@@ -102,7 +102,7 @@ export const min: Fold<false>;
 export const max: Fold<false>;
 export const auto: Forms<false>["auto"];
 
-/** The same functions, which run on another thread and leave the event loop free. */
+/** The same functions, which let the event loop keep turning. */
 export const promises: Forms<true>;
 
 /** Iterations, by where they ran. */

@@ -46,7 +46,8 @@ class Exchange {
    */
   constructor(job, [fn, receiver, args], appetite) {
     const { history, isAsync } = (this.job = job);
-    const capture = (this.capture = new Capture({ ...appetite, wanted: history.wanted }));
+    const isGreedy = isAsync && job.device !== "auto";
+    const capture = (this.capture = new Capture({ ...appetite, isGreedy, wanted: history.wanted }));
     const values = args.map((value) => {
       const storage = storageOf(value);
       if (storage && !this.#residents.has(value)) this.#residents.set(value, new Resident(storage));

@@ -36,6 +36,8 @@ const { Twin } = require("./twin");
 
 /** The longest that V8 keeps the event loop waiting. */
 const HOLD_MS = 15;
+/** Items have proved quick once a slice has so many. A collection must not be taken for a slow one. */
+const QUICK_SLICE = { items: 8, ms: 100 };
 /** V8 makes a call that has less than this left by itself, before and after Lateral has started. */
 const LEAST_MOVED_MS = { first: 300, later: 20 };
 /** A copy of so few objects is made and started before the event loop turns. */
@@ -51,7 +53,8 @@ class TwinPacer extends Pacer {
   constructor(request, bounds) {
     super(bounds?.[0] ?? 0, bounds?.[1] ?? 1, (from, to) => {
       const { session } = this.twin;
-      this.isLame = !keepingLastMatch(() => runFor(HOLD_MS, () => session.run(bounds ? to : -1)));
+      const timeout = to - from > QUICK_SLICE.items ? QUICK_SLICE.ms : HOLD_MS;
+      this.isLame = !keepingLastMatch(() => runFor(timeout, () => session.run(bounds ? to : -1)));
     });
     this.twin = keepingLastMatch(() => new Twin(request));
     this.mayWrite = request.mayWrite;

@@ -147,7 +147,7 @@ class Request {
       const request = this.send(delivery);
       for (const step of this.setUp) engine.setUp(...step);
       const run = engine.serve("cpu", request, [-1, Number(this.mayWrite), 0], this.opening);
-      engine.whenFree();
+      while (!run.wait());
       run.outcome();
       const { buffers } = delivery.open(request);
       return delivery.give((isInput ? delivery.sent : buffers)[index]);

@@ -23,6 +23,7 @@ const WARM_UP_MS = 5;
 const CAPTURE_MS = { first: 40, later: 4 };
 /** A capture that is nearly done is better finished than wasted. */
 const OVERRUN = 1.3;
+/** By then V8's pace is sure enough to allow for the reading of a library. */
 const SURE_MS = 60;
 /** The engine takes about this long to start, and a loop that is shorter does not wait for it. */
 const START_MS = 150;
@@ -46,7 +47,7 @@ class Attempts {
     // A trial of V8 lasts long enough to be fair, and is still cheap beside the call.
     this.trialMs = Math.max(WARM_UP_MS, (timing.lateralMs ?? 0) / 10);
     this.isDue = timing.prefersLateral(this.trialMs);
-    const isSlower = timing.lateralMs !== undefined && !timing.hasLateralWon;
+    const isSlower = Number(timing.lateralMs) >= Number(timing.v8Ms);
     this.#isClosed = job.device !== "auto" || !hasAddon() || (isSlower && !this.isDue);
   }
 
@@ -74,7 +75,6 @@ class Attempts {
       getEngine().warmUp();
       this.#isClosed = lane.remainingMs < START_MS;
     }
-    // A first capture may have a library to read, and is allowed more once the pace is surer.
     const isSure =
       job.history.captureMs !== undefined ||
       lane.elapsedMs > Math.min(SURE_MS, lane.remainingMs / 20);
@@ -97,7 +97,8 @@ class Attempts {
       // The next one will find the texts parsed.
       job.history.captureMs = (performance.now() - start) / 2;
       const reply = yield* race(exchange, lane, isTrusted ? timing.v8Ms : undefined);
-      if (!reply) return (job.history.obstacle = undefined);
+      job.history.obstacle = undefined;
+      if (!reply) return undefined;
       if (!isTrusted) timing.projectV8(lane.pace * lane.count);
       const done = yield* conclude(exchange, reply, () => timing.reason(true));
       if (exchange.rival?.keepsWork) lane.rest();

@@ -93,7 +93,10 @@ function* runContest(job, call, timing) {
   const reason = () => timing.reason(true);
   /** @type {import("./exchange").Exchange | undefined} */
   let exchange;
-  let [v8Start, outcome] = [start, /** @type {ReturnType<typeof race>} */ (undefined)];
+  /** @type {ReturnType<typeof race>} */
+  let outcome;
+  let v8Start = start;
+  let mayDoBetter = false;
   try {
     const allowanceMs = allowanceOf(call, timing);
     const it = (exchange = exchangeOf(job, call, { isThorough: true, allowanceMs }));
@@ -102,8 +105,11 @@ function* runContest(job, call, timing) {
     if (it.hasDeviceArrays || !it.admitRival()) {
       return noteWin(timing, yield* runAlone(it, reason), start, bytesBefore);
     }
-    /** @returns {any} */
-    const both = () => race(it, () => ((v8Start = performance.now()), Reflect.apply(...call)));
+    const inV8 = () => {
+      v8Start = performance.now();
+      return Reflect.apply(...call);
+    };
+    const both = () => race(it, inV8);
     outcome = limit ? /** @type {any} */ (limit.run(both)) : both();
     const reply = outcome ? undefined : it.collect();
     if (reply) return noteWin(timing, yield* conclude(it, reply, reason), start, bytesBefore);
@@ -112,14 +118,13 @@ function* runContest(job, call, timing) {
     const lost = it.run?.hasEnded() && it.collect();
     if (lost && lost.outcome !== Outcome.RETURNED) yield* conclude(it, lost, reason);
   } catch (error) {
-    giveUp(outcome ? { ...job, limit: undefined } : job, error);
+    mayDoBetter = giveUp(outcome ? { ...job, limit: undefined } : job, error);
     if (!outcome) keepingLastMatch(() => exchange?.rival?.undo());
   } finally {
     exchange?.close();
   }
   if (!outcome) v8Start = performance.now();
   const value = outcome ? outcome() : callWholeInV8(job, ...call);
-  const mayDoBetter = Object(history.obstacle).want !== undefined;
   noteV8(job, timing, performance.now() - v8Start, mayDoBetter ? undefined : v8Start - start);
   return value;
 }

@@ -167,12 +167,31 @@ test("what a call never reaches does not block it", (t) => {
   assert.throws(() => lateral.map([1n], JSON.stringify, CPU), /changed `BigInt.prototype.toJSON`/);
 });
 
-test("a function that was left out is fetched when the call comes to it", () => {
+test("a function that was left out is fetched when the call comes to it", async () => {
   const padding = `/* ${"x".repeat(20000)} */`;
   const handlers = Object.fromEntries(
     range(4).map((i) => [`on${i}`, new Function("x", `${padding} return x + ${i};`)]),
   );
+  assert.deepEqual(await lateral.promises.map([0, 1], (x) => handlers[`on${x}`](x), CPU), [0, 2]);
   assertMaps((x) => handlers[`on${x % 4}`](x));
+});
+
+test("a long class goes with only the methods that are needed", () => {
+  const unused = range(60)
+    .map((i) => `unused${i}() { return process.pid + ${i}; }`)
+    .join("\n");
+  const Long = new Function(
+    "k",
+    `return class Long extends Map {
+    size2 = 2
+    ${unused}
+    static of(x) { return new Long().set(x, k); }
+    static  spaced() { return this === Long; }
+    get first() { return [...this.values()][0] * this.size2; }
+    set(key, value) { return super.set(key, value + 1); }
+  }`,
+  )(3);
+  assertMaps((x) => [Long.of(x).first, Long.spaced(), Object.keys(Long.of(x))]);
 });
 
 test("a reason has the path from the program's variable, and the line", () => {

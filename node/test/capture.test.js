@@ -220,6 +220,7 @@ test("sloppy code gives node's result", async () => {
   const ignored = sloppy("() => { frozen.x = 2; return frozen.x; }");
   assert.deepEqual(await lateral.promises.map([0], ignored), [1]);
   assertMaps(sloppy("function (x) { return [typeof this, Math.max.apply(this, [x, 9])]; }"));
+  assertMaps(new Function("root", "return function () { return this === root; }")(globalThis));
   await assertStaysInV8(sloppy("() => { try { frozen.x = 2; } catch { return 0; } }"), /catches/);
   await assertStaysInV8(sloppy("({ f() { return typeof this; } }).f"), /strict mode/);
   await assertStaysInV8(sloppy("function (x) { x = 1; return arguments[0]; }"), /strict mode/);

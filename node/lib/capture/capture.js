@@ -7,7 +7,7 @@ const { BUILT_IN_PATHS, Kind, Obstacle, Tag } = require("../graph/format");
 const { isNative, pathOfMethod, rootOf, sourceOf } = require("./built-ins");
 const { releaseDebugger } = require("./frames");
 const { Functions, madeHere } = require("./functions");
-const { Screen, classOf, keptInV8 } = require("./opaque");
+const { Screen, classOf, keptInV8, privateClassOf } = require("./opaque");
 const { realm } = require("./realm");
 const { requireLikelyRun } = require("./reasons");
 const { Uses } = require("./uses");
@@ -134,7 +134,11 @@ class Capture extends Encoder {
       return this.bear(Kind.RESIDENT, [storage.type.name, this.buffers.push(storage) - 1]);
     }
     const owner = classOf(node);
-    if (owner) return this.bearQuietly(Kind.CLASS_PROTOTYPE, [owner]);
+    if (owner) {
+      // This throws if the class will be a stand-in, which has no prototype to give.
+      privateClassOf(owner);
+      return this.bearQuietly(Kind.CLASS_PROTOTYPE, [owner]);
+    }
     const classes = this.#screen.pass(node);
     if (classes.length > 0) this.bearQuietly(Kind.INSTANCE, classes);
     else super.writeBirth(node);
@@ -170,6 +174,7 @@ class Capture extends Encoder {
 
 /** @param {unknown} node */
 function typeOf(node) {
+  if (node === globalThis) return "global";
   try {
     return Array.isArray(node) ? "array" : typeof node;
   } catch {

@@ -54,15 +54,18 @@ function evaluateInside({ session, post }, call, expression) {
   /** @param {any} event */
   const onPause = ({ params: { callFrames } }) => {
     depth ??= callFrames.length;
+    tray.value.hasPaused = true;
     const isInside = callFrames.length > Number(depth);
     if (!isInside && steps++ < MAX_STEPS) return void post("Debugger.stepInto");
     const { callFrameId } = callFrames[0];
     if (isInside) post("Debugger.evaluateOnCallFrame", { callFrameId, expression, silent: true });
     post("Debugger.resume", { terminateOnResume: true });
   };
+  // If nothing pauses, the function must not run.
+  const guarded = `debugger; $$lateralTray.value.hasPaused && ${call}`;
   session.on("Debugger.paused", onPause);
   try {
-    post("Runtime.evaluate", { expression: `debugger; ${call}`, timeout: TIMEOUT_MS });
+    post("Runtime.evaluate", { expression: guarded, timeout: TIMEOUT_MS });
   } catch {
     // The session reports the termination as a failure.
   } finally {

@@ -185,7 +185,8 @@ class Functions {
     if (made) return new Closure(fn, portable, [made], true);
     const scopes = portable.names.length > 0 ? readScopes(fn) : [];
     if (!scopes) return new Closure(fn, portable, [this.#guessScope(portable)], true);
-    if (isOfNode(scopes.at(-1)) && !this.#capture.appetite.wanted.has(NODE_CODE)) return undefined;
+    const isWanted = privateFields.has(fn) || this.#capture.appetite.wanted.has(NODE_CODE);
+    if (!isWanted && isOfNode(scopes.at(-1))) return undefined;
     return new Closure(
       fn,
       portable,

@@ -42,25 +42,28 @@ function portableOfClass(owner) {
   let source = shortSources.get(owner);
   if (source === undefined) {
     source = sourceOf(owner);
-    const holders = source.length > LONG_CLASS ? [owner, owner.prototype] : [];
-    const methods = holders
-      .flatMap((holder) => Object.values(Object.getOwnPropertyDescriptors(holder)))
-      .flatMap(({ value, get, set }) => [value, get, set])
-      .filter((it) => typeof it === "function" && !Object.hasOwn(it, "prototype"));
-    shortSources.set(owner, (source = methods.map(sourceOf).reduce(withoutMethod, source)));
+    for (const holder of source.length > LONG_CLASS ? [owner, owner.prototype] : []) {
+      const methods = Object.values(Object.getOwnPropertyDescriptors(holder))
+        .flatMap(({ value, get, set }) => [value, get, set])
+        .filter((it) => typeof it === "function" && !Object.hasOwn(it, "prototype"));
+      for (const it of methods) source = withoutMethod(source, sourceOf(it), holder === owner);
+    }
+    shortSources.set(owner, source);
   }
   return portableOf(source);
 }
 
-/** @type {(source: string, method: string) => string} It keeps the lines where they are. */
-function withoutMethod(source, method) {
-  const at = source.indexOf(method);
-  const isMethod =
-    /^((get|set) )?[\w$]+ ?\([^]*\}$/.test(method) && !/^(function|async)\b/.test(method);
-  const before = source.slice(0, at).replace(/static $/, "");
-  const isMember = at >= 0 && at === source.lastIndexOf(method) && /[\s;{}]/.test(before.slice(-1));
-  if (!isMethod || !isMember || /\bsuper\b|\.#/.test(method)) return source;
-  return `${before};${"\n".repeat(method.split("\n").length - 1)}${source.slice(at + method.length)}`;
+/** @type {(source: string, method: string, isStatic: boolean) => string} It keeps the lines where they are. */
+function withoutMethod(source, method, isStatic) {
+  const member = isStatic ? `static ${method}` : method;
+  const at = source.indexOf(member);
+  const isMethod = /^((get|set) )?(?!function|async)[\w$]+ ?\(/.test(method);
+  const isMember = at === source.lastIndexOf(member) && /[\s;{}]/.test(source[at - 1] ?? "");
+  const isCutShort = /\bstatic\s*$/.test(source.slice(Math.max(at - 80, 0), at));
+  if (!isMethod || !isMember || isCutShort || /\bsuper\b|\.#|#[\w$]+ in\b/.test(method))
+    return source;
+  const lines = "\n".repeat(member.split("\n").length - 1);
+  return `${source.slice(0, at)};${lines}${source.slice(at + member.length)}`;
 }
 
 /** @type {(owner: Function) => import("./classes").ClassText | undefined} If it has private names. */

@@ -16,6 +16,7 @@ const CHARACTERS_PER_FUNCTION = 300;
  * @typedef {object} Appetite
  * @property {Set<string>} wanted what earlier calls have lacked: texts of functions, and the like
  * @property {boolean} isThorough whether there will be no second try
+ * @property {boolean} [isGreedy] whether a missing function would be the program's error
  * @property {number} allowanceMs after which it is abandoned
  * @property {number} searchMs after which it takes only the functions that it is sure of
  */
@@ -42,7 +43,7 @@ class Selection {
   /** @param {Appetite} appetite */
   constructor(appetite) {
     this.appetite = appetite;
-    this.spare = SPARE_CHARACTERS * 2 ** appetite.wanted.size;
+    this.spare = appetite.isGreedy ? Infinity : SPARE_CHARACTERS * 2 ** appetite.wanted.size;
   }
 
   /**

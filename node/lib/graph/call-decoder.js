@@ -2,7 +2,7 @@
 // Makes a copy of a call, with its functions, from a message.
 
 const { Decoder } = require("./decoder");
-const { diverge, helpers, newStandIn, trapsOf } = require("./divergence");
+const { diverge, globalObject, helpers, newStandIn, trapsOf } = require("./divergence");
 const { Kind, ROOTS, builtInAt, describe, inertArguments } = require("./format");
 
 /**
@@ -92,7 +92,8 @@ class CallDecoder extends Decoder {
       case Kind.RESIDENT:
         return new ROOTS[parts[0]](this.message.buffers[parts[1]]);
       case Kind.STAND_IN:
-        return newStandIn(trapsOf(id), parts[0]);
+        // A sloppy function's `this` must be the same value.
+        return parts[0] === "global" ? globalObject : newStandIn(trapsOf(id), parts[0]);
       case Kind.PRIVATE_NAME:
         return this.accesses.get(parts[0])?.references[parts[1]];
       case Kind.CLASS_PROTOTYPE:
