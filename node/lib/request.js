@@ -48,7 +48,7 @@ class Delivery {
       tape: new Float64Array(nextBytes()),
       bounds: new Uint32Array(nextBytes()),
       shapes: new Int32Array(nextBytes()),
-      units: new Uint16Array(nextBytes()),
+      text: new Uint8Array(nextBytes()),
       stringEnds: new Uint32Array(nextBytes()),
       buffers: Array.from({ length: bufferCount }, next),
     };
@@ -89,7 +89,7 @@ class Request {
    */
   send(delivery) {
     const { engine } = delivery;
-    const { tape, bounds, shapes, units, stringEnds } = this.message;
+    const { tape, bounds, shapes, text, stringEnds } = this.message;
     delivery.sent = this.inputs.map((input) => {
       if (!(input instanceof Version)) {
         return delivery.hold(engine.upload("rows" in input ? input.rows : [new Uint8Array(input)]));
@@ -97,7 +97,7 @@ class Request {
       const id = input.handleIn(engine);
       return this.mayWrite ? delivery.hold(engine.call("copy", id)) : id;
     });
-    const parts = [tape, bounds, shapes, units, stringEnds].map((it) =>
+    const parts = [tape, bounds, shapes, text, stringEnds].map((it) =>
       delivery.hold(engine.upload([it])),
     );
     return delivery.hold(engine.list([...parts, delivery.hold(engine.list(delivery.sent))]));
@@ -112,7 +112,7 @@ class Request {
 
   /** How much more memory `detached` would keep in use. */
   get byteLength() {
-    let sum = this.message.tape.byteLength + this.message.units.byteLength;
+    let sum = this.message.tape.byteLength + this.message.text.byteLength;
     for (const input of this.inputs) {
       if (input instanceof Version) sum += input.isPinned || input.origin ? 0 : input.byteLength;
       else if ("rows" in input) sum += input.rows.length * input.rows[0].byteLength;

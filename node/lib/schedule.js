@@ -22,7 +22,7 @@ const WARM_UP_MS = 5;
 /** About what the capture of a small function takes, in a process that has made none or some. */
 const CAPTURE_MS = { first: 40, later: 4 };
 /** A capture that is nearly done is better finished than wasted. */
-const OVERRUN = 1.3;
+const OVERRUN = 1.5;
 /** By then V8's pace is sure enough to allow for the reading of a library. */
 const SURE_MS = 60;
 /** The engine takes about this long to start, and a loop that is shorter does not wait for it. */
@@ -88,7 +88,7 @@ class Attempts {
     const isTrusted = timing.hasLateralWon;
     const allowanceMs = isTrusted
       ? Infinity
-      : OVERRUN * allowanceFor(lane.likelyMs(0.5)) - this.wastedMs;
+      : allowanceFor(OVERRUN * (lane.elapsedMs + lane.likelyMs(0))) - this.wastedMs;
     let exchange;
     let isClosed = true;
     try {

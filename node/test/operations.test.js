@@ -20,6 +20,12 @@ test("map keeps the kind of array, its holes and its odd numbers", () => {
     (x) => [x, String(x), 1 / x],
     [...range(100), -0, NaN, 2 ** 53, 2 ** 1000, 1e308, Infinity, null, "\ud800é"],
   );
+  const long = (i) => `${"-".repeat(300)}${i % 50}`;
+  for (const end of ["", "é", "\ud800"])
+    assertMaps(
+      (text) => [text, long(1)],
+      range(99).map((i) => long(i) + end),
+    );
   const sparse = range(200);
   delete sparse[7];
   sparse[8] = undefined;

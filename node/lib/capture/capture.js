@@ -53,6 +53,8 @@ class Capture extends Encoder {
   /** @type {Uses | undefined} */
   #uses;
   #screen = new Screen();
+  /** @type {Map<string, number>} */
+  #keyIds = new Map();
   #functions;
   #deadline;
 
@@ -80,9 +82,8 @@ class Capture extends Encoder {
   capture(call) {
     this.idOf(call);
     try {
-      const spareUntil = performance.now() + this.appetite.searchMs;
       do this.#writeAll();
-      while (this.#functions.takeNext(performance.now() < spareUntil));
+      while (this.#functions.takeNext());
       this.#functions.finish();
     } finally {
       releaseDebugger();
@@ -93,9 +94,9 @@ class Capture extends Encoder {
   }
 
   #writeAll() {
-    do {
+    while (!this.writeSome(NODES_PER_LOOK)) {
       if (performance.now() > this.#deadline) throw new TooCostly("it takes too long to copy");
-    } while (!this.writeSome(NODES_PER_LOOK));
+    }
   }
 
   /** @type {Encoder["idOfFunction"]} */
@@ -105,6 +106,20 @@ class Capture extends Encoder {
     if (isMember) this.members.add(fn);
     this.#functions.noteReference(fn, key, holder);
     return this.idOf(fn);
+  }
+
+  /** @param {PropertyKey} key Keys are numbered apart, so that `stringIds` tells what is a value. */
+  writeKey(key) {
+    if (typeof key !== "string") return super.writeKey(key);
+    if (!this.#keyIds.has(key)) this.#keyIds.set(key, this.strings.push(key) - 1);
+    this.writeTagged(Tag.STRING, Number(this.#keyIds.get(key)));
+  }
+
+  /** @type {Encoder["writeValue"]} A function's name counts as a key. */
+  writeValue(value, key) {
+    const isName = key === "name" && typeof this.nodes[this.current] === "function";
+    if (isName && typeof value === "string") this.writeKey(value);
+    else super.writeValue(value, key);
   }
 
   /** @param {number} id */

@@ -100,16 +100,15 @@ class Functions {
     capture.writeState(id);
   }
 
-  /**
-   * @param {boolean} hasTime
-   * @returns {boolean} whether there was anything left to do
-   */
-  takeNext(hasTime) {
+  /** Says whether there was anything left to do. */
+  takeNext() {
+    if (!this.#selection.hasLikely)
+      this.#selection.noteData((key) => this.#capture.stringIds.has(key));
     const named = this.#selection.newlyNamed.splice(0);
     for (const { id } of named) this.#open(id);
     if (named.length > 0) return true;
     // Only its own text can make an instance of a class with private names, or hold its statics.
-    const candidate = this.#nextWithPrivates() ?? this.#selection.next(hasTime);
+    const candidate = this.#nextWithPrivates() ?? this.#selection.next();
     if (candidate) this.#take(candidate);
     return candidate !== undefined;
   }
@@ -147,6 +146,7 @@ class Functions {
 
   /** @param {any} value of a variable */
   #follow(value) {
+    if (typeof value === "string") this.#capture.stringId(value);
     if (Object(value) === value || typeof value === "symbol") this.#capture.idOf(value);
     if (typeof value !== "function") return;
     this.#selection.noteReference(value);

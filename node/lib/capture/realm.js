@@ -8,6 +8,8 @@ const natives = require("./natives");
 /** @typedef {import("../graph/format").Shape} Shape */
 
 const SHORT_ARRAY = 32;
+/** Strings of this length are quicker written one by one than joined first. */
+const LONG_TEXT = 200;
 /** Each takes a call of V8's to compare with. */
 const MAX_EXAMPLES = 8;
 const PLAIN_VIEWS = [Float64Array, Float32Array, Uint8Array, Int32Array]
@@ -83,9 +85,6 @@ class Layouts {
 /** @type {WeakMap<object, string[]>} The private fields of each object that has been copied. */
 const privateFields = new WeakMap();
 
-/** @param {Uint16Array} units */
-const bytesOf = ({ buffer, byteOffset, byteLength }) => Buffer.from(buffer, byteOffset, byteLength);
-
 /** @type {import("../graph/format").Realm} */
 const realm = {
   newLayouts: () => new Layouts(),
@@ -95,14 +94,18 @@ const realm = {
   keysBesideElements,
   // V8 gives an element attributes of its own only in a dictionary.
   mayHaveOddElements: natives.hasDictionaryElements,
-  textReader(units) {
-    const bytes = bytesOf(units);
+  textReader(text, isNarrow) {
+    const bytes = Buffer.from(text.buffer, text.byteOffset, text.byteLength);
+    if (isNarrow) return (start, end) => bytes.toString("latin1", start, end);
     return (start, end) => bytes.toString("utf16le", 2 * start, 2 * end);
   },
-  unitsOf(text) {
-    const units = new Uint16Array(text.length);
-    bytesOf(units).write(text, "utf16le");
-    return units;
+  packText(strings, units) {
+    const pieces = units > LONG_TEXT * strings.length ? strings : [strings.join("")];
+    const isNarrow = pieces.every((it) => Buffer.byteLength(it) === it.length);
+    const bytes = Buffer.allocUnsafeSlow(isNarrow ? units : 2 * units);
+    let at = 0;
+    for (const piece of pieces) at += bytes.write(piece, at, isNarrow ? "latin1" : "utf16le");
+    return bytes;
   },
   readPrivates: (node) => privateFields.get(node)?.map((it) => natives.getPrivate(node, it)) ?? [],
   writePrivates(node, values) {

@@ -10,6 +10,8 @@ const IMPLICIT = new Set(["toString", "valueOf", "toJSON", "next", "return", "ex
 /** This much text is taken on the chance that it is needed. Each function counts for some more. */
 const SPARE_CHARACTERS = 12_000;
 const CHARACTERS_PER_FUNCTION = 300;
+/** The rest of a capture's time is for what the last functions lead to. */
+const SURE_SHARE = 0.85;
 
 /**
  * How much trouble a capture may take.
@@ -32,9 +34,10 @@ class Selection {
   #unnamed = new Map();
   /** @type {Set<Function>} */
   #named = new Set();
-  /** @type {Candidate[][]} The sure ones, the other named ones, those that V8 has run, the rest. */
-  #queues = [[], [], [], []];
-  #heads = [0, 0, 0, 0];
+  /** @type {Candidate[][]} Given or wanted; named and run by V8; only named; only run; the rest. */
+  #queues = [[], [], [], [], []];
+  #heads = [0, 0, 0, 0, 0];
+  #start = performance.now();
   /** @type {Candidate[]} Those that have become named since they were added. */
   newlyNamed = [];
   /** Whether a function that may not be needed has been taken. Then nothing new is sure. */
@@ -70,7 +73,7 @@ class Selection {
     this.#named.add(fn);
     const candidate = this.candidates.get(fn);
     if (!candidate) return;
-    this.#queues[candidate.hasRun ? 0 : 1].push(candidate);
+    this.#queues[candidate.hasRun ? 1 : 2].push(candidate);
     this.newlyNamed.push(candidate);
   }
 
@@ -83,27 +86,40 @@ class Selection {
   add(fn, id, source, isBound, isSure) {
     const candidate = { id, source, isTaken: false, hasRun: isBound || hasRun(fn) };
     this.candidates.set(fn, candidate);
-    const rank = (this.#named.has(fn) ? 0 : 2) + (candidate.hasRun ? 0 : 1);
+    const rank = (this.#named.has(fn) ? 1 : 3) + (candidate.hasRun ? 0 : 1);
     this.#queues[isSure || this.appetite.wanted.has(source) ? 0 : rank].push(candidate);
   }
 
   /**
-   * @param {boolean} hasTime for functions that are not sure to be needed
-   * @returns {Candidate | undefined}
+   * A table of functions is often indexed by a string in the call's data.
+   * @param {(key: string) => boolean} isInData
    */
-  next(hasTime) {
-    const { isThorough, wanted } = this.appetite;
-    for (const [rank, queue] of this.#queues.entries()) {
+  noteData(isInData) {
+    this.noteKeys(new Set([...this.#unnamed.keys()].filter((key) => isInData(String(key)))));
+  }
+
+  /** Whether a function is left that is given, wanted, or named and run. */
+  get hasLikely() {
+    return [0, 1].some((rank) => this.#heads[rank] < this.#queues[rank].length);
+  }
+
+  /** @returns {Candidate | undefined} */
+  next() {
+    const { isThorough, allowanceMs, searchMs } = this.appetite;
+    const elapsedMs = performance.now() - this.#start;
+    // Where V8 has begun the call, what it has run says more than a name.
+    for (const rank of isThorough ? [0, 1, 2, 3, 4] : [0, 1, 3, 2, 4]) {
+      const queue = this.#queues[rank];
       while (this.#heads[rank] < queue.length) {
         const candidate = queue[this.#heads[rank]++];
         if (candidate.isTaken) continue;
-        const isSure = (rank === 0 && !this.isGuessing) || wanted.has(candidate.source);
-        if (!isSure) {
-          const cost =
-            isThorough && rank < 2 ? 0 : candidate.source.length + CHARACTERS_PER_FUNCTION;
-          if (!hasTime || cost > this.spare) continue;
-          this.spare -= cost;
-        }
+        const isSure = rank === 0 || (rank === 1 && !this.isGuessing);
+        // The nearest come first, so a capture that runs out of time may well have enough.
+        if (rank > 0 && elapsedMs > (isSure ? SURE_SHARE * allowanceMs : searchMs)) continue;
+        const isFree = isSure || (isThorough && rank < 3);
+        const cost = isFree ? 0 : candidate.source.length + CHARACTERS_PER_FUNCTION;
+        if (cost > this.spare) continue;
+        this.spare -= cost;
         this.isGuessing = !isSure;
         candidate.isTaken = true;
         return candidate;

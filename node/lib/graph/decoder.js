@@ -23,7 +23,10 @@ class Decoder extends StateReader {
   uses = [];
   /** @type {(import("./properties").Filler | undefined)[]} */
   fillers = [];
-  readText = this.realm.textReader(this.message.units);
+  readText = this.realm.textReader(
+    this.message.text,
+    this.message.text.length === this.message.stringEnds.at(-1),
+  );
 
   /** @returns {any[]} the root */
   decode() {

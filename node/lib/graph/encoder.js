@@ -3,10 +3,12 @@
 
 const format = require("./format");
 const { Attribute, BUILT_IN_PATHS, Integrity, Kind, NO_SHAPE, ORDINARY, Obstacle } = format;
-const { describe, keysOf, tagOf } = format;
+const { TAGGED, TAG_UNIT, describe, keysOf, tagOf } = format;
 const { attributesOf, integrityOf, requirePlainElements } = require("./attributes");
 const { Tape } = require("./tape");
 const { WeakScan, isWeak } = require("./weak");
+
+/** @typedef {import("./format").Message} Message */
 
 /** An object with more keys is likely to be a table, whose shape no other has. */
 const MAX_SHAPE_KEYS = 64;
@@ -31,6 +33,8 @@ class Encoder extends Tape {
   next = 0;
   /** @type {import("./format").Message | undefined} The earlier message, if changes are wanted. */
   before;
+  /** From a place in the state being written, to the same place in the earlier message. */
+  shift = 0;
   /** @type {WeakScan[]} */
   weakScans = [];
 
@@ -51,7 +55,7 @@ class Encoder extends Tape {
    * @param {boolean} [mayRefer] whether the root may lead to an earlier node
    */
   follow(earlier, before, mayRefer = true) {
-    this.continueFrom(earlier, before !== undefined);
+    this.continueFrom(earlier);
     if (before === undefined && !mayRefer) this.indexed = earlier.nodes.length;
     this.before = before;
     this.next = before === undefined ? earlier.nodes.length : 1;
@@ -83,6 +87,7 @@ class Encoder extends Tape {
   writeWeakStates() {
     for (const { id, keys, values } of this.weakScans.splice(0)) {
       this.bounds[3 * id + 1] = this.size;
+      if (id < this.known.nodes) this.lineUp((this.current = id));
       this.writeNumber(NO_SHAPE);
       this.writeElements(keys);
       this.writeElements(values);
@@ -116,9 +121,27 @@ class Encoder extends Tape {
    * @param {number} id
    */
   restate(id) {
+    this.lineUp(id);
     const shape = this.kinds[id] <= Kind.ARRAY ? this.layouts.find(this.nodes[id]) : undefined;
     if (shape === undefined || !this.writeShapedState(id, shape)) this.writeState(id);
     if (!isWeak(this.kinds[id])) this.dropIfUnchanged(id);
+  }
+
+  /** @param {number} id an earlier node, whose state is about to be written again */
+  lineUp(id) {
+    this.shift = /** @type {Message} */ (this.before).bounds[3 * id + 1] - this.size;
+  }
+
+  /**
+   * A string that is still in its place keeps its number, with no need to hash the earlier ones.
+   * @param {string} text
+   */
+  stringId(text) {
+    if (this.before !== undefined && this.current < this.known.nodes) {
+      const id = ((this.before.tape[this.size + this.shift] - TAGGED) / TAG_UNIT) >> 3;
+      if (id >= 0 && id < this.known.strings && this.strings[id] === text) return id;
+    }
+    return super.stringId(text);
   }
 
   /** @param {number} id the node whose state was written last */
@@ -237,10 +260,15 @@ class Encoder extends Tape {
     }
   }
 
+  /** @param {PropertyKey} key */
+  writeKey(key) {
+    this.writeValue(key);
+  }
+
   /** @type {(key: PropertyKey, attributes: number, found: PropertyDescriptor) => void} */
   writeProperty(key, attributes, found) {
     const isAccessor = (attributes & Attribute.ACCESSOR) !== 0;
-    this.writeValue(key);
+    this.writeKey(key);
     this.writeNumber(attributes);
     this.writeValue(isAccessor ? found.get : found.value, key);
     if (isAccessor) this.writeValue(found.set, key);

@@ -13,7 +13,8 @@
  * @property {Float64Array} tape
  * @property {Uint32Array} bounds for each node, where its birth starts, its state starts, and that ends
  * @property {Int32Array} shapes for each, a prototype's node or -1, a count, and that many strings
- * @property {Uint16Array} units all the strings, end to end
+ * @property {Uint8Array} text all the strings, end to end. It has one byte for each unit if they are
+ *   all ASCII, and may always have two
  * @property {Uint32Array} stringEnds
  * @property {any[]} buffers
  */
@@ -42,8 +43,8 @@
  * @property {(array: any) => PropertyKey[]} keysBesideElements
  * @property {(array: unknown[]) => boolean} mayHaveOddElements whether one might be an accessor, or
  *   have other attributes than the array gives it
- * @property {(units: Uint16Array) => (start: number, end: number) => string} textReader
- * @property {(text: string) => Uint16Array} unitsOf
+ * @property {(text: Uint8Array, isNarrow: boolean) => (start: number, end: number) => string} textReader
+ * @property {(strings: string[], units: number) => Uint8Array} packText
  * @property {(node: any) => unknown[]} readPrivates the values of its private fields
  * @property {(node: any, values: unknown[]) => void} writePrivates
  */

@@ -44,11 +44,11 @@ const realm = {
     return keys;
   },
   mayHaveOddElements: engine.isSparse,
-  textReader({ buffer }) {
-    const text = engine.textOfUnits(new Uint8Array(buffer));
+  textReader(bytes, isNarrow) {
+    const text = engine.decodeText(bytes, isNarrow ? "latin1" : "utf16le");
     return (start, end) => engine.copyOfPart(text, start, end);
   },
-  unitsOf: (text) => new Uint16Array(engine.unitsOfText(text)),
+  packText: (strings) => new Uint8Array(engine.encodeText(strings.join(""), "utf16le")),
   readPrivates: () => [],
   writePrivates() {},
 };
@@ -62,7 +62,7 @@ function open(request, [zone, terms, ...factories]) {
     tape: new Float64Array(request[0]),
     bounds: new Uint32Array(request[1]),
     shapes: new Int32Array(request[2]),
-    units: new Uint16Array(request[3]),
+    text: new Uint8Array(request[3]),
     stringEnds: new Uint32Array(request[4]),
     buffers: request[5],
   };
@@ -89,12 +89,12 @@ function serve(request, numbers, ...scripts) {
   if (repairBuiltIns()) session.giveUp(["the call changes a built-in"]);
   if (session.outcome === Outcome.PAUSED) return session.outcome;
   const reply = session.replySome(Infinity, numbers[1] !== 0, numbers[2] !== 0);
-  const { tape, bounds, shapes, units, stringEnds, buffers } = reply;
+  const { tape, bounds, shapes, text, stringEnds, buffers } = reply;
   request.length = 0;
   for (let i = buffers.length; i !== 0; i--) request.push(buffers[i - 1]);
   request.push(
     stringEnds,
-    units,
+    text,
     shapes,
     bounds,
     tape,

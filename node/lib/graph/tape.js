@@ -5,6 +5,7 @@ const { CONSTANTS, Obstacle, TAGGED, TAG_UNIT, Tag } = require("./format");
 
 const MAX_ARRAY_LENGTH = 2 ** 27;
 const LONG_ARRAY = 16;
+const LONG_TEXT = 256;
 
 /** @typedef {import("./format").Shape} Shape */
 
@@ -28,6 +29,14 @@ function copied(from, into) {
   return into;
 }
 
+/** @param {string} text A hash of a few of its units, since one of all would take as long as the copy. */
+function sketchOf(text) {
+  const step = text.length >> 4;
+  let sketch = text.length;
+  for (let i = 0; i !== 16; i++) sketch = (31 * sketch + text.charCodeAt(i * step)) & 0xffffff;
+  return sketch;
+}
+
 class Tape {
   /** @type {any[]} */
   nodes = [];
@@ -39,7 +48,7 @@ class Tape {
   parents = new Uint32Array(64);
   /** @type {string[]} */
   strings = [];
-  /** @type {Map<string, number>} */
+  /** @type {Map<string | number, number>} */
   stringIds = new Map();
   /** @type {Shape[]} */
   shapes = [];
@@ -64,16 +73,14 @@ class Tape {
   /**
    * Starts with the nodes, strings and shapes of an earlier message, which keep their numbers.
    * @param {Earlier} earlier
-   * @param {boolean} willCompare whether an equal string must get the same number again
    */
-  continueFrom({ nodes, kinds, strings, shapes }, willCompare) {
+  continueFrom({ nodes, kinds, strings, shapes }) {
     this.known = { nodes: nodes.length, strings: strings.length, shapes: shapes.length };
     this.makeRoomForNodes(nodes.length);
     this.kinds.set(kinds.subarray(0, nodes.length));
     this.nodes = nodes.slice();
     this.strings = strings.slice();
     this.shapes = shapes.slice();
-    for (let i = 0; willCompare && i !== strings.length; i++) this.stringIds.set(strings[i], i);
     for (let i = 0; i !== shapes.length; i++) {
       this.branchOf(shapes[i].prototype, shapes[i].keys).shape = shapes[i];
     }
@@ -112,8 +119,11 @@ class Tape {
 
   /** @param {string} text */
   stringId(text) {
-    let id = this.stringIds.get(text);
-    if (id === undefined) this.stringIds.set(text, (id = this.strings.push(text) - 1));
+    const key = text.length < LONG_TEXT ? text : sketchOf(text);
+    let id = this.stringIds.get(key);
+    if (id === undefined || (key !== text && this.strings[id] !== text)) {
+      this.stringIds.set(key, (id = this.strings.push(text) - 1));
+    }
     return id;
   }
 
@@ -215,7 +225,7 @@ class Tape {
       tape: this.tape.subarray(0, this.size),
       bounds: this.bounds.subarray(0, 3 * this.nodes.length),
       shapes: new Int32Array(shapes),
-      units: this.realm.unitsOf(strings.join("")),
+      text: this.realm.packText(strings, total),
       stringEnds,
       buffers: this.buffers,
     };

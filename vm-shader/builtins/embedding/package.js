@@ -6,8 +6,8 @@ function servicesForPackage() {
     // Only the elements of a sparse array can have attributes of their own.
     isSparse: (array) => (objectFlags(toObject(array)) & OBJECT_SPARSE) !== 0,
     layoutOf: layoutForPackage,
-    textOfUnits: (bytes) => flatten(decodeBytes(bytes, "utf16le")),
-    unitsOfText: (text) => encodeText(text, "utf16le"),
+    decodeText: (bytes, encoding) => flatten(decodeBytes(bytes, encoding)),
+    encodeText,
     // A slice would keep all of the text alive, and be slower to read.
     copyOfPart: (text, start, end) => flatSubstring(text, start, end),
     highBits: (number) => __highBits(__toDouble(+number)),
