@@ -140,12 +140,17 @@ fn lock(state: &Mutex<State>) -> Result<MutexGuard<'_, State>> {
 }
 
 #[napi]
-#[derive(Default)]
 pub struct Engine {
     interrupter: Interrupter,
     staging: Arc<Staging>,
     state: Arc<Mutex<State>>,
     last_run: Option<Arc<Progress>>,
+}
+
+impl Default for Engine {
+    fn default() -> Self {
+        Self::new()
+    }
 }
 
 #[napi]
@@ -208,7 +213,7 @@ impl Engine {
     }
 
     /// Evaluates the scripts that set the engine up, which nothing interrupts, and then makes the
-    /// call, if there is one. It follows the run before. Until it ends, methods that need the engine wait.
+    /// call, if there is one. It follows the run before, and methods that need the engine wait for it.
     #[napi]
     pub fn start(&mut self, set_up: Vec<Script>, call: Option<Call>) -> Result<Run> {
         let state = Arc::clone(&self.state);

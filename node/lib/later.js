@@ -6,7 +6,7 @@
 const { sourceOf } = require("./capture/built-ins");
 const { portableOrNot } = require("./capture/portable");
 const { storageOf } = require("./device-array");
-const { getEngine, isEngineWarm } = require("./engine");
+const { getEngine, isEngineTaken, isEngineWarm } = require("./engine");
 const { Obstacle, Outcome } = require("./graph/format");
 const {
   callWholeInV8,
@@ -42,6 +42,7 @@ const QUICK_SLICE = { items: 8, ms: 100 };
 const LEAST_MOVED_MS = { first: 300, later: 20 };
 /** A copy of so few objects is made and started before the event loop turns. */
 const FEW_NODES = 10_000;
+const TRIES_BESIDE_LANES = 6;
 const FREES_LOOP = "a promise form leaves V8 free";
 
 /** V8's way through a copy of the call. It is lame once an item has held the event loop too long. */
@@ -82,9 +83,10 @@ class TwinPacer extends Pacer {
  * @param {import("./exchange").Exchange} exchange
  * @param {Timing} timing
  * @param {[number, number]} [bounds]
+ * @param {number} [tries]
  * @returns {Steps<Done>}
  */
-function* runOnCopies(exchange, timing, bounds) {
+function* runOnCopies(exchange, timing, bounds, tries = 1) {
   const { job, capture, request } = exchange;
   const start = performance.now();
   const reason = reasonToMove(job);
@@ -100,6 +102,11 @@ function* runOnCopies(exchange, timing, bounds) {
   let hasLost = false;
   for (pacer.step(); !pacer.isDone;) {
     if (pacer.isLame) {
+      // Another call's lanes may only have kept V8 from its core.
+      if (isEngineTaken() && tries < TRIES_BESIDE_LANES) {
+        yield nextTurn();
+        return yield* runOnCopies(exchange, timing, bounds, tries + 1);
+      }
       if (!bounds) timing.guessV8(HOLD_MS, false);
       return yield* runAlone(exchange, () => FREES_LOOP);
     }

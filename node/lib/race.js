@@ -2,7 +2,7 @@
 // Lateral takes the rest of a loop a slice at a time, and is dropped as soon as it falls behind. V8
 // goes on with the same items meanwhile, so a loss costs little more than the copy.
 
-const { availableParallelism } = require("node:os");
+const os = require("node:os");
 const { forProgram, waitAMoment } = require("./job");
 const { nextTurn } = require("./steps");
 
@@ -19,7 +19,7 @@ const MAX_DELAY_SHARE = 0.08;
 class Race {
   /** Whether V8 waits, since Lateral has shown that it is ahead. */
   #isV8Resting = false;
-  #hasFewCores = availableParallelism() < FEW_CORES;
+  #hasFewCores = os.availableParallelism() < FEW_CORES;
 
   /**
    * @param {import("./exchange").Exchange} exchange
