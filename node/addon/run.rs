@@ -82,6 +82,19 @@ impl Progress {
     }
 }
 
+/// Lowers this thread's priority a little, and so that of the lanes and compilers that it starts.
+/// V8 then keeps its core while the two race, and the event loop keeps turning.
+fn give_way_to_v8() {
+    // Elsewhere a priority is the whole process's.
+    #[cfg(target_os = "linux")]
+    {
+        unsafe extern "C" {
+            safe fn nice(increment: std::ffi::c_int) -> std::ffi::c_int;
+        }
+        nice(5);
+    }
+}
+
 pub struct Wait(Arc<Progress>);
 
 impl Task for Wait {
@@ -115,6 +128,7 @@ impl Run {
         });
         let shared = Arc::clone(&progress);
         let work = move || {
+            give_way_to_v8();
             let outcome = catch_unwind(AssertUnwindSafe(|| call(&shared)))
                 .unwrap_or_else(|_| Err(to_napi("the engine has crashed")));
             shared.end(outcome.as_ref().is_ok_and(|it| it.status == 0));

@@ -113,7 +113,8 @@ class Timing {
     const { v8Ms, lateralMs } = this;
     if (v8Ms === undefined || this.isV8Guessed) return "V8 has not finished it as soon";
     const inV8 = `it takes about ${v8Ms.toFixed(2)} ms in V8`;
-    if (lateralMs === undefined) return isLateral ? inV8 : `${inV8}, which is too little to move`;
+    if (lateralMs === undefined)
+      return isLateral ? inV8 : `${inV8}, which is too little to pay for a move`;
     if (this.#hasLost)
       return isLateral ? inV8 : `${inV8}, and Lateral was slower when it was tried`;
     const trial = isLateral && lateralMs > v8Ms ? ", which gets another try" : "";

@@ -29,8 +29,8 @@ const { Explanation, explainRun } = require("./reports");
 /** @typedef {{ value: any, report?: import("./addon").Report }} Done with no report if V8 made it */
 
 const FORCED = "the `device` option asks for it";
-/** A promise form spends about this long on functions that it may not need. */
-const LONGEST_SEARCH_MS = 400;
+/** A capture spends at most about this long on functions that it may not need. */
+const LONGEST_SEARCH_MS = 500;
 const POLL_MS = 2;
 
 /** Carries what the program must see past the code that handles obstacles. */

@@ -28,7 +28,7 @@ const { statistics } = require("./reports");
 /** @typedef {import("./history").Timing} Timing */
 
 /** Nothing says how long a first call will take, and this much is risked on its copy. */
-const FIRST_ALLOWANCE_MS = 500;
+const FIRST_ALLOWANCE_MS = 750;
 /** About how many times faster than V8 a launch on a GPU is. It only decides when to time V8. */
 const GPU_GAIN = 300;
 const GPU_BYTES_PER_MS = 3e6;

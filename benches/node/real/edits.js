@@ -12,7 +12,9 @@ const mapOver = (list) => [`= ${list}.map(`, `= MAP(${list}, `];
 module.exports = {
   "numeric/culori-match.mjs": { both: [mapOver("products")] },
   "numeric/force-layout.mjs": {
-    lateral: [["simulation.tick(ticks)", "lateral.auto(simulation.tick)(ticks)"]],
+    lateral: [
+      ["simulation.tick(ticks)", "for (let i = 0; i < ticks; i++) lateral.auto(simulation.tick)()"],
+    ],
   },
   "numeric/forest-classify.js": {
     lateral: [

@@ -11,6 +11,7 @@ const { getConnection, tray, withTray } = require("./closures");
 /** Only an evaluation with a timeout recovers from being terminated. */
 const TIMEOUT_MS = 60_000;
 const MAX_STEPS = 8;
+const LINE_STARTS = [0, 1].map((lineNumber) => ({ lineNumber, columnNumber: 0 }));
 
 /** @type {WeakMap<Function, Map<string, Handle>>} They keep working once the debugger is off. */
 const handles = new WeakMap();
@@ -56,8 +57,10 @@ function evaluateInside({ session, post }, call, expression) {
     depth ??= callFrames.length;
     tray.value.hasPaused = true;
     const isInside = callFrames.length > Number(depth);
-    if (!isInside && steps++ < MAX_STEPS) return void post("Debugger.stepInto");
-    const { callFrameId } = callFrames[0];
+    const { callFrameId, location } = callFrames[0];
+    // Each pause takes some milliseconds, so there are none on the way.
+    const skipList = [{ scriptId: location.scriptId, start: LINE_STARTS[0], end: LINE_STARTS[1] }];
+    if (!isInside && steps++ < MAX_STEPS) return void post("Debugger.stepInto", { skipList });
     if (isInside) post("Debugger.evaluateOnCallFrame", { callFrameId, expression, silent: true });
     post("Debugger.resume", { terminateOnResume: true });
   };

@@ -20,6 +20,7 @@ const { Closure, FRAMES, shareCells } = require("./variables");
 const BOUND_SOURCE = "(...rest) => target.call(receiver, ...leading, ...rest)";
 /** node's own modules have such variables. Their functions seldom get far without a native one. */
 const NODE_VARIABLES = /^(ERR_[A-Z_]+|(Array|Function|Object|String)Prototype[A-Z]\w+)$/;
+const MAX_SPARE_VISITS = 6;
 const NODE_CODE = "\0node's code";
 
 /**
@@ -41,6 +42,8 @@ class Functions {
   #lists = new Set();
   /** @type {Set<Function>} Those that the call is all but sure to reach. */
   #called = new Set();
+  /** @type {Set<Closure>} Those that the debugger enters in case they are needed. */
+  #visited = new Set();
   /** @type {Set<Function>} */
   #constructors = new Set();
   /** @type {Set<number>} The functions that go as stand-ins, unless they are opened. */
@@ -156,9 +159,11 @@ class Functions {
 
   /** @type {(closure: Closure, name: string) => boolean} The debugger takes tens of milliseconds. */
   #isWorthAsking(closure, name) {
-    const { isThorough, wanted } = this.#capture.appetite;
-    const isCalled = this.#called.has(closure.fn);
-    return isThorough || wanted.has(FRAMES) || (isCalled && isSureToUse(closure, name));
+    const { isGreedy, isThorough, wanted } = this.#capture.appetite;
+    if (isGreedy || wanted.has(FRAMES) || this.#visited.has(closure)) return true;
+    if (this.#called.has(closure.fn) && isSureToUse(closure, name)) return true;
+    if (!isThorough || this.#visited.size === MAX_SPARE_VISITS) return false;
+    return this.#visited.add(closure).has(closure);
   }
 
   /** @type {(method: Function, portable: Portable) => Function | undefined} The one that has its text. */

@@ -184,7 +184,9 @@ function shareCells(closures, namespaces, isWorthAsking) {
   for (const { closure, name } of assignments) {
     const { fn, portable, sent } = closure;
     if (closure.cells.has(name) || !sent.has(name) || !isWorthAsking(closure, name)) continue;
-    const handle = closure.isFixed ? undefined : handlesOf(fn, portable, [name])?.get(name);
+    // One visit serves all of a function's variables.
+    const names = [...portable.assigned].filter((it) => sent.has(it));
+    const handle = closure.isFixed ? undefined : handlesOf(fn, portable, names)?.get(name);
     const first = sent.get(name);
     const cell = handle && { box: { value: first }, first, name, handle };
     const holders = cell && holdersOf(cell, closures, namespaces);
