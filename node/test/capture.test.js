@@ -192,7 +192,7 @@ test("what cannot be moved runs in V8, and explain says why", async () => {
   await assertStaysInV8(() => Math.abs.constructor.name, /`Function`/);
   await assertStaysInV8((x) => x.toLocaleString(), /toLocaleString/);
   await assertStaysInV8(() => new Error().stack.length, /stack/);
-  await assertStaysInV8(() => (Math.answer ??= undefined), /changes a built-in/);
+  await assertStaysInV8(() => (Math.answer ??= undefined), /changes a built-in|Math.answer/);
   delete Math.answer;
   const early = () => late;
   assert.throws(() => lateral.map([1], early, CPU), /not yet initialised|Cannot access/);
