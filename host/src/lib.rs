@@ -70,11 +70,14 @@ pub fn devices() -> Vec<String> {
         .collect()
 }
 
+#[doc(hidden)]
+pub use gpu::delegate_compiling;
+
 /// Fills the cache with the GPU code that a run did not wait for.
 #[doc(hidden)]
-pub fn finish_compiling(script_digest: u64) {
+pub fn finish_compiling(script_digest: Option<u64>) {
     let request = gpu::Request {
-        script: Some(script_digest),
+        script: script_digest,
         ..Default::default()
     };
     if let Some(_only_one) = gpu::DiskCache::for_user(()).try_lock()

@@ -123,7 +123,7 @@ fn main() {
         Command::Devices => print(&describe_devices()),
         Command::Inspect(inspect) => inspect_script(inspect),
         Command::FinishCompiling { digest } => {
-            lateral::finish_compiling(digest);
+            lateral::finish_compiling(Some(digest));
             Ok(0)
         }
     })

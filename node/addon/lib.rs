@@ -253,3 +253,19 @@ impl Engine {
 pub fn devices() -> Vec<String> {
     lateral::devices()
 }
+
+/// Names the node that compiles the GPU's kernel, with arguments that make it call `finishCompiling`.
+#[napi]
+pub fn delegate_compiling(program: String, arguments: Vec<String>) {
+    lateral::delegate_compiling(move || {
+        let mut command = std::process::Command::new(&program);
+        // They may load the application's own hooks, or open its debugging port.
+        command.args(&arguments).env_remove("NODE_OPTIONS");
+        command
+    });
+}
+
+#[napi(catch_unwind)]
+pub fn finish_compiling() {
+    lateral::finish_compiling(None);
+}

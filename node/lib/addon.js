@@ -2,7 +2,7 @@
 // The native addon, which `addon/lib.rs` defines. A number there names a value in the engine.
 
 const { existsSync } = require("node:fs");
-const { join } = require("node:path");
+const { join, parse } = require("node:path");
 
 /**
  * @typedef {{ serial: number, cpu: number, gpu: number }} Iterations
@@ -56,10 +56,21 @@ function hasAddon() {
   return isPresent;
 }
 
+/** A packaged application's executable would start that application again. */
+function mayStartNode() {
+  const isAllowed = process.permission?.has("child") ?? true;
+  return isAllowed && parse(process.execPath).name === "node";
+}
+
 /** @returns {{ Engine: new () => Engine, devices: () => string[] }} */
 function loadAddon() {
   if (!hasAddon()) throw new Error(NO_ADDON);
-  return require(ADDON_PATH);
+  const addon = require(ADDON_PATH);
+  if (mayStartNode()) {
+    const script = "require(process.argv[1]).finishCompiling()";
+    addon.delegateCompiling(process.execPath, ["--eval", script, ADDON_PATH]);
+  }
+  return addon;
 }
 
 module.exports = { ADDON_PATH, GUEST_FOLDER, NO_ADDON, hasAddon, loadAddon };

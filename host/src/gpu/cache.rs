@@ -67,10 +67,19 @@ impl DiskCache {
         }
     }
 
+    fn lock_file(&self) -> Option<fs::File> {
+        fs::File::create(self.folder.as_ref()?.join("lock")).ok()
+    }
+
     /// `None` while another process holds the folder, or if nothing can be stored in it.
     pub fn try_lock(&self) -> Option<fs::File> {
-        let file = fs::File::create(self.folder.as_ref()?.join("lock")).ok()?;
-        file.try_lock().ok().map(|()| file)
+        self.lock_file().filter(|file| file.try_lock().is_ok())
+    }
+
+    /// Whether another process holds the folder.
+    pub fn is_locked(&self) -> bool {
+        let attempt = self.lock_file().map(|file| file.try_lock());
+        matches!(attempt, Some(Err(fs::TryLockError::WouldBlock)))
     }
 
     fn path(&self, kind: &str, key: impl Hash) -> Option<PathBuf> {

@@ -185,6 +185,11 @@ impl Context {
         self.info.device_type == DeviceType::Cpu
     }
 
+    /// Whether `--device auto` would open it.
+    pub fn suits_auto(&self) -> bool {
+        !self.is_software() || trusts_software()
+    }
+
     /// Whether a read outside a buffer is harmless. wgpu asks Vulkan for that, and checks elsewhere.
     pub fn reads_anywhere(&self) -> bool {
         self.vulkan.is_some()
@@ -320,7 +325,7 @@ impl Context {
 }
 
 /// For tests: whether a software GPU is chosen and opened as a real one would be.
-pub(super) fn trusts_software() -> bool {
+fn trusts_software() -> bool {
     static IS_SET: LazyLock<bool> = LazyLock::new(|| is_set("LATERAL_TRUST_SOFTWARE_GPU"));
     *IS_SET
 }

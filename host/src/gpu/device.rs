@@ -1,7 +1,6 @@
 //! An open GPU.
 
 use super::buffers::Buffers;
-use super::context::trusts_software;
 use super::kernel::{Kernel, variant};
 use super::layouts::Layouts;
 use super::mirror::{Mirror, bytes_of};
@@ -186,13 +185,13 @@ impl Device {
 
     /// Whether [`Self::open`] could have given it, with these arguments.
     pub fn suits(&self, allow_software: bool, runs_spine: bool) -> bool {
-        let is_software = self.buffers.context.is_software() && !trusts_software();
-        (allow_software || !is_software) && (self.kernel.runs_spine || !runs_spine)
+        (allow_software || self.buffers.context.suits_auto())
+            && (self.kernel.runs_spine || !runs_spine)
     }
 
     /// Makes it ready for another machine. A new mirror takes the page table to be all zeros.
     pub fn forget_machine(&mut self) -> Result<(), GpuError> {
-        self.kernel.wait()?;
+        self.kernel.settle()?;
         self.mirror = Mirror::default();
         let pages = Binding::Pages.into();
         self.buffers.clear(pages, 0..self.buffers.size(pages));

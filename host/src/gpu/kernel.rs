@@ -1,5 +1,6 @@
 //! The kernel's pipelines. The driver takes seconds over the interpreter, and compiled code may never need it.
 
+use super::delegate::Delegate;
 use super::layouts::Layouts;
 use super::{Context, GpuError};
 use crate::background::Background;
@@ -40,6 +41,7 @@ pub struct Basics {
 pub struct Kernel {
     interpreter: Background<Interpreter>,
     basics: Background<Basics>,
+    delegate: Option<Delegate>,
     pub runs_spine: bool,
     pub is_cached: bool,
 }
@@ -65,7 +67,12 @@ impl Kernel {
             }
         };
         let (compile, lanes_source) = (compiler(), Arc::clone(&source));
+        // The other process compiles only the usual kernel, and only for a GPU that `auto` would open.
+        let is_usual = banks.is_none() && !runs_spine && context.suits_auto();
+        let delegate = Delegate::if_named().filter(|_| is_usual && !is_cached);
+        let awaited = delegate.clone();
         let interpreter = Background::start(false, move || {
+            awaited.as_ref().map_or(Ok(()), Delegate::fill_cache)?;
             let spine = || {
                 runs_spine
                     .then(|| compile(&for_spine.source(), RUN))
@@ -87,6 +94,7 @@ impl Kernel {
         Self {
             interpreter,
             basics,
+            delegate,
             runs_spine,
             is_cached,
         }
@@ -108,6 +116,12 @@ impl Kernel {
 
     pub fn wait(&self) -> Result<(), GpuError> {
         self.basics().map(drop).and(self.interpreter().map(drop))
+    }
+
+    /// Waits until the driver is idle in this process. It fails if the kernel is left to another.
+    pub fn settle(&self) -> Result<(), GpuError> {
+        self.delegate.as_ref().inspect(|it| it.abandon());
+        self.wait()
     }
 
     /// Zero until it is ready.
