@@ -43,6 +43,7 @@ fn syntax_errors_have_their_place() {
         assert_eq!(error(source, Goal::CommonJs), expected);
     }
     assert!(error("\nnew.target", Goal::Classic).starts_with("2:1: new.target"));
+    assert!(error("f();\n;-->", Goal::Classic).starts_with("2:"));
 }
 
 #[test]
