@@ -6,7 +6,7 @@ const { keptInV8 } = require("./lib/capture/opaque");
 const { DeviceArray, upload } = require("./lib/device-array");
 const { auto: wrap, explain, operations } = require("./lib/operations");
 const { statistics } = require("./lib/reports");
-const { finish, finishAsync } = require("./lib/schedule");
+const { finish, finishAsync } = require("./lib/steps");
 
 /** @typedef {Record<keyof typeof operations | "auto", Function>} Forms */
 

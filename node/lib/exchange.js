@@ -5,11 +5,12 @@ const { requireAgreement } = require("./agreement");
 const { zoneFor } = require("./agreement/zone");
 const { changedKeysOfBuiltIns } = require("./capture/built-ins");
 const { Capture, Resident } = require("./capture/capture");
+const { requireLikelyRun } = require("./capture/reasons");
 const { Rows, Storage, storageOf } = require("./device-array");
 const { getEngine } = require("./engine");
 const { Obstacle, Outcome } = require("./graph/format");
 const { keepingLastMatch } = require("./last-match");
-const { PendingCall } = require("./pending/pending-call");
+const { PendingCall, writersFor } = require("./pending/pending-call");
 const { decodeReply, writesOf } = require("./reply");
 const { mergeReports } = require("./reports");
 const { Delivery, Request } = require("./request");
@@ -47,7 +48,9 @@ class Exchange {
   constructor(job, [fn, receiver, args], appetite) {
     const { history, isAsync } = (this.job = job);
     const isGreedy = isAsync && job.device !== "auto";
-    const capture = (this.capture = new Capture({ ...appetite, isGreedy, wanted: history.wanted }));
+    const searchMs = isGreedy ? Infinity : appetite.searchMs;
+    const { wanted } = history;
+    const capture = (this.capture = new Capture({ ...appetite, searchMs, isGreedy, wanted }));
     const values = args.map((value) => {
       const storage = storageOf(value);
       if (storage && !this.#residents.has(value)) this.#residents.set(value, new Resident(storage));
@@ -56,6 +59,8 @@ class Exchange {
     capture.tape = spareTape?.deref() ?? capture.tape;
     spareTape = undefined;
     const message = capture.capture([fn, receiver, ...values]);
+    // A promise form that only V8 can make must still wait for its turn.
+    if (!isAsync || writersFor(capture).length === 0) requireLikelyRun(capture);
     this.changedKeys = changedKeysOfBuiltIns(capture);
     /** One that its code names. */
     this.patch = this.changedKeys.find(({ key }) => capture.uses.names(key));
@@ -66,7 +71,7 @@ class Exchange {
     this.request = new Request({
       message,
       inputs: message.buffers.map((it) => {
-        if (!(it instanceof Storage)) return it;
+        if (!(it instanceof Storage)) return capture.mayWrite ? capture.bytes.steady(it) : it;
         return it instanceof Rows && !it.version && !isAsync ? { rows: it.rows } : it.current();
       }),
       // Each callback gets its own copy of the loop, with its own compiled code and launches.

@@ -5,6 +5,7 @@
 
 const { sourceOf } = require("./capture/built-ins");
 const { portableOrNot } = require("./capture/portable");
+const { requireLikelyRun } = require("./capture/reasons");
 const { storageOf } = require("./device-array");
 const { getEngine, isEngineTaken, isEngineWarm } = require("./engine");
 const { Obstacle, Outcome } = require("./graph/format");
@@ -90,9 +91,11 @@ function* runOnCopies(exchange, timing, bounds, tries = 1) {
   const { job, capture, request } = exchange;
   const start = performance.now();
   const reason = reasonToMove(job);
-  // Only Lateral can trap a patched built-in, and a gpu.js kernel is meant for it.
+  // V8's copy shares the program's built-ins, so only Lateral can trap what is done with those.
+  const needsTraps = exchange.patch || capture.uses.mayChangeBuiltIns();
+  // A gpu.js kernel is meant for Lateral.
   const isForLateral = bounds ? !job.callback : timing.v8Ms !== undefined && !timing.isBrief;
-  if (reason || isForLateral || exchange.hasDeviceArrays || exchange.patch) {
+  if (reason || isForLateral || exchange.hasDeviceArrays || needsTraps) {
     return yield* runAlone(exchange, () => reason ?? FREES_LOOP);
   }
   const pacer = new TwinPacer(request, bounds);
@@ -161,6 +164,7 @@ function* runLater(job, call, timing, bounds) {
   try {
     if (pending.turn) yield limit ? limit.race(pending.turn) : pending.turn;
     limit?.check();
+    if (pending.turn) keepingLastMatch(() => requireLikelyRun(exchange.capture));
     if (pending.isOutdated && job.device === "auto")
       throw new Obstacle("an earlier call has changed what it reads");
     return yield* runOnCopies(exchange, timing, bounds);

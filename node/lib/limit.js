@@ -11,6 +11,12 @@ const POLL_MS = 10;
 let runner;
 
 /**
+ * V8 skips `finally` blocks when it is stopped. Some versions of node use one to have new arrays
+ * filled with zeros again after making a `Buffer`, and making another gets there.
+ */
+const recoverFromStop = () => void Buffer.allocUnsafeSlow(100);
+
+/**
  * Only a script's timeout can stop V8 in the middle of a function.
  * @param {number} timeout
  * @param {() => unknown} work
@@ -21,12 +27,22 @@ function runFor(timeout, work) {
     script: new Script("work()"),
     context: createContext(),
   });
-  context.work = work;
+  let hasThrown = false;
+  context.work = () => {
+    try {
+      return work();
+    } catch (error) {
+      hasThrown = true;
+      throw error;
+    }
+  };
   try {
     return { value: script.runInContext(context, { timeout, displayErrors: false }) };
   } catch (error) {
-    if (Object(error).code === "ERR_SCRIPT_EXECUTION_TIMEOUT") return undefined;
-    throw error;
+    // The program's own scripts may time out too.
+    if (hasThrown || Object(error).code !== "ERR_SCRIPT_EXECUTION_TIMEOUT") throw error;
+    recoverFromStop();
+    return undefined;
   } finally {
     context.work = undefined;
   }
@@ -81,8 +97,10 @@ class Limit {
     const timeout = Math.ceil(this.check());
     if (timeout > MAX_V8_MS) return work();
     const done = runFor(timeout, work);
-    if (!done) throw this.#timedOut();
-    return done.value;
+    if (done) return done.value;
+    // V8's timer may be a little early, and nothing must take the call up again.
+    this.#deadline = -Infinity;
+    throw this.#timedOut();
   }
 }
 
@@ -90,4 +108,4 @@ class Limit {
 const limitOf = (timeout, signal) =>
   timeout || signal ? new Limit(timeout ?? Infinity, signal) : undefined;
 
-module.exports = { Limit, limitOf, runFor };
+module.exports = { Limit, limitOf, recoverFromStop, runFor };

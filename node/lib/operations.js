@@ -1,5 +1,5 @@
 "use strict";
-// `map` and its kin, and `auto`, as steps that `schedule.js` finishes at once or as a promise.
+// `map` and its kin, and `auto`, as steps that `steps.js` finishes at once or as a promise.
 
 const { types } = require("node:util");
 const { NO_ADDON, hasAddon } = require("./addon");
@@ -9,7 +9,7 @@ const { getConnection } = require("./capture/closures");
 const { portableOrNot } = require("./capture/portable");
 const { getEngine } = require("./engine");
 const { keptInV8 } = require("./capture/opaque");
-const { withPlace } = require("./capture/reasons");
+const { requireLikelyRun, withPlace } = require("./capture/reasons");
 const { adopt, storageOf } = require("./device-array");
 const { BUILT_IN_PATHS } = require("./graph/format");
 const { historyOf } = require("./history");
@@ -211,6 +211,7 @@ function explain(subject, given) {
     });
     try {
       capture.capture([withScope(fn, scope)]);
+      requireLikelyRun(capture);
     } catch (error) {
       return new Explanation("v8", withPlace(/** @type {Error} */ (error)));
     }

@@ -6,9 +6,6 @@ const { Decoder } = require("./graph/decoder");
 const { Encoder } = require("./graph/encoder");
 const { Kind, hasState } = require("./graph/format");
 
-/** @type {(a: ArrayBufferLike, b: ArrayBufferLike) => boolean} */
-const haveSameBytes = (a, b) => Buffer.from(a).equals(Buffer.from(b));
-
 /** Writes the states that have changed, and looks into no new nodes. */
 class Restater extends Encoder {
   /** @type {(id: number) => boolean} */
@@ -51,7 +48,7 @@ class Originals {
    * @param {(id: number) => boolean} [isWanted]
    */
   changedIds(isWanted = () => true) {
-    const { nodes, kinds } = this.capture;
+    const { nodes, kinds, bytes } = this.capture;
     const encoder = Object.assign(new Restater(realm), { isWanted });
     encoder.follow(this.capture, { ...this.request.message, buffers: [] });
     encoder.writeSome(Infinity);
@@ -59,7 +56,7 @@ class Originals {
     const ids = [];
     for (let id = 1; id < nodes.length; id++) {
       const isCompared = kinds[id] === Kind.BUFFER && isWanted(id);
-      const hasNewBytes = isCompared && !haveSameBytes(nodes[id], this.#bytesOf(nodes[id]));
+      const hasNewBytes = isCompared && bytes.hasChanged(nodes[id], this.#bytesOf(nodes[id]));
       if (hasNewBytes || hasState(encoder, id)) ids.push(id);
     }
     return ids;
@@ -67,12 +64,13 @@ class Originals {
 
   /** @param {number} id */
   restore(id) {
-    const { nodes, kinds, buffers } = this.capture;
+    const { nodes, kinds, buffers, bytes } = this.capture;
     this.#decoder ??= new Decoder({ ...this.request.message, buffers }, realm, this.capture);
     this.#decoder.fill(id);
-    if (kinds[id] === Kind.BUFFER)
-      new Uint8Array(nodes[id]).set(new Uint8Array(this.#bytesOf(nodes[id])));
+    if (kinds[id] !== Kind.BUFFER) return;
+    const first = this.#bytesOf(nodes[id]);
+    bytes.write(nodes[id], first, first);
   }
 }
 
-module.exports = { Originals, haveSameBytes };
+module.exports = { Originals };

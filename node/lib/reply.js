@@ -2,12 +2,12 @@
 // Makes V8's values of a reply, and works out the writes that will commit it.
 
 const { types } = require("node:util");
+const { haveSameBytes } = require("./bytes");
 const { realm } = require("./capture/realm");
 const { obstacleAt, obstacleIn } = require("./capture/reasons");
 const { DeviceArray, Storage } = require("./device-array");
 const { Decoder } = require("./graph/decoder");
 const { Kind, Outcome, ROOTS, hasState } = require("./graph/format");
-const { haveSameBytes } = require("./originals");
 const { inTurns } = require("./steps");
 
 /**
@@ -74,13 +74,14 @@ function writesOf(capture, request, { message, inputs }, decoder) {
     if (hasState(message, id)) writes.set(id, () => decoder.fill(id));
   }
   inputs.forEach((bytes, i) => {
-    if (!bytes || haveSameBytes(bytes, /** @type {ArrayBuffer} */ (request.inputs[i]))) return;
+    const first = /** @type {ArrayBuffer} */ (request.inputs[i]);
+    if (!bytes || haveSameBytes(bytes, first)) return;
     const buffer = capture.buffers[i];
     const id = Number(capture.ids.get(buffer));
     const fill = writes.get(id);
     writes.set(id, () => {
       fill?.();
-      new Uint8Array(buffer).set(new Uint8Array(bytes));
+      capture.bytes.write(buffer, bytes, first);
     });
   });
   return writes;

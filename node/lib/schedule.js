@@ -8,7 +8,6 @@ const { conclude, exchangeOf, giveUp, moveNow, noteV8, reasonToMove } = require(
 const { Lane, allowanceFor } = require("./lane");
 const { runRangeLater } = require("./later");
 const { race } = require("./race");
-const { finish, finishAsync } = require("./steps");
 const { runWhole } = require("./whole");
 
 /**
@@ -147,4 +146,4 @@ function* runRange(job, range) {
   return lane.state;
 }
 
-module.exports = { finish, finishAsync, runRange, runWhole };
+module.exports = { runRange, runWhole };

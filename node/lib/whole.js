@@ -3,6 +3,7 @@
 // engine is faster, both make it at once, and the first to finish stops the other.
 
 const { availableParallelism } = require("node:os");
+const { types } = require("node:util");
 const { sourceOf } = require("./capture/built-ins");
 const { portableOrNot } = require("./capture/portable");
 const { storageOf } = require("./device-array");
@@ -21,6 +22,7 @@ const {
 const { allowanceFor, copyMsOfList } = require("./lane");
 const { keepingLastMatch } = require("./last-match");
 const { runLater } = require("./later");
+const { recoverFromStop } = require("./limit");
 const { hasPendingWriter } = require("./pending/pending-call");
 const { statistics } = require("./reports");
 
@@ -35,6 +37,7 @@ const GPU_BYTES_PER_MS = 3e6;
 
 /** @param {unknown} value */
 function sizeOf(value) {
+  if (types.isProxy(value)) return 0;
   const isList = Array.isArray(value) || ArrayBuffer.isView(value) || storageOf(value);
   const size = isList ? Reflect.get(Object(value), "length") : value;
   return Number.isInteger(size) && size > 1 ? Math.log2(size) : 0;
@@ -78,6 +81,7 @@ function race(exchange, inV8) {
       };
     }
   });
+  if (!outcome) recoverFromStop();
   return outcome;
 }
 

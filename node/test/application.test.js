@@ -29,6 +29,22 @@ test("an arrow brings its `this`, and finding it runs none of the arrow", () => 
   assert.equal(entries, 0);
 });
 
+test("nor does it run a closure that V8 has compiled, beside one that it has optimised", () => {
+  const { stdout, stderr } = runProgram(
+    `const make = (count = 0) => [() => count++, () => count];
+    const [[hot], [warm, countOf]] = [make(), make(), make()].slice(1);
+    %PrepareFunctionForOptimization(hot);
+    hot(), warm();
+    %CompileBaseline(warm);
+    %OptimizeFunctionOnNextCall(hot);
+    hot();
+    console.log(lateral.map([0, 0], warm, { device: "cpu" }), countOf());`,
+    {},
+    ["--allow-natives-syntax", "--sparkplug"],
+  );
+  assert.equal(stdout, "[ 1, 2 ] 3\n", stderr);
+});
+
 test("a Buffer is read, written, made and given back", () => {
   const pixels = Buffer.from(range(400).map((x) => x % 251));
   const out = Buffer.alloc(100);

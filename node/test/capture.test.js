@@ -170,8 +170,8 @@ test("a call that throws commits nothing in Lateral, and is node's own in V8", (
 
 test("what cannot be moved runs in V8, and explain says why", async () => {
   await assertStaysInV8((x) => x === 69 && console.name, /reaches a use of `console`/);
-  const { hrtime } = process;
-  await assertStaysInV8(() => hrtime().length, /`hrtime.*`, which is a native/);
+  const { memoryUsage } = process;
+  await assertStaysInV8(() => memoryUsage.rss(), /`memoryUsage.rss`, which is a native/);
   await assertStaysInV8(() => process.pid, /`process`/);
   const proxy = new Proxy({}, { get: () => 1 });
   await assertStaysInV8(() => proxy.x, /uses `proxy`, which is a proxy/);

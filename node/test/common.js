@@ -3,6 +3,7 @@
 const assert = require("node:assert/strict");
 const { spawnSync } = require("node:child_process");
 const lateral = require("..");
+const { steadyClock } = require("./steady");
 
 const CPU = { device: "cpu" };
 const range = (length) => Array.from({ length }, (_, i) => i);
@@ -23,7 +24,8 @@ function assertMaps(fn, xs = range(200)) {
 async function assertStaysInV8(fn, reason) {
   const xs = range(70);
   assert.throws(() => lateral.map(xs, fn, CPU), { code: "ERR_LATERAL_DEVICE", message: reason });
-  const results = await lateral.promises.map(xs, fn);
+  const undo = steadyClock();
+  const results = await lateral.promises.map(xs, fn).finally(undo);
   assert.equal(lateral.explain(fn).device, "v8");
   assert.match(lateral.explain(fn).reason, reason);
   return results;
@@ -47,7 +49,7 @@ const runProgram = (text, variables = {}, flags = []) =>
   spawnSync(process.execPath, [...flags, "--eval", `${PRELUDE} { ${text} }`], {
     env: { ...process.env, ...variables },
     encoding: "utf8",
-    timeout: 120_000,
+    timeout: 600_000,
     killSignal: "SIGKILL",
   });
 

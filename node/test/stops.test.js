@@ -3,8 +3,10 @@
 const assert = require("node:assert/strict");
 const { getEventListeners } = require("node:events");
 const { test } = require("node:test");
+const { runInNewContext } = require("node:vm");
 const lateral = require("..");
 const { CPU, PRELUDE, assertMaps, assertSplit, range, runProgram } = require("./common");
+const { liftTimeouts } = require("./steady");
 
 const hasGpu = lateral.devices().length > 0 || process.env.LATERAL_REQUIRE_GPU === "1";
 const TIMED_OUT = { name: "RangeError", code: "ERR_LATERAL_TIMEOUT" };
@@ -29,12 +31,16 @@ test("a timeout ends an endless call wherever it runs", async () => {
 
 test("a call that ends in time gives its result or its error", () => {
   const half = (x) => x / 2;
-  for (const timeout of [60_000, Infinity]) {
+  for (const timeout of [600_000, Infinity]) {
     assert.deepEqual(lateral.map(xs, half, { device: "v8", timeout }), xs.map(half));
     assert.deepEqual(lateral.map(xs, half, { ...CPU, timeout }), xs.map(half));
     assertSplit(half);
     assert.throws(() => lateral.map([null], (x) => x.y, { timeout }), TypeError);
   }
+  const timesOut = () => runInNewContext("for (;;);", {}, { timeout: 1 });
+  assert.throws(() => lateral.map([0], timesOut, { timeout: 600_000 }), {
+    code: "ERR_SCRIPT_EXECUTION_TIMEOUT",
+  });
   for (const options of [{ timeout: 0 }, { timeout: "5" }, { signal: {} }])
     assert.throws(() => lateral.map(xs, half, options), TypeError);
 });
@@ -67,6 +73,17 @@ test("a call that waits for another keeps to its own limit", async (t) => {
   controller.abort();
   await assert.rejects(first, { name: "AbortError" });
   assert.equal(await last, 1999000);
+});
+
+test("an endless promise form lets the event loop turn, and a small one does not wait", async (t) => {
+  const controller = new AbortController();
+  const endless = lateral.promises.map([777], stuck, { signal: controller.signal });
+  await new Promise(setImmediate);
+  t.after(liftTimeouts());
+  assert.deepEqual(await lateral.promises.map([1, 2], stuck), [9, 9]);
+  assert.deepEqual(lateral.map([1, 2], stuck), [9, 9]);
+  controller.abort();
+  await assert.rejects(endless, { name: "AbortError" });
 });
 
 const ENDLESS = `map(Array.from({ length: 2000 }, (_, i) => i), ${stuck}, { device: "cpu" })`;

@@ -2,6 +2,7 @@
 // Encodes a call in V8: its arguments, its functions, and everything that they have captured.
 
 const { types } = require("node:util");
+const { Bytes } = require("../bytes");
 const { Encoder } = require("../graph/encoder");
 const { BUILT_IN_PATHS, Kind, Obstacle, Tag } = require("../graph/format");
 const { isNative, pathOfMethod, rootOf, sourceOf } = require("./built-ins");
@@ -9,7 +10,6 @@ const { releaseDebugger } = require("./frames");
 const { Functions, madeHere } = require("./functions");
 const { Screen, classOf, keptInV8, privateClassOf } = require("./opaque");
 const { realm } = require("./realm");
-const { requireLikelyRun } = require("./reasons");
 const { Uses } = require("./uses");
 
 const NODES_PER_LOOK = 512;
@@ -52,6 +52,8 @@ class Capture extends Encoder {
   hasHiddenView = false;
   /** @type {Uses | undefined} */
   #uses;
+  /** @type {Bytes | undefined} */
+  #bytes;
   #screen = new Screen();
   /** @type {Map<string, number>} */
   #keyIds = new Map();
@@ -68,6 +70,10 @@ class Capture extends Encoder {
 
   get uses() {
     return (this.#uses ??= new Uses(this));
+  }
+
+  get bytes() {
+    return (this.#bytes ??= new Bytes(this));
   }
 
   /** Whether the call may come to something that only V8 can do. */
@@ -89,7 +95,6 @@ class Capture extends Encoder {
       releaseDebugger();
     }
     this.writeSome(Infinity);
-    requireLikelyRun(this);
     return this.toMessage();
   }
 

@@ -58,6 +58,31 @@ function getConnection() {
   return connection;
 }
 
+/** @type {(connection: Connection, functionDeclaration: string, ...args: object[]) => any} */
+const callOnTray = ({ post, trayId }, functionDeclaration, ...args) =>
+  post("Runtime.callFunctionOn", {
+    objectId: trayId,
+    objectGroup: OBJECT_GROUP,
+    functionDeclaration,
+    arguments: args,
+  });
+
+/**
+ * @template T
+ * @param {Connection} connection
+ * @param {Function} fn
+ * @param {(objectId: string) => T} work gets the session's id for the function
+ */
+function withObjectId(connection, fn, work) {
+  try {
+    tray.value = fn;
+    return work(callOnTray(connection, "function () { return this.value; }").result.objectId);
+  } finally {
+    tray.value = undefined;
+    connection.post("Runtime.releaseObjectGroup", { objectGroup: OBJECT_GROUP });
+  }
+}
+
 /**
  * Gives an internal property of a function, such as `[[Scopes]]`, if there is an inspector.
  * @param {Function} fn
@@ -67,29 +92,17 @@ function getConnection() {
 function readInternal(fn, name) {
   const connection = getConnection();
   if (!connection) return undefined;
-  const { post, trayId } = connection;
-  /** @type {(functionDeclaration: string, ...args: object[]) => any} */
-  const callOnTray = (functionDeclaration, ...args) =>
-    post("Runtime.callFunctionOn", {
-      objectId: trayId,
-      objectGroup: OBJECT_GROUP,
-      functionDeclaration,
-      arguments: args,
-    });
-  try {
-    tray.value = fn;
-    const { objectId } = callOnTray("function () { return this.value; }").result;
-    const { internalProperties } = post("Runtime.getProperties", { objectId, ownProperties: true });
-    const found = internalProperties.find((/** @type {any} */ it) => it.name === name)?.value;
+  return withObjectId(connection, fn, (objectId) => {
+    const answer = connection.post("Runtime.getProperties", { objectId, ownProperties: true });
+    const found = answer.internalProperties.find(
+      (/** @type {any} */ it) => it.name === name,
+    )?.value;
     if (!found) return undefined;
     const { value, unserializableValue } = found;
     const argument = { objectId: found.objectId, value, unserializableValue };
-    callOnTray("function (value) { this.value = value; }", argument);
+    callOnTray(connection, "function (value) { this.value = value; }", argument);
     return tray.value;
-  } finally {
-    tray.value = undefined;
-    post("Runtime.releaseObjectGroup", { objectGroup: OBJECT_GROUP });
-  }
+  });
 }
 
 /** @type {WeakSet<Variables>} Those of ES modules, whose imports are other modules' variables. */
@@ -151,5 +164,6 @@ module.exports = {
   readLocation,
   readScopes,
   tray,
+  withObjectId,
   withTray,
 };

@@ -114,6 +114,9 @@ class Writer {
     if (name?.type === "PrivateIdentifier" && !isDeclaredAround(name))
       return this.#private(node, name);
     if (isPower(node) && !hasClassicPow()) return this.#power(node);
+    if (parent?.type === "CatchClause" && parent.body === node) {
+      return `{ $$mayGoOn(); ${printChildren(parsed.text, node, this.#replace).slice(1)}`;
+    }
     if (parent?.type !== "TryStatement" || parent.block !== node) return undefined;
     const block = printChildren(parsed.text, node, this.#replace);
     return `{ try ${block} catch (e) { throw $$caught(e); } }`;
@@ -174,7 +177,7 @@ function factoryOf(portable, bindings) {
   const copy = isMethod ? `{ ${root.generator ? "*" : ""}method${printed} }.method` : printed;
   const names = bindings.variables.map(localName);
   const bind = names.map((name, i) => `${name} = $$values[${i}];`).join(" ");
-  const helpers = ["receiver", "sloppyReceiver", "caught", "power", "pass"]
+  const helpers = ["receiver", "sloppyReceiver", "caught", "mayGoOn", "power", "pass"]
     .filter((name) => printed.includes(`$$${name}(`))
     .map((name) => `const $$${name} = $$helpers.${name};`);
   const declare = `let ${[...names, "$$access", "$$isBlank = false"]}; ${helpers.join(" ")}`;

@@ -3,8 +3,9 @@
 // a way to assign it. The debugger steps into the function, makes closures in its frame, and ends
 // the call before its first statement.
 
-const { inertArguments } = require("../graph/format");
-const { getConnection, tray, withTray } = require("./closures");
+const { ROOTS, inertArguments } = require("../graph/format");
+const { getConnection, tray, withObjectId, withTray } = require("./closures");
+const { hasBaselineCode } = require("./natives");
 
 /** @typedef {{ get: () => unknown, set: (value: unknown) => void }} Handle */
 
@@ -44,22 +45,45 @@ function releaseDebugger() {
 }
 
 /**
+ * Whether the debugger is sure to stop in the function, which would otherwise run to its end.
+ *
+ * V8's baseline code never stops. A breakpoint makes V8 drop it, but V8 can miss a closure when
+ * another of the same text has been optimised. One in a built-in makes it drop all such code.
+ * @type {(connection: import("./closures").Connection, fn: Function) => boolean}
+ */
+function makeStoppable(connection, fn) {
+  for (const target of [fn, ROOTS.unescape]) {
+    if (!hasBaselineCode(fn)) return true;
+    withObjectId(connection, target, (objectId) => {
+      const breakpoint = connection.post("Debugger.setBreakpointOnFunctionCall", { objectId });
+      connection.post("Debugger.removeBreakpoint", breakpoint);
+    });
+  }
+  return !hasBaselineCode(fn);
+}
+
+/**
  * @param {import("./closures").Connection} connection
  * @param {string} call an expression that enters the function
  * @param {string} expression which is evaluated in its frame
  */
 function evaluateInside({ session, post }, call, expression) {
-  /** @type {number | undefined} */
-  let depth;
+  /** @type {{ depth: number, scriptId: string } | undefined} Where the evaluation first paused. */
+  let start;
   let steps = 0;
   /** @param {any} event */
   const onPause = ({ params: { callFrames } }) => {
-    depth ??= callFrames.length;
+    const [{ callFrameId, location }] = callFrames;
+    const { depth, scriptId } = (start ??= {
+      depth: callFrames.length,
+      scriptId: location.scriptId,
+    });
+    // Once the evaluation has ended, a termination would end the program's own code.
+    if (callFrames.at(-depth)?.location.scriptId !== scriptId) return void post("Debugger.resume");
     tray.value.hasPaused = true;
-    const isInside = callFrames.length > Number(depth);
-    const { callFrameId, location } = callFrames[0];
+    const isInside = callFrames.length > depth;
     // Each pause takes some milliseconds, so there are none on the way.
-    const skipList = [{ scriptId: location.scriptId, start: LINE_STARTS[0], end: LINE_STARTS[1] }];
+    const skipList = [{ scriptId, start: LINE_STARTS[0], end: LINE_STARTS[1] }];
     if (!isInside && steps++ < MAX_STEPS) return void post("Debugger.stepInto", { skipList });
     if (isInside) post("Debugger.evaluateOnCallFrame", { callFrameId, expression, silent: true });
     post("Debugger.resume", { terminateOnResume: true });
@@ -87,7 +111,7 @@ function handlesOf(fn, portable, names) {
   if (names.every((name) => known.has(name))) return known;
   const entry = portable.entryOf(fn, names);
   const connection = entry && enableDebugger();
-  if (!connection) return undefined;
+  if (!connection || !makeStoppable(connection, entry.fn)) return undefined;
   const made = names.map((name) => {
     const set = name === "this" ? "" : `set: ($$value) => void (${name} = $$value)`;
     return `{ get: () => ${name}, ${set} }`;

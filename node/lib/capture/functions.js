@@ -6,6 +6,7 @@ const { BUILT_IN_PATHS, Kind, Obstacle, tagOf } = require("../graph/format");
 const { sourceOf } = require("./built-ins");
 const { readBinding, readScopes } = require("./closures");
 const { factoryOf } = require("./factory");
+const { isOfNode } = require("./node-code");
 const { classOf, isClass, portableOfClass, privateClassOf } = require("./opaque");
 const { portableOf } = require("./portable");
 const { privateFields } = require("./realm");
@@ -14,14 +15,10 @@ const { Selection } = require("./selection");
 const { Closure, FRAMES, shareCells } = require("./variables");
 
 /** @typedef {import("./closures").Variables} Variables */
-
 /** @typedef {import("./portable").Portable} Portable */
 
 const BOUND_SOURCE = "(...rest) => target.call(receiver, ...leading, ...rest)";
-/** node's own modules have such variables. Their functions seldom get far without a native one. */
-const NODE_VARIABLES = /^(ERR_[A-Z_]+|(Array|Function|Object|String)Prototype[A-Z]\w+)$/;
 const MAX_SPARE_VISITS = 6;
-const NODE_CODE = "\0node's code";
 
 /**
  * Functions that this package has made, whose variables are known without the inspector.
@@ -129,11 +126,10 @@ class Functions {
     if (this.#methods.has(fn) || capture.closures.has(fn) || capture.gaps.has(id)) return;
     try {
       this.#open(id);
+      if (isOfNode(fn)) throw new Obstacle("one of node's functions");
       const portable = isClass(fn) ? portableOfClass(fn) : portableOf(source);
       if (portable.usesSuper) return this.#takeClassOf(fn, portable);
       const closure = this.#closureOf(fn, portable, source === BOUND_SOURCE);
-      if (!closure)
-        return void capture.gaps.set(id, { what: "one of node's functions", want: NODE_CODE });
       if (!this.#selection.isGuessing) this.#called.add(fn);
       closure.read((name) => this.#isWorthAsking(closure, name));
       if (portable.asClass) this.#noteMethods(fn, portable.asClass.methods);
@@ -182,7 +178,7 @@ class Functions {
       throw new Obstacle("a method that uses `super`, away from its class");
   }
 
-  /** @type {(fn: Function, portable: import("./portable").Portable, isBound: boolean) => Closure | undefined} */
+  /** @type {(fn: Function, portable: import("./portable").Portable, isBound: boolean) => Closure} */
   #closureOf(fn, portable, isBound) {
     const made = isBound ? readBinding(fn) : madeHere.get(fn)?.variables;
     if (isBound && !made) throw new Obstacle("a native function");
@@ -190,8 +186,6 @@ class Functions {
     if (made) return new Closure(fn, portable, [made], true);
     const scopes = portable.names.length > 0 ? readScopes(fn) : [];
     if (!scopes) return new Closure(fn, portable, [this.#guessScope(portable)], true);
-    const isWanted = privateFields.has(fn) || this.#capture.appetite.wanted.has(NODE_CODE);
-    if (!isWanted && isOfNode(scopes.at(-1))) return undefined;
     return new Closure(
       fn,
       portable,
@@ -275,9 +269,6 @@ class Functions {
     capture.bearQuietly(Kind.FUNCTION, [script, parent, capture.idOf(values)]);
   }
 }
-
-/** @type {(scope: Variables | undefined) => boolean} */
-const isOfNode = (scope) => Object.keys(scope ?? {}).some((name) => NODE_VARIABLES.test(name));
 
 /** @param {import("./capture").Capture} capture */
 const namespacesOf = ({ nodes, kinds }) =>

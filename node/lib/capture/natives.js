@@ -4,6 +4,7 @@
 
 const { setFlagsFromString } = require("node:v8");
 
+const MAX_TRIES = 100;
 const isAllowed = process.execArgv.some((it) => /^--allow[-_]natives[-_]syntax$/.test(it));
 
 /**
@@ -13,13 +14,8 @@ const isAllowed = process.execArgv.some((it) => /^--allow[-_]natives[-_]syntax$/
 function native(call) {
   /** @type {Function | undefined} */
   let compiled;
-  return (a, b, c) => {
-    try {
-      if (compiled) return compiled(a, b, c);
-    } catch (error) {
-      // V8 drops the code of an idle function, and then cannot parse it again.
-      if (!(error instanceof SyntaxError)) throw error;
-    }
+  /** @type {ReturnType<typeof native>} */
+  const compileAndCall = (a, b, c) => {
     setFlagsFromString("--allow-natives-syntax");
     try {
       return (compiled = new Function("a", "b", "c", `return %${call}`))(a, b, c);
@@ -27,9 +23,22 @@ function native(call) {
       if (!isAllowed) setFlagsFromString("--no-allow-natives-syntax");
     }
   };
+  return (a, b, c) => {
+    for (let tries = 1; ; tries++) {
+      try {
+        return compiled ? compiled(a, b, c) : compileAndCall(a, b, c);
+      } catch (error) {
+        // V8 drops the code of an idle function, and then cannot parse it again. The flag is the
+        // whole process's, so another thread may also clear it too soon.
+        if (!(error instanceof SyntaxError) || tries === MAX_TRIES) throw error;
+        compiled = undefined;
+      }
+    }
+  };
 }
 
 const statusOf = native("GetOptimizationStatus(a)");
+const BASELINE_STATUS = 1 << 15;
 /** The bits that V8 sets for a function that has never been called. */
 let idleStatus = 0;
 
@@ -37,8 +46,11 @@ module.exports = {
   hasDictionaryElements: native("HasDictionaryElements(a)"),
   hasFastProperties: native("HasFastProperties(a)"),
   haveSameMap: native("HaveSameMap(a, b)"),
+  scriptOf: native("FunctionGetScriptSource(a)"),
   getPrivate: native("GetPrivateMember(a, b)"),
   setPrivate: native("SetPrivateMember(a, b, c)"),
+  /** @param {Function} fn */
+  hasBaselineCode: (fn) => (statusOf(fn) & BASELINE_STATUS) !== 0,
   /** @param {Function} fn one with a text */
   hasRun: (fn) => (statusOf(fn) & (idleStatus ||= statusOf(() => {}))) !== idleStatus,
 };

@@ -1,11 +1,13 @@
 "use strict";
 // Tells the values that cannot be copied, and the objects that have private fields.
 
+const EventEmitter = require("node:events");
 const Module = require("node:module");
 const { types } = require("node:util");
 const { BUILT_IN_PATHS, Obstacle, tagOf } = require("../graph/format");
-const { sourceOf } = require("./built-ins");
+const { isNative, sourceOf } = require("./built-ins");
 const { getPrivate } = require("./natives");
+const { isOfNode } = require("./node-code");
 const { portableOf } = require("./portable");
 const { privateFields } = require("./realm");
 
@@ -15,6 +17,7 @@ const LONG_CLASS = 1500;
 const keptInV8 = new WeakMap();
 keptInV8.set(globalThis, "the global object");
 keptInV8.set(process, "node's own");
+keptInV8.set(process.env, "node's own");
 keptInV8.set(Function, "`Function`, whose code could use any global");
 keptInV8.set(Module, "node's own");
 
@@ -66,16 +69,35 @@ function withoutMethod(source, method, isStatic) {
   return `${source.slice(0, at)};${lines}${source.slice(at + member.length)}`;
 }
 
-/** @type {(owner: Function) => import("./classes").ClassText | undefined} If it has private names. */
+/**
+ * @param {Function} owner
+ * @returns {import("./classes").ClassText | undefined} if it has private names
+ * @throws {Obstacle} if it cannot be copied
+ */
 function privateClassOf(owner) {
   const text =
     isClass(owner) && sourceOf(owner).includes("#") ? portableOfClass(owner).asClass : undefined;
-  return text?.privates.length ? text : undefined;
+  if (!text?.privates.length) return undefined;
+  if (isOfNode(owner)) throw new Obstacle("node's own");
+  return text;
+}
+
+/**
+ * Whether objects with this prototype belong to node or to an addon, as a timer or a socket does.
+ * Those of the program's own subclasses do not, and an emitter holds only the program's listeners.
+ * @param {object} prototype
+ * @returns {boolean | undefined} `undefined` if it has no constructor, and its parent decides
+ */
+function hasForeignInstances(prototype) {
+  const owner = Object.getOwnPropertyDescriptor(prototype, "constructor")?.value;
+  if (typeof owner !== "function" || types.isProxy(owner)) return undefined;
+  if (owner === EventEmitter || BUILT_IN_PATHS.has(owner)) return false;
+  return isOfNode(owner) || (isNative(owner) && !(owner.name in globalThis));
 }
 
 /**
  * The classes with private names that objects with some prototype have, parents first.
- * @typedef {{ classes: Function[], fields: string[], marks: string[] }} Lineage
+ * @typedef {{ classes: Function[], fields: string[], marks: string[], isForeign: boolean }} Lineage
  */
 
 class Screen {
@@ -94,13 +116,14 @@ class Screen {
     if (types.isProxy(prototype) || types.isNativeError(prototype) || keptInV8.has(prototype)) {
       throw new Obstacle("an object whose prototype cannot be copied");
     }
-    if (prototype === Module.prototype) throw new Obstacle("a module");
     lineage = this.#lineageOf(Object.getPrototypeOf(prototype));
+    lineage = { ...lineage, isForeign: hasForeignInstances(prototype) ?? lineage.isForeign };
     const owner = classOf(prototype);
     const text = owner && privateClassOf(owner);
     if (owner && text?.hasPrivateInstances) {
       const classes = [...lineage.classes, owner];
       lineage = {
+        ...lineage,
         classes,
         fields: [...lineage.fields, ...text.fields],
         marks: [...lineage.marks, ...text.marks],
@@ -121,7 +144,9 @@ class Screen {
     if (types.isArrayBuffer(buffer) && Reflect.get(buffer, "resizable")) {
       throw new Obstacle("a resizable ArrayBuffer");
     }
-    const { classes, fields, marks } = this.#lineageOf(Object.getPrototypeOf(node));
+    const { classes, fields, marks, isForeign } = this.#lineageOf(Object.getPrototypeOf(node));
+    if (isForeign && !Object.hasOwn(node, "constructor"))
+      throw new Obstacle("an object of node's or of an addon's");
     if (classes.length === 0) return classes;
     if (tagOf(node) !== "Object")
       throw new Obstacle(`a value of type ${tagOf(node)} with private fields`);
@@ -138,6 +163,6 @@ class Screen {
 }
 
 /** @type {Lineage} */
-const NO_LINEAGE = { classes: [], fields: [], marks: [] };
+const NO_LINEAGE = { classes: [], fields: [], marks: [], isForeign: false };
 
 module.exports = { Screen, classOf, isClass, keptInV8, portableOfClass, privateClassOf };

@@ -170,4 +170,4 @@ function requireLikelyRun(capture) {
   }
 }
 
-module.exports = { Blocker, isSureToUse, obstacleAt, obstacleIn, requireLikelyRun, withPlace };
+module.exports = { isSureToUse, obstacleAt, obstacleIn, requireLikelyRun, withPlace };

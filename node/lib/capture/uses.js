@@ -1,7 +1,7 @@
 "use strict";
 // What a call may use of the built-ins, going by the words in its code and its data.
 
-const { Kind, ROOTS, builtInAt } = require("../graph/format");
+const { GLOBALS, Kind, ROOTS, builtInAt } = require("../graph/format");
 
 /** The words through which code can come to use a regular expression that is not in its text. */
 const MATCHING = ["RegExp", "match", "matchAll", "search"].flatMap((it) => [
@@ -41,6 +41,13 @@ class Uses {
   /** No other value leads to `Math`, so otherwise the call names each member that it uses. */
   mayReachAllOfMath() {
     return this.#capture.ids.has(ROOTS.Math) || this.portables.some((it) => it.passesMath);
+  }
+
+  /** Whether its code assigns to a member of a built-in, as in `Error.stackTraceLimit = 0`. */
+  mayChangeBuiltIns() {
+    return [...this.#capture.closures.values()].some(({ portable, sent }) =>
+      [...portable.altered].some((name) => GLOBALS.includes(name) && !sent.has(name)),
+    );
   }
 
   /** Whether the call may match a regular expression. */

@@ -2,7 +2,7 @@
 // A kernel: a function that carries gpu.js's settings and methods.
 
 const { wrapped } = require("../operations");
-const { finish, finishAsync } = require("../schedule");
+const { finish, finishAsync } = require("../steps");
 const { toJSON, toText } = require("./export");
 const { activeTrace } = require("./pipeline");
 const { Runner } = require("./runner");

@@ -3,7 +3,7 @@
 // it calls become the steps of a plan. Each call runs the steps, from device array to device array.
 
 const { types } = require("node:util");
-const { finishAsync } = require("../schedule");
+const { finishAsync } = require("../steps");
 const { Sample } = require("./sample");
 
 /**

@@ -4,8 +4,8 @@
 const { BUILT_IN_PATHS, Obstacle, describe, ownKeys } = require("./format");
 
 /**
- * What a call has come to: a description and the input that it was left in, or a node with the number of a trap in its text. That
- * is `NO_TRAP` for a stand-in or a shell.
+ * What a call has come to: a description and the input that it was left in, or a node with the
+ * number of a trap in its text. That is `NO_TRAP` for a stand-in or a shell.
  * @typedef {[what: string, holder?: number] | [id: number, trap: number]} Divergence
  */
 const NO_TRAP = -1;
@@ -96,6 +96,10 @@ const helpers = {
       note([`the call catches a ${error.name}, which node might not throw as it is`]);
     }
     return error;
+  },
+  /** A call that is given up runs no `catch`, which might try again for ever. */
+  mayGoOn() {
+    if (divergence !== undefined) throw new Obstacle("the call has been given up");
   },
   /** @type {(base: any, exponent: any) => unknown} Lateral replaces it with one that has node's bits. */
   power: (base, exponent) => base ** exponent,

@@ -12,8 +12,8 @@ const {
   describe,
   hasState,
   ownKeys,
+  tagOf,
 } = require("./format");
-const { tagOf } = require("./format");
 
 class ReplyEncoder extends Encoder {
   hasThrown = false;

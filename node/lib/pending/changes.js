@@ -3,6 +3,7 @@
 
 const { realm } = require("../capture/realm");
 const { Kind, keysOf } = require("../graph/format");
+const { outOfOrder } = require("../graph/properties");
 const { isWeak, weakAccess } = require("../graph/weak");
 
 const ABSENT = Symbol("absent");
@@ -21,20 +22,28 @@ const isSameProperty = (a, b) =>
     Object.is(a[field], b[field]),
   ) && (a === ABSENT) === (b === ABSENT);
 
+const WORDS = [BigUint64Array, Uint32Array, Uint16Array];
+
 /**
- * @param {any} node
- * @param {number} kind
- * @param {unknown[]} nodes all those of the call, which may be the keys of a weak collection
- * @returns {Aspect[]}
+ * A buffer in units of its view's elements, so that two changes to one number are never mixed.
+ * @type {(buffer: ArrayBuffer, view: any) => any}
  */
-function aspectsOf(node, kind, nodes) {
+function elementsOf(buffer, view) {
+  const size = ArrayBuffer.isView(view) && Reflect.get(view, "BYTES_PER_ELEMENT");
+  const type = WORDS.find((it) => it.BYTES_PER_ELEMENT === size && buffer.byteLength % size === 0);
+  return new (type ?? Uint8Array)(buffer);
+}
+
+/** @type {(capture: import("../capture/capture").Capture, id: number) => Aspect[]} */
+function aspectsOf({ nodes, kinds, parents }, id) {
+  const [node, kind] = [nodes[id], kinds[id]];
   /** @type {(read: () => unknown, write: (value: any) => void) => Aspect} */
   const single = (read, write) => ({ read: () => [read()], write: (_, value) => write(value) });
   /** @type {Aspect[]} */
   const aspects = [];
   if (kind === Kind.BUFFER) {
-    const bytes = new Uint8Array(node);
-    aspects.push({ read: () => bytes.slice(), write: (at, byte) => (bytes[at] = byte) });
+    const words = elementsOf(node, nodes[parents[id]]);
+    aspects.push({ read: () => words.slice(), write: (at, word) => (words[at] = word) });
   } else if (kind === Kind.ARRAY) {
     aspects.push(
       {
@@ -70,7 +79,8 @@ function aspectsOf(node, kind, nodes) {
     {
       read: () =>
         new Map(keysOf(node, kind, realm.keysBesideElements).map((it) => [it, describe(it)])),
-      write: (key, it) => (it === ABSENT ? delete node[key] : Object.defineProperty(node, key, it)),
+      write: (key, it) =>
+        it === ABSENT ? Reflect.deleteProperty(node, key) : Object.defineProperty(node, key, it),
       isSame: isSameProperty,
     },
     single(
@@ -89,14 +99,26 @@ function valueAt(contents, place) {
   return place < contents.length ? contents[place] : ABSENT;
 }
 
+/**
+ * The keys that have gone to the end, as in a cache that keeps its latest entry last. The new ones
+ * are among them, if there are any such.
+ * @type {(before: Contents, after: Contents) => unknown[]}
+ */
+function movedKeys(before, after) {
+  if (!(before instanceof Map && after instanceof Map)) return [];
+  const keys = [...after.keys()];
+  const moved = new Set(outOfOrder([...before.keys()], keys).filter((key) => after.has(key)));
+  return moved.size === 0 ? [] : keys.filter((key) => moved.has(key) || !before.has(key));
+}
+
 /** An object's contents at one moment. */
 class Snapshot {
   /**
    * @param {import("../capture/capture").Capture} capture
    * @param {number} id
    */
-  constructor({ nodes, kinds }, id) {
-    this.aspects = aspectsOf(nodes[id], kinds[id], nodes);
+  constructor(capture, id) {
+    this.aspects = aspectsOf(capture, id);
     this.contents = this.aspects.map((aspect) => aspect.read());
   }
 
@@ -124,7 +146,7 @@ class Snapshot {
 
   /** @param {Snapshot} later */
   differsFrom(later) {
-    let differs = false;
+    let differs = this.contents.some((it, i) => movedKeys(it, later.contents[i]).length > 0);
     this.#compare(later, () => (differs = true));
     return differs;
   }
@@ -144,7 +166,20 @@ class Snapshot {
       );
       write(place, value);
     });
+    this.#reorder(later);
     return hasClashed;
+  }
+
+  /** @param {Snapshot} later */
+  #reorder(later) {
+    this.aspects.forEach(({ read, write }, number) => {
+      const keys = movedKeys(this.contents[number], later.contents[number]);
+      const present = keys.length > 0 ? read() : [];
+      for (const key of keys) {
+        write(key, ABSENT);
+        write(key, valueAt(present, key));
+      }
+    });
   }
 }
 

@@ -1,10 +1,24 @@
 "use strict";
-// Nothing can set a closure's variables from outside. So where the program has assigned one since a
+// A closure's variables are not set from outside. So where the program has assigned one since a
 // call was captured, the call gets a copy of the function that has the old value.
 
 const { variablesOf } = require("../capture/variables");
 const { Obstacle } = require("../graph/format");
 const { copyOf, isSelfContained } = require("../scope");
+
+/** @typedef {import("../capture/variables").Closure} Closure */
+
+/**
+ * Whether the call may assign a variable or a property of the function, which a copy would not share.
+ * @type {(closure: Closure, all: Closure[]) => boolean}
+ */
+const mayBeChanged = ({ fn, portable, variables }, all) =>
+  portable.altered.has(portable.ownName ?? "") ||
+  all.some(
+    (it) =>
+      [...it.portable.assigned].some((name) => variables.has(name)) ||
+      [...it.portable.altered].some((name) => it.variables.get(name) === fn),
+  );
 
 /**
  * @param {import("../capture/capture").Capture} capture
@@ -22,11 +36,10 @@ function closuresAsCaptured({ closures, members }) {
     if (changed) stale.set(fn, changed);
   }
   for (const [changed, name] of stale) {
-    const { portable } = /** @type {import("../capture/variables").Closure} */ (
-      closures.get(changed)
-    );
-    if (members.has(changed) || !isSelfContained(portable)) {
-      throw new Obstacle(`\`${name}\`, which the call assigns or a method reads`);
+    const closure = /** @type {Closure} */ (closures.get(changed));
+    const isShared = members.has(changed) || mayBeChanged(closure, [...closures.values()]);
+    if (isShared || !isSelfContained(closure.portable)) {
+      throw new Obstacle(`\`${name}\`, whose old value cannot be given back to the call`);
     }
     for (const [fn, { variables }] of closures) {
       if (!stale.has(fn) && [...variables.values()].includes(changed)) stale.set(fn, name);

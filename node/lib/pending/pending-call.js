@@ -4,10 +4,11 @@
 //
 // What earlier promise forms write is an input too, since node would have made those calls first.
 
+const { haveSameBytes } = require("../bytes");
 const { variablesOf } = require("../capture/variables");
 const { Storage } = require("../device-array");
 const { Kind, Obstacle } = require("../graph/format");
-const { Originals, haveSameBytes } = require("../originals");
+const { Originals } = require("../originals");
 const { Version } = require("../version");
 const { Snapshot } = require("./changes");
 const { closuresAsCaptured } = require("./closures");
@@ -28,6 +29,9 @@ const pending = new Set();
 /** Whether a call that is made now may have to see what a pending one writes. */
 const hasPendingWriter = () => [...pending].some((it) => mayHaveEffects(it.capture));
 
+/** @param {import("../capture/capture").Capture} capture Gives the calls that it must wait for. */
+const writersFor = (capture) => [...pending].filter((it) => mayAffect(it.capture, capture));
+
 class PendingCall {
   /** @type {Map<unknown, [Snapshot, Snapshot][]>} What earlier calls have written since, by node. */
   #earlierWrites = new Map();
@@ -43,7 +47,7 @@ class PendingCall {
     this.capture = capture;
     this.request = request;
     this.originals = new Originals(capture, request);
-    const earlier = [...pending].filter((it) => mayAffect(it.capture, capture));
+    const earlier = writersFor(capture);
     /** Resolves when the earlier calls have ended that may write what it reads, if there are any. */
     this.turn = earlier.length > 0 ? Promise.all(earlier.map((it) => it.#ended)) : undefined;
     pending.add(this);
@@ -188,4 +192,4 @@ class PendingCall {
   }
 }
 
-module.exports = { PendingCall, hasPendingWriter };
+module.exports = { PendingCall, hasPendingWriter, writersFor };
