@@ -101,7 +101,8 @@ const collecting = (name, merge) =>
       range,
     );
     if (Array.isArray(xs) || storageOf(result)) return result;
-    const typed = Array.isArray(result) ? new (storage?.type ?? xs.constructor)(result) : result;
+    const type = storage?.type ?? xs.constructor[Symbol.species];
+    const typed = Array.isArray(result) ? new type(result) : result;
     return storage ? adopt(typed) : typed;
   };
 

@@ -1,6 +1,7 @@
 "use strict";
 // The loops of `map` and its kin. V8 calls these as they are, and Lateral gets their text, so they
 // may use no outer variables. Each runs from `from` to `to`, and skips holes as node's methods do.
+// A type with `alloc` is `Buffer`, whose constructor node warns of.
 
 const { madeHere } = require("./capture/capture");
 
@@ -9,7 +10,8 @@ const { madeHere } = require("./capture/capture");
 /** @satisfies {Record<string, Part>} */
 const parts = {
   map(from, to, earlier, list, callback, length) {
-    const results = earlier ?? new list.constructor(length);
+    const type = list.constructor;
+    const results = earlier ?? (type.alloc ? type.alloc(length) : new type(length));
     for (let i = from; i < to; i++) {
       const x = list[i];
       if (x !== undefined || i in list) results[i] = callback(x, i, list);
@@ -24,7 +26,8 @@ const parts = {
       if ((x !== undefined || i in list) && predicate(x, i, list)) kept.push(x);
     }
     const isWhole = from === 0 && to === length;
-    return isWhole && !Array.isArray(list) ? new list.constructor(kept) : kept;
+    const type = list.constructor;
+    return isWhole && !Array.isArray(list) && !type.alloc ? new type(kept) : kept;
   },
 
   reduce(from, to, total, list, reducer) {

@@ -14,12 +14,15 @@ require("./steady").steadyClock();
 
 test("node's functions and objects stay in V8, however often a call is tried", async (t) => {
   const [{ hrtime, env }, timer] = [process, setTimeout(() => {}, 1e6)];
+  const load = require;
   t.after(() => clearTimeout(timer));
   for (let tries = 0; tries < 2; tries++) {
     await assertStaysInV8(() => hrtime().length, /`hrtime`, which is one of node's functions/);
     await assertStaysInV8((x) => join("a", `${x}`), /`join`, which is one of node's functions/);
     await assertStaysInV8(() => timer.hasRef(), /`timer`, which is an object of node's/);
     await assertStaysInV8(() => env.HOME, /`env`, which is node's own/);
+    await assertStaysInV8(() => load.cache[__filename], /`load.cache`, which is node's own/);
+    await assertStaysInV8(() => load.main.id, /`load.main`, which is an object of node's/);
   }
 });
 
@@ -73,6 +76,15 @@ test("so does a promise form, wherever it runs", async () => {
     assert.deepEqual(await promise, Array(100).fill(9));
     assert.deepEqual([[...own], other], [range(100), Buffer.alloc(100, 9)]);
   }
+});
+
+test("a Buffer is mapped and filtered without its deprecated constructor", () => {
+  const program = `for (const device of ["v8", "cpu"]) {
+    const list = Buffer.of(1, 2);
+    console.log(lateral.map(list, (x) => x + 1, { device }), lateral.filter(list, (x) => x > 1, { device }));
+  }`;
+  const { stdout, stderr } = runProgram(program, {}, ["--pending-deprecation"]);
+  assert.deepEqual([stdout, stderr], ["<Buffer 02 03> <Buffer 02>\n".repeat(2), ""]);
 });
 
 test("several workers can capture at once, with the debugger", () => {

@@ -202,6 +202,7 @@ module.exports = {
   isSharedGlobal,
   ownersOf,
   pathOfMethod,
+  peek,
   rootOf,
   sourceOf,
 };

@@ -5,7 +5,7 @@ const EventEmitter = require("node:events");
 const Module = require("node:module");
 const { types } = require("node:util");
 const { BUILT_IN_PATHS, Obstacle, tagOf } = require("../graph/format");
-const { isNative, sourceOf } = require("./built-ins");
+const { isNative, peek, sourceOf } = require("./built-ins");
 const { getPrivate } = require("./natives");
 const { isOfNode } = require("./node-code");
 const { portableOf } = require("./portable");
@@ -16,10 +16,10 @@ const LONG_CLASS = 1500;
 /** @type {WeakMap<object, string>} What some values are that lead to all of the program. */
 const keptInV8 = new WeakMap();
 keptInV8.set(globalThis, "the global object");
-keptInV8.set(process, "node's own");
-keptInV8.set(process.env, "node's own");
 keptInV8.set(Function, "`Function`, whose code could use any global");
-keptInV8.set(Module, "node's own");
+for (const it of [process, process.env, Module, Reflect.get(Module, "_cache") ?? {}]) {
+  keptInV8.set(it, "node's own");
+}
 
 /** @param {unknown} value */
 const isClass = (value) => typeof value === "function" && /^class\b[^(]/.test(sourceOf(value));
@@ -89,7 +89,7 @@ function privateClassOf(owner) {
  * @returns {boolean | undefined} `undefined` if it has no constructor, and its parent decides
  */
 function hasForeignInstances(prototype) {
-  const owner = Object.getOwnPropertyDescriptor(prototype, "constructor")?.value;
+  const owner = peek(prototype, "constructor");
   if (typeof owner !== "function" || types.isProxy(owner)) return undefined;
   if (owner === EventEmitter || BUILT_IN_PATHS.has(owner)) return false;
   return isOfNode(owner) || (isNative(owner) && !(owner.name in globalThis));
