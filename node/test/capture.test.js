@@ -270,3 +270,13 @@ test("scope serves where there is no inspector", () => {
   const printed = execFileSync(process.execPath, ["-e", script, require.resolve("..")]);
   assert.match(String(printed), /list them in `scope`.*\n\[ 165 \]/);
 });
+
+test("a typed array that is made from a property called length may share a buffer", () => {
+  const holder = { length: new ArrayBuffer(100) };
+  const mark = (i) => {
+    const bytes = new Uint8Array(holder.length);
+    bytes[i] = i;
+  };
+  lateral.map(range(100), mark, CPU);
+  assert.deepEqual([...new Uint8Array(holder.length)], range(100));
+});

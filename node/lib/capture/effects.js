@@ -61,7 +61,6 @@ function mayWrite({ nodes, scopes, free }, globals, isHarmless = () => false) {
  * @param {Node} argument
  */
 const isNotBuffer = (argument) =>
-  /^(Literal|BinaryExpression|ArrayExpression)$/.test(argument.type) ||
-  memberName(argument) === "length";
+  /^(Literal|BinaryExpression|ArrayExpression)$/.test(argument.type);
 
 module.exports = { mayWrite };
