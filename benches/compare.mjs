@@ -7,6 +7,7 @@ import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { lateral, measure } from "./measure.mjs";
+import { optionsOrExit } from "./usage.mjs";
 import { headingLines, meanLine, resultLine } from "./table.mjs";
 
 const USAGE = `Usage: node benches/compare.mjs [options] [-- LATERAL_FLAGS]
@@ -142,12 +143,6 @@ async function main(options) {
   console.log(`${meanLine(results)}\n\n${describeSetting(options, results)}`);
 }
 
-let options;
-try {
-  options = readOptions();
-} catch (error) {
-  console.error(`${error.message}\n\n${USAGE}`);
-  process.exit(2);
-}
+const options = optionsOrExit(readOptions, USAGE);
 if (options.help) console.log(USAGE);
 else await main(options);

@@ -117,11 +117,4 @@ async function main(options) {
   console.log(`\nMeans are geometric. node ${process.version}, size ${size}. ${machine}.`);
 }
 
-let options;
-try {
-  options = readOptions();
-} catch (error) {
-  console.error(`${error.message}\n\n${USAGE}`);
-  process.exit(2);
-}
-main(options);
+import("../usage.mjs").then(({ optionsOrExit }) => main(optionsOrExit(readOptions, USAGE)));

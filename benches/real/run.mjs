@@ -7,6 +7,7 @@ import { join, parse } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { lateral, measureProcess } from "../measure.mjs";
+import { optionsOrExit } from "../usage.mjs";
 
 const USAGE = `Usage: node benches/real/run.mjs [options] [-- FLAGS]
 
@@ -123,11 +124,4 @@ async function main(options) {
   console.log(`\nAgainst node ${process.version}, size ${options.size}. ${machine}.`);
 }
 
-let options;
-try {
-  options = readOptions();
-} catch (error) {
-  console.error(`${error.message}\n\n${USAGE}`);
-  process.exit(2);
-}
-await main(options);
+await main(optionsOrExit(readOptions, USAGE));
