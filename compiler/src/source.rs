@@ -302,8 +302,8 @@ impl<'a> Scanner<'a> {
                 let (end, line) = self.last_end;
                 let starts_line = end > 0 && line < sighting.place.line;
                 // Without the separator before it, `-->` would start a comment.
-                let guards_arrow = self.text[self.offset..].starts_with(&b"-->".map(u16::from));
-                if matches!(first, ',' | ';') && starts_line && !guards_arrow {
+                let guards_arrow = || self.text[self.offset..].starts_with(&b"-->".map(u16::from));
+                if matches!(first, ',' | ';') && starts_line && !guards_arrow() {
                     self.outline.leading_separators.push(end..self.offset);
                 }
                 if self.after_operand && !matches!(first, ')' | ']' | '}' | ',' | ';') {

@@ -99,7 +99,7 @@ impl Machine {
             let is_allowed = call.pure || !in_lane;
             return is_allowed.then(|| (call.run)(self, &values)).transpose();
         }
-        if let Some(call) = resource_call(number).filter(|_| !in_lane) {
+        if !in_lane && let Some(call) = resource_call(number) {
             return self.use_resource(call, values).map(Some);
         }
         let Some(call) = library_call(number).filter(|call| call.pure || !in_lane) else {

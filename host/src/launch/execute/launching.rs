@@ -263,8 +263,7 @@ impl Launching<'_> {
         if let Some(gpu) = machine.gpu.as_ref().filter(|_| outcome.result.is_err()) {
             gpu.check()?;
         }
-        let is_routine = self.is_unprobed && self.attempt.skipped == 0;
-        self.progress.routine = self.routine(work, &outcome).filter(|_| is_routine);
+        self.progress.routine = self.routine(work, &outcome);
         Ok(outcome)
     }
 

@@ -37,12 +37,14 @@ impl Launching<'_> {
         Duration::try_from_secs_f64(seconds.max(LEAST_PATIENCE)).ok()
     }
 
-    /// `None` unless the launch has ended plainly.
+    /// `None` unless the launch has gone by its precedent, and has ended plainly.
     pub(super) fn routine(&self, work: GpuWork, outcome: &Outcome) -> Option<Routine> {
+        let is_routine = self.is_unprobed && self.attempt.skipped == 0;
+        let throttle = outcome.throttle_for_steps.filter(|_| is_routine)?;
         let estimate = self.estimate(outcome.count);
         Some(Routine {
             work,
-            throttle: outcome.throttle_for_steps?,
+            throttle,
             stepped: self.attempt.stepped.clone(),
             target: Routine::target_of(self.machine.gpu.as_ref()?),
             time: outcome.time,
