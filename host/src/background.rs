@@ -1,10 +1,8 @@
 //! Compilation that goes on while the script runs.
 
+use crate::platform::threads::{LARGE_STACK_BYTES, look_at, spawn, wait_for};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, OnceLock};
-
-/// The WGSL parser and the translators recurse once for each level of nesting.
-const STACK_BYTES: usize = 256 << 20;
 
 /// What a compiler has made, or will make, or its complaint.
 #[derive(Clone)]
@@ -32,10 +30,7 @@ impl<T: Send + Sync + 'static> Background<T> {
             let outcome = catch_unwind(AssertUnwindSafe(work));
             slot.get_or_init(|| outcome.unwrap_or_else(|_| Err("it crashed".to_owned())));
         };
-        if let Err(error) = std::thread::Builder::new()
-            .stack_size(STACK_BYTES)
-            .spawn(run)
-        {
+        if let Err(error) = spawn(LARGE_STACK_BYTES, run) {
             result.get_or_init(|| Err(error.to_string()));
         }
         Self { result, is_quick }
@@ -45,14 +40,14 @@ impl<T: Send + Sync + 'static> Background<T> {
     where
         T: Clone,
     {
-        self.result.wait().clone()
+        wait_for(&self.result).clone()
     }
 
     pub fn get(&self, waits: bool) -> Option<&Result<T, String>> {
         if waits || self.is_quick {
-            Some(self.result.wait())
+            Some(wait_for(&self.result))
         } else {
-            self.result.get()
+            look_at(&self.result)
         }
     }
 }

@@ -5,6 +5,7 @@ use crate::calls::modules;
 use crate::error::{Error, Result};
 use crate::gpu::{OpenError, Request};
 use crate::launch::{Launcher, MIN_ITERATIONS};
+use crate::machine::extents::Extents;
 use crate::machine::link::Watching;
 use crate::machine::loop_times::LoopTimes;
 use crate::machine::random::StreamKey;
@@ -12,6 +13,7 @@ use crate::machine::thread::Thread;
 use crate::machine::{Machine, Output};
 use crate::native::lock;
 use crate::options::{DeviceChoice, Tier};
+use crate::platform::threads;
 use crate::source::Source;
 use crate::stop::Stop;
 use crate::tier::Tiering;
@@ -62,7 +64,8 @@ impl Engine {
     pub(crate) fn start(builder: Builder) -> Result<Self> {
         let options = &builder.options;
         let stop = Stop::new(builder.interrupter.clone(), builder.timeout)?;
-        let mut machine = Machine::new(Output::new(options.captures_output), stop)?;
+        let extents = Extents::allowed(u32::from(options.parallel) * threads::cores() as u32)?;
+        let mut machine = Machine::new(Output::new(options.captures_output), stop, extents)?;
         // SAFETY: the engine owns both, and runs the spine only in calls that hold the machine mutably.
         let mut spine = unsafe { machine.new_spine() }?;
         if options.seed.is_some() || options.verifies {
@@ -84,7 +87,7 @@ impl Engine {
         machine.process.arguments.clone_from(&options.arguments);
         machine.may_open_gpu = options.parallel && options.device != DeviceChoice::Cpu;
         // SAFETY: an engine never replaces its machine without its launcher.
-        let mut launcher = unsafe { Launcher::new(options) };
+        let mut launcher = unsafe { Launcher::new(options, extents.lanes) };
         launcher.recall(&mut machine, options);
         if options.resident || options.device == DeviceChoice::Gpu {
             let request = Request {
@@ -95,17 +98,10 @@ impl Engine {
                 ..Request::default()
             };
             let open = || builder.shared_gpu.take_or_open(request);
-            let opened = std::thread::scope(|scope| {
-                let opener = scope.spawn(open);
-                if options.parallel {
-                    launcher.prepare(&mut machine)?;
-                }
-                let opened = opener
-                    .join()
-                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-                Ok::<_, Error>(opened)
-            });
-            match opened? {
+            let prepare = || options.parallel.then(|| launcher.prepare(&mut machine));
+            let (prepared, opened) = threads::side_by_side(prepare, open);
+            prepared.transpose()?;
+            match opened {
                 Err(OpenError::Faulty(error)) => machine.lose_gpu(&error.to_string())?,
                 opened => machine.attach_gpu(opened?),
             }

@@ -37,6 +37,7 @@ mod launch;
 mod machine;
 mod native;
 mod options;
+mod platform;
 mod progress;
 mod report;
 mod rerun;

@@ -1,8 +1,9 @@
 //! The bar that a terminal shows during a long launch.
 
+use crate::platform::clock::Instant;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use std::sync::OnceLock;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 const DELAY: Duration = Duration::from_secs(1);
 const TEMPLATE: &str = "{msg} [{wide_bar}] {human_pos} of {human_len} iterations, {elapsed}";

@@ -1,13 +1,15 @@
 //! Stops a call from outside: at a deadline, or on request.
 
 use crate::error::{Error, Result};
+use crate::platform::clock::Instant;
+use crate::platform::threads;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 /// How often the clock and a sleeping script look at the signal.
 const TICK: Duration = Duration::from_millis(20);
+const CLOCK_STACK_BYTES: usize = 256 << 10;
 
 const INTERRUPTED: u32 = 1;
 const TIMED_OUT: u32 = 2;
@@ -77,9 +79,9 @@ impl Stop {
         let signal = interrupter.unwrap_or_default().0;
         if timeout.is_some() {
             let signal = Arc::downgrade(&signal);
-            thread::Builder::new().spawn(move || {
+            threads::spawn(CLOCK_STACK_BYTES, move || {
                 while signal.upgrade().map(|it| it.read_clock()).is_some() {
-                    thread::sleep(TICK);
+                    threads::sleep(TICK);
                 }
             })?;
         }

@@ -106,3 +106,28 @@ fn only_a_private_cache_folder_is_used() {
     assert!(run("open").contains("another user can write to open"));
     assert_eq!(count("open"), 0);
 }
+
+#[test]
+fn a_limit_on_addresses_makes_the_heap_smaller_and_loops_still_split() {
+    let fill = "const kept = [];
+        try { for (;;) kept.push(new Float64Array(1 << 20)); } catch (error) { console.log(error.name, kept.length > 8); }";
+    let script = Script::new(&format!("{TWO_LOOPS}{fill}"));
+    for flags in [&[][..], &["--require-parallel", "2", "--device", "cpu"]] {
+        let unlimited = script.command("run", flags);
+        let mut command = std::process::Command::new("sh");
+        command
+            .args(["-c", r#"ulimit -v 4000000 && exec "$@""#, "sh"])
+            .arg(unlimited.get_program())
+            .args(unlimited.get_args())
+            .envs(
+                unlimited
+                    .get_envs()
+                    .filter_map(|(name, value)| Some((name, value?))),
+            )
+            .current_dir(script.0.path());
+        assert_prints(
+            &finish(&mut command),
+            &format!("{TWO_LOOPS_OUTPUT}RangeError true\n"),
+        );
+    }
+}

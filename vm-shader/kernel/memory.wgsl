@@ -147,8 +147,8 @@ fn remember_if_young(address: u32, value: u64) {
     let bits = pages[REMEMBERED_BITS + group];
     pages[REMEMBERED_BITS + group] = bits | (1u << (address & 31u));
     if bits == 0u {
-        pages[REMEMBERED_GROUPS + pages[REMEMBERED_COUNT]] = group;
-        pages[REMEMBERED_COUNT] += 1u;
+        pages[pages[REMEMBERED_NEXT]] = group;
+        pages[REMEMBERED_NEXT] += 1u;
     }
 }
 

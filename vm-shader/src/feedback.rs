@@ -50,7 +50,6 @@ constants! {
     CASE_DETAILS = 2;
     CASE_WORDS = 10;
     MAX_CASES = 8;
-    /// Cases lie above the words of the instructions. Word 0 counts the words that they take.
-    FIRST_CASE = LINK_PC_MASK + 1;
-    ALL_CASE_WORDS = 1 << 24;
+    /// Cases lie above the words of the instructions. Low: where the next goes. High: the limit for that.
+    CASE_ROOM = 0;
 }

@@ -227,12 +227,10 @@ constants! {
     PAGE_NEAR_TRACKED = 1 << PAGE_MARKS_SHIFT;
 
     // ---- The remembered set. On the CPU it follows the page table, in the same buffer. ----
+    /// Where the next entry goes in the list of groups that are not zero. That list follows the bits.
+    REMEMBERED_NEXT = 1 << (32 - PAGE_SHIFT);
     /// A bit for each old word that may point at a young cell, in groups of 32.
-    REMEMBERED_BITS = 1 << (32 - PAGE_SHIFT);
-    /// How many groups are not zero, and then the index of each.
-    REMEMBERED_COUNT = REMEMBERED_BITS + ARENA_BASE / 32;
-    REMEMBERED_GROUPS = REMEMBERED_COUNT + 1;
-    REMEMBERED_END = REMEMBERED_GROUPS + ARENA_BASE / 32;
+    REMEMBERED_BITS = REMEMBERED_NEXT + 16;
 
     // ---- An entry of the table of windows. The last one has zeros. ----
     WINDOWS_CELL = 0;

@@ -11,10 +11,11 @@ use crate::machine::faults::Watch;
 use crate::machine::handles::Handle;
 use crate::machine::heap::pages_of;
 use crate::machine::residency::is_remote;
+use crate::platform::clock::Instant;
 use lateral_compiler::Streams;
 use std::ops::Range;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 /// A chain of calls is saved once it has taken 20 times as long as that would, at 6 GB/s.
 const SAVED_BYTES_A_SECOND: f64 = 6e9 / 20.0;

@@ -31,7 +31,7 @@ impl Engine {
     /// driver has to compile, which takes many seconds.
     pub fn report(&mut self) -> Report {
         while self.launcher.is_opening_gpu() && !is_compiling() {
-            std::thread::sleep(Duration::from_millis(1));
+            crate::platform::threads::sleep(Duration::from_millis(1));
         }
         let is_late = self.launcher.is_opening_gpu();
         let mut report = self.report_so_far();

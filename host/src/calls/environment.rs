@@ -4,15 +4,10 @@ pub mod resources;
 mod signals;
 
 use super::{HostCall, Reply};
+use crate::platform::clock::{Instant, wall_clock};
+use crate::platform::threads::cores;
 use crate::standard_streams::terminal_size;
 use std::sync::LazyLock;
-use std::time::{Instant, SystemTime};
-
-/// In milliseconds since 1970.
-pub fn wall_clock() -> f64 {
-    let age = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
-    age.as_secs_f64() * 1e3
-}
 
 /// In milliseconds since it was first read.
 pub fn steady_clock() -> f64 {
@@ -82,9 +77,7 @@ pub const CALLS: &[HostCall] = &[
         processor_times().map_or(Reply::UNDEFINED, numbers)
     }),
     HostCall::pure("signalNames", |_| signals::list()),
-    HostCall::pure("coreCount", |_| {
-        Reply::number(std::thread::available_parallelism().map_or(1, usize::from) as f64)
-    }),
+    HostCall::pure("coreCount", |_| Reply::number(cores() as f64)),
     HostCall::pure("temporaryFolder", |_| {
         Reply::string(&std::env::temp_dir().to_string_lossy())
     }),

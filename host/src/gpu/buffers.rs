@@ -11,12 +11,12 @@ use super::receipts::Receipts;
 use super::staging::Staging;
 use super::{Context, GpuError};
 use crate::native::log;
+use crate::platform::clock::Instant;
 use crate::warning::warn;
 use lateral_vm_shader::banks::{BANKED, Banks};
 use lateral_vm_shader::kernel::{BINDING_COUNT, Binding};
 use lateral_vm_shader::lane::Parameters;
 use std::ops::Range;
-use std::time::Instant;
 use wgpu::BufferUsages;
 
 const MIN_BYTES: u64 = 1 << 16;

@@ -5,6 +5,7 @@ use super::cache::DiskCache;
 use super::layouts::BANK_FEATURES;
 use super::probe;
 use super::spirv::{self, Target};
+use crate::platform::threads::block_on;
 use lateral_vm_shader::numbers::NumberForms;
 use std::fmt;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -146,10 +147,7 @@ impl Context {
             .and_then(|_| addresses::open(adapter, &descriptor));
         let has_addresses = addressed.is_some();
         let (device, queue) = addressed
-            .map_or_else(
-                || pollster::block_on(adapter.request_device(&descriptor)),
-                Ok,
-            )
+            .map_or_else(|| block_on(adapter.request_device(&descriptor)), Ok)
             .map_err(|error| GpuError::new(format!("cannot open it: {error}")))?;
         let driver = (&info.name, &info.driver, &info.driver_info, info.backend);
         let mut context = Self {
@@ -264,7 +262,7 @@ impl Context {
         let scopes = [Validation, Internal, OutOfMemory].map(|f| self.device.push_error_scope(f));
         let mut result = work();
         for scope in scopes.into_iter().rev() {
-            if let Some(error) = pollster::block_on(scope.pop()) {
+            if let Some(error) = block_on(scope.pop()) {
                 result = result.and(Err(GpuError::new(error.to_string())));
             }
         }
@@ -355,7 +353,7 @@ fn adapters() -> Vec<wgpu::Adapter> {
         ..wgpu::InstanceDescriptor::new_without_display_handle()
     };
     let instance = wgpu::Instance::new(descriptor.with_env());
-    let mut adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
+    let mut adapters = block_on(instance.enumerate_adapters(wgpu::Backends::all()));
     adapters.sort_by_key(|adapter| {
         let info = adapter.get_info();
         let rank = match info.device_type {

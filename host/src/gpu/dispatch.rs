@@ -3,11 +3,11 @@
 use super::kernel::Basics;
 use super::mirror::bytes_of;
 use super::{Device, GpuError, Throttle};
+use crate::platform::clock::Instant;
 use lateral_vm_shader::kernel::{Binding, WORKGROUP_SIZE};
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::ARENA_BASE;
 use std::ops::Range;
-use std::time::Instant;
 
 /// The most turns in a dispatch of the interpreter.
 pub(super) const FUEL: u32 = 1 << 13;

@@ -4,11 +4,13 @@ use super::delegate::Delegate;
 use super::layouts::Layouts;
 use super::{Context, GpuError};
 use crate::background::Background;
+use crate::platform::clock::Instant;
+use crate::platform::threads::side_by_side;
 use lateral_vm_shader::banks::Banks;
 use lateral_vm_shader::compiled;
 use lateral_vm_shader::kernel::{CHORE, COLLECT, Processor, RUN, Variant};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 pub fn variant(context: &Context, in_lane: bool, banks: Option<Banks>) -> Variant {
     let processor = Processor::Gpu {
@@ -78,7 +80,8 @@ impl Kernel {
                     .then(|| compile(&for_spine.source(), RUN))
                     .transpose()
             };
-            let (run, spine) = side_by_side(|| compile(&lanes_source, RUN), spine)?;
+            let (run, spine) = side_by_side(|| compile(&lanes_source, RUN), spine);
+            let (run, spine) = (run?, spine?);
             let time = started.elapsed();
             Ok(Interpreter { run, spine, time })
         });
@@ -88,7 +91,8 @@ impl Kernel {
                 compiled::prepare(for_lanes);
                 compile(&source, CHORE)
             };
-            let (collect, chore) = side_by_side(|| compile(&source, COLLECT), chore)?;
+            let (collect, chore) = side_by_side(|| compile(&source, COLLECT), chore);
+            let (collect, chore) = (collect?, chore?);
             Ok(Basics { collect, chore })
         });
         Self {
@@ -129,15 +133,4 @@ impl Kernel {
         let ready = self.interpreter.get(false).and_then(|it| it.as_ref().ok());
         ready.map_or(Duration::ZERO, |it| it.time)
     }
-}
-
-fn side_by_side<A, B: Send>(
-    first: impl FnOnce() -> Result<A, String>,
-    second: impl FnOnce() -> Result<B, String> + Send,
-) -> Result<(A, B), String> {
-    std::thread::scope(|scope| {
-        let second = scope.spawn(second);
-        let crashed = |_| "the driver failed to compile the kernel".to_owned();
-        Ok((first()?, second.join().map_err(crashed)??))
-    })
 }

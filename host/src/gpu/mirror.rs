@@ -6,11 +6,11 @@ use crate::machine::heap::{Heap, pages_for, words_of};
 use crate::machine::program::Program;
 use crate::machine::residency::copy_words;
 use crate::native::log;
+use crate::platform::clock::Instant;
 use lateral_vm_shader::kernel::Binding;
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::value::Value;
 use std::ops::Range;
-use std::time::Instant;
 
 /// The page table is compared this many entries at a time, which is done in vectors.
 const TABLE_CHUNK: usize = 256;

@@ -2,12 +2,12 @@
 //! one that fails is simply closed.
 
 use super::{Context, Device, GpuError, Request};
+use crate::platform::threads::Task;
 use crate::warning::warn;
-use std::thread::{self, JoinHandle};
 
 #[derive(Default)]
 pub struct OtherGpus {
-    opening: Vec<JoinHandle<Result<Device, GpuError>>>,
+    opening: Vec<Task<Result<Device, GpuError>>>,
     open: Vec<Device>,
 }
 
@@ -24,7 +24,7 @@ impl OtherGpus {
                 device.buffers.is_spare = true;
                 Ok(device)
             };
-            self.opening.push(thread::spawn(open));
+            self.opening.push(Task::start(open));
         }
     }
 
@@ -38,10 +38,10 @@ impl OtherGpus {
 
     /// Takes out those whose interpreter is ready, or with `waits` all that open.
     pub fn take_ready(&mut self, waits: bool) -> Vec<Device> {
-        for thread in self.opening.extract_if(.., |it| waits || it.is_finished()) {
-            match thread
-                .join()
-                .unwrap_or_else(|_| Err(GpuError::new("the driver crashed")))
+        for task in self.opening.extract_if(.., |it| waits || it.is_finished()) {
+            match task
+                .finish()
+                .unwrap_or_else(|| Err(GpuError::new("the driver crashed")))
             {
                 Ok(device) => self.open.push(device),
                 Err(error) => warn(format_args!("one of the GPUs is left out: {error}")),
@@ -66,8 +66,6 @@ impl OtherGpus {
 impl Drop for OtherGpus {
     /// A driver can crash if the process exits while it is opening a GPU.
     fn drop(&mut self) {
-        self.opening
-            .drain(..)
-            .for_each(|thread| drop(thread.join()));
+        self.opening.drain(..).for_each(|task| drop(task.finish()));
     }
 }

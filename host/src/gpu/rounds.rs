@@ -4,11 +4,12 @@
 
 use super::{Device, GpuError};
 use crate::native::log;
+use crate::platform::clock::Instant;
 use lateral_native::wgsl::Target;
 use lateral_vm_shader::kernel::Binding;
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::numbers::NumberForms;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 /// A pipeline of this size takes NVIDIA's driver about ten seconds, and one twice as large takes thirty.
 const CAPACITY: u32 = 10_000;

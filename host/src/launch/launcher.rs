@@ -24,12 +24,13 @@ use crate::gpu::is_set;
 use crate::machine::Machine;
 use crate::machine::thread::Thread;
 use crate::options::{Options, Tier};
+use crate::platform::clock::Instant;
 use crate::tier::Tiering;
 use indexmap::IndexMap;
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::value::Value;
 use rustc_hash::{FxBuildHasher, FxHashMap};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 /// A launch that would make more records or results than this is taken in slices.
 const MAX_RECORDS: f64 = 8e6;
@@ -61,12 +62,12 @@ pub struct Launcher {
 impl Launcher {
     /// # Safety
     /// Its lanes keep pointers into the machine, so every call must pass the same one.
-    pub unsafe fn new(options: &Options) -> Self {
+    pub unsafe fn new(options: &Options, lanes: u32) -> Self {
         Self {
             sites: IndexMap::default(),
             codes: FxHashMap::default(),
             started: Instant::now(),
-            placer: Placer::new(options),
+            placer: Placer::new(options, lanes.max(1) as usize),
             workers: Vec::new(),
             crew: None,
             launched: Duration::ZERO,
@@ -89,7 +90,7 @@ impl Launcher {
         for index in self.workers.len()..count {
             // SAFETY: each index is used once. Lanes run only inside calls that hold the machine,
             // and `new`'s caller vouched that it is always this one.
-            let worker = unsafe { Worker::new(machine, index as u32, self.placer.cores as u32) };
+            let worker = unsafe { Worker::new(machine, index as u32) };
             self.workers.push(worker?);
         }
         Ok(())

@@ -19,11 +19,12 @@ use crate::gpu::{Device, MAX_STEPS, Steps};
 use crate::machine::thread::Thread;
 use crate::machine::{Machine, Pause};
 use crate::native::log;
+use crate::platform::clock::Instant;
 use crate::report::Iterations;
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::FRAME_THIS;
 use lateral_vm_shader::value::Value;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 /// This bounds what an undo can lose. A routine is also placed afresh once its steps have taken so long.
 const SERIES_TIME: Duration = Duration::from_millis(25);

@@ -13,10 +13,10 @@ use crate::machine::thread::Thread;
 use crate::machine::{Machine, Pause};
 use crate::native::log;
 use crate::options::DeviceChoice;
+use crate::platform::clock::Instant;
 use crate::tier::Tiering;
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::value::Value;
-use std::time::Instant;
 
 const LONG_WAIT_TURNS: u64 = 200;
 /// Launches inside a loop are doing its work if they take more than one part in this many of its time.

@@ -13,6 +13,7 @@ mod schedule;
 
 pub use address::{Address, Page};
 
+use super::extents::Extents;
 use super::region::Region;
 use crate::error::{Error, Result};
 use backing::Backing;
@@ -26,8 +27,6 @@ use std::num::NonZeroU16;
 use std::ops::{Range, RangeInclusive};
 use std::sync::atomic::Ordering;
 
-/// The heap and, above it, the arenas of the CPU lanes.
-const ADDRESS_SPACE: u32 = 1 << 30;
 const SCANNED_PAGES: usize = 128;
 /// How many words to give [`Heap::has_pointer`] at a time.
 pub const SCANNED_WORDS: u32 = 256;
@@ -46,6 +45,8 @@ pub fn pages_of(words: &Range<u32>) -> Range<u32> {
 }
 
 pub struct Heap {
+    pub extents: Extents,
+    /// The heap and, far above it, the arenas of the CPU lanes.
     pub words: Region<u64>,
     /// `PAGE_*` flags, and after them the remembered set.
     pub pages: Region<u32>,
@@ -81,11 +82,19 @@ pub struct Heap {
 }
 
 impl Heap {
-    pub fn new() -> Result<Self> {
-        Ok(Self::over(
-            Region::new(ADDRESS_SPACE as usize)?.with_huge_pages(),
-            Region::new(REMEMBERED_END as usize)?,
-        ))
+    pub fn new(extents: Extents) -> Result<Self> {
+        let words = Region::in_two_parts(extents.heap_words, extents.arenas())?;
+        let mut pages = Region::new(extents.page_entries())?;
+        pages[REMEMBERED_NEXT] = extents.remembered_list();
+        let mut heap = Self::over(extents, words.with_huge_pages(), pages);
+        // A full collection needs room for its copies.
+        heap.limit_to(u64::from(extents.heap_words) * 8 / 3 * 2);
+        Ok(heap)
+    }
+
+    #[cfg(test)]
+    pub fn for_test() -> Self {
+        Self::new(Extents::full(0)).unwrap()
     }
 
     /// The same words and flags, for reading and writing cells. It must not allocate.
@@ -94,11 +103,12 @@ impl Heap {
     /// As for [`Region::alias`].
     pub unsafe fn alias(&self) -> Self {
         // SAFETY: the caller vouches for it.
-        unsafe { Self::over(self.words.alias(), self.pages.alias()) }
+        unsafe { Self::over(self.extents, self.words.alias(), self.pages.alias()) }
     }
 
-    fn over(words: Region<u64>, pages: Region<u32>) -> Self {
+    fn over(extents: Extents, words: Region<u64>, pages: Region<u32>) -> Self {
         Self {
+            extents,
             words,
             pages,
             end_page: 1,
@@ -173,11 +183,15 @@ impl Heap {
     fn claim_pages(&mut self, count: RangeInclusive<u32>) -> Result<Range<u32>> {
         loop {
             if let Some(pages) = self.free.take(count.clone()) {
+                if let Err(error) = self.words.commit(words_of(&pages)) {
+                    self.free.add(pages);
+                    return Err(Error::Limit(format!("the heap cannot grow: {error}")));
+                }
                 self.pages_in_use += pages.end - pages.start;
                 return Ok(pages);
             }
             let unused = self.end_page..self.end_page + count.end();
-            if unused.end > ARENA_BASE >> PAGE_SHIFT {
+            if unused.end > self.extents.heap_words >> PAGE_SHIFT {
                 return Err(Error::Limit("the heap is full".to_owned()));
             }
             self.end_page = unused.end;
@@ -463,7 +477,7 @@ mod tests {
 
     #[test]
     fn nothing_is_young_during_a_tenure_and_new_cells_are_after_it() {
-        let mut heap = Heap::new().unwrap();
+        let mut heap = Heap::for_test();
         let new_cells = |heap: &mut Heap| {
             [10, LARGE_CELL_WORDS].map(|length| heap.allocate_block(length).unwrap())
         };
@@ -483,10 +497,9 @@ mod tests {
         assert_eq!(heap.small.iter().map(Range::len).sum::<usize>(), 2);
     }
 
-    #[cfg(target_os = "linux")]
     #[test]
     fn free_pages_beyond_the_next_collection_go_back_to_the_system() {
-        let mut heap = Heap::new().unwrap();
+        let mut heap = Heap::for_test();
         let pages = heap.take_pages(2 * heap.schedule.full_at).unwrap();
         let [near, far] = [pages.start, pages.end - 300].map(|page| page << PAGE_SHIFT);
         (heap.words[near], heap.words[far]) = (1, 1);

@@ -132,7 +132,7 @@ impl Machine {
     pub fn wanted_clock(&self, thread: &Thread) -> Option<f64> {
         let number = Some(self.program.call_at(thread).0 as u32);
         if number == number_of("wallClock") {
-            return Some(calls::environment::wall_clock().floor());
+            return Some(crate::platform::clock::wall_clock().floor());
         }
         (number == number_of("now")).then(|| self.process_clock())
     }

@@ -1,14 +1,13 @@
 //! The tables that launches on the CPU use beside the heap.
 
+use super::extents::Extents;
 use super::region::Region;
-use lateral_vm_shader::layout::ARENA_BASE;
 use std::io;
-
-/// The most marks in one set. A flattened launch has two.
-pub const MAX_MARKS: u32 = 1 << 30;
 
 pub struct LaunchMemory {
     pub marks: Region<u32>,
+    /// Where the second set of marks starts, and so the most that a set has.
+    pub max_marks: u32,
     /// For each heap word, the bits that private copies have changed so far.
     pub changes: Region<u64>,
     /// The old contents of pages, for an undo.
@@ -18,11 +17,12 @@ pub struct LaunchMemory {
 }
 
 impl LaunchMemory {
-    pub fn new() -> io::Result<Self> {
+    pub fn new(extents: Extents) -> io::Result<Self> {
         Ok(Self {
-            marks: Region::new(2 * MAX_MARKS as usize)?.with_huge_pages(),
-            changes: Region::new(ARENA_BASE as usize)?,
-            spare: Region::new(ARENA_BASE as usize)?.with_huge_pages(),
+            marks: Region::new(2 * extents.marks())?.with_huge_pages(),
+            max_marks: extents.marks(),
+            changes: Region::new(extents.shadow_words())?,
+            spare: Region::new(extents.shadow_words())?.with_huge_pages(),
             lane_epoch: 0,
         })
     }

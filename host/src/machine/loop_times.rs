@@ -3,9 +3,10 @@
 use super::Machine;
 use super::link::Place;
 use super::thread::Thread;
+use crate::platform::clock::Instant;
 use lateral_vm_shader::lane::FIRST_SCRIPT_PC;
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 const INTERVAL: Duration = Duration::from_millis(1);
 /// The samples of a deep stack are spaced out, to take at most one part in this many of the time.

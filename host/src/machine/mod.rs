@@ -7,6 +7,7 @@ mod collect;
 mod context;
 mod copies;
 pub mod directory;
+pub mod extents;
 pub mod faults;
 pub mod handles;
 pub mod heap;
@@ -30,7 +31,6 @@ mod spine;
 mod stopwatch;
 pub mod thread;
 
-pub use launch_memory::MAX_MARKS;
 pub use output::Output;
 pub use spine::Pause;
 
@@ -39,6 +39,7 @@ use crate::gpu::Device;
 use crate::native::Native;
 use crate::stop::Stop;
 use directory::Directory;
+use extents::Extents;
 use faults::Recovery;
 use heap::Heap;
 use launch_memory::LaunchMemory;
@@ -84,15 +85,16 @@ pub struct Machine {
 }
 
 impl Machine {
-    pub fn new(output: Output, stop: Stop) -> Result<Self> {
-        let (heap, program, directory) = (Heap::new()?, Program::new()?, Arc::default());
+    pub fn new(output: Output, stop: Stop, extents: Extents) -> Result<Self> {
+        let (heap, directory) = (Heap::new(extents)?, Arc::default());
+        let program = Program::new(extents.program_words())?;
         // SAFETY: the tier reads only single words, as atomics, and only while a thread is stopped in it.
         let memory = unsafe { (heap.words.alias(), program.words.alias()) };
         Ok(Self {
-            native: Arc::new(Native::new(memory.0, memory.1, Arc::clone(&directory))?),
+            native: Arc::new(Native::new(extents, memory, Arc::clone(&directory))?),
             heap,
             program,
-            launch_memory: LaunchMemory::new()?,
+            launch_memory: LaunchMemory::new(extents)?,
             units: Vec::new(),
             main_units: Vec::new(),
             gpu: None,
@@ -159,6 +161,7 @@ impl Machine {
     /// lives, and while the host borrows no word that the thread could write.
     pub unsafe fn new_thread(&self, in_lane: bool) -> Result<Thread> {
         let shared = SharedMemory {
+            extents: self.heap.extents,
             program: self.program.words.pointer(),
             heap: self.heap.words.pointer(),
             pages: self.heap.pages.pointer(),

@@ -6,8 +6,9 @@ use super::passed::Passed;
 use crate::calls::Reply;
 use crate::calls::environment::resources::{ResourceCall, Resources, Work};
 use crate::error::Result;
+use crate::platform::clock::Instant;
 use lateral_vm_shader::value::Value;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 pub struct Process {
     /// `process.argv`

@@ -9,13 +9,12 @@ use lateral_vm_shader::layout::*;
 use lateral_vm_shader::opcodes::{Extra, FieldA, Op};
 use lateral_vm_shader::value::{Value, word};
 
-/// A link word holds a pc in this many bits.
-const CAPACITY: u32 = LINK_PC_MASK + 1;
 const COUNTER_RESERVE_WORDS: usize = 4096;
 
 pub struct Program {
     pub words: Region<u64>,
     pub end: u32,
+    capacity: u32,
     /// Grows with each change that the GPU's copy must follow.
     pub version: u64,
     /// What is left of the words that have been put aside for counters of turns.
@@ -23,8 +22,8 @@ pub struct Program {
 }
 
 impl Program {
-    pub fn new() -> Result<Self> {
-        let mut words = Region::new(CAPACITY as usize)?;
+    pub fn new(capacity: u32) -> Result<Self> {
+        let mut words = Region::new(capacity)?;
         // A load that fails gives shape 0, which must send the kernel to a slow path.
         words[0] = SHAPE_OPAQUE.into();
         let result = Operand::Register(Register(FRAME_NEW_TARGET as u16));
@@ -49,6 +48,7 @@ impl Program {
         Ok(Self {
             words,
             end: SLOW_PATHS + Op::ALL.len() as u32,
+            capacity,
             version: 0,
             spare_counters: (0, 0),
         })
@@ -56,7 +56,7 @@ impl Program {
 
     /// Zeroed words.
     pub fn allocate(&mut self, count: usize) -> Result<u32> {
-        if count > (CAPACITY - self.end) as usize {
+        if count > (self.capacity - self.end) as usize {
             return Err(Error::Limit("the program is too large".to_owned()));
         }
         self.version += 1;

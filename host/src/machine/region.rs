@@ -1,11 +1,10 @@
 //! A large array that costs nothing until it is touched, and never moves.
 
 use super::residency::PARALLEL_WORDS;
+use crate::platform::memory::{Reservation, UNIT_BYTES};
 use bytemuck::Pod;
-use memmap2::{MmapOptions, MmapRaw};
 use rayon::prelude::*;
 use std::io;
-use std::marker::PhantomData;
 use std::ops::{Index, IndexMut, Range};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, AtomicU64};
@@ -13,58 +12,73 @@ use std::sync::atomic::{AtomicU32, AtomicU64};
 /// Kernels use it through [`Region::pointer`]. While lanes run, the host touches only entries that
 /// they do not write, and only borrows those entries.
 pub struct Region<T> {
-    mapping: Arc<MmapRaw>,
-    entry: PhantomData<T>,
+    memory: Arc<Reservation>,
+    start: *mut T,
+    length: u32,
+    /// More entries, after a gap.
+    upper: Range<u32>,
 }
+
+// SAFETY: the pointer leads into the reservation, and entries are borrowed as those of a `Vec` are.
+unsafe impl<T: Send> Send for Region<T> {}
+// SAFETY: as for `Send`.
+unsafe impl<T: Sync> Sync for Region<T> {}
 
 impl<T: Pod> Region<T> {
     /// `length` zeros.
-    pub fn new(length: usize) -> io::Result<Self> {
-        let mapping = MmapOptions::new()
-            .len(length * size_of::<T>())
-            .no_reserve_swap()
-            .map_anon()?;
-        Ok(Self {
-            mapping: Arc::new(mapping.into()),
-            entry: PhantomData,
-        })
+    pub fn new(length: u32) -> io::Result<Self> {
+        let memory = Reservation::new(Self::bytes_of(0..length).end)?;
+        Ok(Self::over(memory, length, 0..0))
+    }
+
+    /// The same, with zeros at the `upper` indexes too.
+    pub fn in_two_parts(length: u32, upper: Range<u32>) -> io::Result<Self> {
+        let [start, end] = [upper.start, upper.end].map(|it| u64::from(it) * size_of::<T>() as u64);
+        let memory = Reservation::in_two_parts(Self::bytes_of(0..length).end, start..end)?;
+        Ok(Self::over(memory, length, upper))
+    }
+
+    fn over(memory: Reservation, length: u32, upper: Range<u32>) -> Self {
+        Self {
+            start: memory.start().cast(),
+            memory: Arc::new(memory),
+            length,
+            upper,
+        }
+    }
+
+    fn bytes_of(range: Range<u32>) -> Range<usize> {
+        range.start as usize * size_of::<T>()..range.end as usize * size_of::<T>()
     }
 
     /// For a region that is filled densely, where faults on small pages would cost more than its use.
     pub fn with_huge_pages(self) -> Self {
-        #[cfg(target_os = "linux")]
-        let _ = self.mapping.advise(memmap2::Advice::HugePage);
+        self.memory.prefer_huge_pages();
         self
+    }
+
+    /// Fails now if the system already knows that it has no memory for the range.
+    pub fn commit(&self, range: Range<u32>) -> io::Result<()> {
+        self.memory.commit(Self::bytes_of(range))
     }
 
     /// Has another thread fault the range in, which changes none of its entries.
     pub fn back_soon(&self, range: Range<u32>) {
-        #[cfg(target_os = "linux")]
-        {
-            let mapping = Arc::clone(&self.mapping);
-            let [offset, length] =
-                [range.start as usize, range.len()].map(|it| it * size_of::<T>());
-            let advice = memmap2::Advice::PopulateWrite;
-            rayon::spawn(move || drop(mapping.advise_range(advice, offset, length)));
+        if cfg!(target_os = "linux") {
+            let (memory, bytes) = (Arc::clone(&self.memory), Self::bytes_of(range));
+            rayon::spawn(move || memory.populate(bytes));
         }
     }
 
     /// Gives the system what it can of the range's memory. Returns that part, which reads as zeros.
     pub fn discard(&mut self, range: Range<u32>) -> Range<u32> {
-        // Only whole huge pages go, so that none is broken up.
-        let unit = ((2 << 20) / size_of::<T>()) as u32;
+        let unit = (UNIT_BYTES / size_of::<T>()) as u32;
         let whole = range.start.next_multiple_of(unit)..range.end / unit * unit;
-        #[cfg(target_os = "linux")]
-        if !whole.is_empty() {
-            let [offset, length] =
-                [whole.start as usize, whole.len()].map(|it| it * size_of::<T>());
-            let advice = memmap2::UncheckedAdvice::DontNeed;
-            // SAFETY: it only changes the entries to zeros, and `&mut self` rules out other borrows.
-            if unsafe { self.mapping.unchecked_advise_range(advice, offset, length) }.is_ok() {
-                return whole;
-            }
+        // SAFETY: it only changes the entries to zeros, and `&mut self` rules out other borrows.
+        match !whole.is_empty() && unsafe { self.memory.discard(Self::bytes_of(whole.clone())) } {
+            true => whole,
+            false => range.end..range.end,
         }
-        range.end..range.end
     }
 
     /// The same memory, for another thread.
@@ -73,13 +87,14 @@ impl<T: Pod> Region<T> {
     /// No entry may be used through one of the two while it is written through the other.
     pub unsafe fn alias(&self) -> Self {
         Self {
-            mapping: Arc::clone(&self.mapping),
-            entry: PhantomData,
+            memory: Arc::clone(&self.memory),
+            upper: self.upper.clone(),
+            ..*self
         }
     }
 
     pub fn pointer(&self) -> *mut u8 {
-        self.mapping.as_mut_ptr()
+        self.start.cast()
     }
 
     /// Copies each range to the index beside it, with all cores if there is much to copy.
@@ -112,12 +127,11 @@ impl<T: Pod> Region<T> {
 
     #[inline]
     fn checked(&self, range: Range<u32>) -> *mut [T] {
-        let (start, end) = (range.start as usize, range.end as usize);
-        assert!(start <= end && end <= self.mapping.len() / size_of::<T>());
-        std::ptr::slice_from_raw_parts_mut(
-            self.pointer().cast::<T>().wrapping_add(start),
-            end - start,
-        )
+        let Range { start, end } = range;
+        let is_upper = || self.upper.start <= start && end <= self.upper.end;
+        assert!(start <= end && (end <= self.length || is_upper()));
+        let first = self.start.wrapping_add(start as usize);
+        std::ptr::slice_from_raw_parts_mut(first, (end - start) as usize)
     }
 }
 

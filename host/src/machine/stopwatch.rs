@@ -1,6 +1,7 @@
 //! Times how long a thread runs compiled code, for the report.
 
-use std::time::{Duration, Instant};
+use crate::platform::clock::Instant;
+use std::time::Duration;
 
 #[derive(Default)]
 pub struct Stopwatch {

@@ -1,6 +1,7 @@
 //! The spine or a lane, as the CPU runs it.
 
 use super::context::SharedContext;
+use super::extents::Extents;
 use super::region::Region;
 use super::stopwatch::Stopwatch;
 use crate::error::{Error, Result};
@@ -60,6 +61,7 @@ fn entry_points(in_lane: bool) -> Result<&'static EntryPoints> {
 /// The memory that all threads of a machine share.
 #[derive(Clone, Copy)]
 pub struct SharedMemory {
+    pub extents: Extents,
     pub program: *mut u8,
     pub heap: *mut u8,
     pub pages: *mut u8,
@@ -118,11 +120,12 @@ impl Thread {
     /// # Safety
     /// The memory must outlive the thread, and hold a program and a heap that the host laid out.
     pub unsafe fn new(shared: SharedMemory, in_lane: bool) -> Result<Self> {
-        let (stack, spills) = (
-            Region::new(STACK_MAPPING as usize)?,
-            Region::new(MAX_SPILLS as usize)?,
-        );
-        let copies = Region::new(if in_lane { ARENA_BASE as usize } else { 1 })?;
+        let (stack, spills) = (Region::new(STACK_MAPPING)?, Region::new(MAX_SPILLS)?);
+        let copies = Region::new(if in_lane {
+            shared.extents.shadow_words()
+        } else {
+            0
+        })?;
         let context = Context {
             copies: copies.pointer(),
             heap: shared.heap,
@@ -136,10 +139,10 @@ impl Thread {
         Ok(Self {
             context: SharedContext::new(context),
             stack,
-            control: Region::new(crate::launch::MAX_CONTROL_ENTRIES as usize)?,
-            stamps: Region::new(LINK_PC_MASK as usize + 1)?,
+            control: Region::new(crate::launch::MAX_CONTROL_ENTRIES)?,
+            stamps: Region::new(shared.extents.program_words())?,
             known_code: FxHashMap::default(),
-            sightings: Region::new((SIGHTING_SLOTS + SIGHTING_FRAMES) as usize)?,
+            sightings: Region::new(SIGHTING_SLOTS + SIGHTING_FRAMES)?,
             spills,
             copies,
             entered_loops: FxHashSet::default(),
@@ -271,7 +274,7 @@ impl Thread {
     }
 
     pub fn program_word(&self, address: u32) -> u64 {
-        assert!(address <= LINK_PC_MASK);
+        assert!(address < self.shared.extents.program_words());
         // SAFETY: program memory has a word for every pc, and `new`'s caller vouched for it.
         unsafe { *self.shared.program.cast::<u64>().add(address as usize) }
     }

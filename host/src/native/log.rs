@@ -1,10 +1,10 @@
 //! With `LATERAL_NATIVE_LOG` set, says what is compiled and why, and names the code for `perf`.
 
 use crate::machine::directory::Directory;
+use crate::platform::clock::Instant;
 use std::fmt::Arguments;
 use std::io::Write;
 use std::sync::LazyLock;
-use std::time::Instant;
 
 static STARTED: LazyLock<Option<Instant>> =
     LazyLock::new(|| std::env::var_os("LATERAL_NATIVE_LOG").map(|_| Instant::now()));

@@ -18,19 +18,28 @@ pub use functions::Compiled;
 use crate::error::{Error, Result};
 use crate::gpu::DiskCache;
 use crate::machine::directory::Directory;
+use crate::machine::extents::Extents;
 use crate::machine::region::Region;
 use crate::options::Tier;
 use functions::Functions;
 use lateral_compiler::flow::Code;
 use lateral_vm_shader::feedback::*;
+use lateral_vm_shader::value::word;
 use memmap2::{Mmap, MmapMut};
 use rustc_hash::FxHashMap;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
-/// Threads that race for the last cases may each take one too many.
-pub const FEEDBACK_WORDS: usize = (FIRST_CASE + 2 * ALL_CASE_WORDS) as usize;
+/// Feedback that has no notes yet.
+pub fn new_feedback(extents: Extents) -> Result<Region<u64>> {
+    let (mut feedback, first) = (
+        Region::new(extents.feedback_words())?,
+        extents.program_words(),
+    );
+    feedback[CASE_ROOM] = word(first + extents.case_words(), first);
+    Ok(feedback)
+}
 
 /// What all the threads of a machine share of the tier.
 pub struct Native {
@@ -83,10 +92,14 @@ fn trampoline() -> Result<*const u8> {
 }
 
 impl Native {
-    pub fn new(heap: Region<u64>, program: Region<u64>, directory: Arc<Directory>) -> Result<Self> {
+    pub fn new(
+        extents: Extents,
+        (heap, program): (Region<u64>, Region<u64>),
+        directory: Arc<Directory>,
+    ) -> Result<Self> {
         let role = || -> Result<Role> {
             Ok(Role {
-                entries: Region::new(FIRST_CASE as usize)?,
+                entries: Region::new(extents.program_words())?,
                 functions: Mutex::default(),
             })
         };
@@ -99,7 +112,7 @@ impl Native {
             compilations: AtomicU64::new(0),
             operations: AtomicU64::new(0),
             longest_compilation_micros: AtomicU64::new(0),
-            feedback: Region::new(FEEDBACK_WORDS)?,
+            feedback: new_feedback(extents)?,
             roles: [role()?, role()?],
             codes: Mutex::default(),
             misses: AtomicU64::new(0),

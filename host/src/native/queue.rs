@@ -2,18 +2,15 @@
 
 use super::functions::Compiled;
 use super::{Native, executable, lock, log};
+use crate::platform::clock::Instant;
+use crate::platform::threads::{self, LARGE_STACK_BYTES};
 use lateral_native::Prepared;
 use memmap2::Mmap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, LazyLock, Mutex};
-use std::time::Instant;
 
-static THREADS: LazyLock<usize> = LazyLock::new(|| {
-    let spare_cores = std::thread::available_parallelism().map_or(1, |it| it.get() - 1);
-    spare_cores.clamp(1, 8)
-});
-const STACK_BYTES: usize = 64 << 20;
+static THREADS: LazyLock<usize> = LazyLock::new(|| (threads::cores() - 1).clamp(1, 8));
 /// The thread that keeps asking for a function compiles it itself, if no other has begun by then.
 const PATIENCE: u32 = 6;
 const CACHE_KIND: &str = "function";
@@ -61,6 +58,9 @@ impl Native {
     }
 
     pub(super) fn enqueue(self: &Arc<Self>, job: Job) {
+        if !threads::RUN_AT_ONCE {
+            return self.run_job(job);
+        }
         let mut state = lock(&self.queue.0);
         state.serves_lanes = job.compiled.conditions.in_lane;
         state.jobs.push(job);
@@ -68,8 +68,7 @@ impl Native {
             // A thread holds the machine's tables only while it works on a job.
             let native = Arc::downgrade(self);
             let work = move || while native.upgrade().is_some_and(|it| it.run_next()) {};
-            let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
-            state.threads += usize::from(thread.spawn(work).is_ok());
+            state.threads += usize::from(threads::spawn(LARGE_STACK_BYTES, work).is_ok());
         }
     }
 

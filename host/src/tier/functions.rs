@@ -6,7 +6,7 @@ use crate::gpu::Device;
 use crate::machine::Machine;
 use crate::machine::heap::Heap;
 use crate::machine::region::Region;
-use crate::native::{FEEDBACK_WORDS, Native, log};
+use crate::native::{Native, log, new_feedback};
 use crate::warning::warn;
 use lateral_compiler::flow::Code;
 use lateral_native::wgsl::{self, Program};
@@ -90,10 +90,10 @@ impl lateral_native::Machine for View<'_> {
 }
 
 impl FunctionTier {
-    pub fn new(body: Body) -> Result<Self> {
+    pub fn new(body: Body, machine: &Machine) -> Result<Self> {
         Ok(Self {
             body,
-            feedback: Region::new(FEEDBACK_WORDS)?,
+            feedback: new_feedback(machine.heap.extents)?,
             strikes: Strikes::default(),
             made: FxHashMap::default(),
         })

@@ -7,13 +7,13 @@ use crate::machine::Machine;
 use crate::machine::heap::Heap;
 use crate::machine::thread::Thread;
 use crate::options::Tier;
+use crate::platform::clock::Instant;
 use crate::warning::warn;
 use lateral_compiler::specialise::{Exit, ExitKind, Launch, Profile, Request};
 use lateral_vm_shader::kernel::{Processor, Variant};
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::numbers::NumberForms;
 use std::sync::Arc;
-use std::time::Instant;
 use wgsl_cpu::Kernel;
 
 /// A driver's time grows with the square of the code, so a larger loop is compiled as functions.

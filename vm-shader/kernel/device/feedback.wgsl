@@ -69,11 +69,11 @@ fn note_case(subject: u64, first: u64, second: u64) -> u32 {
         known = low(feedback[known + CASE_LINK]);
     }
     unlikely();
-    if cases == MAX_CASES || low(feedback[0]) > ALL_CASE_WORDS {
+    if cases == MAX_CASES || low(feedback[CASE_ROOM]) > high(feedback[CASE_ROOM]) {
         note_flag(SEEN_MANY);
         return 0u;
     }
-    let added = FIRST_CASE + atomicAdd(&feedback_halves[0], CASE_WORDS);
+    let added = atomicAdd(&feedback_halves[2u * CASE_ROOM], CASE_WORDS);
     feedback[added + CASE_LINK] = join(1u, low(head));
     feedback[added + CASE_SUBJECT] = subject;
     feedback[added + CASE_DETAILS] = first;

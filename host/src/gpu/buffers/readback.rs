@@ -5,8 +5,9 @@ use crate::gpu::GpuError;
 use crate::gpu::faults::Fault;
 use crate::gpu::receipts::RECEIPT_BYTES;
 use crate::native::log;
+use crate::platform::clock::Instant;
 use std::ops::Range;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 const SPIN_TIME: Duration = Duration::from_millis(5);
 const TESTED_DELAY: Duration = Duration::from_millis(200);

@@ -10,11 +10,12 @@ use crate::launch::execute::failure::{Cause, Failure};
 use crate::launch::execute::lanes::{Checkpoint, Lanes, Ledger, Phase, PhaseCode, PhaseCost};
 use crate::launch::history::pace::Deadline;
 use crate::machine::Machine;
+use crate::platform::clock::Instant;
 use crate::progress::Progress;
 use lateral_vm_shader::lane::*;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 /// Each core should get at least this many batches, so that they finish together.
 const BATCHES_PER_WORKER: u32 = 16;

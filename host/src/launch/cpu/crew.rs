@@ -2,12 +2,13 @@
 //! for a moment after each one, wake each other in a tree, and are never waited for if they are late.
 
 use super::worker::lock;
+use crate::platform::clock::Instant;
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Condvar, Mutex, OnceLock};
 use std::thread::{self, Thread};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 /// How long a thread looks for more to do before it sleeps.
 const WAKEFUL_TIME: Duration = Duration::from_micros(200);

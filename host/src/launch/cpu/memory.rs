@@ -2,8 +2,8 @@
 
 use super::worker::{Services, Worker, lock};
 use crate::error::Result;
+use crate::machine::Machine;
 use crate::machine::heap::pages_of;
-use crate::machine::{MAX_MARKS, Machine};
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::*;
 use std::ops::Range;
@@ -39,7 +39,7 @@ impl Worker {
             machine.heap.words[start] = 0;
         }
         machine.launch_memory.spare[0] = 0;
-        for first in [0, MAX_MARKS] {
+        for first in [0, machine.launch_memory.max_marks] {
             machine.launch_memory.marks[first] = 0;
         }
     }

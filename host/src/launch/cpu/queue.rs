@@ -8,6 +8,7 @@ use crate::launch::execute::failure::{Cause, Failure};
 use crate::launch::history::pace::Deadline;
 use crate::launch::plan::prediction::Predictions;
 use crate::native::Native;
+use crate::platform::clock::Instant;
 use crate::progress::Progress;
 use lateral_native::Conditions;
 use lateral_vm_shader::lane::*;
@@ -17,7 +18,7 @@ use std::cell::Cell;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 /// A launch that is still learning stops once exits have cost a lane this many instructions, and
 /// at least this many for each iteration so far.

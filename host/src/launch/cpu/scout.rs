@@ -10,13 +10,13 @@ use crate::launch::execute::lanes::Ledger;
 use crate::machine::Machine;
 use crate::machine::heap::pages_of;
 use crate::native::Native;
+use crate::platform::clock::Instant;
 use lateral_native::Conditions;
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::*;
 use lateral_vm_shader::runtime::Runtime;
 use lateral_vm_shader::value::Value;
 use std::sync::{Arc, Mutex};
-use std::time::Instant;
 
 /// What one step of an iterator may allocate.
 const STEP_WORDS: u32 = 1 << 18;

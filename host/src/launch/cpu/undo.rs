@@ -1,12 +1,12 @@
 //! The checkpoint of a launch on the CPU.
 
 use crate::error::Result;
-use crate::launch::execute::failure::{Cause, Failure};
+use crate::launch::execute::failure::Failure;
 use crate::launch::execute::lanes::Checkpoint;
 use crate::launch::execute::tracking::{TrackedRun, Tracking, marks_of};
+use crate::machine::Machine;
 use crate::machine::heap::words_of;
 use crate::machine::residency::{PARALLEL_WORDS, copy_words, is_blank};
-use crate::machine::{MAX_MARKS, Machine};
 use bytemuck::{cast_slice, cast_slice_mut};
 use lateral_vm_shader::lane::{PAGE_MARKS_SHIFT, PAGE_OWNED};
 use lateral_vm_shader::layout::PAGE_SHIFT;
@@ -110,11 +110,6 @@ impl Checkpoint for UndoCopy {
         tracking: &Tracking,
         special: &[(Range<u32>, u32)],
     ) -> Result<Option<Failure>> {
-        if tracking.mark_count > MAX_MARKS {
-            return Ok(Some(Failure::new(Cause::Unsuited(
-                "it writes too much memory to check",
-            ))));
-        }
         self.protect(machine, &tracking.runs)?;
         for (words, mark) in special {
             for marks in marks_of(&machine.heap, words.clone()) {
@@ -130,11 +125,13 @@ impl Checkpoint for UndoCopy {
         tracking: &Tracking,
         added: &[TrackedRun],
     ) -> Result<Option<u32>> {
-        Ok((tracking.mark_count <= MAX_MARKS).then(|| {
-            clear_marks(machine, added, 0);
-            clear_marks(machine, &tracking.runs, MAX_MARKS);
-            MAX_MARKS
-        }))
+        Ok(
+            (tracking.mark_count <= machine.launch_memory.max_marks).then(|| {
+                clear_marks(machine, added, 0);
+                clear_marks(machine, &tracking.runs, machine.launch_memory.max_marks);
+                machine.launch_memory.max_marks
+            }),
+        )
     }
 
     fn end(&mut self, machine: &mut Machine, commits: bool) -> Result<()> {

@@ -13,7 +13,7 @@ use crate::machine::cells::reply_words;
 use crate::machine::lane_calls::LaneCalls;
 use crate::machine::region::Region;
 use crate::machine::thread::Thread;
-use crate::native::FEEDBACK_WORDS;
+use crate::native::new_feedback;
 use crate::stop::Stop;
 use crate::tier::Compiled;
 use lateral_compiler::specialise::ExitKind;
@@ -105,13 +105,15 @@ pub struct Worker {
 }
 
 impl Worker {
-    /// Lane `index` of `count`.
+    /// The index must be below the machine's number of lanes.
     ///
     /// # Safety
     /// As for [`Machine::new_thread`], and no other lane may have this index.
-    pub unsafe fn new(machine: &Machine, index: u32, count: u32) -> Result<Self> {
-        let share = ((1 << 30) - ARENA_BASE) / count / PAGE_WORDS * PAGE_WORDS;
-        let start = ARENA_BASE + index * share;
+    pub unsafe fn new(machine: &Machine, index: u32) -> Result<Self> {
+        let (arenas, count) = (machine.heap.extents.arenas(), machine.heap.extents.lanes);
+        assert!(index < count);
+        let share = (arenas.end - arenas.start) / count / PAGE_WORDS * PAGE_WORDS;
+        let start = arenas.start + index * share;
         // SAFETY: the caller vouches for the machine, and the index gives an arena of its own.
         let (mut thread, calls) = unsafe { (machine.new_thread(true)?, LaneCalls::new(machine)) };
         thread.stopwatch.is_on = machine.watching.is_some_and(|it| it.counts_short_runs);
@@ -185,7 +187,7 @@ impl Worker {
         let region = self
             .unread_feedback
             .take()
-            .map_or_else(|| Region::new(FEEDBACK_WORDS), Ok)?;
+            .map_or_else(|| new_feedback(self.calls.heap_to_read().extents), Ok)?;
         let pointer = self.unread_feedback.insert(region).pointer();
         // SAFETY: it has the full size, and lasts as long as the thread.
         Ok(unsafe { self.thread.replace_feedback(pointer) })

@@ -10,10 +10,10 @@ use crate::launch::history::tiers::Specialising;
 use crate::launch::plan::cost::{CPU_INSTRUCTION, ROWS_PER_CORE};
 use crate::launch::plan::placement::waiting_slice;
 use crate::options::Tier;
+use crate::platform::clock::Instant;
 use crate::tier::{Compiled, Readiness};
 use lateral_vm_shader::lane::*;
 use std::sync::Arc;
-use std::time::Instant;
 
 /// Flattening costs little beside inner iterations this long, and they are quicker to study than rows.
 const HEAVY_INSTRUCTIONS: f64 = 2000.0;

@@ -13,13 +13,14 @@ use crate::gpu::{
 use crate::launch::cpu::worker::{Services, lock};
 use crate::machine::Machine;
 use crate::machine::heap::{Heap, pages_of};
+use crate::platform::clock::Instant;
 use crate::tier::Compiled;
 use crate::tier::functions::Functions;
 use lateral_vm_shader::kernel::Binding;
 use lateral_vm_shader::lane::*;
 use std::ops::Range;
 use std::sync::Mutex;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 const FRESH_CHUNK_WORDS: u32 = 8;
 /// A compiled lane takes enough iterations at a time for about this many instructions.

@@ -9,11 +9,12 @@ use crate::launch::cpu::queue::Queue;
 use crate::launch::cpu::worker::{Services, lock};
 use crate::launch::plan::sharing::Appetite;
 use crate::native::log;
+use crate::platform::clock::Instant;
 use lateral_vm_shader::kernel::Binding;
 use std::ops::Range;
 use std::sync::Mutex;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 /// An iteration that has missed another device's write may never end. So a guest's marks are
 /// published after this long, and then after twice as long each time.

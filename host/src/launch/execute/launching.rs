@@ -22,9 +22,10 @@ use crate::launch::plan::forecast::Forecast;
 use crate::launch::plan::prediction::predict;
 use crate::launch::plan::probe::MAX_TRIES;
 use crate::machine::Machine;
+use crate::platform::clock::Instant;
 use crate::tier::Tiering;
 use lateral_vm_shader::value::Value;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 /// With `--device auto`, and when the user has named the device.
 const PATIENCE_WITH_TURNS: [Duration; 2] = [Duration::from_millis(40), Duration::from_secs(2)];

@@ -5,8 +5,8 @@ use super::lanes::Phase;
 use super::tracking::Tracking;
 use crate::error::Result;
 use crate::gpu::Device;
+use crate::machine::Machine;
 use crate::machine::heap::{Heap, pages_of, words_of};
-use crate::machine::{MAX_MARKS, Machine};
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::PAGE_WORDS;
 use rayon::prelude::*;
@@ -54,7 +54,7 @@ impl KnownMarks {
     pub fn publish(&mut self, latest: Vec<u32>, machine: &mut Machine) -> bool {
         let old = std::mem::replace(&mut self.marks, latest);
         let size = self.count.max(1) as usize;
-        let mut sets = [0, MAX_MARKS]
+        let mut sets = [0, machine.launch_memory.max_marks]
             .into_iter()
             .zip(self.marks.chunks(size).zip(old.chunks(size)));
         sets.all(|(start, (new, old))| {

@@ -1,9 +1,10 @@
 //! Writes an attempt into the heap, in the form that lanes read.
 
 use super::transaction::{Parent, Transaction};
-use crate::calls::environment::{steady_clock, wall_clock};
+use crate::calls::environment::steady_clock;
 use crate::error::Result;
 use crate::launch::plan::loop_code::{LoopCode, Stepped};
+use crate::platform::clock::wall_clock;
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::*;
 use lateral_vm_shader::value::{Value, word};

@@ -31,6 +31,7 @@ impl Launching<'_> {
     pub(super) fn invite_cpu(&mut self) -> Result<Option<Option<PhaseCode>>> {
         let placer = &self.launcher.placer;
         let is_wanted = self.on_gpu
+            && crate::platform::threads::RUN_AT_ONCE
             && self.is_shareable()
             && (placer.always_shares
                 || (!placer.is_forced() && !self.is_fast() && self.pays_to_share()));

@@ -1,6 +1,6 @@
 //! Runs an attempt's phases, and then commits it whole or undoes it whole.
 
-use super::failure::{Failure, Miss};
+use super::failure::{Cause, Failure, Miss};
 use super::lanes::{Lanes, Ledger, Phase, Shares};
 use super::marks::track;
 use super::replay::{self, Effects, Record, Slots, Totals};
@@ -14,10 +14,11 @@ use crate::launch::plan::writes::Writes;
 use crate::machine::Machine;
 use crate::native::log;
 use crate::options::DeviceChoice;
+use crate::platform::clock::Instant;
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::*;
 use lateral_vm_shader::value::{Value, word};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 pub struct Transaction<'a> {
     pub machine: &'a mut Machine,
@@ -98,9 +99,12 @@ pub fn transact(
     ledger.changes.release_pc = attempt.code.pc_after_writes(&attempt.strategy.awaited);
     ledger.changes.forwarded = attempt.forwarded.clone();
     let special = track(machine, lanes, &mut ledger, attempt, writes)?;
-    let refusal = lanes
-        .checkpoint()
-        .begin(machine, &ledger.tracking, &special);
+    let refusal = if ledger.tracking.mark_count > machine.launch_memory.max_marks {
+        let cause = Cause::Unsuited("it writes too much memory to check");
+        Ok(Some(Failure::new(cause)))
+    } else {
+        (lanes.checkpoint()).begin(machine, &ledger.tracking, &special)
+    };
     let mut transaction = Transaction {
         machine,
         lanes,

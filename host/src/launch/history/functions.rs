@@ -7,6 +7,7 @@ use crate::launch::execute::transaction::transact;
 use crate::launch::plan::sampler::Sampler;
 use crate::launch::plan::study::Study;
 use crate::tier::functions::{Body, FunctionTier, Functions};
+use crate::warning::warn;
 use lateral_native::Conditions;
 use lateral_vm_shader::lane::WRITES_ANYTHING;
 use std::sync::Arc;
@@ -104,7 +105,12 @@ impl Specialising<'_> {
         };
         let history = &mut self.site.tier.functions;
         if history.tier.as_ref().is_none_or(|it| it.body != body) {
-            (history.tier, history.has_surveyed) = (Some(FunctionTier::new(body)?), false);
+            (history.tier, history.has_surveyed) =
+                (FunctionTier::new(body, self.machine).ok(), false);
+        }
+        if history.tier.is_none() {
+            warn("there are too few addresses to compile another loop, so it is interpreted");
+            return Ok(Offer::Refused);
         }
         if !std::mem::replace(&mut history.has_surveyed, true) {
             // Its many samples may show a wrong guess that the probe's few did not.

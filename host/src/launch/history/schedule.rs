@@ -7,9 +7,10 @@ use crate::launch::plan::attempt::{MIN_ITERATIONS, Strategy};
 use crate::launch::plan::loop_code::LoopCode;
 use crate::launch::plan::sampler::Coverage;
 use crate::machine::Machine;
+use crate::platform::clock::Instant;
 use lateral_vm_shader::lane::{CALL_SITE_ENTRIES, WATCH_IDLE};
 use lateral_vm_shader::value::word;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 /// After each failure, the spine runs this many times more turns before the next attempt.
 const BACK_OFF_FACTOR: u64 = 8;

@@ -20,11 +20,12 @@ use crate::machine::Machine;
 use crate::machine::heap::Heap;
 use crate::machine::random::StreamKey;
 use crate::machine::thread::Frame;
+use crate::platform::clock::Instant;
 use crate::report::Iterations;
 use lateral_vm_shader::value::word;
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 /// How long a scout may run for a site's first launch: with `--device auto`, and otherwise.
 const SCOUTING_TIMES: [Duration; 2] = [Duration::from_millis(4), Duration::from_secs(1)];

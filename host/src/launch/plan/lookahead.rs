@@ -11,12 +11,13 @@ use crate::launch::execute::failure::{Cause, Failure};
 use crate::launch::execute::replay::Record;
 use crate::machine::Machine;
 use crate::machine::heap::Heap;
+use crate::platform::clock::Instant;
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::*;
 use lateral_vm_shader::runtime::Runtime;
 use lateral_vm_shader::value::Value;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 /// It takes no further step once it holds this many words.
 const MAX_HELD_WORDS: usize = 1 << 20;

@@ -3,8 +3,9 @@
 use crate::gpu::{Device, GpuError, OpenError, Request, compilers, is_compiling};
 use crate::launch::history::hints::Opening;
 use crate::machine::Machine;
-use std::thread::{self, JoinHandle};
-use std::time::{Duration, Instant};
+use crate::platform::clock::Instant;
+use crate::platform::threads::{Task, sleep};
+use std::time::Duration;
 
 /// About what an open GPU adds to a process, mostly as it ends.
 const OWN_SECONDS: f64 = 0.04;
@@ -14,7 +15,7 @@ const TIME_TO_FIND_NO_DRIVER: Duration = Duration::from_millis(3);
 enum Stage {
     #[default]
     NotStarted,
-    InProgress(JoinHandle<Result<Device, OpenError>>),
+    InProgress(Task<Result<Device, OpenError>>),
     Over,
 }
 
@@ -50,7 +51,7 @@ impl Opener {
                 buffer_bytes,
                 ..Request::default()
             };
-            self.stage = Stage::InProgress(thread::spawn(move || Device::open(&request)));
+            self.stage = Stage::InProgress(Task::start(move || Device::open(&request)));
         }
     }
 
@@ -60,13 +61,13 @@ impl Opener {
             self.start(script, Vec::new());
             let started = Instant::now();
             while self.is_busy() && started.elapsed() < TIME_TO_FIND_NO_DRIVER {
-                thread::sleep(TIME_TO_FIND_NO_DRIVER / 16);
+                sleep(TIME_TO_FIND_NO_DRIVER / 16);
             }
         }
     }
 
     pub fn is_busy(&self) -> bool {
-        matches!(&self.stage, Stage::InProgress(thread) if !thread.is_finished())
+        matches!(&self.stage, Stage::InProgress(task) if !task.is_finished())
     }
 
     /// Whether neither opening nor compiling keeps the GPU from a launch.
@@ -89,10 +90,10 @@ impl Opener {
     pub fn collect(&mut self, machine: &mut Machine, waits: bool) {
         if self.is_pending()
             && (waits || !self.is_busy())
-            && let Stage::InProgress(thread) = std::mem::replace(&mut self.stage, Stage::Over)
+            && let Stage::InProgress(task) = std::mem::replace(&mut self.stage, Stage::Over)
         {
-            let crashed = |_| Err(OpenError::Faulty(GpuError::new("the driver crashed")));
-            match thread.join().unwrap_or_else(crashed) {
+            let crashed = || Err(OpenError::Faulty(GpuError::new("the driver crashed")));
+            match task.finish().unwrap_or_else(crashed) {
                 // The heap is not mirrored before a launch needs that, since it slows the spine.
                 Ok(device) => machine.gpu = Some(device),
                 Err(OpenError::Missing(error)) => self.no_gpu = Some(error.to_string()),

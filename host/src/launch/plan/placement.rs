@@ -12,7 +12,6 @@ use crate::launch::series::allows_series;
 use crate::machine::Machine;
 use crate::native::log;
 use crate::options::{DeviceChoice, Options};
-use std::thread;
 
 /// Shorter work would be over before the GPU was open.
 const WORTH_OPENING_SECONDS: f64 = 0.2;
@@ -57,8 +56,7 @@ pub struct Placer {
 }
 
 impl Placer {
-    pub fn new(options: &Options) -> Self {
-        let cores = thread::available_parallelism().map_or(1, usize::from);
+    pub fn new(options: &Options, cores: usize) -> Self {
         Self {
             choice: options.device,
             cores,

@@ -12,12 +12,13 @@ use crate::launch::cpu::worker::Worker;
 use crate::launch::execute::transaction::transact;
 use crate::machine::Machine;
 use crate::options::DeviceChoice;
+use crate::platform::clock::Instant;
 use lateral_vm_shader::layout::PAGE_SHIFT;
 use lateral_vm_shader::runtime::Runtime;
 use lateral_vm_shader::value::Value;
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 const MAX_GENERATORS: usize = 4;
 /// The most words that a generator's state may have, and that all batches' states may.

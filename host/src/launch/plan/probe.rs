@@ -13,8 +13,9 @@ use crate::launch::execute::lanes::PhaseCost;
 use crate::launch::execute::transaction::transact;
 use crate::machine::Machine;
 use crate::options::DeviceChoice;
+use crate::platform::clock::Instant;
 use lateral_vm_shader::lane::*;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 /// An attempt that still fails after this many changes of guess is given up.
 pub const MAX_TRIES: u32 = 24;

@@ -15,11 +15,11 @@ use crate::launch::execute::lanes::{Checkpoint, Lanes, Ledger, Phase, PhaseCost}
 use crate::launch::history::site::SiteKey;
 use crate::machine::Machine;
 use crate::machine::thread::Frame;
+use crate::platform::clock::Instant;
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::*;
 use rustc_hash::FxHashMap;
 use std::sync::Mutex;
-use std::time::Instant;
 
 /// An iteration that runs longer is worth flattening, if it has an inner loop.
 pub(super) const LIGHT_INSTRUCTIONS: u64 = FUEL as u64;

@@ -7,12 +7,11 @@ use crate::launch::cpu::copies::Turns;
 use crate::launch::cpu::undo::clear_marks;
 use crate::launch::cpu::worker::{Services, Worker, lock};
 use crate::launch::execute::failure::{Cause, Failure};
-use crate::machine::MAX_MARKS;
+use crate::platform::clock::Instant;
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::*;
 use lateral_vm_shader::runtime::Runtime;
 use std::sync::{Arc, Mutex};
-use std::time::Instant;
 
 /// What folds cost is found by stopping after each instruction at first, and then after every so many.
 const EXACT_INSTRUCTIONS: u64 = 1500;
@@ -101,6 +100,7 @@ impl Sampler<'_> {
             }
             self.writes.note(&machine.heap, address, class, false);
             if ledger.tracking.runs.len() > MAX_TRACKED_PAGES
+                || ledger.tracking.mark_count + PAGE_WORDS * 8 > machine.launch_memory.max_marks
                 || self.worker.usage.instructions >= limit
                 || has_passed(self.deadline)
             {
@@ -110,7 +110,7 @@ impl Sampler<'_> {
             let page = address >> PAGE_SHIFT;
             let runs = ledger.tracking.add(&mut machine.heap, page..page + 1, 0);
             self.undo.protect(machine, runs)?;
-            clear_marks(machine, runs, MAX_MARKS);
+            clear_marks(machine, runs, machine.launch_memory.max_marks);
         }
         Ok(true)
     }

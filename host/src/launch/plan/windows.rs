@@ -3,8 +3,8 @@
 
 use crate::launch::execute::lanes::Phase;
 use crate::launch::execute::tracking::Tracking;
+use crate::machine::Machine;
 use crate::machine::heap::kind_of;
-use crate::machine::{MAX_MARKS, Machine};
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::*;
 use serde::{Deserialize, Serialize};
@@ -89,7 +89,11 @@ impl Windows {
     /// whose uses fit windows.
     pub fn find(machine: &Machine, tracking: &Tracking, phase: &Phase) -> Vec<(u32, Self)> {
         let is_inner = phase.parameters.phase == PHASE_INNER;
-        let offset = if is_inner { MAX_MARKS } else { 0 };
+        let offset = if is_inner {
+            machine.launch_memory.max_marks
+        } else {
+            0
+        };
         let mut cells: BTreeMap<u32, BTreeMap<u32, Range<u64>>> = BTreeMap::new();
         let runs = tracking
             .runs

@@ -5,7 +5,12 @@ use crate::stop::Stop;
 /// A machine with no built-ins, and the address of its one root.
 fn machine() -> (Machine, Thread, u32) {
     let stop = Stop::new(None, None).unwrap();
-    let mut machine = Machine::new(Output::default(), stop).unwrap();
+    let mut machine = Machine::new(
+        Output::default(),
+        stop,
+        crate::machine::extents::Extents::full(0),
+    )
+    .unwrap();
     // SAFETY: the spine never runs, and lends the collector only its own stack.
     let spine = unsafe { machine.new_spine() }.unwrap();
     let root = machine.heap.allocate_roots(1).unwrap();

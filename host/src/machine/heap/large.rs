@@ -116,7 +116,7 @@ mod tests {
 
     #[test]
     fn without_a_gpu_new_cells_are_blank_on_pages_that_were_used() {
-        let mut heap = Heap::new().unwrap();
+        let mut heap = Heap::for_test();
         for words in [LARGE_CELL_WORDS, LAZY_ZERO_PAGES as u32 * PAGE_WORDS + 5] {
             for (kind, length, blank) in [
                 (KIND_BLOCK, words, Value::HOLE.0),

@@ -13,9 +13,9 @@ impl Heap {
         let bits = self.pages[REMEMBERED_BITS + group];
         self.pages[REMEMBERED_BITS + group] = bits | 1 << (address % u32::BITS);
         if bits == 0 {
-            let count = self.pages[REMEMBERED_COUNT];
-            self.pages[REMEMBERED_GROUPS + count] = group;
-            self.pages[REMEMBERED_COUNT] = count + 1;
+            let next = self.pages[REMEMBERED_NEXT];
+            self.pages[next] = group;
+            self.pages[REMEMBERED_NEXT] = next + 1;
         }
     }
 
@@ -30,9 +30,12 @@ impl Heap {
     pub(in crate::machine) fn take_remembered(
         &mut self,
     ) -> Option<impl Iterator<Item = Address> + use<>> {
-        let last = self.pages[REMEMBERED_COUNT].checked_sub(1)?;
-        self.pages[REMEMBERED_COUNT] = last;
-        let group = self.pages[REMEMBERED_GROUPS + last];
+        let last = self.pages[REMEMBERED_NEXT] - 1;
+        if last < self.extents.remembered_list() {
+            return None;
+        }
+        self.pages[REMEMBERED_NEXT] = last;
+        let group = self.pages[last];
         let mut bits = std::mem::take(&mut self.pages[REMEMBERED_BITS + group]);
         Some(std::iter::from_fn(move || {
             let lowest = (bits != 0).then(|| bits.trailing_zeros())?;
@@ -52,7 +55,7 @@ mod tests {
 
     #[test]
     fn each_word_is_remembered_once() {
-        let mut heap = Heap::new().unwrap();
+        let mut heap = Heap::for_test();
         for address in [5000, 63, 5000, 32, 5001, 63] {
             heap.remember(address);
         }

@@ -35,7 +35,7 @@ impl Default for Schedule {
 
 impl Schedule {
     pub fn limit_to(&mut self, pages: u64) {
-        self.max_in_use = pages.min(MAX_IN_USE.into()) as u32;
+        self.max_in_use = pages.min(self.max_in_use.into()) as u32;
         self.full_at = self.full_at.min(self.max_in_use);
     }
 

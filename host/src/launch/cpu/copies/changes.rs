@@ -168,7 +168,7 @@ mod tests {
 
     /// The word at the end, or the batch that fails. The batches arrive last first.
     fn outcome(uses: &[Use]) -> Result<u64, u32> {
-        let (mut bits, heap) = (Region::new(8).unwrap(), Heap::new().unwrap());
+        let (mut bits, heap) = (Region::new(8).unwrap(), Heap::for_test());
         let mut changes = Changes::default();
         for (index, &only) in (0..uses.len() as u32).zip(uses).rev() {
             let batch = Batch {

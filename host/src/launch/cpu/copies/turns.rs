@@ -2,11 +2,12 @@
 
 use crate::error::Result;
 use crate::launch::cpu::worker::lock;
+use crate::platform::clock::Instant;
 use crate::stop::Stop;
 use lateral_vm_shader::value::Value;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::*};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 /// A wait is usually shorter than it takes to wake a thread, and every later lane waits for that too.
 const SPINS: u32 = 1 << 7;
