@@ -37,7 +37,7 @@ function builtInScope(file) {
 }
 
 export default [
-  { ignores: ["target/", ".tools/"] },
+  { ignores: ["target/", ".tools/", "node/browser/wasm/"] },
   js.configs.recommended,
   {
     files: ["**/*.mjs"],
@@ -58,6 +58,10 @@ export default [
   {
     files: ["vm-shader/builtins/node/*.js", "node/**/*.js", "benches/node/**/*.js"],
     languageOptions: { sourceType: "commonjs", globals: globals.node },
+  },
+  {
+    files: ["node/browser/**/*.js"],
+    languageOptions: { sourceType: "module", globals: globals.browser },
   },
   {
     files: [

@@ -2,7 +2,7 @@ use crate::source::Place;
 use std::fmt;
 
 /// Why a source cannot be compiled: a syntax error, or a limit that it passes.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct CompileError {
     pub message: String,
     /// Set for the built-ins. The caller knows a script's name.

@@ -17,6 +17,7 @@ mod parse;
 pub mod regexp;
 mod source;
 pub mod specialise;
+#[cfg_attr(target_family = "wasm", path = "stack/browser.rs")]
 mod stack;
 mod storage;
 mod tree;

@@ -21,7 +21,6 @@ use lateral_compiler::{Goal, Streams, compile_script};
 use lateral_vm_shader::bytecode::Unit;
 use lateral_vm_shader::runtime::Runtime;
 use lateral_vm_shader::value::Value;
-use std::io::{self, IsTerminal};
 
 /// A JavaScript realm, with the devices that run its loops. It can move to another thread.
 pub struct Engine {
@@ -45,7 +44,7 @@ fn compile(source: &Source, classic: bool, streams: Streams) -> Result<Unit> {
     let unit = if classic {
         source.compile(|text| compile_script(text, Goal::Classic, streams))
     } else {
-        modules::compile(source, streams)
+        crate::source::goal::compile(source, streams)
     };
     unit.map_err(|error| source.syntax_error(&error))
 }
@@ -81,7 +80,7 @@ impl Engine {
         machine.heap.collects_every = every.ok().and_then(|words| words.parse().ok());
         spine.stopwatch.is_on = options.counts_iterations;
         machine.loop_times = options.times_loops.then(LoopTimes::starting_now);
-        machine.shows_progress = options.shows_progress && io::stderr().is_terminal();
+        machine.shows_progress = options.shows_progress && crate::progress::can_be_seen();
         machine.process.reaches_files = builder.reaches_files;
         machine.recovery.copies_results = builder.copies_results;
         machine.process.arguments.clone_from(&options.arguments);

@@ -32,18 +32,23 @@ mod background;
 mod calls;
 mod engine;
 mod error;
+#[cfg(target_family = "wasm")]
+#[doc(hidden)]
+pub mod extras;
 mod gpu;
 mod launch;
 mod machine;
 mod native;
 mod options;
 mod platform;
+#[cfg_attr(target_family = "wasm", path = "progress/browser.rs")]
 mod progress;
 mod report;
 mod rerun;
 mod source;
 mod spine;
 #[doc(hidden)]
+#[cfg_attr(target_family = "wasm", path = "standard_streams/browser.rs")]
 pub mod standard_streams;
 mod stop;
 mod tier;

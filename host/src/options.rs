@@ -1,7 +1,8 @@
 //! How to run a script.
 
 /// Where launches go.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(not(target_family = "wasm"), derive(clap::ValueEnum))]
 pub enum DeviceChoice {
     /// Wherever they are expected to be fastest, but never on a software GPU
     #[default]
@@ -13,7 +14,8 @@ pub enum DeviceChoice {
 }
 
 /// How code runs.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(not(target_family = "wasm"), derive(clap::ValueEnum))]
 pub enum Tier {
     /// Hot code is compiled
     #[default]

@@ -2,11 +2,16 @@
 
 use crate::platform::clock::Instant;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use std::io::IsTerminal;
 use std::sync::OnceLock;
 use std::time::Duration;
 
 const DELAY: Duration = Duration::from_secs(1);
 const TEMPLATE: &str = "{msg} [{wide_bar}] {human_pos} of {human_len} iterations, {elapsed}";
+
+pub fn can_be_seen() -> bool {
+    std::io::stderr().is_terminal()
+}
 
 /// Dropping it clears the bar. A launch's output is written only after that.
 pub struct Progress {

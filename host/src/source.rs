@@ -1,6 +1,7 @@
 //! A script's text, and errors that point into it.
 
-mod typescript;
+pub mod goal;
+pub mod typescript;
 
 use crate::error::Error;
 use lateral_compiler::CompileError;

@@ -1,6 +1,7 @@
 //! What `process` and `os` tell a script about its surroundings.
 
 pub mod resources;
+#[cfg_attr(target_family = "wasm", path = "environment/no-signals.rs")]
 mod signals;
 
 use super::{HostCall, Reply};
@@ -16,6 +17,19 @@ pub fn steady_clock() -> f64 {
 }
 
 pub const CALLS: &[HostCall] = &[
+    // The first of a name counts, and the standard library has no answers for these in a browser.
+    #[cfg(target_family = "wasm")]
+    HostCall::pure("environment", |_| Reply::List(Vec::new())),
+    #[cfg(target_family = "wasm")]
+    HostCall::pure("platform", |_| Reply::string("browser")),
+    #[cfg(target_family = "wasm")]
+    HostCall::pure("processIds", |_| Reply::List(vec![Reply::number(1.0)])),
+    #[cfg(target_family = "wasm")]
+    HostCall::pure("temporaryFolder", |_| Reply::string("/tmp")),
+    #[cfg(target_family = "wasm")]
+    HostCall::pure("defaultLocale", |_| {
+        Reply::string(&crate::platform::worker::locale())
+    }),
     HostCall::effectful("wallClock", |_| Reply::number(wall_clock().floor())),
     // Lanes may call it, since the built-ins never show a script what it gives.
     HostCall::pure("steadyClock", |_| Reply::number(steady_clock())),

@@ -82,6 +82,10 @@ pub const CALLS: &[HostCall] = calls! {
     "workingFolder" |_, _| std::env::current_dir().map(path_reply);
 };
 
+pub fn read_source(path: &str) -> io::Result<Vec<u8>> {
+    fs::read(path)
+}
+
 fn path_at(call: &dyn Arguments, index: usize) -> PathBuf {
     match call.bytes(index) {
         [] => call.string(index).into(),

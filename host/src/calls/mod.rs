@@ -6,8 +6,10 @@ mod compression;
 mod crypto;
 mod encodings;
 pub mod environment;
+#[cfg_attr(target_family = "wasm", path = "files/browser.rs")]
 mod files;
 mod intl;
+#[cfg_attr(target_family = "wasm", path = "modules/browser.rs")]
 pub mod modules;
 mod numbers;
 mod search;
@@ -16,16 +18,19 @@ mod text;
 mod urls;
 mod zones;
 
+pub use files::read_source;
 pub use system_errors::describe_system_error;
 
 use lateral_vm_shader::value::Value;
 
 /// One function that the built-ins can call.
+#[derive(Clone, Copy)]
 pub struct HostCall {
     pub name: &'static str,
     /// Whether it has no effect that a script could see, so that lanes may call it in any order.
     pub pure: bool,
-    pub run: fn(&dyn Arguments) -> Reply,
+    /// `None` for one whose code is in another module.
+    pub run: Option<fn(&dyn Arguments) -> Reply>,
 }
 
 impl HostCall {
@@ -33,7 +38,7 @@ impl HostCall {
         Self {
             name,
             pure: true,
-            run,
+            run: Some(run),
         }
     }
 
@@ -41,7 +46,17 @@ impl HostCall {
         Self {
             name,
             pure: false,
-            run,
+            run: Some(run),
+        }
+    }
+
+    pub fn answer(&self, arguments: &dyn Arguments) -> Reply {
+        match self.run {
+            Some(run) => run(arguments),
+            #[cfg(target_family = "wasm")]
+            None => crate::extras::call(self.name, arguments),
+            #[cfg(not(target_family = "wasm"))]
+            None => unreachable!("only a browser has a second module"),
         }
     }
 }
@@ -74,6 +89,7 @@ pub trait Arguments {
 
 /// What a call gives back. The machine allocates it.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(target_family = "wasm", derive(serde::Serialize, serde::Deserialize))]
 pub enum Reply {
     /// Anything that is not a pointer to a movable cell.
     Value(Value),
@@ -121,24 +137,49 @@ pub fn reply_without_files(call: &HostCall) -> Option<Reply> {
     is_among(modules::CALLS).then(|| Reply::List(texts().into()))
 }
 
-/// The calls of every file in this folder.
-pub const LIBRARIES: &[&[HostCall]] = &[
+const AT_HAND: &[&[HostCall]] = &[
     // One line for each file.
     bigint::CALLS,
-    collation::CALLS,
     compression::CALLS,
     crypto::CALLS,
     encodings::CALLS,
     environment::CALLS,
     files::CALLS,
-    intl::CALLS,
     modules::CALLS,
     numbers::CALLS,
     search::CALLS,
     text::CALLS,
-    urls::CALLS,
-    zones::CALLS,
 ];
+
+/// These need large tables, which a browser fetches only for a script that uses them.
+pub const ON_DEMAND: &[&[HostCall]] = &[collation::CALLS, intl::CALLS, urls::CALLS, zones::CALLS];
+
+/// The same list with no code, so that the linker can leave that out.
+#[cfg(target_family = "wasm")]
+const NAMES_ON_DEMAND: &[&[HostCall]] = {
+    const fn names<const COUNT: usize>(calls: &[HostCall]) -> [HostCall; COUNT] {
+        let (mut names, mut index) = ([calls[0]; COUNT], 0);
+        while index < COUNT {
+            names[index] = HostCall {
+                run: None,
+                ..calls[index]
+            };
+            index += 1;
+        }
+        names
+    }
+    macro_rules! lists {
+        ($($index:literal)*) => { &[$(&names::<{ ON_DEMAND[$index].len() }>(ON_DEMAND[$index])),*] };
+    }
+    lists!(0 1 2 3)
+};
+
+/// The calls of every file in this folder.
+pub fn library_calls() -> impl Iterator<Item = &'static HostCall> {
+    #[cfg(target_family = "wasm")]
+    use NAMES_ON_DEMAND as ON_DEMAND;
+    AT_HAND.iter().chain(ON_DEMAND).copied().flatten()
+}
 
 #[cfg(test)]
 mod tests {
@@ -147,7 +188,7 @@ mod tests {
     /// Lanes make pure calls without asking whether files are granted.
     #[test]
     fn no_pure_call_reaches_files() {
-        for call in LIBRARIES.iter().copied().flatten().filter(|call| call.pure) {
+        for call in library_calls().filter(|call| call.pure) {
             assert_eq!(reply_without_files(call), None, "{}", call.name);
         }
     }

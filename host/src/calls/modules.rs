@@ -1,10 +1,8 @@
-//! Finds and compiles the files of modules, as node does.
+//! Finds the files of modules, as node does.
 
 use super::{Arguments, HostCall, Reply};
-use crate::source::{Source, is_typescript};
-use crate::unit_cache;
-use lateral_compiler::{CompileError, Goal, Streams, compile_script};
-use lateral_vm_shader::bytecode::Unit;
+use crate::source::is_typescript;
+use lateral_compiler::Goal;
 use oxc_resolver::{ModuleType, Resolution, ResolveError, ResolveOptions, Resolver};
 use rustc_hash::FxHashMap;
 use std::cell::{OnceCell, RefCell};
@@ -158,7 +156,7 @@ fn describe(error: &ResolveError) -> Option<(&'static str, String)> {
 }
 
 /// What the file's extension or its package says that it is.
-fn declared_goal(path: &Path) -> Option<Goal> {
+pub fn declared_goal(path: &Path) -> Option<Goal> {
     let declared = match path.extension().and_then(|extension| extension.to_str()) {
         Some("mjs" | "mts") => ModuleType::Module,
         Some("cjs" | "cts") => ModuleType::CommonJs,
@@ -170,28 +168,5 @@ fn declared_goal(path: &Path) -> Option<Goal> {
     Some(match declared {
         ModuleType::Module => Goal::Module,
         _ => Goal::CommonJs,
-    })
-}
-
-pub fn compile(source: &Source, streams: Streams) -> Result<Unit, CompileError> {
-    let goal = declared_goal(Path::new(&source.path));
-    source.compile(|text| {
-        unit_cache::compiled(text, (goal, streams), || match goal {
-            Some(goal) => compile_script(text, goal, streams),
-            None => compile_undeclared(text, streams),
-        })
-    })
-}
-
-/// A file that nothing declares is CommonJS, unless only an ES module could have its syntax.
-fn compile_undeclared(text: &[u16], streams: Streams) -> Result<Unit, CompileError> {
-    compile_script(text, Goal::CommonJs, streams).or_else(|first| {
-        if first.is_past_limit {
-            return Err(first);
-        }
-        compile_script(text, Goal::Module, streams).map_err(|second| {
-            let got_further = (second.line, second.column) > (first.line, first.column);
-            if got_further { second } else { first }
-        })
     })
 }

@@ -1,7 +1,7 @@
 //! Vulkan's buffer device addresses, which wgpu does not offer: opening a device that has them, and
 //! making buffers that have one. `functions/addresses.wgsl` says why they are worth it.
 
-#[cfg(not(target_vendor = "apple"))]
+#[cfg(not(any(target_vendor = "apple", target_family = "wasm")))]
 mod vulkan {
     use crate::gpu::GpuError;
     use ash::{khr, vk};
@@ -89,7 +89,7 @@ mod vulkan {
     }
 }
 
-#[cfg(target_vendor = "apple")]
+#[cfg(any(target_vendor = "apple", target_family = "wasm"))]
 mod vulkan {
     use crate::gpu::GpuError;
 

@@ -1,7 +1,7 @@
 //! How much memory an adapter has, which wgpu does not say.
 
 /// The bytes of its largest heap of its own, if the driver tells.
-#[cfg(not(target_vendor = "apple"))]
+#[cfg(not(any(target_vendor = "apple", target_family = "wasm")))]
 pub fn own_bytes(adapter: &wgpu::Adapter) -> Option<u64> {
     // SAFETY: the handle is only used for a query, and nothing is destroyed through it.
     let vulkan = unsafe { adapter.as_hal::<wgpu::hal::api::Vulkan>() }?;
@@ -19,7 +19,7 @@ pub fn own_bytes(adapter: &wgpu::Adapter) -> Option<u64> {
         .max()
 }
 
-#[cfg(target_vendor = "apple")]
+#[cfg(any(target_vendor = "apple", target_family = "wasm"))]
 pub fn own_bytes(_adapter: &wgpu::Adapter) -> Option<u64> {
     None
 }

@@ -15,6 +15,7 @@ mod memory;
 mod mirror;
 mod modules;
 mod others;
+#[cfg_attr(target_family = "wasm", path = "browser.rs")]
 mod poll;
 mod probe;
 mod receipts;

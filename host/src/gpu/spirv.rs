@@ -35,7 +35,7 @@ struct FloatControl {
 
 impl Target {
     /// `None` unless the adapter is a Vulkan one that takes SPIR-V as it is.
-    #[cfg(not(target_vendor = "apple"))]
+    #[cfg(not(any(target_vendor = "apple", target_family = "wasm")))]
     pub fn of(adapter: &wgpu::Adapter) -> Option<Self> {
         use ash::vk;
 
@@ -102,7 +102,7 @@ impl Target {
         })
     }
 
-    #[cfg(target_vendor = "apple")]
+    #[cfg(any(target_vendor = "apple", target_family = "wasm"))]
     pub fn of(_adapter: &wgpu::Adapter) -> Option<Self> {
         None
     }
@@ -149,7 +149,7 @@ impl Target {
 }
 
 /// What a shader may use. Nothing else checks this, since wgpu never sees the WGSL.
-#[cfg(not(target_vendor = "apple"))]
+#[cfg(not(any(target_vendor = "apple", target_family = "wasm")))]
 fn capabilities(features: wgpu::Features) -> Capabilities {
     use wgpu::Features;
 

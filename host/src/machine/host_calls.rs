@@ -9,7 +9,7 @@ use super::passed::{Passed, may_be_stale};
 use super::process;
 use super::thread::Thread;
 use crate::calls::environment::resources::{ResourceCall, resource_calls};
-use crate::calls::{self, HostCall, LIBRARIES, NO_FILE_ACCESS, Reply, modules};
+use crate::calls::{self, HostCall, NO_FILE_ACCESS, Reply, library_calls, modules};
 use crate::error::Result;
 use crate::source::Source;
 use lateral_compiler::{EvalGoal, Streams, compile_eval};
@@ -67,10 +67,6 @@ const CALLS: &[MachineCall] = calls! {
 /// These only look at the world, so a second run may make them afresh.
 const REPEATABLE_CALLS: [&str; 4] = ["wallClock", "localZone", "resolveModule", "terminalSize"];
 
-fn library_calls() -> impl Iterator<Item = &'static HostCall> {
-    LIBRARIES.iter().copied().flatten()
-}
-
 pub(super) fn library_call(number: usize) -> Option<&'static HostCall> {
     library_calls().nth(number.checked_sub(CALLS.len())?)
 }
@@ -89,6 +85,8 @@ pub fn number_of(name: &str) -> Option<u32> {
     names
         .position(|known| known == name)
         .map(|number| number as u32)
+        // A browser lacks most calls on files, and all on signals.
+        .or_else(|| cfg!(target_family = "wasm").then(|| number_of("unavailable"))?)
 }
 
 impl Machine {
@@ -116,9 +114,9 @@ impl Machine {
         self.bring_blocks(&values)?;
         let passed = Passed::new(&self.heap, values);
         Ok(Some(match call.pure {
-            true => (call.run)(&passed),
+            true => call.answer(&passed),
             false => exchange(&mut self.recovery.journal, call.name, &passed, || {
-                (call.run)(&passed)
+                call.answer(&passed)
             }),
         }))
     }
@@ -230,12 +228,12 @@ fn compile_file(machine: &mut Machine, values: &[Value]) -> Result<Reply> {
         )));
     }
     let unreadable = |error| Reply::string(&format!("Cannot read {path}: {error}"));
-    let read = || std::fs::read(&path).map_or_else(unreadable, Reply::Bytes);
+    let read = || calls::read_source(&path).map_or_else(unreadable, Reply::Bytes);
     let source = match exchange(&mut machine.recovery.journal, "compileFile", &path, read) {
         Reply::Bytes(bytes) => Source::new(&path, &String::from_utf8_lossy(&bytes)),
         failure => return Ok(failure),
     };
-    match modules::compile(&source, machine.streams) {
+    match crate::source::goal::compile(&source, machine.streams) {
         Ok(unit) => machine.load(unit, source).map(Reply::Value),
         Err(error) => {
             let report = source.syntax_error(&error).to_string();

@@ -50,7 +50,7 @@ impl LaneCalls {
         if values.iter().copied().any(may_be_stale) {
             with_machine(&mut |machine| machine.bring_blocks(&values))?;
         }
-        Ok(Some((call.run)(&Passed::new(&self.heap, values))))
+        Ok(Some(call.answer(&Passed::new(&self.heap, values))))
     }
 
     /// The lane's arena must have room for the reply.

@@ -4,3 +4,5 @@
 pub mod clock;
 pub mod memory;
 pub mod threads;
+#[cfg(target_family = "wasm")]
+pub mod worker;

@@ -24,6 +24,7 @@ pub struct Outside {
 /// What a call works on.
 #[derive(Clone, Copy)]
 pub enum Work {
+    #[cfg_attr(target_family = "wasm", expect(dead_code))]
     Descriptors(fn(&mut Descriptors, &dyn Arguments) -> Reply),
     Signals(fn(&mut Signals, &dyn Arguments) -> Reply),
     Streams(fn(&mut Streams, &dyn Arguments) -> Reply),

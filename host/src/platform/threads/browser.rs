@@ -29,8 +29,8 @@ extern "C" {
 }
 
 #[expect(deprecated, reason = "wasm-bindgen marks what is new in this way")]
-fn suspend_until(promise: &Promise) {
-    // None of this file's promises is ever rejected.
+pub fn suspend_until(promise: &Promise) {
+    // Whoever made the promise finds out for itself how that went.
     let _ = js_sys::futures::jspi_block_on_promise(promise);
 }
 
