@@ -1,6 +1,6 @@
 use std::io;
 
-use memmap2::{Mmap, MmapMut};
+use code_memory::Code;
 
 use crate::{Error, image};
 
@@ -9,8 +9,8 @@ type Entry = unsafe extern "C" fn(bindings: *const *mut u8, invocation: u32, tab
 /// A compiled entry point in executable memory.
 #[derive(Debug)]
 pub struct Kernel {
-    image: Mmap,
-    tables_offset: usize,
+    code: Code,
+    tables: Box<[u64]>,
 }
 
 impl Kernel {
@@ -19,14 +19,12 @@ impl Kernel {
     /// # Safety
     /// `code` must come from [`compile`](crate::compile), for a target that this CPU satisfies.
     pub unsafe fn load(code: &[u8]) -> Result<Kernel, Error> {
-        let tables_offset = image::tables_offset(code)
+        let (code, tables) = image::unpack(code)
             .ok_or_else(|| Error::Load(io::Error::other("the bytes are not a compiled kernel")))?;
-        let mut memory = MmapMut::map_anon(code.len()).map_err(Error::Load)?;
-        memory.copy_from_slice(code);
-        let image = memory.make_exec().map_err(Error::Load)?;
+        let words = tables.as_chunks().0.iter();
         Ok(Kernel {
-            image,
-            tables_offset,
+            code: Code::load(code).map_err(Error::Load)?,
+            tables: words.map(|&word| u64::from_ne_bytes(word)).collect(),
         })
     }
 
@@ -40,11 +38,11 @@ impl Kernel {
     /// every index that the invocation uses must be in bounds. A uniform buffer must not change
     /// during the call.
     pub unsafe fn invoke(&self, bindings: &[*mut u8], invocation: u32) {
-        let tables = self.image[self.tables_offset..].as_ptr();
+        let tables = self.tables.as_ptr().cast();
         // SAFETY: `load`'s caller promised that the image starts with a function of this type, and
         // this function's caller promised that its memory accesses are valid.
         unsafe {
-            let entry = std::mem::transmute::<*const u8, Entry>(self.image.as_ptr());
+            let entry = std::mem::transmute::<*const u8, Entry>(self.code.address());
             entry(bindings.as_ptr(), invocation, tables);
         }
     }

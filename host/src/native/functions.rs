@@ -5,10 +5,10 @@ use super::{Native, helpers, lock, log};
 use crate::error::{Error, Result};
 use crate::options::Tier;
 use crate::warning::warn;
+use code_memory::Code;
 use lateral_native::{Conditions, Description, Machine as _, Request, Strikes, prepare};
 use lateral_vm_shader::feedback::FEEDBACK_CASES;
 use lateral_vm_shader::lane::FIRST_SCRIPT_PC;
-use memmap2::Mmap;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::fmt::Write;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -31,7 +31,7 @@ pub struct Compiled {
     pub conditions: Conditions,
     /// For the log.
     pub name: String,
-    pub code: OnceLock<Mmap>,
+    pub code: OnceLock<Code>,
     /// How often each exit has been a wrong guess, and how many more there may be in all.
     pub misses: Vec<AtomicU32>,
     pub patience: AtomicU32,
@@ -307,7 +307,7 @@ impl Native {
         }
     }
 
-    pub(super) fn finish(&self, compiled: &Arc<Compiled>, code: std::result::Result<Mmap, String>) {
+    pub(super) fn finish(&self, compiled: &Arc<Compiled>, code: std::result::Result<Code, String>) {
         match code {
             Ok(code) => {
                 log::name_code(compiled.code.get_or_init(|| code), &compiled.name);
@@ -383,7 +383,7 @@ impl Compiled {
     /// What `Context::entries` holds for it.
     fn distance(&self) -> u64 {
         let interpreter = helpers::INTERPRET as usize;
-        let distance = |code: &Mmap| code.as_ptr().expose_provenance().wrapping_sub(interpreter);
+        let distance = |code: &Code| code.address().expose_provenance().wrapping_sub(interpreter);
         self.code.get().map_or(0, distance) as u64
     }
 }

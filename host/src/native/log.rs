@@ -34,10 +34,10 @@ pub fn describe(directory: &Directory, address: u32) -> String {
     }
 }
 
-pub fn name_code(code: &[u8], name: &str) {
+pub fn name_code(code: &code_memory::Code, name: &str) {
     if is_on() {
         let path = std::env::temp_dir().join(format!("perf-{}.map", std::process::id()));
-        let line = format!("{:x} {:x} {name}\n", code.as_ptr().addr(), code.len());
+        let line = format!("{:x} {:x} {name}\n", code.address().addr(), code.size());
         let file = std::fs::File::options()
             .create(true)
             .append(true)

@@ -25,7 +25,6 @@ use functions::Functions;
 use lateral_compiler::flow::Code;
 use lateral_vm_shader::feedback::*;
 use lateral_vm_shader::value::word;
-use memmap2::{Mmap, MmapMut};
 use rustc_hash::FxHashMap;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
@@ -73,22 +72,16 @@ pub fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
     shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-fn executable(code: &[u8]) -> std::io::Result<Mmap> {
-    let mut memory = MmapMut::map_anon(code.len())?;
-    memory.copy_from_slice(code);
-    memory.make_exec()
-}
-
 /// The code that `Context::trampoline` points at.
 fn trampoline() -> Result<*const u8> {
-    static LOADED: OnceLock<Result<Mmap>> = OnceLock::new();
+    static LOADED: OnceLock<Result<code_memory::Code>> = OnceLock::new();
     let load = || {
-        Ok(executable(
+        Ok(code_memory::Code::load(
             &lateral_native::trampoline().map_err(Error::Internal)?,
         )?)
     };
     let loaded = LOADED.get_or_init(load).as_ref();
-    loaded.map(|code| code.as_ptr()).map_err(Clone::clone)
+    loaded.map(|code| code.address()).map_err(Clone::clone)
 }
 
 impl Native {

@@ -1,11 +1,11 @@
 //! Compiles functions on spare cores, the most wanted first.
 
 use super::functions::Compiled;
-use super::{Native, executable, lock, log};
+use super::{Native, lock, log};
 use crate::platform::clock::Instant;
 use crate::platform::threads::{self, LARGE_STACK_BYTES};
+use code_memory::Code;
 use lateral_native::Prepared;
-use memmap2::Mmap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, LazyLock, Mutex};
@@ -34,9 +34,9 @@ struct State {
 }
 
 impl Native {
-    pub(super) fn cached(&self, compiled: &Compiled) -> Option<Mmap> {
+    pub(super) fn cached(&self, compiled: &Compiled) -> Option<Code> {
         let code = self.cache().load(CACHE_KIND, compiled.description.digest)?;
-        executable(&code).ok()
+        Code::load(&code).ok()
     }
 
     pub(super) fn run_job(&self, job: Job) {
@@ -47,7 +47,7 @@ impl Native {
         log::event(format_args!("compiled {name} in {time:.1?}"));
         let longest = &self.longest_compilation_micros;
         longest.fetch_max(time.as_micros() as u64, Ordering::Relaxed);
-        let load = |code: &Vec<u8>| executable(code).map_err(|error| error.to_string());
+        let load = |code: &Vec<u8>| Code::load(code).map_err(|error| error.to_string());
         self.finish(
             &job.compiled,
             code.as_ref().map_err(Clone::clone).and_then(load),

@@ -1,0 +1,10 @@
+//! The one place that makes bytes executable.
+//!
+//! A [`Code`] holds one function: position-independent machine code or, in a browser, a module from
+//! `clif-wasm`. Its address can be called as a function pointer until it is dropped.
+
+#[cfg_attr(target_arch = "wasm32", path = "browser.rs")]
+#[cfg_attr(not(target_arch = "wasm32"), path = "native.rs")]
+mod platform;
+
+pub use platform::Code;
