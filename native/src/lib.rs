@@ -17,8 +17,10 @@ mod types;
 mod verify;
 pub mod wgsl;
 
-pub use context::{Context, Function, HELPER_COUNT, Helper, HelperFunction, UNWOUND};
-pub use emit::{describe_target, trampoline};
+pub use context::{Address, Context, Function, HELPER_COUNT, Helper, HelperFunction, UNWOUND};
+pub use emit::describe_target;
+#[cfg(not(target_arch = "wasm32"))]
+pub use emit::trampoline;
 pub use exits::{Cause, Reason, Recipe, Remains, Strikes};
 
 use lateral_compiler::flow::Code;
@@ -109,10 +111,18 @@ pub fn prepare(
 }
 
 impl Prepared {
-    /// Position-independent code that starts with a [`Function`]. An error is a fault in this crate.
+    /// A [`Function`], for `code-memory` to load. An error is a fault in this crate.
     pub fn compile(&self, digest: u64) -> Result<Vec<u8>, String> {
-        verify::verify(&self.graph)?;
-        emit::function(&self.graph, &self.plan, self.conditions, digest)
+        #[cfg(target_arch = "wasm32")]
+        return Ok(self.compile_to_wasm(digest)?.bytes);
+        #[cfg(not(target_arch = "wasm32"))]
+        emit::machine_code(self, digest)
+    }
+
+    /// The form that a browser gets, on any host.
+    pub fn compile_to_wasm(&self, digest: u64) -> Result<clif_wasm::Module, String> {
+        let function = emit::function(self, digest, emit::Target::Wasm)?;
+        clif_wasm::translate(function).map_err(|error| error.to_string())
     }
 
     /// The typed form, as text.

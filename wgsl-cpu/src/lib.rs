@@ -1,7 +1,7 @@
 //! Runs a WGSL compute entry point as native code.
 //!
-//! [`compile`] turns WGSL into position-independent machine code, which can be stored, and
-//! [`Kernel`] runs that code one invocation at a time.
+//! [`compile`] turns WGSL into position-independent machine code or WebAssembly, which can be
+//! stored, and [`Kernel`] runs that code one invocation at a time.
 //!
 //! Every call is inlined. A condition that is constant, even only along some of the paths that
 //! reach it, costs nothing on those paths. Calling a function named `unlikely` marks the code
@@ -17,11 +17,12 @@
 mod error;
 mod image;
 mod kernel;
+#[cfg(not(target_arch = "wasm32"))]
+mod machine;
 mod target;
 mod tidy;
 mod translate;
 
-use cranelift_codegen::{Context, control::ControlPlane};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
 pub use error::Error;
@@ -41,20 +42,8 @@ pub fn compile(wgsl: &str, entry_point: &str, target: Target) -> Result<Vec<u8>,
         .position(|entry| entry.name == entry_point && entry.stage == naga::ShaderStage::Compute)
         .ok_or_else(|| Error::NoEntryPoint(entry_point.to_owned()))?;
 
-    let isa = target.isa()?;
-    let (mut function, tables) =
-        translate::entry_point(&module, &info, entry_index, isa.default_call_conv())?;
+    let (mut function, tables) = translate::entry_point(&module, &info, entry_index)?;
     tidy::run(&mut function);
 
-    let mut context = Context::for_function(function);
-    let compiled = context
-        .compile(&*isa, &mut ControlPlane::default())
-        .map_err(|e| Error::Codegen(format!("{:?}", e.inner)))?;
-    if let Some(relocation) = compiled.buffer.relocs().first() {
-        return Err(Error::Unsupported(format!(
-            "an operation that this CPU needs a library for ({})",
-            relocation.target.display(None)
-        )));
-    }
-    Ok(image::pack(compiled.code_buffer(), &tables))
+    Ok(image::pack(&target.compile(function)?, &tables))
 }

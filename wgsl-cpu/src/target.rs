@@ -1,79 +1,43 @@
-use std::fmt::Display;
-
-use cranelift_codegen::isa::{self, OwnedTargetIsa};
-use cranelift_codegen::settings::{self, Configurable};
-
 use crate::error::{Error, Result};
+#[cfg(not(target_arch = "wasm32"))]
+use crate::machine;
+use cranelift_codegen::ir::Function;
 
 /// The CPU that will run the code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Target<'a> {
-    /// This CPU, with all its features.
+    /// This CPU, with all its features. In a browser that is WebAssembly.
     Native,
-    /// Any CPU of this target triple. On x86-64 it must have SSE4.2 and `popcnt`.
+    /// Any CPU of this target triple. On x86-64 it must have SSE4.2 and `popcnt`. For `wasm32` the
+    /// code is a module from `clif-wasm`.
     Portable(&'a str),
 }
-
-const X86_BASELINE: [&str; 5] = [
-    "has_sse3",
-    "has_ssse3",
-    "has_sse41",
-    "has_sse42",
-    "has_popcnt",
-];
-
-const SETTINGS: [(&str, &str); 6] = [
-    // It would take a third of the time.
-    (
-        "enable_verifier",
-        if cfg!(debug_assertions) {
-            "true"
-        } else {
-            "false"
-        },
-    ),
-    ("opt_level", "speed"),
-    ("is_pic", "true"),
-    ("unwind_info", "false"),
-    // Local arrays can make a frame larger than the stack's guard page.
-    ("enable_probestack", "true"),
-    ("probestack_strategy", "inline"),
-];
 
 impl Target<'_> {
     /// The features that its code may use, to key a cache with.
     pub fn describe(self) -> String {
-        let flags = self.isa().map(|isa| isa.isa_flags()).unwrap_or_default();
-        flags.iter().map(ToString::to_string).collect()
-    }
-
-    pub(crate) fn isa(self) -> Result<OwnedTargetIsa> {
-        let builder = match self {
-            Self::Native => cranelift_native::builder().map_err(|e| self.error(e))?,
-            Self::Portable(name) => {
-                let mut builder = isa::lookup(name.parse().map_err(|e| self.error(e))?)
-                    .map_err(|e| self.error(e))?;
-                if name.starts_with("x86_64") {
-                    for feature in X86_BASELINE {
-                        builder.enable(feature).map_err(|e| self.error(e))?;
-                    }
-                }
-                builder
-            }
-        };
-        let mut flags = settings::builder();
-        for (name, value) in SETTINGS {
-            flags.set(name, value).map_err(|e| self.error(e))?;
-        }
-        builder
-            .finish(settings::Flags::new(flags))
-            .map_err(|e| self.error(e))
-    }
-
-    fn error(self, reason: impl Display) -> Error {
         match self {
-            Self::Native => Error::Target(format!("this CPU: {reason}")),
-            Self::Portable(name) => Error::Target(format!("`{name}`: {reason}")),
+            #[cfg(not(target_arch = "wasm32"))]
+            _ if !self.is_wasm() => machine::describe(self),
+            _ => "wasm32".to_owned(),
         }
+    }
+
+    fn is_wasm(self) -> bool {
+        match self {
+            Self::Native => cfg!(target_arch = "wasm32"),
+            Self::Portable(name) => name.starts_with("wasm32"),
+        }
+    }
+
+    pub(crate) fn compile(self, function: Function) -> Result<Vec<u8>> {
+        if self.is_wasm() {
+            let module = clif_wasm::translate(function);
+            return Ok(module.map_err(|e| Error::Codegen(e.to_string()))?.bytes);
+        }
+        #[cfg(not(target_arch = "wasm32"))]
+        return machine::compile(self, function);
+        #[cfg(target_arch = "wasm32")]
+        Err(Error::Target("a CPU, from WebAssembly".to_owned()))
     }
 }

@@ -6,7 +6,7 @@ use cranelift_codegen::entity::{EntitySet, SecondaryMap};
 use cranelift_codegen::flowgraph::ControlFlowGraph;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{
-    Block, BlockCall, Function, Inst, InstBuilder, InstructionData, Value, ValueDef, types,
+    Block, BlockCall, Function, Inst, InstBuilder, InstructionData, Value, ValueDef,
 };
 use cranelift_codegen::loop_analysis::LoopAnalysis;
 
@@ -42,8 +42,7 @@ fn keep_loops_together(function: &mut Function) {
         let [stays, leaves] = [first, second].map(|call| call.block(&function.dfg.value_lists));
         if loops.loop_level(stays) > loops.loop_level(leaves) && !function.layout.is_cold(leaves) {
             let mut cursor = FuncCursor::new(function).at_inst(inst);
-            let zero = cursor.ins().iconst(types::I8, 0);
-            let arg = cursor.ins().icmp(IntCC::Equal, arg, zero);
+            let arg = cursor.ins().icmp_imm_u(IntCC::Equal, arg, 0);
             function.dfg.insts[inst] = InstructionData::Brif {
                 opcode,
                 arg,

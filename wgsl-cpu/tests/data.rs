@@ -4,7 +4,7 @@ mod common;
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use common::{check, load};
+use common::{Loaded, TARGETS, buffer, check, load};
 use wgsl_cpu::Target;
 
 #[test]
@@ -80,7 +80,7 @@ fn constant_tables_are_indexed() {
 
 #[test]
 fn buffers_follow_wgsl_layout() {
-    let kernel = load(
+    let wgsl =
         "struct Parameters { first: u32, scale: u64 }
         struct Item { tag: u32, wide: u64, ids: vec2<u32> }
         struct Items { count: u32, items: array<Item> }
@@ -91,25 +91,21 @@ fn buffers_follow_wgsl_layout() {
             let source = out.items[0];
             out.items[parameters.first] = Item(source.tag, source.wide * parameters.scale, vec2(local, group.x));
             out.count++;
-        }",
-        Target::Native,
-    );
-    let mut parameters = [1u64, 1 << 33];
-    let mut out = [1u64, 9, 3, 0, 0, 0, 0];
-    let bindings = [
-        parameters.as_mut_ptr().cast(),
-        std::ptr::null_mut(),
-        out.as_mut_ptr().cast(),
-    ];
-    // SAFETY: `out` holds the count and two items, and binding 1 is not used.
-    unsafe { kernel.invoke(&bindings, 2 * 64 + 5) };
-    assert_eq!(out, [2, 9, 3, 0, 9, 3 << 33, 2 << 32 | 5]);
+        }";
+    for target in TARGETS {
+        let kernel = load(wgsl, target);
+        let mut parameters = [1u64, 1 << 33];
+        let mut out = [1u64, 9, 3, 0, 0, 0, 0];
+        let bindings = [buffer(&mut parameters), buffer(&mut ()), buffer(&mut out)];
+        // SAFETY: `out` holds the count and two items, and binding 1 is not used.
+        unsafe { kernel.invoke(&bindings, 2 * 64 + 5) };
+        assert_eq!(out, [2, 9, 3, 0, 9, 3 << 33, 2 << 32 | 5]);
+    }
 }
 
 #[test]
 fn bindings_may_alias() {
-    let kernel = load(
-        "@group(0) @binding(0) var<storage, read_write> words: array<u64>;
+    let wgsl = "@group(0) @binding(0) var<storage, read_write> words: array<u64>;
         @group(0) @binding(1) var<storage, read_write> halves: array<u32>;
         @group(0) @binding(2) var<storage, read_write> atomics: array<atomic<u32>>;
         @compute @workgroup_size(1) fn main() {
@@ -118,13 +114,14 @@ fn bindings_may_alias() {
             words[1] = words[0];
             atomicAdd(&atomics[0], 4u);
             words[2] = words[0];
-        }",
-        Target::Native,
-    );
-    let mut words = [0u64; 3];
-    // SAFETY: every access lies within the three words.
-    unsafe { kernel.invoke(&[words.as_mut_ptr().cast(); 3], 0) };
-    assert_eq!(words, [2 << 32 | 5, 2 << 32 | 1, 2 << 32 | 5]);
+        }";
+    for target in TARGETS {
+        let kernel = load(wgsl, target);
+        let mut words = [0u64; 3];
+        // SAFETY: every access lies within the three words.
+        unsafe { kernel.invoke(&[buffer(&mut words); 3], 0) };
+        assert_eq!(words, [2 << 32 | 5, 2 << 32 | 1, 2 << 32 | 5]);
+    }
 }
 
 #[test]
@@ -148,12 +145,12 @@ fn atomics_return_the_old_value() {
             @group(0) @binding(1) var<storage, read_write> old: i32;
             @compute @workgroup_size(1) fn main() {{ old = {operation}; }}"
         );
-        let (mut cell, mut old) = (6i32, 0i32);
-        // SAFETY: each binding is one i32.
-        unsafe {
-            load(&wgsl, Target::Native).invoke(&[(&raw mut cell).cast(), (&raw mut old).cast()], 0)
-        };
-        assert_eq!((old, cell), (6, after), "{operation}");
+        for target in TARGETS {
+            let (mut cell, mut old) = (6i32, 0i32);
+            // SAFETY: each binding is one i32.
+            unsafe { load(&wgsl, target).invoke(&[buffer(&mut cell), buffer(&mut old)], 0) };
+            assert_eq!((old, cell), (6, after), "{operation}");
+        }
     }
 }
 
@@ -176,6 +173,9 @@ fn atomics_are_shared_between_threads() {
         }",
         Target::Native,
     );
+    let Loaded::Here(kernel) = kernel else {
+        unreachable!()
+    };
     let cells = [const { AtomicU32::new(0) }; 4];
     std::thread::scope(|scope| {
         for id in 0..4 {

@@ -4,7 +4,7 @@ mod common;
 
 use std::fmt::Debug;
 
-use common::load;
+use common::{TARGETS, buffer, load};
 use wgsl_cpu::Target;
 
 trait Scalar: Copy + Debug + Default {
@@ -29,7 +29,7 @@ scalars!(f32 f64: [0.0, 5e-324, 1e-40, 0.1, 0.5, 1.0, 1.5, 2.5, 10.0, 3e9, 1e19,
 fn targets() -> Vec<Target<'static>> {
     let portable = cfg!(all(target_arch = "x86_64", unix))
         .then_some(Target::Portable("x86_64-unknown-linux-gnu"));
-    [Target::Native].into_iter().chain(portable).collect()
+    TARGETS.into_iter().chain(portable).collect()
 }
 
 /// Checks `expression`, which uses `a` and `b`, on every pair of samples.
@@ -50,7 +50,7 @@ fn check<T: Scalar, R: Scalar>(expression: &str, expected: impl Fn(T, T) -> R) {
             for b in T::samples() {
                 let (mut input, mut output) = ([a, b], R::default());
                 // SAFETY: the two buffers have the types that the source declares.
-                unsafe { kernel.invoke(&[input.as_mut_ptr().cast(), (&raw mut output).cast()], 0) };
+                unsafe { kernel.invoke(&[buffer(&mut input), buffer(&mut output)], 0) };
                 // Comparing text tells the zeros apart and makes all NaNs equal.
                 let (output, expected) = (format!("{output:?}"), format!("{:?}", expected(a, b)));
                 assert_eq!(output, expected, "{expression} on {} {a:?}, {b:?}", T::NAME);
@@ -87,7 +87,7 @@ fn check_folded<T: Scalar + PartialEq, R: Scalar + PartialEq>(
     );
     let mut output = vec![R::default(); pairs.len()];
     // SAFETY: `main` writes one element for each pair.
-    unsafe { load(&wgsl, Target::Native).invoke(&[output.as_mut_ptr().cast()], 0) };
+    unsafe { load(&wgsl, Target::Native).invoke(&[buffer(&mut output[..])], 0) };
     for ((a, b), output) in pairs.into_iter().zip(output) {
         assert_eq!(output, expected(a, b), "{expression} on {t} {a:?}, {b:?}");
     }

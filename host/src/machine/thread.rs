@@ -127,13 +127,13 @@ impl Thread {
             0
         })?;
         let context = Context {
-            copies: copies.pointer(),
-            heap: shared.heap,
-            pages: shared.pages,
-            marks: shared.marks,
-            program: shared.program,
-            stack: stack.pointer(),
-            spills: spills.pointer(),
+            copies: copies.pointer().into(),
+            heap: shared.heap.into(),
+            pages: shared.pages.into(),
+            marks: shared.marks.into(),
+            program: shared.program.into(),
+            stack: stack.pointer().into(),
+            spills: spills.pointer().into(),
             ..Context::default()
         };
         Ok(Self {
@@ -173,7 +173,8 @@ impl Thread {
         self.context.windows = match is_plain {
             true => (self.shared.heap).wrapping_add(parameters.windows as usize * 8),
             false => std::ptr::null_mut(),
-        };
+        }
+        .into();
         self.encoded_parameters = bytemuck::pod_collect_to_vec(&parameters.to_bytes());
     }
 

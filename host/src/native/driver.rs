@@ -3,7 +3,7 @@
 //! The processor's stack is only a cache of the thread's own. A native frame can always write its
 //! state there and be dropped, and the interpreter goes on as if it had made the frame itself.
 
-use super::{Compiled, Native, helpers, trampoline};
+use super::{Compiled, Native, helpers};
 use crate::error::{Error, Result};
 use crate::machine::heap::Heap;
 use crate::machine::thread::{Access, MAX_SPILLS, STACK_MAPPING, Thread};
@@ -19,6 +19,10 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed};
 
 /// How much of the processor's stack native frames may take before they are all dropped.
 const NATIVE_STACK_BYTES: usize = 768 << 10;
+/// The same in a browser, for the spine and for a lane, which runs on top of it.
+const WASM_STACK_BYTES: [i64; 2] = [256 << 10, 128 << 10];
+/// An estimate of the host's own frames between two native ones, in a browser.
+const HOST_FRAME_BYTES: i64 = 1 << 10;
 /// The stack is made valid this many slots beyond what is asked for.
 const SPARE_STACK_SLOTS: u32 = 256;
 
@@ -82,9 +86,10 @@ impl<'a> Driver<'a> {
         let thread = host.thread();
         thread.set_row(ROW_HEAT_LIMIT, native.heat_limit());
         thread.context.helpers = helpers::table(conditions.in_lane);
-        thread.context.entries = native.entries_pointer(conditions.in_lane);
+        thread.context.entries = native.entries_pointer(conditions.in_lane).into();
         let here = std::ptr::from_ref(&conditions).addr();
-        thread.context.native_limit = here.saturating_sub(NATIVE_STACK_BYTES);
+        thread.context.native_limit = here.saturating_sub(NATIVE_STACK_BYTES) as u64;
+        thread.context.stack_budget = WASM_STACK_BYTES[usize::from(conditions.in_lane)];
         let mut driver = Self {
             host,
             native,
@@ -181,8 +186,10 @@ impl<'a> Driver<'a> {
         }
         let code = self.installed(place)?;
         self.note_caller(place);
-        if self.thread().context.trampoline.is_null() {
-            self.thread().context.trampoline = self.unless_failed(trampoline())?;
+        #[cfg(not(target_arch = "wasm32"))]
+        if self.thread().context.trampoline.bits() == 0 {
+            self.thread().context.trampoline =
+                self.unless_failed(super::trampoline())?.cast_mut().into();
         }
         Some(code)
     }
@@ -226,10 +233,25 @@ impl<'a> Driver<'a> {
         // is one that the interpreter could run. Helpers reach the driver only through the pointer
         // that is made here, and `self` is not used until the code returns.
         unsafe {
-            let outer = std::mem::replace(&mut (*context).driver, std::ptr::from_mut(self).cast());
-            let result = code(context, frame, count);
+            let outer = std::mem::replace(
+                &mut (*context).driver,
+                std::ptr::from_mut(self).cast::<()>().into(),
+            );
+            (*context).stack_budget -= HOST_FRAME_BYTES;
+            let result = code(context.into(), frame.into(), count);
+            (*context).stack_budget += HOST_FRAME_BYTES;
             (*context).driver = outer;
             result
+        }
+    }
+
+    /// Whether native frames have taken all of the processor's stack that they may.
+    pub(super) fn is_deep(&mut self) -> bool {
+        let context = &self.thread().context;
+        let budget = context.stack_budget;
+        match cfg!(target_arch = "wasm32") {
+            true => budget < 0,
+            false => (std::ptr::from_ref(&budget).addr() as u64) < context.native_limit,
         }
     }
 

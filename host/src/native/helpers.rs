@@ -4,7 +4,7 @@ use super::Driver;
 use super::shapes::{find_property, shape_next};
 use crate::machine::heap::{Heap, kind_of};
 use crate::machine::thread::{Access, Frame};
-use lateral_native::{Context, HELPER_COUNT, Helper, HelperFunction, UNWOUND};
+use lateral_native::{Address, Context, Function, HELPER_COUNT, Helper, HelperFunction, UNWOUND};
 use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::*;
 use lateral_vm_shader::value::Value;
@@ -13,32 +13,65 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 /// How many turns of loops, or calls, a thread that can be stopped makes before it asks.
 const FUEL: i32 = 20_000;
 
+/// Runs a helper that uses the driver. Gives `None` if it cannot do its work.
+///
+/// # Safety
+/// The context must be that of the code that [`Driver::call`] is running.
+#[inline(always)]
+unsafe fn serve(
+    context: Address<Context>,
+    helper: impl FnOnce(&mut Driver, [u64; 4]) -> Option<u64>,
+    operands: [u64; 4],
+) -> Option<u64> {
+    // SAFETY: `Driver::call` has left this pointer, and makes no use of the driver meanwhile.
+    let driver = unsafe { &mut *(*context.cast::<Context>()).driver.cast::<Driver>() };
+    let outcome = catch_unwind(AssertUnwindSafe(|| helper(driver, operands)));
+    outcome.unwrap_or_else(|panic| {
+        (driver.panic, driver.has_ended, driver.is_unwinding) = (Some(panic), true, true);
+        None
+    })
+}
+
 /// A helper that uses the driver, and what it gives if it cannot do its work.
 macro_rules! served {
-    ($serve:expr, $failure:expr) => {{
-        unsafe extern "C" fn helper(context: *mut Context, a: u64, b: u64, c: u64, d: u64) -> u64 {
-            // SAFETY: `Driver::call` has left this pointer, and makes no use of the driver meanwhile.
-            let driver = unsafe { &mut *(*context).driver.cast::<Driver>() };
-            let serve: fn(&mut Driver, [u64; 4]) -> Option<u64> = $serve;
-            let outcome = catch_unwind(AssertUnwindSafe(|| serve(driver, [a, b, c, d])));
-            let outcome = outcome.unwrap_or_else(|panic| {
-                (driver.panic, driver.has_ended, driver.is_unwinding) = (Some(panic), true, true);
-                None
-            });
-            outcome.unwrap_or($failure)
+    ($helper:expr, $failure:expr) => {{
+        unsafe extern "C" fn helper(
+            context: Address<Context>,
+            a: u64,
+            b: u64,
+            c: u64,
+            d: u64,
+        ) -> u64 {
+            // SAFETY: native code passes its own context.
+            unsafe { serve(context, $helper, [a, b, c, d]) }.unwrap_or($failure)
         }
         helper as HelperFunction
     }};
 }
 
-/// A static has one address, which entries count from.
-pub static INTERPRET: HelperFunction = served!(interpret, UNWOUND);
+/// A helper that is called in place of a compiled function.
+macro_rules! stand_in {
+    ($helper:expr) => {{
+        unsafe extern "C" fn function(
+            context: Address<Context>,
+            frame: Address<u64>,
+            count: u64,
+        ) -> u64 {
+            // SAFETY: native code passes its own context.
+            unsafe { serve(context, $helper, [frame.bits(), count, 0, 0]) }.unwrap_or(UNWOUND)
+        }
+        function as Function
+    }};
+}
 
-pub fn table(in_lane: bool) -> [Option<HelperFunction>; HELPER_COUNT] {
-    let mut table = [None; HELPER_COUNT];
+/// A static has one address, which entries count from.
+pub static INTERPRET: Function = stand_in!(interpret);
+
+pub fn table(in_lane: bool) -> [u64; HELPER_COUNT] {
+    let mut table = [0; HELPER_COUNT];
+    table[Helper::Interpret as usize] = INTERPRET as usize as u64;
+    table[Helper::Resume as usize] = stand_in!(resume) as usize as u64;
     for (helper, function) in [
-        (Helper::Interpret, INTERPRET),
-        (Helper::Resume, served!(resume, UNWOUND)),
         (Helper::Reserve, served!(reserve, UNWOUND)),
         (Helper::Leave, served!(leave, UNWOUND)),
         (Helper::Allocate, served!(allocate, 0)),
@@ -59,7 +92,7 @@ pub fn table(in_lane: bool) -> [Option<HelperFunction>; HELPER_COUNT] {
         (Helper::Remainder, remainder),
         (Helper::Wrap, wrap),
     ] {
-        table[helper as usize] = Some(function);
+        table[helper as usize] = function as usize as u64;
     }
     table
 }
@@ -104,7 +137,7 @@ fn resume(driver: &mut Driver, [frame, ..]: [u64; 4]) -> Option<u64> {
 
 fn reserve(driver: &mut Driver, [frame, count, digest, slots]: [u64; 4]) -> Option<u64> {
     let base = slot_at(driver, frame);
-    let is_deep = std::ptr::from_ref(&base).addr() < driver.thread().context.native_limit;
+    let is_deep = driver.is_deep();
     if !is_deep && driver.reserve(base + slots as u32) {
         let entry = driver.compiled(digest)?.entry;
         let code = driver.installed(entry)?;
@@ -234,7 +267,7 @@ fn same(driver: &mut Driver, [a, b, ..]: [u64; 4]) -> Option<u64> {
 }
 
 unsafe extern "C" fn copy_units(
-    _: *mut Context,
+    _: Address<Context>,
     target: u64,
     source: u64,
     count: u64,
@@ -247,7 +280,7 @@ unsafe extern "C" fn copy_units(
     0
 }
 
-extern "C" fn remainder(_: *mut Context, a: u64, b: u64, _: u64, _: u64) -> u64 {
+extern "C" fn remainder(_: Address<Context>, a: u64, b: u64, _: u64, _: u64) -> u64 {
     let remainder = f64::from_bits(a) % f64::from_bits(b);
     if remainder.is_nan() {
         Value::NAN.0
@@ -256,6 +289,6 @@ extern "C" fn remainder(_: *mut Context, a: u64, b: u64, _: u64, _: u64) -> u64 
     }
 }
 
-extern "C" fn wrap(_: *mut Context, bits: u64, _: u64, _: u64, _: u64) -> u64 {
+extern "C" fn wrap(_: Address<Context>, bits: u64, _: u64, _: u64, _: u64) -> u64 {
     (f64::from_bits(bits) % 2f64.powi(32)) as i64 as u64
 }

@@ -15,7 +15,7 @@ mod view;
 pub use driver::{Driver, Ended, Host, Served};
 pub use functions::Compiled;
 
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::gpu::DiskCache;
 use crate::machine::directory::Directory;
 use crate::machine::extents::Extents;
@@ -73,11 +73,12 @@ pub fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 /// The code that `Context::trampoline` points at.
+#[cfg(not(target_arch = "wasm32"))]
 fn trampoline() -> Result<*const u8> {
     static LOADED: OnceLock<Result<code_memory::Code>> = OnceLock::new();
     let load = || {
         Ok(code_memory::Code::load(
-            &lateral_native::trampoline().map_err(Error::Internal)?,
+            &lateral_native::trampoline().map_err(crate::error::Error::Internal)?,
         )?)
     };
     let loaded = LOADED.get_or_init(load).as_ref();

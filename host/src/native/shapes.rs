@@ -1,6 +1,6 @@
 //! The helpers that search shapes, as the kernel's `look_up` and `search_shape` do.
 
-use lateral_native::Context;
+use lateral_native::{Address, Context};
 use lateral_vm_shader::lane::{PAGE_TRACKED, TABLE_FACTOR};
 use lateral_vm_shader::layout::*;
 use lateral_vm_shader::value::Value;
@@ -17,14 +17,14 @@ impl Memory {
     /// # Safety
     /// The context must be that of a running thread, and only addresses of its cells, shapes and
     /// tables may be read.
-    unsafe fn of(context: *mut Context) -> Self {
+    unsafe fn of(context: Address<Context>) -> Self {
         // SAFETY: the caller vouches for it.
         let Context {
             heap,
             pages,
             program,
             ..
-        } = unsafe { &*context };
+        } = unsafe { &*context.cast::<Context>() };
         Self {
             heap: heap.cast(),
             pages: pages.cast(),
@@ -103,7 +103,7 @@ impl Memory {
 }
 
 pub unsafe extern "C" fn find_property<const IN_LANE: bool>(
-    context: *mut Context,
+    context: Address<Context>,
     object: u64,
     key: u64,
     _: u64,
@@ -118,7 +118,7 @@ pub unsafe extern "C" fn find_property<const IN_LANE: bool>(
 }
 
 pub unsafe extern "C" fn shape_next(
-    context: *mut Context,
+    context: Address<Context>,
     shape: u64,
     atom: u64,
     attributes: u64,

@@ -5,6 +5,10 @@ use crate::context::UNWOUND;
 use crate::ops::Callee;
 use lateral_vm_shader::value::Value as Word;
 
+/// An estimate of a WebAssembly frame: a part that all have, and the spills that grow with its code.
+const FRAME_BYTES: usize = 128;
+const FRAME_BYTES_AN_OPERATION: usize = 2;
+
 impl Emitter<'_> {
     pub fn field(&mut self, offset: usize) -> Value {
         (self.cursor.ins()).load(I64, MUTABLE, self.context, offset as i32)
@@ -41,11 +45,18 @@ impl Emitter<'_> {
 
     pub fn call_helper(&mut self, helper: Helper, operands: &[Value]) -> Value {
         let address = self.helper_address(helper);
-        self.call_address(address, operands)
+        let mut operands = operands.to_vec();
+        if self.target == Target::Wasm {
+            operands.resize(target::MAX_OPERANDS, self.i64(0));
+        }
+        self.call_address(address, &operands)
     }
 
-    /// A slower call that keeps every register.
+    /// A slower call that keeps every register, on a processor.
     pub fn call_rarely(&mut self, helper: Helper, operands: &[Value]) -> Value {
+        if self.target == Target::Wasm {
+            return self.call_helper(helper, operands);
+        }
         let mut all = vec![self.context, self.i64(helper as u64)];
         all.extend(operands.iter().map(|&it| self.widened(it)));
         let trampoline = self.field(offset_of!(Context, trampoline));
@@ -86,10 +97,7 @@ impl Emitter<'_> {
         let is_short = self.is_beyond_stack(end);
         self.divert(is_short, true, lacking, &[], false);
         if self.plan.makes_calls {
-            let limit = self.field(offset_of!(Context, native_limit));
-            let pointer = self.ins().get_stack_pointer(I64);
-            let is_deep = self.ins().icmp(IntCC::UnsignedLessThan, pointer, limit);
-            self.divert(is_deep, true, lacking, &[], false);
+            self.check_depth(lacking);
         }
         if self.graph.parameters > 0 {
             let (filled, parameters) = (
@@ -109,6 +117,35 @@ impl Emitter<'_> {
             self.is_cold = false;
             self.arrive(filled, &[]);
         }
+    }
+
+    fn check_depth(&mut self, lacking: Block) {
+        if self.target != Target::Wasm {
+            let limit = self.field(offset_of!(Context, native_limit));
+            let pointer = self.ins().get_stack_pointer(I64);
+            let is_deep = self.ins().icmp(IntCC::UnsignedLessThan, pointer, limit);
+            return self.divert(is_deep, true, lacking, &[], false);
+        }
+        let budget = self.field(offset_of!(Context, stack_budget));
+        let is_deep = self.ins().icmp_imm_s(IntCC::SignedLessThan, budget, 0);
+        self.divert(is_deep, true, lacking, &[], false);
+        let bytes = FRAME_BYTES + FRAME_BYTES_AN_OPERATION * self.plan.size;
+        let left = self.ins().iadd_imm_s(budget, -(bytes as i64));
+        self.set_budget(left);
+        self.budget = Some(budget);
+    }
+
+    fn set_budget(&mut self, budget: Value) {
+        let offset = offset_of!(Context, stack_budget) as i32;
+        (self.cursor.ins()).store(MUTABLE, budget, self.context, offset);
+    }
+
+    /// Returns from a frame that has passed its prologue.
+    pub fn give_back(&mut self, result: Value) {
+        if let Some(budget) = self.budget {
+            self.set_budget(budget);
+        }
+        self.ins().return_(&[result]);
     }
 
     /// An exit names itself, stores what its checkpoint has in registers, and calls the host.
@@ -137,7 +174,7 @@ impl Emitter<'_> {
         self.switch_to(last);
         let code = self.i64(self.digest);
         let result = self.call_helper(Helper::Leave, &[self.frame, code, number]);
-        self.ins().return_(&[result]);
+        self.give_back(result);
     }
 
     /// Copies words of the heap to the stack, up to the address `end`.

@@ -1,21 +1,28 @@
-//! The back end: turns a graph and its plan into Cranelift's form, and that into machine code.
+//! The back end: turns a graph and its plan into Cranelift's form, and that into machine code or
+//! WebAssembly.
 
 mod calls;
 mod claims;
+#[cfg(not(target_arch = "wasm32"))]
+mod machine;
 mod memory;
 mod numbers;
 mod quick_claims;
 mod target;
 mod values;
 
-pub use target::{describe_target, trampoline};
+#[cfg(not(target_arch = "wasm32"))]
+pub use machine::{describe_target, machine_code, trampoline};
+pub use target::Target;
+#[cfg(target_arch = "wasm32")]
+pub use target::describe_target;
 
-use crate::Conditions;
 use crate::context::{Context, Helper};
 use crate::graph::{BlockId, End, ExitId, Graph, Node, Val};
 use crate::ops::{Effects, Op};
 use crate::plan::Plan;
 use crate::types::{Rep, Type};
+use crate::{Conditions, Prepared};
 use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{F64, I8, I32, I64};
@@ -36,7 +43,10 @@ struct Emitter<'a> {
     conditions: Conditions,
     digest: u64,
     cursor: FuncCursor<'a>,
+    target: Target,
     signatures: target::Signatures,
+    /// What [`Context::stack_budget`] was, if the function has taken from it.
+    budget: Option<Value>,
     context: Value,
     frame: Value,
     count: Value,
@@ -63,14 +73,10 @@ fn arguments(values: &[Value]) -> SmallVec<[BlockArg; 4]> {
     values.iter().map(|&it| it.into()).collect()
 }
 
-pub fn function(
-    graph: &Graph,
-    plan: &Plan,
-    conditions: Conditions,
-    digest: u64,
-) -> Result<Vec<u8>, String> {
-    let isa = target::isa()?;
-    let (mut function, signatures) = target::new_function(isa);
+pub fn function(prepared: &Prepared, digest: u64, target: Target) -> Result<ir::Function, String> {
+    let (graph, plan, conditions) = (&prepared.graph, &prepared.plan, prepared.conditions);
+    crate::verify::verify(graph)?;
+    let (mut function, signatures) = target::new_function(target);
     let mut cursor = FuncCursor::new(&mut function);
     let entry = cursor.func.dfg.make_block();
     cursor.insert_block(entry);
@@ -88,7 +94,9 @@ pub fn function(
         conditions,
         digest,
         cursor,
+        target,
         signatures,
+        budget: None,
         context,
         frame,
         count,
@@ -103,7 +111,7 @@ pub fn function(
     emitter.jump(emitter.blocks[0].0, &[]);
     graph.block_ids().for_each(|id| emitter.block(id));
     emitter.exit_blocks();
-    target::compile(isa, function)
+    Ok(function)
 }
 
 impl<'a> Emitter<'a> {
@@ -294,7 +302,7 @@ impl<'a> Emitter<'a> {
             }
             End::Return(result) => {
                 let result = self.value(*result);
-                self.ins().return_(&[result]);
+                self.give_back(result);
             }
             End::Exit(exit) => {
                 let block = self.exit_block(Some(*exit));

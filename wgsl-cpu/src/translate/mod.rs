@@ -21,7 +21,6 @@ use std::collections::HashMap;
 
 use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::ir::{self, AbiParam, Block, InstBuilder, StackSlot, Value, types};
-use cranelift_codegen::isa::CallConv;
 use naga::valid::ModuleInfo;
 use naga::{AddressSpace, Binding, BuiltIn, GlobalVariable, Handle, Module, Scalar, TypeInner};
 
@@ -58,10 +57,8 @@ pub(crate) fn entry_point(
     module: &Module,
     info: &ModuleInfo,
     index: usize,
-    convention: CallConv,
 ) -> Result<(ir::Function, Vec<u8>)> {
     let mut function = ir::Function::new();
-    function.signature.call_conv = convention;
     let block = function.dfg.make_block();
     function.layout.append_block(block);
     let [bindings, invocation, tables_address] = [POINTER, types::I32, POINTER].map(|ty| {
