@@ -3,8 +3,8 @@
 mod node;
 
 use cranelift_codegen::cursor::{Cursor, FuncCursor};
-use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::{I8, I16, I32, I64};
+use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
+use cranelift_codegen::ir::types::{F32, F64, I8, I16, I32, I64};
 use cranelift_codegen::ir::*;
 use cranelift_codegen::{Context, settings};
 use fastrand::Rng;
@@ -60,7 +60,7 @@ impl Maker<'_> {
         let address = self.cursor.ins().iadd_imm_s(start, 32);
         let (flags, offset) = (MemFlagsData::new(), self.random.i32(-32..32));
         let (ins, is_word) = (self.cursor.ins(), ty.bits() >= 32);
-        let results = match self.random.u8(..36) {
+        let results = match self.random.u8(..38) {
             0 => vec![ins.iadd(a, b)],
             1 => vec![ins.isub(a, b)],
             2 => vec![ins.imul(a, b)],
@@ -94,6 +94,14 @@ impl Maker<'_> {
             31 => {
                 ins.istore16(flags, wide, address, offset);
                 vec![]
+            }
+            35 | 36 if is_word => {
+                let float = if ty == I32 { F32 } else { F64 };
+                let [x, y] = [a, b].map(|it| self.cursor.ins().bitcast(float, flags, it));
+                let conditions = [FloatCC::Unordered, FloatCC::NotEqual, FloatCC::LessThan];
+                let condition = self.random.choice(conditions).unwrap();
+                let y = if self.random.u8(..4) == 0 { x } else { y };
+                vec![self.cursor.ins().fcmp(condition, x, y)]
             }
             32..35 => {
                 ins.store(flags, a, address, offset);

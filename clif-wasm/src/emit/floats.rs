@@ -9,6 +9,9 @@ impl Emitter<'_> {
         let data = self.function.dfg.insts[inst];
         let operands = self.function.dfg.inst_args(inst);
         let from = operands.first().map_or(ty, |&it| self.ty(it));
+        if data.fp_cond_code() == Some(FloatCC::Unordered) {
+            return self.has_nan(operands, from);
+        }
         self.push_operands(inst)?;
         if data.opcode() == FcvtFromSint {
             self.spread_sign(from);
@@ -62,6 +65,26 @@ impl Emitter<'_> {
             },
         };
         self.put_for(from, narrow, wide);
+        Ok(())
+    }
+
+    /// Only a NaN differs from itself. There are no scratch locals for floats, so each waits as bits.
+    fn has_nan(&mut self, operands: &[Value], ty: Type) -> Result<()> {
+        let [bits, ..] = self.scratch(ty.as_int());
+        for &operand in operands {
+            self.push(operand, Demand::All)?;
+            if let Some(local) = self.local(operand) {
+                self.put([LocalGet(local)]);
+            } else {
+                self.put_for(ty, I32ReinterpretF32, I64ReinterpretF64);
+                for read in [LocalTee(bits), LocalGet(bits)] {
+                    self.put([read]);
+                    self.put_for(ty, F32ReinterpretI32, F64ReinterpretI64);
+                }
+            }
+            self.put_for(ty, F32Ne, F64Ne);
+        }
+        self.put([I32Or]);
         Ok(())
     }
 }
