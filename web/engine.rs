@@ -28,6 +28,7 @@ struct Settings {
     lists_code: bool,
     /// Whether it runs one whole script, and so has files and keeps no results for later calls.
     runs_script: bool,
+    leaves_results_on_gpu: bool,
 }
 
 #[derive(Default)]
@@ -95,7 +96,7 @@ pub fn start(settings: &str) -> Result<(), JsError> {
     with_state(|state| {
         state.handles.clear();
         state.engine = None;
-        let builder = builder.copy_results(!settings.runs_script);
+        let builder = builder.copy_results(!settings.runs_script && !settings.leaves_results_on_gpu);
         state.engine = Some(builder.shared_gpu(&state.gpu).build()?);
         Ok(())
     })
@@ -147,6 +148,29 @@ pub fn download(id: u32) -> Result<Vec<u8>, JsError> {
         let handle = state.handle(id)?;
         Ok(state.engine()?.bytes(&handle)?.to_vec())
     })
+}
+
+#[wasm_bindgen(getter_with_clone)]
+pub struct Place {
+    pub device: JsValue,
+    pub buffer: JsValue,
+    pub offset: usize,
+    pub length: usize,
+}
+
+/// Where a GPU has the bytes of an `ArrayBuffer`, unless they are all on the CPU anyway.
+#[wasm_bindgen(jspi)]
+pub fn locate(id: u32) -> Result<Option<Place>, JsError> {
+    let place = with_state(|state| {
+        let handle = state.handle(id)?;
+        state.engine()?.locate(&handle)
+    })?;
+    Ok(place.map(|it| Place {
+        device: it.0,
+        buffer: it.1,
+        offset: it.2.start,
+        length: it.2.len(),
+    }))
 }
 
 /// Makes an array.

@@ -166,7 +166,7 @@ impl Engine {
         self.machine.write_bytes(range.start + offset, bytes)
     }
 
-    pub(super) fn byte_range(&self, array: &Handle) -> Result<Range<usize>> {
+    pub(crate) fn byte_range(&self, array: &Handle) -> Result<Range<usize>> {
         let wrong = || Error::Argument("the value is not a typed array or a buffer".to_owned());
         let array = self.value(array)?;
         self.machine.heap.byte_range(array).ok_or_else(wrong)

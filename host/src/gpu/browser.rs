@@ -1,5 +1,8 @@
 //! A browser's WebGPU, on which nothing may block. Each wait suspends the fiber that makes it.
 
+#[path = "browser/sharing.rs"]
+mod sharing;
+
 use super::{Context, GpuError};
 use crate::platform::threads::block_on;
 use crate::platform::worker::show_compiling;

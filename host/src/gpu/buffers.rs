@@ -162,8 +162,12 @@ impl Buffers {
             * MIN_BYTES
     }
 
+    pub fn buffer(&self, slot: Slot) -> &wgpu::Buffer {
+        &self.slots[slot.0]
+    }
+
     pub fn size(&self, slot: Slot) -> u64 {
-        self.slots[slot.0].size()
+        self.buffer(slot).size()
     }
 
     /// Makes the buffer at least this large, keeping its first `kept` bytes. Returns false if the

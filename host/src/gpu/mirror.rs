@@ -102,7 +102,7 @@ impl Device {
         self.send_table(heap, entry_for_lanes)
     }
 
-    fn send_pages(&mut self, heap: &Heap, pages: &Range<u32>) {
+    pub(super) fn send_pages(&mut self, heap: &Heap, pages: &Range<u32>) {
         let words = bytemuck::cast_slice(&heap.words[words_of(pages)]);
         self.buffers
             .write(Binding::Heap.into(), bytes_of(pages).start, words);
