@@ -58,20 +58,29 @@ fn parse_body(
     }))
 }
 
-/// The scan is rough, so only a text that does not parse as it is gets changed.
+/// The scan is rough, so a text is changed only if boa refuses it, or may have misread it.
 fn despite_quirks<T>(
     text: &[u16],
     outline: &Outline,
     mut parse: impl FnMut(&[u16]) -> Result<T, Error>,
 ) -> Result<T, Error> {
     let first = parse(text);
-    if first.is_ok() || (outline.usings.is_empty() && outline.leading_separators.is_empty()) {
+    let has_quirks = !outline.usings.is_empty()
+        || !outline.using_declarations.is_empty()
+        || !outline.leading_separators.is_empty();
+    if first.is_ok() && !outline.has_using_at_line_end || !has_quirks {
         return first;
     }
     let mut text = text.to_vec();
     let disguise: Vec<u16> = DISGUISED_USING.encode_utf16().collect();
     for &offset in &outline.usings {
         text[offset..][..disguise.len()].copy_from_slice(&disguise);
+    }
+    for declaration in &outline.using_declarations {
+        text[declaration.using_at..][.."using".len()].copy_from_slice(&b"const".map(u16::from));
+        if let Some(offset) = declaration.await_at {
+            text[offset..][.."await".len()].fill(b' '.into());
+        }
     }
     // Boa ends a statement at the end of a line, even if the next one starts with its `,` or `;`.
     // Moving that up changes no token's offset or line.

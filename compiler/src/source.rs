@@ -3,11 +3,13 @@
 
 mod depth;
 mod imports;
+mod usings;
 
 use crate::error::CompileError;
 use depth::Depth;
 use imports::BareImport;
 use std::ops::Range;
+use usings::{Lead, UsingDeclaration};
 
 /// In UTF-16 units. The syntax tree takes some hundred bytes for each.
 const MAX_TEXT_LENGTH: usize = 1 << 26;
@@ -83,8 +85,11 @@ pub struct Outline {
     pub import_assertions: Vec<usize>,
     /// Each `of` or `async` that is imported under its own name.
     pub bare_imports: Vec<BareImport>,
-    /// The offset of each word `using`.
+    /// The offset of each word `using` that starts no declaration.
     pub usings: Vec<usize>,
+    /// Whether one of them has a word on the next line, which boa would declare.
+    pub has_using_at_line_end: bool,
+    pub using_declarations: Vec<UsingDeclaration>,
     /// Each `,` or `;` that starts a line, with the space and comments before it.
     pub leading_separators: Vec<Range<usize>>,
     /// Whether the word `eval` or `Function` is in it.
@@ -155,6 +160,7 @@ struct Scanner<'a> {
     has_types: bool,
     /// Within an `import` statement, the index of its first bare import.
     open_import: Option<usize>,
+    lead: Lead,
 }
 
 /// Scans `text`, and returns its outline and the place of its end.
@@ -250,6 +256,7 @@ impl<'a> Scanner<'a> {
             after_dot: false,
             has_types: false,
             open_import: None,
+            lead: Lead::Nothing,
         }
     }
 
@@ -299,6 +306,7 @@ impl<'a> Scanner<'a> {
                 self.last_end = (self.offset, self.place.line);
             }
             (first, _) => {
+                self.follow_usings(sighting.offset as usize, sighting.place);
                 let (end, line) = self.last_end;
                 let starts_line = end > 0 && line < sighting.place.line;
                 // Without the separator before it, `-->` would start a comment.
@@ -323,6 +331,7 @@ impl<'a> Scanner<'a> {
 
     fn word(&mut self, sighting: Sighting) {
         self.skip_while(is_word_part);
+        self.follow_usings(sighting.offset as usize, sighting.place);
         let word = &self.text[sighting.offset as usize..self.offset];
         let is_property = std::mem::take(&mut self.after_dot);
         let is = |choices: &[&str]| !is_property && is_one_of(word, choices);
@@ -341,9 +350,6 @@ impl<'a> Scanner<'a> {
         }
         if is(&["of", "async"]) && !is_one_of(self.last_word, &["as"]) {
             self.note_bare_import(sighting.offset as usize..self.offset);
-        }
-        if is_one_of(word, &["using"]) {
-            self.outline.usings.push(sighting.offset as usize);
         }
         let continues = is(&["in", "instanceof", "of", "else"]) || self.has_types && is(TYPE_WORDS);
         if continues {

@@ -182,6 +182,8 @@ pub enum Stmt {
     Continue(JumpId),
     Return(Option<Expr>),
     Throw(Expr, Place),
+    /// Throws a caught exception on, as from the place where it was first thrown.
+    Rethrow(Expr),
     /// The body, and what happens to an exception.
     Catch(Box<Stmt>, Box<Catch>),
     /// The body, and what always follows it.

@@ -36,6 +36,14 @@ fn syntax_errors_have_their_place() {
             "5:2: Lexical name declared multiple times",
         ),
         (
+            "switch (a) {\n case 1: using b = a;\n}",
+            "2:16: A `using` declaration here needs a block around it",
+        ),
+        (
+            "f();\nfor (using a in b);",
+            "2:12: Invalid 'using' in for-in loop",
+        ),
+        (
             "f.#x",
             "1:3: Private field '#x' must be declared in an enclosing class",
         ),

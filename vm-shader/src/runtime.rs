@@ -183,6 +183,18 @@ runtime! {
     /// `(environment, block)`: a classic script's top-level declarations.
     SetGlobalScope,
 
+    // ---- Called by compiled `using` declarations. ----
+    /// `()`: the record of a scope's resources.
+    OpenDisposal,
+    /// `(disposal, value, isAsync)`: returns the value.
+    AddResource,
+    /// `(disposal, exception, isFromBody)`: returns the exception.
+    NoteFailure,
+    /// `(disposal)`: disposes of resources until its `pending` must be awaited, and then gives true.
+    StepDisposal,
+    /// `(disposal)`: disposes of the rest, which need no waiting, and throws if any has failed.
+    FinishDisposal,
+
     // ---- Called by compiled modules. ----
     /// `(record, specifiers, imports, exports, reExports)`. The last three are flat lists of
     /// `specifier, name`, of `name, reader` and of `name, specifier, name there`. `*` is `undefined`.

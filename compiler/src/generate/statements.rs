@@ -44,6 +44,10 @@ impl Generator<'_> {
                 let operand = self.immediate(expr);
                 self.at(*place, |this| _ = this.perform(Op::Throw, operand, NONE));
             }
+            Stmt::Rethrow(expr) => {
+                let exception = self.fresh(expr);
+                self.rethrow(exception);
+            }
             Stmt::Catch(body, catch) => self.try_catch(body, catch),
             Stmt::Finally(body, last) => self.try_finally(body, last),
         }

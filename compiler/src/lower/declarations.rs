@@ -1,5 +1,6 @@
 //! Hoists and lowers declarations.
 
+use super::disposal::Using;
 use super::functions::{ASYNC_GENERATOR, Signature, Syntax, syntax};
 use super::patterns::Mode;
 use super::scopes::{Name, global_constant};
@@ -128,16 +129,11 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn declare_variables(&mut self, declaration: &LexicalDeclaration) {
+        let kind = match declaration {
+            LexicalDeclaration::Let(_) => BindingKind::Let,
+            _ => BindingKind::Const,
+        };
         for variable in declaration.variable_list().as_ref() {
-            let kind = match declaration {
-                LexicalDeclaration::Let(_) => BindingKind::Let,
-                LexicalDeclaration::Const(_) => BindingKind::Const,
-                _ => {
-                    let place = binding_place(variable.binding());
-                    self.fail("`using` declarations are not supported", place);
-                    BindingKind::Const
-                }
-            };
             self.declare_pattern(variable.binding(), kind);
         }
     }
@@ -329,7 +325,8 @@ impl Lowerer<'_> {
 
     pub(super) fn lexical_declaration(&mut self, declaration: &LexicalDeclaration) -> Stmt {
         let variables = declaration.variable_list().as_ref().iter();
-        let statements = variables.map(|variable| self.variable(variable, Mode::Initialize));
+        let using = self.as_using(declaration);
+        let statements = variables.map(|variable| self.variable(variable, Mode::Initialize, using));
         Stmt::Block(None, statements.collect())
     }
 
@@ -343,7 +340,7 @@ impl Lowerer<'_> {
             } else {
                 Mode::Assign
             };
-            statements.push(self.variable(variable, mode));
+            statements.push(self.variable(variable, mode, None));
         }
         Stmt::Block(None, statements)
     }
@@ -369,10 +366,19 @@ impl Lowerer<'_> {
         })
     }
 
-    fn variable(&mut self, variable: &Variable, mode: Mode) -> Stmt {
+    fn variable(&mut self, variable: &Variable, mode: Mode, using: Option<Using>) -> Stmt {
+        if let (Some(_), Binding::Pattern(pattern)) = (using, variable.binding()) {
+            self.fail(
+                "A `using` declaration cannot destructure",
+                start_of(pattern),
+            );
+        }
         Stmt::Expr(self.node(binding_place(variable.binding()), |this| {
             let value = this.initializer(variable.binding(), variable.init());
-            let value = value.unwrap_or(this.value(Value::UNDEFINED));
+            let mut value = value.unwrap_or(this.value(Value::UNDEFINED));
+            if let Some(using) = using {
+                value = this.resource(value, using);
+            }
             let target = this.binding_pattern(variable.binding(), mode);
             if let Pattern::Initialize(id) = target
                 && may_be_constant(&value)

@@ -116,6 +116,7 @@ impl Lowerer<'_> {
         if !keeps_vars {
             self.innermost().vars = VarPolicy::PassOn;
         }
+        self.refuse_usings(body.statements());
         let completion = self.hidden();
         let start = self.initialize(completion, self.value(Value::UNDEFINED));
         self.state_mut().completion = Some(completion);

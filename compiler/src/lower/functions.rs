@@ -104,6 +104,8 @@ pub struct FunctionState {
     pub forbids_arguments: bool,
     /// In `eval` code, the variable that holds the value of the last statement.
     pub completion: Option<BindingId>,
+    /// The resources of the innermost scope that has `using` declarations.
+    pub disposal: Option<BindingId>,
 }
 
 pub fn method_flags(kind: MethodDefinitionKind) -> u32 {
@@ -184,6 +186,7 @@ impl Lowerer<'_> {
             assigned_keys: HashSet::new(),
             forbids_arguments: false,
             completion: None,
+            disposal: None,
         });
         let scope = self.open_scope();
         self.innermost().vars = VarPolicy::Hold;

@@ -1,9 +1,10 @@
 //! The five kinds of loop.
 
 use super::declarations::binding_place;
+use super::disposal::Using;
 use super::patterns::Mode;
 use super::{Lowerer, start_of};
-use crate::bindings::BindingKind;
+use crate::bindings::{BindingId, BindingKind};
 use crate::source::{Landmark, Place};
 use crate::tree::*;
 use boa_ast::declaration::Variable;
@@ -67,7 +68,19 @@ impl Lowerer<'_> {
             body: node.body(),
             tests_first: true,
         };
-        self.tested_loop(syntax, labels, place)
+        let using = match node.init() {
+            Some(ForLoopInitializer::Lexical(lexical)) => self.as_using(lexical.declaration()),
+            _ => None,
+        };
+        let Some(using) = using else {
+            return self.tested_loop(syntax, labels, place);
+        };
+        let scope = self.open_scope();
+        let statements = self.disposing(&[using], |this| {
+            vec![this.tested_loop(syntax, labels, place)]
+        });
+        self.close_scope();
+        Stmt::Block(Some(scope), statements)
     }
 
     fn begin_loop(&mut self, labels: Vec<Sym>, place: Place) -> (LoopHead, u32) {
@@ -167,6 +180,20 @@ impl Lowerer<'_> {
         }
     }
 
+    /// Disposes of the loop's variable at the end of each iteration.
+    fn body_using(&mut self, variable: BindingId, using: Using, body: &Statement) -> Stmt {
+        let scope = self.open_scope();
+        let statements = self.disposing(&[using], |this| {
+            let value = this.read(variable).at(using.place);
+            vec![
+                Stmt::Expr(this.resource(value, using)),
+                this.statement(body),
+            ]
+        });
+        self.close_scope();
+        Stmt::Block(Some(scope), statements)
+    }
+
     fn for_each(
         &mut self,
         iteration: Iteration,
@@ -207,7 +234,19 @@ impl Lowerer<'_> {
             }
             Target::Pattern(pattern) => self.pattern(pattern, Mode::Assign),
         };
-        let body = self.statement(body);
+        let using = match variables {
+            Target::Const(name) => self.const_as_using(name),
+            _ => None,
+        };
+        let body = match (using, &target) {
+            (Some(using), &Pattern::Initialize(variable)) => {
+                if iteration == Iteration::Keys {
+                    self.fail("Invalid 'using' in for-in loop", using.place);
+                }
+                self.body_using(variable, using, body)
+            }
+            _ => self.statement(body),
+        };
         Stmt::ForEach(Box::new(ForEach {
             head: self.end_loop(open),
             iteration,

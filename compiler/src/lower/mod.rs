@@ -5,6 +5,7 @@ mod calls;
 mod classes;
 mod declarations;
 mod dialect;
+mod disposal;
 mod eval;
 mod expressions;
 mod functions;
@@ -86,6 +87,9 @@ pub fn script(source: &[u16], goal: Goal) -> Result<Program, CompileError> {
             let binding = lowerer.declare(name, BindingKind::Parameter);
             lowerer.add_parameter(binding);
         }
+    }
+    if goal == Goal::Classic {
+        lowerer.refuse_usings(parsed.body.statements());
     }
     let statements = lowerer.function_body(&parsed.body, goal == Goal::CommonJs);
     lowerer.finish(statements)

@@ -30,6 +30,11 @@ impl Lowerer<'_> {
 
     /// `is_body` says that the items are a function's outermost, so each runs once, in order.
     pub(super) fn items(&mut self, items: &[StatementListItem], is_body: bool) -> Vec<Stmt> {
+        let usings = self.usings_in(items);
+        self.disposing(&usings, |this| this.each_item(items, is_body))
+    }
+
+    fn each_item(&mut self, items: &[StatementListItem], is_body: bool) -> Vec<Stmt> {
         let mut statements = Vec::new();
         for item in items {
             if let Some(function) = declared_function(item) {
@@ -186,6 +191,7 @@ impl Lowerer<'_> {
         let subject = self.expression(node.val());
         let (start, scope) = (self.clock, self.open_scope());
         for case in node.cases() {
+            self.refuse_usings(case.body());
             self.declare_lexicals(case.body());
         }
         let mut cases = Vec::new();

@@ -1,6 +1,6 @@
 // `DisposableStack` and `AsyncDisposableStack`, and how iterators are disposed of.
 
-// An array of `{method, receiver}`, or `undefined` once the stack has been disposed of or moved.
+// A disposal, as `resources.js` has them, or `undefined` once the stack has been disposed of or moved.
 const STACK_RESOURCES = OBJECT_FIELDS;
 
 const disposableStackPrototype = newObject(objectPrototype);
@@ -15,13 +15,13 @@ function newDisposableStack(kind, prototype, resources) {
 function DisposableStack() {
   if (new.target === undefined) throwNeedsNew("DisposableStack");
   const prototype = prototypeFromConstructor(new.target, disposableStackPrototype);
-  return newDisposableStack(CLASS_DISPOSABLE_STACK, prototype, []);
+  return newDisposableStack(CLASS_DISPOSABLE_STACK, prototype, openDisposal());
 }
 
 function AsyncDisposableStack() {
   if (new.target === undefined) throwNeedsNew("AsyncDisposableStack");
   const prototype = prototypeFromConstructor(new.target, asyncDisposableStackPrototype);
-  return newDisposableStack(CLASS_ASYNC_DISPOSABLE_STACK, prototype, []);
+  return newDisposableStack(CLASS_ASYNC_DISPOSABLE_STACK, prototype, openDisposal());
 }
 
 function stackClassName(kind) {
@@ -44,50 +44,24 @@ function openResourcesOf(stack, kind, method) {
 function takeResources(stack, kind, method) {
   const resources = resourcesOf(stack, kind, method);
   __store(stack, STACK_RESOURCES, undefined);
-  return resources ?? [];
-}
-
-function disposerOf(value, isAsync) {
-  if (!__hasTag(value, TAG_OBJECT)) {
-    throwTypeError("An object is expected with `using` declarations");
-  }
-  const asyncMethod = isAsync ? getMethod(value, symbolAsyncDispose) : undefined;
-  if (asyncMethod !== undefined) return asyncMethod;
-  const method = getMethod(value, symbolDispose);
-  if (method === undefined) throwTypeError("Symbol(Symbol.dispose) is not a function");
-  if (!isAsync) return method;
-  // What a plain disposer returns is not awaited.
-  return () => startAsync((promise) => resolvePromise(promise, void __call(method, value)));
-}
-
-// Each error suppresses those before it.
-function joinFailures(failures) {
-  let joined = failures[0];
-  for (let k = 1; k < failures.length; k++) {
-    joined = new SuppressedError(failures[k], joined, "An error was suppressed during disposal");
-  }
-  return joined;
+  return resources ?? openDisposal();
 }
 
 function defineDisposableStack(constructor, prototype, kind, disposal) {
   const isAsync = kind === CLASS_ASYNC_DISPOSABLE_STACK;
   defineCollection(constructor, prototype, {
     use(value) {
-      const resources = openResourcesOf(this, kind, "use");
-      const isAbsent = value === undefined || value === null;
-      const method = isAbsent ? undefined : disposerOf(value, isAsync);
-      if (isAsync || !isAbsent) __append(resources, { method, receiver: value });
-      return value;
+      return addResource(openResourcesOf(this, kind, "use"), value, isAsync);
     },
     adopt(value, onDispose) {
       const resources = openResourcesOf(this, kind, "adopt");
       requireCallable(onDispose);
-      __append(resources, { method: () => onDispose(value), receiver: undefined });
+      addDisposer(resources, () => onDispose(value), undefined, isAsync);
       return value;
     },
     defer(onDispose) {
       const resources = openResourcesOf(this, kind, "defer");
-      __append(resources, { method: requireCallable(onDispose), receiver: undefined });
+      addDisposer(resources, requireCallable(onDispose), undefined, isAsync);
     },
     move() {
       openResourcesOf(this, kind, "move");
@@ -101,49 +75,12 @@ function defineDisposableStack(constructor, prototype, kind, disposal) {
   defineData(prototype, isAsync ? symbolAsyncDispose : symbolDispose, disposal, PROPERTY_HIDDEN);
 }
 
-// Disposes of the resources, last first, and then settles the promise.
-function disposeInTurn(promise, resources) {
-  const failures = [];
-  let left = resources.length;
-  let hasAwaited = false;
-  let hasAbsentValue = false;
-  const goOn = () => {
-    while (left > 0) {
-      const { method, receiver } = resources[--left];
-      hasAbsentValue ||= method === undefined;
-      if (method === undefined) continue;
-      try {
-        return wait(__call(method, receiver));
-      } catch (error) {
-        __append(failures, error);
-      }
-    }
-    if (hasAbsentValue && !hasAwaited) wait(undefined);
-    else if (failures.length === 0) resolvePromise(promise, undefined);
-    else rejectPromise(promise, joinFailures(failures));
-  };
-  const wait = (value) => {
-    awaitThen(value, goOn, (error) => __append(failures, error) && goOn());
-    hasAwaited = true;
-  };
-  goOn();
-}
-
 defineDisposableStack(
   DisposableStack,
   disposableStackPrototype,
   CLASS_DISPOSABLE_STACK,
   function dispose() {
-    const resources = takeResources(this, CLASS_DISPOSABLE_STACK, "dispose");
-    const failures = [];
-    for (let k = resources.length - 1; k >= 0; k--) {
-      try {
-        __call(resources[k].method, resources[k].receiver);
-      } catch (error) {
-        __append(failures, error);
-      }
-    }
-    if (failures.length > 0) throw joinFailures(failures);
+    finishDisposal(takeResources(this, CLASS_DISPOSABLE_STACK, "dispose"));
   },
 );
 
