@@ -8,7 +8,7 @@ mod numbers;
 mod words;
 
 use super::{Arguments, HostCall, Reply};
-use icu_locale::{Locale, LocaleCanonicalizer};
+use icu_locale::{Locale, LocaleCanonicalizer, LocaleExpander};
 use icu_provider::prelude::*;
 
 /// `record-patterns.mjs` describes its lines.
@@ -23,6 +23,8 @@ macro_rules! calls {
 /// Each replies `undefined` if there is no such thing.
 pub const CALLS: &[HostCall] = calls![
     "canonicalLocale" => canonical_locale,
+    "longestLocale" => longest_locale,
+    "shortestLocale" => shortest_locale,
     "localePatterns" => patterns,
     "dateNames" => dates::names,
     "zoneTitle" => dates::zone_title,
@@ -44,6 +46,19 @@ fn locale(call: &dyn Arguments) -> Option<Locale> {
 fn canonical_locale(call: &dyn Arguments) -> Option<Reply> {
     let mut locale = locale(call)?;
     LocaleCanonicalizer::new_extended().canonicalize(&mut locale);
+    Some(Reply::string(&locale.to_string()))
+}
+
+/// With its likely script and region.
+fn longest_locale(call: &dyn Arguments) -> Option<Reply> {
+    let mut locale = locale(call)?;
+    LocaleExpander::new_extended().maximize(&mut locale.id);
+    Some(Reply::string(&locale.to_string()))
+}
+
+fn shortest_locale(call: &dyn Arguments) -> Option<Reply> {
+    let mut locale = locale(call)?;
+    LocaleExpander::new_extended().minimize(&mut locale.id);
     Some(Reply::string(&locale.to_string()))
 }
 

@@ -8,7 +8,8 @@ function plainText(value) {
 // How an argument that no specifier takes is shown.
 function showArgument(value) {
   if (__hasTag(value, TAG_STRING)) return value;
-  return __isNumber(value) ? showNumber(value) : showValue(usualView(), value, 0);
+  const isPlain = __isNumber(value) && usualViewOptions === undefined;
+  return isPlain ? showNumber(value) : showValue(usualView(), value, 0);
 }
 
 // Whether a script, and not the engine, says how the object becomes a string.

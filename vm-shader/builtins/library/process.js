@@ -84,6 +84,10 @@ const processObject = {
 defineToStringTag(processObject, "process");
 defineGlobal("global", globalObject);
 
+function callUserTiming(name, values) {
+  return __callList(loadNodeFile("user-timing")[name], undefined, values);
+}
+
 const performanceObject = {};
 let startedAt = undefined;
 defineMethods(performanceObject, {
@@ -93,5 +97,12 @@ defineMethods(performanceObject, {
   now() {
     return __inLane() ? readClockInLane(CLOCK_PROCESS) : __host.now();
   },
+  clearMarks: (...values) => callUserTiming("clearMarks", values),
+  clearMeasures: (...values) => callUserTiming("clearMeasures", values),
+  getEntries: (...values) => callUserTiming("getEntries", values),
+  getEntriesByName: (...values) => callUserTiming("getEntriesByName", values),
+  getEntriesByType: (...values) => callUserTiming("getEntriesByType", values),
+  mark: (...values) => callUserTiming("mark", values),
+  measure: (...values) => callUserTiming("measure", values),
 });
 defineGlobal("performance", performanceObject);

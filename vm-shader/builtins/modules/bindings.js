@@ -205,6 +205,8 @@ function newEngineBindings() {
     formatWithOptions: (options, ...values) => formatWithViewOptions(options, values),
     unbox: (box) => (__class(box) === CLASS_WRAPPER ? __load(box, OBJECT_FIELDS) : box),
     format: (...values) => formatArguments(values),
+    newConsoleMethods: (write, indentation, options) =>
+      consoleMethods(newConsoleState(write, spaces(indentation | 0), options)),
     inspect: (value, options) => inspectValue(value, options),
     useViewOptions,
     newRequire: (path) => newRequire(newCommonJsModule(flatText(path))),

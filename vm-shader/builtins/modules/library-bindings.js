@@ -50,6 +50,8 @@ function intlBindings() {
     canonicalZone: plainCall((name) => __host.canonicalZone(name)),
     offsetInZone: plainCall((name, time) => __host.offsetInZone(name, time)),
     canonicalLocale: plainCall((tag) => __host.canonicalLocale(tag)),
+    longestLocale: plainCall((tag) => __host.longestLocale(tag)),
+    shortestLocale: plainCall((tag) => __host.shortestLocale(tag)),
     localePatterns: plainCall((tag) => __host.localePatterns(tag)),
     dateNames: plainCall((tag, field, width) => __host.dateNames(tag, field, width)),
     zoneTitle: plainCall((tag, zone, field, time, offset) =>

@@ -81,6 +81,15 @@ function defineNodeGlobal(name, file) {
   defineLazy(globalObject, name, () => loadNodeFile(file)[name], 0);
 }
 
+defineLazy(
+  consoleObject,
+  "Console",
+  () => loadNodeFile("console-class").Console,
+  PROPERTY_ENUMERABLE,
+);
+defineNodeGlobal("PerformanceEntry", "user-timing");
+defineNodeGlobal("PerformanceMark", "user-timing");
+defineNodeGlobal("PerformanceMeasure", "user-timing");
 defineNodeGlobal("process", "process");
 defineNodeGlobal("Intl", "intl");
 defineNodeGlobal("Buffer", "buffer");

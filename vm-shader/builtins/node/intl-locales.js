@@ -46,16 +46,21 @@ function canonicalTag(tag) {
   );
 }
 
+// The tag of each `Intl.Locale`.
+const localeTags = new WeakMap();
+const tagOfLocale = (value) => localeTags.get(value);
+
 function canonicalList(locales) {
   if (locales === undefined) return [];
   if (typeof locales === "string") return [canonicalTags(locales, canonicalTag)];
+  if (localeTags.has(locales)) return [tagOfLocale(locales)];
   if (locales === null) throw new TypeError("Cannot convert undefined or null to object");
   const tags = new Set();
   Array.prototype.forEach.call(locales, (tag) => {
     if (typeof tag !== "string" && Object(tag) !== tag) {
       throw new TypeError("Language ID should be string or object.");
     }
-    tags.add(canonicalTags(`${tag}`, canonicalTag));
+    tags.add(canonicalTags(tagOfLocale(tag) ?? `${tag}`, canonicalTag));
   });
   return [...tags];
 }
@@ -143,12 +148,16 @@ function digitWriter(digits) {
 module.exports = {
   available,
   canonicalList,
+  canonicalTag,
   chooseLocale,
   digitWriter,
   host,
+  keywordsOf,
+  localeTags,
   nameWith,
   newMemory,
   numberingSystemOf,
   patternsOf,
   refuseLocale,
+  tagOfLocale,
 };

@@ -6,6 +6,7 @@ const FILES = {
   Collator: "./intl-collator",
   DateTimeFormat: "./intl-dates",
   ListFormat: "./intl-lists",
+  Locale: "./intl-locale-class",
   NumberFormat: "./intl-numbers",
   PluralRules: "./intl-plurals",
   RelativeTimeFormat: "./intl-relative-times",

@@ -1,6 +1,7 @@
 "use strict";
 
 const { declareMissing } = require("./errors");
+const { PerformanceEntry, PerformanceMark, PerformanceMeasure } = require("./user-timing");
 
-exports.performance = performance;
+Object.assign(exports, { PerformanceEntry, PerformanceMark, PerformanceMeasure, performance });
 declareMissing(exports, "perf_hooks", "PerformanceObserver createHistogram monitorEventLoopDelay");

@@ -34,9 +34,16 @@ function compareInCommonOrder(a, b) {
 // The one that the environment names.
 const defaultLocale = __host.defaultLocale();
 
+// An `Intl.Locale` stands for its tag.
+function withoutLocaleObject(locales) {
+  const file = __hasTag(locales, TAG_OBJECT) ? nodeFiles?.["intl-locales"] : undefined;
+  return file?.exports.tagOfLocale(locales) ?? locales;
+}
+
 // The first of the locales asked for.
 function requestedLocale(locales) {
   if (locales === null) toObject(locales);
+  locales = withoutLocaleObject(locales);
   const tag = __hasTag(locales, TAG_STRING) ? locales : locales?.[0];
   return tag === undefined ? defaultLocale : toText(tag);
 }
@@ -54,6 +61,7 @@ const RENAMED_LANGUAGES = { __proto__: null, in: "id", iw: "he", ji: "yi", mo: "
 function collatedLocale(locales) {
   if (locales === undefined) return defaultLocale;
   if (locales === "en" || locales === "en-US") return locales;
+  locales = withoutLocaleObject(locales);
   const list = __hasTag(locales, TAG_STRING) ? [locales] : toObject(locales);
   let found = undefined;
   for (let k = 0, length = lengthOfArrayLike(list); k < length; k++) {
