@@ -268,3 +268,26 @@ test("a pattern that V8 matches against the specification gives V8's result", ()
   }
   assertMaps((x) => /(?<!\p{L})1/u.test(`${x}`));
 });
+
+test(
+  "a call that detaches a buffer stays in V8",
+  { skip: !ArrayBuffer.prototype.transfer },
+  async () => {
+    const buffers = range(70).map((length) => new ArrayBuffer(length));
+    const lengths = await assertStaysInV8((x) => buffers[x].transfer().byteLength, /detach/);
+    assert.deepEqual([lengths, buffers.every((it) => it.detached)], [range(70), true]);
+  },
+);
+
+test("a buffer that is detached already is not taken for an empty one", async () => {
+  const view = new Uint8Array(8);
+  structuredClone(view, { transfer: [view.buffer] });
+  const fills = () => {
+    try {
+      return view.fill(0).length;
+    } catch {
+      return -1;
+    }
+  };
+  assert.equal((await assertStaysInV8(fills, /detached/))[0], -1);
+});

@@ -20,6 +20,16 @@ fn a_syntax_error_shows_its_place() {
 }
 
 #[test]
+fn an_array_that_a_script_has_detached_cannot_be_downloaded() {
+    let mut engine = engine();
+    let array = engine.upload(&[1.0, 2.0]).unwrap();
+    let detach = engine.eval("array => array.buffer.transfer()").unwrap();
+    engine.call(&detach, &[&array]).unwrap();
+    assert!(matches!(engine.download(&array), Err(Error::Argument(_))));
+    assert_works(&mut engine);
+}
+
+#[test]
 fn anything_may_be_thrown() {
     let mut engine = engine();
     let plain = thrown(engine.eval_named("a.js", "\nthrow { code: 5 }"));

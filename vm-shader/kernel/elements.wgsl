@@ -189,7 +189,7 @@ fn op_open_iterator() -> u32 {
     }
     let header = load(low(b));
     let is_typed = is_numeric_array_class(class_of(header)) && has_standard_length(header);
-    if is_typed || is_standard_array(header, load(low(b) + OBJECT_PROTOTYPE)) {
+    if (is_typed && !is_detached(low(b))) || is_standard_array(header, load(low(b) + OBJECT_PROTOTYPE)) {
         return give(b);
     }
     return SLOW_PATH;
@@ -197,6 +197,9 @@ fn op_open_iterator() -> u32 {
 
 fn op_iterator_bound() -> u32 {
     if !is_object(b) {
+        return SLOW_PATH;
+    }
+    if class_of(peek(low(b))) != CLASS_ARRAY && is_detached(low(b)) {
         return SLOW_PATH;
     }
     // A typed array keeps its length in the same word.

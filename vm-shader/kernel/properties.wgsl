@@ -85,7 +85,7 @@ fn op_get_length() -> u32 {
         place = low(b) + ARRAY_LENGTH;
         return LOAD;
     }
-    if is_numeric_array_class(object_class) && has_standard_length(load(low(b))) {
+    if is_numeric_array_class(object_class) && has_standard_length(load(low(b))) && !is_detached(low(b)) {
         return give(peek(low(b) + TYPED_LENGTH));
     }
     key = low(c);

@@ -7,10 +7,18 @@ fn element_shift(element_class: u32) -> u32 {
     return (ELEMENT_SHIFTS >> (((element_class - CLASS_INT8) * 2u) & 31u)) & 3u;
 }
 
+fn is_detached(view: u32) -> bool {
+    return !is_protected(PROTECT_NO_DETACHED)
+        && low(peek(low(peek(view + TYPED_BUFFER)) + BUFFER_DATA)) == EMPTY_BLOCK;
+}
+
 // Finds element `c` of `holder`.
 fn find_typed() -> u32 {
     let writes = opcode() == OP_SET_ELEMENT;
     if writes && !is_number(source()) && !is_token(source()) {
+        return SLOW_PATH;
+    }
+    if is_detached(holder) {
         return SLOW_PATH;
     }
     if low(c) >= low(peek(holder + TYPED_LENGTH)) {

@@ -171,9 +171,11 @@ constants! {
 
     /// A bytes cell. The kernel takes a typed array's fields to be constant.
     TYPED_DATA = 3;
+    /// It counts as 0 once the buffer is detached, which `PROTECT_NO_DETACHED` rules out.
     TYPED_LENGTH = 4;
     TYPED_BYTE_OFFSET = 5;
     TYPED_BUFFER = 6;
+    /// A bytes cell, or `EMPTY_BLOCK` once the buffer is detached. Only the spine detaches one.
     BUFFER_DATA = 3;
 
     GENERATOR_FRAME = 3;
@@ -360,6 +362,8 @@ constants! {
     PROTECT_LAST_MATCH_UNREAD = 64;
     /// No code even seems able to, so nor does the spine.
     PROTECT_LAST_MATCH_UNREACHED = 128;
+    /// No `ArrayBuffer` has been detached, so no view need look at its buffer.
+    PROTECT_NO_DETACHED = 256;
     /// How many times the main heap has been collected, as an int.
     HEAP_EPOCH = 2;
     /// Holds a hole, which an element past the end of its block is read from.

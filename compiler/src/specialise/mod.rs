@@ -60,6 +60,8 @@ pub struct Launch {
     pub writes: u32,
     /// Whether they own windows of some arrays.
     pub has_windows: bool,
+    /// Whether any buffer has been detached. None is during a launch.
+    pub has_detached: bool,
     /// Whether iterations allocate so much that their loops must be able to stop for a collection.
     pub collects_in_loops: bool,
     /// Whether fractions may be computed in f32, and whether sums of them may be reordered.

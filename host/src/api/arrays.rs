@@ -102,7 +102,12 @@ impl Engine {
 
     pub fn download<T: Element>(&mut self, array: &DeviceArray<T>) -> Result<Vec<T>> {
         let mut numbers = bytemuck::zeroed_vec(array.len());
-        copy_words(bytemuck::cast_slice_mut(&mut numbers), self.bytes(array)?);
+        let bytes = self.bytes(array)?;
+        if bytes.is_empty() && !array.is_empty() {
+            let message = "a script has detached the array's buffer";
+            return Err(Error::Argument(message.to_owned()));
+        }
+        copy_words(bytemuck::cast_slice_mut(&mut numbers), bytes);
         Ok(numbers)
     }
 

@@ -52,7 +52,7 @@ pub(super) fn allows_series(machine: &Machine) -> bool {
 
 impl Site {
     fn ready_routine(&self, machine: &Machine) -> Option<&Routine> {
-        let target = machine.gpu.as_ref().map(Routine::target_of);
+        let target = Routine::target_of(machine);
         let is_ready = |it: &&Routine| Some(it.target) == target && it.spent < SERIES_TIME;
         (self.routine.as_ref()).filter(|it| is_ready(it) && self.is_due(machine))
     }

@@ -52,6 +52,10 @@ const CALLS: &[MachineCall] = calls! {
         machine.load_node_module(&name).map(Reply::Value)
     };
     "keepHere" false |machine, values| machine.keep_here(values[0]).map(|()| Reply::UNDEFINED);
+    "detachBuffer" false |machine, values| {
+        machine.heap.detach(values[0]);
+        Ok(Reply::UNDEFINED)
+    };
     "heapBytes" false |machine, _| Ok(machine.reading("heapBytes", machine.heap.bytes_in_use() as f64));
     "exit" false |machine, values| {
         machine.process.exit_status = Some(values[0].as_int().unwrap_or(1));

@@ -58,13 +58,26 @@ impl Heap {
                 let data = self.field(object, BUFFER_DATA);
                 (start_of(data), self.length(data) as usize)
             }
-            class @ CLASS_INT8..=CLASS_BIGUINT64 => (
-                start_of(self.field(object, TYPED_DATA)) + int(TYPED_BYTE_OFFSET),
-                int(TYPED_LENGTH) << element_shift(class),
-            ),
+            class @ CLASS_INT8..=CLASS_BIGUINT64 => {
+                let in_buffer = self.byte_range(self.field(object, TYPED_BUFFER))?.len();
+                (
+                    start_of(self.field(object, TYPED_DATA)) + int(TYPED_BYTE_OFFSET),
+                    in_buffer.min(int(TYPED_LENGTH) << element_shift(class)),
+                )
+            }
             _ => return None,
         };
         Some(start..start + length)
+    }
+
+    /// Leaves an `ArrayBuffer` with no bytes. Its views find that out when they are used.
+    pub fn detach(&mut self, buffer: Value) {
+        let nothing = Value::tagged(TAG_BLOCK, EMPTY_BLOCK);
+        self.set(buffer.payload() + BUFFER_DATA, nothing);
+    }
+
+    pub fn has_detached(&self) -> bool {
+        self.value(PROTECTORS).payload() & PROTECT_NO_DETACHED == 0
     }
 
     /// The words that hold the elements of a dense array.

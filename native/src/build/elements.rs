@@ -114,7 +114,38 @@ impl Builder<'_> {
 
     fn typed_length(&mut self, array: Val) -> Val {
         let place = Place::word(TYPED_LENGTH, Alias::FIXED).low_half();
-        self.read(place, array, Type::NATURAL)
+        let length = self.read(place, array, Type::NATURAL);
+        match self.buffer_size(array) {
+            Some(size) => self.compute(Op::Min, &[length, size], Type::NATURAL),
+            None => length,
+        }
+    }
+
+    /// The bytes in a view's buffer, if that may be detached. Only then can they be fewer than the
+    /// view's elements.
+    fn buffer_size(&mut self, view: Val) -> Option<Val> {
+        if self.is_protected(PROTECT_NO_DETACHED) {
+            return None;
+        }
+        let buffer = Place::word(TYPED_BUFFER, Alias::FIXED);
+        let buffer = self.read(buffer, view, Type::tagged(Tags::OBJECT));
+        // No lane detaches a buffer, so this needs no claim.
+        let (data, address) = (
+            Place::word(BUFFER_DATA, Alias::STRUCTURE),
+            self.start_of(buffer),
+        );
+        let data = self.peek(data, address, Type::tagged(Tags::BLOCK), ENTRY);
+        Some(self.read(FIXED_LENGTH, data, Type::NATURAL))
+    }
+
+    /// Iterating over a detached array throws, which is left to the slow path.
+    fn require_attached(&mut self, view: Val) -> Flow {
+        if let Some(size) = self.buffer_size(view) {
+            let zero = self.int(0);
+            let has_bytes = self.compare(Relation::Less, zero, size);
+            self.require(has_bytes, self.seen().has(SEEN_SLOW_PATH))?;
+        }
+        Some(())
     }
 
     fn header_half(&mut self, object: Val, half: Op) -> Val {
@@ -193,6 +224,9 @@ impl Builder<'_> {
                 _ => this.has_standard_length(array, class),
             };
             this.require(is_standard, this.seen().has(SEEN_SLOW_PATH))?;
+            if class != CLASS_ARRAY {
+                this.require_attached(array)?;
+            }
             this.give(array)
         })?;
         self.give_up(true)
@@ -203,6 +237,7 @@ impl Builder<'_> {
         self.for_each_class(false, |this, array, class| match class {
             CLASS_ARRAY => this.give_array_length(array),
             _ => {
+                this.require_attached(array)?;
                 let length = this.typed_length(array);
                 this.give(length)
             }
@@ -346,6 +381,9 @@ impl Builder<'_> {
     }
 
     fn get_from_typed(&mut self, array: Val, class: u32) -> Flow {
+        if self.instruction().op == Bytecode::IteratorTake {
+            self.require_attached(array)?;
+        }
         let (index, length) = (self.index(), self.typed_length(array));
         let (proof, outside) = self.fork_on_bounds(index, length, self.seen().has(SEEN_OUTSIDE))?;
         let (place, address) = self.typed_element(array, class, index);

@@ -24,6 +24,17 @@ for (const it of [process, process.env, Module, Reflect.get(Module, "_cache") ??
 /** @param {unknown} value */
 const isClass = (value) => typeof value === "function" && /^class\b[^(]/.test(sourceOf(value));
 
+/** @param {ArrayBuffer} buffer node 20 has no `detached`, but refuses to make a view. */
+function isDetached(buffer) {
+  if (buffer.byteLength !== 0) return false;
+  try {
+    new DataView(buffer);
+    return false;
+  } catch {
+    return true;
+  }
+}
+
 /**
  * The class that has this prototype.
  * @param {object} prototype
@@ -143,6 +154,9 @@ class Screen {
     if (types.isSharedArrayBuffer(buffer)) throw new Obstacle("shared memory");
     if (types.isArrayBuffer(buffer) && Reflect.get(buffer, "resizable")) {
       throw new Obstacle("a resizable ArrayBuffer");
+    }
+    if (types.isArrayBuffer(buffer) && isDetached(buffer)) {
+      throw new Obstacle("a detached ArrayBuffer");
     }
     const { classes, fields, marks, isForeign } = this.#lineageOf(Object.getPrototypeOf(node));
     if (isForeign && !Object.hasOwn(node, "constructor"))

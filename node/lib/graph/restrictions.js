@@ -159,6 +159,12 @@ forbid(BigInt.prototype, "toLocaleString");
 forbid(Date.prototype, "toLocaleString");
 forbid(Date.prototype, "toLocaleDateString");
 forbid(Date.prototype, "toLocaleTimeString");
+forbid(ArrayBuffer.prototype, "transfer", "`transfer`, which would detach only a copy");
+forbid(
+  ArrayBuffer.prototype,
+  "transferToFixedLength",
+  "`transferToFixedLength`, which would detach only a copy",
+);
 // Libraries tell a plain object by the text of its constructor.
 limit(Function.prototype, "toString", (fn) => fn !== Object, "for the text of a function");
 

@@ -118,7 +118,9 @@ defineMethods(Array, {
     if (__hasTag(items, TAG_STRING) && iteratesAsList(items)) items = listCodePoints(items);
     if (species === undefined && iteratesByIndex(items)) {
       if (callback === undefined) return readElements(items, items.length);
-      return mapIteratedElements(items, callback, thisArg);
+      const mapped = mapIteratedElements(items, callback, thisArg);
+      requireIterableStill(items);
+      return mapped;
     }
     const method = iteratorMethodForFrom(items, "%Array%");
     if (method === undefined) {

@@ -24,7 +24,9 @@ function throwWrongReceiver(method, receiver) {
 }
 
 function iteratedLength(target) {
-  return isTypedArray(target) ? __peek(target, TYPED_LENGTH) : lengthOfArrayLike(target);
+  if (!isTypedArray(target)) return lengthOfArrayLike(target);
+  if (isDetachedView(target)) throwDetached("Array Iterator.prototype.next");
+  return __peek(target, TYPED_LENGTH);
 }
 
 defineIterator(arrayIteratorPrototype, CLASS_ARRAY_ITERATOR, "Array Iterator", (iterator) => {

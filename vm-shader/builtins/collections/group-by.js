@@ -35,6 +35,7 @@ function fillGroups(table, items, callback, wantsNames, method) {
     k = findGroupKeys(items, values, keys, callback, wantsNames);
     for (let i = 0; i < k; i++) addToGroup(table, keys[i], values[i]);
     while (k < items.length) add(items[k]);
+    requireIterableStill(items);
   } else {
     for (const value of items) add(value);
   }

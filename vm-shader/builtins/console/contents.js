@@ -61,7 +61,7 @@ function arrayContents(view, array, level) {
 
 function typedContents(view, array, level) {
   const entries = [];
-  const length = __load(array, TYPED_LENGTH);
+  const length = viewLength(array);
   for (let k = 0; k < length && k < view.maxArrayLength; k++) {
     __append(entries, showPrimitive(view, array[k]));
   }
@@ -77,6 +77,7 @@ function typedContents(view, array, level) {
 }
 
 function bufferContents(view, buffer) {
+  if (isDetachedBuffer(buffer)) return [paint(view, "(detached)", STYLE_SPECIAL)];
   const data = __load(buffer, BUFFER_DATA);
   const length = __length(data);
   const pairs = [];

@@ -64,7 +64,7 @@ function outlineWith(outline, kind, contents = undefined, size = "") {
 
 function outlineList(view, list, outline) {
   const isTyped = isTypedArray(list);
-  const length = isTyped ? __load(list, TYPED_LENGTH) : list.length;
+  const length = isTyped ? viewLength(list) : list.length;
   const isBare = outline.className === "Array" && outline.tag === "";
   const kind = isTyped ? typedArrayName(list) : "Array";
   outline.open = isBare ? "[" : titleOf(outline, kind, `(${length})`) + " [";

@@ -33,7 +33,7 @@ function findVirtual(object, key) {
     if (flags & OBJECT_FROZEN) return FOUND_ENUMERABLE | PLACE_VIRTUAL;
     return flags & OBJECT_SEALED ? FOUND_ELEMENT & ~FOUND_CONFIGURABLE : FOUND_ELEMENT;
   }
-  if (isTyped) return key < __peek(object, TYPED_LENGTH) ? FOUND_ELEMENT : FOUND_BAD_INDEX;
+  if (isTyped) return key < viewLength(object) ? FOUND_ELEMENT : FOUND_BAD_INDEX;
   if (kind === CLASS_ARGUMENTS) return findArgument(object, key);
   return key < virtualLength(object) ? FOUND_ENUMERABLE | PLACE_VIRTUAL : FOUND_NOTHING;
 }
@@ -45,7 +45,7 @@ function virtualLength(object) {
     return objectFlags(object) & OBJECT_SPARSE ? 0 : __load(object, ARRAY_LENGTH);
   }
   if (kind === CLASS_ARGUMENTS) return __length(__peek(object, ARGUMENTS_VALUES));
-  if (kind !== CLASS_WRAPPER) return isTypedArray(object) ? __peek(object, TYPED_LENGTH) : 0;
+  if (kind !== CLASS_WRAPPER) return isTypedArray(object) ? viewLength(object) : 0;
   const value = __peek(object, OBJECT_FIELDS);
   return __hasTag(value, TAG_STRING) ? __length(value) : 0;
 }

@@ -92,7 +92,11 @@ function openIteratorSource(iterable) {
 }
 
 function slowIteratorBound(source, index) {
-  if (!__hasTag(source, TAG_BLOCK)) return iteratedLength(source);
+  if (!__hasTag(source, TAG_BLOCK)) {
+    // An iterator that has ended does not mind that its array is detached later.
+    const hasEnded = isTypedArray(source) && index > __peek(source, TYPED_LENGTH);
+    return hasEnded ? 0 : iteratedLength(source);
+  }
   if (__load(source, SOURCE_IS_DONE)) return 0;
   __store(source, SOURCE_IS_DONE, true);
   const step = __peek(source, SOURCE_STEP);

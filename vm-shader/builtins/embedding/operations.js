@@ -86,7 +86,7 @@ function mapReduceForHost(input, accumulator, callback, reducer) {
 }
 
 function inputLength(input) {
-  if (isTypedArray(input)) return typedLength(input);
+  if (isTypedArray(input)) return viewLength(input);
   if (!__hasTag(input, TAG_BLOCK)) {
     if (!isArray(input)) throwTypeError(describeValue(input) + " is not an array");
     return lengthOfArrayLike(input);

@@ -10,11 +10,7 @@ function bytesForHost(bytes) {
 // Calls `call(cell, offset, length)`.
 function withBytes(bytes, call) {
   bytes = bytesForHost(bytes);
-  return call(
-    __peek(bytes, TYPED_DATA),
-    __peek(bytes, TYPED_BYTE_OFFSET),
-    __peek(bytes, TYPED_LENGTH),
-  );
+  return call(__peek(bytes, TYPED_DATA), __peek(bytes, TYPED_BYTE_OFFSET), viewLength(bytes));
 }
 
 // Lists become arrays, and bytes an `ArrayBuffer`.
@@ -26,8 +22,7 @@ function valueFromHost(reply) {
     for (let k = 1; k <= length; k++) __append(list, valueFromHost(__load(reply, k)));
     return list;
   }
-  const buffer = __allocateObject(CLASS_ARRAY_BUFFER, arrayBufferPrototype, 0);
-  __store(buffer, BUFFER_DATA, reply);
+  const buffer = bufferOfCell(arrayBufferPrototype, reply);
   // Launches expect many bytes to have pages of their own, which a reply does not get.
   return length < LARGE_CELL_WORDS || __inLane() ? buffer : cloneBytes(buffer, 0, length);
 }
@@ -59,7 +54,7 @@ function encodeText(text, encoding) {
 // `undefined` unless the bytes are a `Uint8Array` of a little ASCII.
 function shortAsciiText(bytes) {
   if (__class(bytes) !== CLASS_UINT8) return undefined;
-  const length = __peek(bytes, TYPED_LENGTH);
+  const length = viewLength(bytes);
   if (length > SHORT_ASCII_LENGTH) return undefined;
   const text = __allocate(KIND_STRING, length);
   for (let i = 0; i < length; i++) {

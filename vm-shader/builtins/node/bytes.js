@@ -33,6 +33,7 @@ function encodingOf(name = "utf8") {
 
 // A `Uint8Array` over the same memory as an `ArrayBuffer` or any view of one.
 function viewBytes(source) {
+  if (source.byteLength === 0 && (source.buffer ?? source).detached) return new Uint8Array(0);
   if (!ArrayBuffer.isView(source)) return new Uint8Array(source);
   return new Uint8Array(source.buffer, source.byteOffset, source.byteLength);
 }

@@ -2,14 +2,18 @@
 "use strict";
 
 const { kindOf, unbox } = require("./engine");
-const { DOMException, refuseOptions, throwTypeErrorWith } = require("./errors");
+const { DOMException, throwTypeErrorWith } = require("./errors");
 
 const ERROR_CLASSES = [EvalError, RangeError, ReferenceError, SyntaxError, TypeError, URIError];
+
+function throwCloneError(message) {
+  throw new DOMException(message, "DataCloneError");
+}
 
 function refuse(value) {
   const isNamed = typeof value !== "object";
   const name = isNamed ? String(value) : `#<${value.constructor?.name ?? "Object"}>`;
-  throw new DOMException(`${name} could not be cloned.`, "DataCloneError");
+  throwCloneError(`${name} could not be cloned.`);
 }
 
 function defineOwn(object, key, value, enumerable) {
@@ -43,11 +47,13 @@ function copyShell(object, kind, copies) {
     case "Error":
       return copyError(object);
     case "ArrayBuffer":
+      if (object.detached) throwCloneError("An ArrayBuffer is detached and could not be cloned.");
       return new Uint8Array(object).slice().buffer;
   }
   if (!ArrayBuffer.isView(object)) refuse(object);
+  const buffer = copy(object.buffer, copies);
   const length = kind === "DataView" ? object.byteLength : object.length;
-  return new globalThis[kind](copy(object.buffer, copies), object.byteOffset, length);
+  return new globalThis[kind](buffer, object.byteOffset, length);
 }
 
 function copy(value, copies) {
@@ -74,10 +80,40 @@ function copy(value, copies) {
   return result;
 }
 
+function throwBadOptions(why) {
+  throwTypeErrorWith("ERR_INVALID_ARG_TYPE", `Failed to execute 'structuredClone': ${why}`);
+}
+
+function transferListOf(options) {
+  if (options === undefined || options === null) return [];
+  if (kindOf(options) === "") throwBadOptions("Options cannot be converted to a dictionary");
+  const { transfer = [] } = options;
+  if (kindOf(transfer) === "" || typeof transfer[Symbol.iterator] !== "function") {
+    throwBadOptions("transfer in Options can not be converted to sequence.");
+  }
+  return [...transfer];
+}
+
+function requireTransferable(buffer, copies) {
+  if (kindOf(buffer) === "") throwTypeErrorWith("ERR_INVALID_ARG_TYPE", "Value is not an object");
+  if (kindOf(buffer) !== "ArrayBuffer") throwCloneError("Found invalid value in transferList.");
+  if (buffer.detached) throwCloneError("Cannot transfer object of unsupported type.");
+  if (copies.has(buffer)) throwCloneError("Transfer list contains duplicate ArrayBuffer");
+}
+
 exports.structuredClone = function structuredClone(...values) {
   if (values.length === 0) {
     throwTypeErrorWith("ERR_MISSING_ARGS", "The value argument must be specified");
   }
-  if (values[1]?.transfer?.length !== 0) refuseOptions(values[1], "structuredClone", "transfer");
-  return copy(values[0], new Map());
+  const [transferred, copies] = [transferListOf(values[1]), new Map()];
+  for (const buffer of transferred) {
+    requireTransferable(buffer, copies);
+    copies.set(buffer, new ArrayBuffer(buffer.byteLength));
+  }
+  const result = copy(values[0], copies);
+  // The bytes go last, since a getter may change them, and a failure must leave them in place.
+  for (const buffer of transferred) {
+    new Uint8Array(copies.get(buffer)).set(new Uint8Array(buffer.transfer()));
+  }
+  return result;
 };

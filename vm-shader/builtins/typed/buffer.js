@@ -7,7 +7,10 @@ const arrayBufferPrototype = newObject(objectPrototype);
 
 function newArrayBuffer(prototype, byteLength) {
   if (byteLength > MAX_BUFFER_BYTES) throwRangeError("Array buffer allocation failed");
-  const data = __allocate(KIND_BYTES, byteLength | 0);
+  return bufferOfCell(prototype, __allocate(KIND_BYTES, byteLength | 0));
+}
+
+function bufferOfCell(prototype, data) {
   const buffer = __allocateObject(CLASS_ARRAY_BUFFER, prototype, 0);
   __store(buffer, BUFFER_DATA, data);
   return buffer;
@@ -100,6 +103,11 @@ function requireArrayBuffer(value, method) {
   if (__class(value) !== CLASS_ARRAY_BUFFER) throwWrongReceiver(method, value);
 }
 
+function requireAttachedBuffer(value, method) {
+  requireArrayBuffer(value, method);
+  if (isDetachedBuffer(value)) throwDetached(method);
+}
+
 defineConstructor(ArrayBuffer, arrayBufferPrototype);
 defineMethods(ArrayBuffer, {
   isView(value) {
@@ -113,19 +121,20 @@ defineMethods(arrayBufferPrototype, {
     return bufferByteLength(this);
   },
   slice(start, end) {
-    requireArrayBuffer(this, "ArrayBuffer.prototype.slice");
+    requireAttachedBuffer(this, "ArrayBuffer.prototype.slice");
     const length = bufferByteLength(this);
     start = relativeIndex(start, length, 0);
     const count = __max(relativeIndex(end, length, length) - start, 0);
     const species = speciesConstructor(this, ArrayBuffer);
     const result = __construct(species, species, count);
-    requireArrayBuffer(result, "ArrayBuffer.prototype.slice");
+    requireAttachedBuffer(result, "ArrayBuffer.prototype.slice");
     if (result === this) {
       throwTypeError("ArrayBuffer subclass returned this from species constructor");
     }
     if (bufferByteLength(result) < count) {
       throwTypeError("Derived ArrayBuffer constructor created a buffer which was too small");
     }
+    requireAttachedBuffer(this, "ArrayBuffer.prototype.slice");
     copyBytes(result, 0, this, start, count);
     return result;
   },

@@ -19,14 +19,16 @@ function typedOverBuffer(kind, buffer, offsetArgument, lengthArgument) {
   const offset = toIndexOrNegative(offsetArgument);
   if (offset < 0) throwStartOffset(offsetArgument);
   if (offset % size !== 0) throwMisaligned("start offset", kind);
+  const length = lengthArgument === undefined ? 0 : toIndexOrNegative(lengthArgument);
+  if (length < 0) throwTypedLength(lengthArgument);
   const byteLength = bufferByteLength(buffer);
+  if (byteLength === 0 && isDetachedBuffer(buffer)) throwDetached("Construct");
   if (lengthArgument === undefined) {
     if (byteLength % size !== 0) throwMisaligned("byte length", kind);
     if (offset > byteLength) throwStartOffset(offset);
     return newTypedView(kind, buffer, offset, (byteLength - offset) / size);
   }
-  const length = toIndexOrNegative(lengthArgument);
-  if (length < 0 || offset + length * size > byteLength) throwTypedLength(lengthArgument);
+  if (offset + length * size > byteLength) throwTypedLength(lengthArgument);
   return newTypedView(kind, buffer, offset, length);
 }
 
@@ -53,7 +55,7 @@ function copyTypedElements(target, to, source, from, count) {
 }
 
 function convertTypedArray(kind, source) {
-  const length = __peek(source, TYPED_LENGTH);
+  const length = viewLength(source);
   const array = newTypedArray(kind, length);
   requireSameContent(array, source);
   copyTypedElements(array, 0, source, 0, length);
@@ -87,7 +89,9 @@ function typedFromObject(kind, source, byteOffset, length) {
   if (__class(source) === CLASS_ARRAY_BUFFER) {
     return typedOverBuffer(kind, source, byteOffset, length);
   }
-  if (isTypedArray(source)) return convertTypedArray(kind, source);
+  if (isTypedArray(source)) {
+    return isDetachedView(source) ? throwDetached("Construct") : convertTypedArray(kind, source);
+  }
   const values = valuesForTypedArray(source, false);
   const count = lengthOfArrayLike(values);
   if (count > MAX_ARRAY_LENGTH + 1) throwTypedLength(count);
@@ -142,6 +146,7 @@ function isStandardTypedConstructor(value) {
 function constructTypedArray(constructor, length, method) {
   const array = __construct(constructor, constructor, length);
   if (!isTypedArray(array)) throwWrongReceiver(method, array);
+  if (isDetachedView(array)) throwDetached(method);
   if (__peek(array, TYPED_LENGTH) < length) {
     throwTypeError("Derived TypedArray constructor created an array which was too small");
   }

@@ -10,13 +10,16 @@ function DataView(buffer, byteOffset = undefined, byteLength = undefined) {
     throwTypeError("First argument to DataView constructor must be an ArrayBuffer");
   }
   const offset = toIndexOrNegative(byteOffset);
+  if (offset < 0) throwStartOffset(byteOffset);
+  if (isDetachedBuffer(buffer)) throwDetached("DataView constructor");
   const available = bufferByteLength(buffer) - offset;
-  if (offset < 0 || available < 0) throwStartOffset(byteOffset);
+  if (available < 0) throwStartOffset(byteOffset);
   const length = byteLength === undefined ? available : toIndexOrNegative(byteLength);
   if (length < 0 || length > available) {
     throwRangeError("Invalid DataView length " + describeValue(byteLength));
   }
   const prototype = prototypeFromConstructor(new.target, dataViewPrototype);
+  if (isDetachedBuffer(buffer)) throwDetached("DataView constructor");
   const view = __allocateObject(CLASS_DATA_VIEW, prototype, 0);
   __store(view, DATA_VIEW_BYTES, newTypedView(CLASS_UINT8, buffer, offset, length));
   __poke(view, TYPED_LENGTH, length | 0);
@@ -27,6 +30,8 @@ function DataView(buffer, byteOffset = undefined, byteLength = undefined) {
 
 function dataViewField(view, field, name) {
   if (__class(view) !== CLASS_DATA_VIEW) throwWrongReceiver("get DataView.prototype." + name, view);
+  if (field !== TYPED_BUFFER && isDetachedView(view))
+    throwDetached("get DataView.prototype." + name);
   return __peek(view, field);
 }
 
@@ -48,7 +53,8 @@ function convertViewOffset(view, offset, method) {
 }
 
 // The view's bytes, if it has `size` of them at `offset`.
-function viewBytes(view, offset, size) {
+function viewBytes(view, offset, size, method) {
+  if (isDetachedView(view)) throwDetached("DataView.prototype." + method);
   if (offset > __peek(view, TYPED_LENGTH) - size) throwViewOffset();
   return __peek(view, DATA_VIEW_BYTES);
 }
@@ -125,113 +131,113 @@ defineMethods(dataViewPrototype, {
   },
   getInt8(offset) {
     offset = viewOffset(this, offset, "getInt8");
-    const bytes = viewBytes(this, offset, 1);
+    const bytes = viewBytes(this, offset, 1, "getInt8");
     return (bytes[offset] << 24) >> 24;
   },
   setInt8(offset, value) {
     offset = viewOffset(this, offset, "setInt8");
     value = +value;
-    viewBytes(this, offset, 1)[offset] = value;
+    viewBytes(this, offset, 1, "setInt8")[offset] = value;
   },
   getUint8(offset) {
     offset = viewOffset(this, offset, "getUint8");
-    const bytes = viewBytes(this, offset, 1);
+    const bytes = viewBytes(this, offset, 1, "getUint8");
     return bytes[offset];
   },
   setUint8(offset, value) {
     offset = viewOffset(this, offset, "setUint8");
     value = +value;
-    viewBytes(this, offset, 1)[offset] = value;
+    viewBytes(this, offset, 1, "setUint8")[offset] = value;
   },
   getInt16(offset, isLittleEndian = undefined) {
     offset = viewOffset(this, offset, "getInt16");
-    const bytes = viewBytes(this, offset, 2);
+    const bytes = viewBytes(this, offset, 2, "getInt16");
     return (readUint16(bytes, offset, isLittleEndian) << 16) >> 16;
   },
   setInt16(offset, value, isLittleEndian = undefined) {
     offset = viewOffset(this, offset, "setInt16");
     value = +value | 0;
-    writeInt16(viewBytes(this, offset, 2), offset, value, isLittleEndian);
+    writeInt16(viewBytes(this, offset, 2, "setInt16"), offset, value, isLittleEndian);
   },
   getUint16(offset, isLittleEndian = undefined) {
     offset = viewOffset(this, offset, "getUint16");
-    const bytes = viewBytes(this, offset, 2);
+    const bytes = viewBytes(this, offset, 2, "getUint16");
     return readUint16(bytes, offset, isLittleEndian);
   },
   setUint16(offset, value, isLittleEndian = undefined) {
     offset = viewOffset(this, offset, "setUint16");
     value = +value | 0;
-    writeInt16(viewBytes(this, offset, 2), offset, value, isLittleEndian);
+    writeInt16(viewBytes(this, offset, 2, "setUint16"), offset, value, isLittleEndian);
   },
   getInt32(offset, isLittleEndian = undefined) {
     offset = viewOffset(this, offset, "getInt32");
-    const bytes = viewBytes(this, offset, 4);
+    const bytes = viewBytes(this, offset, 4, "getInt32");
     return readInt32(bytes, offset, isLittleEndian);
   },
   setInt32(offset, value, isLittleEndian = undefined) {
     offset = viewOffset(this, offset, "setInt32");
     value = +value | 0;
-    writeInt32(viewBytes(this, offset, 4), offset, value, isLittleEndian);
+    writeInt32(viewBytes(this, offset, 4, "setInt32"), offset, value, isLittleEndian);
   },
   getUint32(offset, isLittleEndian = undefined) {
     offset = viewOffset(this, offset, "getUint32");
-    const bytes = viewBytes(this, offset, 4);
+    const bytes = viewBytes(this, offset, 4, "getUint32");
     return readInt32(bytes, offset, isLittleEndian) >>> 0;
   },
   setUint32(offset, value, isLittleEndian = undefined) {
     offset = viewOffset(this, offset, "setUint32");
     value = +value | 0;
-    writeInt32(viewBytes(this, offset, 4), offset, value, isLittleEndian);
+    writeInt32(viewBytes(this, offset, 4, "setUint32"), offset, value, isLittleEndian);
   },
   getFloat16(offset, isLittleEndian = undefined) {
     offset = viewOffset(this, offset, "getFloat16");
-    const bytes = viewBytes(this, offset, 2);
+    const bytes = viewBytes(this, offset, 2, "getFloat16");
     return fromHalfBits(readUint16(bytes, offset, isLittleEndian));
   },
   setFloat16(offset, value, isLittleEndian = undefined) {
     offset = viewOffset(this, offset, "setFloat16");
     value = toHalfBits(+value);
-    writeInt16(viewBytes(this, offset, 2), offset, value, isLittleEndian);
+    writeInt16(viewBytes(this, offset, 2, "setFloat16"), offset, value, isLittleEndian);
   },
   getFloat32(offset, isLittleEndian = undefined) {
     offset = viewOffset(this, offset, "getFloat32");
-    const bytes = viewBytes(this, offset, 4);
+    const bytes = viewBytes(this, offset, 4, "getFloat32");
     return __fromFloat32Bits(readInt32(bytes, offset, isLittleEndian));
   },
   setFloat32(offset, value, isLittleEndian = undefined) {
     offset = viewOffset(this, offset, "setFloat32");
     value = __toFloat32Bits(+value);
-    writeInt32(viewBytes(this, offset, 4), offset, value, isLittleEndian);
+    writeInt32(viewBytes(this, offset, 4, "setFloat32"), offset, value, isLittleEndian);
   },
   getFloat64(offset, isLittleEndian = undefined) {
     offset = viewOffset(this, offset, "getFloat64");
-    const bytes = viewBytes(this, offset, 8);
+    const bytes = viewBytes(this, offset, 8, "getFloat64");
     return readFloat64(bytes, offset, isLittleEndian);
   },
   setFloat64(offset, value, isLittleEndian = undefined) {
     offset = viewOffset(this, offset, "setFloat64");
     value = +value;
-    writeFloat64(viewBytes(this, offset, 8), offset, value, isLittleEndian);
+    writeFloat64(viewBytes(this, offset, 8, "setFloat64"), offset, value, isLittleEndian);
   },
   getBigInt64(offset, isLittleEndian = undefined) {
     offset = viewOffset(this, offset, "getBigInt64");
-    const bytes = viewBytes(this, offset, 8);
+    const bytes = viewBytes(this, offset, 8, "getBigInt64");
     return readBigInt64(bytes, offset, isLittleEndian, true);
   },
   setBigInt64(offset, value, isLittleEndian = undefined) {
     offset = viewOffset(this, offset, "setBigInt64");
     value = toBigInt(value);
-    writeBigInt64(viewBytes(this, offset, 8), offset, value, isLittleEndian);
+    writeBigInt64(viewBytes(this, offset, 8, "setBigInt64"), offset, value, isLittleEndian);
   },
   getBigUint64(offset, isLittleEndian = undefined) {
     offset = viewOffset(this, offset, "getBigUint64");
-    const bytes = viewBytes(this, offset, 8);
+    const bytes = viewBytes(this, offset, 8, "getBigUint64");
     return readBigInt64(bytes, offset, isLittleEndian, false);
   },
   setBigUint64(offset, value, isLittleEndian = undefined) {
     offset = viewOffset(this, offset, "setBigUint64");
     value = toBigInt(value);
-    writeBigInt64(viewBytes(this, offset, 8), offset, value, isLittleEndian);
+    writeBigInt64(viewBytes(this, offset, 8, "setBigUint64"), offset, value, isLittleEndian);
   },
 });
 defineToStringTag(dataViewPrototype, "DataView");

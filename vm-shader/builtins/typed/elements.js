@@ -24,14 +24,15 @@ function isTypedArray(value) {
   return kind >= CLASS_INT8 && kind <= CLASS_BIGUINT64;
 }
 
-// Whether it is a typed array with no properties of its own that inherits the original `length`.
+// Whether it is an attached typed array with no properties of its own, and the original `length`.
 function isPlainTypedArray(value) {
   const kind = __class(value);
   if (kind < CLASS_INT8 || kind > CLASS_BIGUINT64) return false;
   return (
     __lowBits(__load(value, 0)) === ROOT_SHAPES + kind * SHAPE_WORDS &&
     __load(value, OBJECT_PROTOTYPE) === typedKindPrototypes[kind - CLASS_INT8] &&
-    isProtected(PROTECT_TYPED_LENGTH)
+    isProtected(PROTECT_TYPED_LENGTH) &&
+    !isDetachedView(value)
   );
 }
 
@@ -53,9 +54,14 @@ function requireSameContent(array, other) {
 }
 
 // The length of the receiver of a typed array method.
-function typedLength(array) {
+function typedLength(array, method) {
   const kind = __class(array);
-  if (kind >= CLASS_INT8 && kind <= CLASS_BIGUINT64) return __peek(array, TYPED_LENGTH);
+  if (kind < CLASS_INT8 || kind > CLASS_BIGUINT64) throwNotTypedArray();
+  if (isDetachedView(array)) throwDetachedArray(method);
+  return __peek(array, TYPED_LENGTH);
+}
+
+function throwNotTypedArray() {
   throwTypeError("this is not a typed array.");
 }
 
@@ -76,7 +82,7 @@ function newTypedArray(kind, length) {
 
 // IsValidIntegerIndex
 function isTypedIndex(array, index) {
-  if (!(index >= 0 && index < __peek(array, TYPED_LENGTH))) return false;
+  if (!(index >= 0 && index < viewLength(array))) return false;
   return __hasTag(index, TAG_INT) || ((index | 0) === index && 1 / index > 0);
 }
 

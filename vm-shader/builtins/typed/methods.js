@@ -5,7 +5,7 @@ const WORD_FILL_MIN_LENGTH = 32;
 
 function typedField(array, field, name) {
   if (!isTypedArray(array)) throwWrongReceiver("get TypedArray.prototype." + name, array);
-  return __peek(array, field);
+  return field !== TYPED_BUFFER && isDetachedView(array) ? 0 : __peek(array, field);
 }
 
 // Fills a range with whole words where it can, and returns where that ended. The first word is
@@ -26,7 +26,7 @@ function fillTypedWords(array, value, start, end) {
 }
 
 function setFromTypedArray(target, offset, source) {
-  const count = __peek(source, TYPED_LENGTH);
+  const count = typedLength(source, "set");
   requireSameContent(target, source);
   if (offset + count > __peek(target, TYPED_LENGTH)) throwRangeError("offset is out of bounds");
   const buffer = __peek(target, TYPED_BUFFER);
@@ -50,8 +50,8 @@ function reverseTypedArray(array, length) {
   return array;
 }
 
-function newTypedIterator(array, kind) {
-  typedLength(array);
+function newTypedIterator(array, kind, method) {
+  typedLength(array, method);
   return newArrayIterator(array, kind);
 }
 
@@ -72,44 +72,47 @@ defineMethods(typedArrayPrototype, {
     return isTypedArray(this) ? typedArrayName(this) : undefined;
   },
   entries() {
-    return newTypedIterator(this, ITERATE_ENTRIES);
+    return newTypedIterator(this, ITERATE_ENTRIES, "entries");
   },
   keys() {
-    return newTypedIterator(this, ITERATE_KEYS);
+    return newTypedIterator(this, ITERATE_KEYS, "keys");
   },
   values() {
-    return newTypedIterator(this, ITERATE_VALUES);
+    return newTypedIterator(this, ITERATE_VALUES, "values");
   },
   at(index) {
-    return elementAt(this, typedLength(this), index);
+    return elementAt(this, typedLength(this, "at"), index);
   },
   includes(search, from = undefined) {
-    return includesElement(this, typedLength(this), search, from);
+    return includesElement(this, typedLength(this, "includes"), search, from);
   },
   indexOf(search, from = undefined) {
-    const length = typedLength(this);
+    const length = typedLength(this, "indexOf");
     if (length === 0) return -1;
-    for (let k = relativeIndex(from, length, 0); k < length; k++) if (this[k] === search) return k;
+    let k = relativeIndex(from, length, 0);
+    if (isDetachedView(this)) return -1;
+    for (; k < length; k++) if (this[k] === search) return k;
     return -1;
   },
   lastIndexOf(search, from = undefined) {
-    for (let k = lastSearchIndex(typedLength(this), __argumentCount(), from); k >= 0; k--) {
-      if (this[k] === search) return k;
-    }
+    let k = lastSearchIndex(typedLength(this, "lastIndexOf"), __argumentCount(), from);
+    if (isDetachedView(this)) return -1;
+    for (; k >= 0; k--) if (this[k] === search) return k;
     return -1;
   },
   join(separator) {
-    return joinElements(this, typedLength(this), separator, undefined);
+    return joinElements(this, typedLength(this, "join"), separator, undefined);
   },
   toLocaleString(locales = undefined, options = undefined) {
-    return joinElements(this, typedLength(this), ",", { locales, options });
+    return joinElements(this, typedLength(this, "toLocaleString"), ",", { locales, options });
   },
   copyWithin(target, start, end = undefined) {
-    const length = typedLength(this);
+    const length = typedLength(this, "copyWithin");
     const to = relativeIndex(target, length, 0);
     const from = relativeIndex(start, length, 0);
     const count = __min(relativeIndex(end, length, length) - from, length - to);
     if (count <= 0) return this;
+    if (isDetachedView(this)) throwDetachedArray("copyWithin");
     const size = typedElementSize(this);
     const buffer = __peek(this, TYPED_BUFFER);
     const offset = __peek(this, TYPED_BYTE_OFFSET);
@@ -117,10 +120,11 @@ defineMethods(typedArrayPrototype, {
     return this;
   },
   fill(value, start = undefined, end = undefined) {
-    const length = typedLength(this);
+    const length = typedLength(this, "fill");
     if (!__isNumber(value) || holdsBigInts(this)) value = toTypedElement(this, value);
     start = start === undefined ? 0 : relativeIndex(start, length, 0) | 0;
     end = end === undefined ? length : relativeIndex(end, length, length) | 0;
+    if (isDetachedView(this)) throwDetachedArray("fill");
     if (!__inLane() && end - start >= WORD_FILL_MIN_LENGTH) {
       start = fillTypedWords(this, value, start, end);
     }
@@ -128,12 +132,13 @@ defineMethods(typedArrayPrototype, {
     return this;
   },
   reverse() {
-    return reverseTypedArray(this, typedLength(this));
+    return reverseTypedArray(this, typedLength(this, "reverse"));
   },
   set(source, offset = undefined) {
-    const length = typedLength(this);
+    if (!isTypedArray(this)) throwNotTypedArray();
     if (!__hasTag(offset, TAG_INT)) offset = toIntegerOrInfinity(offset);
     if (offset < 0) throwRangeError("offset is out of bounds");
+    const length = typedLength(this, "set");
     if (isTypedArray(source)) return setFromTypedArray(this, offset, source);
     source = toObject(source);
     const count = lengthOfArrayLike(source);
@@ -141,36 +146,42 @@ defineMethods(typedArrayPrototype, {
     for (let k = 0; k < count; k++) this[offset + k] = source[k];
   },
   slice(start, end) {
-    const length = typedLength(this);
+    const length = typedLength(this, "slice");
     start = relativeIndex(start, length, 0);
     const count = __max(relativeIndex(end, length, length) - start, 0);
     const result = newTypedOfSpecies(this, count, "slice");
+    if (count > 0 && isDetachedView(this)) throwDetachedArray("slice");
     copyTypedElements(result, 0, this, start, count);
     return result;
   },
   subarray(start, end) {
-    const length = typedLength(this);
+    if (!isTypedArray(this)) throwNotTypedArray();
+    const length = viewLength(this);
     start = relativeIndex(start, length, 0);
     const count = __max(relativeIndex(end, length, length) - start, 0);
     const buffer = __peek(this, TYPED_BUFFER);
     const byteOffset = __peek(this, TYPED_BYTE_OFFSET) + start * typedElementSize(this);
     const species = typedSpecies(this);
-    if (species === undefined) return newTypedView(__class(this), buffer, byteOffset, count);
+    if (species === undefined) {
+      if (isDetachedView(this)) throwDetached("Construct");
+      return newTypedView(__class(this), buffer, byteOffset, count);
+    }
     const result = __construct(species, species, buffer, byteOffset, count);
     if (!isTypedArray(result)) throwWrongReceiver("%TypedArray%.prototype.subarray", result);
+    if (isDetachedView(result)) throwDetachedArray("subarray");
     requireSameContent(result, this);
     return result;
   },
   toReversed() {
-    const length = typedLength(this);
+    const length = typedLength(this, "toReversed");
     return reverseTypedArray(convertTypedArray(__class(this), this), length);
   },
   with(index, value) {
-    const length = typedLength(this);
+    const length = typedLength(this, "with");
     index = toIntegerOrInfinity(index);
     if (index < 0) index += length;
     value = toTypedElement(this, value);
-    if (index < 0 || index >= length) throwRangeError("Invalid typed array index");
+    if (index < 0 || index >= viewLength(this)) throwRangeError("Invalid typed array index");
     const result = convertTypedArray(__class(this), this);
     result[index] = value;
     return result;

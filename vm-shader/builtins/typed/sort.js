@@ -117,11 +117,11 @@ function sortTypedArray(array, length, compare) {
 defineMethods(typedArrayPrototype, {
   sort(compare) {
     requireComparator(compare);
-    return sortTypedArray(this, typedLength(this), compare);
+    return sortTypedArray(this, typedLength(this, "sort"), compare);
   },
   toSorted(compare) {
     requireComparator(compare);
-    const length = typedLength(this);
+    const length = typedLength(this, "toSorted");
     return sortTypedArray(convertTypedArray(__class(this), this), length, compare);
   },
 });

@@ -40,7 +40,11 @@ impl Builder<'_> {
     pub(super) fn length_of(&mut self, object: Val, class: u32, proof: Val) -> Option<Val> {
         if class != CLASS_ARRAY {
             let length = self.fixed_word(object, TYPED_LENGTH, proof);
-            return Some(self.unboxed(length, Type::NATURAL, ALWAYS));
+            let length = self.unboxed(length, Type::NATURAL, ALWAYS);
+            return Some(match self.buffer_size(object, proof) {
+                Some(size) => self.compute("int_min($0, $1)", Type::NATURAL, &[length, size]),
+                None => length,
+            });
         }
         let place = Place::word(self, object, ARRAY_LENGTH, Class::LENGTH);
         let length = self.load(place.after(proof))?;
@@ -384,6 +388,7 @@ impl Builder<'_> {
                             builder.require_behind(is_standard, proof)?;
                         } else {
                             builder.require_standard_length(source, class)?;
+                            builder.require_attached(source, proof)?;
                         }
                         builder.give(source)
                     },

@@ -21,6 +21,27 @@ impl Builder<'_> {
         Some(())
     }
 
+    /// The bytes in a view's buffer, if that may be detached. Only then can they be fewer than the
+    /// view's elements.
+    pub(super) fn buffer_size(&mut self, view: Val, proof: Val) -> Option<Val> {
+        self.launch().has_detached.then(|| {
+            let buffer = self.fixed_word(view, TYPED_BUFFER, proof);
+            let buffer = self.unboxed(buffer, Type::Pointer(TAG_OBJECT), ALWAYS);
+            let data = self.fixed_word(buffer, BUFFER_DATA, proof);
+            let data = self.unboxed(data, Type::Pointer(TAG_BLOCK), ALWAYS);
+            self.cell_length(data, proof)
+        })
+    }
+
+    /// Iterating over a detached array throws. Lanes detach nothing, so one test at the start will do.
+    pub(super) fn require_attached(&mut self, view: Val, proof: Val) -> Option<()> {
+        if let Some(size) = self.buffer_size(view, proof) {
+            let has_bytes = self.test("$0 != 0u", &[size]);
+            self.require(has_bytes)?;
+        }
+        Some(())
+    }
+
     pub(super) fn typed_element(
         &mut self,
         array: Val,

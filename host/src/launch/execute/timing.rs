@@ -46,7 +46,7 @@ impl Launching<'_> {
             work,
             throttle,
             stepped: self.attempt.stepped.clone(),
-            target: Routine::target_of(self.machine.gpu.as_ref()?),
+            target: Routine::target_of(self.machine)?,
             time: outcome.time,
             estimates: estimate.map(|it| (it.gpu, self.seconds_on_cpu(it))),
             spent: Duration::ZERO,

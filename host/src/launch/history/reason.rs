@@ -136,7 +136,9 @@ fn advice(cause: Cause) -> Option<&'static str> {
         }
         Cause::LeftLoop => "Only the iterations before a break, a return or a throw can be split.",
         Cause::Untracked { .. } => "Make this change once, before the loop.",
-        Cause::HostCall => "Move this use of files or of the process out of the loop.",
+        Cause::HostCall => {
+            "Move this use of files, of the process or of `transfer` out of the loop."
+        }
         Cause::NoStack => "Recurse less deeply, or keep a stack in an array.",
         Cause::NoArena => "Keep less alive in each iteration, or make the iterations smaller.",
         Cause::Unsuited(_)

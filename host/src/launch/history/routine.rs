@@ -1,8 +1,9 @@
 //! What lets a site launch again without waiting for the GPU, and when series are worth trying.
 
-use crate::gpu::{Device, Throttle};
+use crate::gpu::Throttle;
 use crate::launch::execute::gpu_run::GpuWork;
 use crate::launch::plan::loop_code::Stepped;
+use crate::machine::Machine;
 use lateral_vm_shader::kernel::Variant;
 use std::time::Duration;
 
@@ -11,8 +12,8 @@ pub struct Routine {
     pub work: GpuWork,
     pub throttle: Throttle,
     pub stepped: Vec<Stepped>,
-    /// The GPU and the variant of the kernel that its code is for.
-    pub target: (u64, Variant),
+    /// The GPU, the variant of the kernel and the protectors that its code is for.
+    pub target: (u64, Variant, u32),
     pub time: Duration,
     /// With `--device auto`: its estimate on the GPU before any correction, and its seconds on the CPU.
     pub estimates: Option<(f64, f64)>,
@@ -21,8 +22,13 @@ pub struct Routine {
 }
 
 impl Routine {
-    pub fn target_of(gpu: &Device) -> (u64, Variant) {
-        (gpu.id, gpu.lane_variant())
+    pub fn target_of(machine: &Machine) -> Option<(u64, Variant, u32)> {
+        let gpu = machine.gpu.as_ref()?;
+        Some((
+            gpu.id,
+            gpu.lane_variant(),
+            machine.conditions(true).protectors,
+        ))
     }
 }
 

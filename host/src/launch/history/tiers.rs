@@ -251,6 +251,7 @@ impl Specialising<'_> {
             is_inner: nest.is_some(),
             writes: history.writes,
             has_windows: !self.forecast.writes.windows.is_empty() && attempt.folded.is_empty(),
+            has_detached: self.machine.heap.has_detached(),
             collects_in_loops: history.collects_in_loops,
             is_fast,
             reorders_sums: is_fast && !history.needs_order,
