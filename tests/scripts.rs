@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 const AS_FUNCTIONS: &str = include_str!("as-functions.txt");
+const BASE: &str = include_str!("base.txt");
 const COMPILED_ON_GPU: &str = include_str!("compiled-on-gpu.txt");
 const RESIDENT: &str = include_str!("resident.txt");
 
@@ -35,10 +36,13 @@ enum Mode {
     Functions,
     StressedFunctions,
     PortableFunctions,
+    Base,
+    CompiledBase,
+    BaseFunctions,
 }
 
 impl Mode {
-    const ALL: [(Self, &str); 12] = [
+    const ALL: [(Self, &str); 15] = [
         (Self::Serial, "serial"),
         (Self::Cpu, "cpu"),
         (Self::Gpu, "gpu"),
@@ -51,6 +55,9 @@ impl Mode {
         (Self::Functions, "functions"),
         (Self::StressedFunctions, "stressed-functions"),
         (Self::PortableFunctions, "portable-functions"),
+        (Self::Base, "base"),
+        (Self::CompiledBase, "compiled-base"),
+        (Self::BaseFunctions, "base-functions"),
     ];
 
     fn device_flags(self) -> &'static [&'static str] {
@@ -65,7 +72,7 @@ impl Mode {
     fn compiles(self) -> bool {
         !matches!(
             self,
-            Self::Serial | Self::Cpu | Self::Gpu | Self::Portable | Self::Resident
+            Self::Serial | Self::Cpu | Self::Gpu | Self::Portable | Self::Base | Self::Resident
         )
     }
 
@@ -76,6 +83,8 @@ impl Mode {
             Self::Functions => &["LATERAL_GPU_FUNCTIONS"],
             Self::StressedFunctions => &["LATERAL_GPU_FUNCTIONS", "LATERAL_COLLECT_EVERY"],
             Self::PortableFunctions => &["LATERAL_GPU_FUNCTIONS", "LATERAL_PORTABLE"],
+            Self::Base | Self::CompiledBase => &["LATERAL_BASE"],
+            Self::BaseFunctions => &["LATERAL_GPU_FUNCTIONS", "LATERAL_BASE"],
             _ => &[],
         }
     }
@@ -107,6 +116,11 @@ impl Mode {
                     || (is_about_loops && is_set("LATERAL_TEST_ALL"))
             }
             Self::StressedFunctions | Self::PortableFunctions => is_about_functions,
+            Self::Base => is_about_numbers || lists(BASE, script) || is_set("LATERAL_TEST_ALL"),
+            Self::CompiledBase | Self::BaseFunctions => {
+                lists(BASE, script)
+                    || ((is_about_loops || is_about_functions) && is_set("LATERAL_TEST_ALL"))
+            }
         }
     }
 }
@@ -152,7 +166,7 @@ fn all_scripts() -> Vec<Script> {
         &mut scripts,
     );
     scripts.sort_by(|a, b| a.name.cmp(&b.name));
-    for name in [AS_FUNCTIONS, COMPILED_ON_GPU, RESIDENT]
+    for name in [AS_FUNCTIONS, BASE, COMPILED_ON_GPU, RESIDENT]
         .into_iter()
         .flat_map(names_in)
     {

@@ -45,6 +45,7 @@ mod platform;
 mod progress;
 mod report;
 mod rerun;
+mod self_test;
 mod source;
 mod spine;
 #[doc(hidden)]
@@ -64,10 +65,11 @@ pub use gpu::{Context, GpuError};
 pub use machine::handles::Handle;
 pub use options::{DeviceChoice, Options, Tier};
 pub use report::{Blocker, Iterations, LoopReport, OtherGpu, Report, SourcePlace};
+pub use self_test::self_test;
 pub use source::Source;
 pub use stop::Interrupter;
 
-/// A description of each adapter: its limits, and how it does exact numbers.
+/// A description of each adapter: its limits, its form of the kernel, and how it does exact numbers.
 pub fn devices() -> Vec<String> {
     gpu::describe_adapters()
         .iter()

@@ -27,7 +27,7 @@ struct Cli {
 enum Command {
     /// Run a script
     Run(Run),
-    /// List the adapters, their limits, and how each does exact numbers
+    /// List the adapters, test each, and print what a bug report needs
     Devices,
     /// Show a script's bytecode and loop analysis, or what its hot code is compiled to
     Inspect(Inspect),
@@ -120,7 +120,7 @@ fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
 fn main() {
     exit(match Cli::parse().command {
         Command::Run(run) => run_script(run),
-        Command::Devices => print(&describe_devices()),
+        Command::Devices => describe_devices(),
         Command::Inspect(inspect) => inspect_script(inspect),
         Command::FinishCompiling { digest } => {
             lateral::finish_compiling(Some(digest));
@@ -153,11 +153,25 @@ fn print(text: &str) -> Result<i32, Error> {
     }
 }
 
-fn describe_devices() -> String {
-    match lateral::devices() {
-        none if none.is_empty() => "No GPU was found. Launches will use CPU lanes.\n".to_owned(),
-        adapters => adapters.join("\n") + "\n",
+/// It prints as it goes, so that a driver which crashes has been named.
+fn describe_devices() -> Result<i32, Error> {
+    print(&format!(
+        "Lateral {} on {} {}, {} threads\n",
+        env!("CARGO_PKG_VERSION"),
+        env::consts::OS,
+        env::consts::ARCH,
+        thread::available_parallelism().map_or(1, usize::from),
+    ))?;
+    let adapters = lateral::devices();
+    if adapters.is_empty() {
+        print("No GPU was found. Launches will use CPU lanes.\n")?;
     }
+    for (number, adapter) in adapters.iter().enumerate() {
+        print(&format!("{adapter}\n"))?;
+        let (Ok(verdict) | Err(verdict)) = lateral::self_test(number);
+        print(&format!("  test:    {verdict}\n"))?;
+    }
+    Ok(0)
 }
 
 fn file_error(verb: &str, path: &Path, error: &io::Error) -> Error {

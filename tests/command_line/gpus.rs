@@ -143,6 +143,7 @@ fn assert_translates(wgsl: &str, capabilities: Capabilities) {
 fn the_interpreter_translates_to_msl_and_hlsl() {
     for (has_subgroups, in_lane) in [(false, false), (false, true), (true, true)] {
         let processor = Processor::Gpu {
+            has_wide_integers: true,
             has_subgroups,
             banks: None,
         };

@@ -159,8 +159,9 @@ fn set_cached_property() -> u32 {
 fn fill_cache(shape: u32, entry: u32) {
     let has_cache = opcode() != OP_GET_ELEMENT && opcode() != OP_SET_ELEMENT
         && opcode() != OP_DEFINE_ELEMENT;
-    // Lanes that took turns to replace an entry would keep evicting the code around it.
-    if has_cache && (!IN_LANE || low(cache) == EMPTY_CACHE) {
+    // Lanes that took turns to replace an entry would keep evicting the code around it. Lanes that
+    // store a word as two halves could pair one's shape with another's slot, so they store none.
+    if has_cache && (!IN_LANE || (HAS_WHOLE_WORDS && low(cache) == EMPTY_CACHE)) {
         program[pc + 2u] = join(entry, shape);
     }
 }

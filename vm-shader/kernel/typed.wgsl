@@ -68,12 +68,19 @@ fn access_typed(has_marks: bool) -> u32 {
     return give(decode_element(element_class, bits));
 }
 
+fn element_mask(shift: u32) -> u32 {
+    return 0xFFFFFFFFu >> (32u - (8u << shift));
+}
+
+fn write_own_narrow(bits: u32, byte: u32, shift: u32) {
+    let word = peek(place);
+    poke(place, word ^ (u64((low(word >> (byte * 8u)) ^ bits) & element_mask(shift)) << (byte * 8u)));
+}
+
 // On a tracked page, other lanes may be writing the neighbouring bytes.
 fn write_narrow(bits: u32, byte: u32, shift: u32, has_marks: bool) {
-    let mask = 0xFFFFFFFFu >> (32u - (8u << shift));
     if !has_marks {
-        let word = peek(place);
-        poke(place, word ^ (u64((low(word >> (byte * 8u)) ^ bits) & mask) << (byte * 8u)));
+        write_own_narrow(bits, byte, shift);
         return;
     }
     let half = place * 2u + (byte >> 2u);
@@ -82,7 +89,7 @@ fn write_narrow(bits: u32, byte: u32, shift: u32, has_marks: bool) {
     } else {
         let position = (byte & 3u) * 8u;
         let old = atomicLoad(&heap_halves[half]) >> position;
-        atomicXor(&heap_halves[half], ((old ^ bits) & mask) << position);
+        atomicXor(&heap_halves[half], ((old ^ bits) & element_mask(shift)) << position);
     }
 }
 

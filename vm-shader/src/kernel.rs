@@ -42,6 +42,8 @@ pub const BINDING_COUNT: usize = Binding::Parameters as usize + 1;
 pub enum Processor {
     Cpu,
     Gpu {
+        /// Without them, the host lowers the module to the base form.
+        has_wide_integers: bool,
         has_subgroups: bool,
         banks: Option<Banks>,
     },
@@ -109,6 +111,13 @@ impl Variant {
             "const ON_GPU = {on_gpu};\nconst IN_LANE = {};",
             self.in_lane
         );
+        let has_whole_words = match self.processor {
+            Processor::Cpu => true,
+            Processor::Gpu {
+                has_wide_integers, ..
+            } => has_wide_integers,
+        };
+        let _ = writeln!(text, "const HAS_WHOLE_WORDS = {has_whole_words};");
         let _ = writeln!(text, "const WORKGROUP_SIZE = {WORKGROUP_SIZE}u;");
         text += &tables();
         text += if on_gpu {

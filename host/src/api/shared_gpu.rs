@@ -22,6 +22,10 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 pub struct SharedGpu(Arc<Mutex<Option<Device>>>);
 
 impl SharedGpu {
+    pub(crate) fn holding(device: Device) -> Self {
+        Self(Arc::new(Mutex::new(Some(device))))
+    }
+
     fn lock(&self) -> MutexGuard<'_, Option<Device>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }

@@ -2,7 +2,7 @@
 
 use super::addresses;
 use super::cache::DiskCache;
-use super::layouts::BANK_FEATURES;
+use super::form::{Form, keep_shader};
 use super::probe;
 use super::spirv::{self, Target};
 use crate::platform::threads::block_on;
@@ -11,14 +11,6 @@ use std::fmt;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock, OnceLock};
 use wgpu::{DeviceType, Features};
-
-/// Requested wherever the adapter has them.
-const OPTIONAL_FEATURES: Features = Features::SHADER_F64
-    .union(Features::SUBGROUP)
-    .union(Features::SHADER_INT64_ATOMIC_ALL_OPS)
-    .union(Features::PASSTHROUGH_SHADERS)
-    .union(Features::PIPELINE_CACHE)
-    .union(BANK_FEATURES);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct GpuError(String);
@@ -63,6 +55,7 @@ pub struct Context {
     pub queue: wgpu::Queue,
     pub info: wgpu::AdapterInfo,
     pub limits: wgpu::Limits,
+    pub(super) form: Form,
     /// The forms that give exact results on this driver.
     pub numbers: NumberForms,
     pub has_subgroups: bool,
@@ -123,25 +116,15 @@ impl Context {
     }
 
     pub(super) fn on(adapter: &wgpu::Adapter) -> Result<Self, GpuError> {
-        if !adapter.features().contains(Features::SHADER_INT64) {
-            return Err(GpuError::new("its shaders have no 64-bit integers"));
-        }
-        // Without the optional features, any driver takes the paths of Metal and DirectX 12.
-        let is_portable = is_set("LATERAL_PORTABLE");
-        let optional = if is_portable {
-            Features::PIPELINE_CACHE
-        } else {
-            OPTIONAL_FEATURES
-        };
-        let features = Features::SHADER_INT64 | (adapter.features() & optional);
-        let (info, limits) = (adapter.get_info(), adapter.limits());
+        let (form, features, limits) = Form::choose(adapter.features(), adapter.limits());
+        let info = adapter.get_info();
         let descriptor = wgpu::DeviceDescriptor {
             label: Some("lateral"),
             required_features: features,
             required_limits: limits.clone(),
             ..Default::default()
         };
-        let vulkan = Target::of(adapter).filter(|_| !is_portable);
+        let vulkan = Target::of(adapter).filter(|_| form == Form::Accelerated);
         let addressed = vulkan
             .as_ref()
             .and_then(|_| addresses::open(adapter, &descriptor));
@@ -150,7 +133,12 @@ impl Context {
             .map_or_else(|| block_on(adapter.request_device(&descriptor)), Ok)
             .map_err(|error| GpuError::new(format!("cannot open it: {error}")))?;
         let driver = (&info.name, &info.driver, &info.driver_info, info.backend);
+        let driver = (
+            driver,
+            (form == Form::Base).then_some((features, wgsl_base::RECIPE)),
+        );
         let mut context = Self {
+            form,
             cache: DiskCache::for_user((driver, &vulkan, spirv::RECIPE)),
             failure: record_failures(&device),
             has_compiled: Arc::default(),
@@ -230,7 +218,7 @@ impl Context {
         let (pipeline, driver_cache) = self.catch_errors(|| {
             let module = match &self.vulkan {
                 Some(target) => self.spirv_module(target, wgsl, entry_point)?,
-                None => self.wgsl_module(wgsl),
+                None => self.wgsl_module(&self.lowered(wgsl, entry_point)?),
             };
             let driver_cache = self.driver_cache(saved.as_deref());
             let descriptor = wgpu::ComputePipelineDescriptor {
@@ -244,8 +232,10 @@ impl Context {
             let pipeline = self.device.create_compute_pipeline(&descriptor);
             Ok((pipeline, driver_cache))
         })?;
+        // An empty entry stands for one in the driver's own cache. DirectX 12's compilers have none.
+        let placeholder = || (self.info.backend != wgpu::Backend::Dx12).then(Vec::new);
         if saved.is_none()
-            && let Some(data) = driver_cache.and_then(|cache| cache.get_data())
+            && let Some(data) = driver_cache.map_or_else(placeholder, |cache| cache.get_data())
         {
             self.cache.store("pipeline", key, &data);
         }
@@ -284,6 +274,7 @@ impl Context {
                 words
             }
         };
+        keep_shader(entry_point, "spv", bytemuck::cast_slice(&words))?;
         let entry_points = [wgpu::PassthroughShaderEntryPoint {
             name: entry_point.into(),
             // Vulkan reads the size from the module.
@@ -372,6 +363,7 @@ fn adapters() -> Vec<wgpu::Adapter> {
 pub struct AdapterReport {
     pub info: wgpu::AdapterInfo,
     pub limits: wgpu::Limits,
+    pub form: Form,
     /// How it does exact numbers, or why it cannot be used.
     pub numbers: Result<NumberForms, GpuError>,
     /// What its native doubles get wrong.
@@ -389,9 +381,11 @@ pub fn describe_adapters() -> Vec<AdapterReport> {
             }
             Ok(context.numbers)
         });
+        let (form, _, limits) = Form::choose(adapter.features(), adapter.limits());
         AdapterReport {
             info: adapter.get_info(),
-            limits: adapter.limits(),
+            limits,
+            form,
             numbers,
             faults,
         }
@@ -418,6 +412,7 @@ impl fmt::Display for AdapterReport {
             limits.max_storage_buffers_per_shader_stage,
             limits.max_compute_invocations_per_workgroup,
         )?;
+        writeln!(f, "  kernel:  {}", self.form)?;
         match &self.numbers {
             Ok(forms) => write!(f, "  numbers: exact, by {forms}")?,
             Err(error) => write!(f, "  not usable: {error}")?,

@@ -26,6 +26,8 @@ pub struct Request {
     pub adapters: Vec<usize>,
     pub allows_software: bool,
     pub runs_spine: bool,
+    /// Whether to spare the driver the kernel. A launch that needs it then fails.
+    pub omits_interpreter: bool,
     /// The digest of a script. The code that it needed last time starts to load.
     pub script: Option<u64>,
     /// What [`Device::needed_bytes`] gave then.
@@ -57,10 +59,13 @@ impl Device {
 
     pub(super) fn on(context: Context, request: &Request) -> Result<Self, GpuError> {
         static OPENED: AtomicU64 = AtomicU64::new(0);
-        let layouts = context.catch_errors(|| Ok(Layouts::new(&context.device)))?;
+        let layouts = context.catch_errors(|| Ok(Layouts::new(&context.device, context.form)))?;
         let mut modules = Modules::new(context.clone(), layouts.clone());
         request.script.inspect(|&digest| modules.expect(digest));
-        let kernel = Kernel::start(&context, &layouts, None, request.runs_spine);
+        let kernel = match request.omits_interpreter {
+            true => Kernel::omitted(),
+            false => Kernel::start(&context, &layouts, None, request.runs_spine),
+        };
         let mut device = Self {
             id: OPENED.fetch_add(1, Relaxed),
             shared_iterations: 0,
@@ -75,7 +80,7 @@ impl Device {
         // This starts the threads that share large copies, which would hold up the first.
         rayon::current_num_threads();
         // No later process would finish a software driver's work.
-        if device.kernel.is_cached || !device.suits(false, false) {
+        if !request.omits_interpreter && (device.kernel.is_cached || !device.suits(false, false)) {
             device.warm_up()?;
         }
         Ok(device)

@@ -1,6 +1,7 @@
 //! The kernel's pipelines. The driver takes seconds over the interpreter, and compiled code may never need it.
 
 use super::delegate::Delegate;
+use super::form::Form;
 use super::layouts::Layouts;
 use super::{Context, GpuError};
 use crate::background::Background;
@@ -14,6 +15,7 @@ use std::time::Duration;
 
 pub fn variant(context: &Context, in_lane: bool, banks: Option<Banks>) -> Variant {
     let processor = Processor::Gpu {
+        has_wide_integers: context.form != Form::Base,
         has_subgroups: context.has_subgroups,
         banks,
     };
@@ -101,6 +103,20 @@ impl Kernel {
             delegate,
             runs_spine,
             is_cached,
+        }
+    }
+
+    /// With no pipelines, for launches that compiled code finishes alone.
+    pub fn omitted() -> Self {
+        fn missing<T: Send + Sync + 'static>() -> Background<T> {
+            Background::start(true, || Err("the launch needs the interpreter".to_owned()))
+        }
+        Self {
+            interpreter: missing(),
+            basics: missing(),
+            delegate: None,
+            runs_spine: false,
+            is_cached: false,
         }
     }
 

@@ -1,6 +1,7 @@
 //! How buffers are bound: each whole, or the largest ones in banks.
 
 use super::faults::Fault;
+use super::form::Form;
 use super::{Context, GpuError};
 use lateral_vm_shader::banks::{BANKED, Banks, is_banked};
 use lateral_vm_shader::kernel::{BINDING_COUNT, Binding};
@@ -23,6 +24,7 @@ pub struct Layout {
 
 #[derive(Clone)]
 pub struct Layouts {
+    form: Form,
     pub plain: Layout,
     /// If the device can have banks.
     pub banked: Option<(Banks, Layout)>,
@@ -71,18 +73,23 @@ impl Layout {
 }
 
 impl Layouts {
-    pub fn new(device: &wgpu::Device) -> Self {
+    pub fn new(device: &wgpu::Device, form: Form) -> Self {
         let storage = wgpu::BufferBindingType::Storage { read_only: false };
         let whole = |binding| match binding == Binding::Parameters as u32 {
             true => entry(binding, wgpu::BufferBindingType::Uniform, 0),
             false => entry(binding, storage, 0),
         };
-        let plain = Layout::new(device, None, (0..BINDING_COUNT as u32).map(whole));
+        let bindings = (0..BINDING_COUNT as u32).filter(|&it| form.binds(it));
+        let plain = Layout::new(device, None, bindings.map(whole));
         let banked = banks_of(device).map(|banks| {
             let entries = (0..BANKED.len() as u32).map(|it| entry(it, storage, banks.count));
             (banks, Layout::new(device, Some(&plain), entries))
         });
-        Self { plain, banked }
+        Self {
+            form,
+            plain,
+            banked,
+        }
     }
 
     /// Builds a pipeline with the layout that the module is written for.
@@ -117,17 +124,17 @@ fn part(buffer: &wgpu::Buffer, offset: u64, bytes: u64) -> wgpu::BufferBinding<'
     }
 }
 
-/// Binds the resources in order.
+/// Each resource comes with the number of its binding.
 fn group<'a>(
     device: &wgpu::Device,
     layout: &Layout,
-    resources: impl Iterator<Item = wgpu::BindingResource<'a>>,
+    resources: impl Iterator<Item = (u32, wgpu::BindingResource<'a>)>,
 ) -> wgpu::BindGroup {
     let entry = |(binding, resource)| wgpu::BindGroupEntry { binding, resource };
     device.create_bind_group(&wgpu::BindGroupDescriptor {
         label: None,
         layout: &layout.group,
-        entries: &(0..).zip(resources).map(entry).collect::<Vec<_>>(),
+        entries: &resources.map(entry).collect::<Vec<_>>(),
     })
 }
 
@@ -141,11 +148,9 @@ impl Layouts {
         uses_banks: bool,
     ) -> Vec<wgpu::BindGroup> {
         let whole = buffers.iter().map(|buffer| part(buffer, 0, binding_bytes));
-        let mut groups = vec![group(
-            device,
-            &self.plain,
-            whole.map(wgpu::BindingResource::Buffer),
-        )];
+        let numbered = (0..).zip(whole.map(wgpu::BindingResource::Buffer));
+        let bound = numbered.filter(|it| self.form.binds(it.0));
+        let mut groups = vec![group(device, &self.plain, bound)];
         if let Some((banks, layout)) = self.banked.as_ref().filter(|_| uses_banks) {
             let arrays = BANKED.map(|(binding, ..)| {
                 let bank =
@@ -155,7 +160,7 @@ impl Layouts {
             let resources = arrays
                 .iter()
                 .map(|it| wgpu::BindingResource::BufferArray(it));
-            groups.push(group(device, layout, resources));
+            groups.push(group(device, layout, (0..).zip(resources)));
         }
         groups
     }

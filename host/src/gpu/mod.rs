@@ -9,6 +9,7 @@ mod delegate;
 mod device;
 mod dispatch;
 mod faults;
+mod form;
 mod kernel;
 mod layouts;
 mod memory;

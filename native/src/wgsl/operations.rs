@@ -288,6 +288,9 @@ impl Writer<'_> {
         let (Access { start, words, byte }, word) = (&access, access.word());
         match (self.claimed_word(node), place.width.bytes()) {
             (Some(kept_at), 8) => return format!("poke({kept_at}, {value});"),
+            (Some(kept_at), 4) => {
+                return format!("store_claimed_half({word}, {kept_at}, {byte}, {value});");
+            }
             (Some(kept_at), size) => {
                 return format!("store_claimed_part({word}, {kept_at}, {byte}, {size}u, {value});");
             }

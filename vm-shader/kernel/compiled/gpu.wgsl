@@ -44,3 +44,17 @@ fn store_part(address: u32, byte: u32, bytes: u32, bits: u32) {
     place = address;
     write_narrow(bits, byte & 7u, bytes >> 1u, may_be_tracked(address));
 }
+
+// Four bytes need no atomic update. In the base form, a module that has none reads the heap faster.
+fn write_half(address: u32, byte: u32, bits: u32, has_marks: bool) {
+    if has_marks {
+        atomicStore(&heap_halves[address * 2u + ((byte >> 2u) & 1u)], bits);
+    } else {
+        place = address;
+        write_own_narrow(bits, byte & 7u, 2u);
+    }
+}
+
+fn store_half(address: u32, byte: u32, bits: u32) {
+    write_half(address, byte, bits, may_be_tracked(address));
+}

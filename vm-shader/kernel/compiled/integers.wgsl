@@ -22,8 +22,9 @@ fn int_less_equal(left: u32, right: u32) -> bool {
     return bitcast<i32>(left) <= bitcast<i32>(hidden(right));
 }
 
+// In the base form the high halves have a comparison of their own.
 fn wide_less(left: u64, right: u64) -> bool {
-    return bitcast<i64>(left) < bitcast<i64>(hidden_wide(right));
+    return bitcast<i64>(left) < bitcast<i64>(hidden_wide(right) ^ (u64(hidden_zero()) << 32u));
 }
 
 // It drops a negation from an extreme of an extreme.

@@ -73,10 +73,10 @@ fn may_use(address: u32, byte: u32, bytes: u32, kind: u32) -> bool {
 // For bytes that no other lane can be near.
 fn store_own_part(address: u32, byte: u32, bytes: u32, bits: u32) {
     place = address;
-    write_narrow(bits, byte & 7u, bytes >> 1u, false);
+    write_own_narrow(bits, byte & 7u, bytes >> 1u);
 }
 
-// These two take a word, and where its claim found it.
+// These take a word, and where its claim found it.
 fn claimed_part(address: u32, kept_at: u32, byte: u32, bytes: u32) -> u32 {
     if has_copies() && kept_at != address {
         return part_of(peek(kept_at), byte, bytes);
@@ -84,9 +84,17 @@ fn claimed_part(address: u32, kept_at: u32, byte: u32, bytes: u32) -> u32 {
     return shared_part(address, byte, bytes);
 }
 
+fn has_neighbours(address: u32, kept_at: u32) -> bool {
+    return may_be_tracked(address) && !(has_copies() && kept_at != address);
+}
+
+fn store_claimed_half(address: u32, kept_at: u32, byte: u32, bits: u32) {
+    write_half(kept_at, byte, bits, has_neighbours(address, kept_at));
+}
+
 fn store_claimed_part(address: u32, kept_at: u32, byte: u32, bytes: u32, bits: u32) {
     place = kept_at;
-    write_narrow(bits, byte & 7u, bytes >> 1u, may_be_tracked(address) && !(has_copies() && kept_at != address));
+    write_narrow(bits, byte & 7u, bytes >> 1u, has_neighbours(address, kept_at));
 }
 
 // Returns false, and has no effect, if the words need the interpreter's checks.

@@ -203,7 +203,10 @@ impl Builder<'_> {
             self.write(&checked, bits, false);
         } else if self.on_gpu() {
             self.statement(
-                "store_part($0, $1, $2, $3)",
+                match element_shift(class) {
+                    2 => "store_half($0, $1, $3)",
+                    _ => "store_part($0, $1, $2, $3)",
+                },
                 &[checked.address, byte, size, bits],
             );
         } else {
