@@ -1,10 +1,11 @@
 //! What depends on the kind of GPU: the size of a binding, the shader language, and `--fast`.
 
-use super::{Script, assert_prints, finish, run};
+use super::{Script, assert_prints, finish, lateral, run};
 use lateral_vm_shader::kernel::{Processor, Variant};
 use lateral_vm_shader::numbers::NumberForms;
+use naga::ScalarKind;
 use naga::back::{hlsl, msl};
-use naga::valid::{Capabilities, ValidationFlags, Validator};
+use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use std::sync::LazyLock;
 
 pub const ON_GPU: [&str; 3] = ["--parallel", "--device", "gpu"];
@@ -107,14 +108,25 @@ console.log(x);";
     }
 }
 
-/// Metal and DirectX 12 have 64-bit integers, and need not have doubles or subgroups.
+/// Metal's fast-math default may rewrite any operation on floats, so exact code must have none.
+fn assert_has_no_floats(module: &naga::Module, info: &ModuleInfo) {
+    let functions = module.functions.iter().map(|(at, it)| (it, &info[at]));
+    let entry_points = module.entry_points.iter().enumerate();
+    let entry_points = entry_points.map(|(at, it)| (&it.function, info.get_entry_point(at)));
+    for (function, types) in functions.chain(entry_points) {
+        for (expression, _) in function.expressions.iter() {
+            let kind = types[expression].ty.inner_with(&module.types).scalar_kind();
+            assert_ne!(kind, Some(ScalarKind::Float), "in {:?}", function.name);
+        }
+    }
+}
+
+/// For Metal and DirectX 12, which have no doubles. Without 64-bit integers, it is for FXC.
 fn assert_translates(wgsl: &str, capabilities: Capabilities) {
     let module = naga::front::wgsl::parse_str(wgsl).unwrap();
-    let mut validator = Validator::new(
-        ValidationFlags::all(),
-        capabilities | Capabilities::SHADER_INT64,
-    );
+    let mut validator = Validator::new(ValidationFlags::all(), capabilities);
     let info = validator.validate(&module).unwrap();
+    assert_has_no_floats(&module, &info);
 
     let options = msl::Options {
         lang_version: (2, 3),
@@ -127,7 +139,10 @@ fn assert_translates(wgsl: &str, capabilities: Capabilities) {
     );
 
     let options = hlsl::Options {
-        shader_model: hlsl::ShaderModel::V6_0,
+        shader_model: match capabilities.is_empty() {
+            true => hlsl::ShaderModel::V5_1,
+            false => hlsl::ShaderModel::V6_0,
+        },
         ..Default::default()
     };
     let mut text = String::new();
@@ -152,7 +167,7 @@ fn the_interpreter_translates_to_msl_and_hlsl() {
             in_lane,
             numbers: NumberForms::SOFT,
         };
-        let mut capabilities = Capabilities::empty();
+        let mut capabilities = Capabilities::SHADER_INT64;
         capabilities.set(Capabilities::SUBGROUP, has_subgroups);
         assert_translates(&variant.source(), capabilities);
     }
@@ -176,6 +191,59 @@ for (let i = 0; i < 3000; i++) { bytes[i] = depth(i); sum += Math.sqrt(i); if (i
         .collect();
     assert!(!modules.is_empty(), "{listing}");
     for (_, wgsl) in modules {
-        assert_translates(wgsl, Capabilities::empty());
+        assert_translates(wgsl, Capabilities::SHADER_INT64);
+    }
+}
+
+#[test]
+fn the_base_form_needs_no_capability_and_no_floats() {
+    let script = Script::new(
+        "const singles = new Float32Array(1 << 16);
+for (let i = 0; i < 3000; i++) singles[i] = Math.fround(i + 0.3) * 1.5;
+console.log(singles[2999]);",
+    );
+    if !has_gpu() {
+        return;
+    }
+    for as_functions in ["0", "1"] {
+        let mut command = script.command("run", &[&ON_GPU[..], &["--tier", "compiled"]].concat());
+        command
+            .env("LATERAL_BASE", "1")
+            .env("LATERAL_GPU_FUNCTIONS", as_functions)
+            .env("LATERAL_KEEP_SHADERS", script.0.path());
+        assert_prints(&finish(&mut command), "4498.9501953125\n");
+    }
+    let files = std::fs::read_dir(script.0.path()).unwrap();
+    let modules: Vec<_> = (files.map(|it| it.unwrap().path()))
+        .filter(|path| path.extension().is_some_and(|it| it == "wgsl"))
+        .collect();
+    // The kernel has three entry points, and each compiler has made a module.
+    assert!(modules.len() >= 5, "{modules:?}");
+    for path in modules {
+        let wgsl = std::fs::read_to_string(path).unwrap();
+        assert!(wgsl.matches("var<storage").count() <= 8);
+        assert_translates(&wgsl, Capabilities::empty());
+    }
+}
+
+#[test]
+fn devices_tests_each_adapter_in_the_form_that_it_would_get() {
+    if !has_gpu() {
+        return;
+    }
+    for (switch, is_base) in [("0", false), ("1", true)] {
+        let outcome = finish(lateral().arg("devices").env("LATERAL_BASE", switch));
+        let count = |text| outcome.stdout.matches(text).count();
+        assert!(
+            outcome.stdout.contains(env!("CARGO_PKG_VERSION")),
+            "{outcome:?}"
+        );
+        assert!(count("test:    passed") > 0, "{outcome:?}");
+        assert_eq!(count("test:    passed"), count("limits:"), "{outcome:?}");
+        if is_base {
+            let defaults = count("128 MiB a binding, 8 storage bindings");
+            assert_eq!(defaults, count("kernel:  base"), "{outcome:?}");
+            assert_eq!(defaults, count("limits:"), "{outcome:?}");
+        }
     }
 }

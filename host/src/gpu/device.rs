@@ -26,7 +26,7 @@ pub struct Request {
     pub adapters: Vec<usize>,
     pub allows_software: bool,
     pub runs_spine: bool,
-    /// Whether to spare the driver the kernel. A launch that needs it then fails.
+    /// Whether to spare the driver the interpreter. A launch that needs it then fails.
     pub omits_interpreter: bool,
     /// The digest of a script. The code that it needed last time starts to load.
     pub script: Option<u64>,
@@ -63,7 +63,7 @@ impl Device {
         let mut modules = Modules::new(context.clone(), layouts.clone());
         request.script.inspect(|&digest| modules.expect(digest));
         let kernel = match request.omits_interpreter {
-            true => Kernel::omitted(),
+            true => Kernel::without_interpreter(&context, &layouts)?,
             false => Kernel::start(&context, &layouts, None, request.runs_spine),
         };
         let mut device = Self {

@@ -106,18 +106,21 @@ impl Kernel {
         }
     }
 
-    /// With no pipelines, for launches that compiled code finishes alone.
-    pub fn omitted() -> Self {
-        fn missing<T: Send + Sync + 'static>() -> Background<T> {
-            Background::start(true, || Err("the launch needs the interpreter".to_owned()))
-        }
-        Self {
-            interpreter: missing(),
-            basics: missing(),
+    /// For launches that compiled code finishes alone.
+    pub fn without_interpreter(context: &Context, layouts: &Layouts) -> Result<Self, GpuError> {
+        let source = variant(context, true, None).source();
+        let basics = Basics {
+            collect: layouts.compile(context, &source, COLLECT)?,
+            chore: layouts.compile(context, &source, CHORE)?,
+        };
+        let missing = || Err("the launch needs the interpreter".to_owned());
+        Ok(Self {
+            interpreter: Background::start(true, missing),
+            basics: Background::done(basics),
             delegate: None,
             runs_spine: false,
             is_cached: false,
-        }
+        })
     }
 
     pub fn is_ready(&self) -> bool {
