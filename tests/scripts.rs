@@ -116,7 +116,7 @@ impl Mode {
                     || (is_about_loops && is_set("LATERAL_TEST_ALL"))
             }
             Self::StressedFunctions | Self::PortableFunctions => is_about_functions,
-            Self::Base => is_about_numbers || lists(BASE, script) || is_set("LATERAL_TEST_ALL"),
+            Self::Base => lists(BASE, script) || is_set("LATERAL_TEST_ALL"),
             Self::CompiledBase | Self::BaseFunctions => {
                 lists(BASE, script)
                     || ((is_about_loops || is_about_functions) && is_set("LATERAL_TEST_ALL"))

@@ -73,12 +73,42 @@ fn handlers(steps: &[Op]) -> String {
     }
 }
 
+/// naga's SPIR-V for a function's array is invalid, and the host cannot mend it in the base form.
+/// There the spills are the members of a structure.
+fn spills(variant: Variant, count: u32) -> String {
+    let is_array = variant.has_wide_integers();
+    let [mut members, mut choices, mut setters] = [const { String::new() }; 3];
+    for n in 0..count {
+        let place = match is_array {
+            true => format!("(*spills)[{n}]"),
+            false => format!("(*spills).word_{n}"),
+        };
+        let _ = write!(members, "word_{n}: u64, ");
+        let _ = writeln!(choices, "word = select(word, {place}, at == {n}u);");
+        let _ = writeln!(
+            setters,
+            "fn set_spill_{n}(spills: ptr<function, Spills>, word: u64) {{ {place} = word; }}"
+        );
+    }
+    let (declaration, choices) = match is_array {
+        true => (
+            format!("alias Spills = array<u64, {count}>;"),
+            "word = (*spills)[at];",
+        ),
+        false => (format!("struct Spills {{ {members}}}"), &*choices),
+    };
+    format!(
+        "{declaration}\n{setters}fn spill_at(spills: ptr<function, Spills>, at: u32) -> u64 {{\n\
+         var word: u64;\n{choices}\nreturn word;\n}}\n"
+    )
+}
+
 /// `segments` defines `segment_N` for each of them. With `by_address`, the host must patch the
 /// accesses to the bindings `ADDRESSED_WORDS` and `ADDRESSED_HALVES`.
 pub fn source(variant: Variant, by_address: bool, facts: &Facts, segments: &str) -> String {
     let code = format!(
         "const PIPELINE = {}u;\nconst RESUMES_FRAMES = {};\nconst TAKES_STEPS = {};\n\
-         const HAS_COPIES = {};\nalias Spills = array<u64, {}>;\n\
+         const HAS_COPIES = {};\n{}\
          fn has_segment(segment: u32) -> bool {{\nreturn {};\n}}\n\
          fn run_handler() -> u32 {{\nvar next = STOP;\n{}\nreturn next;\n}}\n\
          fn run_segment(segment: u32, spills: ptr<function, Spills>) -> u32 {{\n\
@@ -87,7 +117,7 @@ pub fn source(variant: Variant, by_address: bool, facts: &Facts, segments: &str)
         facts.resumes_frames,
         !facts.steps.is_empty(),
         facts.has_copies,
-        facts.spills.max(1),
+        spills(variant, facts.spills.max(1)),
         membership(&facts.segments),
         handlers(&facts.steps),
         search_among(&facts.segments, 0, u32::MAX),

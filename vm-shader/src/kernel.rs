@@ -93,6 +93,15 @@ impl Variant {
         self.bound(self.plain_source())
     }
 
+    pub(crate) fn has_wide_integers(self) -> bool {
+        match self.processor {
+            Processor::Cpu => true,
+            Processor::Gpu {
+                has_wide_integers, ..
+            } => has_wide_integers,
+        }
+    }
+
     /// Adapts a module to the way in which its buffers are bound.
     pub(crate) fn bound(self, wgsl: String) -> String {
         match self.processor {
@@ -111,12 +120,7 @@ impl Variant {
             "const ON_GPU = {on_gpu};\nconst IN_LANE = {};",
             self.in_lane
         );
-        let has_whole_words = match self.processor {
-            Processor::Cpu => true,
-            Processor::Gpu {
-                has_wide_integers, ..
-            } => has_wide_integers,
-        };
+        let has_whole_words = self.has_wide_integers();
         let _ = writeln!(text, "const HAS_WHOLE_WORDS = {has_whole_words};");
         let _ = writeln!(text, "const WORKGROUP_SIZE = {WORKGROUP_SIZE}u;");
         text += &tables();

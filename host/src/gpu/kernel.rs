@@ -46,6 +46,7 @@ pub struct Kernel {
     interpreter: Background<Interpreter>,
     basics: Background<Basics>,
     delegate: Option<Delegate>,
+    omits_interpreter: bool,
     pub runs_spine: bool,
     pub is_cached: bool,
 }
@@ -101,6 +102,7 @@ impl Kernel {
             interpreter,
             basics,
             delegate,
+            omits_interpreter: false,
             runs_spine,
             is_cached,
         }
@@ -118,13 +120,14 @@ impl Kernel {
             interpreter: Background::start(true, missing),
             basics: Background::done(basics),
             delegate: None,
+            omits_interpreter: true,
             runs_spine: false,
             is_cached: false,
         })
     }
 
     pub fn is_ready(&self) -> bool {
-        self.interpreter.get(false).is_some()
+        !self.omits_interpreter && self.interpreter.get(false).is_some()
     }
 
     /// Waits for it.

@@ -4,6 +4,7 @@
 //! arithmetic, and each float-controls mode that the driver offers.
 
 mod pointers;
+mod strides;
 
 use super::context::GpuError;
 use ::spirv::{Capability, Decoration, ExecutionMode, Op};
@@ -11,7 +12,11 @@ use naga::back::spv;
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
 /// Part of every cache key, so that a change to the translation retires what it made before.
-pub const RECIPE: [&str; 2] = [include_str!("spirv.rs"), include_str!("spirv/pointers.rs")];
+pub const RECIPE: [&str; 3] = [
+    include_str!("spirv.rs"),
+    include_str!("spirv/pointers.rs"),
+    include_str!("spirv/strides.rs"),
+];
 
 const HEADER_WORDS: usize = 5;
 
@@ -144,6 +149,7 @@ impl Target {
         };
         let words = spv::write_vec(&module, &info, &options, None)
             .map_err(|error| GpuError::new(format!("cannot write SPIR-V: {error}")))?;
+        let words = strides::drop_local_strides(&words);
         Ok(make_exact(&pointers::use_addresses(words), &self.controls))
     }
 }
@@ -265,6 +271,17 @@ mod tests {
         assert_eq!(decorated.len(), 2);
         let modes = operands(Op::ExecutionMode, ExecutionMode::DenormPreserve as u32);
         assert_eq!(modes, [[64]]);
+    }
+
+    #[test]
+    fn only_an_array_in_a_buffer_has_a_stride() {
+        let shader = "@group(0) @binding(0) var<storage, read_write> data: array<u32>;
+            @compute @workgroup_size(1) fn main() { var own: array<u32, 4>; data[0] = own[data[1]]; }";
+        let words = target(Capabilities::empty()).compile(shader, "main");
+        let is_stride = |(op, words): &(Option<Op>, &[u32])| {
+            *op == Some(Op::Decorate) && words[2] == Decoration::ArrayStride as u32
+        };
+        assert_eq!(instructions(&words.unwrap()).filter(is_stride).count(), 1);
     }
 
     #[test]

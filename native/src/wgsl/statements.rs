@@ -172,7 +172,7 @@ impl<'a> Writer<'a> {
                 "set_local(f, {slot}u, box_bits(low({word})));\nset_local(f, {}u, box_bits(high({word})));",
                 slot + 1
             )),
-            Kept::Spill(number) => self.line(format_args!("(*spills)[{number}] = {word};")),
+            Kept::Spill(number) => self.line(format_args!("set_spill_{number}(spills, {word});")),
         }
     }
 

@@ -3,7 +3,33 @@
 
 const CHORE_WORDS_A_THREAD = PAGE_WORDS / WORKGROUP_SIZE;
 
-var<workgroup> chore_counts: array<u32, WORKGROUP_SIZE>;
+// A bit for each thread. naga's SPIR-V for an array in workgroup memory is invalid.
+var<workgroup> lower_votes: atomic<u32>;
+var<workgroup> upper_votes: atomic<u32>;
+
+fn toggle_vote(thread: u32, is_cast: bool) {
+    if is_cast && thread < 32u {
+        atomicXor(&lower_votes, 1u << thread);
+    } else if is_cast {
+        atomicXor(&upper_votes, 1u << (thread - 32u));
+    }
+}
+
+// The sum of the earlier threads' counts, found a binary digit at a time.
+fn sum_before(thread: u32, count: u32) -> u32 {
+    let earlier = (1u << (thread & 31u)) - 1u;
+    var sum = 0u;
+    for (var digit = 1u; digit <= CHORE_WORDS_A_THREAD; digit *= 2u) {
+        toggle_vote(thread, (count & digit) != 0u);
+        workgroupBarrier();
+        let lower = atomicLoad(&lower_votes) & select(earlier, 0xFFFFFFFFu, thread >= 32u);
+        let upper = atomicLoad(&upper_votes) & select(0u, earlier, thread >= 32u);
+        sum += digit * (countOneBits(lower) + countOneBits(upper));
+        workgroupBarrier();
+        toggle_vote(thread, (count & digit) != 0u);
+    }
+    return sum;
+}
 
 fn is_sought(word: u64) -> bool {
     return select(word != HOLE, is_pointer(word), launch.chore == CHORE_COUNT_POINTERS);
@@ -17,12 +43,7 @@ fn chore(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_inde
     for (var address = start; address < end; address++) {
         count += u32(is_sought(heap[address]));
     }
-    chore_counts[thread] = count;
-    workgroupBarrier();
-    var before = 0u;
-    for (var other = 0u; other < thread; other++) {
-        before += chore_counts[other];
-    }
+    let before = sum_before(thread, count);
     if launch.chore == CHORE_PACK_ELEMENTS {
         // The host has put where each group's elements go after the results.
         var place = rows[MAX_CHORE_GROUPS + group.x] + before;

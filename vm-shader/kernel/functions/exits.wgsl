@@ -24,7 +24,7 @@ fn moved_value(how: u32, source_word: u64, cells: u32, spills: ptr<function, Spi
     if (how & MOVE_FROM_SLOT) != 0u {
         value = slot(base + at);
     } else if (how & MOVE_FROM_SPILL) != 0u {
-        value = (*spills)[at];
+        value = spill_at(spills, at);
     } else if (how & MOVE_FROM_VARIABLE) != 0u {
         value = peek(at);
     } else if (how & MOVE_FROM_CELLS) != 0u {
