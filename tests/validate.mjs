@@ -54,7 +54,9 @@ function validateRun(script, base, { tier, asFunctions }) {
     VK_KHRONOS_VALIDATION_VALIDATE_SYNC: "true",
     VK_KHRONOS_VALIDATION_REPORT_FLAGS: "error,warn",
     VK_KHRONOS_VALIDATION_LOG_FILENAME: log,
-    LD_LIBRARY_PATH: [process.env.LD_LIBRARY_PATH, join(options.prefix, "lib")].filter(Boolean).join(":"),
+    LD_LIBRARY_PATH: [process.env.LD_LIBRARY_PATH, join(options.prefix, "lib")]
+      .filter(Boolean)
+      .join(":"),
   });
   // The layer makes its log as it starts, so this throws if it was not loaded.
   const messages = readFileSync(log, "utf8") + stderr;

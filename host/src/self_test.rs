@@ -1,8 +1,8 @@
 //! A short launch on one adapter, whose results are compared with the CPU's.
 
 use crate::gpu::{Device, OpenError, Request};
+use crate::platform::clock::Instant;
 use crate::{Builder, DeviceChoice, Engine, Error, Options, SharedGpu, Source, Tier};
-use std::time::Instant;
 
 const ITERATIONS: u64 = 2048;
 
