@@ -56,14 +56,21 @@ fn dispatch(variant: Variant, segments: u32) -> String {
     format!("fn run_segment(segment: u32) -> u32 {{\nvar next: u32;\n{body}\nreturn next;\n}}\n")
 }
 
+/// naga's SPIR-V for a structure outside a buffer is invalid, so each member is a variable.
+fn partial_variable(name: &str) -> String {
+    format!(
+        "var<private> {name}_value: u64;\nvar<private> {name}_negative: u64;\nvar<private> {name}_is_used: bool;\n\
+         fn {name}() -> Partial {{ return Partial({name}_value, {name}_negative, {name}_is_used); }}\n\
+         fn set_{name}(it: Partial) {{ {name}_value = it.value; {name}_negative = it.negative; {name}_is_used = it.is_used; }}\n"
+    )
+}
+
 /// An iteration's terms wait until it is over, since it may yet be handed to the interpreter.
 fn partials(partials: &[(u32, u32)]) -> String {
     let [mut text, mut exact, mut loose, mut keep, mut flush] = [const { String::new() }; 5];
     for (n, &(owner, fold)) in partials.iter().enumerate() {
-        let _ = writeln!(
-            text,
-            "var<private> turn_{n}: Partial;\nvar<private> kept_{n}: Partial;"
-        );
+        text += &partial_variable(&format!("turn_{n}"));
+        text += &partial_variable(&format!("kept_{n}"));
         let (terms, term, merge, hand_in) = match fold {
             FOLD_ADD_LOOSE => (
                 &mut loose,
@@ -80,13 +87,13 @@ fn partials(partials: &[(u32, u32)]) -> String {
         };
         let _ = writeln!(
             terms,
-            "if index == {n}u {{ turn_{n} = {merge}turn_{n}, {term}); }}"
+            "if index == {n}u {{ set_turn_{n}({merge}turn_{n}(), {term})); }}"
         );
         let _ = writeln!(
             keep,
-            "kept_{n} = {merge}kept_{n}, turn_{n}); turn_{n} = Partial();"
+            "set_kept_{n}({merge}kept_{n}(), turn_{n}())); set_turn_{n}(Partial());"
         );
-        let _ = writeln!(flush, "{hand_in}{owner}u, kept_{n});");
+        let _ = writeln!(flush, "{hand_in}{owner}u, kept_{n}());");
     }
     text + &format!(
         "fn fold_into_partial(index: u32, term: u32) {{\n{exact}}}\n\

@@ -73,17 +73,17 @@ fn handlers(steps: &[Op]) -> String {
     }
 }
 
-/// naga's SPIR-V for a function's array is invalid, and the host cannot mend it in the base form.
-/// There the spills are the members of a structure.
+/// naga's SPIR-V for an array or a structure outside a buffer is invalid, and the host cannot mend it
+/// in the base form. There each spill is a variable, and `Spills` holds nothing.
 fn spills(variant: Variant, count: u32) -> String {
     let is_array = variant.has_wide_integers();
-    let [mut members, mut choices, mut setters] = [const { String::new() }; 3];
+    let [mut variables, mut choices, mut setters] = [const { String::new() }; 3];
     for n in 0..count {
         let place = match is_array {
             true => format!("(*spills)[{n}]"),
-            false => format!("(*spills).word_{n}"),
+            false => format!("spill_{n}"),
         };
-        let _ = write!(members, "word_{n}: u64, ");
+        let _ = writeln!(variables, "var<private> spill_{n}: u64;");
         let _ = writeln!(choices, "word = select(word, {place}, at == {n}u);");
         let _ = writeln!(
             setters,
@@ -95,7 +95,7 @@ fn spills(variant: Variant, count: u32) -> String {
             format!("alias Spills = array<u64, {count}>;"),
             "word = (*spills)[at];",
         ),
-        false => (format!("struct Spills {{ {members}}}"), &*choices),
+        false => (variables + "alias Spills = u32;", &*choices),
     };
     format!(
         "{declaration}\n{setters}fn spill_at(spills: ptr<function, Spills>, at: u32) -> u64 {{\n\
