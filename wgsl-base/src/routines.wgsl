@@ -99,15 +99,7 @@ fn u64_remainder(a: vec2u, b: vec2u) -> vec2u {
 }
 
 // WGSL refuses some operations on constants, such as a shift that overflows, even in code that never
-// runs. A constant that has passed through one of these is an ordinary value.
-fn _varying_u32(a: u32) -> u32 {
-    return a;
-}
-
-fn _varying_i32(a: i32) -> i32 {
-    return a;
-}
-
-fn _varying_f32(a: f32) -> f32 {
+// runs. A constant that has passed through this is an ordinary value.
+fn _varying(a: u32) -> u32 {
     return a;
 }

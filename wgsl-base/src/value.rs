@@ -79,10 +79,11 @@ impl Value {
 
     /// The same value of this 32-bit type, but no longer a constant.
     pub fn hidden(&self, scalar: &str) -> Self {
-        match self.is_constant {
-            true => Self::varying(format!("_varying_{scalar}({self})")),
-            false => self.clone(),
-        }
+        Self::varying(match (self.is_constant, scalar) {
+            (false, _) => self.text.clone(),
+            (true, "u32") => format!("_varying({self})"),
+            (true, _) => format!("bitcast<{scalar}>(_varying(bitcast<u32>({self})))"),
+        })
     }
 }
 

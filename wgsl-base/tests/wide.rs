@@ -160,6 +160,8 @@ fn control_flow_keeps_its_meaning() {
 fn a_name_for_a_constant_does_not_make_a_constant_expression() {
     let body = "let top = 0x80000001u; data[2] = u64(top << 1u) + u64(u32(top < 5u) - 1u);";
     assert_eq!(load(body)(0, 0), 2 + 0xFFFF_FFFF);
+    let body = "let least = i32(-2147483648); data[2] = u64(bitcast<u32>(least - 1));";
+    assert_eq!(load(body)(0, 0), 0x7FFF_FFFF);
 }
 
 #[test]
