@@ -18,6 +18,8 @@ pub struct Body<'a> {
     pub info: &'a FunctionInfo,
     /// The expressions whose values are in a `let`.
     is_named: Vec<bool>,
+    /// Whether the innermost loop has a `break` so far.
+    pub has_break: bool,
 }
 
 impl<'a> Body<'a> {
@@ -27,6 +29,7 @@ impl<'a> Body<'a> {
             function,
             info,
             is_named: vec![false; function.expressions.len()],
+            has_break: false,
         }
     }
 

@@ -46,7 +46,10 @@ impl Body<'_> {
                 ref accept,
                 ref reject,
             } => return self.branch(condition, accept, reject),
-            Statement::Break => return Ok(Code::jump("break;\n".to_owned())),
+            Statement::Break => {
+                self.has_break = true;
+                return Ok(Code::jump("break;\n".to_owned()));
+            }
             Statement::Continue => return Ok(Code::jump("continue;\n".to_owned())),
             Statement::Return { value: None } => return Ok(Code::jump("return;\n".to_owned())),
             Statement::Return { value: Some(value) } => {
@@ -131,6 +134,7 @@ impl Body<'_> {
 
     fn switch(&mut self, selector: Operand, cases: &[SwitchCase]) -> Result<String> {
         let mut text = format!("switch {} {{\n", self.value(selector)?);
+        let outer = self.has_break;
         // In WGSL only the earlier selectors of one clause fall through.
         for clause in cases.split_inclusive(|it| !it.fall_through) {
             let spell = |case: &SwitchCase| match case.value {
@@ -142,11 +146,17 @@ impl Body<'_> {
             let body = self.block(&clause[clause.len() - 1].body)?.text;
             text += &format!("case {}: {{\n{body}}}\n", selectors.join(", "));
         }
+        self.has_break = outer;
         Ok(text + "}\n")
     }
 
     fn repeat(&mut self, body: &Block, continuing: &Block, end: Option<Operand>) -> Result<String> {
-        let (body, mut tail) = (self.block(body)?.text, self.block(continuing)?.text);
+        let outer = std::mem::replace(&mut self.has_break, end.is_some());
+        let (mut body, mut tail) = (self.block(body)?.text, self.block(continuing)?.text);
+        // naga wants a `return` after any loop, and Dawn warns of one that cannot be reached.
+        if !std::mem::replace(&mut self.has_break, outer) {
+            body.insert_str(0, "if false {\nbreak;\n}\n");
+        }
         if let Some(end) = end {
             tail += &format!("break if {};\n", self.value(end)?);
         }

@@ -157,6 +157,14 @@ fn control_flow_keeps_its_meaning() {
 }
 
 #[test]
+fn a_loop_that_only_returns_is_given_a_formal_exit() {
+    let body = "loop { switch u32(a) { default: { break; } } data[2] = b; return; break; }";
+    assert_eq!(load(body)(1, 5), 5);
+    assert!(lowered(body).contains("if false"));
+    assert!(!lowered("loop { if a == b { break; } }").contains("if false"));
+}
+
+#[test]
 fn a_name_for_a_constant_does_not_make_a_constant_expression() {
     let body = "let top = 0x80000001u; data[2] = u64(top << 1u) + u64(u32(top < 5u) - 1u);";
     assert_eq!(load(body)(0, 0), 2 + 0xFFFF_FFFF);
