@@ -96,7 +96,8 @@ pub fn start(settings: &str) -> Result<(), JsError> {
     with_state(|state| {
         state.handles.clear();
         state.engine = None;
-        let builder = builder.copy_results(!settings.runs_script && !settings.leaves_results_on_gpu);
+        let builder =
+            builder.copy_results(!settings.runs_script && !settings.leaves_results_on_gpu);
         state.engine = Some(builder.shared_gpu(&state.gpu).build()?);
         Ok(())
     })

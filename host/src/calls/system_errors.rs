@@ -19,6 +19,7 @@ pub fn describe_system_error(error: &io::Error) -> Vec<Reply> {
 }
 
 /// For the errors that Rust has no kind for, or counts as one with another.
+#[cfg(not(target_family = "wasm"))]
 fn name_of_number(number: i32) -> Option<(&'static str, &'static str)> {
     Some(match number {
         _ if !cfg!(unix) => return None,
@@ -38,6 +39,11 @@ fn name_of_number(number: i32) -> Option<(&'static str, &'static str)> {
         libc::EPERM => ("EPERM", "operation not permitted"),
         _ => return None,
     })
+}
+
+#[cfg(target_family = "wasm")]
+fn name_of_number(_number: i32) -> Option<(&'static str, &'static str)> {
+    None
 }
 
 fn name_of_kind(kind: ErrorKind) -> Option<(&'static str, &'static str)> {

@@ -12,7 +12,7 @@ const NAMES: &str = include_str!("zones/names.txt");
 /// These agree with `builtins/date/zone.js`. They are the years 1800 and 2500, in milliseconds.
 const TABLE_START: i64 = -5_364_662_400_000;
 const TABLE_END: i64 = 16_725_225_600_000;
-const SPAN: usize = 1 << 34;
+const SPAN: i64 = 1 << 34;
 
 /// ICU goes on using these names, which IANA has since replaced.
 const OLDER_NAMES: &str = "Africa/Asmera America/Buenos_Aires America/Catamarca America/Coral_Harbour \
@@ -179,7 +179,7 @@ fn table(periods: &[Period], names: [&str; 2], id: &str) -> Reply {
     }
     let later = &periods[1..];
     let last_start = later.last().map_or(TABLE_START, |last| last.start);
-    let span_starts = (TABLE_START..=last_start).step_by(SPAN);
+    let span_starts = (0..=(last_start - TABLE_START) / SPAN).map(|it| TABLE_START + it * SPAN);
     Reply::List(vec![
         list(
             later

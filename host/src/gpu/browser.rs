@@ -1,6 +1,5 @@
 //! A browser's WebGPU, on which nothing may block. Each wait suspends the fiber that makes it.
 
-#[path = "browser/sharing.rs"]
 mod sharing;
 
 use super::{Context, GpuError};
@@ -45,10 +44,31 @@ impl Context {
         Ok(wgpu::PollStatus::QueueEmpty)
     }
 
+    /// The same as the one in `pipelines.rs`. The browser keeps a cache of its own.
+    pub fn pipeline(
+        &self,
+        wgsl: &str,
+        entry_point: &str,
+        layout: &wgpu::PipelineLayout,
+    ) -> Result<wgpu::ComputePipeline, GpuError> {
+        self.check()?;
+        let _compiling = self.begin_compiling();
+        let lowered = self.lowered(wgsl, entry_point)?;
+        let module = self.catch_errors(|| Ok(self.wgsl_module(&lowered)))?;
+        self.create_pipeline(&wgpu::ComputePipelineDescriptor {
+            label: Some(entry_point),
+            layout: Some(layout),
+            module: &module,
+            entry_point: Some(entry_point),
+            compilation_options: Default::default(),
+            cache: None,
+        })
+    }
+
     /// wgpu has only the blocking form, which would hold up the browser's one GPU thread, and so the
     /// page, until its watchdog struck. So wgpu's call is caught twice: first for its descriptor,
     /// and then to hand it the pipeline that the asynchronous form has made of that.
-    pub(super) fn create_pipeline(
+    fn create_pipeline(
         &self,
         descriptor: &wgpu::ComputePipelineDescriptor,
     ) -> Result<wgpu::ComputePipeline, GpuError> {

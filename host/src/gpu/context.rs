@@ -1,8 +1,8 @@
-//! Opening a GPU, and building compute pipelines whose arithmetic is exact.
+//! Opening a GPU, and finding out how it can be exact.
 
 use super::addresses;
 use super::cache::DiskCache;
-use super::form::{Form, keep_shader};
+use super::form::Form;
 use super::probe;
 use super::spirv::{self, Target};
 use crate::platform::threads::block_on;
@@ -62,7 +62,7 @@ pub struct Context {
     pub has_addresses: bool,
     pub(super) memory_bytes: Option<u64>,
     pub(super) cache: DiskCache,
-    vulkan: Option<Target>,
+    pub(super) vulkan: Option<Target>,
     /// Whether the cache has lacked a pipeline.
     pub(super) has_compiled: Arc<AtomicBool>,
     /// The first error that no scope caught. Later ones are usually its echoes.
@@ -94,7 +94,7 @@ impl Context {
         while let Some(adapter) = candidates.next() {
             let info = adapter.get_info();
             if info.device_type == DeviceType::Cpu && !allow_software && !trusts_software() {
-                reasons.push(format!("{}: it is a software adapter", info.name));
+                reasons.push(with_name(&info, "it is a software adapter"));
                 continue;
             }
             // Each card is listed again for each other backend.
@@ -105,14 +105,18 @@ impl Context {
             };
             match Self::on(&adapter) {
                 Ok(context) => return Ok((context, candidates.filter(is_another).collect())),
-                Err(error) => reasons.push(format!("{}: {error}", info.name)),
+                Err(error) => reasons.push(with_name(&info, error)),
             }
         }
-        Err(GpuError::new(if reasons.is_empty() {
-            "no GPU was found: is a Vulkan, Metal or DirectX 12 driver installed?".to_owned()
-        } else {
-            format!("no usable GPU was found ({})", reasons.join("; "))
-        }))
+        Err(GpuError::new(
+            if reasons.is_empty() && cfg!(target_family = "wasm") {
+                "this browser offers no WebGPU adapter".to_owned()
+            } else if reasons.is_empty() {
+                "no GPU was found: is a Vulkan, Metal or DirectX 12 driver installed?".to_owned()
+            } else {
+                format!("no usable GPU was found ({})", reasons.join("; "))
+            },
+        ))
     }
 
     pub(super) fn on(adapter: &wgpu::Adapter) -> Result<Self, GpuError> {
@@ -132,6 +136,11 @@ impl Context {
         let (device, queue) = addressed
             .map_or_else(|| block_on(adapter.request_device(&descriptor)), Ok)
             .map_err(|error| GpuError::new(format!("cannot open it: {error}")))?;
+        #[cfg(target_family = "wasm")]
+        let info = wgpu::AdapterInfo {
+            name: super::browser::name_of(&device),
+            ..info
+        };
         let driver = (&info.name, &info.driver, &info.driver_info, info.backend);
         let driver = (
             driver,
@@ -153,7 +162,8 @@ impl Context {
             vulkan,
         };
         // Only patched SPIR-V can keep a driver from rewriting native arithmetic.
-        let may_be_native = context.vulkan.is_some()
+        let may_be_native = !cfg!(target_family = "wasm")
+            && context.vulkan.is_some()
             && features.contains(Features::SHADER_F64)
             && !is_set("LATERAL_SOFT_FLOAT");
         if may_be_native {
@@ -201,47 +211,6 @@ impl Context {
         Arc::clone(&COMPILING)
     }
 
-    /// Builds a pipeline with no run-time checks. Several threads may call this at once.
-    ///
-    /// `wgsl` is Lateral's own: it stays in bounds, ends its loops and never divides by zero.
-    /// The bindings of each of `layout`'s groups count from 0 without gaps.
-    pub fn pipeline(
-        &self,
-        wgsl: &str,
-        entry_point: &str,
-        layout: &wgpu::PipelineLayout,
-    ) -> Result<wgpu::ComputePipeline, GpuError> {
-        self.check()?;
-        let key = (wgsl, entry_point);
-        let saved = self.cache.load("pipeline", key);
-        let _compiling = saved.is_none().then(|| self.begin_compiling());
-        let (pipeline, driver_cache) = self.catch_errors(|| {
-            let module = match &self.vulkan {
-                Some(target) => self.spirv_module(target, wgsl, entry_point)?,
-                None => self.wgsl_module(&self.lowered(wgsl, entry_point)?),
-            };
-            let driver_cache = self.driver_cache(saved.as_deref());
-            let descriptor = wgpu::ComputePipelineDescriptor {
-                label: Some(entry_point),
-                layout: Some(layout),
-                module: &module,
-                entry_point: Some(entry_point),
-                compilation_options: Default::default(),
-                cache: driver_cache.as_ref(),
-            };
-            let pipeline = self.device.create_compute_pipeline(&descriptor);
-            Ok((pipeline, driver_cache))
-        })?;
-        // An empty entry stands for one in the driver's own cache. DirectX 12's compilers have none.
-        let placeholder = || (self.info.backend != wgpu::Backend::Dx12).then(Vec::new);
-        if saved.is_none()
-            && let Some(data) = driver_cache.map_or_else(placeholder, |cache| cache.get_data())
-        {
-            self.cache.store("pipeline", key, &data);
-        }
-        Ok(pipeline)
-    }
-
     /// Runs `work`, and returns the device errors that it causes instead of recording them.
     pub fn catch_errors<T>(
         &self,
@@ -251,47 +220,16 @@ impl Context {
 
         let scopes = [Validation, Internal, OutOfMemory].map(|f| self.device.push_error_scope(f));
         let mut result = work();
-        for scope in scopes.into_iter().rev() {
-            if let Some(error) = block_on(scope.pop()) {
+        // In a browser other fibers run during a wait, and they share the device's stack of scopes.
+        for popped in Vec::from_iter(scopes.into_iter().rev().map(|it| it.pop())) {
+            if let Some(error) = block_on(popped) {
                 result = result.and(Err(GpuError::new(error.to_string())));
             }
         }
         self.check().and(result)
     }
 
-    fn spirv_module(
-        &self,
-        target: &Target,
-        wgsl: &str,
-        entry_point: &str,
-    ) -> Result<wgpu::ShaderModule, GpuError> {
-        let key = (wgsl, entry_point);
-        let words = match self.cache.load("spirv", key) {
-            Some(bytes) => wgpu::util::make_spirv_raw(&bytes).into_owned(),
-            None => {
-                let words = target.compile(wgsl, entry_point)?;
-                self.cache.store("spirv", key, bytemuck::cast_slice(&words));
-                words
-            }
-        };
-        keep_shader(entry_point, "spv", bytemuck::cast_slice(&words))?;
-        let entry_points = [wgpu::PassthroughShaderEntryPoint {
-            name: entry_point.into(),
-            // Vulkan reads the size from the module.
-            workgroup_size: (0, 0, 0),
-        }];
-        let descriptor = wgpu::ShaderModuleDescriptorPassthrough {
-            label: Some(entry_point),
-            entry_points: entry_points.as_slice().into(),
-            spirv: Some(words.into()),
-            ..Default::default()
-        };
-        // SAFETY: the words are naga's, from a module validated against this adapter's features,
-        // and `pipeline` states what its callers' shaders guarantee.
-        Ok(unsafe { self.device.create_shader_module_passthrough(descriptor) })
-    }
-
-    fn wgsl_module(&self, wgsl: &str) -> wgpu::ShaderModule {
+    pub(super) fn wgsl_module(&self, wgsl: &str) -> wgpu::ShaderModule {
         let descriptor = wgpu::ShaderModuleDescriptor {
             label: None,
             source: wgpu::ShaderSource::Wgsl(wgsl.into()),
@@ -300,16 +238,13 @@ impl Context {
         // SAFETY: `pipeline` states what its callers' shaders guarantee.
         unsafe { self.device.create_shader_module_trusted(descriptor, checks) }
     }
+}
 
-    fn driver_cache(&self, data: Option<&[u8]>) -> Option<wgpu::PipelineCache> {
-        let descriptor = wgpu::PipelineCacheDescriptor {
-            label: None,
-            data,
-            fallback: true,
-        };
-        let supported = self.device.features().contains(Features::PIPELINE_CACHE);
-        // SAFETY: `data` came from `get_data` on this driver, and its checksum was verified.
-        supported.then(|| unsafe { self.device.create_pipeline_cache(&descriptor) })
+/// A browser may leave the name empty.
+fn with_name(adapter: &wgpu::AdapterInfo, reason: impl fmt::Display) -> String {
+    match &*adapter.name {
+        "" => reason.to_string(),
+        name => format!("{name}: {reason}"),
     }
 }
 
@@ -344,7 +279,15 @@ fn adapters() -> Vec<wgpu::Adapter> {
         ..wgpu::InstanceDescriptor::new_without_display_handle()
     };
     let instance = wgpu::Instance::new(descriptor.with_env());
-    let mut adapters = block_on(instance.enumerate_adapters(wgpu::Backends::all()));
+    // A browser shows a page only one.
+    let best = wgpu::RequestAdapterOptions {
+        power_preference: wgpu::PowerPreference::HighPerformance,
+        ..Default::default()
+    };
+    let mut adapters = match cfg!(target_family = "wasm") {
+        true => Vec::from_iter(block_on(instance.request_adapter(&best))),
+        false => block_on(instance.enumerate_adapters(wgpu::Backends::all())),
+    };
     adapters.sort_by_key(|adapter| {
         let info = adapter.get_info();
         let rank = match info.device_type {

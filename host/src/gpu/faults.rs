@@ -4,7 +4,7 @@
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Fault {
     /// A buffer cannot be allocated.
     Memory,
@@ -19,10 +19,14 @@ pub enum Fault {
 fn plan() -> Option<(Fault, u32)> {
     let text = std::env::var("LATERAL_FAULT").ok()?;
     let (kind, spared) = text.split_once(':')?;
-    Some((
-        clap::ValueEnum::from_str(kind, false).ok()?,
-        spared.parse().ok()?,
-    ))
+    let fault = match kind {
+        "memory" => Fault::Memory,
+        "compile" => Fault::Compile,
+        "slow" => Fault::Slow,
+        "lost" => Fault::Lost,
+        _ => return None,
+    };
+    Some((fault, spared.parse().ok()?))
 }
 
 impl Fault {

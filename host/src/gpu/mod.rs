@@ -1,6 +1,8 @@
 //! The GPU: opening it, its copy of the machine's memory, and dispatching the kernel.
 
 mod addresses;
+#[cfg(target_family = "wasm")]
+mod browser;
 mod buffers;
 mod cache;
 mod chores;
@@ -16,12 +18,15 @@ mod memory;
 mod mirror;
 mod modules;
 mod others;
-#[cfg_attr(target_family = "wasm", path = "browser.rs")]
+#[cfg(not(target_family = "wasm"))]
+mod pipelines;
+#[cfg(not(target_family = "wasm"))]
 mod poll;
 mod probe;
 mod receipts;
 mod resident;
 mod rounds;
+#[cfg_attr(target_family = "wasm", expect(dead_code))]
 mod spirv;
 mod staging;
 mod steps;

@@ -34,6 +34,10 @@ impl Instant {
         Self::now() - *self
     }
 
+    pub fn saturating_duration_since(&self, earlier: Self) -> Duration {
+        *self - earlier
+    }
+
     pub fn checked_add(&self, span: Duration) -> Option<Self> {
         self.0.checked_add(span).map(Self)
     }
