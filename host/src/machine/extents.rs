@@ -13,6 +13,11 @@ const ADDRESS_SPACE: u32 = 1 << 30;
 const UNIT_WORDS: u32 = UNIT_BYTES as u32 / 8;
 const MIN_HEAP_WORDS: u32 = 4 << 20;
 const MIN_PROGRAM_WORDS: u32 = 2 << 20;
+/// A link word has only so many bits for a pc. A browser must clear several tables of this size for each new engine.
+const MAX_PROGRAM_WORDS: u32 = match cfg!(target_family = "wasm") {
+    true => MIN_PROGRAM_WORDS,
+    false => LINK_PC_MASK + 1,
+};
 /// Each lane has a table as long as the heap. Below this size, lanes go before more of the heap does.
 const AMPLE_HEAP_WORDS: u32 = 32 << 20;
 const MIN_LANES: u32 = 2;
@@ -34,7 +39,8 @@ impl Extents {
 
     /// The largest that the platform allows.
     pub fn allowed(lanes: u32) -> Result<Self> {
-        let full = Self::full(lanes);
+        // A browser's engines take over each other's memory, so they must be alike.
+        let full = Self::full(lanes.max(cfg!(target_family = "wasm").into()));
         full.within(allowance(full.bytes())).ok_or_else(|| {
             Error::System("the process has too few addresses left for an engine".to_owned())
         })
@@ -58,8 +64,7 @@ impl Extents {
     }
 
     pub fn program_words(self) -> u32 {
-        // A link word has only so many bits for a pc.
-        (self.heap_words / 12).clamp(MIN_PROGRAM_WORDS, LINK_PC_MASK + 1)
+        (self.heap_words / 12).clamp(MIN_PROGRAM_WORDS, MAX_PROGRAM_WORDS)
     }
 
     /// The feedback's cases lie above its words for the program.

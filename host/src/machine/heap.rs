@@ -84,6 +84,7 @@ pub struct Heap {
 impl Heap {
     pub fn new(extents: Extents) -> Result<Self> {
         let words = Region::in_two_parts(extents.heap_words, extents.arenas())?;
+        words.commit(0..PAGE_WORDS)?;
         let mut pages = Region::new(extents.page_entries())?;
         pages[REMEMBERED_NEXT] = extents.remembered_list();
         let mut heap = Self::over(extents, words.with_huge_pages(), pages);

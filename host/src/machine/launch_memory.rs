@@ -19,10 +19,10 @@ pub struct LaunchMemory {
 impl LaunchMemory {
     pub fn new(extents: Extents) -> io::Result<Self> {
         Ok(Self {
-            marks: Region::new(2 * extents.marks())?.with_huge_pages(),
+            marks: Region::scratch("marks", 2 * extents.marks())?.with_huge_pages(),
             max_marks: extents.marks(),
-            changes: Region::new(extents.shadow_words())?,
-            spare: Region::new(extents.shadow_words())?.with_huge_pages(),
+            changes: Region::scratch("changes", extents.shadow_words())?,
+            spare: Region::scratch("spare", extents.shadow_words())?.with_huge_pages(),
             lane_epoch: 0,
         })
     }

@@ -31,7 +31,14 @@ impl<T: Pod> Region<T> {
         Ok(Self::over(memory, length, 0..0))
     }
 
-    /// The same, with zeros at the `upper` indexes too.
+    /// For entries that are written before they are read, or always left as zeros. It may start as
+    /// the last region for this purpose ended.
+    pub fn scratch(purpose: &'static str, length: u32) -> io::Result<Self> {
+        let memory = Reservation::scratch(purpose, Self::bytes_of(0..length).end)?;
+        Ok(Self::over(memory, length, 0..0))
+    }
+
+    /// `length` zeros, which must be committed before they are written, and scratch at the `upper` indexes.
     pub fn in_two_parts(length: u32, upper: Range<u32>) -> io::Result<Self> {
         let [start, end] = [upper.start, upper.end].map(|it| u64::from(it) * size_of::<T>() as u64);
         let memory = Reservation::in_two_parts(Self::bytes_of(0..length).end, start..end)?;

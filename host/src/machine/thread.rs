@@ -120,12 +120,18 @@ impl Thread {
     /// # Safety
     /// The memory must outlive the thread, and hold a program and a heap that the host laid out.
     pub unsafe fn new(shared: SharedMemory, in_lane: bool) -> Result<Self> {
-        let (stack, spills) = (Region::new(STACK_MAPPING)?, Region::new(MAX_SPILLS)?);
-        let copies = Region::new(if in_lane {
-            shared.extents.shadow_words()
-        } else {
-            0
-        })?;
+        let (stack, spills) = (
+            Region::new(STACK_MAPPING)?,
+            Region::scratch("spills", MAX_SPILLS)?,
+        );
+        let copies = Region::scratch(
+            "copies",
+            if in_lane {
+                shared.extents.shadow_words()
+            } else {
+                0
+            },
+        )?;
         let context = Context {
             copies: copies.pointer().into(),
             heap: shared.heap.into(),

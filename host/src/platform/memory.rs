@@ -2,6 +2,12 @@
 //!
 //! Each system's file has `allowance`, which says how many of the bytes that an engine wants it may
 //! reserve, and a `Reservation`. Offsets are in bytes from its start.
+//!
+//! | A reservation that is | Starts as |
+//! |---|---|
+//! | `new` | zeros |
+//! | `scratch` | zeros, or what the last one for the same purpose left |
+//! | `in_two_parts` | zeros in the lower part, which must be committed before use, and anything in the upper |
 
 #[cfg_attr(target_family = "wasm", path = "memory/browser.rs")]
 #[cfg_attr(unix, path = "memory/unix.rs")]
@@ -12,6 +18,13 @@ pub use system::{Reservation, allowance};
 
 /// A multiple of every system's page, and the size of Linux's huge one.
 pub const UNIT_BYTES: usize = 2 << 20;
+
+#[cfg(not(target_family = "wasm"))]
+impl Reservation {
+    pub fn scratch(_purpose: &'static str, bytes: usize) -> std::io::Result<Self> {
+        Self::new(bytes)
+    }
+}
 
 #[cfg(test)]
 mod tests {

@@ -1,7 +1,7 @@
 //! Parts of one pool in WebAssembly's memory. A browser backs its pages only as they are touched,
-//! but never takes one back.
+//! but never takes one back. So the next engine gets the same parts, and little of them is cleared.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::io;
 use std::ops::Range;
 
@@ -11,10 +11,18 @@ const MAX_POOL_BYTES: usize = 3 << 30;
 /// What has been given back is checked for zeros in pieces of the system's page.
 const CHECKED_BYTES: usize = 4 << 10;
 
+#[derive(Clone)]
+struct Part {
+    addresses: Range<usize>,
+    purpose: &'static str,
+    /// What must be cleared before it is used again.
+    used: Range<usize>,
+}
+
 struct Pool {
+    bytes: usize,
     unused: Range<usize>,
-    /// These may hold anything.
-    returned: Vec<Range<usize>>,
+    returned: Vec<Part>,
 }
 
 thread_local! {
@@ -32,15 +40,18 @@ impl Pool {
             }
         };
         Self {
+            bytes: pages * PAGE_BYTES,
             unused: first * PAGE_BYTES..(first + pages) * PAGE_BYTES,
             returned: Vec::new(),
         }
     }
 
-    fn take(&mut self, bytes: usize) -> Option<Range<usize>> {
-        // The same sizes come again, so nothing is split or joined.
-        if let Some(index) = self.returned.iter().position(|it| it.len() == bytes) {
-            return Some(self.returned.swap_remove(index)).inspect(clear);
+    fn take(&mut self, purpose: &str, bytes: usize) -> Option<Range<usize>> {
+        let is_alike = |it: &Part| it.addresses.len() == bytes && it.purpose == purpose;
+        if let Some(index) = self.returned.iter().position(is_alike) {
+            let part = self.returned.swap_remove(index);
+            clear(part.used);
+            return Some(part.addresses);
         }
         (bytes <= self.unused.len()).then(|| {
             self.unused.start += bytes;
@@ -50,8 +61,8 @@ impl Pool {
 }
 
 /// Writing to a page that has never been used would make it take memory.
-fn clear(addresses: &Range<usize>) {
-    for start in addresses.clone().step_by(CHECKED_BYTES) {
+fn clear(addresses: Range<usize>) {
+    for start in addresses.step_by(CHECKED_BYTES) {
         let start = std::ptr::with_exposed_provenance_mut::<u64>(start);
         // SAFETY: the piece is in the pool, and has no owner.
         let words = unsafe { std::slice::from_raw_parts_mut(start, CHECKED_BYTES / 8) };
@@ -61,30 +72,50 @@ fn clear(addresses: &Range<usize>) {
     }
 }
 
-/// The rest is for the feedback of loops, and for a second run after a lost GPU.
+/// The rest is for the feedback of loops, and for a second engine beside the first after a lost GPU.
 pub fn allowance(wanted: u64) -> u64 {
-    wanted.min(POOL.with_borrow(|it| it.unused.len()) as u64 / 5 * 4)
+    let free = POOL.with_borrow(|pool| {
+        let returned = pool.returned.iter().map(|it| it.addresses.len());
+        match pool.unused.len() + returned.sum::<usize>() == pool.bytes {
+            true => pool.bytes,
+            false => pool.unused.len(),
+        }
+    });
+    wanted.min(free as u64 / 5 * 4)
 }
 
 pub struct Reservation {
     addresses: Range<usize>,
+    purpose: &'static str,
     start: usize,
+    used_bytes: Cell<usize>,
 }
+
+// SAFETY: there is only one thread.
+unsafe impl Sync for Reservation {}
 
 impl Reservation {
     pub fn new(bytes: usize) -> io::Result<Self> {
-        let taken = POOL.with_borrow_mut(|it| it.take(bytes.next_multiple_of(PAGE_BYTES)));
-        let addresses = taken.ok_or(io::ErrorKind::OutOfMemory)?;
-        let start = addresses.start;
-        Ok(Self { addresses, start })
+        Self::scratch("", bytes).inspect(|it| it.used_bytes.set(bytes))
     }
 
-    /// The first `bytes`, and the `upper` ones. Those end at a multiple of 4 GiB, so their addresses
-    /// wrap around to just below the start.
+    pub fn scratch(purpose: &'static str, bytes: usize) -> io::Result<Self> {
+        let bytes = bytes.next_multiple_of(PAGE_BYTES);
+        let taken = POOL.with_borrow_mut(|it| it.take(purpose, bytes));
+        let addresses = taken.ok_or(io::ErrorKind::OutOfMemory)?;
+        Ok(Self {
+            start: addresses.start,
+            addresses,
+            purpose,
+            used_bytes: Cell::new(0),
+        })
+    }
+
+    /// The `upper` bytes end at a multiple of 4 GiB, so their addresses wrap around to just below the start.
     pub fn in_two_parts(bytes: usize, upper: Range<u64>) -> io::Result<Self> {
         assert_eq!(upper.end as usize, 0);
         let below = (upper.end - upper.start) as usize;
-        let mut whole = Self::new(below + bytes)?;
+        let mut whole = Self::scratch("two parts", below + bytes)?;
         whole.start += below;
         Ok(whole)
     }
@@ -93,7 +124,8 @@ impl Reservation {
         std::ptr::with_exposed_provenance_mut(self.start)
     }
 
-    pub fn commit(&self, _range: Range<usize>) -> io::Result<()> {
+    pub fn commit(&self, range: Range<usize>) -> io::Result<()> {
+        self.used_bytes.update(|it| it.max(range.end));
         Ok(())
     }
 
@@ -110,6 +142,11 @@ impl Reservation {
 
 impl Drop for Reservation {
     fn drop(&mut self) {
-        POOL.with_borrow_mut(|it| it.returned.push(self.addresses.clone()));
+        let part = Part {
+            addresses: self.addresses.clone(),
+            purpose: self.purpose,
+            used: self.start..self.start + self.used_bytes.get(),
+        };
+        POOL.with_borrow_mut(|it| it.returned.push(part));
     }
 }
