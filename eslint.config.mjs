@@ -56,7 +56,7 @@ export default [
     },
   },
   {
-    files: ["vm-shader/builtins/node/*.js", "node/**/*.js", "benches/node/**/*.js"],
+    files: ["vm-shader/builtins/node/*.js", "node/**/*.js", "benches/{cluster,node}/**/*.js"],
     languageOptions: { sourceType: "commonjs", globals: globals.node },
   },
   {

@@ -42,6 +42,7 @@ struct State {
     /// It starts when it is first used, which may be away from node's thread.
     engine: Option<lateral::Engine>,
     interrupter: Interrupter,
+    max_memory: Option<u64>,
     handles: HashMap<i64, Handle>,
     staging: Arc<Staging>,
 }
@@ -51,7 +52,10 @@ impl State {
         let engine = match self.engine.take() {
             Some(engine) => engine,
             None => {
-                let builder = lateral::Engine::builder().interrupter(&self.interrupter);
+                let mut builder = lateral::Engine::builder().interrupter(&self.interrupter);
+                if let Some(bytes) = self.max_memory {
+                    builder = builder.max_memory(bytes);
+                }
                 // The package keeps its own recipes for what only the GPU has.
                 builder.copy_results(false).build().map_err(to_napi)?
             }
@@ -147,17 +151,14 @@ pub struct Engine {
     last_run: Option<Arc<Progress>>,
 }
 
-impl Default for Engine {
-    fn default() -> Self {
-        Self::new()
-    }
-}
-
 #[napi]
 impl Engine {
     #[napi(constructor)]
-    pub fn new() -> Self {
-        let state = State::default();
+    pub fn new(max_mebibytes: Option<u32>) -> Self {
+        let state = State {
+            max_memory: max_mebibytes.map(|it| u64::from(it) << 20),
+            ..State::default()
+        };
         Self {
             interrupter: state.interrupter.clone(),
             staging: Arc::clone(&state.staging),

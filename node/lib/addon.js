@@ -62,7 +62,7 @@ function mayStartNode() {
   return isAllowed && parse(process.execPath).name === "node";
 }
 
-/** @returns {{ Engine: new () => Engine, devices: () => string[] }} */
+/** @returns {{ Engine: new (maxMebibytes?: number) => Engine, devices: () => string[] }} */
 function loadAddon() {
   if (!hasAddon()) throw new Error(NO_ADDON);
   const addon = require(ADDON_PATH);

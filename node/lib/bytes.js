@@ -34,6 +34,17 @@ class Bytes {
     return this.#pools.has(buffer) ? buffer.slice(0) : buffer;
   }
 
+  /** @param {unknown} buffer */
+  isPool(buffer) {
+    return this.#pools.has(buffer);
+  }
+
+  /** @param {ArrayBuffer} buffer Gives zeros for the bytes of others, which may be secrets. */
+  withoutOthers(buffer) {
+    const isOwn = this.#pools.get(buffer);
+    return isOwn ? new Uint8Array(buffer).map((byte, at) => byte * isOwn[at]).buffer : buffer;
+  }
+
   /** @type {(buffer: ArrayBuffer, first: ArrayBuffer) => boolean} */
   hasChanged(buffer, first) {
     if (haveSameBytes(buffer, first)) return false;

@@ -39,7 +39,7 @@ function guestScript(names) {
 }
 
 class Engine {
-  #native = new (loadAddon().Engine)();
+  #native;
   /** @type {Map<string, number>} The value of each script that is evaluated on node's thread. */
   #values = new Map();
   /** @type {string[]} What must be evaluated before the next call, on its thread. */
@@ -57,8 +57,13 @@ class Engine {
   /** Whether the GPU has taken some of its data with it. Another engine then replaces it. */
   isLost = false;
 
-  constructor() {
-    this.setUp("likeness", "matchLanguage", ownersOf());
+  /**
+   * @param {import("./graph/likeness").Owner[]} [owners] the built-ins of the node to be like
+   * @param {number} [maxMebibytes] of live data
+   */
+  constructor(owners = ownersOf(), maxMebibytes = undefined) {
+    this.#native = new (loadAddon().Engine)(maxMebibytes);
+    this.setUp("likeness", "matchLanguage", owners);
     this.setUp("restrictions", "limitRevivers");
   }
 
@@ -104,15 +109,16 @@ class Engine {
   }
 
   /**
-   * Starts a call of `serve` in `graph/guest.js`, on another thread.
+   * Starts a call of `serve` in a file of `graph/`, on another thread.
    * @param {string} device
    * @param {number} argument
    * @param {number[]} numbers
    * @param {import("./addon").Script[]} scripts
    * @param {boolean} [isAsync]
+   * @param {string} [file]
    */
-  serve(device, argument, numbers, scripts, isAsync) {
-    const serve = ownScript('$$modules["./guest"].serve');
+  serve(device, argument, numbers, scripts, isAsync, file = "guest") {
+    const serve = ownScript(`$$modules["./${file}"].serve`);
     return this.#start({ device, function: serve, argument, numbers, scripts }, isAsync);
   }
 

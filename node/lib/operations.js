@@ -223,4 +223,13 @@ function explain(subject, given) {
   });
 }
 
-module.exports = { auto, checkOptions, explain, operations, wrapped };
+module.exports = {
+  auto,
+  checkFunction,
+  checkOptions,
+  explain,
+  identity,
+  initialOf,
+  operations,
+  wrapped,
+};

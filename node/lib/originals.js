@@ -27,6 +27,8 @@ class Restater extends Encoder {
 class Originals {
   /** @type {Decoder | undefined} */
   #decoder;
+  /** @type {Restater | undefined} */
+  #restater;
 
   /**
    * @param {import("./capture/capture").Capture} capture
@@ -43,21 +45,37 @@ class Originals {
     return /** @type {ArrayBuffer} */ (this.request.inputs[Number(this.bufferIndexes.get(buffer))]);
   }
 
+  #newRestater() {
+    const encoder = new Restater(realm);
+    encoder.follow(this.capture, { ...this.request.message, buffers: [] });
+    return encoder;
+  }
+
+  /** @param {number} id */
+  #hasNewBytes(id) {
+    const { nodes, kinds, bytes } = this.capture;
+    return kinds[id] === Kind.BUFFER && bytes.hasChanged(nodes[id], this.#bytesOf(nodes[id]));
+  }
+
+  /** @param {number} id Looks at this node alone, and not at the entries of a weak collection. */
+  hasChanged(id) {
+    const encoder = (this.#restater ??= this.#newRestater());
+    encoder.indexEarlierNodes(Infinity);
+    if (encoder.kinds[id] >= Kind.OBJECT) encoder.restate((encoder.current = id));
+    return hasState(encoder, id) || this.#hasNewBytes(id);
+  }
+
   /**
    * The nodes that are not as they were captured.
    * @param {(id: number) => boolean} [isWanted]
    */
   changedIds(isWanted = () => true) {
-    const { nodes, kinds, bytes } = this.capture;
-    const encoder = Object.assign(new Restater(realm), { isWanted });
-    encoder.follow(this.capture, { ...this.request.message, buffers: [] });
+    const encoder = Object.assign(this.#newRestater(), { isWanted });
     encoder.writeSome(Infinity);
     encoder.writeWeakStates();
     const ids = [];
-    for (let id = 1; id < nodes.length; id++) {
-      const isCompared = kinds[id] === Kind.BUFFER && isWanted(id);
-      const hasNewBytes = isCompared && bytes.hasChanged(nodes[id], this.#bytesOf(nodes[id]));
-      if (hasNewBytes || hasState(encoder, id)) ids.push(id);
+    for (let id = 1; id < this.capture.nodes.length; id++) {
+      if ((isWanted(id) && this.#hasNewBytes(id)) || hasState(encoder, id)) ids.push(id);
     }
     return ids;
   }

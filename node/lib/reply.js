@@ -43,17 +43,18 @@ class KeepingDecoder extends Decoder {
  * @param {import("./capture/capture").Capture} capture
  * @param {Reply} reply
  * @param {boolean} isAsync
+ * @param {typeof Decoder} [Reader]
  * @returns {import("./steps").Steps<{ decoder: Decoder, value: unknown, kept: Map<Storage, number> }>}
  * @throws {Error} an obstacle, if the call was given up
  */
-function* decodeReply(capture, { outcome, message, keepsArrays }, isAsync) {
+function* decodeReply(capture, { outcome, message, keepsArrays }, isAsync, Reader = Decoder) {
   if (outcome === Outcome.GAVE_UP) {
-    const [what, trap] = new Decoder(message, realm).decode();
+    const [what, trap] = new Reader(message, realm).decode();
     throw typeof what === "string"
       ? obstacleIn(capture, what, trap)
       : obstacleAt(capture, what, trap);
   }
-  const decoder = new (keepsArrays ? KeepingDecoder : Decoder)(message, realm, capture);
+  const decoder = new (keepsArrays ? KeepingDecoder : Reader)(message, realm, capture);
   yield* inTurns((count) => decoder.decodeSome(count), isAsync);
   const [value] = decoder.decode();
   if (outcome === Outcome.THREW && types.isNativeError(value)) Error.captureStackTrace(value);

@@ -44,12 +44,9 @@ function addIterations(total, more) {
   total.gpu += more.gpu;
 }
 
-/**
- * @param {import("./addon").Report} report
- * @param {string} reason
- */
-function explainRun(report, reason) {
-  const loops = report.loops
+/** @param {import("./addon").Report} report Gives those of the program's loops that have run. */
+const loopsOf = (report) =>
+  report.loops
     .filter(
       ({ file, iterations: { serial, cpu, gpu } }) =>
         file !== "lateral-js" && serial + cpu + gpu > 0,
@@ -61,6 +58,13 @@ function explainRun(report, reason) {
       iterations,
       reason,
     }));
+
+/**
+ * @param {import("./addon").Report} report
+ * @param {string} reason
+ */
+function explainRun(report, reason) {
+  const loops = loopsOf(report);
   statistics.adapter = report.adapter;
   statistics.gpuBytes = report.gpu_bytes;
   return new Explanation(
@@ -90,4 +94,4 @@ function countCall({ device, iterations }) {
   addIterations(statistics.iterations, iterations);
 }
 
-module.exports = { Explanation, countCall, explainRun, mergeReports, statistics };
+module.exports = { Explanation, countCall, explainRun, loopsOf, mergeReports, statistics };

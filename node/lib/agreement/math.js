@@ -45,4 +45,4 @@ function stepsForMath(uses) {
   });
 }
 
-module.exports = { hasClassicPow, stepsForMath };
+module.exports = { ROUNDED, digestFor, hasClassicPow, stepsForMath };

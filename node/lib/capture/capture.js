@@ -81,6 +81,9 @@ class Capture extends Encoder {
     return this.gaps.size > 0 || [...this.closures.values()].some((it) => it.factory?.traps.length);
   }
 
+  /** @type {(node: unknown) => string | undefined} A path for messages, where no variable gives one. */
+  pathOf = () => undefined;
+
   /**
    * @param {unknown[]} call the function, `this` and the arguments
    * @throws {Obstacle}

@@ -71,6 +71,8 @@ function stepOf(holder, kind, node) {
 function routeTo(capture, id) {
   const { nodes, kinds, parents, closures } = capture;
   const [node, parent] = [nodes[id], parents[id]];
+  const path = capture.pathOf(node);
+  if (path !== undefined) return { paths: [path] };
   if (parent === 0) {
     const closure = closures.get(nodes[0][0]);
     const at = nodes[0].indexOf(node);
@@ -170,4 +172,4 @@ function requireLikelyRun(capture) {
   }
 }
 
-module.exports = { isSureToUse, obstacleAt, obstacleIn, requireLikelyRun, withPlace };
+module.exports = { isSureToUse, obstacleAt, obstacleIn, requireLikelyRun, routeTo, withPlace };

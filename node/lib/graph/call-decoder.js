@@ -55,24 +55,27 @@ function builtInOrStandIn(path) {
 class CallDecoder extends Decoder {
   /** @type {(() => void)[]} They set variables, which may lead back to their function. */
   binders = [];
-  /** @type {Map<unknown, Access>} */
-  accesses = new Map();
 
   /**
    * @param {import("./format").Message} message
    * @param {import("./format").Realm} realm
    * @param {Function[]} factories
+   * @param {CallDecoder} [earlier] that of a message which this one goes on from
    */
-  constructor(message, realm, factories) {
+  constructor(message, realm, factories, earlier) {
     /** @type {Map<unknown, Fields[]>} */
-    const privates = new Map();
-    super(message, {
+    const privates = new Map(earlier?.privates);
+    /** @type {import("./format").Realm} */
+    const withPrivates = {
       ...realm,
       readPrivates: (node) => privates.get(node)?.flatMap((it) => it.get(node)) ?? [],
       writePrivates(node, values) {
         for (const it of privates.get(node) ?? []) it.set(node, values.splice(0, it.count));
       },
-    });
+    };
+    super(message, withPrivates, earlier);
+    /** @type {Map<unknown, Access>} */
+    this.accesses = new Map(earlier?.accesses);
     this.factories = factories;
     this.privates = privates;
   }

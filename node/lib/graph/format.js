@@ -93,6 +93,9 @@ const Integrity = Object.freeze({ OPEN: 0, CLOSED: 1, SEALED: 2, FROZEN: 3 });
 /** A loop has `PAUSED` at the end of each slice but its last. */
 const Outcome = Object.freeze({ RETURNED: 0, THREW: 1, GAVE_UP: 2, PAUSED: 3 });
 
+/** What a cluster's worker asks of `chunk-guest.js`, in this order. */
+const ChunkStep = Object.freeze({ OPEN_CLOSURE: 0, OPEN: 1, RUN: 2, REPLY: 3 });
+
 /** Why a call cannot run in Lateral. */
 class Obstacle extends Error {}
 
@@ -217,6 +220,7 @@ module.exports = {
   Attribute,
   BUILT_IN_PATHS,
   CONSTANTS,
+  ChunkStep,
   GLOBALS,
   Integrity,
   Kind,

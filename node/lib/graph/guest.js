@@ -53,24 +53,37 @@ const realm = {
   writePrivates() {},
 };
 
+/** @param {any[]} request the five parts of a message, and its buffers */
+const messageOf = (request) => ({
+  tape: new Float64Array(request[0]),
+  bounds: new Uint32Array(request[1]),
+  shapes: new Int32Array(request[2]),
+  text: new Uint8Array(request[3]),
+  stringEnds: new Uint32Array(request[4]),
+  buffers: request[5],
+});
+
 /**
- * @param {any[]} request the five parts of a message, and its buffers
+ * @param {any[]} request
  * @param {any[]} scripts the offsets of local time, the terms of the call, and its factories
  */
 function open(request, [zone, terms, ...factories]) {
-  const message = {
-    tape: new Float64Array(request[0]),
-    bounds: new Uint32Array(request[1]),
-    shapes: new Int32Array(request[2]),
-    text: new Uint8Array(request[3]),
-    stringEnds: new Uint32Array(request[4]),
-    buffers: request[5],
-  };
-  return { session: new Session(message, realm, factories), zone, terms, hasUsedKey: false };
+  const session = new Session(messageOf(request), realm, factories);
+  return { session, zone, terms, hasUsedKey: false };
 }
 
 /**
- * The request keeps the session between slices, and then holds the parts of the reply, last first.
+ * Puts the parts of a reply in place of the request's, last first.
+ * @type {(request: any[], reply: import("./format").Message, hasUsedKey: boolean) => void}
+ */
+function leaveReply(request, { tape, bounds, shapes, text, stringEnds, buffers }, hasUsedKey) {
+  request.length = 0;
+  for (let i = buffers.length; i !== 0; i--) request.push(buffers[i - 1]);
+  request.push(stringEnds, text, shapes, bounds, tape, Uint32Array.of(buffers.length, +hasUsedKey));
+}
+
+/**
+ * The request keeps the session between slices, and then holds the parts of the reply.
  * @param {any[]} request
  * @param {number[]} numbers the end of the slice, whether the call may write, and whether V8 races it
  * @param {any[]} scripts
@@ -89,18 +102,8 @@ function serve(request, numbers, ...scripts) {
   if (repairBuiltIns()) session.giveUp(["the call changes a built-in"]);
   if (session.outcome === Outcome.PAUSED) return session.outcome;
   const reply = session.replySome(Infinity, numbers[1] !== 0, numbers[2] !== 0);
-  const { tape, bounds, shapes, text, stringEnds, buffers } = reply;
-  request.length = 0;
-  for (let i = buffers.length; i !== 0; i--) request.push(buffers[i - 1]);
-  request.push(
-    stringEnds,
-    text,
-    shapes,
-    bounds,
-    tape,
-    Uint32Array.of(buffers.length, opened.hasUsedKey),
-  );
+  leaveReply(request, reply, opened.hasUsedKey);
   return session.outcome;
 }
 
-module.exports = { serve };
+module.exports = { leaveReply, messageOf, realm, serve };

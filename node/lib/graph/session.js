@@ -81,9 +81,10 @@ class Session {
    * @param {import("./format").Message} message
    * @param {import("./format").Realm} realm
    * @param {Function[]} factories
+   * @param {CallDecoder} [earlier] that of a message which this one goes on from
    */
-  constructor(message, realm, factories) {
-    this.decoder = new CallDecoder(message, realm, factories);
+  constructor(message, realm, factories, earlier) {
+    this.decoder = new CallDecoder(message, realm, factories, earlier);
   }
 
   /**
@@ -153,4 +154,4 @@ class Session {
   }
 }
 
-module.exports = { Session };
+module.exports = { Session, isNode };
