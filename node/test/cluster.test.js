@@ -126,9 +126,8 @@ describe("a cluster", WITH_SERVER, () => {
       await cluster.map([1], (x) => x * model.by, { scope: { model: { by: 5 } } }),
       [5],
     );
-    const { sortBy } = require("lodash");
-    const sort = (row) => sortBy(row, (x) => -x);
-    assert.deepEqual(await cluster.map([[1, 3, 2]], sort), [[3, 2, 1]]);
+    const clamp = require("lodash/clamp");
+    assert.deepEqual(await cluster.map([1, 9], (x) => clamp(x, 2, 5)), [2, 5]);
   });
 
   it("reads its inputs when it is called, or says that it could not", async () => {

@@ -67,6 +67,7 @@ class Chunk extends Capture {
     const base = closure.capture;
     this.count = count;
     this.#goOnFrom(base);
+    /** @param {unknown} node */
     this.pathOf = (node) => {
       if (node === items) return "list";
       const holder = this.nodes[this.parents[Number(this.ids.get(node))]];
@@ -87,7 +88,8 @@ class Chunk extends Capture {
     /** @type {import("./validate").ChunkHeader} */
     const header = { scripts: this.scripts, mayWrite: this.mayWrite, count, budgetMs };
     if (!isDeepStrictEqual(agreement, closure.agreement)) header.agreement = agreement;
-    [this.header, this.message] = [header, message];
+    this.header = header;
+    this.message = message;
   }
 
   /** About how many bytes `pack` gives. */

@@ -190,7 +190,7 @@ class Executor {
     const { report } = await this.#step(device, requests, [ChunkStep.RUN, count]);
     const loopMs = performance.now() - loopStart;
 
-    const buffers = [...closure.message.buffers, ...request.message.buffers];
+    const buffers = [...closure.message.buffers, ...request.inputs];
     const changed = (chunk.mayWrite ? [...opened.delivery.sent, ...delivery.sent] : []).findIndex(
       (id, i) => !haveSameBytes(engine.download(id), buffers[i]),
     );

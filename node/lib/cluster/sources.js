@@ -36,7 +36,9 @@ class Range {
     if (!Number.isSafeInteger(length)) throw new RangeError("A range has fewer than 2^53 items");
     // The quotient may have been rounded up past a whole number.
     if (length > 0 && (end - (start + (length - 1) * step)) / step <= 0) length--;
-    [this.start, this.step, this.length] = [start, step, length];
+    this.start = start;
+    this.step = step;
+    this.length = length;
     Object.freeze(this);
   }
 

@@ -42,6 +42,7 @@ class Survey extends Capture {
   constructor(call, items) {
     super(everything());
     this.#items = items;
+    /** @param {unknown} node */
     this.pathOf = (node) => (node === items ? "list" : undefined);
     const message = this.capture([...call, items]);
     const parts = { message, inputs: message.buffers, scripts: [], mayWrite: false, zone: "" };

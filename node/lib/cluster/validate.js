@@ -73,7 +73,7 @@ const areScripts = listOf(record({ name: isText, text: isText }));
 const isAgreement = record({
   setUp: listOf(isStep),
   terms: record({ properties: areTexts, changed: listOf(record({ path: isText, key: isText })) }),
-  zone: matches(/^(undefined|\[[-\d,]*\])$/),
+  zone: matches(/^(undefined|\[[-\d, ]*\])$/),
 });
 
 const FIELDS = {
