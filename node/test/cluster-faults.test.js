@@ -2,7 +2,7 @@
 // Workers, servers and callers that die. The tests mostly wait, so they run side by side.
 
 const assert = require("node:assert/strict");
-const { spawn } = require("node:child_process");
+const { spawn, spawnSync } = require("node:child_process");
 const { describe, it } = require("node:test");
 const { connect, range } = require("../cluster");
 const { freePort, startServer, stop } = require("../lib/cluster/local");
@@ -88,8 +88,7 @@ describe("a cluster in trouble", { ...WITH_SERVER, concurrency: true }, () => {
       .finally(() => (isSettled = true));
     await until(async () => {
       const [worker] = await rig.cluster.workers();
-      const engine = worker?.isBusy && rig.engineOf(worker.name);
-      if (engine) process.kill(engine, "SIGKILL");
+      if (worker?.isBusy) spawnSync("pkill", ["-KILL", "-P", rig.childOf(worker.name).pid]);
       return isSettled;
     });
     await call;
@@ -125,15 +124,29 @@ describe("a cluster in trouble", { ...WITH_SERVER, concurrency: true }, () => {
   });
 
   it("keeps a chunk to the worker's limits of time and memory", async (t) => {
-    const args = ["--max-seconds", "8", "--max-memory", "64"];
-    const { cluster } = await Rig.start(t, [{ name: "a", args }]);
-    await assert.rejects(cluster.map([1], forever), {
-      code: "ERR_LATERAL_LIMIT",
-      message: /8 s.*items 0 to 0/,
-    });
+    const rig = await Rig.start(t, [{ name: "brief", args: ["--max-seconds", "1"] }]);
+    const late = { code: "ERR_LATERAL_LIMIT", message: /1 s.*items 0 to 0/ };
+    await assert.rejects(rig.cluster.map([1], forever), late);
+    await stop(rig.childOf("brief"));
+    await rig.addWorker({ name: "small", args: ["--max-memory", "64"] });
     const allocate = (length) => new Float64Array(length).length;
-    await assert.rejects(cluster.map([2e7], allocate), RangeError);
-    assert.deepEqual(await cluster.map([1e6], allocate), [1e6]);
+    await assert.rejects(rig.cluster.map([2e7], allocate), RangeError);
+    assert.deepEqual(await rig.cluster.map([1e6], allocate), [1e6]);
+  });
+
+  it("spares the other workers a chunk that has killed three", async (t) => {
+    const rig = await Rig.start(t, [...TWO, { name: "c" }, { name: "d" }]);
+    const failure = { code: "ERR_LATERAL_CHUNK", message: /items 0 to 0.*stalled/ };
+    const call = assert.rejects(rig.cluster.map([1], forever), failure);
+    for (const killed = new Set(); killed.size < 3;) {
+      await until(async () => !killed.has(await rig.busyWorker()));
+      const name = await rig.busyWorker();
+      killed.add(name);
+      await stop(rig.childOf(name), "SIGKILL");
+    }
+    await call;
+    assert.equal((await rig.cluster.workers()).length, 1);
+    await rig.whenClean();
   });
 
   it("gives a slow worker fewer items at a time", async (t) => {

@@ -239,6 +239,16 @@ describe("a cluster", WITH_SERVER, () => {
     assert.ok((await sent()) - start < 2.9 * table.byteLength);
   });
 
+  it("keeps compiled code for the next chunk", async () => {
+    const f = (x) => (x * 7) % 5;
+    await until(async () => {
+      await cluster.max(range(300_000), f);
+      // So few items would never be compiled by themselves.
+      await cluster.max(range(3), f);
+      return cluster.explain(f).loops.some((loop) => loop.tier === "compiled");
+    });
+  });
+
   it("keeps to a slow reader's pace, and closes an iterator that it leaves", async () => {
     let [pulled, isClosed] = [0, false];
     async function* endless() {
@@ -303,5 +313,6 @@ it("a worker uses its GPU", { ...WITH_SERVER, skip: WITH_SERVER.skip || !hasGpu(
   const f = (x) => x * x + 0.1;
   assert.deepEqual(await cluster.map(range(128), f, { device: "gpu" }), [...range(128)].map(f));
   assert.equal(cluster.explain(f).device, "gpu");
-  assert.deepEqual((await cluster.workers())[0].gpus, lateral.devices());
+  const [{ gpus }] = await cluster.workers();
+  assert.ok(lateral.devices().every((description, i) => description.includes(gpus[i])));
 });

@@ -33,8 +33,11 @@ const MAX_CODE_LENGTH = 2 ** 24;
 const requestOf = (message, scripts, agreement) =>
   new Request({ ...agreement, message, inputs: message.buffers, scripts, mayWrite: false });
 
+/** @param {string} description */
+const nameOfGpu = (description) => description.split("\n")[0].replace(/^\d+: /, "");
+
 class Executor {
-  devices = { cores: availableParallelism(), gpus: loadAddon().devices() };
+  devices = { cores: availableParallelism(), gpus: loadAddon().devices().map(nameOfGpu) };
   /** @type {Engine | undefined} It becomes like the node of its first caller. */
   #engine;
   /** @type {Map<string, Kept>} The one that was used last comes last. */

@@ -185,7 +185,9 @@ class Jobs {
     const jobs = [...this.#open.values()];
     const removals = jobs.flatMap((job) => [this.#drop(job), queue.remove(job.id)]);
     if (this.#count > 0) removals.push(data.del(keys.closure(this.#id)));
-    await this.#server.promptly(Promise.all(removals), 2 * TICK_MS).catch(() => {});
+    // A removal may make one of the queue's own keys, which then needs a lease too.
+    const leaving = Promise.all(removals).then(() => this.#server.renew([]));
+    await this.#server.promptly(leaving, 2 * TICK_MS).catch(() => {});
   }
 }
 

@@ -190,7 +190,8 @@ class Worker {
     if (this.#consumer) await server.promptly(this.#consumer.close()).catch(() => {});
     clearInterval(this.#timer);
     for (const engine of [this.#spare, ...this.#engines.values()]) engine?.kill("the worker ended");
-    await server.promptly(server.control.del(keys.worker(this.name)), TICK_MS).catch(() => {});
+    const leaving = Promise.all([server.control.del(keys.worker(this.name)), server.renew([])]);
+    await server.promptly(leaving, 2 * TICK_MS).catch(() => {});
   }
 }
 
