@@ -45,6 +45,19 @@ class Link {
     }
   }
 
+  /** @param {string | URL} [url] */
+  static async open(url) {
+    const server = await new Server(url).connect();
+    const link = new Link(server);
+    try {
+      await server.promptly(link.#events.waitUntilReady());
+      return link;
+    } catch (error) {
+      await link.close();
+      throw error;
+    }
+  }
+
   /**
    * Captures the closure now. The work starts when the first piece is asked for.
    * @param {Task} task
@@ -109,7 +122,7 @@ class Link {
 
 /** @param {string | URL} [url] */
 async function connect(url) {
-  const link = new Link(await new Server(url).connect());
+  const link = await Link.open(url);
   /** @param {Record<string, Function>} functions */
   const bound = (functions) =>
     Object.fromEntries(Object.entries(functions).map(([name, fn]) => [name, fn.bind(null, link)]));

@@ -176,7 +176,11 @@ class Server {
 
   close() {
     this.#queue?.close().catch(() => {});
-    for (const client of this.#clients) client.disconnect();
+    for (const client of this.#clients) {
+      // The client hears only a socket's first error, and a TLS handshake that is cut has two.
+      client.stream?.on("error", () => {});
+      client.disconnect();
+    }
   }
 }
 

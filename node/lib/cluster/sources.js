@@ -73,8 +73,7 @@ class Stream {
   #hasEnded = false;
   /** @type {{ error: unknown } | undefined} */
   #failure;
-  /** @type {Promise<void> | undefined} */
-  #reading;
+  #isReading = false;
   #wake = () => {};
 
   /** @param {any} iterable */
@@ -83,6 +82,7 @@ class Stream {
   }
 
   async #read() {
+    this.#isReading = true;
     try {
       const iterable = this.#iterable;
       this.#iterator ??= iterable[Symbol.asyncIterator]?.() ?? iterable[Symbol.iterator]();
@@ -99,20 +99,19 @@ class Stream {
     } catch (error) {
       [this.#hasEnded, this.#failure] = [true, { error }];
     }
+    this.#isReading = false;
+    this.#wake();
   }
 
   /** @type {Source["take"]} */
   async take(count) {
     this.#wanted = count;
     do {
-      this.#reading ??= this.#read().then(() => {
-        this.#reading = undefined;
-        this.#wake();
-      });
       let timer;
       await new Promise((resolve) => {
         this.#wake = () => resolve(undefined);
         timer = setTimeout(resolve, LINGER_MS);
+        if (!this.#isReading) this.#read();
       });
       clearTimeout(timer);
     } while (this.#items.length === 0 && !this.#hasEnded);
