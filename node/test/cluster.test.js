@@ -2,6 +2,7 @@
 // Each operation on a cluster, against node's own result.
 
 const assert = require("node:assert/strict");
+const { availableParallelism } = require("node:os");
 const { after, afterEach, before, describe, it } = require("node:test");
 const { setTimeout: sleep } = require("node:timers/promises");
 const lateral = require("..");
@@ -223,6 +224,22 @@ describe("a cluster", WITH_SERVER, () => {
     );
     assert.deepEqual(reports.at(-1), { done: 3000, total: 3000 });
   });
+
+  it(
+    "uses the cores for long items without being told to",
+    { skip: availableParallelism() < 2 },
+    async () => {
+      const f = (seed) => {
+        let total = 0;
+        for (let i = 0; i < 300_000; i++) total += seed = (Math.imul(seed, 69069) + 1) | 0;
+        return total;
+      };
+      await until(async () => {
+        await cluster.sum(range(800), f);
+        return cluster.explain(f).iterations.cpu > 0;
+      });
+    },
+  );
 
   it("draws other random numbers in each chunk", async () => {
     assert.equal(new Set(await cluster.map(range(3000), () => Math.random())).size, 3000);

@@ -7,6 +7,7 @@ const { haveSameBytes } = require("../bytes");
 const { Engine } = require("../engine");
 const { ChunkStep, Outcome } = require("../graph/format");
 const { Delivery, Request } = require("../request");
+const { LaneTrial } = require("./lane-trial");
 const { clusterError, expect, hashOf, pack, unpack } = require("./protocol");
 const { shareOf } = require("./sizing");
 const { validate } = require("./validate");
@@ -19,6 +20,7 @@ const { validateGraph } = require("./validate-graph");
  * @property {import("../graph/format").Message} message
  * @property {import("./validate-graph").Counts} counts
  * @property {number} size
+ * @property {LaneTrial} [trial] if the worker has several cores, and the choice of device
  * @property {{ delivery: Delivery, handle: number }} [opened] its copy in Lateral
  * @property {import("./sizing").Timing} [timing] that of its last chunk
  */
@@ -83,7 +85,8 @@ class Executor {
       this.#closures.delete(other);
       size -= kept.size;
     }
-    this.#closures.set(hash, { header, message, counts, size: bytes.length });
+    const trial = header.device === "auto" && this.devices.cores > 1 ? new LaneTrial() : undefined;
+    this.#closures.set(hash, { header, message, counts, size: bytes.length, trial });
   }
 
   stop() {
@@ -189,8 +192,9 @@ class Executor {
 
     const { cores, gpus } = this.devices;
     const count = shareOf(chunk, closure.timing, device !== "auto" || cores + gpus.length > 1);
+    const tried = closure.trial?.deviceFor(count);
     const loopStart = performance.now();
-    const { report } = await this.#step(device, requests, [ChunkStep.RUN, count]);
+    const { report } = await this.#step(tried ?? device, requests, [ChunkStep.RUN, count]);
     const loopMs = performance.now() - loopStart;
 
     const buffers = [...closure.message.buffers, ...request.inputs];
@@ -205,6 +209,7 @@ class Executor {
     const loops = JSON.parse(report).loops.filter(
       (/** @type {any} */ it) => it.file !== "lateral-js",
     );
+    if (tried) closure.trial?.note(tried, timing, loops);
     return { reply, outcome, timing, loops };
   }
 }

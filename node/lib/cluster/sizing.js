@@ -93,4 +93,4 @@ class Sizer {
   }
 }
 
-module.exports = { Sizer, shareOf };
+module.exports = { Sizer, rateOf, shareOf };
