@@ -69,13 +69,13 @@ impl Signal {
 pub struct Stop {
     signal: Arc<Signal>,
     timeout: Option<Duration>,
-    /// Whether anything can raise the signal, so that it is worth looking at.
+    /// Whether [`Self::check`] is worth calling, since something can raise the signal or needs a turn.
     pub is_armed: bool,
 }
 
 impl Stop {
     pub fn new(interrupter: Option<Interrupter>, timeout: Option<Duration>) -> Result<Self> {
-        let is_armed = interrupter.is_some() || timeout.is_some();
+        let is_armed = interrupter.is_some() || timeout.is_some() || !threads::RUN_AT_ONCE;
         let signal = interrupter.unwrap_or_default().0;
         if timeout.is_some() {
             let signal = Arc::downgrade(&signal);
@@ -108,6 +108,7 @@ impl Stop {
     }
 
     pub fn check(&self) -> Result<()> {
+        threads::give_way();
         match (self.signal.reasons.load(Relaxed), self.timeout) {
             (0, _) => Ok(()),
             (TIMED_OUT, Some(timeout)) => Err(Error::TimedOut(timeout)),

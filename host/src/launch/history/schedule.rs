@@ -29,7 +29,7 @@ const MOST_PACED_TURNS: u64 = 512;
 const LONG_RUN: u32 = 512;
 /// In seconds.
 const QUICK_TURN: f64 = 3e-8;
-const TOO_SHORT: &str = "it is too short to gain from a launch";
+pub(super) const TOO_SHORT: &str = "it is too short to gain from a launch";
 pub const OVER_BUDGET: &str = "other loops had used up the time for trying";
 
 #[derive(Default)]

@@ -1,5 +1,6 @@
 //! Turns the sites' histories into the report.
 
+use super::schedule::TOO_SHORT;
 use super::site::SiteKey;
 use crate::gpu::Device;
 use crate::launch::Launcher;
@@ -98,9 +99,16 @@ impl Launcher {
                 .as_ref()
                 .map(|why| format!("it is kept off the GPU: {why}"));
             entry.blocker = site.reason.as_ref().and_then(|it| it.blocker(machine));
-            entry.reason = match (fallback, site.reason.as_ref().map(|it| &it.text)) {
+            let is_alone = self.placer.cores == 1 && !self.placer.is_forced();
+            let reason = site.reason.as_ref().map(|it| match &*it.text {
+                TOO_SHORT if is_alone => {
+                    "there is one CPU thread, and no GPU would have been quicker"
+                }
+                other => other,
+            });
+            entry.reason = match (fallback, reason) {
                 (Some(fallback), Some(reason)) => Some(format!("{fallback}; {reason}")),
-                (fallback, reason) => fallback.or_else(|| reason.cloned()),
+                (fallback, reason) => fallback.or_else(|| reason.map(str::to_owned)),
             };
         }
         for ((test_pc, caller_pc), refusal) in machine.native.loops(false, &spine.entered_loops) {

@@ -13,8 +13,8 @@ use wasm_bindgen::prelude::*;
 
 pub const RUN_AT_ONCE: bool = false;
 
-/// A script that computes lets the browser answer its fibers this often.
-const TURN: Duration = Duration::from_millis(20);
+/// A script that computes gives way this often.
+const TURN: Duration = Duration::from_millis(50);
 
 thread_local! {
     /// Those that wait for some fiber to end.
@@ -84,10 +84,19 @@ pub fn wait_for<T>(slot: &OnceLock<T>) -> &T {
     }))
 }
 
-pub fn look_at<T>(slot: &OnceLock<T>) -> Option<&T> {
-    if slot.get().is_none() && LAST_PAUSE.get().is_none_or(|it| it.elapsed() > TURN) {
+/// Only between tasks does a browser resume other fibers, or end a worker promptly.
+pub fn give_way() {
+    let last = LAST_PAUSE.get().unwrap_or_else(Instant::now);
+    LAST_PAUSE.set(Some(last));
+    if last.elapsed() > TURN {
         sleep(Duration::ZERO);
         LAST_PAUSE.set(Some(Instant::now()));
+    }
+}
+
+pub fn look_at<T>(slot: &OnceLock<T>) -> Option<&T> {
+    if slot.get().is_none() {
+        give_way();
     }
     slot.get()
 }

@@ -23,6 +23,9 @@ pub fn wait_for<T>(slot: &OnceLock<T>) -> &T {
     slot.wait()
 }
 
+/// The system shares out the time by itself.
+pub fn give_way() {}
+
 /// What spawned work has put in the slot so far.
 pub fn look_at<T>(slot: &OnceLock<T>) -> Option<&T> {
     slot.get()
