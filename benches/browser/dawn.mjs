@@ -1,10 +1,8 @@
-// Runs the workloads in the WebAssembly engine on a real GPU, through Dawn, which is Chromium's WebGPU.
-// It needs a node with WebAssembly's promise integration, such as 26, and `node web/build.mjs`.
+// Times the workloads in the WebAssembly engine on a real GPU, through Dawn, which is Chromium's WebGPU.
+// `tests/browser/dawn.mjs` says what it needs.
 
-import { readFileSync } from "node:fs";
 import { parseArgs } from "node:util";
-import { create, globals } from "webgpu";
-import { loadEngine, surroundings } from "../../node/browser/engine.js";
+import { runOnDawn } from "../../tests/browser/dawn.mjs";
 import { workloads } from "./workloads.mjs";
 
 const { values: options } = parseArgs({
@@ -17,34 +15,19 @@ const { values: options } = parseArgs({
   },
 });
 
-// wgpu looks for a worker's globals, and node's `fetch` reads no files.
-Object.assign(globalThis, globals, { WorkerGlobalScope: Object });
-Object.defineProperty(navigator, "gpu", { value: create([]) });
-const headers = { "content-type": "application/wasm" };
-globalThis.fetch = async (url) => new Response(readFileSync(url), { headers });
-
-const engine = await loadEngine();
-let printed = "";
-surroundings.onOutput = (_, bytes) => (printed += Buffer.from(bytes));
+const { device, tier, size } = options;
 
 console.log("| Workload | Each run, ms: whole (its launches) | On the GPU |\n|---|--:|--:|");
-for (const { name, text, output } of workloads(options.size, options.only)) {
-  const times = [];
-  let loops = [];
-  while (times.length < Number(options.runs)) {
-    const { device, tier, size } = options;
-    const started = performance.now();
-    printed = "";
-    await engine.start({ parallel: true, runsScript: true, device, tier, arguments: ["", "", size] });
-    await engine.run(`/${name}.js`, text);
-    const whole = performance.now() - started;
-    ({ loops } = await engine.takeReport());
-    const launches = loops.reduce((sum, it) => sum + it.launch_ms, 0);
-    times.push(printed === output ? `${whole.toFixed()} (${launches.toFixed()})` : "wrong");
-    if (printed !== output) process.exitCode = 1;
-    if (printed !== output) console.error(printed);
+for (const { name, text, output } of workloads(size, options.only)) {
+  const runs = [];
+  while (runs.length < Number(options.runs)) {
+    const run = await runOnDawn(text, { device, tier, arguments: ["", "", size] });
+    if (run.stdout !== output) throw new Error(`${name} is wrong: ${run.stderr}`);
+    runs.push(run);
   }
-  const onGpu = loops.reduce((sum, it) => sum + it.iterations.gpu, 0);
+  const total = ({ report }, part) => report.loops.reduce((sum, it) => sum + part(it), 0).toFixed();
+  const times = runs.map((run) => `${run.ms.toFixed()} (${total(run, (it) => it.launch_ms)})`);
+  const onGpu = total(runs.at(-1), (it) => it.iterations.gpu);
   console.log(`| ${name} | ${times.join(", ")} | ${onGpu} |`);
 }
 // Dawn keeps the event loop alive.

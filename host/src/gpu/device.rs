@@ -8,6 +8,7 @@ use super::modules::Modules;
 use super::{Context, GpuError};
 use crate::error::Error;
 use crate::machine::heap::Heap;
+use crate::platform::threads::RUN_AT_ONCE;
 use lateral_vm_shader::kernel::{Binding, Variant};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
@@ -80,7 +81,8 @@ impl Device {
         // This starts the threads that share large copies, which would hold up the first.
         rayon::current_num_threads();
         // No later process would finish a software driver's work.
-        if !request.omits_interpreter && (device.kernel.is_cached || !device.suits(false, false)) {
+        let must_wait = !device.suits(false, false) && RUN_AT_ONCE;
+        if !request.omits_interpreter && (device.kernel.is_cached || must_wait) {
             device.warm_up()?;
         }
         Ok(device)
@@ -196,7 +198,10 @@ impl Device {
 
     /// Makes it ready for another machine. A new mirror takes the page table to be all zeros.
     pub fn forget_machine(&mut self) -> Result<(), GpuError> {
-        self.kernel.settle()?;
+        // The process may be about to exit, which is no danger to a browser's driver.
+        if RUN_AT_ONCE {
+            self.kernel.settle()?;
+        }
         self.mirror = Mirror::default();
         let pages = Binding::Pages.into();
         self.buffers.clear(pages, 0..self.buffers.size(pages));
