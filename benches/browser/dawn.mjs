@@ -17,7 +17,7 @@ const { values: options } = parseArgs({
 
 const { device, tier, size } = options;
 
-console.log("| Workload | Each run, ms: whole (its launches) | On the GPU |\n|---|--:|--:|");
+console.log("| Workload | Each run, ms: kernel (whole) | On the GPU |\n|---|--:|--:|");
 for (const { name, text, output } of workloads(size, options.only)) {
   const runs = [];
   while (runs.length < Number(options.runs)) {
@@ -25,9 +25,9 @@ for (const { name, text, output } of workloads(size, options.only)) {
     if (run.stdout !== output) throw new Error(`${name} is wrong: ${run.stderr}`);
     runs.push(run);
   }
-  const total = ({ report }, part) => report.loops.reduce((sum, it) => sum + part(it), 0).toFixed();
-  const times = runs.map((run) => `${run.ms.toFixed()} (${total(run, (it) => it.launch_ms)})`);
-  const onGpu = total(runs.at(-1), (it) => it.iterations.gpu);
+  const kernel = (run) => Number(/kernel_ms (\S+)/.exec(run.stderr)?.[1]).toFixed(1);
+  const times = runs.map((run) => `${kernel(run)} (${run.ms.toFixed()})`);
+  const onGpu = runs.at(-1).report.loops.reduce((sum, it) => sum + it.iterations.gpu, 0);
   console.log(`| ${name} | ${times.join(", ")} | ${onGpu} |`);
 }
 // Dawn keeps the event loop alive.

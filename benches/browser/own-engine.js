@@ -4,6 +4,6 @@ onmessage = ({ data: { text, size } }) => {
   let stdout = "";
   const log = (...values) => (stdout += `${values.join(" ")}\n`);
   const started = performance.now();
-  new Function("process", "console", text)({ argv: ["node", "script", size] }, { log });
+  new Function("process", "console", text)({ argv: ["node", "script", size] }, { log, error() {} });
   postMessage({ ms: performance.now() - started, stdout });
 };
