@@ -85,6 +85,8 @@ impl fmt::Display for Refusal {
 pub struct Module {
     /// Its entry point is `compiled::ENTRY_POINT`.
     pub wgsl: String,
+    /// How deeply it is nested for a driver that has no early returns.
+    pub depth: u32,
     /// By the number that the code reports.
     pub exits: Vec<Exit>,
     /// The stack slots that its entry needs, from the frame's base.

@@ -15,6 +15,7 @@ use std::time::Duration;
 const CAPACITY: u32 = 10_000;
 /// Mesa's software driver nests all that follows an exit, and runs what is over 80 deep wrongly.
 const SOFTWARE_FORKS: u32 = 48;
+const SOFTWARE_DEPTH: u32 = 60;
 /// Times are counted in turns of compiled code. A dispatch takes this long with nothing to do.
 const DISPATCH_TIME: u64 = 16;
 const INTERPRETER_TURN_TIME: u64 = 4;
@@ -70,6 +71,14 @@ pub struct Rounds<'a> {
 }
 
 impl Device {
+    /// How deeply the specialiser's code may be nested. The kernel's routines add to that.
+    pub fn max_depth(&self) -> u32 {
+        match self.buffers.context.is_software() {
+            true => SOFTWARE_DEPTH,
+            false => u32::MAX,
+        }
+    }
+
     pub fn function_target(&self) -> Target {
         let context = &self.buffers.context;
         Target {

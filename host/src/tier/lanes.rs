@@ -122,6 +122,7 @@ impl LaneTier {
             reads_anywhere: gpu.is_some_and(|gpu| gpu.reads_anywhere()),
         };
         let (version, device) = (self.profile.version, gpu.map(|it| it.id));
+        let max_depth = gpu.map_or(u32::MAX, |it| it.max_depth());
         // While a driver compiles, the GPU and the CPU ask in turn.
         let is_wanted =
             |made: &Made| (&made.request, made.device, made.version) == (&request, device, version);
@@ -129,10 +130,15 @@ impl LaneTier {
         if known.is_none() {
             let (wgsl, outcome) = match tiering.specialise(machine, &self.profile, &request) {
                 Err(why) => (String::new(), Err(why)),
-                Ok(module) if on_gpu && module.wgsl.len() > MAX_GPU_BYTES => (
-                    String::new(),
-                    Err("its code is too large for one shader".to_owned()),
-                ),
+                Ok(module)
+                    if on_gpu
+                        && (module.wgsl.len() > MAX_GPU_BYTES || module.depth > max_depth) =>
+                {
+                    (
+                        String::new(),
+                        Err("its code is too large for one shader".to_owned()),
+                    )
+                }
                 Ok(module) => {
                     let same = self
                         .made

@@ -1,5 +1,6 @@
 //! Writes a graph as WGSL: a function for each segment, and what the kernel's library needs to know.
 
+mod depth;
 mod nesting;
 mod statements;
 mod text;
@@ -77,6 +78,7 @@ pub fn module(graph: &Graph, request: &Request, size: usize, dumps: bool) -> Mod
     };
     Module {
         wgsl: compiled::source(request.variant, &facts, &code),
+        depth: depth::deepest(&code),
         exits,
         extent: graph.extent,
         size,
