@@ -5,6 +5,8 @@ import type { Device } from "./index";
 type UpTo3D<Cell> = Cell[] | Cell[][] | Cell[][][];
 type Vector = [number, number] | [number, number, number] | [number, number, number, number];
 type Dictionary<Value> = { [name: string]: Value };
+/** In a page, what has to be fetched is a promise. */
+type Fetched<InPage, Value> = InPage extends true ? Promise<Value> : Value;
 type AnyFunction = (...args: any[]) => any;
 
 /** `cpu` and `dev` run in V8. With any other mode, each call runs wherever it is fastest. */
@@ -178,7 +180,7 @@ export interface IKernelJSON {
 }
 
 /** A kernel's settings and methods. It is only a type. */
-export interface Kernel extends Setters, IKernelSettings {
+export interface Kernel<InPage = false> extends Setters, IKernelSettings {
   output: number[];
   readonly built: boolean;
   setConstants<Constants extends object>(constants: Constants): this;
@@ -186,22 +188,22 @@ export interface Kernel extends Setters, IKernelSettings {
   /** Checks the settings and the code, and runs nothing. */
   build(...args: any[]): void;
   /** Four bytes a pixel. The row with the highest y comes first, unless `flip` is set. */
-  getPixels(flip?: boolean): Uint8ClampedArray;
+  getPixels(flip?: boolean): Fetched<InPage, Uint8ClampedArray>;
   /** The text of a function that takes `{ constants }`, and gives a kernel in plain JavaScript. */
   toString(...args: any[]): string;
   toJSON(): IKernelJSON;
   destroy(): void;
 }
 
-export interface IKernelRunShortcutBase<Result = any> extends Kernel {
+export interface IKernelRunShortcutBase<Result = any, InPage = false> extends Kernel<InPage> {
   /** Gives a `KernelOutput`, or a promise of one with `asyncMode`. */
-  (...args: any[]): Result;
+  (...args: any[]): Fetched<InPage, Result>;
   /** Runs on another thread, and leaves the event loop free. */
   exec(...args: any[]): Promise<Result>;
 }
-export interface IKernelRunShortcut<Result = any> extends IKernelRunShortcutBase<Result> {}
-export interface IKernelMapRunShortcut<Functions = ISubKernelObject> extends IKernelRunShortcutBase<
-  Record<"result" | keyof Functions, any>
+export interface IKernelRunShortcut<Result = any, InPage = false> extends IKernelRunShortcutBase<Result, InPage> {}
+export interface IKernelMapRunShortcut<Functions = ISubKernelObject, InPage = false> extends IKernelRunShortcutBase<
+  Record<"result" | keyof Functions, any>, InPage
 > {}
 
 export interface IKernelFeatures {
@@ -248,7 +250,7 @@ export interface IGPUSettings {
   nativeFunctions?: Added[];
 }
 
-export class GPU {
+export class GPU<InPage = false> {
   static isGPUSupported: boolean;
   static isKernelMapSupported: boolean;
   static isSinglePrecisionSupported: boolean;
@@ -273,21 +275,21 @@ export class GPU {
   createKernel<Args extends any[], Constants = any>(
     kernel: KernelFunction<Args, Constants> | string | IKernelJSON,
     settings?: IGPUKernelSettings,
-  ): IKernelRunShortcut;
+  ): IKernelRunShortcut<any, InPage>;
   createKernel<Fn extends AnyFunction>(
     kernel: Fn,
     settings?: IGPUKernelSettings,
-  ): IKernelRunShortcut;
+  ): IKernelRunShortcut<any, InPage>;
   createKernelMap<Args extends any[], Constants = any>(
     functions: ISubKernelObject | ISubKernelArray,
     kernel: KernelFunction<Args, Constants> | string,
     settings?: IGPUKernelSettings,
-  ): IKernelMapRunShortcut;
+  ): IKernelMapRunShortcut<ISubKernelObject, InPage>;
   createKernelMap<Fn extends AnyFunction>(
     functions: ISubKernelObject | ISubKernelArray,
     kernel: Fn,
     settings?: IGPUKernelSettings,
-  ): IKernelMapRunShortcut;
+  ): IKernelMapRunShortcut<ISubKernelObject, InPage>;
   combineKernels(...kernelsAndCombiner: Function[]): AnyFunction;
   /** `fn` runs once. The kernels that it calls run on each call, and their results stay on the device. */
   createPipeline(fn: PipelineFunction, settings?: IPipelineSettings): IPipelineRunShortcut;

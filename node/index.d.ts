@@ -24,6 +24,13 @@ export interface Options {
   signal?: AbortSignal;
 }
 
+/** What device arrays have in common, in node and in a page. */
+export interface OnDevice<A extends TypedArray = TypedArray> {
+  readonly length: number;
+  download(): A | Promise<A>;
+  dispose(): void;
+}
+
 /** A typed array that passes from one call to the next without being copied. */
 export class DeviceArray<A extends TypedArray = TypedArray> {
   private constructor();
@@ -37,14 +44,14 @@ export class DeviceArray<A extends TypedArray = TypedArray> {
 export function upload<A extends TypedArray>(values: A): DeviceArray<A>;
 export function upload(values: readonly number[]): DeviceArray<Float64Array>;
 
-export type List = readonly unknown[] | TypedArray | DeviceArray;
+export type List = readonly unknown[] | TypedArray | OnDevice;
 /** What a function sees in place of a value. */
-type Seen<T> = T extends DeviceArray<infer A> ? A : T;
+type Seen<T> = T extends OnDevice<infer A> ? A : T;
 type Item<L extends List> = Seen<L> extends ArrayLike<infer T> ? T : never;
 type Callback<L extends List, R> = (item: Item<L>, index: number, list: Seen<L>) => R;
 type Reducer<L extends List, R> = (total: R, item: Item<L>, index: number, list: Seen<L>) => R;
 type Mapped<L extends List, R> = L extends readonly unknown[] ? R[] : L;
-type Passed<P> = { [K in keyof P]: P[K] extends TypedArray ? P[K] | DeviceArray<P[K]> : P[K] };
+type Passed<P> = { [K in keyof P]: P[K] extends TypedArray ? P[K] | OnDevice<P[K]> : P[K] };
 type Result<IsAsync, T> = IsAsync extends true ? Promise<Awaited<T>> : T;
 
 interface Fold<IsAsync> {

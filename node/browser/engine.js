@@ -32,10 +32,14 @@ export { surroundings } from "./surroundings.js";
  * @property {(value: number) => Promise<number>} getNumber
  * @property {(fn: number, values: ArrayLike<number>) => Promise<number>} call
  * @property {(values: ArrayLike<number>) => Promise<void>} release
+ * @property {(buffer: number) => Promise<Place | undefined>} locate brings the GPU's copy up to date,
+ *   if there is one. The place holds until the next call
+ *
+ * @typedef {{ device: GPUDevice, buffer: GPUBuffer, offset: number, length: number }} Place in bytes
  */
 
 const PLAIN_METHODS = `run inspect takeListing setDevice evaluate upload download putNumbers
-  getNumber call release`.split(/\s+/);
+  getNumber call release locate`.split(/\s+/);
 
 /** After one of these, the engine makes no more calls, and its worker must be replaced. */
 export class EngineCrash extends Error {

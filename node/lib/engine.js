@@ -221,4 +221,4 @@ function despiteLoss(work) {
   }
 }
 
-module.exports = { Engine, despiteLoss, getEngine, isEngineTaken, isEngineWarm };
+module.exports = { Engine, GUEST_FILES, despiteLoss, getEngine, guestScript, isEngineTaken, isEngineWarm };

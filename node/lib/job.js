@@ -24,6 +24,8 @@ const { Explanation, explainRun } = require("./reports");
  * @property {boolean} [isIndexed] whether its result is a list with one for each item
  * @property {import("./limit").Limit} [limit]
  * @property {boolean} [keepsArrays] whether new typed arrays may stay in Lateral, as device arrays
+ * @property {boolean} [isFrame] whether its result is a picture that is only drawn
+ * @property {import("../index").Options["scope"]} [scope]
  */
 /** @typedef {[fn: Function, receiver: unknown, args: unknown[]]} Call */
 /** @typedef {{ value: any, report?: import("./addon").Report }} Done with no report if V8 made it */

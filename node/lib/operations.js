@@ -71,7 +71,7 @@ function jobOver(isAsync, xs, callback, options) {
   /** @type {unknown[]} */
   const args = [xs, withScope(callback, scope), xs.length];
   const limit = limitOf(timeout, signal);
-  return { history: historyOf(callback), device, isAsync, args, limit, callback };
+  return { history: historyOf(callback), device, isAsync, args, limit, callback, scope };
 }
 
 /** @param {any} xs */
@@ -142,11 +142,12 @@ const operations = {
     const job = jobOver(isAsync, xs, reducer, rest[1]);
     const range = { part: parts.reduce, from: 0, to: xs.length, state: rest[0] };
     if (initialOf(rest).length === 0) {
-      const items = storageOf(xs)?.current().save() ?? xs;
-      while (range.from < range.to && !(range.from in items)) range.from++;
+      if (storageOf(xs) && xs.length > 0)
+        return yield* runRange(job, { ...range, part: parts.reduceFromFirst });
+      while (range.from < range.to && !(range.from in xs)) range.from++;
       if (range.from === range.to)
         throw new TypeError("Reduce of empty array with no initial value");
-      range.state = items[range.from++];
+      range.state = xs[range.from++];
     }
     return yield* runRange(job, range);
   },
@@ -182,7 +183,7 @@ function auto(finish, isAsync, fn, options) {
   const { wrapper } = {
     /** @param {unknown[]} args */
     wrapper(...args) {
-      const job = { history, device, isAsync, args, limit: limitOf(timeout, signal) };
+      const job = { history, device, isAsync, args, scope, limit: limitOf(timeout, signal) };
       return finish(runWhole(job, withScope(fn, scope), this));
     },
   };

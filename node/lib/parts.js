@@ -38,6 +38,14 @@ const parts = {
     return total;
   },
 
+  /** For a list with no holes, whose first item may be where only Lateral can read it. */
+  reduceFromFirst(from, to, earlier, list, reducer) {
+    let total = from === 0 ? list[0] : earlier;
+    const start = Math.max(from, 1);
+    for (let i = start; i < to; i++) total = reducer(total, list[i], i, list);
+    return total;
+  },
+
   mapReduce(from, to, earlier, list, mapper, length, reducer, initial) {
     const mapped = new Array(to - from);
     for (let i = from; i < to; i++) {

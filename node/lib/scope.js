@@ -3,7 +3,7 @@
 
 const { sourceOf } = require("./capture/built-ins");
 const { madeHere } = require("./capture/capture");
-const { describeVariable, holderOf, readScopes } = require("./capture/closures");
+const { describeVariable, holderOf, isAmbient, readScopes } = require("./capture/closures");
 const { portableOrNot } = require("./capture/portable");
 const { GLOBALS } = require("./graph/format");
 const { keepingLastMatch } = require("./last-match");
@@ -42,7 +42,7 @@ function copyWithScope(fn, scope) {
     if (holder && holder !== scope && describeVariable(holder, name)?.value === undefined)
       return fn;
     if (holder) variables[name] = holder[name];
-    else if (!(name in globalThis)) return fn;
+    else if (!isAmbient(name)) return fn;
   }
 
   const { copy, bind } = copyOf(portable, Object.keys(variables), variables.this);

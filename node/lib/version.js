@@ -2,6 +2,7 @@
 // The numbers of a device array at one time. They never change, and V8 can always get them back:
 // it has either a copy, or the call that made them.
 
+const { debtAfter } = require("./debt");
 const { despiteLoss } = require("./engine");
 
 /**
@@ -9,16 +10,9 @@ const { despiteLoss } = require("./engine");
  * @typedef {import("../index").TypedArray} TypedArray
  * @typedef {{ new (source: any): TypedArray, name: string, BYTES_PER_ELEMENT: number }} TypedArrayClass
  * @typedef {{ isInput: boolean, index: number }} Output which buffer of a call, or of its reply
- * @typedef {{ calls: number, ms: number, bytes: number }} Debt what a chain of calls adds up to
+ * @typedef {import("./debt").Debt} Debt
  * @typedef {{ request: import("./request").Request, output: Output, debt: Debt }} Origin
  */
-
-/** A chain of calls is saved once it has taken 20 times as long as that would, at 3 GB/s. */
-const SAVED_BYTES_A_MS = 3e6 / 20;
-const LEAST_MS_BETWEEN_SAVES = 1000;
-const MAX_CHAIN_CALLS = 500;
-/** A chain may keep this much alive, or twice what it has made. */
-const LEAST_KEPT_BYTES = 16 << 20;
 
 class Version {
   /** @type {TypedArray | undefined} */
@@ -111,22 +105,10 @@ const versionsAmong = (inputs) => inputs.filter((it) => it instanceof Version);
  */
 function insure(outputs, request, ms) {
   if (outputs.size === 0) return;
-  const debts = versionsAmong(request.inputs).map((it) => it.origin?.debt);
-  /** @param {keyof Debt} measure */
-  const earlier = (measure) => Math.max(0, ...debts.map((it) => it?.[measure] ?? 0));
-  const debt = {
-    calls: earlier("calls") + 1,
-    ms: earlier("ms") + ms,
-    bytes: earlier("bytes") + request.byteLength,
-  };
-  const made = [...outputs.keys()].reduce((sum, it) => sum + it.byteLength, 0);
-  const isDue =
-    debt.calls > MAX_CHAIN_CALLS ||
-    debt.ms > Math.max(LEAST_MS_BETWEEN_SAVES, made / SAVED_BYTES_A_MS) ||
-    debt.bytes > Math.max(LEAST_KEPT_BYTES, 2 * made);
-  const detached = isDue ? undefined : request.detached();
+  const debt = debtAfter(request, [...outputs.keys()], ms);
+  const origin = debt && { request: request.detached(), debt };
   for (const [version, output] of outputs) {
-    if (detached) version.origin = { request: detached, output, debt };
+    if (origin) version.origin = { ...origin, output };
     // If the GPU is lost just now, the caller makes the whole call again.
     else if (version.remote) {
       version.local = new version.type(version.remote.engine.download(version.remote.id));

@@ -140,6 +140,9 @@ function describeVariable(holder, name) {
 /** @type {(scopes: Variables[], name: string) => Variables | undefined} */
 const holderOf = (scopes, name) => scopes.find((scope) => describeVariable(scope, name));
 
+/** @param {string} name Whether to take it for a global, in a function whose scopes cannot be read. */
+const isAmbient = (name) => name in globalThis;
+
 /**
  * What `bind` was given, if it made the function.
  * @param {Function} fn
@@ -159,6 +162,7 @@ module.exports = {
   describeVariable,
   getConnection,
   holderOf,
+  isAmbient,
   moduleScopes,
   readBinding,
   readLocation,

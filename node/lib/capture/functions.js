@@ -4,7 +4,7 @@
 const { types } = require("node:util");
 const { BUILT_IN_PATHS, Kind, Obstacle, tagOf } = require("../graph/format");
 const { sourceOf } = require("./built-ins");
-const { readBinding, readScopes } = require("./closures");
+const { isAmbient, readBinding, readScopes } = require("./closures");
 const { factoryOf } = require("./factory");
 const { isOfNode } = require("./node-code");
 const { classOf, isClass, portableOfClass, privateClassOf } = require("./opaque");
@@ -60,6 +60,7 @@ class Functions {
     this.#capture = capture;
     this.#selection = new Selection(capture.appetite);
     this.#privateName = privateName;
+    this.#scope = capture.appetite.scope;
   }
 
   /** @param {unknown} node */
@@ -196,10 +197,14 @@ class Functions {
   }
 
   /** @param {import("./portable").Portable} portable */
-  #guessScope({ source, names }) {
-    if (!this.#scope)
-      throw new Obstacle("a function whose variables cannot be read; list them in `scope`");
-    if (this.#guessedSources.has(source) && names.some((name) => !(name in globalThis))) {
+  #guessScope({ source, names, ownName }) {
+    const own = names.filter((name) => name !== ownName && !isAmbient(name));
+    const missing = own.filter((name) => !Object.hasOwn(this.#scope ?? {}, name));
+    if (!this.#scope || missing.length > 0) {
+      const list = missing.map((name) => `\`${name}\``).join(", ") || "them";
+      throw new Obstacle(`a function whose variables cannot be read; list ${list} in \`scope\``);
+    }
+    if (this.#guessedSources.has(source) && own.length > 0) {
       throw new Obstacle("one of the closures with the same text, which one `scope` cannot serve");
     }
     this.#guessedSources.add(source);

@@ -1,13 +1,11 @@
 "use strict";
 // Tells the values that cannot be copied, and the objects that have private fields.
 
-const EventEmitter = require("node:events");
-const Module = require("node:module");
 const { types } = require("node:util");
 const { BUILT_IN_PATHS, Obstacle, tagOf } = require("../graph/format");
 const { isNative, peek, sourceOf } = require("./built-ins");
 const { getPrivate } = require("./natives");
-const { isOfNode } = require("./node-code");
+const { HOST, HOST_STATE, PLAIN_CLASSES, isOfNode } = require("./node-code");
 const { portableOf } = require("./portable");
 const { privateFields } = require("./realm");
 
@@ -17,9 +15,7 @@ const LONG_CLASS = 1500;
 const keptInV8 = new WeakMap();
 keptInV8.set(globalThis, "the global object");
 keptInV8.set(Function, "`Function`, whose code could use any global");
-for (const it of [process, process.env, Module, Reflect.get(Module, "_cache") ?? {}]) {
-  keptInV8.set(it, "node's own");
-}
+for (const it of HOST_STATE) keptInV8.set(it, `${HOST}'s own`);
 
 /** @param {unknown} value */
 const isClass = (value) => typeof value === "function" && /^class\b[^(]/.test(sourceOf(value));
@@ -102,7 +98,7 @@ function privateClassOf(owner) {
 function hasForeignInstances(prototype) {
   const owner = peek(prototype, "constructor");
   if (typeof owner !== "function" || types.isProxy(owner)) return undefined;
-  if (owner === EventEmitter || BUILT_IN_PATHS.has(owner)) return false;
+  if (PLAIN_CLASSES.includes(owner) || BUILT_IN_PATHS.has(owner)) return false;
   return isOfNode(owner) || (isNative(owner) && !(owner.name in globalThis));
 }
 

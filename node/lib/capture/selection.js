@@ -21,6 +21,7 @@ const SURE_SHARE = 0.85;
  * @property {boolean} [isGreedy] whether a missing function would be the program's error
  * @property {number} allowanceMs after which it is abandoned
  * @property {number} searchMs after which it takes only the functions that it is sure of
+ * @property {import("./closures").Variables} [scope] serves the functions whose own cannot be read
  */
 
 /** @typedef {{ id: number, source: string, isTaken: boolean, hasRun: boolean }} Candidate */

@@ -182,6 +182,7 @@ const memberName = (node) =>
 module.exports = {
   isTarget,
   isWithin,
+  listNodes,
   memberName,
   memberOf,
   ownerOfThis,

@@ -5,6 +5,7 @@ const { GLOBALS, Obstacle, ROOTS } = require("../graph/format");
 const { isSharedGlobal } = require("./built-ins");
 const { describeVariable, holderOf, moduleScopes, readScopes } = require("./closures");
 const { handlesOf } = require("./frames");
+const { HOST } = require("./node-code");
 const { modeOf } = require("./strictness");
 
 /** @typedef {import("./closures").Variables} Variables */
@@ -13,6 +14,7 @@ const { modeOf } = require("./strictness");
 
 /** What a call wants when it has come to a variable that only the debugger can settle. */
 const FRAMES = "\0frames";
+const ONLY_HOST = `only ${HOST} has`;
 
 /**
  * A variable that the call may assign. Its copies share `box`, which crosses as any object does.
@@ -69,7 +71,7 @@ class Closure {
       if (name === "this" && !holder) doubtful.push(name);
       else if (!holder) this.#readGlobal(name, found);
       else if (name === "require" && found?.value?.resolve)
-        this.#lack(name, "only node has", "function");
+        this.#lack(name, ONLY_HOST, "function");
       else if (found?.value !== undefined || this.isFixed) this.#send(name, found?.value);
       else doubtful.push(name);
     }
@@ -95,9 +97,9 @@ class Closure {
     if (!found) this.#lack(name, "is not defined", name in globalThis ? undefined : "undefined");
     else if (isSharedGlobal(name)) this.#send(name, ROOTS[name]);
     else if (!("value" in found))
-      this.#lack(name, "only node has", name === "process" ? "object" : undefined);
+      this.#lack(name, ONLY_HOST, name === "process" ? "object" : undefined);
     else if (found.enumerable || GLOBALS.includes(name)) this.#send(name, found.value);
-    else this.#lack(name, "only node has", typeof found.value);
+    else this.#lack(name, ONLY_HOST, typeof found.value);
   }
 
   /** @type {(name: string, handle: import("./frames").Handle | undefined, hasAsked: boolean) => void} */

@@ -109,4 +109,4 @@ function combineKernels(kernels, combiner) {
   };
 }
 
-module.exports = { combineKernels, createKernel };
+module.exports = { combineKernels, createKernel, runners };

@@ -14,10 +14,12 @@ const { Input, Texture, isList, product } = require("./values");
 const SHORT_ROW_BYTES = 1024;
 const LONG_ROW_LENGTH = 64;
 
+/** @type {(value: unknown) => boolean} A page has no `Buffer`. */
+const isBuffer = (value) => globalThis.Buffer?.isBuffer(value);
+
 /** @param {any} values */
 function toTypedArray(values) {
-  if (Buffer.isBuffer(values))
-    return new Uint8Array(values.buffer, values.byteOffset, values.length);
+  if (isBuffer(values)) return new Uint8Array(values.buffer, values.byteOffset, values.length);
   return types.isTypedArray(values) ? values : new Float64Array(values);
 }
 
@@ -139,7 +141,7 @@ function pass(value, indexes, spare) {
   }
   const flat = indexes === undefined ? undefined : flatten(value, indexes, spare);
   if (flat) return { form: "flat", ...flat };
-  return { form: "plain", data: Buffer.isBuffer(value) ? toTypedArray(value) : value };
+  return { form: "plain", data: isBuffer(value) ? toTypedArray(value) : value };
 }
 
 module.exports = { pass, toTypedArray };

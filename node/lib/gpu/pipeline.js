@@ -107,26 +107,29 @@ class Plan {
 
   /**
    * @param {any} result
-   * @returns {(values: (Sample | Texture)[]) => unknown} gives it with arrays in place of handles
+   * @returns {(values: (Sample | Texture)[]) => Promise<unknown>} gives it with arrays in place of handles
    */
   #readerOf(result) {
     const number = this.#handles.get(result);
     if (number !== undefined) {
       this.#lastUses[number] = Infinity;
-      return (values) => values[number].toArray();
+      return async (values) => values[number].toArray();
     }
-    if (Object(result) !== result) return () => result;
+    if (Object(result) !== result) return async () => result;
     if (Array.isArray(result)) {
       const readers = result.map((it) => this.#readerOf(it));
-      return (values) => readers.map((read) => read(values));
+      return (values) => Promise.all(readers.map((read) => read(values)));
     }
     const prototype = Object.getPrototypeOf(result);
     if (prototype !== null && Object.getPrototypeOf(prototype) !== null) {
       throw new TypeError("A pipeline can return its results only in arrays and plain objects");
     }
     const keys = Object.keys(result);
-    const readers = keys.map((key) => this.#readerOf(result[key]));
-    return (values) => Object.fromEntries(keys.map((key, i) => [key, readers[i](values)]));
+    const readAll = this.#readerOf(keys.map((key) => result[key]));
+    return async (values) => {
+      const arrays = /** @type {unknown[]} */ (await readAll(values));
+      return Object.fromEntries(keys.map((key, i) => [key, arrays[i]]));
+    };
   }
 
   /**
@@ -146,7 +149,7 @@ class Plan {
           if (typeof it === "number" && this.#lastUses[it] === at) values[it].delete();
         }
       }
-      return this.#readResult(values);
+      return yield this.#readResult(values);
     } finally {
       for (const value of values) value.delete();
     }

@@ -10,7 +10,7 @@ const { writeProgram } = require("./program");
 const { refuseOuterDraws, streamOf } = require("./random");
 const { Sample } = require("./sample");
 const { Sources, declaredIn } = require("./sources");
-const { Texture, nest, product, textureInV8 } = require("./values");
+const { Texture, flipRows, nest, product, textureInV8 } = require("./values");
 
 /**
  * @typedef {import("./sources").Added} Added
@@ -99,15 +99,14 @@ class Runner {
    * @param {boolean} isAsync
    * @returns {Steps}
    */
-  *call(args, isAsync) {
+  *call(args, isAsync, combined = this.combined) {
     this.build();
     const { output, graphical, pipeline, immutable, mode } = this.kernel;
-    const { combined } = this;
     const constants = this.kernel.constants ?? {};
     const isTexture = Boolean(pipeline) || (combined !== undefined && !graphical);
     const keepsArrays = isTexture && (combined !== undefined || !V8_MODES.includes(mode));
     const arrays = yield* this.compute({ args, output, constants, isAsync, keepsArrays });
-    if (graphical && !isTexture) return this.#paint(arrays[0], output);
+    if (graphical && !isTexture) return this.paint(arrays[0], output);
     const results = arrays.map((array, slot) => {
       const shape = this.#shape(output, slot);
       if (!isTexture) return nest(array, shape);
@@ -122,7 +121,7 @@ class Runner {
         ? Object.assign(earlier ?? texture, texture)
         : texture);
     });
-    if (graphical) this.#paint(results[0].array, output);
+    if (graphical) this.paint(results[0].array, output);
     return this.gather(results);
   }
 
@@ -181,7 +180,7 @@ class Runner {
    * @param {number[] | undefined} stream
    */
   *#run({ args, output, constants, isAsync, keepsArrays }, stream) {
-    const { graphical, mode } = this.kernel;
+    const { graphical, pipeline, mode } = this.kernel;
     const { device } = checkOptions({ device: this.kernel.device });
     const sources = this.sources();
     const portsKey = JSON.stringify([args.length, Object.keys(constants)]);
@@ -220,7 +219,8 @@ class Runner {
     const [width, height = 1, depth = 1] = output;
     const inputs = [width, height, depth, stream];
     for (const { data, shape } of passed) inputs.push(data, shape);
-    const job = { history, device, isAsync, keepsArrays, args: inputs };
+    const isFrame = graphical && !pipeline;
+    const job = { history, device, isAsync, keepsArrays, isFrame, args: inputs };
     const to = product(output);
     /** @type {(done: Float32Array[], rest: Float32Array[], at: number) => unknown} */
     const merge = (done, rest, at) => {
@@ -238,7 +238,7 @@ class Runner {
    * @param {unknown} bytes
    * @param {number[]} output
    */
-  #paint(bytes, output) {
+  paint(bytes, output) {
     this.#picture = { bytes, output };
     const { canvas } = this.kernel;
     const context = this.kernel.context ?? canvas?.getContext("2d");
@@ -256,10 +256,7 @@ class Runner {
     const { bytes: kept, output } = this.#picture;
     const bytes = storageOf(kept) ? kept.download() : kept;
     if (isBottomFirst) return bytes === kept ? bytes.slice() : bytes;
-    const pixels = new Uint8ClampedArray(bytes.length);
-    const rows = nest(bytes, [output[1], 4 * output[0]]).reverse();
-    for (const [i, row] of rows.entries()) pixels.set(row, i * row.length);
-    return pixels;
+    return flipRows(bytes, output[0]);
   }
 
   destroy() {

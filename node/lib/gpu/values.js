@@ -42,6 +42,19 @@ function nest(flat, shape) {
   return build(0, 0);
 }
 
+/**
+ * A picture's pixels with its rows in the other order. A kernel's first row is a canvas's last.
+ * @param {Uint8Array | Uint8ClampedArray} bytes
+ * @param {number} width
+ */
+function flipRows(bytes, width) {
+  const flipped = new Uint8ClampedArray(bytes.length);
+  for (let start = 0, size = 4 * width; start < bytes.length; start += size) {
+    flipped.set(bytes.subarray(start, start + size), bytes.length - start - size);
+  }
+  return flipped;
+}
+
 /** @type {(value: unknown) => boolean} */
 const isList = (value) => Array.isArray(value) || (ArrayBuffer.isView(value) && "length" in value);
 
@@ -83,7 +96,11 @@ class Texture {
   }
 
   toArray() {
-    const flat = this.array.download();
+    return this.rowsOf(this.array.download());
+  }
+
+  /** @param {import("../../index").TypedArray} flat its numbers */
+  rowsOf(flat) {
     if (!this.holdsPixels) return nest(flat, this.shape);
     const channels = new Float32Array(/** @type {Uint8ClampedArray} */ (flat));
     return nest(
@@ -137,4 +154,4 @@ function textureInV8(flat, output, shape, earlier) {
   return rows;
 }
 
-module.exports = { Input, Texture, input, isList, listSize, nest, product, textureInV8 };
+module.exports = { Input, Texture, flipRows, input, isList, listSize, nest, product, textureInV8 };
