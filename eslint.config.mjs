@@ -37,7 +37,7 @@ function builtInScope(file) {
 }
 
 export default [
-  { ignores: ["target/", ".tools/", "node/browser/wasm/"] },
+  { ignores: ["target/", ".tools/", "node/browser/{wasm,dist}/"] },
   js.configs.recommended,
   {
     files: ["**/*.mjs"],

@@ -201,10 +201,14 @@ export interface IKernelRunShortcutBase<Result = any, InPage = false> extends Ke
   /** Runs on another thread, and leaves the event loop free. */
   exec(...args: any[]): Promise<Result>;
 }
-export interface IKernelRunShortcut<Result = any, InPage = false> extends IKernelRunShortcutBase<Result, InPage> {}
-export interface IKernelMapRunShortcut<Functions = ISubKernelObject, InPage = false> extends IKernelRunShortcutBase<
-  Record<"result" | keyof Functions, any>, InPage
+export interface IKernelRunShortcut<Result = any, InPage = false> extends IKernelRunShortcutBase<
+  Result,
+  InPage
 > {}
+export interface IKernelMapRunShortcut<
+  Functions = ISubKernelObject,
+  InPage = false,
+> extends IKernelRunShortcutBase<Record<"result" | keyof Functions, any>, InPage> {}
 
 export interface IKernelFeatures {
   isFloatRead: boolean;

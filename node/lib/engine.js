@@ -221,4 +221,12 @@ function despiteLoss(work) {
   }
 }
 
-module.exports = { Engine, GUEST_FILES, despiteLoss, getEngine, guestScript, isEngineTaken, isEngineWarm };
+module.exports = {
+  Engine,
+  GUEST_FILES,
+  despiteLoss,
+  getEngine,
+  guestScript,
+  isEngineTaken,
+  isEngineWarm,
+};

@@ -268,7 +268,7 @@ test("scope serves where there is no inspector", () => {
       console.log(lateral.map([10], fn, { device: "cpu", scope: { k, fib } }));
     }`;
   const printed = execFileSync(process.execPath, ["-e", script, require.resolve("..")]);
-  assert.match(String(printed), /list them in `scope`.*\n\[ 165 \]/);
+  assert.match(String(printed), /list `fib`, `k` in `scope`.*\n\[ 165 \]/);
 });
 
 test("a typed array that is made from a property called length may share a buffer", () => {

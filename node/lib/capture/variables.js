@@ -70,8 +70,7 @@ class Closure {
       }
       if (name === "this" && !holder) doubtful.push(name);
       else if (!holder) this.#readGlobal(name, found);
-      else if (name === "require" && found?.value?.resolve)
-        this.#lack(name, ONLY_HOST, "function");
+      else if (name === "require" && found?.value?.resolve) this.#lack(name, ONLY_HOST, "function");
       else if (found?.value !== undefined || this.isFixed) this.#send(name, found?.value);
       else doubtful.push(name);
     }

@@ -1,0 +1,3 @@
+import lateral from "lateral-js/plugin";
+
+export default { plugins: [lateral.vite()] };
