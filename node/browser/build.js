@@ -30,7 +30,14 @@ const overlay = {
 async function bundle() {
   // Names are kept, since messages quote them.
   /** @type {import("esbuild").BuildOptions} */
-  const common = { absWorkingDir: HERE, outdir: DIST, bundle: true, format: "esm", minifySyntax: true, minifyWhitespace: true };
+  const common = {
+    absWorkingDir: HERE,
+    outdir: DIST,
+    bundle: true,
+    format: "esm",
+    minifySyntax: true,
+    minifyWhitespace: true,
+  };
   await build({
     ...common,
     entryPoints: ["index.js", "gpu.js"],

@@ -32,8 +32,8 @@ export { surroundings } from "./surroundings.js";
  * @property {(value: number) => Promise<number>} getNumber
  * @property {(fn: number, values: ArrayLike<number>) => Promise<number>} call
  * @property {(values: ArrayLike<number>) => Promise<void>} release
- * @property {(buffer: number) => Promise<Place | undefined>} locate brings the GPU's copy up to date,
- *   if there is one. The place holds until the next call
+ * @property {(buffer: number) => Promise<Place | undefined>} locate gives a place that holds until
+ *   the next call, unless all the bytes are on the CPU
  *
  * @typedef {{ device: GPUDevice, buffer: GPUBuffer, offset: number, length: number }} Place in bytes
  */
@@ -58,7 +58,8 @@ export async function loadEngine() {
     throw new Error("Lateral needs WebAssembly's promise integration, which this browser lacks");
   }
   /** @type {Record<string, Function>} */
-  const exported = await import("./wasm/engine.js");
+  // The cast keeps tsc out of the generated file.
+  const exported = await import(/** @type {string} */ ("./wasm/engine.js"));
   await exported.default();
 
   /** @type {Promise<unknown>} */

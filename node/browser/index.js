@@ -3,11 +3,17 @@
 import { keptInV8 } from "../lib/capture/opaque.js";
 import { DeviceArray, upload } from "../lib/device-array.js";
 import { historyOf } from "../lib/history.js";
-import { auto as wrap, checkOptions, operations, wrapped } from "../lib/operations.js";
+import {
+  auto as wrap,
+  checkFunction,
+  checkOptions,
+  operations,
+  wrapped,
+} from "../lib/operations.js";
 import { Explanation, statistics } from "../lib/reports.js";
+import { withScope } from "../lib/scope.js";
 import { finishAsync } from "../lib/steps.js";
 import { captureCall, refusalOf } from "./call.js";
-import { withScope } from "../lib/scope.js";
 
 const auto = wrap.bind(undefined, finishAsync, true);
 /** @type {Record<string, Function>} */
@@ -27,9 +33,7 @@ for (const [name, steps] of Object.entries(operations)) {
  * @param {import("../index").Options} [given]
  */
 function explain(subject, given) {
-  if (typeof subject !== "function") {
-    throw new TypeError(`Expected a function, and got ${typeof subject}`);
-  }
+  checkFunction(subject);
   const { fn, options = given } = wrapped.get(subject) ?? { fn: subject };
   const { scope } = checkOptions(options);
   const { last } = historyOf(fn);

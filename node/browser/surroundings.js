@@ -72,7 +72,7 @@ export function notePanic(message) {
 }
 
 async function fetchExtras() {
-  const extras = await import("./wasm/extras.js");
+  const extras = await import(/** @type {string} */ ("./wasm/extras.js"));
   await extras.default();
   answer = extras.answer;
 }
