@@ -1,6 +1,6 @@
 // `lateral-js/gpu` in a page.
 
-/* global lateral, GPU, range, failureOf, pixelsOf, document, Image, ImageData, createImageBitmap */
+/* global lateral, GPU, range, failureOf, pixelsOf, document, Image, ImageData, createImageBitmap, GPUAdapter */
 
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
@@ -15,12 +15,14 @@ async function drawGradient(device) {
     },
     { output: [133, 130], graphical: true },
   );
+  globalThis.lastKernel = kernel;
   const before = lateral.stats().bytesOut;
   await kernel(9);
   const bytesOut = lateral.stats().bytesOut - before;
-  const [shown, kept] = [pixelsOf(kernel.canvas), [...(await kernel.getPixels())]];
-  return { shown, kept, bytesOut, device: lateral.explain(kernel).device };
+  return { shown: pixelsOf(kernel.canvas), bytesOut, device: lateral.explain(kernel).device };
 }
+
+const lastPixels = async () => [...(await globalThis.lastKernel.getPixels())];
 
 const GRADIENT = Array.from({ length: 133 * 130 }, (_, i) => [
   i % 133,
@@ -30,7 +32,7 @@ const GRADIENT = Array.from({ length: 133 * 130 }, (_, i) => [
 ]).flat();
 
 describe("lateral-js/gpu in a page with no WebGPU", { skip, timeout: 120_000 }, () => {
-  const inPage = usePage();
+  const { inPage } = usePage();
 
   test("kernels, textures, combinations and pipelines give promises", async () => {
     const results = await inPage(async () => {
@@ -62,8 +64,8 @@ describe("lateral-js/gpu in a page with no WebGPU", { skip, timeout: 120_000 }, 
   });
 
   test("a graphical kernel makes a canvas, and draws on it", async () => {
-    const { shown, kept, device } = await inPage(drawGradient);
-    assert.deepEqual([shown, kept, device], [GRADIENT, GRADIENT, "cpu"]);
+    const { shown, device } = await inPage(drawGradient);
+    assert.deepEqual([shown, await inPage(lastPixels), device], [GRADIENT, GRADIENT, "cpu"]);
   });
 
   test("images, ImageData, canvases and video are arguments", async () => {
@@ -108,9 +110,16 @@ describe("lateral-js/gpu in a page with no WebGPU", { skip, timeout: 120_000 }, 
 });
 
 describe("the library in a page with WebGPU", { skip, timeout: 300_000 }, () => {
-  const inPage = usePage({ webgpu: true });
+  const { inPage, inWorker } = usePage({ webgpu: true });
 
-  test("a map runs on the GPU, and a frame goes from there to the canvas", async () => {
+  test("a map runs on the GPU, a frame goes from there to the canvas, and outlives the GPU", async () => {
+    await inPage(() => lateral.promises.sum([1], { device: "cpu" }));
+    await inWorker(() => {
+      const { requestDevice } = GPUAdapter.prototype;
+      GPUAdapter.prototype.requestDevice = async function (descriptor) {
+        return (globalThis.device = await requestDevice.call(this, descriptor));
+      };
+    });
     const [values, iterations] = await inPage(async () => {
       const f = (x) => x / 3;
       const values = await lateral.promises.map(new Float64Array(range(256)), f, { device: "gpu" });
@@ -122,8 +131,12 @@ describe("the library in a page with WebGPU", { skip, timeout: 300_000 }, () => 
     );
     assert.ok(iterations.gpu > 128);
 
-    const { shown, kept, device, bytesOut } = await inPage(drawGradient, "gpu");
-    assert.deepEqual([shown, kept, device], [GRADIENT, GRADIENT, "gpu"]);
+    const { shown, device, bytesOut } = await inPage(drawGradient, "gpu");
+    assert.deepEqual([shown, device], [GRADIENT, "gpu"]);
     assert.ok(bytesOut < GRADIENT.length / 10, `${bytesOut} bytes came back`);
+
+    await inWorker(async () => void (globalThis.device.destroy(), await globalThis.device.lost));
+    assert.deepEqual(await inPage(lastPixels), GRADIENT);
+    assert.equal(await inWorker(() => "device" in globalThis), false, "a new worker has drawn it");
   });
 });

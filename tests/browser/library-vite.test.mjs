@@ -32,6 +32,7 @@ describe("the packed package in a new Vite project", { skip, timeout: 180_000 },
       'import("./cases.mjs").then((it) => it.runAll()).then(JSON.stringify).then(console.log)';
     expected = JSON.parse(run(root, process.execPath, "--eval", inNode));
     expected.closure.device = "cpu";
+    expected.typed = [11, 21];
     vite = await import(pathToFileURL(createRequire(join(root, "index.html")).resolve("vite")));
     browser = await launch();
   });
@@ -41,32 +42,38 @@ describe("the packed package in a new Vite project", { skip, timeout: 180_000 },
     rmSync(scratch, { recursive: true });
   });
 
-  async function assertMatchesNode(url) {
+  async function outcomeAt(url) {
     const page = await browser.newPage();
     const errors = [];
     page.on("pageerror", (error) => errors.push(error.message));
     await page.goto(url);
     const outcome = await page.evaluate("window.outcome");
     assert.deepEqual(errors, []);
-    assert.deepEqual(outcome, expected);
     await page.close();
+    return outcome;
+  }
+
+  async function develop(t, settings) {
+    const where = { host: "127.0.0.1", port: 0 };
+    const server = await vite.createServer({ root, logLevel: "warn", server: where, ...settings });
+    t.after(() => server.close());
+    await server.listen();
+    return server.resolvedUrls.local[0];
   }
 
   test("runs closures from the development server", async (t) => {
-    const server = await vite.createServer({
-      root,
-      logLevel: "warn",
-      server: { host: "127.0.0.1", port: 0 },
-    });
-    t.after(() => server.close());
-    await server.listen();
-    await assertMatchesNode(server.resolvedUrls.local[0]);
+    assert.deepEqual(await outcomeAt(await develop(t)), expected);
+  });
+
+  test("takes a scope from the development server, with no plugin", async (t) => {
+    const url = await develop(t, { configFile: false });
+    assert.deepEqual(await outcomeAt(`${url}no-plugin.html`), [3, 6]);
   });
 
   test("runs closures from a minified build, on a static host", async (t) => {
     await vite.build({ root, logLevel: "warn" });
     const server = await serve(join(root, "dist"));
     t.after(server.close);
-    await assertMatchesNode(server.url);
+    assert.deepEqual(await outcomeAt(server.url), expected);
   });
 });

@@ -10,7 +10,7 @@ import { usePage } from "./library/page.mjs";
 const xs = Array.from({ length: 300 }, (_, i) => i);
 
 describe("lateral-js in a page", { skip, timeout: 120_000 }, () => {
-  const inPage = usePage();
+  const { inPage } = usePage();
 
   test("map takes its variables from scope, and explain says where it ran", async () => {
     const [values, explanation] = await inPage(async () => {

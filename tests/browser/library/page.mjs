@@ -5,7 +5,7 @@ import { after, afterEach, before } from "node:test";
 import { fileURLToPath } from "node:url";
 import { launch, serve } from "../chromium.mjs";
 
-/** Gives a function that runs another in the page. */
+/** Gives ways to run a function in the page, and in the library's worker. */
 export function usePage(options) {
   const complaints = [];
   let browser, server, page;
@@ -22,5 +22,8 @@ export function usePage(options) {
     await browser?.close();
     server?.close();
   });
-  return (fn, argument) => page.evaluate(fn, argument);
+  return {
+    inPage: (fn, argument) => page.evaluate(fn, argument),
+    inWorker: (fn) => page.workers().at(-1).evaluate(fn),
+  };
 }
