@@ -1,11 +1,11 @@
-// Plays Conway's Game of Life on a torus, and draws the end with fading trails. Arguments: the
-// board's side, and the file to write.
-const { writePng } = require("./png.js");
+// Plays Conway's Game of Life on a torus, with fading trails.
+// Arguments: the board's side, the file to write, and the generations.
+const { show } = require("./picture.js");
 
 const size = Number(process.argv[2] ?? 512);
 const file = process.argv[3] ?? "game-of-life.png";
+const generations = Number(process.argv[4] ?? 100);
 
-const GENERATIONS = 100;
 // A cell holds this while it lives, and then fades.
 const ALIVE = 255;
 
@@ -37,19 +37,24 @@ function step(board, next) {
   }
 }
 
-let board = Uint8Array.from({ length: size * size }, (_, i) => (startsAlive(i) ? ALIVE : 0));
-let spare = new Uint8Array(size * size);
-for (let generation = 0; generation < GENERATIONS; generation++) {
-  step(board, spare);
-  [board, spare] = [spare, board];
+function draw(board, pixels) {
+  for (let i = 0; i < board.length; i++) {
+    const cell = board[i];
+    pixels[3 * i] = cell === ALIVE ? 255 : cell / 8;
+    pixels[3 * i + 1] = cell === ALIVE ? 240 : cell / 3;
+    pixels[3 * i + 2] = cell === ALIVE ? 200 : cell / 1.5;
+  }
 }
 
+let board = Uint8Array.from({ length: size * size }, (_, i) => (startsAlive(i) ? ALIVE : 0));
+let spare = new Uint8Array(size * size);
 const pixels = new Uint8Array(3 * size * size);
-let population = 0;
-board.forEach((cell, i) => {
-  if (cell === ALIVE) population++;
-  pixels.set(cell === ALIVE ? [255, 240, 200] : [cell / 8, cell / 3, cell / 1.5], 3 * i);
-});
+for (let generation = 0; generation < generations; generation++) {
+  step(board, spare);
+  [board, spare] = [spare, board];
+  draw(board, pixels);
+  show(file, size, size, pixels);
+}
 
-console.log(`${population} cells are alive after ${GENERATIONS} generations`);
-writePng(file, size, size, pixels);
+const population = board.filter((cell) => cell === ALIVE).length;
+console.log(`${population} cells are alive after ${generations} generations`);

@@ -1,9 +1,10 @@
-// Draws a test card, and blurs it more and more towards the right. Arguments: the picture's side,
-// and the file to write.
-const { writePng } = require("./png.js");
+// Blurs a picture more and more towards the right. Arguments: the side of a
+// test card, the file to write, and a picture to use in place of the card.
+const { load, show } = require("./picture.js");
 
 const size = Number(process.argv[2] ?? 512);
 const file = process.argv[3] ?? "gaussian-blur.png";
+const original = process.argv[4];
 
 // Coloured rings on a chequerboard.
 function drawCard() {
@@ -16,8 +17,10 @@ function drawCard() {
       pixels.set(colour, 3 * (y * size + x));
     }
   }
-  return pixels;
+  return { width: size, height: size, pixels };
 }
+
+const { width, height, pixels } = original ? load(original) : drawCard();
 
 // Weights that add up to 1, out to three standard deviations on each side.
 function gaussian(sigma) {
@@ -29,14 +32,14 @@ function gaussian(sigma) {
   return curve.map((weight) => weight / total);
 }
 
-const kernels = Array.from({ length: size }, (_, x) => gaussian(0.1 + (x * x) / size / 50));
-const clamp = (position) => Math.min(Math.max(position, 0), size - 1);
+const kernels = Array.from({ length: width }, (_, x) => gaussian(0.1 + (x * x) / width / 50));
+const clamp = (position, length) => Math.min(Math.max(position, 0), length - 1);
 
 // Blurs along one direction. A pass across and a pass down make a round blur.
 function blur(source, dx, dy) {
   const target = new Uint8ClampedArray(source.length);
-  for (let y = 0; y < size; y++) {
-    for (let x = 0; x < size; x++) {
+  for (let y = 0; y < height; y++) {
+    for (let x = 0; x < width; x++) {
       const weights = kernels[x];
       const radius = weights.length >> 1;
       let red = 0;
@@ -44,12 +47,12 @@ function blur(source, dx, dy) {
       let blue = 0;
       for (let offset = -radius; offset <= radius; offset++) {
         const weight = weights[offset + radius];
-        const from = 3 * (clamp(y + offset * dy) * size + clamp(x + offset * dx));
+        const from = 3 * (clamp(y + offset * dy, height) * width + clamp(x + offset * dx, width));
         red += weight * source[from];
         green += weight * source[from + 1];
         blue += weight * source[from + 2];
       }
-      const to = 3 * (y * size + x);
+      const to = 3 * (y * width + x);
       target[to] = red;
       target[to + 1] = green;
       target[to + 2] = blue;
@@ -58,4 +61,5 @@ function blur(source, dx, dy) {
   return target;
 }
 
-writePng(file, size, size, blur(blur(drawCard(), 1, 0), 0, 1));
+show(file, width, height, blur(blur(pixels, 1, 0), 0, 1));
+console.log(`Blurred ${width * height} pixels, with up to ${kernels.at(-1).length} weights each way`);

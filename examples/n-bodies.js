@@ -1,6 +1,6 @@
-// Lets two discs of stars pull each other apart, and draws their paths. Arguments: the number of
-// stars, and the file to write.
-const { writePng } = require("./png.js");
+// Lets two discs of stars pull each other apart, and draws their paths.
+// Arguments: the number of stars, and the file to write.
+const { show } = require("./picture.js");
 
 const count = Number(process.argv[2] ?? 1000);
 const file = process.argv[3] ?? "n-bodies.png";
@@ -61,8 +61,8 @@ for (let step = 1; step <= STEPS; step++) {
     star.y += star.vy * TIME_STEP;
   }
   for (const star of stars) plot(pixels, star, 0.1 + 0.7 * (step / STEPS) ** 4);
+  show(file, SIDE, SIDE, pixels);
 }
 
 const energy = stars.reduce((sum, { mass, vx, vy }) => sum + (mass * (vx * vx + vy * vy)) / 2, 0);
 console.log(`The kinetic energy after ${STEPS} steps is ${energy}`);
-writePng(file, SIDE, SIDE, pixels);

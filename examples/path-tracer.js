@@ -1,6 +1,6 @@
-// Renders matte, metal and glass balls by following rays of light. Arguments: the width, and the
-// file to write.
-const { writePng } = require("./png.js");
+// Renders matte, metal and glass balls by following rays of light.
+// Arguments: the width, and the file to write.
+const { show } = require("./picture.js");
 
 const width = Number(process.argv[2] ?? 480);
 const height = Math.ceil((width * 9) / 16);
@@ -141,4 +141,5 @@ for (let y = 0; y < height; y++) {
   }
 }
 
-writePng(file, width, height, pixels);
+console.log(`Traced ${SAMPLES * width * height} rays`);
+show(file, width, height, pixels);

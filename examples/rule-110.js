@@ -1,11 +1,13 @@
-// Grows the Rule 110 automaton from one cell, a generation to a row. Arguments: the number of cells,
-// and the file to write. The generations depend on each other, but the cells within one do not.
-const { writePng } = require("./png.js");
+// Grows the Rule 110 automaton from one cell, a generation to a row. The
+// generations depend on each other, but the cells within one do not.
+// Arguments: the number of cells, and the file to write.
+const { show } = require("./picture.js");
 
 const size = Number(process.argv[2] ?? 1024);
 const file = process.argv[3] ?? "rule-110.png";
 
 const RULE = 110;
+const ROWS_PER_FRAME = Math.ceil(size / 100);
 
 function nextGeneration(cells) {
   return cells.map((cell, i) => {
@@ -15,17 +17,22 @@ function nextGeneration(cells) {
   });
 }
 
-const first = new Uint8Array(size);
-first[size - 1] = 1;
-const history = [first];
-while (history.length < size) history.push(nextGeneration(history.at(-1)));
+const pixels = new Uint8Array(3 * size * size).fill(250);
 
-const pixels = new Uint8Array(3 * size * size);
-for (let y = 0; y < size; y++) {
+function drawRow(y, cells) {
   for (let x = 0; x < size; x++) {
     const at = 3 * (y * size + x);
-    pixels[at] = pixels[at + 1] = pixels[at + 2] = history[y][x] ? 30 : 250;
+    pixels[at] = pixels[at + 1] = pixels[at + 2] = cells[x] ? 30 : 250;
   }
 }
 
-writePng(file, size, size, pixels);
+let cells = new Uint8Array(size);
+cells[size - 1] = 1;
+for (let y = 0; y < size; y++) {
+  if (y > 0) cells = nextGeneration(cells);
+  drawRow(y, cells);
+  if ((size - 1 - y) % ROWS_PER_FRAME === 0) show(file, size, size, pixels);
+}
+
+const population = cells.reduce((sum, cell) => sum + cell, 0);
+console.log(`${population} cells are alive in generation ${size}`);

@@ -106,3 +106,12 @@ fn monte_carlo() {
         assert!(is_near, "{text}");
     }
 }
+
+#[test]
+fn fuzzy_match() {
+    let file = run_split("fuzzy-match.js", 200, "so this call is split");
+    assert_eq!(
+        String::from_utf8_lossy(&file),
+        r#"{"brass":43160,"copper":86673,"nylon":60206,"oak":77491,"rubber":74388,"steel":90330}"#
+    );
+}
