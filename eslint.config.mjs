@@ -37,7 +37,7 @@ function builtInScope(file) {
 }
 
 export default [
-  { ignores: ["target/", ".tools/", "node/browser/{wasm,dist}/"] },
+  { ignores: ["target/", ".tools/", "node/browser/{wasm,dist}/", "playground/dist/"] },
   js.configs.recommended,
   {
     files: ["**/*.mjs"],
@@ -62,6 +62,13 @@ export default [
   {
     files: ["node/browser/**/*.js"],
     languageOptions: { sourceType: "module", globals: globals.browser },
+  },
+  {
+    files: ["playground/**/*.{js,cjs}"],
+    languageOptions: {
+      globals: { ...globals.browser, ...globals.node, EXAMPLE_TEXTS: false, PICTURE_MODULE: false },
+    },
+    rules: { "no-unused-vars": ["error", { argsIgnorePattern: "^_" }] },
   },
   {
     files: [

@@ -65,4 +65,4 @@ for (let step = 1; step <= STEPS; step++) {
 }
 
 const energy = stars.reduce((sum, { mass, vx, vy }) => sum + (mass * (vx * vx + vy * vy)) / 2, 0);
-console.log(`The kinetic energy after ${STEPS} steps is ${energy}`);
+console.log(`The kinetic energy after ${STEPS} steps is ${energy.toFixed(8)}`);

@@ -1,0 +1,144 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { deflateSync } from "node:zlib";
+import { skip } from "../../tests/browser/chromium.mjs";
+import { usePlayground } from "./playground.js";
+
+const open = usePlayground();
+
+test("Stop ends an endless loop within a second, and the next run works", { skip }, async (t) => {
+  const playground = await open(t);
+  const { page } = playground;
+  await playground.write(`console.log("first"); console.log("second"); for (;;);`);
+  await page.click("#run");
+  await page.waitForSelector("#output:has-text('second')");
+  const [status, milliseconds] = await page.evaluate(() => {
+    const start = performance.now();
+    document.querySelector("#stop").click();
+    return [document.querySelector("#status").textContent, performance.now() - start];
+  });
+  assert.equal(status, "Stopped");
+  assert.ok(milliseconds < 1000);
+  assert.equal(await playground.run("console.log(6 * 7)"), "42\n");
+  // The stopped worker is gone, and not just unheard.
+  if (page.workers().length > 1) await page.workers()[0].waitForEvent("close");
+  assert.equal(page.workers().length, 1);
+});
+
+test("a full heap gives a message, and the next run works", { skip }, async (t) => {
+  const playground = await open(t);
+  const script = "const all = [];\nfor (;;) all.push(new Float64Array(2 ** 24));";
+  assert.equal(await playground.press("#run", script), "Line 2: RangeError: Out of memory");
+  assert.equal(await playground.run("console.log(6 * 7)"), "42\n");
+});
+
+test("errors are marked at their lines", { skip }, async (t) => {
+  const playground = await open(t);
+  for (const [culprit, message] of [
+    ["let x = ;", /^SyntaxError: Unexpected token/],
+    ["null.x;", /^TypeError: Cannot read properties of null/],
+    [`require("./picture.js").show("a", 2, 2, []);`, /^RangeError: .* needs 12 bytes/],
+  ]) {
+    await playground.press("#run", `// Some text.\n${culprit}\n// More.`);
+    assert.equal(await playground.text(".error-line"), culprit);
+    assert.match(await playground.text(".line-note.error"), message);
+  }
+});
+
+test("the margin and the panes say where loops ran, or what blocked them", { skip }, async (t) => {
+  const playground = await open(t);
+  const { page } = playground;
+  assert.match(await playground.text("#adapter"), /^No GPU: this browser/);
+  await page.selectOption("#device", "cpu");
+  await playground.run(`const a = new Float64Array(1e6);
+for (let i = 0; i < a.length; i++) a[i] = Math.sqrt(i) * Math.sin(i);
+let s = 1;
+for (let i = 0; i < 2e7; i++) s = (s * 31 + (s >> 3) + i) % 1000003;`);
+  assert.match(await playground.text(".loop-gutter .cpu"), /^CPU [\d.]+ m?s$/);
+  assert.match(await playground.text(".line-note.blocked"), /`s` depends on earlier iterations/);
+  await page.click(".loop-gutter .blocked");
+  assert.match(await page.innerText("#loops li:has(.blocked)"), /Line 4[^]*from the counter/);
+  await page.click("[role=tab]:text('Bytecode')");
+  await page.waitForSelector("#bytecode :text('GetGlobal')");
+  await page.keyboard.press("ArrowRight");
+  assert.match(await playground.text("#wgsl select"), /WGSL of line 2/);
+  assert.match(await page.innerText("#wgsl .cm-content"), /\bfn |\bconst |\bvar\b/);
+
+  await page.selectOption("#device", "gpu");
+  assert.match(await playground.press("#run"), /GPU|adapter/);
+  assert.equal(await page.getAttribute("#status", "data-state"), "failed");
+});
+
+test("output stays text, and a flood of it is cut and reported", { skip }, async (t) => {
+  const playground = await open(t);
+  const { page } = playground;
+  const markup = "<img src=x><b>é</b>";
+  assert.equal(await playground.run(`console.log("${markup}")`), `${markup}\n`);
+
+  const text = await playground.run(`for (let i = 0; i < 1e5; i++) console.log("line " + i);`);
+  assert.match(text, /^line 0\n[^]*[\d,]+ bytes of output left out[^]*line 99999\n$/);
+  assert.ok(text.length < 120_000);
+
+  await playground.write(`const { show } = require("./picture.js");
+for (let i = 0; ; i++) console.log(i), show("a", 8, 8, new Uint8Array(192).fill(i));`);
+  await page.click("#run");
+  await page.waitForSelector("#output .note");
+  await page.waitForSelector("#picture-facts:has-text('frames left out')");
+  assert.equal(await playground.press("#stop"), "Stopped");
+});
+
+test(
+  "the keyboard runs a script with its arguments, and leaves the editor",
+  { skip },
+  async (t) => {
+    const playground = await open(t, { viewport: { width: 360, height: 740 } });
+    const { page } = playground;
+    await page.fill("#args", `1 "two words"`);
+    await playground.write(
+      `require("fs").writeFileSync("out.txt", process.argv.slice(2).join("|"))`,
+    );
+    await page.keyboard.press("Control+Enter");
+    await playground.settled();
+    await page.keyboard.press("Tab");
+    assert.equal(await page.locator("#editor :focus").count(), 0);
+    const [download] = await Promise.all([
+      page.waitForEvent("download"),
+      page.press("#output a", "Enter"),
+    ]);
+    assert.equal((await (await download.createReadStream()).toArray()).join(""), "1|two words");
+    assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360);
+  },
+);
+
+test("a script survives a reload, and a link shares it without running it", { skip }, async (t) => {
+  const script = `console.log("héllo 🌍", process.argv[2])`;
+  const sender = await open(t, { permissions: ["clipboard-read", "clipboard-write"] });
+  await sender.choose("Your script");
+  await sender.write(script);
+  await sender.page.fill("#args", "7");
+  await sender.page.reload();
+  assert.equal(await sender.run(), "héllo 🌍 7\n");
+  await sender.page.click("#share");
+  await sender.page.waitForSelector("#status:has-text('clipboard')");
+  const link = await sender.page.evaluate(() => navigator.clipboard.readText());
+
+  const receiver = await open(t, { link });
+  await receiver.page.waitForSelector("#shared-note");
+  assert.equal(await receiver.text("#editor .cm-content"), script);
+  assert.deepEqual([await receiver.settled(), await receiver.text("#output")], ["Ready", ""]);
+  assert.equal(await receiver.run(), "héllo 🌍 7\n");
+
+  await sender.write("// My own work.");
+  await sender.page.goto(link);
+  await sender.page.waitForSelector("#shared-note");
+  await sender.choose("Your script");
+  assert.equal(await sender.text("#editor .cm-content"), "// My own work.");
+
+  const huge = JSON.stringify({ text: " ".repeat(2 ** 21), args: "" });
+  const tooLong = link.replace(/=.*/, `=${deflateSync(huge).toString("base64url")}`);
+  for (const bad of [link.slice(0, -12), tooLong]) {
+    await sender.choose("Mandelbrot");
+    await sender.page.goto(bad);
+    await sender.page.waitForSelector("#status:has-text('damaged or too long')");
+  }
+});
