@@ -229,8 +229,12 @@ export class Session {
   }
 
   /** @param {Job} job it is compiled, and not run */
-  async showBytecode({ path, text }) {
-    const listing = this.#livingLateral().inspect(path, text);
-    showCode("bytecode", await listing.catch((error) => error.message));
+  async showBytecode(job) {
+    try {
+      showCode("bytecode", await this.#livingLateral().inspect(job.path, job.text));
+    } catch (error) {
+      if (error instanceof Stopped) await this.showBytecode(job);
+      else showCode("bytecode", /** @type {Error} */ (error).message);
+    }
   }
 }
