@@ -40,6 +40,7 @@ await build({
   bundle: true,
   minify: true,
   format: "esm",
+  alias: { "lateral-engine": "../node/browser/engine.js" },
   // The engine finds its neighbours by relative paths, even if its folder is a link.
   preserveSymlinks: true,
   loader: { ".woff2": "file", ".svg": "dataurl" },

@@ -34,6 +34,7 @@ const job = () => ({
   args: splitArguments(args.value),
   files: new Map([["/picture.js", new TextEncoder().encode(PICTURE_MODULE)], ...uploads]),
   device: /** @type {Device} */ (device.value),
+  isProfiled: true,
 });
 
 function save() {
@@ -82,7 +83,8 @@ async function share() {
 /** @param {"run" | "compare"} action */
 function start(action) {
   refreshBytecode();
-  session[action](job());
+  // Profiling would add to Lateral's times alone.
+  session[action]({ ...job(), isProfiled: action === "run" });
   // This does something only on a narrow screen, where the results are below the editor.
   byId("results").scrollIntoView({ block: "nearest" });
 }

@@ -145,7 +145,6 @@ export class Session {
       this.#editor.mark({ loops: loops.filter((loop) => loop.report.file === job.path) });
     }
     showShaders(outcome.listing ?? "");
-    if (outcome.report) showAdapterOf(outcome.report);
   }
 
   /** @type {(job: Job, signal: AbortSignal, doing: string) => Promise<Recorded>} */
@@ -156,7 +155,8 @@ export class Session {
     const outcome = await record(lateral, job, (news) => this.#show(job, news));
     this.#lastRun.set(lateral, job.text);
     offerFiles(outcome.written);
-    this.#showReport(job, outcome);
+    if (job.isProfiled) this.#showReport(job, outcome);
+    if (outcome.report) showAdapterOf(outcome.report, job.device);
     if (outcome.status !== 0) {
       this.#showFailure(job, outcome.stderr, `The script ended with status ${outcome.status}.`);
     }
@@ -201,7 +201,7 @@ export class Session {
     showStatus("busy", "Comparing, 2 of 4: Lateral, warm…");
     await lateral.compiled();
     const warm = await record(lateral, job);
-    this.#showReport(job, warm);
+    if (warm.report) showAdapterOf(warm.report, job.device);
     // A pipeline that is still compiling would slow the browser's runs.
     await lateral.compiled();
     signal.throwIfAborted();

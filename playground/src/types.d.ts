@@ -3,6 +3,26 @@ declare const EXAMPLE_TEXTS: Record<string, string>;
 /** The text of `picture.cjs`. */
 declare const PICTURE_MODULE: string;
 
+/** What the page uses of `node/browser/engine.js`. That imports generated files, which tsc should not need. */
+declare module "lateral-engine" {
+  export class EngineCrash extends Error {}
+  export interface Engine {
+    start(settings: object): Promise<void>;
+    run(path: string, text: string): Promise<number>;
+    inspect(path: string, text: string): Promise<string>;
+    takeReport(): Promise<RunReport>;
+    takeListing(): Promise<string>;
+  }
+  export function loadEngine(): Promise<Engine>;
+  export const surroundings: {
+    files: Map<string, Uint8Array>;
+    onOutput(descriptor: number, bytes: Uint8Array): void;
+    onFile(path: string, bytes: Uint8Array): void;
+    onLaunch(device: string, done: number, iterations: number): void;
+    onCompiling(pipelines: number): void;
+  };
+}
+
 type Device = "auto" | "gpu" | "cpu";
 
 /** What a worker needs to run a script. */
@@ -12,6 +32,8 @@ interface Job {
   args: string[];
   files: Map<string, Uint8Array>;
   device: Device;
+  /** Whether to time its loops and list its shaders, which slows it. */
+  isProfiled: boolean;
 }
 
 interface Outcome {

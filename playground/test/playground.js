@@ -5,7 +5,7 @@ import { after, before } from "node:test";
 import { fileURLToPath } from "node:url";
 import { launch, serve, skip } from "../../tests/browser/chromium.mjs";
 
-const PATIENCE_MS = 60_000;
+const PATIENCE_MS = 30_000;
 
 class Playground {
   constructor(page) {
@@ -50,7 +50,7 @@ class Playground {
     const [width, height, rgb] = await this.page.$eval("#canvas", (canvas) => {
       const { width, height } = canvas;
       const { data } = canvas.getContext("2d").getImageData(0, 0, width, height);
-      return [width, height, data.filter((_, i) => i % 4 !== 3).toBase64()];
+      return [width, height, new Uint8Array(data.filter((_, i) => i % 4 !== 3)).toBase64()];
     });
     return { width, height, pixels: new Uint8ClampedArray(Buffer.from(rgb, "base64")) };
   }

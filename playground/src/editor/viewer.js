@@ -7,6 +7,9 @@ import { EditorState } from "@codemirror/state";
 import { EditorView, keymap } from "@codemirror/view";
 import { classHighlighter } from "@lezer/highlight";
 
+/** In a shader, what comes before this is the runtime that every one has. */
+const OWN_CODE = /^fn segment_0\(/m;
+
 const NUMBER = { regex: /\d[\w.]*/, token: "number" };
 const WORD = { regex: /\w+/ };
 
@@ -24,7 +27,7 @@ const RULES = {
     { regex: /\/\/.*/, token: "comment" },
     {
       regex:
-        /(?:@\w+|alias|break|case|const|continue|continuing|default|else|fn|for|if|let|loop|return|struct|switch|var|while)\b/,
+        /(?:@\w+|alias|break|case|const|continue|continuing|default|else|enable|fn|for|if|let|loop|return|struct|switch|var|while)\b/,
       token: "keyword",
     },
     { regex: /(?:[fiu](?:32|64)|array|atomic|bool|ptr|vec[234])\b/, token: "typeName" },
@@ -37,6 +40,7 @@ const RULES = {
 export const viewerOf = (language, text) =>
   new EditorView({
     doc: text,
+    scrollTo: EditorView.scrollIntoView(Math.max(text.search(OWN_CODE), 0), { y: "start" }),
     extensions: [
       EditorState.readOnly.of(true),
       EditorView.contentAttributes.of({ "aria-label": `The ${language}`, inputmode: "none" }),

@@ -1,15 +1,15 @@
 // The pane that sets Lateral's runs beside those of the browser's own engine.
 
 import { byId, element } from "../dom.js";
-import { duration } from "../wording.js";
+import { counted, duration } from "../wording.js";
 
 /**
  * @typedef {Outcome & { stdout: string, stderr: string }} Recorded with the start of what it printed
  * @typedef {{ cold: Recorded, warm: Recorded }} Side
  */
 
-const METHOD = `Cold is the first run in a new worker, and for Lateral also starts the engine. Warm
-  is the second, once pipelines have compiled. The browser may have had shaders in its cache.`;
+const METHOD = `Cold is a new worker's first run, with Lateral's start. Warm is its second, once
+  pipelines have compiled. The browser may have had shaders in its cache.`;
 
 const CAUSES = `Clocks and Math.random differ between any two runs. The last bits of Math.pow,
   Math.sin and their kin differ between engines, and Lateral gives node's.`;
@@ -49,6 +49,13 @@ function race(title, ours, theirs) {
   return element("section", {}, heading, ...row("Lateral", ours), ...row("Browser", theirs));
 }
 
+/** @param {Outcome} outcome */
+function whereItRan({ report }) {
+  const count = report?.loops.filter((loop) => loop.iterations.gpu > 0).length ?? 0;
+  if (count === 0) return "No loop ran on a GPU, so each engine had one CPU thread.";
+  return `${counted(count, "loop")} ran on the GPU in the warm run.`;
+}
+
 /** @type {(isGood: boolean, text: string) => HTMLElement} */
 const verdict = (isGood, text) =>
   element("p", { className: `verdict ${isGood ? "icon-good" : "icon-warning"}` }, text);
@@ -72,7 +79,7 @@ export function showComparison(lateral, browser) {
       race("Cold", lateral.cold.milliseconds, browser.cold.milliseconds),
       race("Warm", lateral.warm.milliseconds, browser.warm.milliseconds),
     ),
-    element("p", {}, METHOD),
+    element("p", {}, `${whereItRan(lateral.warm)} ${METHOD}`),
   );
   return headline;
 }

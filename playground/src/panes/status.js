@@ -1,7 +1,7 @@
 // The bar along the bottom: what is going on, how far it has come, and on which adapter.
 
 import { byId } from "../dom.js";
-import { counted, sentence } from "../wording.js";
+import { counted } from "../wording.js";
 
 const progress = byId("progress", HTMLProgressElement);
 
@@ -59,13 +59,11 @@ async function describeAdapter() {
 const offered = describeAdapter();
 offered.then(showAdapter);
 
-/** @param {RunReport} report */
-export async function showAdapterOf({ adapter, no_gpu }) {
+/** @type {(report: RunReport, device: Device) => Promise<void>} */
+export async function showAdapterOf({ adapter, no_gpu }, device) {
   const usual = await offered;
-  // The page's own words say more than the engine's about an adapter that was never going to be used.
-  const isNews =
-    no_gpu &&
-    (adapter || usual.startsWith("GPU") || byId("device", HTMLSelectElement).value === "gpu");
-  if (isNews) showAdapter(`No GPU, so the CPU ran it. ${sentence(no_gpu)}`);
+  // The page's own words say more than the engine's about an adapter that Auto would never use.
+  const wasExpected = usual.startsWith("GPU") || device === "gpu";
+  if (no_gpu && wasExpected) showAdapter(`No GPU: ${no_gpu}`);
   else showAdapter(adapter ? `GPU: ${adapter}` : usual);
 }

@@ -1,7 +1,9 @@
 // The worker in which Lateral runs. Its first answer says that the engine has loaded.
 
-import { EngineCrash, loadEngine, surroundings } from "../../../node/browser/engine.js";
+import { EngineCrash, loadEngine, surroundings } from "lateral-engine";
 import { Outlet } from "./outlet.js";
+
+/** @typedef {import("lateral-engine").Engine} Engine */
 
 /** A script that fills the heap gets an error long before the browser would end the tab. */
 const MAX_MEMORY = 2 ** 30;
@@ -9,8 +11,8 @@ const MAX_MEMORY = 2 ** 30;
 /** @param {WorkerMessage} message */
 const send = (message) => postMessage(message);
 
-/** @type {(engine: import("../../../node/browser/engine.js").Engine, job: Job) => Promise<Outcome>} */
-async function run(engine, { path, text, args, files, device }) {
+/** @type {(engine: Engine, job: Job) => Promise<Outcome>} */
+async function run(engine, { path, text, args, files, device, isProfiled }) {
   const outlet = new Outlet(send);
   surroundings.files = files;
   surroundings.onOutput = (descriptor, bytes) => outlet.write(descriptor, bytes);
@@ -22,8 +24,8 @@ async function run(engine, { path, text, args, files, device }) {
       arguments: ["lateral", path, ...args],
       maxMemory: MAX_MEMORY,
       runsScript: true,
-      explains: true,
-      listsCode: true,
+      explains: isProfiled,
+      listsCode: isProfiled,
     });
     const outcome = outlet.finish(await engine.run(path, text));
     return { ...outcome, report: await engine.takeReport(), listing: await engine.takeListing() };
@@ -36,7 +38,7 @@ async function run(engine, { path, text, args, files, device }) {
 /** @type {(error: Error, isFatal: boolean) => void} */
 const fail = ({ message }, isFatal) => send({ type: "failure", message, isFatal });
 
-/** @param {import("../../../node/browser/engine.js").Engine} engine */
+/** @param {Engine} engine */
 function serve(engine) {
   onmessage = (/** @type {MessageEvent<PageMessage>} */ { data }) => {
     const work = data.type === "run" ? run(engine, data.job) : engine.inspect(data.path, data.text);
