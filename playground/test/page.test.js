@@ -12,17 +12,14 @@ test("Stop ends an endless loop within a second, and the next run works", { skip
   await playground.write(`console.log("first"); console.log("second"); for (;;);`);
   await page.click("#run");
   await page.waitForSelector("#output:has-text('second')");
-  const [status, milliseconds] = await page.evaluate(() => {
-    const start = performance.now();
-    document.querySelector("#stop").click();
-    return [document.querySelector("#status").textContent, performance.now() - start];
-  });
-  assert.equal(status, "Stopped");
-  assert.ok(milliseconds < 1000);
+  const closed = page.workers()[0].waitForEvent("close");
+  await page.focus("#stop");
+  const pressedAt = performance.now();
+  await page.keyboard.press("Enter");
+  await closed;
+  assert.ok(performance.now() - pressedAt < 1000);
+  assert.equal(await playground.settled(), "Stopped");
   assert.equal(await playground.run("console.log(6 * 7)"), "42\n");
-  // The stopped worker is gone, and not just unheard.
-  if (page.workers().length > 1) await page.workers()[0].waitForEvent("close");
-  assert.equal(page.workers().length, 1);
 });
 
 test("a full heap gives a message, and the next run works", { skip }, async (t) => {

@@ -1,4 +1,4 @@
-// A software adapter compiles slowly, so these runs are few and small.
+// A software adapter compiles slowly, so the device here is lost before it has compiled anything.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
@@ -16,17 +16,27 @@ test("a lost device gives a message, and leaves the page usable", { skip }, asyn
   const playground = await open(t);
   const { page } = playground;
   assert.match(await playground.text("#adapter"), /swiftshader.*software/i);
-  await page.workers()[0].evaluate(() => {
-    const { requestDevice } = GPUAdapter.prototype;
-    GPUAdapter.prototype.requestDevice = async function (descriptor) {
-      const device = await requestDevice.call(this, descriptor);
-      device.queue.submit = () => device.destroy();
-      return device;
+  const [worker] = page.workers();
+  await worker.evaluate(() => {
+    const { createComputePipelineAsync } = GPUDevice.prototype;
+    const { promise, resolve } = Promise.withResolvers();
+    globalThis.loseDevice = resolve;
+    GPUDevice.prototype.createComputePipelineAsync = async function (descriptor) {
+      await promise;
+      this.destroy();
+      await this.lost;
+      return createComputePipelineAsync.call(this, descriptor);
     };
   });
   await page.selectOption("#device", "gpu");
-  await playground.press("#run", SCRIPT);
-  await page.waitForSelector("footer:has-text('lost')");
+  await playground.write(SCRIPT);
+  await page.click("#run");
+  await page.waitForSelector("#activity:has-text('Compiling')");
+  await worker.evaluate(() => globalThis.loseDevice());
+  assert.match(await playground.settled(), /^Finished/, await playground.text("#output"));
+  assert.ok((await playground.text("#output")).endsWith(OUTPUT));
+  assert.match(await playground.text("#adapter"), /the GPU was lost/);
+  assert.equal(await page.isVisible("#activity"), false);
 
   await page.selectOption("#device", "cpu");
   assert.equal(await playground.run(), OUTPUT);
