@@ -30,7 +30,8 @@ for (const { file, thumbnailSize } of GALLERY) {
 }
 
 const examples = GALLERY.map(({ file }) => [file, read(`../examples/${file}`)]);
-await build({
+const page = await build({
+  metafile: true,
   entryPoints: {
     page: "src/main.js",
     styles: "styles/all.css",
@@ -51,9 +52,20 @@ await build({
 });
 
 // This one is a classic script, since Chromium starts no module worker at an opaque origin.
-await build({
+const compare = await build({
+  metafile: true,
   entryPoints: { "compare-worker": "src/workers/compare.js" },
   outdir: "dist",
   bundle: true,
   minify: true,
 });
+
+// The libraries and fonts in the site ask that their licences go with them.
+const inputs = Object.keys({ ...page.metafile.inputs, ...compare.metafile.inputs });
+const packages = new Set(
+  inputs.flatMap((path) => /^node_modules\/(?:@.+?\/)?[^/]+/.exec(path) ?? []),
+);
+const licences = [...packages].map(
+  (folder) => `${folder.replace("node_modules/", "# ")}\n\n${read(`${folder}/LICENSE`)}`,
+);
+fs.writeFileSync("dist/licences.txt", [read("../LICENSE"), ...licences].join("\n\n"));

@@ -17,6 +17,8 @@ import { duration, sentence } from "./wording.js";
 /**
  * @typedef {import("./runners/runner.js").Runner} Runner
  * @typedef {import("./panes/comparison.js").Recorded} Recorded
+ * @typedef {import("./panes/comparison.js").Side} Side
+ * @typedef {import("./hot-loops.js").HotLoop} HotLoop
  */
 
 /** @type {(runner: Runner, job: Job, onNews?: (news: News) => void) => Promise<Recorded>} */
@@ -118,10 +120,17 @@ export class Session {
     this.#settle();
   }
 
-  /** @type {(job: Job, stderr: string, otherwise: string) => void} */
-  #showFailure(job, stderr, otherwise) {
+  /** @type {(job: Job, marks: import("./editor/marks.js").Marks) => void} */
+  #mark(job, { loops, error }) {
+    // Lines mean nothing in a script that has been edited since.
+    if (this.#editor.text !== job.text) return;
+    this.#editor.mark({ loops: loops?.filter((loop) => loop.report.file === job.path), error });
+  }
+
+  /** @type {(job: Job, stderr: string, otherwise: string, loops?: HotLoop[]) => void} */
+  #showFailure(job, stderr, otherwise, loops) {
     const error = errorIn(stderr, job.path);
-    if (error && this.#editor.text === job.text) this.#editor.mark({ error });
+    this.#mark(job, { loops, error });
     showStatus("failed", error ? `Line ${error.line}: ${error.message}` : otherwise);
     selectPane("output");
   }
@@ -136,17 +145,6 @@ export class Session {
     }
   }
 
-  /** @type {(job: Job, outcome: Recorded) => void} */
-  #showReport(job, outcome) {
-    const loops = hotLoopsOf(outcome);
-    showLoops(loops, job, (line) => this.#editor.goTo(line));
-    // Lines mean nothing in a script that has been edited since.
-    if (this.#editor.text === job.text) {
-      this.#editor.mark({ loops: loops.filter((loop) => loop.report.file === job.path) });
-    }
-    showShaders(outcome.listing ?? "");
-  }
-
   /** @type {(job: Job, signal: AbortSignal, doing: string) => Promise<Recorded>} */
   async #runAndShow(job, signal, doing) {
     const lateral = this.#livingLateral();
@@ -155,11 +153,13 @@ export class Session {
     const outcome = await record(lateral, job, (news) => this.#show(job, news));
     this.#lastRun.set(lateral, job.text);
     offerFiles(outcome.written);
-    if (job.isProfiled) this.#showReport(job, outcome);
     if (outcome.report) showAdapterOf(outcome.report, job.device);
-    if (outcome.status !== 0) {
-      this.#showFailure(job, outcome.stderr, `The script ended with status ${outcome.status}.`);
-    }
+    const loops = job.isProfiled ? hotLoopsOf(outcome) : undefined;
+    if (loops) showLoops(loops, job, (line) => this.#editor.goTo(line));
+    showShaders(outcome.listing ?? "");
+    const ending = `The script ended with status ${outcome.status}.`;
+    if (outcome.status === 0) this.#mark(job, { loops });
+    else this.#showFailure(job, outcome.stderr, ending, loops);
     return outcome;
   }
 
@@ -188,7 +188,7 @@ export class Session {
     });
   }
 
-  /** @type {(job: Job, signal: AbortSignal) => Promise<import("./panes/comparison.js").Side | undefined>} */
+  /** @type {(job: Job, signal: AbortSignal) => Promise<Side | undefined>} */
   async #timeLateral(job, signal) {
     this.#lateral.close();
     const cold = await this.#runAndShow(job, signal, "Comparing, 1 of 4: Lateral, cold…");
@@ -208,7 +208,7 @@ export class Session {
     return { cold: { ...cold, milliseconds: cold.milliseconds + (await lateral.ready) }, warm };
   }
 
-  /** @type {(job: Job, signal: AbortSignal, code: string) => Promise<import("./panes/comparison.js").Side | undefined>} */
+  /** @type {(job: Job, signal: AbortSignal, code: string) => Promise<Side | undefined>} */
   async #timeBrowser(job, signal, code) {
     const sandbox = startSandbox(code);
     signal.onabort = () => sandbox.close();

@@ -29,6 +29,16 @@ test("a full heap gives a message, and the next run works", { skip }, async (t) 
   assert.equal(await playground.run("console.log(6 * 7)"), "42\n");
 });
 
+test("the data for locales is fetched only when a script needs it", { skip }, async (t) => {
+  const playground = await open(t);
+  const fetched = [];
+  playground.page.on("request", (request) => fetched.push(request.url().split("/").at(-1)));
+  await playground.run("console.log(1234.5)");
+  assert.ok(!fetched.includes("extras_bg.wasm"));
+  assert.equal(await playground.run(`console.log(1234.5.toLocaleString("de"))`), "1.234,5\n");
+  assert.ok(fetched.includes("extras_bg.wasm"));
+});
+
 test("errors are marked at their lines", { skip }, async (t) => {
   const playground = await open(t);
   for (const [culprit, message] of [

@@ -8,7 +8,7 @@ import { highlightSelectionMatches, searchKeymap } from "@codemirror/search";
 import { EditorState } from "@codemirror/state";
 import { EditorView, highlightActiveLine, keymap, lineNumbers } from "@codemirror/view";
 import { classHighlighter } from "@lezer/highlight";
-import { marks, setMarks } from "./marks.js";
+import { lineAt, marks, setMarks } from "./marks.js";
 
 export class Editor {
   #view;
@@ -57,6 +57,17 @@ export class Editor {
   mark(marks) {
     this.#view.dispatch({ effects: setMarks.of(marks) });
     if (marks.error) this.#reveal(marks.error.line, "nearest");
+    else if (marks.loops?.length && !this.#view.hasFocus)
+      this.#glanceAt(marks.loops[0].report.line);
+  }
+
+  /** @param {number} line if it is out of view, the editor scrolls to it, but the page does not */
+  #glanceAt(line) {
+    const { scrollDOM } = this.#view;
+    const { top } = this.#view.lineBlockAt(lineAt(this.#view.state.doc, line).from);
+    const isInView =
+      top > scrollDOM.scrollTop && top < scrollDOM.scrollTop + scrollDOM.clientHeight - 40;
+    if (!isInView) scrollDOM.scrollTo({ top: top - scrollDOM.clientHeight / 2 });
   }
 
   /** @param {number} line */
@@ -67,8 +78,7 @@ export class Editor {
 
   /** @type {(line: number, y: "nearest" | "center") => number} where the line starts */
   #reveal(line, y) {
-    const { doc } = this.#view.state;
-    const { from } = doc.line(Math.min(Math.max(line, 1), doc.lines));
+    const { from } = lineAt(this.#view.state.doc, line);
     this.#view.dispatch({ effects: EditorView.scrollIntoView(from, { y, yMargin: 48 }) });
     return from;
   }

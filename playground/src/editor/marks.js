@@ -43,23 +43,24 @@ class Note extends WidgetType {
   }
 }
 
+/** @type {(doc: Text, number: number) => import("@codemirror/state").Line} */
+export const lineAt = (doc, number) => doc.line(Math.min(Math.max(number, 1), doc.lines));
+
 /** @type {(doc: Text, marks: Marks) => { chips: RangeSet<Chip>, notes: RangeSet<Decoration> }} */
 function layOut(doc, { loops = [], error }) {
-  /** @param {number} number */
-  const lineAt = (number) => doc.line(Math.min(Math.max(number, 1), doc.lines));
   /** @type {(line: number, note: Note) => import("@codemirror/state").Range<Decoration>} */
   const under = (line, widget) =>
-    Decoration.widget({ widget, block: true, side: 1 }).range(lineAt(line).to);
+    Decoration.widget({ widget, block: true, side: 1 }).range(lineAt(doc, line).to);
 
   // Of the loops that start on one line, the first has taken the longest.
   const firsts = loops.filter(
     (loop) => loop === loops.find((it) => it.report.line === loop.report.line),
   );
-  const chips = firsts.map((loop) => new Chip(loop).range(lineAt(loop.report.line).from));
+  const chips = firsts.map((loop) => new Chip(loop).range(lineAt(doc, loop.report.line).from));
   const blocked = firsts.filter((loop) => loop.place === "blocked" && loop.why);
   const notes = blocked.map((loop) => under(loop.report.line, new Note("blocked", loop.why)));
   if (error) {
-    const line = lineAt(error.line);
+    const line = lineAt(doc, error.line);
     const from = Math.min(line.from + error.column - 1, line.to);
     const length = /^(?:[\w$]+|.?)/.exec(line.text.slice(from - line.from))?.[0].length ?? 0;
     notes.push(Decoration.line({ class: "error-line" }).range(line.from));

@@ -15,6 +15,16 @@ export function showCode(language, text) {
   if (viewers[language]) byId(language).append(viewers[language].dom);
 }
 
+/** @param {string} wgsl the engine does not indent what it generates */
+function indented(wgsl) {
+  let depth = 0;
+  return wgsl.trim().replace(/^ *(.+)/gm, (_, line) => {
+    const indent = "  ".repeat(Math.max(depth - Number(line.startsWith("}")), 0));
+    depth += line.split("{").length - line.split("}").length;
+    return indent + line;
+  });
+}
+
 /** @param {string} listing the engine's, of which this shows one shader at a time */
 export function showShaders(listing) {
   const [, ...parts] = listing.split(HEADING);
@@ -23,7 +33,7 @@ export function showShaders(listing) {
   const choice = document.createElement("select");
   choice.ariaLabel = "Shader";
   choice.append(...options);
-  choice.onchange = () => showCode("wgsl", parts[Number(choice.value)].trim());
+  choice.onchange = () => showCode("wgsl", indented(parts[Number(choice.value)]));
   byId("wgsl").replaceChildren(...(options.length > 0 ? [choice] : []));
-  showCode("wgsl", options.length > 0 ? parts[starts[0] + 1].trim() : "");
+  showCode("wgsl", options.length > 0 ? indented(parts[starts[0] + 1]) : "");
 }
