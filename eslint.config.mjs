@@ -80,6 +80,11 @@ export default [
     rules: { "no-unused-vars": ["error", { args: "none" }] },
   },
   {
+    // These run in a page or a worker, wholly or in part.
+    files: ["benches/browser/*.{js,mjs}", "tests/browser/engine/*.{js,mjs}"],
+    languageOptions: { sourceType: "module", globals: globals.browser },
+  },
+  {
     // These scripts do odd things on purpose, to see that Lateral does as node does.
     files: ["tests/**/*.js"],
     rules: allSetTo("off", [

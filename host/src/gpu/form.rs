@@ -39,7 +39,10 @@ impl Form {
     /// The form for an adapter that offers these, and what to ask of its device.
     pub(super) fn choose(offered: Features, limits: Limits) -> (Self, Features, Limits) {
         if is_set("LATERAL_BASE") {
-            return (Self::Base, Features::empty(), Limits::default());
+            return match is_set("LATERAL_OWN_LIMITS") {
+                true => (Self::Base, offered & Features::PIPELINE_CACHE, limits),
+                false => (Self::Base, Features::empty(), Limits::default()),
+            };
         }
         let form = match is_set("LATERAL_PORTABLE") {
             true => Self::Portable,

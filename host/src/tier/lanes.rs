@@ -23,6 +23,9 @@ const MAX_GPU_BYTES: usize = 150_000;
 /// About how much WGSL a driver compiles in a second. Twice as much takes four times as long.
 const DRIVER_BYTES: f64 = 47_000.0;
 
+/// Soft-float makes each byte of it count this many times.
+const SOFT_FLOAT_WEIGHT: f64 = 2.5;
+
 /// How long a site waits for the driver in all, in seconds, once it has code that it could use.
 const DRIVER_PATIENCE: f64 = 20.0;
 
@@ -184,7 +187,10 @@ impl LaneTier {
             }
             _ => patience,
         };
-        let bytes = made.wgsl.len() as f64;
+        let bytes = match made.request.variant.numbers {
+            NumberForms::SOFT => made.wgsl.len() as f64 * SOFT_FLOAT_WEIGHT,
+            _ => made.wgsl.len() as f64,
+        };
         let started = Instant::now();
         if let Some(Err(why)) = compiled
             .kernel

@@ -5,7 +5,7 @@ use super::gpu_copies;
 use super::lanes::{Ledger, Phase, PhaseCode, PhaseCost};
 use super::replay::Totals;
 use super::room::Room;
-use super::supply::{MAX_REGION_WORDS, Supply};
+use super::supply::Supply;
 use crate::error::Result;
 use crate::gpu::{
     Device, ENOUGH_LANES, Geometry, LaneCode, MAX_COLLECTIONS, Rounds, Throttle, has_ended_plainly,
@@ -207,7 +207,7 @@ impl<'a> GpuRun<'a> {
             // Compiled code cannot wait for more, so it gets room for a record from every iteration.
             Some(true) => {
                 let words = (phase.count + 2 * geometry.lanes) * LOG_RECORD_WORDS;
-                log.next_words += f64::from(words).min(MAX_REGION_WORDS);
+                log.next_words += f64::from(words);
             }
             None => {}
         }

@@ -100,6 +100,9 @@ fn work_together(
         }
         unless_faulty(guest.gpu, outcome)
     };
+    if let ([only], false) = (&mut *guests, uses_cpu) {
+        return Vec::from_iter(slices.into_iter().map(|slice| work(only, slice)));
+    }
     std::thread::scope(|scope| {
         let start = |(guest, slice)| scope.spawn(move || work(guest, slice));
         let threads = Vec::from_iter(guests.iter_mut().zip(slices).map(start));

@@ -8,7 +8,9 @@ use lateral_vm_shader::layout::*;
 use std::ops::Range;
 
 const MIN_REGION_WORDS: f64 = (3 * PAGE_WORDS) as f64;
-pub const MAX_REGION_WORDS: f64 = (96 << 20) as f64;
+/// A region takes at most this part of the heap.
+const REGION_SHARE: u32 = 8;
+
 /// The words that lanes take their fresh cells or their records from.
 pub struct Supply {
     /// `CONTROL_FRESH` or `CONTROL_LOG`.
@@ -47,7 +49,10 @@ impl Supply {
         self.close(heap, ledger, control);
         let words = self
             .next_words
-            .clamp(MIN_REGION_WORDS, MAX_REGION_WORDS)
+            .clamp(
+                MIN_REGION_WORDS,
+                (heap.extents.heap_words / REGION_SHARE).into(),
+            )
             .max(least.into());
         self.next_words = words * 2.0;
         // Whole records fill a log region exactly.

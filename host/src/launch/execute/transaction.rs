@@ -4,7 +4,7 @@ use super::failure::{Cause, Failure, Miss};
 use super::lanes::{Lanes, Ledger, Phase, Shares};
 use super::marks::track;
 use super::replay::{self, Effects, Record, Slots, Totals};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::gpu::Throttle;
 use crate::launch::cpu::copies::Awaited;
 use crate::launch::plan::attempt::Attempt;
@@ -122,6 +122,13 @@ pub fn transact(
         Some(failure) => Ok(Err(failure)),
         None => transaction.run(writes.small_granule()),
     });
+    // The spine needs no such room, and finds out for itself whether the script does.
+    let effects = match effects {
+        Err(Error::Limit(_)) => Ok(Err(Failure::new(Cause::Unsuited(
+            "the heap has no room for its working memory",
+        )))),
+        other => other,
+    };
 
     let Transaction {
         machine,

@@ -3,6 +3,7 @@
 use super::profiles::SavedProfile;
 use super::site::Site;
 use crate::error::Result;
+use crate::gpu::Device;
 use crate::launch::cpu::worker::Worker;
 use crate::launch::execute::failure::{Failure, Miss};
 use crate::launch::execute::lanes::PhaseCost;
@@ -161,7 +162,13 @@ impl Specialising<'_> {
     }
 
     pub fn is_worth_compiling(&self, on_gpu: bool) -> bool {
-        let least = if on_gpu {
+        // A page waits far longer for the interpreter than for a loop's code, and SwiftShader can hardly run it.
+        let lacks_interpreter = |gpu: &Device| !(gpu.has_kernel() && gpu.suits(false, false));
+        let in_page = cfg!(target_family = "wasm");
+        let least = if on_gpu && in_page && self.machine.gpu.as_ref().is_some_and(lacks_interpreter)
+        {
+            0.0
+        } else if on_gpu {
             WORTH_COMPILING_FOR_GPU
         } else {
             WORTH_COMPILING
