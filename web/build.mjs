@@ -1,5 +1,5 @@
 // Builds the engine for the browser, into `node/browser/wasm/`. It needs Rust's target for
-// WebAssembly: `rustup target add wasm32-unknown-unknown`.
+// WebAssembly: `rustup target add wasm32-unknown-unknown`. Any arguments are for Cargo.
 
 import { execFileSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
@@ -13,9 +13,18 @@ const resolve = (path) => fileURLToPath(new URL(`../${path}`, import.meta.url));
 /** @type {(verb: string, ...args: string[]) => void} */
 function cargo(verb, ...args) {
   const where = ["--manifest-path", resolve("web/Cargo.toml"), "--target-dir", resolve("target")];
-  execFileSync("cargo", [verb, ...where, ...args], { stdio: "inherit" });
+  execFileSync("cargo", [verb, ...where, ...process.argv.slice(2), ...args], { stdio: "inherit" });
 }
 
 cargo("build", "--profile", "web", "--target", TARGET, "--features", "modules");
 const built = MODULES.map((name) => resolve(`target/${TARGET}/web/${name}.wasm`));
-cargo("run", "--profile", "web", "--features", "bind", "--", resolve("node/browser/wasm"), ...built);
+cargo(
+  "run",
+  "--profile",
+  "web",
+  "--features",
+  "bind",
+  "--",
+  resolve("node/browser/wasm"),
+  ...built,
+);
