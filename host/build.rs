@@ -8,6 +8,8 @@ use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::{env, fs, process};
 
+const MAIN_STACK_BYTES: usize = 8 << 20;
+
 fn main() {
     if let Err(error) = build() {
         eprintln!("{error}");
@@ -23,8 +25,17 @@ fn build() -> Result<(), Box<dyn Error>> {
         std::time::SystemTime::now()
     );
     // This script depends on the other compilers, and so runs again when they change.
-    println!("cargo::rerun-if-changed=../native/src");
+    // A packaged crate has no such neighbour, and a missing path would make it run every time.
+    if Path::new("../native/src").exists() {
+        println!("cargo::rerun-if-changed=../native/src");
+    }
     let triple = env::var("TARGET")?;
+    // Windows gives the main thread 1 MiB of stack, where other systems give 8.
+    if triple.ends_with("-windows-msvc") {
+        println!("cargo::rustc-link-arg-bins=/STACK:{MAIN_STACK_BYTES}");
+    } else if triple.contains("-windows-") {
+        println!("cargo::rustc-link-arg-bins=-Wl,--stack,{MAIN_STACK_BYTES}");
+    }
     for (role, in_lane) in [("spine", false), ("lane", true)] {
         let variant = Variant {
             processor: Processor::Cpu,

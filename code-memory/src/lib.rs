@@ -4,7 +4,11 @@
 //! `clif-wasm`. Its address can be called as a function pointer until it is dropped.
 
 #[cfg_attr(target_arch = "wasm32", path = "browser.rs")]
-#[cfg_attr(not(target_arch = "wasm32"), path = "native.rs")]
+#[cfg_attr(target_os = "macos", path = "apple.rs")]
+#[cfg_attr(
+    not(any(target_arch = "wasm32", target_os = "macos")),
+    path = "native.rs"
+)]
 mod platform;
 
 pub use platform::Code;

@@ -18,9 +18,14 @@ fn raise_stale(address: u32, words: u32) {
     set_row(ROW_ACCESS, words);
 }
 
+// Another lane may be having the page fetched, so its contents must be read after its flags.
+fn acquire_flags(page: u32) -> u32 {
+    return pages[page];
+}
+
 // Only the contents of large cells are ever left behind on the GPU.
 fn is_stale(address: u32) -> bool {
-    return !ON_GPU && (pages[address >> PAGE_SHIFT] & PAGE_STALE) != 0u;
+    return !ON_GPU && (acquire_flags(address >> PAGE_SHIFT) & PAGE_STALE) != 0u;
 }
 
 fn is_here(address: u32) -> bool {

@@ -11,13 +11,18 @@ var<private> found: u32;
 const CACHE_SLOT_MASK = (1u << CACHE_SLOT_BITS) - 1u;
 const NOT_FOUND = 0xFFFFFFFFu;
 
+// The host adds entries while lanes search, each after the shape and the key's flags that go with it.
+fn acquire_entry(address: u32) -> u64 {
+    return program[address];
+}
+
 // The high half of the table's entry for the atom whose bits under `mask` are `wanted`.
 fn probe_table(table: u32, atom: u32, mask: u32, wanted: u32) -> u32 {
     let last = low(program[table]);
     var index = (atom * TABLE_FACTOR) >> 12u;
     var answer = NOT_FOUND;
     loop {
-        let entry = program[table + 1u + (index & last)];
+        let entry = acquire_entry(table + 1u + (index & last));
         if low(entry) == atom && (high(entry) & mask) == wanted {
             answer = high(entry);
             break;

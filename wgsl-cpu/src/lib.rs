@@ -7,6 +7,9 @@
 //! reach it, costs nothing on those paths. Calling a function named `unlikely` marks the code
 //! around and after the call as cold.
 //!
+//! Atomics are sequentially consistent. In a function whose name starts with `acquire_`, a plain load
+//! of an unsigned integer comes before all later accesses too, which costs nothing on x86-64.
+//!
 //! WGSL has no bytes, so two functions stand in for them: `load_bytes(word, byte, count) -> u32` and
 //! `store_bytes(word, byte, count, bits)`. With a constant count of 1, 2 or 4, each becomes one access
 //! at `word * 8 + byte` in the one storage buffer that it names.
@@ -42,7 +45,8 @@ pub fn compile(wgsl: &str, entry_point: &str, target: Target) -> Result<Vec<u8>,
         .position(|entry| entry.name == entry_point && entry.stage == naga::ShaderStage::Compute)
         .ok_or_else(|| Error::NoEntryPoint(entry_point.to_owned()))?;
 
-    let (mut function, tables) = translate::entry_point(&module, &info, entry_index)?;
+    let (mut function, tables) =
+        translate::entry_point(&module, &info, entry_index, target.reorders_loads())?;
     tidy::run(&mut function);
 
     Ok(image::pack(&target.compile(function)?, &tables))

@@ -68,6 +68,10 @@ impl Target<'_> {
                         builder.enable(feature).map_err(|e| self.error(e))?;
                     }
                 }
+                // Every Mac has the newer atomic instructions, which need no loop.
+                if name == "aarch64-apple-darwin" {
+                    builder.enable("has_lse").map_err(|e| self.error(e))?;
+                }
                 builder
             }
         };

@@ -30,6 +30,15 @@ impl Target<'_> {
         }
     }
 
+    /// Whether another thread may see a plain load happen after a later one.
+    pub(crate) fn reorders_loads(self) -> bool {
+        let is_x86 = match self {
+            Self::Native => cfg!(target_arch = "x86_64"),
+            Self::Portable(name) => name.starts_with("x86_64"),
+        };
+        !is_x86 && !self.is_wasm()
+    }
+
     pub(crate) fn compile(self, function: Function) -> Result<Vec<u8>> {
         if self.is_wasm() {
             let module = clif_wasm::translate(function);

@@ -204,3 +204,29 @@ fn unlikely_code_comes_last() {
         }
     }
 }
+
+#[test]
+fn an_acquiring_load_is_ordered_where_the_processor_needs_that() {
+    let code = |name: &str, triple| {
+        let wgsl = common::with_main(&format!(
+            "@group(0) @binding(1) var<storage, read_write> flags: array<u32>;
+            fn {name}(at: u32) -> u32 {{ return flags[at]; }}
+            fn f(x: u32) -> u32 {{ return {name}(x) + flags[0]; }}"
+        ));
+        wgsl_cpu::compile(&wgsl, "main", wgsl_cpu::Target::Portable(triple)).unwrap()
+    };
+    for triple in ["aarch64-unknown-linux-gnu", "aarch64-apple-darwin"] {
+        let is_ldar = |bytes: &&[u8; 4]| u32::from_le_bytes(**bytes) & !0x3ff == 0x88df_fc00;
+        let count = |name| {
+            code(name, triple)
+                .as_chunks()
+                .0
+                .iter()
+                .filter(is_ldar)
+                .count()
+        };
+        assert_eq!([count("acquire_flag"), count("read_flag")], [1, 0]);
+    }
+    let windows = "x86_64-pc-windows-msvc";
+    assert_eq!(code("acquire_flag", windows), code("read_flag", windows));
+}

@@ -175,7 +175,7 @@ impl Machine {
                 self.enter_atom(table, atom);
             }
         }
-        self.program.words[ATOM_TABLE_POINTER] = table.into();
+        self.program.publish(ATOM_TABLE_POINTER, table.into());
         Ok(())
     }
 
@@ -184,7 +184,8 @@ impl Machine {
         let free = self
             .atom_entries(table, hash)
             .find(|&entry| self.program.low(entry) == 0);
-        self.program.words[free.expect("the table is at most half full")] = word(hash, atom);
+        let free = free.expect("the table is at most half full");
+        self.program.publish(free, word(hash, atom));
         self.program.version += 1;
     }
 }

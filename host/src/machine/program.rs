@@ -8,6 +8,7 @@ use lateral_vm_shader::lane::*;
 use lateral_vm_shader::layout::*;
 use lateral_vm_shader::opcodes::{Extra, FieldA, Op};
 use lateral_vm_shader::value::{Value, word};
+use std::sync::atomic::Ordering;
 
 const COUNTER_RESERVE_WORDS: usize = 4096;
 
@@ -72,6 +73,11 @@ impl Program {
         }
         self.spare_counters.0 += 2;
         Ok(self.spare_counters.0 - 2)
+    }
+
+    /// Writes a word that running lanes may read. One that sees it also sees what it leads to.
+    pub fn publish(&mut self, address: u32, word: u64) {
+        self.words.atomic(address).store(word, Ordering::Release);
     }
 
     pub fn low(&self, address: u32) -> u32 {

@@ -26,7 +26,7 @@ impl Program {
         let free = self
             .table_entries(table, entry as u32)
             .find(|&at| self.low(at) == 0);
-        self.words[free.expect("a table is at most half full")] = entry;
+        self.publish(free.expect("a table is at most half full"), entry);
         self.words[table] += 1 << 32;
         self.version += 1;
     }
@@ -183,7 +183,7 @@ impl Machine {
 
         let old = program.low(parent + 1);
         let transitions = program.table_with(old, program.high(old), |_| true, entry(shape))?;
-        program.words[parent + 1] = word(program.high(parent + 1), transitions);
+        program.publish(parent + 1, word(program.high(parent + 1), transitions));
         Ok(())
     }
 }

@@ -17,8 +17,9 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Relaxed};
 
-/// How much of the processor's stack native frames may take before they are all dropped.
-const NATIVE_STACK_BYTES: usize = 768 << 10;
+/// How much of the processor's stack native frames may take before they are all dropped. On
+/// Windows, the main thread of a program that embeds the engine may have only 1 MiB.
+const NATIVE_STACK_BYTES: usize = if cfg!(windows) { 384 << 10 } else { 768 << 10 };
 /// The same in a browser, for the spine and for a lane, which runs on top of it.
 const WASM_STACK_BYTES: [i64; 2] = [256 << 10, 128 << 10];
 /// An estimate of the host's own frames between two native ones, in a browser.

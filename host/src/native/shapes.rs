@@ -4,6 +4,7 @@ use lateral_native::{Address, Context};
 use lateral_vm_shader::lane::{PAGE_TRACKED, TABLE_FACTOR};
 use lateral_vm_shader::layout::*;
 use lateral_vm_shader::value::Value;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 /// A machine's memory, read with no check.
 #[derive(Clone, Copy)]
@@ -48,8 +49,9 @@ impl Memory {
 
     #[inline]
     fn program(self, address: u32) -> Value {
-        // SAFETY: `of`'s caller vouched for it.
-        Value(unsafe { *self.program.add(address as usize) })
+        // SAFETY: `of`'s caller vouched for it, and the host changes such a word only atomically.
+        let word = unsafe { AtomicU64::from_ptr(self.program.add(address as usize).cast_mut()) };
+        Value(word.load(Ordering::Acquire))
     }
 
     /// The high half of a table's entry for the atom. A table always has a free entry.

@@ -3,19 +3,19 @@
 use super::{Native, lock};
 use lateral_compiler::flow::Code;
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::Ordering::Acquire;
 
 impl lateral_native::Machine for Native {
     fn program(&self, address: u32) -> u64 {
-        self.program.atomic(address).load(Relaxed)
+        self.program.atomic(address).load(Acquire)
     }
 
     fn heap(&self, address: u32) -> u64 {
-        self.heap.atomic(address).load(Relaxed)
+        self.heap.atomic(address).load(Acquire)
     }
 
     fn feedback(&self, address: u32) -> u64 {
-        self.feedback.atomic(address).load(Relaxed)
+        self.feedback.atomic(address).load(Acquire)
     }
 
     fn code(&self, address: u32) -> Arc<Code> {

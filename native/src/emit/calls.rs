@@ -34,7 +34,11 @@ impl Emitter<'_> {
     fn call_address(&mut self, address: Value, operands: &[Value]) -> Value {
         let mut all = vec![self.context];
         all.extend(operands.iter().map(|&it| self.widened(it)));
-        let signature = self.signatures.plain[operands.len()];
+        // Windows passes a fifth argument on the stack, where a helper is free to overwrite it.
+        if cfg!(windows) && self.target != Target::Wasm {
+            all.resize(1 + target::MAX_OPERANDS, self.context);
+        }
+        let signature = self.signatures.plain[all.len() - 1];
         let call = self.ins().call_indirect(signature, address, &all);
         self.cursor.func.dfg.first_result(call)
     }
@@ -201,7 +205,7 @@ impl Emitter<'_> {
     fn code_at(&mut self, place: Value) -> (Value, Value) {
         let entries = self.field(offset_of!(Context, entries));
         let entry = self.word_address(entries, place);
-        let distance = self.ins().load(I64, MUTABLE, entry, 0);
+        let distance = self.acquire(I64, entry);
         let interpreter = self.helper_address(Helper::Interpret);
         (self.ins().iadd(interpreter, distance), distance)
     }

@@ -133,8 +133,21 @@ impl Emitter<'_> {
         );
         let offset = self.ins().ishl_imm_u(page, 2);
         let address = self.ins().iadd(pages, offset);
-        let entry = self.ins().load(I32, MUTABLE, address, 0);
+        let entry = match flags & PAGE_STALE != 0 && self.conditions.has_mirror {
+            true => self.acquire(I32, address),
+            false => self.ins().load(I32, MUTABLE, address, 0),
+        };
         self.ins().band_imm_u(entry, i64::from(flags))
+    }
+
+    /// Reads what another lane may just have published, ahead of all later reads.
+    pub fn acquire(&mut self, ty: ir::Type, address: Value) -> Value {
+        // On the others any load will do, and an atomic one would hinder the optimiser.
+        let reorders_loads = !cfg!(target_arch = "x86_64") && self.target != Target::Wasm;
+        match reorders_loads && self.conditions.in_lane {
+            true => self.ins().atomic_load(ty, MUTABLE, address),
+            false => self.ins().load(ty, MUTABLE, address, 0),
+        }
     }
 
     pub fn is_in_arena(&mut self, word: Value) -> Value {

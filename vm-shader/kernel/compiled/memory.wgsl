@@ -73,7 +73,7 @@ fn put_word(address: u32, value: u64) {
 
 // Tells the host which cell it should fetch.
 fn is_all_here(cell: u32) -> bool {
-    if (pages[cell >> PAGE_SHIFT] & PAGE_PARTLY_STALE) != 0u {
+    if (acquire_flags(cell >> PAGE_SHIFT) & PAGE_PARTLY_STALE) != 0u {
         unlikely();
         set_row(ROW_CELL, cell);
         return false;
@@ -88,7 +88,7 @@ fn may_write_all(start: u32, words: u32) -> bool {
 fn may_read_all(source_cell: u32, start: u32, words: u32) -> bool {
     if !ON_GPU {
         for (var page = start >> PAGE_SHIFT; page << PAGE_SHIFT < start + words; page++) {
-            if (pages[page] & PAGE_STALE) != 0u {
+            if (acquire_flags(page) & PAGE_STALE) != 0u {
                 return false;
             }
         }

@@ -10,6 +10,8 @@ use crate::error::{Error, Result};
 
 /// Calling a function of this name marks the caller's code as cold.
 const COLD_MARKER: &str = "unlikely";
+/// The loads of a function whose name starts so come before all later ones.
+const ACQUIRE_PREFIX: &str = "acquire_";
 
 /// The paths that have jumped to one place, and how many slots are in scope there.
 pub(super) struct Exit {
@@ -72,13 +74,14 @@ impl<'a> Translator<'a> {
         if let Some(result) = self.access_bytes(callee, &arguments) {
             return Ok(result);
         }
-        self.inline(Frame::new(function, &self.info[callee], arguments))
-            .map_err(|error| match error {
-                Error::Unsupported(feature) => {
-                    Error::Unsupported(format!("{feature}, in `{name}`"))
-                }
-                other => other,
-            })
+        let outer = self.acquires;
+        self.acquires |= self.reorders_loads && name.starts_with(ACQUIRE_PREFIX);
+        let result = self.inline(Frame::new(function, &self.info[callee], arguments));
+        self.acquires = outer;
+        result.map_err(|error| match error {
+            Error::Unsupported(feature) => Error::Unsupported(format!("{feature}, in `{name}`")),
+            other => other,
+        })
     }
 
     pub(super) fn inline(&mut self, mut frame: Frame<'a>) -> Result<Operand> {

@@ -266,7 +266,12 @@ impl<'a> Translator<'a> {
     }
 
     fn read(&mut self, address: Address, ty: &TypeInner) -> Result<Operand> {
-        if let TypeInner::Atomic(ty) = *ty {
+        let ordered = match *ty {
+            TypeInner::Atomic(ty) => Some(ty),
+            TypeInner::Scalar(ty) if self.acquires && ty.kind == ScalarKind::Uint => Some(ty),
+            _ => None,
+        };
+        if let Some(ty) = ordered {
             let pointer = self.pointer_to(address);
             let value = self
                 .cursor()

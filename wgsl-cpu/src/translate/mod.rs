@@ -50,6 +50,9 @@ struct Translator<'a> {
     stack_slots: HashMap<*const naga::LocalVariable, StackSlot>,
     /// What each function of the module may assign to.
     writes: Vec<Writes>,
+    /// Whether the processor may reorder plain loads, and whether those being translated forbid that.
+    reorders_loads: bool,
+    acquires: bool,
 }
 
 /// Returns the function and the constant tables that it expects as its third argument.
@@ -57,6 +60,7 @@ pub(crate) fn entry_point(
     module: &Module,
     info: &ModuleInfo,
     index: usize,
+    reorders_loads: bool,
 ) -> Result<(ir::Function, Vec<u8>)> {
     let mut function = ir::Function::new();
     let block = function.dfg.make_block();
@@ -82,6 +86,8 @@ pub(crate) fn entry_point(
         globals: HashMap::new(),
         stack_slots: HashMap::new(),
         writes: Writes::of_functions(module),
+        reorders_loads,
+        acquires: false,
     };
     translator.translate(index, Num::computed(Scalar::U32, invocation))?;
     Ok((translator.function, translator.tables))
