@@ -43,6 +43,7 @@ mod options;
 mod platform;
 #[cfg_attr(target_family = "wasm", path = "progress/browser.rs")]
 mod progress;
+mod real_path;
 mod report;
 mod rerun;
 mod self_test;
@@ -64,6 +65,8 @@ pub use error::{Error, Exception};
 pub use gpu::{Context, GpuError};
 pub use machine::handles::Handle;
 pub use options::{DeviceChoice, Options, Tier};
+#[doc(hidden)]
+pub use real_path::real_path;
 pub use report::{Blocker, Iterations, LoopReport, OtherGpu, Report, SourcePlace};
 pub use self_test::self_test;
 pub use source::Source;
@@ -79,7 +82,7 @@ pub fn devices() -> Vec<String> {
 }
 
 #[doc(hidden)]
-pub use gpu::delegate_compiling;
+pub use gpu::{delegate_compiling, start_compiler};
 
 /// Fills the cache with the GPU code that a run did not wait for.
 #[doc(hidden)]

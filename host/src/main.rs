@@ -5,9 +5,8 @@ use lateral::standard_streams::{Waiting, write_stdout};
 use lateral::{Builder, DeviceChoice, Engine, Error, Interrupter, Options, Source, Tier};
 use std::io::{self, Write};
 use std::path::{Component, Path, PathBuf};
-use std::process::{self, Stdio};
 use std::time::Duration;
-use std::{env, fs, thread};
+use std::{env, fs, process, thread};
 
 /// How long a script that has been told to stop gets, before the process ends with no explanation.
 const TIME_TO_EXPLAIN: Duration = Duration::from_secs(2);
@@ -181,7 +180,7 @@ fn file_error(verb: &str, path: &Path, error: &io::Error) -> Error {
 fn read(path: &Path) -> Result<Source, Error> {
     let bytes = fs::read(path).map_err(|error| file_error("read", path, &error))?;
     Ok(Source::new(
-        &fs::canonicalize(path)
+        &lateral::real_path(path)
             .or_else(|_| std::path::absolute(path))?
             .to_string_lossy(),
         &String::from_utf8_lossy(&bytes),
@@ -315,11 +314,7 @@ fn run_script(mut run: Run) -> Result<i32, Error> {
         // A script that always ends before the driver does would otherwise never get the GPU.
         let mut finisher = process::Command::new(env::current_exe()?);
         finisher.args(["finish-compiling", &digest.to_string()]);
-        let _ = finisher
-            .stdin(Stdio::null())
-            .stdout(Stdio::null())
-            .stderr(Stdio::null())
-            .spawn();
+        let _ = lateral::start_compiler(finisher);
     }
     Ok(status)
 }

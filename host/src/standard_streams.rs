@@ -1,9 +1,13 @@
 //! The process's stdin, stdout and stderr. A parent may hand them down non-blocking, so using one
 //! has to wait until it is ready.
 
+#[cfg(windows)]
+mod windows;
+
 use std::fs::File;
 use std::io::{self, ErrorKind, IsTerminal, Read, Write};
-use std::time::Duration;
+#[cfg(windows)]
+pub use windows::{have_input, terminal_size};
 
 pub struct Waiting<Stream>(pub Stream);
 
@@ -74,6 +78,8 @@ pub fn duplicate(number: i32) -> io::Result<File> {
         handle.try_clone_to_owned().map(File::from)
     }
     match number {
+        #[cfg(windows)]
+        0 if io::stdin().is_terminal() => windows::typed_input(),
         0 => file_of(io::stdin()),
         1 => file_of(io::stdout()),
         2 => file_of(io::stderr()),
@@ -83,7 +89,7 @@ pub fn duplicate(number: i32) -> io::Result<File> {
 
 /// Waits at most this long for input. Says of each file whether a read would now return at once.
 #[cfg(unix)]
-pub fn have_input(files: &[&File], longest: Duration) -> Vec<bool> {
+pub fn have_input(files: &[&File], longest: std::time::Duration) -> Vec<bool> {
     use rustix::event::{PollFd, PollFlags, Timespec, poll};
     let watch = |file| PollFd::new(file, PollFlags::IN);
     let mut watched: Vec<PollFd> = files.iter().map(watch).collect();
@@ -92,35 +98,26 @@ pub fn have_input(files: &[&File], longest: Duration) -> Vec<bool> {
     watched.iter().map(|it| !it.revents().is_empty()).collect()
 }
 
-/// There is no telling here, so a read does the waiting.
-#[cfg(not(unix))]
-pub fn have_input(files: &[&File], longest: Duration) -> Vec<bool> {
-    if files.is_empty() {
-        std::thread::sleep(longest);
-    }
-    vec![true; files.len()]
-}
-
 /// The columns and rows of a standard stream, if it is a terminal. Both are 0 if it does not say.
+#[cfg(unix)]
 pub fn terminal_size(number: i32) -> Option<[u16; 2]> {
     duplicate(number).ok().filter(File::is_terminal)?;
-    #[cfg(unix)]
-    {
-        let mut size = [0u16; 4];
-        // SAFETY: this request writes a `winsize`, which is four such numbers, starting with the rows.
-        unsafe { libc::ioctl(number, libc::TIOCGWINSZ, size.as_mut_ptr()) };
-        Some([size[1], size[0]])
-    }
-    #[cfg(not(unix))]
-    Some([0, 0])
+    let mut size = [0u16; 4];
+    // SAFETY: this request writes a `winsize`, which is four such numbers, starting with the rows.
+    unsafe { libc::ioctl(number, libc::TIOCGWINSZ, size.as_mut_ptr()) };
+    Some([size[1], size[0]])
 }
 
 /// Writes all the bytes, and holds none back.
 pub fn write_stdout(bytes: &[u8]) -> io::Result<()> {
+    #[cfg(windows)]
+    let bytes = &*windows::showable(&windows::STDOUT, bytes);
     let mut stdout = Waiting(io::stdout().lock());
     stdout.write_all(bytes).and_then(|()| stdout.flush())
 }
 
 pub fn write_stderr(bytes: &[u8]) -> io::Result<()> {
+    #[cfg(windows)]
+    let bytes = &*windows::showable(&windows::STDERR, bytes);
     Waiting(io::stderr().lock()).write_all(bytes)
 }

@@ -68,7 +68,12 @@ fn run(call: &dyn Arguments, choose: fn(Algorithm) -> Operation) -> Reply {
 }
 
 fn save(hash: &impl Hash) -> Reply {
-    Reply::Text(hash.serialize().iter().map(|&byte| byte.into()).collect())
+    Reply::Text(
+        hash.serialize()
+            .iter()
+            .map(|&byte| u16::from(byte))
+            .collect(),
+    )
 }
 
 /// `(name, state, data)`, where an empty state is a new hash, and the data is a text or a range of bytes.

@@ -115,9 +115,21 @@ fn processor_times() -> Option<[f64; 2]> {
     Some([usage.ru_utime, usage.ru_stime].map(|it| it.tv_sec as f64 * 1e6 + it.tv_usec as f64))
 }
 
-#[cfg(not(unix))]
+#[cfg(target_family = "wasm")]
 fn processor_times() -> Option<[f64; 2]> {
     None
+}
+
+#[cfg(windows)]
+fn processor_times() -> Option<[f64; 2]> {
+    use windows_sys::Win32::System::Threading::{GetCurrentProcess, GetProcessTimes};
+    let mut times = [windows_sys::Win32::Foundation::FILETIME::default(); 4];
+    let [made, ended, system, own] = &mut times;
+    // SAFETY: the handle is always valid, and the call is given room for its answers.
+    let is_known = unsafe { GetProcessTimes(GetCurrentProcess(), made, ended, system, own) } != 0;
+    let ticks =
+        [own, system].map(|it| u64::from(it.dwHighDateTime) << 32 | u64::from(it.dwLowDateTime));
+    is_known.then_some(ticks.map(|it| (it / 10) as f64))
 }
 
 /// The process, its parent, its user and group, and its effective user and group.

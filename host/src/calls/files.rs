@@ -78,7 +78,7 @@ pub const CALLS: &[HostCall] = calls! {
         let permissions = platform::permissions(&fs::metadata(path)?, call.number(1) as u32);
         fs::set_permissions(path, permissions).map(nothing)
     };
-    "realPath" |path, _| fs::canonicalize(path).map(path_reply);
+    "realPath" |path, _| crate::real_path(path).map(path_reply);
     "workingFolder" |_, _| std::env::current_dir().map(path_reply);
 };
 
@@ -133,7 +133,12 @@ fn open(path: &Path, flags: u32, mode: u32) -> io::Result<File> {
     if has(O_NOFOLLOW) {
         platform::refuse_links(&mut options)?;
     }
-    platform::with_mode(&mut options, mode).open(path)
+    let opened = platform::with_mode(&mut options, mode).open(path);
+    // Windows only says that access is denied.
+    opened.map_err(|error| match error.kind() {
+        ErrorKind::PermissionDenied if cfg!(windows) && path.is_dir() => platform::is_a_folder(),
+        _ => error,
+    })
 }
 
 fn read_all(source: impl Read) -> Result<Reply, Failure> {

@@ -102,7 +102,7 @@ fn look_up(
 
 fn real_folder_of(referrer: String) -> Option<PathBuf> {
     let find = |file: &String| {
-        let real = std::fs::canonicalize(file).or_else(|_| std::path::absolute(file));
+        let real = crate::real_path(file).or_else(|_| std::path::absolute(file));
         Some(real.ok()?.parent()?.to_owned())
     };
     LOOKUPS.with_borrow_mut(|lookups| {

@@ -1,7 +1,12 @@
 //! Node's codes and words for the errors of the operating system.
 
+#[cfg(windows)]
+mod windows;
+
 use super::Reply;
 use std::io::{self, ErrorKind};
+#[cfg(windows)]
+use windows::name_of_number;
 
 /// Its code, its number as node gives it, and its description.
 pub fn describe_system_error(error: &io::Error) -> Vec<Reply> {
@@ -10,7 +15,10 @@ pub fn describe_system_error(error: &io::Error) -> Vec<Reply> {
     let (code, description) = known
         .or_else(|| name_of_kind(error.kind()))
         .unwrap_or(("UNKNOWN", &whole));
+    #[cfg(not(windows))]
     let number = error.raw_os_error().map(|number| -f64::from(number));
+    #[cfg(windows)]
+    let number = Some(-f64::from(windows::number_of_name(code)));
     vec![
         Reply::string(code),
         number.map_or(Reply::UNDEFINED, Reply::number),
@@ -19,10 +27,9 @@ pub fn describe_system_error(error: &io::Error) -> Vec<Reply> {
 }
 
 /// For the errors that Rust has no kind for, or counts as one with another.
-#[cfg(not(target_family = "wasm"))]
+#[cfg(unix)]
 fn name_of_number(number: i32) -> Option<(&'static str, &'static str)> {
     Some(match number {
-        _ if !cfg!(unix) => return None,
         libc::EAGAIN => ("EAGAIN", "resource temporarily unavailable"),
         libc::EBADF => ("EBADF", "bad file descriptor"),
         libc::EILSEQ => ("EILSEQ", "illegal byte sequence"),

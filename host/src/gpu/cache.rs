@@ -68,7 +68,10 @@ impl DiskCache {
     }
 
     fn lock_file(&self) -> Option<fs::File> {
-        fs::File::create(self.folder.as_ref()?.join("lock")).ok()
+        // Windows may refuse to empty a file that another process has locked.
+        let mut options = fs::File::options();
+        options.write(true).create(true).truncate(false);
+        options.open(self.folder.as_ref()?.join("lock")).ok()
     }
 
     /// `None` while another process holds the folder, or if nothing can be stored in it.
@@ -110,13 +113,23 @@ fn is_usable(folder: &Path) -> bool {
     let Ok(metadata) = create_folder(folder).and_then(|()| fs::metadata(folder)) else {
         return false;
     };
-    if !is_private(&metadata) {
-        warn(format_args!(
-            "the cache is not used, since another user can write to {}",
-            folder.display()
-        ));
-    }
-    is_private(&metadata)
+    let problem = match is_private(&metadata) {
+        false => "another user can write to",
+        true if cfg!(windows) && !is_in_profile(folder) => "your user profile does not hold",
+        true => return true,
+    };
+    let folder = folder.display();
+    warn(format_args!(
+        "the cache is not used, since {problem} {folder}"
+    ));
+    false
+}
+
+/// Elsewhere on a drive, Windows usually lets every user write.
+fn is_in_profile(folder: &Path) -> bool {
+    let roots = [dirs::home_dir(), dirs::cache_dir()].into_iter().flatten();
+    let mut roots = roots.filter_map(|root| fs::canonicalize(root).ok());
+    fs::canonicalize(folder).is_ok_and(|real| roots.any(|root| real.starts_with(root)))
 }
 
 /// The check is of the open file, so nothing can be swapped in after it.

@@ -1,8 +1,11 @@
 //! Has another process compile the kernel into the cache. A process cannot safely exit while the
 //! driver is compiling in it, so one that we do not own would have to wait for many seconds.
 
+#[cfg(windows)]
+mod windows;
+
 use super::DiskCache;
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
@@ -16,6 +19,14 @@ static COMMAND: OnceLock<MakeCommand> = OnceLock::new();
 /// Names a command that calls [`finish_compiling`](crate::finish_compiling). Only the first counts.
 pub fn delegate_compiling(command: impl Fn() -> Command + Send + Sync + 'static) {
     COMMAND.get_or_init(|| Box::new(command));
+}
+
+/// Starts such a command so that it can outlive this process, and nobody waits for it.
+pub fn start_compiler(mut command: Command) -> std::io::Result<Child> {
+    #[cfg(windows)]
+    windows::detach(&mut command);
+    command.stdin(Stdio::null()).stdout(Stdio::null());
+    command.stderr(Stdio::null()).spawn()
 }
 
 #[derive(Clone)]
@@ -35,12 +46,7 @@ impl Delegate {
     /// Runs the command, and waits until no process is filling the cache. What that leaves out,
     /// the caller compiles itself.
     pub fn fill_cache(&self) -> Result<(), String> {
-        let spawned = (self.command)()
-            .stdin(Stdio::null())
-            .stdout(Stdio::null())
-            .stderr(Stdio::null())
-            .spawn();
-        let Ok(mut child) = spawned else {
+        let Ok(mut child) = start_compiler((self.command)()) else {
             return Ok(());
         };
         let cache = DiskCache::for_user(());

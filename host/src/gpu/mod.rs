@@ -34,7 +34,7 @@ mod throttle;
 
 pub use cache::DiskCache;
 pub use context::{Context, GpuError, compilers, describe_adapters, is_compiling, is_set};
-pub use delegate::delegate_compiling;
+pub use delegate::{delegate_compiling, start_compiler};
 pub use device::{Device, OpenError, Request};
 pub use dispatch::{ENOUGH_LANES, Geometry, LaneCode, MAX_COLLECTIONS};
 pub use mirror::pages_to_keep;

@@ -11,8 +11,16 @@ for (const each of PATHS) {
 }
 console.log(win32.relative("C:\\a\\B\\c", "c:\\A\\b\\D"), win32.relative("C:\\a", "D:\\a"), win32.join("/", "/a", "b"), win32.basename("C:\\a.js", ".js"));
 console.log(win32.format({ dir: "C:\\a", name: "b", ext: "c" }), win32.toNamespacedPath("C:/a"), win32.toNamespacedPath("//host/share/a"));
-console.log(win32.sep, win32.delimiter, win32 === require("path/win32"), win32.posix === path);
+console.log(win32.sep, win32.delimiter, win32 === require("path/win32"), win32.posix === path.posix, path.posix === require("path/posix"));
 attempt(() => win32.join("a", 1), () => win32.resolve(undefined));
+
+const { fileURLToPath, pathToFileURL } = require("url");
+const windows = { windows: true };
+for (const each of ["C:\\a b\\#?%é\\", "c:/a/../b.js", "\\\\host\\share\\a", "\\\\?\\UNC\\host\\share\\a", "\\\\?\\C:\\a", "\\\\host", "\\\\\\a"]) {
+  attempt(() => [pathToFileURL(each, windows).href, fileURLToPath(pathToFileURL(each, windows), windows)]);
+}
+for (const each of ["file:///a", "file:///C:/a%5Cb", "file:///C:/a%2fb", "file://xn--bcher-kva/a", "file:///d:/a", "file:///C:/a/b.mjs/../..c", "file:///C:/a/../../%2e./b", "file:///C:/.."]) attempt(() => fileURLToPath(each, windows));
+console.log(pathToFileURL("/a\\b", { windows: false }).href, fileURLToPath("file:///C:/a%5Cb", { windows: false }));
 
 const folder = fs.mkdtempSync(path.join(require("os").tmpdir(), "lateral-"));
 fs.mkdirSync(folder + "/made");

@@ -7,10 +7,13 @@ let mainCommonJsModule = undefined;
 // The folders in which a file's packages are looked for, nearest first.
 function packageFoldersOf(filename) {
   const folders = [];
+  const separator = __host.platform() === "win32" ? "\\" : "/";
+  const ending = flatten(separator + "node_modules");
   for (let folder = directoryOf(filename); ; folder = directoryOf(folder)) {
     const isTop = directoryOf(folder) === folder;
-    if (!stringHasAt(folder, "/node_modules", folder.length - "/node_modules".length)) {
-      __append(folders, (folder === "/" ? "" : folder) + "/node_modules");
+    if (!stringHasAt(folder, ending, folder.length - ending.length)) {
+      const hasSeparator = stringHasAt(folder, separator, folder.length - 1);
+      __append(folders, folder + (hasSeparator ? "node_modules" : ending));
     }
     if (isTop) return folders;
   }

@@ -40,8 +40,6 @@ function requireNodeModule(path) {
       return consoleObject;
     case "process":
       return loadNodeFile("process").process;
-    case "path/posix":
-      return loadNodeFile("path");
     case "assert/strict":
       return loadNodeFile("assert").strict;
   }

@@ -4,10 +4,15 @@ function codedError(code, message) {
   return withCode(new Error(message), code);
 }
 
+// Whether the path starts as `C:\` does.
+function hasDrive(path) {
+  return stringHasAt(path, ":\\", 1);
+}
+
 function directoryOf(path) {
   let end = path.length - 1;
   while (end >= 0 && __unit(path, end) !== 0x2f && __unit(path, end) !== 0x5c) end--;
-  return end < 0 ? "." : substring(path, 0, __max(end, 1));
+  return end < 0 ? "." : substring(path, 0, __max(end, hasDrive(path) ? 3 : 1));
 }
 
 function isNodeModule(path) {
@@ -58,7 +63,8 @@ function resolveSpecifier(specifier, referrer, condition) {
 }
 
 function missingImport(specifier, referrer) {
-  if (!isPathSpecifier(specifier)) return `Cannot find package '${specifier}'`;
+  const isPath = isPathSpecifier(specifier) || hasDrive(specifier);
+  if (!isPath) return `Cannot find package '${specifier}'`;
   return `Cannot find module '${loadNodeFile("path").resolve(directoryOf(referrer), specifier)}'`;
 }
 

@@ -134,7 +134,9 @@ function describeFailure(actual, expected, operator, message) {
 // Quotes the call that is in progress, if its file can be read.
 function describeFalsyCall() {
   const [, file, line, column] =
-    /(?:\(|at )(?:file:\/\/)?(\/.*):(\d+):(\d+)/.exec(new Error().stack) ?? [];
+    /(?:\(|at )(?:file:\/\/(?:\/(?=\w:))?)?((?:\/|\w:|\\\\).*):(\d+):(\d+)/.exec(
+      new Error().stack,
+    ) ?? [];
   if (!require("./fs").existsSync(file)) return undefined;
   const lines = require("./fs").readFileSync(file, "utf8").split(/\r?\n/);
   const start = lines[line - 1]?.slice(0, column - 1).search(/[\w$.]*$/);

@@ -33,13 +33,13 @@ function copyLink(from, to, options) {
 }
 
 function copyTree(from, to, options) {
-  const { dirname, join, resolve } = require("./path");
+  const { dirname, join, resolve, sep } = require("./path");
   const isWanted = options.filter?.(from, to) ?? !options.filter;
   if (typeof isWanted?.then === "function") errors.throwUnsupported("an async filter in fs.cp");
   if (!isWanted) return;
   const stats = options.dereference ? fs.statSync(from) : fs.lstatSync(from);
   const exists = fs.lstatSync(to, { throwIfNoEntry: false }) !== undefined;
-  if (`${resolve(to)}/`.startsWith(`${resolve(from)}/`)) {
+  if ((resolve(to) + sep).startsWith(resolve(from) + sep)) {
     throwCoded(Error, "ERR_FS_CP_EINVAL", `Cannot copy ${from} to itself or into itself: ${to}`);
   }
   if (stats.isDirectory()) {

@@ -6,6 +6,12 @@ const { optionsOf, pathOf, switchOf } = require("./file-arguments");
 const { callFiles, tryFiles } = require("./file-calls");
 const { Dirent, constants } = require("./file-kinds");
 
+// All of a path but its last name.
+const PARENT =
+  require("./engine").platform() === "win32"
+    ? /^(.*[^\\/:])[\\/]+[^\\/]+[\\/]*$/s
+    : /^(.*[^/])\/+[^/]+\/*$/s;
+
 const bufferFrom = (source) => require("./buffer").Buffer.from(source);
 const isFolder = (status) => (status?.[1] & constants.S_IFMT) === constants.S_IFDIR;
 const isUtf8 = (encoding) => !encoding || findEncoding(encoding) === "utf8";
@@ -18,7 +24,7 @@ function encodeName(name, encoding) {
 
 // Gives the first folder that it had to make. `whole` is the path that an error names.
 function makeFolders(path, mode, whole = path) {
-  const parent = /^(.*[^/])\/+[^/]+\/*$/s.exec(path)?.[1] ?? "";
+  const parent = PARENT.exec(path)?.[1] ?? "";
   const isParentMissing = parent !== "" && tryFiles("fileStatus", parent) === undefined;
   const first = isParentMissing ? makeFolders(parent, mode, whole) : undefined;
   try {

@@ -55,12 +55,13 @@ function realPath(syscall, path, options) {
 
 // Node's own form resolves `..` before it follows links, and its error names the first part to fail.
 function realPathByParts(path, options) {
-  const whole = require("./path").resolve(textOfPath(pathOf(path)));
+  const { parse, resolve, sep } = require("./path");
+  const whole = resolve(textOfPath(pathOf(path)));
   try {
     return realPath("lstat", whole, options);
   } catch (error) {
-    for (let end = 0; end >= 0 && error.errno !== undefined;) {
-      end = whole.indexOf("/", end + 1);
+    for (let end = parse(whole).root.length; end >= 0 && error.errno !== undefined;) {
+      end = whole.indexOf(sep, end + 1);
       const part = end < 0 ? whole : whole.slice(0, end);
       callFiles("lstat", "linkStatus", part);
       callFiles("stat", "fileStatus", part);

@@ -44,7 +44,7 @@ function userInfo() {
 function tmpdir() {
   const { TMPDIR, TMP, TEMP } = process.env;
   const folder = isWindows ? TEMP || TMP || temporaryFolder() : TMPDIR || TMP || TEMP || "/tmp";
-  return folder.replace(/(?!^)[\\/]$/, "");
+  return folder.replace(/(?<!^|^\w:)[\\/]$/, "");
 }
 
 module.exports = {

@@ -2,7 +2,7 @@
 "use strict";
 
 const { declareMissing } = require("./errors");
-const posix = require("./path");
+const posix = require("./path-posix");
 const { formatWith, partsOf, requirePath, simplified, withoutSuffix } = require("./path-pieces");
 
 // A drive, or a server and its share.
@@ -48,10 +48,18 @@ function join(...paths) {
   return normalize(isShare ? whole : whole.replace(/^[\\/]{2,}/, "\\"));
 }
 
+// Windows keeps a working folder for each drive.
+function workingFolderOn(device) {
+  if (device === "") return process.cwd();
+  const folder = process.env["=" + device] || process.cwd();
+  const isElsewhere = folder.slice(0, 2).toLowerCase() !== device.toLowerCase();
+  return isElsewhere && folder[2] === "\\" ? device + "\\" : folder;
+}
+
 function resolve(...paths) {
   let [device, isRooted, tail] = ["", false, ""];
   for (let k = paths.length - 1; k >= -1 && !(isRooted && device); k--) {
-    const path = k < 0 ? process.cwd() : requirePath(paths[k], `paths[${k}]`);
+    const path = k < 0 ? workingFolderOn(device) : requirePath(paths[k], `paths[${k}]`);
     const next = split(path, DEVICE_OR_NAMESPACE);
     if (device && next.device && device.toLowerCase() !== next.device.toLowerCase()) continue;
     device ||= next.device;

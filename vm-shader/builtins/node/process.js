@@ -21,6 +21,17 @@ const FOLLOWED_VERSIONS = {
 };
 const EVENTS_NEVER_RAISED = ["multipleResolves", "rejectionHandled"];
 
+// On Windows the case of a name does not matter.
+function ignoringCase(environment) {
+  const spelled = (name) => {
+    if (typeof name !== "string" || Object.hasOwn(environment, name)) return name;
+    return Object.keys(environment).find((it) => it.toUpperCase() === name.toUpperCase()) ?? name;
+  };
+  const traps = "get set has deleteProperty defineProperty getOwnPropertyDescriptor".split(" ");
+  const forward = (trap) => (target, name, detail) => Reflect[trap](target, spelled(name), detail);
+  return new Proxy(environment, Object.fromEntries(traps.map((trap) => [trap, forward(trap)])));
+}
+
 // Every value is a string, and `TZ` sets the time zone.
 function newEnvironment() {
   const texts = engine.environment();
@@ -29,7 +40,11 @@ function newEnvironment() {
     const attributes = { value, writable: true, enumerable: true, configurable: true };
     return Reflect.defineProperty(variables, name, attributes);
   };
-  for (let k = 0; k < texts.length; k += 2) set(texts[k], texts[k + 1]);
+  for (let k = 0; k < texts.length; k += 2) {
+    // Windows hides each drive's working folder under a name such as `=C:`.
+    const attributes = { value: texts[k + 1], writable: true, configurable: true };
+    Reflect.defineProperty(variables, texts[k], { ...attributes, enumerable: texts[k][0] !== "=" });
+  }
   const change = (name, value) => {
     const text = `${value}`.split("\0", 1)[0];
     if (`${name}` !== "" && !name.includes("=")) set(name, text);
@@ -153,7 +168,9 @@ else {
     getegid: () => effectiveGid,
   });
 }
-defineLazy(process, "env", newEnvironment);
+defineLazy(process, "env", () =>
+  engine.platform() === "win32" ? ignoringCase(newEnvironment()) : newEnvironment(),
+);
 defineLazy(process, "mainModule", engine.mainModule);
 defineLazy(process, "stdin", () => require("./standard-input").stdin);
 defineLazy(process, "stdout", () => require("./standard-output").stdout);

@@ -11,7 +11,7 @@ function getColorDepth(env = process.env) {
   if (FORCE_COLOR !== undefined) return FORCED_DEPTHS[FORCE_COLOR] ?? 1;
   if (env.NO_COLOR !== undefined || env.NODE_DISABLE_COLORS !== undefined || TERM === "dumb")
     return 1;
-  if (COLORTERM === "truecolor" || COLORTERM === "24bit") return 24;
+  if (process.platform === "win32" || COLORTERM === "truecolor" || COLORTERM === "24bit") return 24;
   if (env.TMUX || TERM.startsWith("xterm-256")) return 8;
   return COLORTERM || /ansi|color|linux|^(rxvt|screen|xterm|vt100)/i.test(TERM) ? 4 : 1;
 }

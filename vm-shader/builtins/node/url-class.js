@@ -18,6 +18,7 @@ const MISREAD = [
   /^[^?#]*(^|[/\\])[a-z][:|][/\\]([^?#]*[/\\])?(\.|%2e){2}/i,
   /^\s*file:([/\\]{4}|[/\\]*[a-z]\||[/\\]{2}[^/\\]+[/\\]([/\\]|[a-z][:|]))/i,
 ];
+const TRUE_DRIVE = /^file:\/\/\/[a-z]:(?=\/(?![/\\]))/i;
 
 function partsOf(input, base) {
   input = `${input}`;
@@ -33,7 +34,7 @@ function partsOf(input, base) {
 }
 
 function checkedPartsOf(input, base) {
-  if (MISREAD[0].test(input) || MISREAD[1].test(input)) {
+  if (MISREAD[0].test(`${input}`.replace(TRUE_DRIVE, "")) || MISREAD[1].test(input)) {
     throwUnsupported(`the drive letter or the empty name in the URL ${input}`);
   }
   return partsOf(input, base);

@@ -2,41 +2,12 @@
 "use strict";
 
 const { urlBindings } = require("./engine");
-const errors = require("./errors");
-const path = require("./path");
+const { declareMissing, requireType } = require("./errors");
+const { fileURLToPath, pathToFileURL } = require("./file-urls");
 const { URL } = require("./url-class");
 const { URLSearchParams } = require("./url-search-params");
 
-const { declareMissing, requireType, throwArgumentType, throwCoded } = errors;
 const { domainToUnicode } = urlBindings();
-
-function fileURLToPath(url, options = undefined) {
-  errors.refuseOptions(options, "url.fileURLToPath", "windows");
-  if (typeof url === "string") url = new URL(url);
-  if (!(url?.href && url.protocol) || url.auth !== undefined || url.path !== undefined) {
-    throwArgumentType("path", "of type string or an instance of URL", url);
-  }
-  if (url.protocol !== "file:") {
-    throwCoded(TypeError, "ERR_INVALID_URL_SCHEME", "The URL must be of scheme file");
-  }
-  if (url.hostname !== "") {
-    const message = `File URL host must be "localhost" or empty on ${process.platform}`;
-    throwCoded(TypeError, "ERR_INVALID_FILE_URL_HOST", message);
-  }
-  if (/%2f/i.test(url.pathname)) {
-    const message = "File URL path must not include encoded / characters";
-    throwCoded(TypeError, "ERR_INVALID_FILE_URL_PATH", message);
-  }
-  return decodeURIComponent(url.pathname);
-}
-
-function pathToFileURL(file, options = undefined) {
-  errors.refuseOptions(options, "url.pathToFileURL", "windows");
-  let whole = path.resolve(requireType(file, "path", "string"));
-  if (file.endsWith("/") && whole !== "/") whole += "/";
-  const escaped = whole.replace(/[%?#\\[\]^|\s]/g, encodeURIComponent).replaceAll("~", "%7E");
-  return new URL("file://" + escaped);
-}
 
 function domainToASCII(domain) {
   const [host] = `${domain}`.split(/[/\\?#]/, 1);

@@ -1,16 +1,23 @@
 //! The signals that a script listens for. They belong to the whole process, so only the command
 //! lets a script have them.
 
+#[cfg(windows)]
+mod windows;
+
 use super::resources::{ResourceCall, Work};
 use crate::calls::{Arguments, Reply};
 use crate::stop::Interrupter;
 use lateral_vm_shader::value::Value;
+#[cfg(unix)]
 use signal_hook::consts::{FORBIDDEN, SIGINT};
+#[cfg(unix)]
 use signal_hook::low_level::{emulate_default_handler, raise, register, signal_name};
 use std::collections::BTreeMap;
 use std::io;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::SeqCst};
+#[cfg(windows)]
+use windows::*;
 
 /// The signals above this have no names.
 const LAST_NAMED: i32 = 31;

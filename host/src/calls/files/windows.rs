@@ -3,18 +3,24 @@
 use super::{kind_bits, nanoseconds_of};
 use std::fs::{self, FileType, Metadata, OpenOptions, Permissions};
 use std::io::{self, ErrorKind};
+use std::os::windows::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
 const W_OK: u32 = 2;
 const S_IWUSR: u32 = 0o200;
+const FILE_ATTRIBUTE_READONLY: u32 = 1;
 const ERROR_INVALID_HANDLE: i32 = 6;
 
 pub fn path_of_bytes(bytes: &[u8]) -> PathBuf {
     String::from_utf8_lossy(bytes).into_owned().into()
 }
 
-pub fn with_mode(options: &mut OpenOptions, _mode: u32) -> &mut OpenOptions {
-    options
+/// It applies only to a file that is made.
+pub fn with_mode(options: &mut OpenOptions, mode: u32) -> &mut OpenOptions {
+    match mode & S_IWUSR {
+        0 => options.attributes(FILE_ATTRIBUTE_READONLY),
+        _ => options,
+    }
 }
 
 pub fn refuse_links(_options: &mut OpenOptions) -> io::Result<()> {
