@@ -3,6 +3,7 @@
 
 const { existsSync } = require("node:fs");
 const { join, parse } = require("node:path");
+const { ADDON_NAME, OWN_FOLDER, findBinary } = require("./binaries");
 
 /**
  * @typedef {{ serial: number, cpu: number, gpu: number }} Iterations
@@ -36,13 +37,12 @@ const { join, parse } = require("node:path");
  * @property {(ids: number[]) => void} release
  */
 
-/** A bundle that is an ES module has no such variable. */
-const FOLDER = typeof __dirname === "string" ? __dirname : ".";
-const ADDON_PATH = join(FOLDER, `../lateral.${process.platform}-${process.arch}.node`);
-const GUEST_FOLDER = join(FOLDER, "graph");
+const ADDON_PATH = findBinary(ADDON_NAME) ?? join(OWN_FOLDER, ADDON_NAME);
+const GUEST_FOLDER = join(OWN_FOLDER, "lib", "graph");
 const NO_ADDON =
-  `lateral-js cannot find its addon at ${ADDON_PATH}, so every call runs in V8. ` +
-  "If the program is bundled, mark lateral-js as external. Otherwise build it for this platform";
+  "lateral-js cannot find its addon, so every call runs in V8. " +
+  "If the program is bundled, mark lateral-js as external. " +
+  "Otherwise install it with its optional packages, or build it for this platform";
 
 /** @type {boolean | undefined} */
 let isPresent;
@@ -73,4 +73,4 @@ function loadAddon() {
   return addon;
 }
 
-module.exports = { ADDON_PATH, GUEST_FOLDER, NO_ADDON, hasAddon, loadAddon };
+module.exports = { GUEST_FOLDER, NO_ADDON, hasAddon, loadAddon };

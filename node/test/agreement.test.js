@@ -4,6 +4,7 @@
 const assert = require("node:assert/strict");
 const { test } = require("node:test");
 const lateral = require("..");
+const { hasGlibc } = require("../lib/binaries");
 const {
   CPU,
   assertAgrees,
@@ -100,7 +101,11 @@ test("a built-in is there in Lateral just where it is there in node", () => {
 test("powers have this node's bits", () => {
   const { pow } = Math;
   const bases = range(3000).map((i) => (i % 2 ? i / 37 : 1 + (i - 1500) / 1e6));
-  assertMaps((x, i) => {
+  // Only there does Lateral have a `pow` like that of every supported node.
+  const isKnown = process.arch === "x64" && hasGlibc();
+  const check = isKnown ? assertMaps : assertAgrees;
+  assertMaps((x, i) => [x ** 2, pow(-x, 2), x ** 0.5, 2 ** ((i % 2100) - 1022), x ** 1], bases);
+  check((x, i) => {
     const [list, holder] = [[x], { x }];
     holder.x **= 1 / 3;
     list[i - i] **= -2.4;
@@ -108,7 +113,16 @@ test("powers have this node's bits", () => {
     return [Math.pow(x, 2.4), pow(x, i * 90), 2 ** 32 * 10 ** -5.5, holder.x, list, edges];
   }, bases);
   const odd = [0, -0, 1, -1, 0.5, 3, -3, Infinity, -Infinity, NaN, 1e300, 1e-300, "2", null];
-  assertMaps((i) => [odd[i % 14] ** odd[(i / 14) | 0], BigInt(i) ** 3n], range(196));
+  check((i) => odd[i % 14] ** odd[(i / 14) | 0], range(196));
+  assertMaps((i) => String(BigInt(i) ** 3n));
+});
+
+test("functions that a build of node may round differently only now and then have its bits", () => {
+  const xs = range(40000).map((i) => i / 40001);
+  assertAgrees((x) => Math.acosh(1 + 20 * x), xs);
+  assertAgrees((x) => Math.atanh(x), xs);
+  assertAgrees((x) => Math.cosh(20 * x), xs);
+  assertMaps((x) => Math.hypot(x, 3 * x + 1), xs);
 });
 
 test("moved code that reads the last match gets node's", async () => {

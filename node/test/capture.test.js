@@ -230,7 +230,7 @@ test("sloppy code gives node's result", async () => {
 test("a changed built-in is noticed", async (t) => {
   t.mock.method(Math, "random", () => 0.5);
   await assertStaysInV8(() => Math.random(), /changed `Math.random`/);
-  assertMaps((x) => Math.sin(x));
+  assertMaps((x) => Math.sqrt(x));
   Array.prototype.extra = 1;
   t.after(() => delete Array.prototype.extra);
   const firstKey = () => {

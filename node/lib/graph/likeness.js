@@ -80,27 +80,34 @@ function matchGlobal(name, owners) {
   guard(ROOTS[name]);
 }
 
+/** @param {(x: number, y: number) => number} pow */
+function replacePow(pow) {
+  Math.pow = { pow: (/** @type {number} */ x, /** @type {number} */ y) => pow(+x, +y) }.pow;
+  helpers.power = (x, y) => {
+    if (typeof x === "number" && typeof y === "number") return pow(x, y);
+    // A minus sign makes a number or a BigInt, as the operator does.
+    const [base, exponent] = [-(-x), -(-y)];
+    const areNumbers = typeof base === "number" && typeof exponent === "number";
+    return areNumbers ? pow(base, exponent) : base ** exponent;
+  };
+}
+
+/** @type {(x: number, y: number) => boolean} V8 takes a short cut for these, or they are exact. */
+const isSameEverywhere = (x, y) =>
+  y === 2 || y === 0.5 || y === 1 || y === 0 || (x === 2 && (y | 0) === y && y > -1023);
+
 /**
  * @param {string} name of a function of `Math`
- * @param {number} digest of node's results
+ * @param {number | null} digest of node's results, unless they must be taken to differ
  */
 function matchRounding(name, digest) {
-  if (digestOf(Reflect.get(Math, name)) === digest) return;
+  if (digest !== null && digestOf(Reflect.get(Math, name)) === digest) return;
   const what = `\`Math.${name}\`, which this build of node rounds differently`;
-  const systemPow = name === "pow" ? require("./system-pow").systemPow : undefined;
-  if (systemPow && digestOf(systemPow) === digest) {
-    const pow = (/** @type {number} */ x, /** @type {number} */ y) => systemPow(+x, +y);
-    Math.pow = pow;
-    helpers.power = (x, y) => {
-      if (typeof x === "number" && typeof y === "number") return systemPow(x, y);
-      // A minus sign makes a number or a BigInt, as the operator does.
-      const [base, exponent] = [-(-x), -(-y)];
-      const areNumbers = typeof base === "number" && typeof exponent === "number";
-      return areNumbers ? systemPow(base, exponent) : base ** exponent;
-    };
-  } else {
-    forbid(Math, name, what);
-    if (systemPow) helpers.power = () => diverge(`the call uses ${what}`);
+  if (name !== "pow") forbid(Math, name, what);
+  else {
+    const { systemPow } = require("./system-pow");
+    if (digest !== null && digestOf(systemPow) === digest) replacePow(systemPow);
+    else replacePow((x, y) => (isSameEverywhere(x, y) ? x ** y : diverge(`the call uses ${what}`)));
   }
   guard(Reflect.get(Math, name));
 }
