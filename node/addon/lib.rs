@@ -1,12 +1,14 @@
 //! The native half of `lateral-js`: an engine, numbered handles to its values, and copies of bytes.
 //! Everything else is JavaScript, in `lib/`. None of this is the package's public interface.
 
+#[cfg(unix)]
+mod command;
 mod rival;
 mod run;
 mod staging;
 
 use lateral::{DeviceChoice, Handle, Interrupter};
-use napi::bindgen_prelude::{BufferSlice, TypedArray};
+use napi::bindgen_prelude::{BufferSlice, TypedArray, retain_current_module_for_unload_safety};
 use napi::{Env, Error, Result};
 use napi_derive::napi;
 use run::{Outcome, Progress, Run};
@@ -19,6 +21,12 @@ const ITEMS_PER_CALL: usize = 1000;
 
 fn to_napi(error: impl ToString) -> Error {
     Error::from_reason(error.to_string())
+}
+
+/// Node unloads an addon with the last worker that used it, but threads of the engine and of GPU
+/// drivers live on.
+fn stay_loaded() {
+    retain_current_module_for_unload_safety();
 }
 
 #[napi(object)]
@@ -155,6 +163,7 @@ pub struct Engine {
 impl Engine {
     #[napi(constructor)]
     pub fn new(max_mebibytes: Option<u32>) -> Self {
+        stay_loaded();
         let state = State {
             max_memory: max_mebibytes.map(|it| u64::from(it) << 20),
             ..State::default()
@@ -252,6 +261,7 @@ impl Engine {
 
 #[napi(catch_unwind)]
 pub fn devices() -> Vec<String> {
+    stay_loaded();
     lateral::devices()
 }
 

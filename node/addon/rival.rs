@@ -8,6 +8,21 @@ use std::ptr::{null, null_mut};
 
 type Method = unsafe extern "C" fn(*mut c_void);
 
+/// `GetCurrent`, `TerminateExecution` and `CancelTerminateExecution`, as node's compiler spells them.
+const NAMES: [&CStr; 3] = if cfg!(windows) {
+    [
+        c"?GetCurrent@Isolate@v8@@SAPEAV12@XZ",
+        c"?TerminateExecution@Isolate@v8@@QEAAXXZ",
+        c"?CancelTerminateExecution@Isolate@v8@@QEAAXXZ",
+    ]
+} else {
+    [
+        c"_ZN2v87Isolate10GetCurrentEv",
+        c"_ZN2v87Isolate18TerminateExecutionEv",
+        c"_ZN2v87Isolate24CancelTerminateExecutionEv",
+    ]
+};
+
 /// A `v8::Isolate`.
 pub struct Isolate {
     address: *mut c_void,
@@ -34,18 +49,24 @@ fn exported(name: &CStr) -> Option<*mut c_void> {
     (!address.is_null()).then_some(address)
 }
 
-#[cfg(not(unix))]
-fn exported(_: &CStr) -> Option<*mut c_void> {
-    None
+#[cfg(windows)]
+fn exported(name: &CStr) -> Option<*mut c_void> {
+    use std::ffi::c_char;
+    unsafe extern "system" {
+        fn GetModuleHandleW(name: *const u16) -> *mut c_void;
+        fn GetProcAddress(module: *mut c_void, name: *const c_char) -> *mut c_void;
+    }
+    // SAFETY: the module with no name is the program itself, and the name ends with a NUL.
+    let address = unsafe { GetProcAddress(GetModuleHandleW(null()), name.as_ptr()) };
+    (!address.is_null()).then_some(address)
 }
 
 impl Isolate {
     /// The one that this thread is in.
     pub fn current() -> Option<Self> {
         use std::mem::transmute;
-        let current = exported(c"_ZN2v87Isolate10GetCurrentEv")?;
-        let terminate = exported(c"_ZN2v87Isolate18TerminateExecutionEv")?;
-        let cancel = exported(c"_ZN2v87Isolate24CancelTerminateExecutionEv")?;
+        let [current, terminate, cancel] = NAMES.map(exported);
+        let (current, terminate, cancel) = (current?, terminate?, cancel?);
         // SAFETY: none of the three has a parameter, as their names say, and the last two are
         // methods, which take their object first. V8 has called this thread's addon.
         unsafe {

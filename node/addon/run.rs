@@ -195,7 +195,7 @@ impl Run {
     }
 }
 
-/// That is all that a terminated worker does, and the addon may be unloaded next.
+/// That is all that a terminated worker does.
 impl Drop for Run {
     fn drop(&mut self) {
         self.stop();
