@@ -46,8 +46,11 @@ impl Report {
     }
 
     pub fn loops_at(&self, script: &Path, line: usize) -> impl Iterator<Item = &LoopReport> {
-        let is_there =
-            move |it: &&LoopReport| it.line == line && it.file.file_name() == script.file_name();
+        // The report may be from an emulated Windows.
+        let name = script.file_name().and_then(|it| it.to_str());
+        let is_there = move |it: &&LoopReport| {
+            it.line == line && it.file.to_string_lossy().rsplit(['/', '\\']).next() == name
+        };
         self.loops.iter().filter(is_there)
     }
 
@@ -69,7 +72,8 @@ pub fn scratch_folder() -> TempDir {
 
 /// The binary, with a cache that all tests share and that is not the user's.
 pub fn lateral() -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_lateral"));
+    let chosen = std::env::var_os("LATERAL_TEST_COMMAND");
+    let mut command = Command::new(chosen.unwrap_or(env!("CARGO_BIN_EXE_lateral").into()));
     command.env(
         "LATERAL_CACHE_DIR",
         Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"),
