@@ -2,7 +2,7 @@
 //! Everything else is JavaScript, in `lib/`. None of this is the package's public interface.
 
 #[cfg(unix)]
-mod command;
+pub mod command;
 mod rival;
 mod run;
 mod staging;
