@@ -29,6 +29,8 @@ struct Settings {
     /// Whether it runs one whole script, and so has files and keeps no results for later calls.
     runs_script: bool,
     leaves_results_on_gpu: bool,
+    /// Its path and its text.
+    expected_script: Option<(String, String)>,
 }
 
 #[derive(Default)]
@@ -91,6 +93,9 @@ pub fn start(settings: &str) -> Result<(), JsError> {
     (options.counts_iterations, options.times_loops) = (settings.explains, settings.explains);
     options.is_unreported = settings.runs_script && !settings.explains;
     (options.lists_code, options.shows_progress) = (settings.lists_code, true);
+    if let Some((path, text)) = &settings.expected_script {
+        options.expect_script(&Source::new(path, text));
+    }
     let builder = Builder::from(options).file_access(settings.runs_script);
     let builder = builder.max_memory(settings.max_memory.unwrap_or(u64::MAX));
     with_state(|state| {

@@ -87,8 +87,16 @@ impl Engine {
         machine.may_open_gpu = options.parallel && options.device != DeviceChoice::Cpu;
         // SAFETY: an engine never replaces its machine without its launcher.
         let mut launcher = unsafe { Launcher::new(options, extents.lanes) };
+        let needs_gpu = options.resident || options.device == DeviceChoice::Gpu;
+        // This comes before the hints, which would have another one opened.
+        if machine.may_open_gpu
+            && !needs_gpu
+            && let Some(device) = builder.shared_gpu.take(false, false)
+        {
+            machine.attach_gpu(device);
+        }
         launcher.recall(&mut machine, options);
-        if options.resident || options.device == DeviceChoice::Gpu {
+        if needs_gpu {
             let request = Request {
                 adapters: options.gpus.clone(),
                 runs_spine: options.resident,
@@ -104,10 +112,6 @@ impl Engine {
                 Err(OpenError::Faulty(error)) => machine.lose_gpu(&error.to_string())?,
                 opened => machine.attach_gpu(opened?),
             }
-        } else if machine.may_open_gpu
-            && let Some(device) = builder.shared_gpu.take(false, false)
-        {
-            machine.attach_gpu(device);
         }
         machine.seed = options
             .seed

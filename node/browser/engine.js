@@ -16,6 +16,7 @@ export { surroundings } from "./surroundings.js";
  * @property {boolean} [explains] as `--explain`, it makes the report count and time every loop
  * @property {boolean} [listsCode] keeps the typed form and the WGSL for `takeListing`
  * @property {boolean} [runsScript] for one call of `run`, which may use `surroundings.files`
+ * @property {[string, string]} [expectedScript] what `run` will get, so that it starts from the hints of earlier runs
  * @property {boolean} [leavesResultsOnGpu] spares their copies, and so loses them if the GPU is lost
  *
  * @typedef {object} Engine A number stands for a value. Calls are made in order, one at a time.

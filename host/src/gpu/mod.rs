@@ -4,6 +4,7 @@ mod addresses;
 #[cfg(target_family = "wasm")]
 mod browser;
 mod buffers;
+#[cfg_attr(target_family = "wasm", path = "cache/browser.rs")]
 mod cache;
 mod chores;
 mod context;

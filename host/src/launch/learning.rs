@@ -77,6 +77,7 @@ impl Launcher {
         if earlier.opening == Opening::AtStart
             && options.device == DeviceChoice::Auto
             && !options.resident
+            && machine.gpu.is_none()
         {
             opener.start(Some(script), earlier.buffer_bytes.clone());
         }

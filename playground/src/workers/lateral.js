@@ -24,6 +24,7 @@ async function run(engine, { path, text, args, files, device, isProfiled }) {
       arguments: ["lateral", path, ...args],
       maxMemory: MAX_MEMORY,
       runsScript: true,
+      expectedScript: [path, text],
       explains: isProfiled,
       listsCode: isProfiled,
     });
