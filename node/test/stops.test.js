@@ -103,3 +103,19 @@ test("a worker can be terminated during a call", () => {
     assert.deepEqual([status, stdout], [0, "1\n"]);
   }
 });
+
+test("sixteen workers can each have an engine at once", () => {
+  const inWorker = `${PRELUDE}
+    const twice = (x) => 2 * x;
+    const last = lateral.map(Array.from({ length: 200 }, (_, i) => i), twice, { device: "cpu" }).pop();
+    require("node:worker_threads").parentPort.postMessage(last + lateral.explain(twice).iterations.cpu);
+    setInterval(() => {}, 1000);`;
+  const { stdout, stderr } = runProgram(`
+    const { Worker } = require("node:worker_threads");
+    const workers = Array.from({ length: 16 }, () => new Worker(${JSON.stringify(inWorker)}, { eval: true }));
+    Promise.all(workers.map((it) => require("node:events").once(it, "message"))).then((answers) => {
+      console.log(answers.join());
+      workers.forEach((it) => it.terminate());
+    });`);
+  assert.equal(stdout.trim(), Array(16).fill(598).join(), stderr);
+});
