@@ -201,6 +201,10 @@ fn check(script: &Script, mode: Mode) {
         .arg("--report")
         .arg(&report);
     command.envs(mode.switches().iter().map(|name| (name, "1")));
+    if mode.compiles() {
+        // Mesa's software driver would take far longer to optimise a loop than to run it.
+        command.env("GALLIVM_PERF", "nopt");
+    }
     let outcome = finish(&mut command);
     assert_eq!(outcome.status, Some(0), "{}", outcome.stderr);
     let expected = fs::read_to_string(&script.expected).expect("node's output is recorded");
