@@ -13,18 +13,11 @@ const resolve = (path) => fileURLToPath(new URL(`../${path}`, import.meta.url));
 /** @type {(verb: string, ...args: string[]) => void} */
 function cargo(verb, ...args) {
   const where = ["--manifest-path", resolve("web/Cargo.toml"), "--target-dir", resolve("target")];
-  execFileSync("cargo", [verb, ...where, ...process.argv.slice(2), ...args], { stdio: "inherit" });
+  execFileSync("cargo", [verb, ...where, "--profile=web", ...process.argv.slice(2), ...args], {
+    stdio: "inherit",
+  });
 }
 
-cargo("build", "--profile", "web", "--target", TARGET, "--features", "modules");
+cargo("build", "--target", TARGET, "--features=modules");
 const built = MODULES.map((name) => resolve(`target/${TARGET}/web/${name}.wasm`));
-cargo(
-  "run",
-  "--profile",
-  "web",
-  "--features",
-  "bind",
-  "--",
-  resolve("node/browser/wasm"),
-  ...built,
-);
+cargo("run", "--features=bind", "--bin=bind", "--", resolve("node/browser/wasm"), ...built);

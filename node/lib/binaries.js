@@ -3,10 +3,10 @@
 // and a release has them in a package for each platform.
 
 const { existsSync } = require("node:fs");
-const { dirname, join } = require("node:path");
+const { join } = require("node:path");
 
 /** A bundle that is an ES module has no such variable. */
-const OWN_FOLDER = typeof __dirname === "string" ? dirname(__dirname) : ".";
+const OWN_FOLDER = typeof __dirname === "string" ? join(__dirname, "..") : ".";
 const ADDON_NAME = `lateral.${process.platform}-${process.arch}.node`;
 const COMMAND_NAME = process.platform === "win32" ? "lateral.exe" : "lateral";
 
