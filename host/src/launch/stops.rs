@@ -32,6 +32,11 @@ impl Launcher {
         spine: &mut Thread,
     ) -> Result<Pause> {
         let code = self.code_at(machine, spine.row(ROW_PC))?;
+        // No threshold is high enough for a loop that runs up to `Infinity`.
+        if machine.watching.is_none() {
+            spine.set_register(code.watch() as u32, Value::int(WATCH_IDLE as i32));
+            return Ok(Pause::AtLoop);
+        }
         let key = SiteKey::new(machine, &code, spine.frames());
         match self.try_series(machine, spine, (&code, key))? {
             Some(pause) => Ok(pause),
