@@ -317,6 +317,8 @@ describe("a cluster", WITH_SERVER, () => {
   });
 
   it("lists the workers with their devices and rates", async () => {
+    // The list shows each worker's last report, which may date from the call before.
+    await until(async () => (await cluster.workers()).every((it) => !it.isBusy));
     const { status, output } = await runNode([common.COMMAND, "workers", rig.url]);
     assert.equal(status, 0);
     assert.match(output, /Items\/s +Devices\na-\w+ +idle +\d+ +[\d.]+ +\d+ cores?\nb-/);
