@@ -20,8 +20,6 @@
 mod error;
 mod image;
 mod kernel;
-#[cfg(not(target_arch = "wasm32"))]
-mod machine;
 mod target;
 mod tidy;
 mod translate;

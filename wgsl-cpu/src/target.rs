@@ -1,6 +1,6 @@
 use crate::error::{Error, Result};
 #[cfg(not(target_arch = "wasm32"))]
-use crate::machine;
+use clif_machine::Machine;
 use cranelift_codegen::ir::Function;
 
 /// The CPU that will run the code.
@@ -18,7 +18,7 @@ impl Target<'_> {
     pub fn describe(self) -> String {
         match self {
             #[cfg(not(target_arch = "wasm32"))]
-            _ if !self.is_wasm() => machine::describe(self),
+            _ if !self.is_wasm() => self.machine().map(|it| it.describe()).unwrap_or_default(),
             _ => "wasm32".to_owned(),
         }
     }
@@ -45,8 +45,28 @@ impl Target<'_> {
             return Ok(module.map_err(|e| Error::Codegen(e.to_string()))?.bytes);
         }
         #[cfg(not(target_arch = "wasm32"))]
-        return machine::compile(self, function);
+        return self.machine_code(function);
         #[cfg(target_arch = "wasm32")]
         Err(Error::Target("a CPU, from WebAssembly".to_owned()))
+    }
+}
+
+#[cfg(not(target_arch = "wasm32"))]
+impl Target<'_> {
+    fn machine(self) -> Result<Machine> {
+        let machine = match self {
+            Self::Native => Machine::native().map_err(|why| format!("this CPU: {why}")),
+            Self::Portable(name) => {
+                Machine::portable(name).map_err(|why| format!("`{name}`: {why}"))
+            }
+        };
+        machine.map_err(Error::Target)
+    }
+
+    fn machine_code(self, mut function: Function) -> Result<Vec<u8>> {
+        let machine = self.machine()?;
+        function.signature.call_conv = machine.call_conv();
+        let mut context = cranelift_codegen::Context::for_function(function);
+        machine.compile(&mut context).map_err(Error::Codegen)
     }
 }
