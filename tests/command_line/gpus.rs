@@ -61,6 +61,39 @@ fn a_small_launch_takes_little_of_the_gpus_memory() {
     assert!(report["gpu_bytes"].as_u64().unwrap() < 64 << 20, "{report}");
 }
 
+/// The host writes between launches, so both directions must see the other's latest bytes.
+#[test]
+fn large_transfers_map_the_heap_where_memory_is_unified() {
+    let script = Script::new(
+        "const xs = new Float64Array(400000).fill(0.5);
+for (let round = 0; round < 3; round++) {
+  for (let i = 0; i < 4000; i++) xs[i * 100] += xs[i * 100 + 1] + i;
+  xs.reverse();
+  xs[7] = round;
+}
+console.log(xs.join('').length, xs[0], xs[7], xs[99], xs[100], xs[399899], xs[399999]);",
+    );
+    if !has_gpu() {
+        return;
+    }
+    let expected = finish(&mut script.command("run", &[])).stdout;
+    let mut command = script.command(
+        "run",
+        &[&ON_GPU[..], &["--tier", "interpreter", "--explain"]].concat(),
+    );
+    let outcome = finish(command.envs([("LATERAL_PORTABLE", "1"), ("LATERAL_NATIVE_LOG", "1")]));
+    assert_eq!(outcome.stdout, expected, "{}", outcome.stderr);
+    // Other GPUs have memory of their own.
+    if !(outcome.stderr.contains("llvmpipe") || outcome.stderr.contains("Apple M")) {
+        return;
+    }
+    for verb in ["wrote", "read"] {
+        let is_in_place = |line: &&str| line.contains(verb) && line.ends_with("in place");
+        let count = outcome.stderr.lines().filter(is_in_place).count();
+        assert!(count >= 3, "{}", outcome.stderr);
+    }
+}
+
 #[test]
 fn fast_arithmetic_is_close_and_reported_and_spares_whole_numbers() {
     let source = "let sum = 0, hash = 0;

@@ -1,11 +1,13 @@
 //! Vulkan's buffer device addresses, which wgpu does not offer: opening a device that has them, and
-//! making buffers that have one. `functions/addresses.wgsl` says why they are worth it.
+//! finding a buffer's. `functions/addresses.wgsl` says why they are worth it.
+
+/// What gives a buffer an address. Scratch space is just a storage buffer that has one.
+pub const USE: wgpu::BufferUses = wgpu::BufferUses::ACCELERATION_STRUCTURE_SCRATCH;
 
 #[cfg(not(any(target_vendor = "apple", target_family = "wasm")))]
 mod vulkan {
-    use crate::gpu::GpuError;
     use ash::{khr, vk};
-    use wgpu::hal::{self, Device as _, api::Vulkan};
+    use wgpu::hal::{self, api::Vulkan};
 
     /// Gives `None` if the adapter has no addresses, or cannot be opened with them.
     pub fn open(
@@ -51,34 +53,7 @@ mod vulkan {
         }
     }
 
-    /// A storage buffer of a device from [`open`]. It must be cleared before any other use.
-    pub fn create_buffer(
-        device: &wgpu::Device,
-        descriptor: &wgpu::BufferDescriptor,
-    ) -> Result<wgpu::Buffer, GpuError> {
-        use wgpu::BufferUses as Uses;
-
-        // SAFETY: nothing is destroyed through the handle.
-        let vulkan = unsafe { device.as_hal::<Vulkan>() };
-        let vulkan = vulkan.filter(|_| descriptor.size <= device.limits().max_buffer_size);
-        let vulkan = vulkan.ok_or_else(|| GpuError::new("the device cannot have such a buffer"))?;
-        let raw = hal::BufferDescriptor {
-            label: None,
-            size: descriptor.size,
-            // Scratch space is just a storage buffer with an address.
-            usage: Uses::ACCELERATION_STRUCTURE_SCRATCH | Uses::COPY_SRC | Uses::COPY_DST,
-            memory_flags: hal::MemoryFlags::empty(),
-        };
-        // SAFETY: the size is within the device's limit and is not zero. The buffer suits the
-        // descriptor, goes to the device that made it, and is cleared by the caller.
-        unsafe {
-            let (buffer, _) =
-                (vulkan.create_buffer(&raw)).map_err(|error| GpuError::new(error.to_string()))?;
-            Ok(device.create_buffer_from_hal::<Vulkan>(buffer, descriptor))
-        }
-    }
-
-    /// Of a buffer from [`create_buffer`].
+    /// Of a buffer that was made with [`super::USE`], on a device from [`open`].
     pub fn address(device: &wgpu::Device, buffer: &wgpu::Buffer) -> Option<u64> {
         // SAFETY: the handles are only used for a query, which Vulkan 1.2 has for such a buffer.
         unsafe {
@@ -91,8 +66,6 @@ mod vulkan {
 
 #[cfg(any(target_vendor = "apple", target_family = "wasm"))]
 mod vulkan {
-    use crate::gpu::GpuError;
-
     pub fn open(
         _: &wgpu::Adapter,
         _: &wgpu::DeviceDescriptor,
@@ -100,16 +73,9 @@ mod vulkan {
         None
     }
 
-    pub fn create_buffer(
-        _: &wgpu::Device,
-        _: &wgpu::BufferDescriptor,
-    ) -> Result<wgpu::Buffer, GpuError> {
-        Err(GpuError::new("only Vulkan has addresses"))
-    }
-
     pub fn address(_: &wgpu::Device, _: &wgpu::Buffer) -> Option<u64> {
         None
     }
 }
 
-pub use vulkan::{address, create_buffer, open};
+pub use vulkan::{address, open};

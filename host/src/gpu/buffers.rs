@@ -1,23 +1,24 @@
 //! The device's buffers, which grow on demand, and the commands that are waiting to use them.
 
+mod in_place;
 mod readback;
 
 pub use readback::TRANSFER_BYTES;
 
-use super::addresses;
 use super::faults::Fault;
 use super::layouts::Layouts;
 use super::receipts::Receipts;
 use super::staging::Staging;
-use super::{Context, GpuError};
+use super::{Context, GpuError, addresses, raw};
 use crate::native::log;
 use crate::platform::clock::Instant;
 use crate::warning::warn;
+use in_place::is_mappable;
 use lateral_vm_shader::banks::{BANKED, Banks};
 use lateral_vm_shader::kernel::{BINDING_COUNT, Binding};
 use lateral_vm_shader::lane::Parameters;
 use std::ops::Range;
-use wgpu::BufferUsages;
+use wgpu::{BufferUsages, BufferUses};
 
 const MIN_BYTES: u64 = 1 << 16;
 /// A buffer that is made for an earlier run's needs gets one part in this many more.
@@ -72,10 +73,14 @@ pub struct Buffers {
 }
 
 fn create(context: &Context, slot: Slot, size: u64) -> Result<wgpu::Buffer, GpuError> {
+    let storage = BufferUsages::STORAGE | BufferUsages::COPY_SRC;
     let usage = match slot {
         _ if Slot::READBACKS.contains(&slot) => BufferUsages::MAP_READ,
         _ if slot == Binding::Parameters.into() => BufferUsages::UNIFORM,
-        _ => BufferUsages::STORAGE | BufferUsages::COPY_SRC,
+        _ if is_mappable(context, slot) => {
+            storage | BufferUsages::MAP_READ | BufferUsages::MAP_WRITE
+        }
+        _ => storage,
     } | BufferUsages::COPY_DST;
     let descriptor = wgpu::BufferDescriptor {
         label: None,
@@ -87,13 +92,21 @@ fn create(context: &Context, slot: Slot, size: u64) -> Result<wgpu::Buffer, GpuE
         usage,
         mapped_at_creation: false,
     };
-    context.catch_errors(|| match has_address(context, slot) {
-        true => addresses::create_buffer(&context.device, &descriptor),
-        false => Ok(context.device.create_buffer(&descriptor)),
+    context.catch_errors(|| match raw_use(context, slot) {
+        Some(extra) => raw::create_buffer(&context.device, &descriptor, extra),
+        None => Ok(context.device.create_buffer(&descriptor)),
     })
 }
 
-/// Such a buffer does not start as zeros by itself.
+/// A buffer that has one does not start as zeros by itself.
+fn raw_use(context: &Context, slot: Slot) -> Option<BufferUses> {
+    // This memory can be written too. What Metal gives for `MAP_WRITE` is uncached, and slow to read.
+    let mapped = is_mappable(context, slot).then_some(BufferUses::MAP_READ);
+    has_address(context, slot)
+        .then_some(addresses::USE)
+        .or(mapped)
+}
+
 fn has_address(context: &Context, slot: Slot) -> bool {
     let addressed = [
         Binding::Heap,
@@ -137,7 +150,7 @@ impl Buffers {
     }
 
     fn initialise(&mut self, slot: Slot) {
-        if has_address(&self.context, slot) {
+        if raw_use(&self.context, slot).is_some() {
             self.clear(slot, 0..self.size(slot));
         }
     }
@@ -279,6 +292,12 @@ impl Buffers {
     }
 
     pub fn write(&mut self, slot: Slot, mut offset: u64, mut bytes: &[u8]) {
+        if self.moves_in_place(&[(slot, offset..offset + bytes.len() as u64)]) {
+            if let Err(error) = self.write_in_place(offset, bytes) {
+                self.failed_write = Some(error);
+            }
+            return;
+        }
         let target = self.slots[slot.0].clone();
         while !bytes.is_empty() {
             if self.staging.room() == 0 {

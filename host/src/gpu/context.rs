@@ -60,6 +60,8 @@ pub struct Context {
     pub numbers: NumberForms,
     pub has_subgroups: bool,
     pub has_addresses: bool,
+    /// Whether the host can map a storage buffer at no cost to the GPU.
+    pub(super) shares_memory: bool,
     pub(super) memory_bytes: Option<u64>,
     pub(super) cache: DiskCache,
     pub(super) vulkan: Option<Target>,
@@ -122,9 +124,10 @@ impl Context {
     pub(super) fn on(adapter: &wgpu::Adapter) -> Result<Self, GpuError> {
         let (form, features, limits) = Form::choose(adapter.features(), adapter.limits());
         let info = adapter.get_info();
+        let mapping = form.mapping(&info) & adapter.features();
         let descriptor = wgpu::DeviceDescriptor {
             label: Some("lateral"),
-            required_features: features,
+            required_features: features | mapping,
             required_limits: limits.clone(),
             ..Default::default()
         };
@@ -154,6 +157,7 @@ impl Context {
             numbers: NumberForms::SOFT,
             has_subgroups: features.contains(Features::SUBGROUP),
             has_addresses,
+            shares_memory: !mapping.is_empty(),
             memory_bytes: super::memory::own_bytes(adapter),
             device,
             queue,

@@ -8,7 +8,7 @@ use std::borrow::Cow;
 use std::fmt;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::Path;
-use wgpu::{Features, Limits};
+use wgpu::{AdapterInfo, Backend, DeviceType, Features, Limits};
 
 /// Requested wherever the adapter has them.
 const ACCELERATIONS: Features = Features::SHADER_F64
@@ -61,6 +61,18 @@ impl Form {
         let is_capable = offered.contains(Features::SHADER_INT64)
             && limits.max_storage_buffers_per_shader_stage >= STORAGE_BUFFERS;
         if is_capable { self } else { Self::Base }
+    }
+
+    /// What lets the host map the heap's buffer, where the GPU's memory is the host's own.
+    pub(super) fn mapping(self, adapter: &AdapterInfo) -> Features {
+        match (adapter.backend, adapter.device_type, self) {
+            // A software driver in the portable form stands in for Apple's GPUs.
+            (Backend::Metal, DeviceType::IntegratedGpu, _)
+            | (Backend::Vulkan, DeviceType::Cpu, Self::Portable) => {
+                Features::MAPPABLE_PRIMARY_BUFFERS
+            }
+            _ => Features::empty(),
+        }
     }
 
     /// Whether its pipelines have the binding with this number.

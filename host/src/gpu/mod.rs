@@ -24,6 +24,7 @@ mod pipelines;
 #[cfg(not(target_family = "wasm"))]
 mod poll;
 mod probe;
+mod raw;
 mod receipts;
 mod resident;
 mod rounds;

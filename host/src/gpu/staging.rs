@@ -1,4 +1,4 @@
-//! The mapped buffers that every upload passes through. They are reused in turn, since making one
+//! The mapped buffers that uploads pass through. They are reused in turn, since making one
 //! costs far more than filling it.
 
 use super::{Context, GpuError};
@@ -24,6 +24,21 @@ pub struct Staging {
     stages: Vec<Stage>,
     /// The bytes of the first that wait to be submitted.
     used: u64,
+}
+
+/// Copies the bytes, with all cores if there are many.
+pub fn fill(view: &mut wgpu::BufferViewMut, bytes: &[u8]) {
+    let mut rest = view.slice(..);
+    if bytes.len() < 2 * PART_BYTES {
+        return rest.copy_from_slice(bytes);
+    }
+    let parts = bytes
+        .chunks(PART_BYTES)
+        .filter_map(|part| Some((rest.split_off(..part.len())?, part)));
+    parts
+        .collect::<Vec<_>>()
+        .into_par_iter()
+        .for_each(|(mut to, from)| to.copy_from_slice(from));
 }
 
 impl Staging {
@@ -76,18 +91,7 @@ impl Staging {
             .buffer
             .get_mapped_range_mut(place.clone())
             .map_err(GpuError::no_answer)?;
-        if bytes.len() < 2 * PART_BYTES {
-            view.slice(..).copy_from_slice(bytes);
-        } else {
-            let mut rest = view.slice(..);
-            let parts = bytes
-                .chunks(PART_BYTES)
-                .filter_map(|part| Some((rest.split_off(..part.len())?, part)));
-            parts
-                .collect::<Vec<_>>()
-                .into_par_iter()
-                .for_each(|(mut to, from)| to.copy_from_slice(from));
-        }
+        fill(&mut view, bytes);
         self.used = place.end.next_multiple_of(wgpu::MAP_ALIGNMENT);
         Ok((stage.buffer.clone(), place))
     }

@@ -53,6 +53,9 @@ impl Buffers {
         ranges: &[(Slot, Range<u64>)],
         mut take: impl FnMut(Slot, u64, &[u8]),
     ) -> Result<(), GpuError> {
+        if self.moves_in_place(ranges) {
+            return self.read_in_place(ranges, take);
+        }
         let ahead = std::mem::take(&mut self.ahead);
         let (mut early, mut loads) = (Vec::new(), Vec::new());
         for (slot, range) in ranges {
@@ -72,6 +75,11 @@ impl Buffers {
         }
         self.ahead = ahead;
         Ok(())
+    }
+
+    /// Waits for everything asked for so far, and fails unless all of it has run.
+    pub(super) fn check_receipts(&mut self) -> Result<(), GpuError> {
+        self.bring(&[Load::default()], &mut |_, _, _| {})
     }
 
     /// Each load crosses the bus while the host copies out the one before.
@@ -138,7 +146,7 @@ impl Buffers {
         Ok(())
     }
 
-    fn wait_for_queue(&self) -> Result<(), GpuError> {
+    pub(super) fn wait_for_queue(&self) -> Result<(), GpuError> {
         // Waking from a sleep takes as long as a short launch. A software GPU needs the core.
         let started = Instant::now();
         let poll = |how| self.context.poll(how);
