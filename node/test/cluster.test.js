@@ -302,6 +302,17 @@ describe("a cluster", WITH_SERVER, () => {
     await until(async () => (await cluster.workers()).every((it) => !it.isBusy));
   });
 
+  it("ends a stream at its signal, in the middle of a chunk's results too", async () => {
+    for (const stream of Object.values(cluster.stream)) {
+      const controller = new AbortController();
+      // A forced device gets all of so short a range as one chunk.
+      const results = stream(range(1, 9), (x) => x, { device: "cpu", signal: controller.signal });
+      assert.equal((await results.next()).value, 1);
+      controller.abort("enough");
+      await assert.rejects(results.next(), /enough/);
+    }
+  });
+
   it("gives each caller the bits and the local time of its own node", async () => {
     const caller = callerOf(`
       const f = (x) => [x ** 1.7, Math.pow(1.1, x), new Date(x * 1e9).getHours(), typeof Object.groupBy];

@@ -77,10 +77,14 @@ function passing(link, task) {
   })();
 }
 
-/** @param {Pieces} pieces */
-async function* valuesOf(pieces) {
+/** @type {(task: Task, pieces: Pieces) => AsyncGenerator<unknown>} */
+async function* valuesOf({ limit }, pieces) {
   for await (const { values } of pieces) {
-    for (let i = 0; i < values.length; i++) if (i in values) yield values[i];
+    for (let i = 0; i < values.length; i++) {
+      // A slow reader may spend minutes on one piece.
+      limit?.check();
+      if (i in values) yield values[i];
+    }
   }
 }
 
@@ -223,20 +227,22 @@ const streams = {
   map(link, input, callback, options) {
     const task = taskOf(input, callback, options);
     const { list } = task.source;
-    const pieces = link.run(task, { callback: task.fn });
-    if (!ArrayBuffer.isView(list)) return valuesOf(pieces);
+    const values = valuesOf(task, link.run(task, { callback: task.fn }));
+    if (!ArrayBuffer.isView(list)) return values;
     return (async function* () {
       // A typed array converts what is stored in it.
       const cell = newListLike(list, 1);
-      for await (const value of valuesOf(pieces)) {
+      for await (const value of values) {
         cell[0] = value;
         yield cell[0];
       }
     })();
   },
 
-  filter: (link, input, predicate, options) =>
-    valuesOf(passing(link, taskOf(input, predicate, options))),
+  filter(link, input, predicate, options) {
+    const task = taskOf(input, predicate, options);
+    return valuesOf(task, passing(link, task));
+  },
 };
 
 module.exports = { operations, streams };
