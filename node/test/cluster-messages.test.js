@@ -69,6 +69,12 @@ it("a spoilt reply is refused, and never hangs or crashes its reader", async () 
   assert.ok(refused > 200);
 });
 
+it("a reply with fewer results than it counts is refused, since it would leave a gap", async () => {
+  const { chunk } = messagesOf((x) => x, [1, 2]);
+  const short = replyOf(chunk, 1, (_, header) => (header.timing.count = 2));
+  await assert.rejects(chunk.readReply(short), MALFORMED);
+});
+
 it("a small Buffer goes without the rest of node's pool", () => {
   let [secret, key, item] = [];
   do [secret, key, item] = ["a secret", "the key", "an item"].map((it) => Buffer.from(it));

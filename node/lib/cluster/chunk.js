@@ -66,6 +66,7 @@ class Chunk extends Capture {
     super(everything());
     const base = closure.capture;
     this.count = count;
+    this.isFolded = closure.isFolded;
     this.#goOnFrom(base);
     /** @param {unknown} node */
     this.pathOf = (node) => {
@@ -134,7 +135,8 @@ class Chunk extends Capture {
       const steps = stepsKeepingLastMatch(decodeReply(this, reply, true, CheckedDecoder));
       const { decoder } = await finishAsync(steps);
       const [error, values] = decoder.decode();
-      expect(Array.isArray(values) && values.length <= timing.count, "its results");
+      expect(Array.isArray(values), "its results");
+      expect(this.isFolded ? values.length <= 1 : values.length === timing.count, "its count");
       return { header, values, failure: outcome === Outcome.THREW ? { error } : undefined };
     } catch (error) {
       if (error instanceof Obstacle || Object(error).code === "ERR_LATERAL_FORMAT") throw error;

@@ -83,6 +83,8 @@ class Closure {
       reducer && mayUseArgument(reducer, 3) ? (reducesItems ? whole : NO_LIST) : undefined;
     /** The list, if it goes with the closure. Chunks then have no items. */
     this.list = [list, reducerList].includes(whole) ? source.list : undefined;
+    /** Whether a reply has one total, in place of a value for each item. */
+    this.isFolded = reducer !== undefined;
 
     const call = [loops.map, undefined, callback, reducer, reducer && loops.fold];
     const objects = this.list ? undefined : source.objects;
