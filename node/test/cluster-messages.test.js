@@ -104,6 +104,14 @@ it("workers whose rates differ fiftyfold finish together", () => {
   for (const { freeAt } of workers) assert.ok(Math.abs(freeAt / (3e6 / 122) - 1) < 0.02, freeAt);
 });
 
+it("long items that are too few to split across cores are shared among the workers", () => {
+  const sizer = new Sizer(false);
+  const workers = ["a", "b"].map((name) => ({ name, cores: 16, gpus: [] }));
+  sizer.noteReply("a", { count: 1, loopMs: 10_000, otherMs: 1 }, 8);
+  assert.equal(sizer.next(workers, 50).count, 1);
+  assert.equal(sizer.next(workers, 500).count, 128);
+});
+
 it("the peers are loaded only for a cluster, and their absence is explained", async () => {
   const { output } = await runNode([
     "--eval",

@@ -2,11 +2,9 @@
 // Lateral sees a chunk as one short loop, and may judge it not worth splitting. A worker knows that
 // more will follow. So if a long chunk runs on one core, it tries CPU lanes, and keeps the faster way.
 
-const { rateOf } = require("./sizing");
+const { LEAST_ITEMS, rateOf } = require("./sizing");
 
 const LONG_MS = 100;
-/** Lateral splits no loop that is shorter. */
-const LEAST_ITEMS = 64;
 /** The slower way gets one chunk in so many, since items differ and a GPU may have opened. */
 const CHUNKS_PER_TRIAL = 16;
 

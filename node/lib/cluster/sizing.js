@@ -17,8 +17,10 @@ const WORK_PER_OVERHEAD = 4;
 const GROWTH = 16;
 /** A worker would rather run this far over its budget than leave a little. */
 const SLACK = 1.6;
-/** Lateral splits a loop that has 64 turns left, after the first few have shown their cost. */
-const SPLIT_ITEMS = 128;
+/** Lateral splits no loop that is shorter. */
+const LEAST_ITEMS = 64;
+/** Enough for that many to be left, after the first few have shown their cost. */
+const SPLIT_ITEMS = 2 * LEAST_ITEMS;
 /** For a chunk and its reply together, unless one item has more. */
 const CHUNK_BYTES = 2 * 2 ** 20;
 const MAX_ITEMS = 2 ** 22;
@@ -82,7 +84,7 @@ class Sizer {
     const budgetMs = Math.max(BUDGET_MS.least, Math.min(BUDGET_MS.most, left / rate / 3));
     // With few items left, all the workers on one core each beat a few on all of theirs.
     const cores = Math.max(...workers.map((it) => (it.gpus.length > 0 ? SPLIT_ITEMS : it.cores)));
-    const isSplit = cores > 1 && left / workers.length > SPLIT_ITEMS / cores;
+    const isSplit = cores > 1 && left >= LEAST_ITEMS && left / workers.length > SPLIT_ITEMS / cores;
     const least = isSplit || this.#isForced ? SPLIT_ITEMS : 1;
     /** @param {number} ms */
     const within = (ms) => Math.max(...timings.map((it) => itemsWithin(it, ms)));
@@ -93,4 +95,4 @@ class Sizer {
   }
 }
 
-module.exports = { Sizer, rateOf, shareOf };
+module.exports = { LEAST_ITEMS, Sizer, rateOf, shareOf };
