@@ -289,6 +289,15 @@ describe("a cluster", WITH_SERVER, () => {
     await vast.return();
   });
 
+  it("keeps its chunks small from the start, if their results are large", async () => {
+    const counts = [];
+    const onProgress = ({ done }) => counts.push(done);
+    const frames = cluster.stream.map(range(1000), () => new Uint8Array(5e6), { onProgress });
+    assert.equal((await frames.next()).value.length, 5e6);
+    await frames.return();
+    assert.equal(counts[0], 1);
+  });
+
   it("stops the workers at a signal or a timeout", async () => {
     const forever = () => spin(Infinity);
     const controller = new AbortController();

@@ -85,7 +85,8 @@ class Sizer {
     // With few items left, all the workers on one core each beat a few on all of theirs.
     const cores = Math.max(...workers.map((it) => (it.gpus.length > 0 ? SPLIT_ITEMS : it.cores)));
     const isSplit = cores > 1 && left >= LEAST_ITEMS && left / workers.length > SPLIT_ITEMS / cores;
-    const least = isSplit || this.#isForced ? SPLIT_ITEMS : 1;
+    // Until a reply has shown the size of a result, that many might not fit in a message.
+    const least = (isSplit && this.#timings.size > 0) || this.#isForced ? SPLIT_ITEMS : 1;
     /** @param {number} ms */
     const within = (ms) => Math.max(...timings.map((it) => itemsWithin(it, ms)));
     const share = Math.max(left / workers.length, within(UNSHARED_MS));
