@@ -13,6 +13,7 @@ const { connect } = require("../cluster");
 const { realm } = require("../lib/capture/realm");
 const { Chunk } = require("../lib/cluster/chunk");
 const { Closure } = require("../lib/cluster/closure");
+const { EngineProcess } = require("../lib/cluster/engine-process");
 const { freePort } = require("../lib/cluster/local");
 const { FORMAT, hashOf, keys, pack, unpack } = require("../lib/cluster/protocol");
 const { Sizer, shareOf } = require("../lib/cluster/sizing");
@@ -110,6 +111,16 @@ it("long items that are too few to split across cores are shared among the worke
   sizer.noteReply("a", { count: 1, loopMs: 10_000, otherMs: 1 }, 8);
   assert.equal(sizer.next(workers, 50).count, 1);
   assert.equal(sizer.next(workers, 500).count, 128);
+});
+
+it("an engine that never starts is given up", async (t) => {
+  t.mock.timers.enable({ apis: ["setInterval"] });
+  const engine = new EngineProcess("w", 64);
+  t.after(() => engine.kill("the test ended"));
+  t.mock.timers.tick(59_000);
+  assert.ok(!engine.hasEnded);
+  t.mock.timers.tick(2000);
+  await assert.rejects(engine.devices, /frozen/);
 });
 
 it("the peers are loaded only for a cluster, and their absence is explained", async () => {

@@ -5,7 +5,8 @@
 const { fork } = require("node:child_process");
 const { TICK_MS } = require("./protocol");
 
-const TICKS_OF_SILENCE = 10_000 / TICK_MS;
+/** How long an engine may be silent. As it starts, a driver may take its time to list the GPUs. */
+const SILENT_TICKS = { starting: 60_000 / TICK_MS, running: 10_000 / TICK_MS };
 /** A chunk stops at once, unless it is in the driver or in a regular expression. */
 const STOP_MS = 2000;
 
@@ -16,7 +17,7 @@ class EngineProcess {
   #child;
   /** @type {{ resolve: (message: any) => void, reject: (error: Error) => void } | undefined} */
   #waiter;
-  #silence = 0;
+  #ticksLeft = SILENT_TICKS.starting;
   #cause = "";
   /** @type {NodeJS.Timeout | undefined} */
   #stopTimer;
@@ -37,10 +38,10 @@ class EngineProcess {
     this.devices = this.#nextMessage();
     this.devices.catch(() => {});
     const timer = setInterval(() => {
-      if (++this.#silence > TICKS_OF_SILENCE && this.#hasSpoken) this.kill("it was frozen");
+      if (--this.#ticksLeft < 0) this.kill("it was frozen");
     }, TICK_MS);
     this.#child.on("message", (message) => {
-      [this.#silence, this.#hasSpoken] = [0, true];
+      this.#ticksLeft = SILENT_TICKS.running;
       if (message !== "alive") this.#waiter?.resolve(message);
     });
     this.#child.on("error", (error) => this.kill(error.message));
@@ -51,9 +52,6 @@ class EngineProcess {
       this.#waiter?.reject(this.#endError());
     });
   }
-
-  /** A driver may take its time to list the GPUs. */
-  #hasSpoken = false;
 
   #endError() {
     return new Error(`the engine ended: ${this.#cause}`);
