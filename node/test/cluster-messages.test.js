@@ -115,7 +115,7 @@ it("long items that are too few to split across cores are shared among the worke
 
 it("an engine that never starts is given up", async (t) => {
   t.mock.timers.enable({ apis: ["setInterval"] });
-  const engine = new EngineProcess("w", 64);
+  const engine = new EngineProcess("w", 64, { ...process.env, ...NO_GPU });
   t.after(() => engine.kill("the test ended"));
   t.mock.timers.tick(59_000);
   assert.ok(!engine.hasEnded);
@@ -172,7 +172,7 @@ describe("a cluster's messages", WITH_SERVER, () => {
     const { password, port } = rig.server;
     const url = `rediss://:${password}@127.0.0.1:${tlsPort}`;
     const trust = { NODE_EXTRA_CA_CERTS: certificate };
-    const env = { ...process.env, ...NO_GPU, ...trust };
+    const env = { ...process.env, ...NO_GPU, ...trust, REDIS_URL: url, REDIS_PASSWORD: password };
     const worker = spawn(process.execPath, [COMMAND, "worker", url, "--name", "tls"], { env });
     rig.children.set("tls", worker);
     let shown = String(await once(worker.stdout, "data"));

@@ -25,11 +25,11 @@ class EngineProcess {
   /**
    * @param {string} name the worker's
    * @param {number} maxMebibytes
+   * @param {NodeJS.ProcessEnv} env
    */
-  constructor(name, maxMebibytes) {
-    const variables = Object.entries(process.env).filter(([it]) => !/^LATERAL_CLUSTER_/.test(it));
+  constructor(name, maxMebibytes, env) {
     this.#child = fork(require.resolve("./engine-main"), [name, String(maxMebibytes)], {
-      env: Object.fromEntries(variables),
+      env,
       execArgv: [],
       serialization: "advanced",
       stdio: ["ignore", "ignore", "inherit", "ipc"],

@@ -91,6 +91,14 @@ class Server {
     return password ? text.replaceAll(password, "…") : text;
   }
 
+  /** This process's environment, less the variables that may hold the password. */
+  environmentWithoutPassword() {
+    const variables = Object.entries(process.env).filter(
+      ([, value = ""]) => value !== this.#address.password && !/rediss?:\/\//i.test(value),
+    );
+    return Object.fromEntries(variables.filter(([name]) => !name.startsWith("LATERAL_CLUSTER_")));
+  }
+
   /** @param {unknown} error */
   failure(error) {
     return clusterError("SERVER", `Cannot use the server at ${this.name}: ${this.describe(error)}`);

@@ -60,7 +60,7 @@ class Worker {
   }
 
   async start() {
-    this.#spare = new EngineProcess(this.name, this.#settings.maxMebibytes);
+    this.#spare = this.#newEngine();
     const devices = await this.#spare.devices;
     Object.assign(this.#card, { format: FORMAT, ...devices });
     await this.#server.promptly(this.#announce());
@@ -102,11 +102,15 @@ class Worker {
     this.#isTicking = false;
   }
 
+  #newEngine() {
+    const env = this.#server.environmentWithoutPassword();
+    return new EngineProcess(this.name, this.#settings.maxMebibytes, env);
+  }
+
   /** @param {string} likeness */
   #engineFor(likeness) {
     let engine = this.#engines.get(likeness) ?? this.#spare;
-    if (!engine || engine.hasEnded)
-      engine = new EngineProcess(this.name, this.#settings.maxMebibytes);
+    if (!engine || engine.hasEnded) engine = this.#newEngine();
     this.#spare = undefined;
     this.#engines.delete(likeness);
     this.#engines.set(likeness, engine);
