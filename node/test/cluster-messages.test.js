@@ -4,7 +4,7 @@
 const assert = require("node:assert/strict");
 const { spawn, spawnSync } = require("node:child_process");
 const { once } = require("node:events");
-const { existsSync, mkdtempSync, rmSync } = require("node:fs");
+const { existsSync, mkdtempSync, rmSync, writeFileSync } = require("node:fs");
 const { tmpdir } = require("node:os");
 const { join } = require("node:path");
 const { after, before, describe, it } = require("node:test");
@@ -240,6 +240,26 @@ describe("a cluster's messages", WITH_SERVER, () => {
     );
     assert.ok(!existsSync(file));
     assert.equal(await rig.cluster.sum([1, 2]), 3);
+  });
+
+  it("`lateral cluster` stops its server when its terminal is closed", async () => {
+    const script = join(folder, "waits.js");
+    writeFileSync(script, `console.log("started"); setInterval(() => {}, 1000);`);
+    const command = spawn(process.execPath, [COMMAND, "cluster", script, "--workers", "1"], {
+      env: { ...process.env, ...NO_GPU },
+      stdio: ["ignore", "pipe", "inherit"],
+      detached: true,
+    });
+    await once(command.stdout, "data");
+    const group = String(command.pid);
+    try {
+      // A terminal signals the whole group, and the server ignores it.
+      process.kill(-group, "SIGHUP");
+      await once(command, "exit");
+      assert.doesNotMatch(String(spawnSync("pgrep", ["-l", "-g", group]).stdout), /valkey/);
+    } finally {
+      spawnSync("pkill", ["-KILL", "-g", group]);
+    }
   });
 
   it("one command runs the example sweep on a server and two workers", async () => {

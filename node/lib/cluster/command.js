@@ -44,9 +44,11 @@ function connectTo(positionals) {
   return new Server(positionals[0]).connect();
 }
 
-/** @returns {Promise<NodeJS.Signals>} A second signal ends the process at once. */
+/** @returns {Promise<NodeJS.Signals>} The same signal again ends the process at once. */
 const endingSignal = () =>
-  new Promise((resolve) => process.once("SIGINT", resolve).once("SIGTERM", resolve));
+  new Promise((resolve) => {
+    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, resolve);
+  });
 
 /** @param {{ cores: number, gpus: string[] }} devices */
 const describeDevices = ({ cores, gpus }) =>
