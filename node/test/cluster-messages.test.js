@@ -76,6 +76,15 @@ it("a reply with fewer results than it counts is refused, since it would leave a
   await assert.rejects(chunk.readReply(short), MALFORMED);
 });
 
+it("callers on different processors do not share an engine", (t) => {
+  const { likeness } = messagesOf(Math.abs).closure;
+  const { arch } = process;
+  t.after(() => Object.defineProperty(process, "arch", { value: arch }));
+  assert.equal(messagesOf((x) => x).closure.likeness, likeness);
+  Object.defineProperty(process, "arch", { value: "other" });
+  assert.notEqual(messagesOf(Math.abs).closure.likeness, likeness);
+});
+
 it("a small Buffer goes without the rest of node's pool", () => {
   let [secret, key, item] = [];
   do [secret, key, item] = ["a secret", "the key", "an item"].map((it) => Buffer.from(it));

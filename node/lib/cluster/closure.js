@@ -108,7 +108,9 @@ class Closure {
       message,
     );
     this.hash = hashOf(this.bytes);
-    this.likeness = hashOf(JSON.stringify([owners, process.versions.unicode, digestFor("pow")]));
+    // An engine keeps what a caller has forbidden it, such as `Math.sin` for a node on arm64.
+    const build = [process.arch, process.platform, process.versions.unicode, digestFor("pow")];
+    this.likeness = hashOf(JSON.stringify([owners, build]));
   }
 }
 
