@@ -37,13 +37,14 @@ interface Fold {
 
 export interface WorkerInfo {
   name: string;
-  /** That of its messages, which must be the caller's. */
+  /** The version of its messages, which must be the same as the caller's. */
   format: string;
   cores: number;
   gpus: string[];
   isBusy: boolean;
-  /** How many it has run, and how many closures it has fetched. */
+  /** How many chunks it has run. */
   chunks: number;
+  /** How many closures it has fetched from the server. */
   closures: number;
   /** The rate of its last chunk. */
   itemsPerSecond: number | null;

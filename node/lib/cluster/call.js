@@ -17,7 +17,7 @@ const { partOf } = require("./sources");
  * @property {{ error: unknown }} [failure]
  */
 
-/** For each worker: one that it is on, and one that waits for it. */
+/** A call keeps this many chunks on the server for each worker: one running, and one waiting. */
 const CHUNKS_ON_SERVER = 2;
 /** For each worker, how far the call may get ahead of the first result that has not been read. */
 const CHUNKS_AHEAD = 6;
@@ -32,7 +32,7 @@ class Call {
   #taken = 0;
   #isTaking = false;
   #hasAllInput;
-  /** @type {{ error: unknown } | undefined} What has ended the call out of turn. */
+  /** @type {{ error: unknown } | undefined} An error of no item's, such as a timeout, which is thrown at once. */
   #failure;
   /** @type {Promise<void> | undefined} */
   #closing;
@@ -65,7 +65,10 @@ class Call {
     });
   }
 
-  /** @param {unknown} error Resolves once its keys are gone. */
+  /**
+   * Ends the call, and resolves once its keys are gone from the server.
+   * @param {unknown} error
+   */
   fail(error) {
     if (!this.#closing) this.#failure = { error };
     this.#wake();
@@ -150,7 +153,10 @@ class Call {
     this.#advance();
   }
 
-  /** @type {(piece: Piece, count: number) => void} Leaves it so many items. The rest wait after it. */
+  /**
+   * Cuts a piece down to `count` items. The rest become a new piece, which waits after it.
+   * @type {(piece: Piece, count: number) => void}
+   */
   #split(piece, count) {
     const { span } = piece;
     if (span.count <= count) return;

@@ -112,7 +112,7 @@ class Chunk extends Capture {
     this.stringIds = new Overlay((text) => base.stringIds.get(text));
   }
 
-  /** @param {Capture} base From here on this stands for the capture of both. */
+  /** @param {Capture} base the closure's. Afterwards this capture describes it as well as the chunk. */
   #takeFindingsOf(base) {
     this.closures = new Map([...base.closures, ...this.closures]);
     this.gaps = new Map([...base.gaps, ...this.gaps]);
@@ -150,7 +150,7 @@ class Chunk extends Capture {
     validate("reply", header);
     expect(header.timing.count > 0 && header.timing.count <= this.count, "its count");
     if (header.outcome === Outcome.GAVE_UP) {
-      // That says only why, and goes on from nothing.
+      // Such a reply holds only the reason, and refers to none of the chunk's nodes.
       message.bounds = message.bounds.subarray(3 * this.nodes.length);
       validateGraph(message);
     } else {

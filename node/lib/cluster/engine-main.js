@@ -10,8 +10,8 @@ const { TICK_MS } = require("./protocol");
  * @property {Buffer} [reply]
  * @property {import("./sizing").Timing} [timing]
  * @property {{ code?: string, message: string }} [error]
- * @property {string[]} hashes
- * @property {boolean} isWorn
+ * @property {string[]} hashes those of the closures that the engine has
+ * @property {boolean} isWorn whether it holds so much code that it should be replaced
  */
 
 const [name, maxMebibytes] = process.argv.slice(2);

@@ -11,7 +11,7 @@ const SILENT_TICKS = { starting: 60_000 / TICK_MS, running: 10_000 / TICK_MS };
 const STOP_MS = 2000;
 
 class EngineProcess {
-  /** @type {string[]} Of the closures that it has. */
+  /** @type {string[]} The hashes of the closures that it has. */
   hashes = [];
   hasEnded = false;
   #child;

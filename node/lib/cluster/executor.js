@@ -40,7 +40,7 @@ const nameOfGpu = (description) => description.split("\n")[0].replace(/^\d+: /, 
 
 class Executor {
   devices = { cores: availableParallelism(), gpus: loadAddon().devices().map(nameOfGpu) };
-  /** @type {Engine | undefined} It becomes like the node of its first caller. */
+  /** @type {Engine | undefined} It takes on the built-ins of its first caller's node. */
   #engine;
   /** @type {Map<string, Kept>} The one that was used last comes last. */
   #closures = new Map();

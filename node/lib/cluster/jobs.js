@@ -8,10 +8,11 @@ const { ATTEMPTS, FORMAT, LEASE_MS, TICK_MS, clusterError, keys } = require("./p
 /** Silences are counted in ticks, so that a caller which blocks its own event loop blames no one. */
 const TICKS_WITHOUT_SERVER = 8000 / TICK_MS;
 const TICKS_WITHOUT_WORKERS = 4000 / TICK_MS;
+/** How often a chunk is sent again after the server has lost it. */
 const MAX_LOSSES = 5;
 const JOB_OPTIONS = { attempts: ATTEMPTS, removeOnComplete: true, removeOnFail: true };
-/** How a worker says that another try would end the same way. */
-const VERDICT = /^ERR_LATERAL_(VERSION|FORMAT|LIMIT|DEVICE): (.*)$/s;
+/** A worker's reason for a failure that another try would only repeat. */
+const FINAL_ERROR = /^ERR_LATERAL_(VERSION|FORMAT|LIMIT|DEVICE): (.*)$/s;
 
 /**
  * @typedef {object} Job
@@ -73,7 +74,7 @@ class Jobs {
    * @param {string} name
    * @param {Buffer} bytes
    * @param {boolean} isUrgent whether it goes before those that are waiting
-   * @returns {Promise<Buffer>} the first reply. That of a second run finds no job
+   * @returns {Promise<Buffer>} the first reply. A second run's is ignored
    */
   run(name, bytes, isUrgent) {
     return new Promise((resolve, reject) => {
@@ -104,23 +105,29 @@ class Jobs {
     return this.#server.data.del(keys.chunk(id), keys.reply(id));
   }
 
-  /** @type {(event: string, jobId: string, reason?: string) => void} One of BullMQ's, for any call. */
+  /**
+   * Takes one of BullMQ's events, which may be about another call's job.
+   * @type {(event: string, jobId: string, reason?: string) => void}
+   */
   hear(event, jobId, reason) {
     const job = this.#open.get(jobId);
     if (!job) return;
     if (event === "active") job.hasStarted = true;
     else if (event === "completed") this.#watch(this.#fetch(job));
     else {
-      const [, code, verdict] = VERDICT.exec(String(reason)) ?? [];
+      const [, code, message] = FINAL_ERROR.exec(String(reason)) ?? [];
       const tried = `The chunk of ${job.name} brought down each worker that tried it (${reason})`;
       this.#watch(this.#drop(job));
       job.reject(
-        code ? clusterError(code, `${verdict} (${job.name})`) : clusterError("CHUNK", tried),
+        code ? clusterError(code, `${message} (${job.name})`) : clusterError("CHUNK", tried),
       );
     }
   }
 
-  /** @param {Job} job one that BullMQ no longer has */
+  /**
+   * Reads a job's reply, or sends the job again if there is none.
+   * @param {Job} job one that BullMQ no longer has
+   */
   async #fetch(job) {
     if (job.state === "fetching" || !this.#open.has(job.id)) return;
     job.state = "fetching";

@@ -26,7 +26,7 @@ const keys = {
   chunk: (job) => `lateral:chunk:${job}`,
   /** @param {string} job */
   reply: (job) => `lateral:reply:${job}`,
-  /** @param {string} name */
+  /** @param {string} name Its value is the worker's card: a `WorkerInfo`, as JSON. */
   worker: (name) => `lateral:worker:${name}`,
 };
 
@@ -36,7 +36,7 @@ const keys = {
  * @property {string} format
  * @property {string} call
  * @property {string} closure the hash of its message
- * @property {string} likeness the same for all callers whose node has the same built-ins
+ * @property {string} likeness a hash of the caller's build of node. Equal ones share an engine
  */
 
 /** @typedef {import("../graph/format").Message} Message */

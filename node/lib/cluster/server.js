@@ -10,7 +10,7 @@ const { isCard } = require("./validate");
 
 const CONNECT_MS = 5000;
 const RETRY_MS = 250;
-/** Dashboards show these. A caller that misses one finds its reply all the same. */
+/** How many events the queue keeps. A caller that misses one finds its reply all the same. */
 const KEPT_EVENTS = 200;
 /** BullMQ's own keys. They expire once no caller or worker is left. */
 const QUEUE_KEYS = ["active", "events", "id", "marker", "meta", "stalled", "wait"];
@@ -63,7 +63,7 @@ class Server {
   constructor(url = process.env.LATERAL_CLUSTER_URL) {
     this.#address = parseAddress(url);
     this.name = `${this.#address.host}:${this.#address.port}`;
-    /** For short commands, which must not wait behind a large value. */
+    /** The connection for short commands, which must not wait behind a large value on `data`. */
     this.control = this.#newClient();
     this.data = this.#newClient();
   }

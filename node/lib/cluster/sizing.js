@@ -21,7 +21,7 @@ const SLACK = 1.6;
 const LEAST_ITEMS = 64;
 /** Enough for that many to be left, after the first few have shown their cost. */
 const SPLIT_ITEMS = 2 * LEAST_ITEMS;
-/** For a chunk and its reply together, unless one item has more. */
+/** The most bytes in a chunk and its reply together, unless one item has more. */
 const CHUNK_BYTES = 2 * 2 ** 20;
 const MAX_ITEMS = 2 ** 22;
 
@@ -48,7 +48,7 @@ function shareOf({ count, budgetMs }, last, isSplit) {
 
 /** The caller's side, for one call. */
 class Sizer {
-  /** @type {Map<string, Timing>} The last of each worker. */
+  /** @type {Map<string, Timing>} Each worker's last timing, by its name. */
   #timings = new Map();
   #bytesPerItem = { chunk: 0, reply: 0 };
   #isForced;

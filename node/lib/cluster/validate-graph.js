@@ -7,7 +7,7 @@ const { Attribute, BUILT_IN_PATHS, CONSTANTS, Kind, NO_SHAPE, TAGGED, TAG_UNIT, 
 const { isWeak } = require("../graph/weak");
 const { expect } = require("./protocol");
 
-/** @typedef {{ nodes: number, strings: number, keyCounts: number[] }} Counts with one for each shape */
+/** @typedef {{ nodes: number, strings: number, keyCounts: number[] }} Counts `keyCounts` is by shape */
 
 /** @type {Counts} */
 const NOTHING = { nodes: 0, strings: 0, keyCounts: [] };

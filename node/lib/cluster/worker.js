@@ -21,7 +21,7 @@ const BULLMQ_OPTIONS = {
   removeOnComplete: { count: 0 },
   removeOnFail: { count: 0 },
 };
-/** Each is like one version of node. */
+/** A worker keeps an engine for each of this many builds of node. */
 const MAX_ENGINES = 2;
 /** Stores a reply only while its chunk is wanted, so that a late one leaves no key behind. */
 const STORE_REPLY = `if redis.call("EXISTS", KEYS[1]) == 1 then
@@ -31,7 +31,7 @@ end`;
 class Worker {
   /** @type {Map<string, EngineProcess>} By likeness. The one that was used last comes last. */
   #engines = new Map();
-  /** @type {EngineProcess | undefined} The first, until a caller gives it a likeness. */
+  /** @type {EngineProcess | undefined} The engine that it starts with, until a caller uses it. */
   #spare;
   /** @type {{ id: string, engine: EngineProcess, isUnwanted: boolean } | undefined} */
   #current;
