@@ -99,7 +99,9 @@ class Annotator {
 
   /** @type {(node: Node, helper: string, accessors: string[], last?: string) => void} */
   #wrap(node, helper, accessors, last) {
-    const [open, close] = node.parent.type === "NewExpression" ? ["(", ")"] : ["", ""];
+    // Without brackets `new` would take the helper, and a bundler the program's own call for pure.
+    const { callee, object, tag } = node.parent;
+    const [open, close] = [callee, object, tag].includes(node) ? ["(", ")"] : ["", ""];
     this.text.appendRight(node.start, ` ${open}/* @__PURE__ */ $$${helper}(${VALUE}, `);
     this.text.prependLeft(node.end, `, ${listOf(accessors)}${last ? `, ${last}` : ""})${close}`);
   }

@@ -52,6 +52,17 @@ const cases = {
     const later = xs[1];
     return result;
   },
+  callsOfNewFunctionsKeepTheirEffects() {
+    const log = [];
+    void {
+      add() {
+        log.push("method");
+      },
+    }.add();
+    // prettier-ignore
+    void function () { log.push("function"); }();
+    return log;
+  },
   async kernel() {
     const kernel = new GPU().createKernel(
       function (a) {
