@@ -158,7 +158,8 @@ class Annotator {
 
   /** @param {Node} owner */
   #noteClass(owner) {
-    const ownName = this.scopes.acquire(owner)?.variables[0];
+    // A field's value has a scope of its own, which is around that of a class.
+    const ownName = this.scopes.acquire(owner, true)?.variables[0];
     const accessors = this.#accessorsOf(owner);
     if (ownName?.references.length) accessors.push(getterOf(ownName.name));
     /** @type {Node[]} */

@@ -2,7 +2,7 @@
 
 import { explain, promises } from "lateral-js";
 import { GPU } from "lateral-js/gpu";
-import { Tally, fib, offset as shift, scaleBy } from "./helpers.mjs";
+import { Shapes, Tally, fib, offset as shift, scaleBy } from "./helpers.mjs";
 import * as helpers from "./helpers.mjs";
 
 const xs = Array.from({ length: 200 }, (_, i) => i);
@@ -47,6 +47,7 @@ const cases = {
     await promises.map(xs, (x) => tally.add(x));
     return [tally.calls, tally.add(0)];
   },
+  classInAField: () => promises.sum(xs, Shapes.Square.perimeter),
   variableThatIsNotYetThere() {
     const result = promises.max(xs, (x) => (x < 0 ? later : x));
     const later = xs[1];

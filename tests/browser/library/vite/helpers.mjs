@@ -10,6 +10,15 @@ export function offset(x) {
 export const setGain = (value) => void (gain = value);
 export const scaleBy = (factor) => (x) => x * factor;
 
+export class Shapes {
+  static Square = class Square {
+    static sides = 4;
+    static perimeter(side) {
+      return Square.sides * side;
+    }
+  };
+}
+
 class Counter {
   #count = 0;
 
