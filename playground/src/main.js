@@ -62,6 +62,14 @@ function open(id) {
   refreshBytecode();
 }
 
+/** Without this, an edit here would save the old text over what another tab has written. */
+function followOtherTabs() {
+  if (!entries().some(({ id }) => id === entry.id)) return open(undefined);
+  const draft = draftOf(entry);
+  if (draft.text !== editor.text) editor.open(draft.text);
+  if (draft.args !== args.value) args.value = draft.args;
+}
+
 async function openLink() {
   const shared = await scriptIn(location.hash).catch((error) => complain(sentence(error.message)));
   if (!shared) return;
@@ -139,6 +147,9 @@ function onShortcut(event) {
 
 addEventListener("keydown", onShortcut, { capture: true });
 addEventListener("hashchange", openLink);
+addEventListener("storage", followOtherTabs);
+// A page hears no `storage` event while the browser keeps it for the Back button.
+addEventListener("pageshow", followOtherTabs);
 
 useScheme(stored("scheme"));
 device.value = stored("device") ?? "auto";

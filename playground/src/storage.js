@@ -1,22 +1,31 @@
-// Keeps values across reloads. Each has a key of its own, so that two tabs do not undo each other.
+// Keeps values across reloads. They are read afresh each time, since another tab may change them.
 
 const PREFIX = "lateral:";
 
-/** @type {Map<string, any>} It serves alone if the browser blocks storage, or that is full. */
-const values = new Map();
+/** @type {Map<string, any>} What the browser has refused, as its storage is blocked or full. */
+const unsaved = new Map();
 
-try {
-  for (const [key, json] of Object.entries(localStorage)) {
-    if (key.startsWith(PREFIX)) values.set(key.slice(PREFIX.length), JSON.parse(json));
+function savedKeys() {
+  try {
+    const keys = Object.keys(localStorage).filter((key) => key.startsWith(PREFIX));
+    return keys.map((key) => key.slice(PREFIX.length));
+  } catch {
+    return [];
   }
-} catch {
-  // The first edit will say that it cannot be saved.
 }
 
-export const storedKeys = () => [...values.keys()].sort();
+export const storedKeys = () =>
+  [...new Set([...savedKeys(), ...unsaved.keys()])].filter((key) => stored(key)).sort();
 
-/** @param {string} key */
-export const stored = (key) => values.get(key);
+/** @type {(key: string) => any} */
+export function stored(key) {
+  if (unsaved.has(key)) return unsaved.get(key);
+  try {
+    return JSON.parse(localStorage.getItem(PREFIX + key) ?? "null") ?? undefined;
+  } catch {
+    return undefined;
+  }
+}
 
 /**
  * @param {string} key
@@ -24,13 +33,13 @@ export const stored = (key) => values.get(key);
  * @returns {boolean} whether it will survive a reload
  */
 export function store(key, value) {
-  if (value === undefined) values.delete(key);
-  else values.set(key, value);
   try {
     if (value === undefined) localStorage.removeItem(PREFIX + key);
     else localStorage.setItem(PREFIX + key, JSON.stringify(value));
+    unsaved.delete(key);
     return true;
   } catch {
+    unsaved.set(key, value);
     return false;
   }
 }

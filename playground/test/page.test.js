@@ -149,3 +149,14 @@ test("a script survives a reload, and a link shares it without running it", { sk
     await sender.page.waitForSelector("#status:has-text('damaged or too long')");
   }
 });
+
+test("no script is lost to another tab", { skip }, async (t) => {
+  const first = await open(t);
+  const second = await first.newTab();
+  await second.choose("Your script");
+  await second.write("// One.");
+  await first.choose("Your script");
+  await first.page.waitForSelector("#editor :text('// One.')");
+  await first.write("// Two.");
+  await second.page.waitForSelector("#editor :text('// Two.')");
+});

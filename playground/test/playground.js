@@ -12,6 +12,13 @@ class Playground {
     this.page = page;
   }
 
+  /** The same page in a second tab of this profile. */
+  async newTab() {
+    const tab = new Playground(await this.page.context().newPage());
+    await tab.page.goto(this.page.url());
+    return tab;
+  }
+
   text(selector) {
     return this.page.locator(selector).textContent();
   }
@@ -70,12 +77,13 @@ export function usePlayground(options) {
     site?.close();
   });
   return async (test, { link, ...profile } = {}) => {
-    const page = await browser.newPage(profile);
+    const context = await browser.newContext(profile);
+    const page = await context.newPage();
     const errors = [];
     page.on("pageerror", (error) => errors.push(error));
     page.setDefaultTimeout(PATIENCE_MS);
     test.after(async () => {
-      await page.close();
+      await context.close();
       assert.deepEqual(errors, []);
     });
     await page.goto(link ?? `${site.url}dist/`);
