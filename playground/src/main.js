@@ -108,6 +108,8 @@ byId("stop").onclick = () => session.stop();
 byId("share").onclick = () => share().catch((error) => complain(sentence(error.message)));
 byId("bytecode").addEventListener("select-pane", refreshBytecode);
 byId("reset").onclick = () => {
+  const isEdited = editor.text !== entry.original.text;
+  if (isEdited && !confirm("Restore the original, and lose your changes to it?")) return;
   args.value = entry.original.args;
   editor.replace(entry.original.text);
 };

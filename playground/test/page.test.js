@@ -150,7 +150,7 @@ test("a script survives a reload, and a link shares it without running it", { sk
   }
 });
 
-test("no script is lost to another tab", { skip }, async (t) => {
+test("no script is lost to another tab, or to one tap", { skip }, async (t) => {
   const first = await open(t);
   const second = await first.newTab();
   await second.choose("Your script");
@@ -159,4 +159,11 @@ test("no script is lost to another tab", { skip }, async (t) => {
   await first.page.waitForSelector("#editor :text('// One.')");
   await first.write("// Two.");
   await second.page.waitForSelector("#editor :text('// Two.')");
+
+  first.page.once("dialog", (dialog) => dialog.dismiss());
+  await first.page.click("#reset");
+  assert.equal(await first.text("#editor .cm-content"), "// Two.");
+  first.page.once("dialog", (dialog) => dialog.accept());
+  await first.page.click("#reset");
+  await first.page.waitForSelector("#editor :text('Write or paste')");
 });
