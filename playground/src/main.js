@@ -56,7 +56,8 @@ function open(id) {
   byId("file-name").textContent = draft.file;
   byId("shared-note").hidden = byId("remove").hidden = entry.kind !== "shared";
   byId("picture").classList.toggle("expected", Boolean(example?.thumbnailSize));
-  showTool(example?.tool);
+  // The picture's tools run the script, so one from a link gets them only with its first run.
+  showTool(entry.kind === "shared" ? undefined : example?.tool);
   showScripts(entries(), entry, open);
   session.clear();
   refreshBytecode();
@@ -90,6 +91,7 @@ async function share() {
 
 /** @param {"run" | "compare"} action */
 function start(action) {
+  showTool(exampleNamed(entry.original.file)?.tool);
   refreshBytecode();
   // Profiling would add to Lateral's times alone.
   session[action]({ ...job(), isProfiled: action === "run" });

@@ -141,8 +141,15 @@ test("a script survives a reload, and a link shares it without running it", { sk
   await sender.choose("Your script");
   assert.equal(await sender.text("#editor .cm-content"), "// My own work.");
 
-  const huge = JSON.stringify({ text: " ".repeat(2 ** 21), args: "" });
-  const tooLong = link.replace(/=.*/, `=${deflateSync(huge).toString("base64url")}`);
+  const linkTo = (shared) =>
+    link.replace(/=.*/, `=${deflateSync(JSON.stringify(shared)).toString("base64url")}`);
+  await receiver.page.goto(linkTo({ file: "mandelbrot.js", text: "", args: "" }));
+  await receiver.page.waitForSelector("#file-name:text('mandelbrot.js')");
+  assert.equal(await receiver.page.isVisible("#zoom"), false);
+  await receiver.run();
+  assert.equal(await receiver.page.isVisible("#zoom"), true);
+
+  const tooLong = linkTo({ text: " ".repeat(2 ** 21), args: "" });
   for (const bad of [link.slice(0, -12), tooLong]) {
     await sender.choose("Mandelbrot");
     await sender.page.goto(bad);
