@@ -1,5 +1,6 @@
 // Connects the page's controls to the open script.
 
+import { joinArguments, splitArguments } from "./arguments.js";
 import { byId } from "./dom.js";
 import { Editor } from "./editor/editor.js";
 import { exampleNamed } from "./gallery.js";
@@ -8,7 +9,7 @@ import { connectTools, showTool, uploads } from "./panes/picture-tools.js";
 import { showScripts } from "./panes/script-list.js";
 import { showStatus } from "./panes/status.js";
 import { selectPane } from "./panes/tabs.js";
-import { addShared, draftOf, entries, removeShared, saveDraft, splitArguments } from "./scripts.js";
+import { addShared, draftOf, entries, removeShared, saveDraft } from "./scripts.js";
 import { Session } from "./session.js";
 import { store, stored } from "./storage.js";
 import { sentence } from "./wording.js";
@@ -132,7 +133,7 @@ device.onchange = () => store("device", device.value);
 connectTools({
   shownArgs: () => session.shownArgs ?? splitArguments(args.value),
   runWith(next) {
-    args.value = next.join(" ");
+    args.value = joinArguments(next);
     save();
     start("run");
   },

@@ -88,7 +88,3 @@ export function removeShared({ id }) {
   store(id, undefined);
   store(`draft:${id}`, undefined);
 }
-
-/** @param {string} line quotes keep spaces in an argument */
-export const splitArguments = (line) =>
-  Array.from(line.matchAll(/"([^"]*)"|'([^']*)'|\S+/g), ([word, a, b]) => a ?? b ?? word);

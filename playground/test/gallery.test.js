@@ -64,6 +64,11 @@ test("the Mandelbrot set zooms where it is clicked, and past f32", { skip }, asy
   const { picture } = underNode("mandelbrot.js", await page.inputValue("#args"));
   assert.deepEqual(await playground.picture(), picture);
   assert.ok(new Set(picture.pixels).size > 100);
+
+  await page.fill("#args", `8 "my set.png" 0 0 4`);
+  await playground.run();
+  await playground.press("#zoom-in");
+  assert.equal(await page.inputValue("#args"), `8 "my set.png" 0 0 0.8`);
 });
 
 test("the blur takes the user's picture", { skip }, async (t) => {

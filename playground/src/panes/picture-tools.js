@@ -1,8 +1,8 @@
 // The controls under the canvas. Each works out new arguments, and the script is run again with them.
 
+import { splitArguments } from "../arguments.js";
 import { byId } from "../dom.js";
 import { GALLERY } from "../gallery.js";
-import { splitArguments } from "../scripts.js";
 
 const ZOOM_STEP = 5;
 /** Below the least span, neighbouring pixels are the same f64. */
