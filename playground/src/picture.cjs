@@ -9,12 +9,21 @@ function show(file, width, height, pixels) {
   fs.writeFileSync(`/dev/canvas/${width}x${height}`, pixels);
 }
 
+/** @param {string} file a reload forgets the chosen picture, but keeps the argument that names it */
+function readChosen(file) {
+  try {
+    return file.startsWith("pictures/") ? fs.readFileSync(file) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
 /** @param {string} file the page has decoded it, and has put its size before its pixels */
 function load(file) {
-  if (!file.startsWith("pictures/")) {
+  const bytes = readChosen(file);
+  if (!bytes) {
     throw new Error(`There is no ${file}. Use "Choose a picture" to give the script one.`);
   }
-  const bytes = fs.readFileSync(file);
   const [width, height] = new Uint32Array(new Uint8Array(bytes.subarray(0, 8)).buffer);
   return { width, height, pixels: new Uint8ClampedArray(bytes.subarray(8)) };
 }

@@ -84,4 +84,7 @@ test("the blur takes the user's picture", { skip }, async (t) => {
   await page.waitForSelector("#status[data-state=done]");
   const { picture } = underNode("gaussian-blur.js", `1 blurred.png ${path}`);
   assert.deepEqual(await playground.picture(), picture);
+
+  await page.fill("#args", "1 blurred.png pictures/forgotten.png");
+  assert.match(await playground.press("#run"), /Use "Choose a picture"/);
 });
