@@ -45,6 +45,8 @@ export class Session {
   #lastRun = new WeakMap();
   /** @type {AbortController | undefined} */
   #underWay;
+  /** @type {Job | undefined} The last one whose bytecode was asked for. */
+  #inspected;
 
   /** @param {import("./editor/editor.js").Editor} editor */
   constructor(editor) {
@@ -230,9 +232,11 @@ export class Session {
 
   /** @param {Job} job it is compiled, and not run */
   async showBytecode(job) {
+    this.#inspected = job;
     try {
       showCode("bytecode", await this.#livingLateral().inspect(job.path, job.text));
     } catch (error) {
+      if (job !== this.#inspected) return;
       if (error instanceof Stopped) await this.showBytecode(job);
       else showCode("bytecode", /** @type {Error} */ (error).message);
     }

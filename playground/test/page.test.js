@@ -22,6 +22,24 @@ test("Stop ends an endless loop within a second, and the next run works", { skip
   assert.equal(await playground.run("console.log(6 * 7)"), "42\n");
 });
 
+test("the bytecode is that of the open script, after leaving a run", { skip }, async (t) => {
+  const playground = await open(t);
+  const { page } = playground;
+  await playground.choose("Your script");
+  await playground.write(`console.log("second");`);
+  await playground.choose("Blur");
+  await playground.write(`console.log("first"); for (;;);`);
+  await page.click("#run");
+  await page.waitForSelector("#output:has-text('first')");
+  await page.click("[role=tab]:text('Bytecode')");
+  await playground.choose("Your script");
+  await page.waitForSelector("#bytecode :text('GetGlobal')");
+  // By the end of a run, the worker has answered all that it was asked before.
+  await page.click("[role=tab]:text('Output')");
+  await playground.run();
+  assert.match(await playground.text("#bytecode"), /second/);
+});
+
 test("a full heap gives a message, and the next run works", { skip }, async (t) => {
   const playground = await open(t);
   const script = "const all = [];\nfor (;;) all.push(new Float64Array(2 ** 24));";
