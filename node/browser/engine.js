@@ -49,7 +49,8 @@ export class EngineCrash extends Error {
 
 /** @param {unknown} error what a trap has thrown */
 function describeCrash(error) {
-  if (error instanceof RangeError) return "the script is nested too deeply for this browser";
+  const isOverflow = error instanceof RangeError && error.message.includes("call stack");
+  if (isOverflow) return "the script is nested too deeply for this browser";
   return `the engine has stopped: ${crash.cause ?? error}`;
 }
 

@@ -40,10 +40,13 @@ test("the bytecode is that of the open script, after leaving a run", { skip }, a
   assert.match(await playground.text("#bytecode"), /second/);
 });
 
-test("a full heap gives a message, and the next run works", { skip }, async (t) => {
+test("a full heap or disk gives a message, and the next run works", { skip }, async (t) => {
   const playground = await open(t);
   const script = "const all = [];\nfor (;;) all.push(new Float64Array(2 ** 24));";
   assert.equal(await playground.press("#run", script), "Line 2: RangeError: Out of memory");
+  const writer = `const bytes = new Uint8Array(2 ** 24);
+for (let i = 0; i < 17; i++) require("fs").writeFileSync("part" + i, bytes);`;
+  assert.match(await playground.press("#run", writer), /files can have 256 MiB/);
   assert.equal(await playground.run("console.log(6 * 7)"), "42\n");
 });
 

@@ -10,6 +10,8 @@ const FREE_FRAMES = { count: 1000, bytes: 128 * 2 ** 20 };
 const FRAME_PERIOD_MS = 33;
 const FRAME_BYTES_PER_MS = 60_000;
 const MAX_SIDE = 8192;
+/** Files lie outside Lateral's heap, so its limit would not keep them from ending the tab. */
+const MAX_WRITTEN_MIB = 256;
 const CANVAS_PATH = /^\/dev\/canvas\/(\d+)x(\d+)$/;
 
 /** @typedef {(message: WorkerMessage) => void} Send */
@@ -99,6 +101,7 @@ export class Outlet {
   #checksums = { text: 0, pictures: 0, files: 0 };
   /** @type {Outcome["written"]} */
   #written = new Map();
+  #writtenBytes = 0;
   #startedAt = performance.now();
 
   /** @param {Send} send */
@@ -118,7 +121,7 @@ export class Outlet {
   writeFile(path, bytes) {
     const [width, height] = CANVAS_PATH.exec(path)?.slice(1).map(Number) ?? [];
     if (!width || !height || bytes.length !== 3 * width * height) {
-      this.#written.set(path, /** @type {Uint8Array<ArrayBuffer>} */ (bytes));
+      this.#keep(path, /** @type {Uint8Array<ArrayBuffer>} */ (bytes));
     } else if (Math.max(width, height) > MAX_SIDE) {
       const text = `A picture of ${width} by ${height} is not shown. A side can be ${MAX_SIDE}.\n`;
       this.write(2, new TextEncoder().encode(text));
@@ -128,6 +131,15 @@ export class Outlet {
       this.#frames.show({ width, height, pixels: bytes });
       // That is the page's work, and not the script's.
       this.#startedAt += performance.now() - before;
+    }
+  }
+
+  /** @type {(path: string, bytes: Uint8Array<ArrayBuffer>) => void} */
+  #keep(path, bytes) {
+    this.#writtenBytes += bytes.length - (this.#written.get(path)?.length ?? 0);
+    this.#written.set(path, bytes);
+    if (this.#writtenBytes > MAX_WRITTEN_MIB * 2 ** 20) {
+      throw new RangeError(`A script's files can have ${MAX_WRITTEN_MIB} MiB in all`);
     }
   }
 
