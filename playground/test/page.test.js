@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { deflateSync } from "node:zlib";
 import { skip } from "../../tests/browser/chromium.mjs";
+import { errorIn } from "../src/editor/errors.js";
 import { usePlayground } from "./playground.js";
 
 const open = usePlayground();
@@ -71,6 +72,13 @@ test("errors are marked at their lines", { skip }, async (t) => {
     assert.equal(await playground.text(".error-line"), culprit);
     assert.match(await playground.text(".line-note.error"), message);
   }
+});
+
+test("a long line of stderr does not hold up the search for an error's line", () => {
+  const stderr = `    at ${"/".repeat(1e5)}\nError: no\n    at f (/a.js:3:5)\n`;
+  const startedAt = performance.now();
+  assert.deepEqual(errorIn(stderr, "/a.js"), { line: 3, column: 5, message: "Error: no" });
+  assert.ok(performance.now() - startedAt < 1000);
 });
 
 test("the margin and the panes say where loops ran, or what blocked them", { skip }, async (t) => {

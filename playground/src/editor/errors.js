@@ -2,7 +2,7 @@
 
 /** The path and line, the source, a caret, and then the message. */
 const HEADER = /^(?:file:\/\/)?(\/.*):(\d+)\n.*\n([ \t]*)\^+\n+(.*)/gm;
-const STACK_FRAME = /^ +at .*?(?:file:\/\/)?(\/[^\s()]*):(\d+):(\d+)\)?(?: \{)?$/gm;
+const STACK_FRAME = /^ +at (?:.* \(|async )?(?:file:\/\/)?(\/[^\s()]*):(\d+):(\d+)\)?(?: \{)?$/gm;
 
 /**
  * @param {string} text what Lateral printed, or rejected the run with
