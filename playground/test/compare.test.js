@@ -23,6 +23,7 @@ console.log("%s has %d", "it", 2, new Map([[1, { a: [-0, 2n, "é"] }]]), process
 console.group("A table");
 console.table([{ a: 1, b: "x" }, { a: 22, c: [1, 2] }, 3]);
 console.groupEnd();
+process.stdout.write(Uint8Array.of(104, 105, 10));
 setTimeout(() => process.stdout.write("last"), 30);
 await new Promise((resolve) => setTimeout(resolve, 5));
 console.count();`;

@@ -34,9 +34,10 @@ function removeWebGlobals() {
 function run({ path, text, args, files }, send) {
   const outlet = new Outlet(send);
   const encoder = new TextEncoder();
-  /** @type {(descriptor: number, text: string) => void} */
-  function print(descriptor, text) {
-    if (!process.hasEnded) outlet.write(descriptor, encoder.encode(text));
+  /** @type {(descriptor: number, data: string | Uint8Array) => void} */
+  function print(descriptor, data) {
+    if (process.hasEnded) return;
+    outlet.write(descriptor, data instanceof Uint8Array ? data : encoder.encode(data));
   }
   const process = new Process(["lateral", path, ...args], print, (status) => {
     send({ type: "answer", value: outlet.finish(status) });

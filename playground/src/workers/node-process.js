@@ -18,7 +18,7 @@ export class Process {
 
   /**
    * @param {string[]} argv
-   * @param {(descriptor: number, text: string) => void} print
+   * @param {(descriptor: number, data: string | Uint8Array) => void} print
    * @param {(status: number) => void} onEnd
    */
   constructor(argv, print, onEnd) {
@@ -26,7 +26,7 @@ export class Process {
     this.#onEnd = onEnd;
     /** @param {number} descriptor */
     const stream = (descriptor) => ({
-      write: (/** @type {string} */ text) => (print(descriptor, text), true),
+      write: (/** @type {string | Uint8Array} */ data) => (print(descriptor, data), true),
     });
     const clear = (/** @type {number} */ timer) => {
       clearTimeout(timer);
