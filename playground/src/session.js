@@ -86,7 +86,7 @@ export class Session {
     if (!hasFrames()) clearPicture();
   }
 
-  /** For another script. */
+  /** Stops any run and empties the panes, as another script is opened. */
   clear() {
     if (this.stop() || byId("status").dataset.state !== "busy") showStatus("ready", "Ready");
     this.#clearPanes();

@@ -58,11 +58,11 @@ export class Editor {
     this.#view.dispatch({ effects: setMarks.of(marks) });
     if (marks.error) this.#reveal(marks.error.line, "nearest");
     else if (marks.loops?.length && !this.#view.hasFocus)
-      this.#glanceAt(marks.loops[0].report.line);
+      this.#scrollTo(marks.loops[0].report.line);
   }
 
   /** @param {number} line if it is out of view, the editor scrolls to it, but the page does not */
-  #glanceAt(line) {
+  #scrollTo(line) {
     const { scrollDOM } = this.#view;
     const { top } = this.#view.lineBlockAt(lineAt(this.#view.state.doc, line).from);
     const isInView =

@@ -25,7 +25,7 @@ function read(picture) {
   const [width, height] = SIZES[tag].map((key) => picture[key]);
   const hasNoFrame = picture.readyState < picture.HAVE_CURRENT_DATA;
   if (width * height === 0 || picture.complete === false || hasNoFrame) {
-    throw new TypeError(`A kernel was given an ${tag} that is empty, or has not loaded yet`);
+    throw new TypeError(`A kernel's ${tag} is empty, or has not loaded yet`);
   }
   if (tag === "ImageData" && picture.data instanceof Uint8ClampedArray) return picture;
   const context = /** @type {OffscreenCanvasRenderingContext2D} */ (
