@@ -75,10 +75,9 @@ test("errors are marked at their lines", { skip }, async (t) => {
 });
 
 test("a long line of stderr does not hold up the search for an error's line", () => {
-  const stderr = `    at ${"/".repeat(1e5)}\nError: no\n    at f (/a.js:3:5)\n`;
-  const startedAt = performance.now();
+  // A quadratic search of this line would take hours.
+  const stderr = `    at ${"/".repeat(4e6)}\nError: no\n    at f (/a.js:3:5)\n`;
   assert.deepEqual(errorIn(stderr, "/a.js"), { line: 3, column: 5, message: "Error: no" });
-  assert.ok(performance.now() - startedAt < 1000);
 });
 
 test("the margin and the panes say where loops ran, or what blocked them", { skip }, async (t) => {
