@@ -48,10 +48,12 @@ describe("a cluster in trouble", { ...WITH_SERVER, concurrency: true }, () => {
     async function* items() {
       yield* range(200);
       await until(() => done > 0);
-      const stopped = stop(rig.server.child, "SIGKILL");
+      // The call may stop taking items while the server is away, so the restart cannot wait for it.
+      const restarted = stop(rig.server.child, "SIGKILL").then(async () => {
+        rig.server = await startServer(rig.server);
+      });
       yield* range(200, 300);
-      await stopped;
-      rig.server = await startServer(rig.server);
+      await restarted;
       yield* range(300, 400);
     }
     const onProgress = (progress) => ({ done } = progress);
