@@ -2,7 +2,7 @@
 // Each keeps its own edits, so opening one never loses another.
 
 import { GALLERY } from "./gallery.js";
-import { store, stored, storedKeys } from "./storage.js";
+import { store, stored, storedUnder } from "./storage.js";
 
 /**
  * @typedef {{ file: string, text: string, args: string }} Script
@@ -53,10 +53,8 @@ const FIXED = [
 
 /** @returns {Entry[]} */
 export function entries() {
-  const ids = storedKeys().filter((key) => key.startsWith(SHARED));
   /** @type {Entry[]} */
-  const shared = ids.map((id) => {
-    const original = stored(id);
+  const shared = storedUnder(SHARED).map(({ key: id, value: original }) => {
     return { id, title: "From a link", summary: original.file, original, kind: "shared" };
   });
   return [...FIXED, ...shared];

@@ -14,8 +14,12 @@ function savedKeys() {
   }
 }
 
-export const storedKeys = () =>
-  [...new Set([...savedKeys(), ...unsaved.keys()])].filter((key) => stored(key)).sort();
+/** @param {string} start what the keys begin with. They come in order */
+export function storedUnder(start) {
+  const keys = [...new Set([...savedKeys(), ...unsaved.keys()])];
+  const wanted = keys.filter((key) => key.startsWith(start)).sort();
+  return wanted.map((key) => ({ key, value: stored(key) })).filter(({ value }) => value);
+}
 
 /** @type {(key: string) => any} */
 export function stored(key) {
